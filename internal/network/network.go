@@ -1,0 +1,42 @@
+// Package network is the one place where the program opens connections.
+package network
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+)
+
+// Dial opens every outgoing connection. Tests replace it, before they start
+// anything, with one that reaches only their own servers.
+var Dial = (&net.Dialer{Timeout: 30 * time.Second}).DialContext
+
+// Transport returns a new HTTP/1.1 transport that obeys the proxy variables.
+func Transport() *http.Transport {
+	return &http.Transport{
+		Proxy: http.ProxyFromEnvironment,
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			return Dial(ctx, network, address)
+		},
+		TLSHandshakeTimeout: 30 * time.Second,
+		IdleConnTimeout:     90 * time.Second,
+	}
+}
+
+// Client returns an HTTP client that never follows a redirect, so credentials
+// go only to the address that was configured.
+func Client(transport http.RoundTripper) *http.Client {
+	return &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+// IsLoopback reports whether host, which has no port, names this machine.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
