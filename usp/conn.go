@@ -1,0 +1,79 @@
+package usp
+
+import (
+	"context"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// The verbs of control messages.
+const (
+	verbReady     = "rd"
+	verbAck       = "ack"
+	verbFlow      = "fl"
+	verbBackOff   = "bo"
+	verbReconnect = "re"
+	verbError     = "error"
+)
+
+// control is a message from the cloud, which leaves out zero values.
+type control struct {
+	Verb    string  `json:"v"`
+	Seq     uint64  `json:"x"`
+	Window  uint64  `json:"win"`
+	Seconds float64 `json:"dur"`
+	Error   string  `json:"err"`
+}
+
+// conn is one WebSocket connection.
+type conn struct {
+	ws     *websocket.Conn
+	socket *socket
+	alive  signal // raised by any message, ping or pong
+
+	stopFlushing context.CancelFunc
+	flushed      chan struct{}
+}
+
+func (c *conn) start(ws *websocket.Conn) {
+	ctx, cancel := context.WithCancel(context.Background())
+	c.ws, c.stopFlushing, c.flushed = ws, cancel, make(chan struct{})
+	ws.SetReadLimit(16 << 20) // An error report may quote a whole record.
+	go func() {
+		defer close(c.flushed)
+		_ = c.socket.flush(ctx) // Closing the socket makes the reader report the failure.
+		_ = c.socket.Close()
+	}()
+}
+
+// read returns the next control message. One that does not parse has no verb.
+func (c *conn) read(ctx context.Context) (control, error) {
+	_, text, err := c.ws.Read(ctx)
+	if err != nil {
+		return control{}, err
+	}
+	c.alive.raise()
+	var message control
+	if json.Unmarshal(text, &message, jsontext.AllowInvalidUTF8(true)) != nil {
+		return control{}, nil //nolint:nilerr // To be treated like any unknown verb.
+	}
+	return message, nil
+}
+
+// close sends an empty close frame, and gives the cloud a moment to answer.
+func (c *conn) close() {
+	impatience := time.AfterFunc(2*time.Second, func() { _ = c.socket.Close() })
+	defer impatience.Stop()
+	_ = c.ws.Close(websocket.StatusNoStatusRcvd, "")
+	c.drop()
+}
+
+// drop cuts the connection.
+func (c *conn) drop() {
+	_ = c.ws.CloseNow()
+	c.stopFlushing()
+	<-c.flushed
+}

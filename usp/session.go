@@ -1,0 +1,192 @@
+package usp
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+)
+
+const (
+	pingInterval = 30 * time.Second
+	silenceLimit = 5 * time.Minute
+	ackLimit     = 10 * time.Minute // for a cloud that answers pings and nothing else
+	longestPause = 24 * time.Hour
+
+	// overThroughput starts the error with which the cloud hangs up on a client
+	// that is too fast. It does not say for how long to stay away.
+	overThroughput  = "over throughput"
+	throughputPause = 15 * time.Second
+)
+
+var errReconnect = errors.New("LimaCharlie asked for a new connection")
+
+// serve uses one connection until it fails or ctx ends, and says why.
+func (c *Client) serve(ctx context.Context, conn *conn) error {
+	session, end := context.WithCancelCause(ctx)
+	var tasks sync.WaitGroup
+	tasks.Go(func() { end(c.send(session, conn)) })
+	tasks.Go(func() { end(c.receive(conn)) })
+	tasks.Go(func() { end(c.watch(session, conn)) })
+	<-session.Done()
+	if cause := context.Cause(session); ctx.Err() != nil || errors.Is(cause, errReconnect) {
+		conn.close()
+	} else {
+		conn.drop()
+	}
+	tasks.Wait()
+	return context.Cause(session)
+}
+
+// send writes whatever the queue allows.
+func (c *Client) send(ctx context.Context, conn *conn) error {
+	var next chunk
+	pack := c.packer()
+	for {
+		next.data = reusable(next.data)
+		if c.queue.take(&next); len(next.ends) == 0 {
+			if err := c.awaitSendable(ctx); err != nil {
+				return err
+			}
+			continue
+		}
+		err := conn.socket.together(ctx, func() error {
+			start := 0
+			for _, end := range next.ends {
+				// The socket never blocks, and a context that can end would cost a timer a frame.
+				if err := conn.ws.Write(context.Background(), websocket.MessageBinary, pack(next.data[start:end])); err != nil {
+					return err
+				}
+				start = end
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (c *Client) awaitSendable(ctx context.Context) error {
+	var resume <-chan time.Time
+	if until := c.queue.gauge().pausedUntil; until.After(c.resumed) {
+		resume = time.After(time.Until(until))
+	}
+	select {
+	case <-c.queue.sendable:
+	case <-resume:
+		c.resumed = time.Now()
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
+// packer returns the function that turns a message into a frame, which is
+// valid until the next call.
+func (c *Client) packer() func(message []byte) []byte {
+	if !c.dialer.options.IsCompressed {
+		return func(message []byte) []byte { return message }
+	}
+	var frame bytes.Buffer
+	z, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // Only a bad level fails.
+	return func(message []byte) []byte {
+		frame.Reset()
+		z.Reset(&frame)
+		_, _ = z.Write(message) // Writing to a buffer cannot fail.
+		_ = z.Close()
+		return frame.Bytes()
+	}
+}
+
+// receive obeys the cloud until the connection is closed.
+func (c *Client) receive(conn *conn) error {
+	for {
+		message, err := conn.read(context.Background()) // Cancelling a read would rule out a clean close.
+		if err != nil {
+			return err
+		}
+		if err := c.obey(message); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *Client) obey(message control) error {
+	switch message.Verb {
+	case verbReady:
+	case verbAck:
+		c.queue.ack(message.Seq)
+	case verbFlow:
+		c.queue.resize(message.Window)
+	case verbBackOff:
+		c.backOff(time.Duration(min(max(message.Seconds, 0), longestPause.Seconds()) * float64(time.Second)))
+	case verbReconnect:
+		return errReconnect
+	case verbError:
+		text := c.dialer.scrub(message.Error)
+		c.log.Error("LimaCharlie reported an error", "error", fmt.Sprintf("%.500s", text))
+		if strings.Contains(text, overThroughput) {
+			c.backOff(throughputPause)
+		} else if c.hooks.Rejected != nil {
+			c.hooks.Rejected(text)
+		}
+	default:
+		c.log.Warn("ignoring a control message that this client does not know", "verb", fmt.Sprintf("%.50s", message.Verb))
+	}
+	return nil
+}
+
+func (c *Client) backOff(d time.Duration) {
+	total := c.queue.pause(d)
+	if time.Since(c.saidThrottled) >= time.Minute {
+		c.saidThrottled = time.Now()
+		c.log.Warn(fmt.Sprintf("backing off %.0f seconds: LimaCharlie is the bottleneck, so reading waits and nothing is dropped; "+
+			"if this lasts, collect less or raise the organization's quota", d.Seconds()), "paused_in_all", when.Short(total.Round(time.Second)))
+	}
+}
+
+// watch pings, and returns when the cloud seems to be gone. A busy cloud may
+// leave pings unanswered, so any sign of life will do.
+func (c *Client) watch(ctx context.Context, conn *conn) error {
+	limit := cmp.Or(c.dialer.options.LivenessTimeout, silenceLimit)
+	interval := min(pingInterval, limit/3)
+	tick, silence := time.NewTicker(interval), time.NewTimer(limit)
+	defer tick.Stop()
+	defer silence.Stop()
+	var pings sync.WaitGroup
+	defer pings.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	oldest, progressed := uint64(0), time.Now()
+	for {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-conn.alive:
+			silence.Reset(limit)
+		case <-silence.C:
+			return fmt.Errorf("LimaCharlie has been silent for %s", when.Short(limit))
+		case now := <-tick.C:
+			if g := c.queue.gauge(); !g.inFlight || g.first != oldest || now.Before(g.pausedUntil) {
+				oldest, progressed = g.first, now
+			} else if now.Sub(progressed) >= ackLimit {
+				return fmt.Errorf("LimaCharlie has acknowledged nothing for %s", when.Short(ackLimit))
+			}
+			pings.Go(func() {
+				waiting, cancel := context.WithTimeout(ctx, interval)
+				defer cancel()
+				_ = conn.ws.Ping(waiting) // The pong counts through conn.alive.
+			})
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package usp
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"sync"
+)
+
+// socket stands between the WebSocket library and the network, and makes
+// writes asynchronous. That puts many frames in one system call. It also keeps
+// the library's pong, which gives up after five seconds and then closes the
+// connection, from waiting behind data while a throttling cloud is not reading.
+type socket struct {
+	io.ReadWriteCloser
+	filled, emptied signal
+
+	mu      sync.Mutex
+	pending []byte
+	corked  bool
+}
+
+// Write never blocks.
+func (s *socket) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pending = append(s.pending, p...)
+	if !s.corked {
+		s.filled.raise()
+	}
+	return len(p), nil
+}
+
+// together sends all that write writes in one piece. It returns once that
+// piece is the one being written, so at most two are ever held.
+func (s *socket) together(ctx context.Context, write func() error) error {
+	s.cork(true)
+	err := write()
+	for s.cork(false) > 0 && err == nil {
+		s.filled.raise()
+		select {
+		case <-s.emptied:
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	}
+	return err
+}
+
+func (s *socket) cork(on bool) (pending int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.corked = on
+	return len(s.pending)
+}
+
+// flush does the writing until ctx ends or the network fails. It sets no
+// deadline, because the cloud throttles by not reading.
+func (s *socket) flush(ctx context.Context) error {
+	var piece []byte
+	for {
+		select {
+		case <-s.filled:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		s.mu.Lock()
+		piece, s.pending = s.pending, reusable(piece)
+		s.mu.Unlock()
+		s.emptied.raise()
+		if _, err := s.ReadWriteCloser.Write(piece); err != nil {
+			return err
+		}
+	}
+}
+
+// reusable empties a buffer, or lets it go if one huge event has stretched it.
+func reusable(b []byte) []byte {
+	if cap(b) > 8*chunkBytes {
+		return nil
+	}
+	return b[:0]
+}
+
+// upgrader is an HTTP transport that puts its socket around an upgraded connection.
+type upgrader struct {
+	http.RoundTripper
+	socket *socket
+}
+
+func (u upgrader) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := u.RoundTripper.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	if conn, ok := response.Body.(io.ReadWriteCloser); ok {
+		u.socket.ReadWriteCloser, response.Body = conn, u.socket
+	}
+	return response, nil
+}
