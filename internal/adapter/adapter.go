@@ -1,0 +1,108 @@
+// Package adapter is the contract between the lc_adapter binary and a type of
+// adapter. A type needs a Config and an Instance; the rest is optional.
+package adapter
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+// The causes that restarting cannot cure, which have exit codes of their own.
+var (
+	ErrConfig      = errors.New("bad config")
+	ErrCredentials = errors.New("credentials refused")
+)
+
+// Mark returns err, with its text unchanged, as a case of class.
+func Mark(class, err error) error {
+	if err == nil {
+		return nil
+	}
+	return marked{err, class}
+}
+
+type marked struct {
+	error
+	class error
+}
+
+func (m marked) Unwrap() []error { return []error{m.error, m.class} }
+
+// Config is the settings of one adapter, at first empty.
+type Config interface {
+	// Settings returns a pointer to the struct that the settings are decoded
+	// into. Its json tags name the keys, its help tags describe them, and the
+	// tag host:"true" marks those that a fetched config may not set.
+	Settings() any
+	// Validate lists the problems that show without any request.
+	Validate() error
+	// Logger writes in the format that the settings ask for.
+	Logger() *slog.Logger
+	// Open acquires all that the adapter needs, but reads and ships nothing.
+	// previous is the running instance that it is to replace, or nil.
+	Open(ctx context.Context, previous Instance) (Instance, error)
+}
+
+// Instance is one adapter that has been opened.
+type Instance interface {
+	// Start begins the work, once any previous instance has been shut down.
+	Start()
+	// Wait returns when the adapter has stopped: nil after a complete run or a clean Shutdown.
+	Wait() error
+	// Shutdown stops reading, waits for acks until ctx ends, and returns what
+	// Wait would. It also releases an instance that was never started.
+	Shutdown(ctx context.Context) error
+}
+
+// Checker is a Config that can try itself against the services that it names.
+type Checker interface {
+	Check(ctx context.Context) []Finding
+}
+
+// Expander is a Config that can show its settings with defaults filled in.
+type Expander interface {
+	Expanded() any
+}
+
+// Verifier is an Instance that can prove, before it starts, that both ends accept it.
+type Verifier interface {
+	Verify(ctx context.Context) error
+}
+
+// Monitored is an Instance that can say how it is doing.
+type Monitored interface {
+	Health() Health
+	// Metrics lack the label that names the adapter, which the binary adds.
+	Metrics() prometheus.Collector
+}
+
+// Health is how an instance is doing.
+type Health struct {
+	Name     string
+	Troubles []string // why it is not ready
+	Progress *float64 // from 0 to 1, for a run that has an end and leaves the terminal free
+}
+
+// Finding is one result of a check.
+type Finding struct {
+	Status  Status `json:"status"`
+	Adapter string `json:"adapter,omitempty"`
+	Feed    string `json:"feed,omitempty"`
+	Check   string `json:"check"`
+	Detail  string `json:"detail"`
+	Fix     string `json:"fix,omitempty"`
+}
+
+// Status is the verdict of a Finding. Only Fail means that collection would be wrong.
+type Status string
+
+// The verdicts.
+const (
+	Pass    Status = "ok"
+	Warn    Status = "warn"
+	Unknown Status = "unknown"
+	Fail    Status = "fail"
+)

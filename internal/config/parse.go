@@ -1,0 +1,187 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxBytes  = 1 << 20
+	maxValues = 1 << 20 // after YAML's aliases have been expanded
+	maxDepth  = 100
+)
+
+var errTooLarge = errors.New("it is over the limit of 1 MiB for a config")
+
+// TextReader reads UTF-8, or the UTF-8 or UTF-16 that follows a byte order mark.
+func TextReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// ReadFile returns the documents in a YAML or JSON file.
+func ReadFile(path string) ([]*Tree, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(TextReader(file), maxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	documents, err := Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return documents, nil
+}
+
+// Parse returns the documents in YAML, or in JSON objects one after another.
+// It leaves out those that are empty.
+func Parse(data []byte) ([]*Tree, error) {
+	if len(data) > maxBytes {
+		return nil, errTooLarge
+	}
+	documents, err := parseJSON(data)
+	if err != nil {
+		// YAML takes nearly all JSON too, and its errors name a line.
+		if documents, err = parseYAML(data); err != nil {
+			return nil, err
+		}
+	}
+	documents = slices.DeleteFunc(documents, func(t *Tree) bool { return t == nil })
+	if len(documents) == 0 {
+		return nil, errors.New("it holds no settings")
+	}
+	return documents, nil
+}
+
+func parseJSON(data []byte) (documents []*Tree, err error) {
+	decoder := jsontext.NewDecoder(bytes.NewReader(data))
+	for {
+		document, err := fromJSON(decoder)
+		if errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		documents = append(documents, document)
+	}
+}
+
+func fromJSON(decoder *jsontext.Decoder) (*Tree, error) {
+	token, err := decoder.ReadToken()
+	if err != nil || token.Kind() == 'n' {
+		return nil, err
+	}
+	if token.Kind() != '{' && token.Kind() != '[' {
+		return &Tree{kind: scalarKind, text: token.String(), quoted: token.Kind() == '"'}, nil
+	}
+	t := &Tree{}
+	if token.Kind() == '[' {
+		t.kind = listKind
+	}
+	for decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {
+		value, err := fromJSON(decoder)
+		if t.kind == listKind {
+			t.items = append(t.items, value)
+		} else if key := value.Text(); err == nil {
+			value, err = fromJSON(decoder)
+			t.put(key, value)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	_, err = decoder.ReadToken()
+	return t, err
+}
+
+func parseYAML(data []byte) (documents []*Tree, err error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	budget := maxValues
+	for {
+		var node yaml.Node
+		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, withoutAlias(err)
+		}
+		document, err := fromYAML(&node, 0, &budget)
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, document)
+	}
+}
+
+// withoutAlias rewrites the one error that quotes the file. What it quotes is
+// most often a password that starts with an asterisk.
+func withoutAlias(err error) error {
+	if load, ok := errors.AsType[*yaml.LoadError](err); ok && bytes.Contains([]byte(load.Message), []byte("unknown anchor")) {
+		return fmt.Errorf("line %d: a value starts with *, which YAML reads as an alias: put it in quotes", load.Mark.Line)
+	}
+	return err
+}
+
+func fromYAML(node *yaml.Node, depth int, budget *int) (*Tree, error) {
+	if *budget--; *budget < 0 || depth > maxDepth {
+		return nil, fmt.Errorf("line %d: aliases or nesting make the config too large", node.Line)
+	}
+	switch node.Kind {
+	case yaml.DocumentNode:
+		return fromYAML(node.Content[0], depth, budget)
+	case yaml.AliasNode:
+		return fromYAML(node.Alias, depth+1, budget)
+	case yaml.ScalarNode:
+		switch tag := node.ShortTag(); {
+		case tag == "!!null":
+			return nil, nil
+		case len(tag) < 2 || tag[1] != '!':
+			return nil, fmt.Errorf("line %d: a value starts with !, which YAML reads as a tag: put it in quotes", node.Line)
+		default:
+			return &Tree{kind: scalarKind, text: node.Value, quoted: tag == "!!str"}, nil
+		}
+	}
+
+	var children []*Tree
+	for _, child := range node.Content {
+		t, err := fromYAML(child, depth+1, budget)
+		if err != nil {
+			return nil, err
+		}
+		children = append(children, t)
+	}
+	if node.Kind == yaml.SequenceNode {
+		return &Tree{kind: listKind, items: children}, nil
+	}
+	t := &Tree{}
+	var merged []*Tree
+	for i := 0; i+1 < len(children); i += 2 {
+		switch key, value := children[i].Text(), children[i+1]; {
+		case node.Content[i].ShortTag() == "!!merge" && value != nil:
+			merged = append(append(merged, value), value.items...)
+		case t.Has(key):
+			return nil, fmt.Errorf("line %d: the key %q is given twice: keep one, or separate two adapters with a line of ---", node.Content[i].Line, key)
+		default:
+			t.put(key, value)
+		}
+	}
+	for _, source := range merged {
+		for _, key := range source.Keys() {
+			if !t.Has(key) {
+				t.put(key, source.Get(key))
+			}
+		}
+	}
+	return t, nil
+}
