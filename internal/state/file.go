@@ -1,0 +1,152 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+var (
+	// ErrInUse means that another process has the file open.
+	ErrInUse = errors.New("in use by another process")
+	// ErrUnusable means that the file is damaged or of a newer format.
+	ErrUnusable = errors.New("cannot be used")
+)
+
+// File returns the path of the state in dir. A preview, which writes records
+// to standard output, has a file of its own, and so can run beside the service.
+func File(dir string, preview bool) string {
+	if preview {
+		return filepath.Join(dir, "stdout.db")
+	}
+	return filepath.Join(dir, "state.db")
+}
+
+// guarded turns into an error the panics and memory faults with which bbolt
+// meets a damaged file.
+func guarded(do func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("unreadable: %v", cause)
+		}
+	}()
+	return do()
+}
+
+// openFile opens and verifies the file at path, which must exist.
+func openFile(path string) (*bolt.DB, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	var db *bolt.DB
+	err = guarded(func() (err error) {
+		if info.Size() == 0 { // bbolt would take it for a new file.
+			return errors.New("it is empty")
+		}
+		if db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second}); err != nil {
+			return err
+		}
+		return db.View(verify)
+	})
+	if err == nil {
+		return db, nil
+	}
+	if db != nil {
+		_ = db.Close()
+	}
+	if _, ok := errors.AsType[newerFormat](err); ok {
+		return nil, fmt.Errorf("%w: %w: run the newer release that wrote it", ErrUnusable, err)
+	}
+	if _, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, err
+	}
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, fmt.Errorf("%w: stop the adapter that is running, or give each process its own state_dir", ErrInUse)
+	}
+	return nil, fmt.Errorf("%w, because it is damaged (%w): restore a copy, or move it away and set earliest to the time of the last event that LimaCharlie has", ErrUnusable, err)
+}
+
+// createFile makes a state file appear at path whole or not at all, so that an
+// empty one always means damage. It leaves an existing file alone.
+func createFile(path string) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_ = draft.Close()
+	db, err := bolt.Open(draft.Name(), 0o600, nil)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(db.Update(initialise), db.Close()); err != nil {
+		return fmt.Errorf("%w: %w", syscall.ENOSPC, err) // bbolt hides the cause of a failure to grow.
+	}
+	// Unlike a rename, a link cannot replace the file of a process that won a race.
+	if err := os.Link(draft.Name(), path); err == nil || errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+func isFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+}
+
+// Peek returns the positions in the file at path, even while an adapter holds
+// it. It reads a copy, and the checksums tell when a save has torn the copy.
+func Peek(path string) (entries []Entry, err error) {
+	for range 5 {
+		if entries, err = peekOnce(path); !errors.Is(err, ErrUnusable) {
+			break
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("state file %s: %w", path, err)
+	}
+	return entries, nil
+}
+
+func peekOnce(path string) (entries []Entry, err error) {
+	original, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer original.Close()
+	duplicate, err := os.CreateTemp("", "lc_adapter-state-*")
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(duplicate.Name())
+	_, err = io.Copy(duplicate, original)
+	if err := errors.Join(err, duplicate.Close()); err != nil {
+		return nil, err
+	}
+	db, err := openFile(duplicate.Name())
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	err = db.View(func(tx *bolt.Tx) error {
+		entries, err = readEntries(tx)
+		return err
+	})
+	return entries, err
+}

@@ -1,0 +1,89 @@
+package state
+
+import (
+	"slices"
+	"time"
+)
+
+// Key names one feed's state.
+type Key struct {
+	OID    string `json:"oid"`
+	Sensor string `json:"sensor_seed_key"`
+	Host   string `json:"instance"`
+	Feed   string `json:"feed"`
+}
+
+// Position is how far a feed has come. Times are Unix seconds on the source's
+// clock, with Start <= Floor <= Checkpoint <= Head.
+type Position struct {
+	Table     string `json:"table"`
+	TimeField string `json:"time_field"`
+	Filter    string `json:"filter"` // a digest of whatever else decides which rows are read
+
+	Start      int64 `json:"start"`      // nothing before it is wanted
+	Floor      int64 `json:"floor"`      // nothing before it is looked for any more
+	Checkpoint int64 `json:"checkpoint"` // the lag has passed for all before it
+	Head       int64 `json:"head"`       // all that was read before it has an ack
+
+	// HostClock marks a start that was chosen before the source first answered,
+	// and is still to be corrected by the difference between the clocks.
+	HostClock bool `json:"host_clock,omitzero"`
+	// Reset marks a position that is kept only so that the next run can tell
+	// whether it leaves a gap.
+	Reset bool `json:"reset,omitzero"`
+	// Gaps are still to be reported.
+	Gaps []Gap `json:"gaps,omitempty"`
+}
+
+// Gap is a half-open range of time whose records were passed over.
+type Gap struct {
+	From   int64  `json:"from"`
+	To     int64  `json:"to"`
+	Reason string `json:"reason"`
+}
+
+// The reasons for which an operator's command leaves a gap.
+const (
+	ReasonSet   = "state_set"
+	ReasonReset = "state_reset"
+)
+
+// Version identifies one state of one record.
+type Version struct {
+	At     int64 // the record's time
+	Digest uint64
+}
+
+// Entry is a saved position.
+type Entry struct {
+	Key      Key       `json:"key"`
+	Position Position  `json:"position"`
+	Saved    time.Time `json:"saved"`
+}
+
+// Update is a new position, with the versions acknowledged since the last one.
+type Update struct {
+	Key      Key
+	Position Position
+	Seen     []Version
+	Rewind   bool // forget the versions at or after the head, so that they are sent again
+}
+
+// StartingAt returns the position of a feed that is to read from t onwards.
+// Passing over records is noted as a gap with the given reason.
+func (p Position) StartingAt(t int64, reason string) Position {
+	p.Gaps = slices.Clone(p.Gaps)
+	for i := range p.Gaps {
+		p.Gaps[i].To = min(p.Gaps[i].To, t)
+	}
+	p.Gaps = slices.DeleteFunc(p.Gaps, func(g Gap) bool { return g.To <= g.From })
+	if t > p.Head {
+		p.Gaps = append(p.Gaps, Gap{From: p.Head, To: t, Reason: reason})
+	}
+	if t > p.Head || p.Reset {
+		p.Start, p.Floor, p.Checkpoint = t, t, t
+	}
+	p.Start, p.Floor, p.Checkpoint, p.Head = min(p.Start, t), min(p.Floor, t), min(p.Checkpoint, t), t
+	p.HostClock, p.Reset = false, false
+	return p
+}
