@@ -1,0 +1,78 @@
+// Package servicenow polls ServiceNow's Table API and ships each record,
+// verbatim, to LimaCharlie or to a Sink of the caller's.
+//
+// Every readable record in the collected range that becomes visible within
+// CheckpointLag plus LateWindow is delivered at least once. A feed's position
+// moves only when the sink acknowledges what lies before it.
+package servicenow
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+)
+
+// The reasons for stopping that a restart cannot cure. Test with errors.Is.
+var (
+	// ErrConfig means that a setting, or the saved state, needs a person.
+	ErrConfig = adapter.ErrConfig
+	// ErrCredentials means that ServiceNow or LimaCharlie refused the login.
+	ErrCredentials = adapter.ErrCredentials
+)
+
+// drainLimit is how long a stopping adapter waits for acks. It fits within the
+// 30 seconds that Kubernetes allows.
+const drainLimit = 25 * time.Second
+
+// Adapter is a running adapter.
+type Adapter struct{ instance *instance }
+
+// Start validates the config, resolves its references, opens its state, and
+// starts a goroutine for each feed. It does not wait for either service, and
+// ctx limits only the start itself.
+func Start(ctx context.Context, config Config) (*Adapter, error) {
+	in, err := open(ctx, config, nil)
+	if err != nil {
+		return nil, err
+	}
+	in.Start()
+	return &Adapter{in}, nil
+}
+
+// Wait blocks until the adapter has stopped, and returns why. That is nil if
+// every event has an ack and the adapter was closed or its run is complete.
+func (a *Adapter) Wait() error { return a.instance.Wait() }
+
+// Shutdown stops reading, waits for acks until ctx ends, and returns what Wait
+// does. It is safe to repeat.
+func (a *Adapter) Shutdown(ctx context.Context) error { return a.instance.Shutdown(ctx) }
+
+// Close is Shutdown with a limit of 25 seconds.
+func (a *Adapter) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), drainLimit)
+	defer cancel()
+	return a.Shutdown(ctx)
+}
+
+// Register returns an empty config in the form that the lc_adapter binary
+// runs. Its result is of no use outside this module.
+func Register() adapter.Config { return &registered{} }
+
+type registered struct{ Config }
+
+func (r *registered) Settings() any        { return &r.Config }
+func (r *registered) Expanded() any        { return r.expanded() }
+func (r *registered) Logger() *slog.Logger { return r.logger() }
+
+func (r *registered) Check(ctx context.Context) []adapter.Finding { return check(ctx, r.Config) }
+
+func (r *registered) Open(ctx context.Context, previous adapter.Instance) (adapter.Instance, error) {
+	predecessor, _ := previous.(*instance)
+	in, err := open(ctx, r.Config, predecessor)
+	if err != nil {
+		return nil, err
+	}
+	return in, nil
+}

@@ -1,0 +1,44 @@
+package servicenow
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+const hostedDomain = ".service-now.com"
+
+var (
+	instanceName = regexp.MustCompile(`^[A-Za-z0-9-]+$`)
+	// pastedPath is the part of a URL from the browser or the API explorer that
+	// lies beneath the root.
+	pastedPath = regexp.MustCompile(`(/api/now(/.*)?|/now/nav/.*|/[^/]*\.do)?/*$`)
+)
+
+// root returns the instance's root URL in one spelling, however it was given.
+func (c Config) root() (*url.URL, error) {
+	text := strings.TrimSpace(cmp.Or(c.BaseURL, c.Instance))
+	switch {
+	case text == "":
+		return nil, errors.New("give the instance's name, as in https://NAME.service-now.com, or set base_url")
+	case c.BaseURL == "" && instanceName.MatchString(text):
+		text = "https://" + text + hostedDomain
+	case !strings.Contains(text, "://"):
+		text = "https://" + text
+	}
+	u, err := url.Parse(text)
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
+		return nil, errors.New("must be an instance's name, its host, or a URL such as https://example.service-now.com")
+	case u.User != nil:
+		return nil, errors.New("must not hold credentials: give them as username and password")
+	}
+	defaultPort := map[string]string{"https": ":443", "http": ":80"}[u.Scheme]
+	root := &url.URL{Scheme: u.Scheme, Host: strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), ".")}
+	if c.BaseURL != "" { // A gateway may serve the instance beneath a path.
+		root.Path = pastedPath.ReplaceAllString(u.Path, "")
+	}
+	return root, nil
+}

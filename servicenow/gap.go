@@ -1,0 +1,165 @@
+package servicenow
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+const (
+	gapEvent = "servicenow_adapter_gap"
+
+	// The other reasons are those of package state.
+	reasonRotated   = "table_rotated"
+	reasonOversized = "record_too_large"
+	reasonRejected  = "rejected_by_cloud"
+
+	rejectionInterval = time.Minute
+)
+
+// gap is the event which says that records may be gone for good.
+type gap struct {
+	Adapter  string `json:"adapter"`
+	Feed     string `json:"feed"`
+	Table    string `json:"table,omitempty"`
+	From     string `json:"from"`
+	To       string `json:"to"`
+	Reason   string `json:"reason"`
+	Detail   string `json:"detail"`
+	RecordID string `json:"record_id,omitempty"`
+	Count    int    `json:"count,omitzero"`
+}
+
+// send logs the gap and ships it.
+func (g gap) send(ctx context.Context, l *ledger, log *slog.Logger, now time.Time) error {
+	attributes := []any{"reason", g.Reason, "from", g.From, "to", g.To, "detail", g.Detail}
+	if g.RecordID != "" {
+		attributes = append(attributes, "record_id", g.RecordID)
+	}
+	log.Error("gap: records may be gone for good", attributes...)
+	return announce(ctx, l, gapEvent, now, g)
+}
+
+// announce ships events of the adapter's own.
+func announce[Body any](ctx context.Context, l *ledger, eventType string, now time.Time, bodies ...Body) error {
+	events := make([]usp.Event, len(bodies))
+	for i, body := range bodies {
+		payload, err := pack(body)
+		if err != nil {
+			return err
+		}
+		events[i] = usp.Event{Type: eventType, Time: now, Payload: payload}
+	}
+	return sinkError(ctx, l.send(ctx, &parcel{events: events}))
+}
+
+func (f *feed) sendGap(ctx context.Context, g state.Gap, detail, id string) error {
+	err := gap{
+		Adapter: f.config.Name, Feed: f.Name, Table: f.Table, From: when.Format(g.From), To: when.Format(g.To),
+		Reason: g.Reason, Detail: detail, RecordID: id,
+	}.send(ctx, f.ledger, f.log, f.clock.now())
+	if err == nil {
+		f.meters.gaps.WithLabelValues(g.Reason).Inc()
+	}
+	return err
+}
+
+// reportGaps sends the gaps that an operator's command has left, and the one
+// that rotation leaves when the feed has fallen too far behind.
+func (f *feed) reportGaps(ctx context.Context, b bounds) error {
+	for len(f.at.Gaps) > 0 {
+		if err := f.sendGap(ctx, f.at.Gaps[0], "an operator moved the feed's position forward", ""); err != nil {
+			return err
+		}
+		f.at.Gaps = f.at.Gaps[1:]
+		f.ledger.move(f.at)
+	}
+	kept := retention[f.Table]
+	from, oldest := max(f.at.Head, f.rotatedTo), b.now-seconds(kept)
+	if kept == 0 || from >= oldest || !f.due("rotated", when.Day) { // A feed that stays stuck reports daily.
+		return nil
+	}
+	detail := fmt.Sprintf("%s keeps rows for about %s, and the feed's position is older; whatever remains is still read", f.Table, when.Short(kept))
+	if err := f.sendGap(ctx, state.Gap{From: from, To: oldest, Reason: reasonRotated}, detail, ""); err != nil {
+		delete(f.said, "rotated")
+		return err
+	}
+	f.rotatedTo = oldest
+	return nil
+}
+
+// rejections gathers the cloud's reports that it has dropped an event.
+type rejections struct {
+	noted    chan struct{}
+	reported time.Time // when the last gap event was sent
+
+	mu     sync.Mutex
+	count  int
+	reason string
+}
+
+func (r *rejections) note(reason string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.count, r.reason = r.count+1, reason
+	select {
+	case r.noted <- struct{}{}:
+	default:
+	}
+}
+
+func (r *rejections) take() (count int, reason string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	count, r.count = r.count, 0
+	return count, r.reason
+}
+
+// reportRejections sends at most one gap event a minute for what the cloud has dropped.
+func (in *instance) reportRejections(ctx context.Context) {
+	for {
+		select {
+		case <-in.rejections.noted:
+		case <-ctx.Done():
+			return
+		}
+		if in.reportRejected(ctx) && when.Sleep(ctx, rejectionInterval) != nil {
+			return
+		}
+	}
+}
+
+// reportRejected blames every feed that has had records on their way since the
+// last report, because the cloud does not say which one it dropped. If none has,
+// it was one of the adapter's own events, and reporting that would feed on itself.
+func (in *instance) reportRejected(ctx context.Context) bool {
+	count, reason := in.rejections.take()
+	if count == 0 {
+		return false
+	}
+	var names []string
+	var times span
+	for _, f := range in.feeds {
+		unacked, _ := f.ledger.unacked()
+		if lastAck := f.ledger.lastAck(); unacked > 0 || lastAck.After(in.rejections.reported) && time.Since(lastAck) < 2*rejectionInterval {
+			names, times = append(names, f.Name), times.union(f.vitals.read().lately())
+			f.meters.gaps.WithLabelValues(reasonRejected).Inc()
+		}
+	}
+	if names == nil {
+		return false
+	}
+	in.rejections.reported = time.Now()
+	g := gap{
+		Adapter: in.config.Name, Feed: strings.Join(names, ","), From: when.Format(times.from), To: when.Format(times.to),
+		Reason: reasonRejected, Detail: fmt.Sprintf("LimaCharlie dropped events without saying which: %.200s", reason), Count: count,
+	}
+	return g.send(ctx, in.notices, in.log.With("feed", g.Feed), in.client.clock.now()) == nil
+}

@@ -1,0 +1,80 @@
+package servicenow
+
+import (
+	"context"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+)
+
+const statusEvent = "servicenow_adapter_status"
+
+// status is the event that says how one feed is doing.
+type status struct {
+	Adapter string `json:"adapter"`
+	Feed    string `json:"feed"`
+	Table   string `json:"table"`
+	State   string `json:"state"` // ok, failing, behind or absent
+	Error   string `json:"error,omitempty"`
+
+	*progress // nil for a snapshot
+}
+
+// progress is a feed's position, and what it has shipped of the half-open range
+// for which the lag has passed since the last status. The ranges of one run
+// follow on from each other.
+type progress struct {
+	Position    string `json:"position"`
+	LagSeconds  int64  `json:"lag_seconds"`
+	TimeField   string `json:"timestamp_field"`
+	From        string `json:"from"`
+	To          string `json:"to"`
+	Records     int    `json:"records"`
+	LateRecords int    `json:"late_records"` // of earlier ranges
+	HiddenRows  int    `json:"hidden_rows"`  // met since the last status
+}
+
+func (in *instance) sendHeartbeats(ctx context.Context) {
+	interval := *in.config.Heartbeat
+	last := make([]mark, len(in.feeds))
+	for i, f := range in.feeds {
+		last[i] = f.first
+	}
+	for interval > 0 && when.Sleep(ctx, interval) == nil {
+		statuses := make([]status, len(in.feeds))
+		for i, f := range in.feeds {
+			statuses[i] = f.status(&last[i])
+		}
+		if announce(ctx, in.notices, statusEvent, in.client.clock.now(), statuses...) != nil {
+			return
+		}
+	}
+}
+
+// status reports what has happened since last, which it moves on.
+func (f *feed) status(last *mark) status {
+	s := status{Adapter: f.config.Name, Feed: f.Name, Table: f.Table, State: "ok"}
+	switch v := f.vitals.read(); {
+	case v.absent:
+		s.State = "absent"
+	case v.err != nil:
+		s.State, s.Error = "failing", v.err.Error()
+	case v.losing >= losingSamples:
+		s.State = "behind"
+	}
+	if f.Snapshot {
+		return s
+	}
+	now := f.ledger.position()
+	from := min(last.Checkpoint, now.Checkpoint)
+	if last.HostClock || last.Reset { // Its start was not yet known.
+		from = now.Start
+	}
+	s.progress = &progress{
+		Position: when.Format(now.Head), LagSeconds: int64(f.lag() / time.Second), TimeField: f.TimestampField,
+		From: when.Format(from), To: when.Format(now.Checkpoint),
+		Records: now.settled - last.settled, LateRecords: now.late - last.late, HiddenRows: now.withheld - last.withheld,
+	}
+	*last = now
+	return s
+}

@@ -1,0 +1,150 @@
+package servicenow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/secret"
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// resolved returns a valid config with its references replaced by their values.
+func (c Config) resolved(ctx context.Context) (Config, error) {
+	if err := c.Validate(); err != nil {
+		return c, adapter.Mark(ErrConfig, err)
+	}
+	oid := c.ClientOptions.Identity.OID
+	if !c.usesCloud() { // So a preview needs no access to an installation key that it will not use.
+		c.ClientOptions = usp.Options{Identity: usp.Identity{OID: oid}, SensorSeedKey: c.ClientOptions.SensorSeedKey}
+	}
+	c, err := secret.Resolve(ctx, c, oid)
+	if err != nil {
+		return c, err
+	}
+	return c, adapter.Mark(ErrConfig, c.Validate())
+}
+
+// open prepares an instance, which is to take over from previous if that is not nil.
+func open(ctx context.Context, written Config, previous *instance) (*instance, error) {
+	began := time.Now()
+	resolved, err := written.resolved(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := resolved.expanded()
+	log := c.logger().With("adapter", c.Name)
+	for _, p := range resolved.advice() {
+		log.Warn(p.String())
+	}
+	client, err := newClient(written, c, log)
+	if err != nil {
+		return nil, adapter.Mark(ErrConfig, err)
+	}
+
+	in := &instance{
+		config: &c, log: log, client: client, began: began, previous: previous,
+		notices: &ledger{}, rejections: &rejections{noted: make(chan struct{}, 1)}, done: make(chan struct{}),
+	}
+	in.reading, in.stopReading = context.WithCancelCause(context.Background())
+	in.draining, in.stopDraining = context.WithCancel(context.Background())
+	ahead := make(chan struct{}, 2*c.MaxConcurrentRequests)
+	for _, spec := range c.Feeds {
+		if !spec.enabled() {
+			continue
+		}
+		f := &feed{
+			Feed: spec, config: &c, key: c.stateKey(spec.Name), optional: c.isPreset(spec),
+			reader: newReader(client, spec), clock: client.clock, ahead: ahead,
+			meters: client.meters.feed(spec.Name), log: log.With("feed", spec.Name), said: map[string]time.Time{},
+		}
+		f.ledger = &ledger{onAck: func(n int) { f.meters.acked.Add(float64(n)) }}
+		in.feeds = append(in.feeds, f)
+	}
+
+	// A past range neither reads nor moves the live feeds' state.
+	if positioned := in.positioned(); c.StateDir != "" && c.Latest == "" && len(positioned) > 0 {
+		in.saver, err = openSaver(&c, positioned, previous, log)
+	} else {
+		for _, f := range positioned {
+			if old := previous.feed(f.key); old != nil && c.Latest == "" {
+				err = errors.Join(err, f.accepts(old.ledger.position().Position))
+			}
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return in, nil
+}
+
+// positioned returns the feeds that follow a time column.
+func (in *instance) positioned() []*feed {
+	return slices.DeleteFunc(slices.Clone(in.feeds), func(f *feed) bool { return f.Snapshot })
+}
+
+// feed returns the feed whose position has the given key, or nil. So does a nil instance.
+func (in *instance) feed(key state.Key) *feed {
+	if in == nil || in.config.Latest != "" {
+		return nil
+	}
+	for _, f := range in.feeds {
+		if f.key == key && !f.Snapshot {
+			return f
+		}
+	}
+	return nil
+}
+
+// restore gives each feed its position, and saves those that are new before anything ships.
+func (in *instance) restore() error {
+	for _, f := range in.positioned() {
+		var saved *state.Position
+		if old := in.previous.feed(f.key); in.saver != nil {
+			var err error
+			if saved, err = in.saver.store.Load(f.key, func(v state.Version) { f.seen.add(v) }); err != nil {
+				return adapter.Mark(ErrConfig, err)
+			}
+		} else if old != nil && in.config.Latest == "" {
+			saved, f.seen = old.bequeath()
+		}
+		f.begin(saved, in.began)
+	}
+	in.previous = nil
+	if in.saver != nil {
+		in.saver.warnOfOrphans()
+		_ = in.saver.save() // A full disk stops nothing, and save has said so.
+	}
+	return nil
+}
+
+// Verify proves that both ends accept the instance, with a request or two.
+func (in *instance) Verify(ctx context.Context) error {
+	if in.config.usesCloud() {
+		if err := usp.Verify(ctx, in.config.ClientOptions); err != nil {
+			return cloudError(err)
+		}
+	}
+	var err error
+	for _, f := range in.feeds {
+		// It is enough that one feed is let in. Another may be waiting for a grant.
+		if _, err = f.reader.peek(ctx, f.IDField); !is(err, forbidden, noTable) {
+			return err
+		}
+	}
+	return adapter.Mark(ErrConfig, fmt.Errorf("no feed can be read: %w", err))
+}
+
+func cloudError(err error) error {
+	switch {
+	case errors.Is(err, usp.ErrIdentity):
+		return adapter.Mark(ErrCredentials, err)
+	case errors.Is(err, usp.ErrOptions):
+		return adapter.Mark(ErrConfig, err)
+	}
+	return err
+}

@@ -1,0 +1,271 @@
+package servicenow
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/uspadapters/usp-adapters/internal/config"
+	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/internal/secret"
+	"github.com/uspadapters/usp-adapters/internal/when"
+)
+
+const (
+	maxPageSize    = 10_000
+	maxConcurrency = 64
+)
+
+var (
+	tableName  = regexp.MustCompile(`^[a-z0-9_]+$`)
+	columnName = regexp.MustCompile(`^[a-z0-9_]+(\.[a-z0-9_]+)*$`)
+	headerName = regexp.MustCompile("^[-!#$%&'*+.^_`|~0-9A-Za-z]+$")
+)
+
+// Validate lists every problem that shows without a request, one a line, each
+// with its key. It changes nothing, and leaves references for Start to judge.
+func (c Config) Validate() error {
+	var problems problem.List
+	c.validateConnection(&problems)
+	c.validateAuth(&problems)
+	c.validateTiming(&problems)
+	c.validateOutput(&problems)
+	c.validateFeeds(&problems)
+
+	references := map[string]bool{}
+	config.MapText(c, func(key, text string) string {
+		references[key] = secret.IsReference(text)
+		return text
+	})
+	return slices.DeleteFunc(problems, func(p problem.Problem) bool { return references[p.Key] }).Err()
+}
+
+func (c Config) validateConnection(problems *problem.List) {
+	key := "instance"
+	if c.BaseURL != "" {
+		key = "base_url"
+	}
+	_, err := c.root()
+	problems.Merge(key, err)
+	if c.Proxy != "" {
+		if u, err := url.Parse(string(c.Proxy)); err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5"}, u.Scheme) {
+			problems.Addf("proxy", "must be a URL such as http://proxy.example.com:3128, with any password percent-encoded")
+		}
+	}
+	if (c.TLS.CertFile == "") != (c.TLS.KeyFile == "") {
+		problems.Addf("tls", "give both cert_file and key_file, or neither")
+	}
+	checkRange(problems, "page_size", c.PageSize, maxPageSize)
+	checkRange(problems, "max_concurrent_requests", c.MaxConcurrentRequests, maxConcurrency)
+	checkRange(problems, "max_retry_attempts", c.MaxRetryAttempts, 1000)
+	if c.RetryMultiplier != 0 && c.RetryMultiplier < 1 {
+		problems.Addf("retry_multiplier", "must be at least 1")
+	}
+	for i, code := range c.RetryStatusCodes {
+		key := fmt.Sprintf("retry_status_codes[%d]", i)
+		if code == 401 {
+			problems.Addf(key, "401 cannot be retried at will, because five failed logins lock the account")
+		} else if code <= 200 || code > 599 {
+			problems.Addf(key, "%d is not the HTTP status of a failure", code)
+		}
+	}
+}
+
+func (c Config) validateAuth(problems *problem.List) {
+	given := map[string]bool{
+		"username": c.Username != "", "password": c.Password != "", "api_key": c.APIKey != "",
+		"client_id": c.ClientID != "", "client_secret": c.ClientSecret != "",
+	}
+	method := c.authMethod()
+	checkChoice(problems, "auth", method, authBasic, authPassword, authClientCredentials, authAPIKey, authNone)
+	for _, key := range map[string][]string{
+		authBasic:             {"username", "password"},
+		authPassword:          {"username", "password", "client_id", "client_secret"},
+		authClientCredentials: {"client_id", "client_secret"},
+		authAPIKey:            {"api_key"},
+	}[method] {
+		if !given[key] {
+			problems.Addf(key, "is required for auth=%s", method)
+		}
+	}
+	if c.Auth == "" && given["api_key"] && given["client_id"] {
+		problems.Addf("auth", "both api_key and client_id are set: say which to use")
+	}
+	if method == authBasic && strings.Contains(c.Username, ":") {
+		problems.Addf("username", "Basic auth cannot carry a colon in a user's name")
+	}
+	if strings.ContainsFunc(string(c.APIKey), unicode.IsControl) {
+		problems.Addf("api_key", "must be one line of text")
+	}
+	for name, value := range c.OAuthHeaders {
+		if !headerName.MatchString(name) || strings.ContainsFunc(string(value), unicode.IsControl) {
+			problems.Addf("oauth_headers."+name, "must be a header's name with one line of text")
+		}
+	}
+}
+
+func (c Config) validateTiming(problems *problem.List) {
+	for _, d := range []struct {
+		key   string
+		value *time.Duration
+	}{
+		{"poll_interval", &c.PollInterval}, {"backfill", &c.Backfill}, {"checkpoint_lag", &c.CheckpointLag},
+		{"late_window", c.LateWindow}, {"dedupe_ttl", &c.DedupeTTL}, {"request_timeout", c.RequestTimeout},
+		{"poll_timeout", &c.PollTimeout}, {"retry_base_delay", &c.RetryBaseDelay}, {"max_retry_delay", &c.MaxRetryDelay},
+		{"heartbeat", c.Heartbeat},
+	} {
+		if d.value != nil {
+			problems.Merge(d.key, when.CheckDuration(*d.value))
+		}
+	}
+	checkSchedule(problems, "schedule", c.Schedule)
+
+	earliest, errEarliest := c.earliest()
+	problems.Merge("earliest", errEarliest)
+	if c.Latest != "" {
+		latest, err := when.ParseMoment(c.Latest)
+		problems.Merge("latest", err)
+		if now := time.Now(); err == nil && errEarliest == nil && !earliest.At(now).Before(latest.At(now)) {
+			problems.Addf("latest", "must be after the start, which is %s: set earliest to an earlier time", when.Format(earliest.At(now).Unix()))
+		}
+	}
+	followsTime := slices.ContainsFunc(c.expanded().Feeds, func(f Feed) bool { return f.enabled() && !f.Snapshot })
+	if c.Once && followsTime && c.StateDir == "" && c.Earliest == "" {
+		problems.Addf("once", "needs state_dir or earliest, or each run would leave a gap after the one before")
+	}
+}
+
+// earliest returns where a feed without saved state starts.
+func (c Config) earliest() (when.Moment, error) {
+	if c.Earliest == "" {
+		return when.Ago(c.expanded().Backfill), nil
+	}
+	return when.ParseMoment(c.Earliest)
+}
+
+func (c Config) validateOutput(problems *problem.List) {
+	checkChoice(problems, "output", c.Output, outputCloud, outputStdout)
+	checkChoice(problems, "log_format", c.LogFormat, "text", "json")
+	if _, ok := logLevels[strings.ToLower(c.LogLevel)]; !ok {
+		checkChoice(problems, "log_level", c.LogLevel, "debug", "info", "warn", "error")
+	}
+	checkName(problems, "name", c.Name)
+	if c.usesCloud() && !secret.IsReference(c.Output) {
+		problems.Merge("client_options", c.ClientOptions.Validate())
+	}
+}
+
+func (c Config) validateFeeds(problems *problem.List) {
+	checkChoice(problems, "preset", c.Preset, presetSecurity)
+	names := map[string]int{}
+	for i, f := range c.Feeds {
+		key := fmt.Sprintf("feeds[%d]", i)
+		if c.Preset != "" {
+			f = overPreset(f)
+		}
+		problems.Merge(key, f.validate(c))
+		if first, taken := names[f.name()]; taken && f.name() != "" {
+			problems.Addf(key+".name", "%q is also the name of feeds[%d]: give each feed a name of its own", f.name(), first)
+		} else {
+			names[f.name()] = i
+		}
+	}
+	if !slices.ContainsFunc(c.expanded().Feeds, Feed.enabled) {
+		problems.Addf("feeds", "every feed is disabled, so there is nothing to collect")
+	}
+}
+
+func (f Feed) validate(c Config) error {
+	var problems problem.List
+	if f.Table == "" {
+		problems.Addf("table", "is required: name the table to read, such as sys_audit")
+	} else if !tableName.MatchString(f.Table) {
+		problems.Addf("table", "%q is not a table's name, which is lower-case letters, digits and underscores, as in sys_audit", f.Table)
+	}
+	checkName(&problems, "name", f.Name)
+	if f.Name == gapEvent || f.Name == statusEvent {
+		problems.Addf("name", "%q is the type of the adapter's own events: choose another", f.Name)
+	}
+	if f.MaxPages != nil && *f.MaxPages < -1 {
+		problems.Addf("max_pages", "must be a number of pages, or -1 for no cap")
+	}
+	checkRange(&problems, "page_size", f.PageSize, maxPageSize)
+	problems.Merge("poll_interval", when.CheckDuration(f.PollInterval))
+	checkSchedule(&problems, "schedule", f.Schedule)
+	if strings.EqualFold(f.DisplayValue, "true") {
+		problems.Addf("display_value", "true gives only labels, and dates in the user's zone and format, so no position can be kept: use all, which has both")
+	} else {
+		checkChoice(&problems, "display_value", f.DisplayValue, "false", "all")
+	}
+	_, err := packFields(f.AddFields)
+	problems.Merge("add_fields", err)
+
+	checkChoice(&problems, "sort_direction", f.SortDirection, "asc", "desc", "ascending", "descending")
+	switch {
+	case !f.Snapshot && (f.SortBy != "" || f.SortDirection != ""):
+		problems.Addf("sort_by", "sorting needs snapshot=true; any other feed is read oldest first")
+	case f.Snapshot && f.Schedule == "" && f.PollInterval == 0 && !c.bounded():
+		problems.Addf("snapshot", "ships the whole table on each run, so give this feed its own schedule or poll_interval, or set once=true")
+	case f.Snapshot && retention[f.Table] > 0:
+		problems.Addf("snapshot", "%s is a rotated table, and reading it without a time range joins all of its shards: use earliest instead", f.Table)
+	}
+	f.expanded(c).validateReading(&problems)
+	return problems.Err()
+}
+
+// validateReading checks the settings of an expanded feed that go into requests.
+func (f Feed) validateReading(problems *problem.List) {
+	checkColumn := func(key, name string) {
+		if name != "" && !columnName.MatchString(name) {
+			problems.Addf(key, "%q is not a column's name, which is lower-case letters, digits, underscores and dots", name)
+		}
+	}
+	checkColumn("timestamp_field", f.TimestampField)
+	checkColumn("id_field", f.IDField)
+	checkColumn("sort_by", f.SortBy)
+	for _, name := range f.columns() {
+		checkColumn("fields", name)
+	}
+	needed := []string{f.IDField, f.TimestampField}
+	if f.Snapshot {
+		needed = needed[:1]
+	}
+	for _, name := range needed {
+		if f.Fields != "" && !slices.Contains(f.columns(), name) && !secret.IsReference(name) {
+			problems.Addf("fields", "must include %s, by which the feed keeps its place", name)
+		}
+	}
+	filter, err := parseFilter(f.Query)
+	problems.Merge("query", err)
+	if err == nil && filter.room(f) < 0 {
+		problems.Addf("query", "with fields and the time range it makes a URL of over %d bytes, which ServiceNow refuses: shorten it, or split the feed in two", maxURL)
+	}
+}
+
+func checkRange(problems *problem.List, key string, n, most int) {
+	if n < 0 || n > most {
+		problems.Addf(key, "must be from 1 to %d, not %d", most, n)
+	}
+}
+
+func checkChoice(problems *problem.List, key, value string, choices ...string) {
+	if value != "" && !slices.Contains(choices, strings.ToLower(value)) {
+		problems.Addf(key, "%q is not one of: %s", value, strings.Join(choices, ", "))
+	}
+}
+
+func checkName(problems *problem.List, key, name string) {
+	if len(name) > 256 || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		problems.Addf(key, "must be one line of UTF-8 text, of at most 256 bytes")
+	}
+}
+
+func checkSchedule(problems *problem.List, key, expression string) {
+	_, err := parseSchedule(expression, 0)
+	problems.Merge(key, err)
+}
