@@ -1,0 +1,35 @@
+// Command lc_adapter runs adapters that ship a service's logs to LimaCharlie.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	_ "time/tzdata" // For CRON_TZ, on hosts and in images that have no zone files.
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/servicenow"
+)
+
+// adapterTypes is the table that a new type of adapter adds a row to.
+var adapterTypes = map[string]func() adapter.Config{
+	"servicenow": servicenow.Register,
+}
+
+func main() {
+	ctx, stop := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	signal.Ignore(syscall.SIGPIPE) // So that a closed pipe is an error, and progress is still saved.
+	go func() {
+		<-signals
+		stop()
+		<-signals
+		fmt.Fprintln(os.Stderr, "lc_adapter: quitting without waiting for acks")
+		os.Exit(exitFailure)
+	}()
+	p := &program{types: adapterTypes, environ: os.Environ(), stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(p.main(ctx, os.Args[1:]))
+}

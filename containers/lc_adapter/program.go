@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/config"
+)
+
+// The exit codes. The last two are those of sysexits.h, and tell a service
+// manager that a restart will not help.
+const (
+	exitFailure     = 1
+	exitCredentials = 77
+	exitConfig      = 78
+)
+
+// errReported marks an error that the user has been told of already.
+var errReported = errors.New("reported")
+
+// program is the command line, apart from the process that it runs in.
+type program struct {
+	types          map[string]func() adapter.Config
+	environ        []string
+	stdout, stderr io.Writer
+}
+
+// main runs a command until it ends or ctx does, and returns the exit code.
+func (p *program) main(ctx context.Context, args []string) int {
+	err := p.dispatch(ctx, args)
+	if err != nil && !errors.Is(err, errReported) {
+		text := err.Error()
+		if strings.Contains(text, "\n") {
+			text = "cannot start:\n  " + strings.ReplaceAll(text, "\n", "\n  ")
+		}
+		fmt.Fprintln(p.stderr, "lc_adapter:", text)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, adapter.ErrCredentials):
+		return exitCredentials
+	case errors.Is(err, adapter.ErrConfig):
+		return exitConfig
+	}
+	return exitFailure
+}
+
+func (p *program) dispatch(ctx context.Context, args []string) error {
+	if len(args) == 0 {
+		p.help(p.stderr)
+		return usagef("not enough arguments")
+	}
+	command, words := args[0], args[1:]
+	if command == "help" || slices.ContainsFunc(args, func(word string) bool { return word == "--help" || word == "-h" || word == "-help" }) {
+		p.help(p.stdout)
+		return nil
+	}
+	switch command {
+	case "--version", "-V", "version":
+		fmt.Fprintln(p.stdout, "lc_adapter", versionString())
+		return nil
+	case "demo":
+		return p.demo(ctx)
+	case "check":
+		return p.check(ctx, words)
+	case "config":
+		return p.showConfig(ctx, words)
+	case "state":
+		return p.state(words)
+	}
+	plan, err := p.read(args)
+	if err == nil {
+		err = p.report(plan)
+	}
+	switch {
+	case err != nil:
+		return err
+	case plan.managed != nil:
+		return p.runManaged(ctx, plan)
+	}
+	return p.run(ctx, plan)
+}
+
+func (p *program) typeNames() []string { return slices.Sorted(maps.Keys(p.types)) }
+
+func (p *program) unknownCommand(word string) error {
+	word, _, _ = strings.Cut(word, "=") // What follows may be a secret.
+	nearest := config.Nearest(word, append(p.typeNames(), "check", "cloud", "config", "demo", "state", "--help", "--version"))
+	return usagef("%q is neither a type of adapter nor a command; the nearest is %s, and --help lists them all", word, nearest)
+}
+
+func usagef(format string, args ...any) error {
+	return adapter.Mark(adapter.ErrConfig, fmt.Errorf(format, args...))
+}
+
+// takeFlag removes a flag from words, and reports whether it was there.
+func takeFlag(words []string, flag string) ([]string, bool) {
+	rest := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == flag })
+	return rest, len(rest) < len(words)
+}
