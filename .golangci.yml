@@ -1,0 +1,32 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - errorlint
+    - forcetypeassert
+    - gosec
+    - misspell
+    - nilerr
+    - nolintlint
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    gosec:
+      excludes:
+        - G115 # Times, counts and sequence numbers are far from any integer's limits.
+        - G304 # Opening the files that the operator names is the program's job.
+  exclusions:
+    presets:
+      - std-error-handling
+    rules:
+      - path: (_test\.go|internal/sim/)
+        linters: [gosec] # Seeded randomness and made-up credentials are what tests need.
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes: [github.com/uspadapters/usp-adapters]
