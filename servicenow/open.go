@@ -52,7 +52,7 @@ func open(ctx context.Context, written Config, previous *instance) (*instance, e
 	}
 	in.reading, in.stopReading = context.WithCancelCause(context.Background())
 	in.draining, in.stopDraining = context.WithCancel(context.Background())
-	ahead := make(chan struct{}, 2*c.MaxConcurrentRequests)
+	ahead := make(chan struct{}, 3*c.MaxConcurrentRequests)
 	for _, spec := range c.Feeds {
 		if !spec.enabled() {
 			continue

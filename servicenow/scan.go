@@ -2,54 +2,16 @@ package servicenow
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 )
-
-// pace decides how many seconds to cut from a range so that they hold about a
-// page. Real tables come in bursts and long silences, so it learns from the
-// count of each slice.
-type pace struct {
-	width   int64
-	steady  bool // the last slice was well filled, so several like it may be read at once
-	running int
-	left    int // the rows thought to be in what is still uncut
-}
-
-// aim leaves room in a page, because a slice that overflows costs another request.
-func aim(limit int) int { return max(1, limit-limit/10) }
-
-func (p *pace) cut(from, to int64, limit int, reach int64) int64 {
-	width := p.width
-	if p.left <= limit {
-		width = to - from
-	}
-	p.left -= aim(limit)
-	p.running++
-	return min(to, from+min(width, reach))
-}
-
-func (p *pace) learn(seconds int64, rows, limit int) {
-	const growth = 8
-	p.running--
-	p.left += aim(limit) - rows
-	p.steady = rows*growth >= aim(limit)
-	p.width = growth * seconds
-	if p.steady {
-		// Narrow slices round up, if that still fits, rather than go half empty.
-		p.width = max(1, seconds*int64(aim(limit))/int64(rows))
-		if (p.width+1)*int64(rows) <= seconds*int64(limit) {
-			p.width++
-		}
-	}
-}
 
 // task is a slice that is waiting, being read, or read and waiting for its turn.
 type task struct {
 	slice
 	pace    *pace // nil if it is to be read as it is
 	top     bool  // a part of what the scan was given, not of what a page left over
+	scout   bool  // only find its first row
 	started bool
 	ahead   bool // it holds one of the adapter's read-ahead tokens
 	done    bool
@@ -93,7 +55,7 @@ func (s *scan) run(ctx context.Context, todo []slice, each func(piece) error) (c
 		}
 	}()
 	s.results = make(chan *task, s.width)
-	s.insert(0, todo, &pace{width: day, left: math.MaxInt / 2}, true)
+	s.insert(0, todo, firstPace(), true)
 
 	for len(s.queue) > 0 {
 		if s.maxPages > 0 && s.pages >= s.maxPages {
@@ -101,7 +63,11 @@ func (s *scan) run(ctx context.Context, todo []slice, each func(piece) error) (c
 		}
 		for t := s.next(); t != nil; t = s.next() {
 			workers.Go(func() {
-				t.piece, t.err = s.reader.read(ctx, t.slice, s.sel)
+				if t.scout {
+					t.piece, t.err = s.reader.scout(ctx, t.slice, s.sel)
+				} else {
+					t.piece, t.err = s.reader.read(ctx, t.slice, s.sel)
+				}
 				s.results <- t
 			})
 		}
@@ -140,10 +106,15 @@ func (s *scan) next() *task {
 		return nil
 	}
 	for i, t := range s.queue {
+		// What lies far ahead waits long for its turn. It must leave tokens for the
+		// pages that are wanted first, or a burst at the front is read singly.
+		if i >= s.width && len(s.ahead) >= cap(s.ahead)-s.width {
+			return nil
+		}
 		if t.done && t.err != nil || s.maxPages > 0 && s.pages+i >= s.maxPages {
 			return nil // Nothing from here on would be used.
 		}
-		if t.started || t.pace != nil && t.pace.running > 0 && !t.pace.steady {
+		if t.started || t.pace != nil && t.pace.exploring {
 			continue
 		}
 		if i > 0 {
@@ -156,7 +127,8 @@ func (s *scan) next() *task {
 		}
 		if t.pace != nil {
 			limit, reach := s.reader.sizer.limits(s.sel.view == s.reader.records)
-			if cut := t.pace.cut(t.from, t.to, limit, reach); cut < t.to {
+			var cut int64
+			if cut, t.scout = t.pace.cut(t.from, t.to, limit, reach); cut < t.to {
 				s.insert(i+1, []slice{{from: cut, to: t.to}}, t.pace, t.top)
 				t.to = cut
 			}
@@ -174,23 +146,18 @@ func (s *scan) finish(t *task) {
 	if t.err != nil {
 		return
 	}
-	p := t.piece
-	if t.pace != nil {
-		t.pace.learn(t.to-t.from, max(p.total, p.received), p.limit)
-	}
+	p, next := t.piece, slices.Index(s.queue, t)+1
 	if len(p.rows) == 0 {
 		s.unhold(t)
 	}
-	if len(p.rest) == 0 {
+	if t.scout {
+		s.insert(next, p.rest, t.pace.scouted(t.slice), t.top)
 		return
 	}
-	// The page's own density is the best guess for the rows that follow it.
-	after := &pace{width: day, left: max(0, p.total-t.offset-len(p.rows))}
-	if n := len(p.rows); n > 0 && after.left > 0 {
-		after.steady = true
-		after.width = max(1, (p.rows[n-1].At-p.rows[0].At+1)*int64(aim(p.limit))/int64(n+p.hidden))
+	if t.pace != nil {
+		t.pace.learn(t.slice, max(p.total, p.received), p.limit)
 	}
-	s.insert(slices.Index(s.queue, t)+1, p.rest, after, false)
+	s.insert(next, p.rest, paceAfter(p, t.offset), false)
 }
 
 func (s *scan) unhold(t *task) {
