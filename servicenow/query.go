@@ -40,8 +40,8 @@ func parseFilter(query string) (filter, error) {
 	// ^^ is a literal caret.
 	for part := range strings.SplitSeq(strings.ReplaceAll(query, "^^", "\x00"), "^") {
 		part = strings.ReplaceAll(part, "\x00", "^^")
-		if rest, ok := strings.CutPrefix(part, "NQ"); ok {
-			part, startsBranch = rest, true
+		for strings.HasPrefix(part, "NQ") {
+			part, startsBranch = part[2:], true
 		}
 		term, isOr := strings.CutPrefix(part, "OR")
 		switch {
@@ -56,6 +56,8 @@ func parseFilter(query string) (filter, error) {
 			continue
 		case ended:
 			return filter{}, fmt.Errorf("has %q after ^EQ, where ServiceNow would ignore it: remove the ^EQ", term)
+		case strings.HasPrefix(term, "^"):
+			return filter{}, fmt.Errorf("has %q where a column's name should be: remove the extra carets", term)
 		case startsBranch && isOr:
 			return filter{}, fmt.Errorf("has ^OR with no condition before it, at %q: remove the OR", term)
 		case startsBranch:

@@ -1,0 +1,122 @@
+package servicenow
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
+	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/internal/state"
+)
+
+// gaps returns the gap events in short. Fake time begins at 2000-01-01T00:00:00Z.
+func (w *world) gaps() (gaps []string) {
+	for _, e := range w.events(gapEvent) {
+		gaps = append(gaps, fmt.Sprint(e.Record["feed"], " ", e.Record["reason"], " ", e.Record["from"], " ", e.Record["to"]))
+	}
+	return gaps
+}
+
+func TestOutagePastRotationIsOneGap(t *testing.T) {
+	for days, want := range map[time.Duration][]string{5: nil, 9: {"sysevent table_rotated 2000-01-01T00:00:00Z 2000-01-04T00:00:01Z"}} {
+		inWorld(t, func(w *world) {
+			w.config.StateDir, w.config.Backfill = w.TempDir(), 30*24*time.Hour // which is no gap
+			w.config.Feeds = []Feed{{Table: "sysevent", MaxPages: new(1)}}
+			row := w.now.Insert("sysevent", w.now.Now().Add(time.Hour), nil)
+			a := w.start()
+			w.pass(time.Second)
+			w.stop(a)
+			w.pass(days * 24 * time.Hour)
+			w.start()
+			w.pass(time.Hour)
+			equal(w, "gaps", w.gaps(), want)
+			w.expect("sysevent", []sim.Row{row})
+		})
+	}
+}
+
+func TestPositionMovedForwardIsOneGap(t *testing.T) {
+	for want, move := range map[string]func(state.Position) state.Position{
+		"sys_audit state_set 2000-01-01T00:00:00Z 2000-01-01T00:50:00Z": func(p state.Position) state.Position {
+			return p.StartingAt(p.Head+50*60, state.ReasonSet)
+		},
+		"sys_audit state_reset 2000-01-01T00:00:00Z 2000-01-01T00:45:01Z": func(p state.Position) state.Position { p.Reset = true; return p },
+	} {
+		inWorld(t, func(w *world) {
+			w.config.StateDir = w.TempDir()
+			a := w.start()
+			w.pass(time.Second)
+			w.stop(a)
+			w.pass(time.Hour)
+			w.audit(3, 30*time.Minute, 0)
+			rows := w.audit(3, time.Minute, 0)
+
+			moved := move(w.savedPosition())
+			store, err := state.Open(state.File(w.config.StateDir, false))
+			if err != nil {
+				w.Fatal(err)
+			}
+			equal(w, "saving", store.Save(state.Update{Key: w.config.stateKey("sys_audit"), Position: moved, Rewind: true}), nil)
+			equal(w, "closing", store.Close(), nil)
+			for range 2 {
+				a = w.start()
+				w.pass(10 * time.Minute)
+				w.stop(a)
+			}
+			equal(w, "gaps", w.gaps(), []string{want})
+			w.expect("sys_audit", rows)
+		})
+	}
+}
+
+func TestOversizedRecordIsReportedByIDAndPassed(t *testing.T) {
+	defer func(usual int64) { maxResponse = usual }(maxResponse)
+	maxResponse = 1 << 20
+	inWorld(t, func(w *world) {
+		rows := w.audit(200, 10*time.Minute, time.Second)
+		giant := w.now.Insert("sys_audit", w.now.Now().Add(-9*time.Minute), sim.Row{"newvalue": strings.Repeat("x", 2<<20)})
+		w.start()
+		w.pass(2 * time.Hour)
+		w.expect("sys_audit", rows)
+		equal(w, "gaps", w.gaps(), []string{"sys_audit record_too_large 1999-12-31T23:51:00Z 1999-12-31T23:51:01Z"})
+		w.expectLog("record_id=" + giant["sys_id"])
+	})
+}
+
+func TestWideRowsAreReadInSmallerPages(t *testing.T) {
+	inWorld(t, func(w *world) {
+		var rows []sim.Row
+		for range 30 {
+			rows = append(rows, w.now.Insert("sys_audit", w.now.Now().Add(-time.Minute), sim.Row{"newvalue": strings.Repeat("x", 500_000)}))
+		}
+		w.start()
+		w.pass(time.Second)
+		w.expect("sys_audit", rows)
+		requests := w.takeRequests()
+		equal(w, "the last limit", requests[len(requests)-1].Params.Get("sysparm_limit"), "8")
+	})
+}
+
+func TestRejectionsAreLimitedAndDoNotFeedOnThemselves(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.audit(50, 10*time.Minute, time.Second)
+		offered := 0
+		w.cloud.Configure(func(o *cloud.Options) {
+			o.Judge = func(_ int, e cloud.Event) cloud.Verdict {
+				if e.Type == gapEvent {
+					offered++
+					equal(w, "gap", fmt.Sprint(e.Record["feed"], " ", e.Record["reason"], " ", e.Record["from"]), "sys_audit rejected_by_cloud 1999-12-31T23:50:00Z")
+				}
+				return cloud.Reject
+			}
+		})
+		a := w.start()
+		w.pass(time.Hour)
+		w.stop(a)
+		if offered < 1 || offered > 2 {
+			w.Errorf("%d gap events for one burst of rejections", offered)
+		}
+	})
+}
