@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 )
 
 const presetSecurity = "security"
@@ -23,17 +24,26 @@ var watchedProperties = []string{
 	"glide.audit.track_impersonation",
 }
 
+// secretChanges selects the rows of sys_audit whose oldvalue and newvalue can be
+// secrets, and otherChanges the rest. Neither uses NOT IN, which needs query_range.
+const (
+	secretChanges = "tablename=sys_properties^ORfieldnameINuser_password,client_secret,password"
+	otherChanges  = "tablename!=sys_properties^fieldname!=user_password^fieldname!=client_secret^fieldname!=password"
+)
+
 // securityFeeds see what sys_audit cannot: events, and inserts, which it leaves
 // out by default. Where a table has columns that can hold secrets, the feed
 // lists the ones that it wants. The rules in rules/ depend on the names.
 func securityFeeds() []Feed {
 	const created, updated = "sys_id,sys_created_on,sys_created_by,", "sys_id,sys_updated_on,sys_updated_by,sys_created_on,sys_mod_count,"
 	return []Feed{
-		{Name: "sys_audit", Table: "sys_audit"},
+		{Name: "sys_audit", Table: "sys_audit", Query: otherChanges},
+		// It polls seldom, because any query on sys_audit can be costly.
+		{Name: "secret_changes", Table: "sys_audit", Query: secretChanges, Fields: created + "tablename,fieldname,documentkey,user", PollInterval: 15 * time.Minute},
 		{Name: "login_events", Table: "sysevent", Query: "nameINlogin,login.failed,external.authentication.succeeded,external.authentication.failed"},
 		{Name: "privilege_events", Table: "sysevent", Query: "nameINsecurity.elevated_role.enabled,security.elevated_role.disabled,impersonation.start,impersonation.end"},
 		{Name: "attachment_reads", Table: "sysevent", Query: "name=attachment.read"},
-		{Name: "role_audit", Table: "sys_audit_role"},
+		{Name: "role_audit", Table: "sys_audit_role", Fields: created + "operation,user,user.user_name,role,role.name,changed_by,granted_by_group"},
 		{Name: "role_grants", Table: "sys_user_has_role", Fields: created + "user,user.user_name,role,role.name"},
 		{Name: "group_members", Table: "sys_user_grmember", Fields: created + "user,user.user_name,group,group.name"},
 		{Name: "group_roles", Table: "sys_group_has_role", Fields: created + "group,group.name,role,role.name"},

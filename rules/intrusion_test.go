@@ -1,0 +1,280 @@
+package rules
+
+import (
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"go.uber.org/goleak"
+
+	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
+	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
+	"github.com/uspadapters/usp-adapters/servicenow"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+func TestMain(m *testing.M) {
+	memnet.Install()
+	goleak.VerifyTestMain(m)
+}
+
+const (
+	secret       = "planted-secret:" // starts every value that must stay on the instance
+	indigestible = "a value that the cloud rejects"
+)
+
+// scene is an instance on which one user at a time does things.
+type scene struct {
+	*sim.Instance
+	user string
+}
+
+func (s *scene) add(table string, row sim.Row) string {
+	row["sys_created_by"], row["sys_updated_by"], row["sys_mod_count"] = s.user, s.user, "0"
+	return s.Insert(table, s.Now(), row)["sys_id"]
+}
+
+func (s *scene) change(table, id, column, value string) {
+	s.Update(table, id, s.Now(), sim.Row{column: value, "sys_updated_by": s.user})
+}
+
+func (s *scene) event(name, parm1, parm2 string) {
+	s.add("sysevent", sim.Row{"name": name, "parm1": parm1, "parm2": parm2})
+}
+
+func (s *scene) audit(table, column, from, to string) {
+	s.add("sys_audit", sim.Row{"tablename": table, "fieldname": column, "oldvalue": from, "newvalue": to, "user": s.user})
+}
+
+func (s *scene) grant(role string) string {
+	s.add("sys_audit_role", sim.Row{"operation": "Added", "role.name": role})
+	return s.add("sys_user_has_role", sim.Row{"role.name": role})
+}
+
+func (s *scene) deletion(table string) {
+	s.add("sys_audit_delete", sim.Row{"tablename": table, "payload": secret + "the deleted record"})
+}
+
+func (s *scene) request(url string, size int) {
+	s.add("syslog_transaction", sim.Row{"url": url, "output_length": fmt.Sprint(size), "remote_ip": "192.0.2.7", "session": secret + "session"})
+}
+
+// furnish creates the tables, and the old rows that the story changes.
+func (s *scene) furnish(feeds []servicenow.Feed) {
+	for _, f := range feeds {
+		s.CreateTable(f.Table)
+	}
+	s.CreateTable("sys_audit", "tablename", "fieldname")
+	s.CreateTable("sysevent", "name")
+	s.CreateTable("syslog_transaction", "url", "sys_created_by")
+	s.CreateTable("sys_security_acl_role", "sys_updated_on")
+	lastYear := s.Now().AddDate(-1, 0, 0)
+	s.Insert("sys_security_acl", lastYear, sim.Row{"sys_id": "acl", "name": "sys_user", "active": "true", "sys_mod_count": "0"})
+	s.Insert("sys_properties", lastYear, sim.Row{"sys_id": "mfa", "name": "glide.authenticate.multifactor", "value": "true", "sys_mod_count": "0"})
+	s.Insert("sys_properties", lastYear, sim.Row{"sys_id": "token", "name": "x_billing.api_token", "value": secret + "old token", "sys_mod_count": "0"})
+}
+
+func repeat(n int, do func(i int)) {
+	for i := range n {
+		do(i)
+	}
+}
+
+// step is something that a user does, and every report that it must cause.
+type step struct {
+	what, user string
+	do         func(s *scene)
+	reports    []string // rule names, less "servicenow-"
+}
+
+// story is model-labelled. Its innocent steps stay one short of each threshold.
+var story = []step{
+	{"people log in, and one keeps mistyping", "guest", func(s *scene) {
+		repeat(9, func(int) { s.event("login.failed", "jo", "") })
+		repeat(20, func(i int) { s.event("login.failed", fmt.Sprint("early", i), "") })
+		s.event("login", "jo", "192.0.2.1")
+		s.event("login", "admin.sam", "192.0.2.2")
+		s.event("external.authentication.succeeded", "kim", "/navpage.do")
+	}, nil},
+	{"the service desk works", "jo", func(s *scene) {
+		s.audit("incident", "state", "1", "2")
+		s.audit("sys_user", "locked_out", "0", "1")
+		s.grant("itil")
+		s.add("sys_user_grmember", sim.Row{"group.name": "Service Desk"})
+		s.add("sys_group_has_role", sim.Row{"role.name": "catalog_admin"})
+		s.add("sys_user_role_contains", sim.Row{"role.name": "admin", "contains.name": "itil"})
+		s.add("sys_security_table_level_audit", sim.Row{})
+	}, nil},
+	{"two people tidy up and export", "", func(s *scene) {
+		for _, s.user = range []string{"jo", "kim"} {
+			repeat(99, func(int) { s.event("attachment.read", "screenshot.png", "incident") })
+			repeat(99, func(int) { s.deletion("incident") })
+			repeat(19, func(int) { s.request("/incident_list.do?CSV", 40_000) })
+			repeat(30, func(int) { s.request("/api/now/table/incident", 2_000) })
+		}
+	}, nil},
+	{"secrets are rotated", "admin.sam", func(s *scene) {
+		s.change("sys_properties", "token", "value", secret+"new token")
+		s.audit("sys_properties", "value", secret+"old token", secret+"new token")
+		s.audit("sys_user", "user_password", secret+"old hash", secret+"new hash")
+		s.audit("oauth_entity", "client_secret", secret+"old client secret", secret+"new client secret")
+		s.audit("discovery_credentials", "password", secret+"old password", secret+"new password")
+	}, nil},
+	{"the adapter reads large pages", sim.Username, func(s *scene) {
+		repeat(20, func(int) { s.request("/api/now/table/sys_audit", 20_000_000) })
+	}, nil},
+
+	{"the intruder sprays passwords", "guest", func(s *scene) {
+		repeat(60, func(i int) { s.event("login.failed", fmt.Sprint("user", i), "") })
+	}, []string{"password-spraying"}},
+	{"tries single sign-on", "guest", func(s *scene) {
+		repeat(3, func(int) { s.event("external.authentication.failed", "admin", "user not found") })
+	}, []string{"sso-failed"}},
+	{"guesses admin's password", "guest", func(s *scene) {
+		repeat(25, func(int) { s.event("login.failed", "admin", "") })
+		s.event("login", "admin", "192.0.2.7")
+	}, []string{"password-guessing", "admin-login"}},
+	{"elevates and impersonates", "admin", func(s *scene) {
+		s.event("security.elevated_role.enabled", "admin", "security_admin")
+		s.event("impersonation.start", "admin", "jo")
+		s.event("impersonation.end", "admin", "jo")
+		s.event("security.elevated_role.disabled", "admin", "security_admin")
+	}, []string{"role-elevated", "impersonation"}},
+	{"leaves ways back in", "admin", func(s *scene) {
+		s.add("sys_user", sim.Row{"user_name": "svc.backup", "user_password": secret + "hash"})
+		s.add("oauth_entity", sim.Row{"name": "backup", "client_secret": secret + "client secret"})
+		s.audit("sys_user", "locked_out", "1", "0")
+	}, []string{"user-created", "oauth-client-created", "user-unlocked"}},
+	{"grants admin", "admin", func(s *scene) {
+		s.grant("admin")
+	}, []string{"privileged-role-granted", "privileged-role-audited"}},
+	{"borrows a role between two polls", "admin", func(s *scene) {
+		s.Delete("sys_user_has_role", s.grant("security_admin"))
+		s.add("sys_audit_role", sim.Row{"operation": "Removed", "role.name": "security_admin"})
+		s.audit("sys_user_has_role", "DELETED", "", "DELETED")
+	}, []string{"privileged-role-audited", "role-change"}},
+	{"hides privilege in groups and roles", "admin", func(s *scene) {
+		s.add("sys_user_grmember", sim.Row{"group.name": "Platform Admins"})
+		s.add("sys_group_has_role", sim.Row{"role.name": "impersonator"})
+		s.add("sys_user_role_contains", sim.Row{"role.name": "itil", "contains.name": "admin"})
+	}, []string{"admin-group-joined", "privileged-group-role", "privileged-nested-role"}},
+	{"opens ACLs", "svc.backup", func(s *scene) {
+		s.change("sys_security_acl", "acl", "active", "false")
+		s.add("sys_security_acl_role", sim.Row{"sys_user_role.name": "public"})
+	}, []string{"acl-changed", "acl-disabled", "acl-public"}},
+	{"turns off MFA", "svc.backup", func(s *scene) {
+		s.change("sys_properties", "mfa", "value", "false")
+	}, []string{"security-setting-changed", "security-setting-weakened"}},
+	{"takes data", "svc.backup", func(s *scene) {
+		s.request("/sys.scripts.do", 900)
+		s.request("/sys_user_list.do?XML", 48_000_000)
+		repeat(19, func(int) { s.request("/api/now/table/incident", 3_000_000) })
+		repeat(100, func(int) { s.event("attachment.read", "contract.pdf", "ast_contract") })
+	}, []string{"background-script", "large-export", "repeated-export", "mass-attachment-download"}},
+	{"destroys evidence", "svc.backup", func(s *scene) {
+		repeat(99, func(int) { s.deletion("incident") })
+		s.deletion("sys_security_acl")
+		s.add("protected_table_log", sim.Row{})
+	}, []string{"mass-deletion", "sensitive-deletion", "log-tampering"}},
+	{"makes a change that the cloud drops", "svc.backup", func(s *scene) {
+		s.audit("sys_script", "script", "", indigestible)
+	}, []string{"collection-gap"}},
+	{"shuts the adapter out of a table", "svc.backup", func(s *scene) {
+		s.Configure(func(o *sim.Options) { o.Forbidden["sys_user_has_role"] = true })
+	}, []string{"feed-unhealthy"}},
+
+	{"support comes to help, and turns MFA back on", "pat.lee@snc", func(s *scene) {
+		s.event("login", s.user, "192.0.2.9")
+		s.change("sys_properties", "mfa", "value", "true")
+	}, []string{"vendor-login", "security-setting-changed"}},
+}
+
+// stepTime holds a poll and then a heartbeat.
+const stepTime = 7 * time.Minute
+
+func TestPresetAndRulesCatchAnIntrusion(t *testing.T) {
+	rules, extra := loadRules(t), extraFeeds(t)
+	feeds := slices.Concat(presetFeeds(t), extra)
+	synctest.Test(t, func(t *testing.T) {
+		s, lc := &scene{Instance: sim.New()}, cloud.New()
+		s.furnish(feeds)
+		lc.Configure(func(o *cloud.Options) { o.Judge = rejectIndigestible })
+		a, err := servicenow.Start(t.Context(), servicenow.Config{
+			BaseURL: memnet.Serve(t, s.Instance), Username: sim.Username, Password: sim.Password,
+			Preset: "security", Feeds: extra,
+			ClientOptions: usp.Options{
+				Identity: usp.Identity{OID: cloud.OID, InstallationKey: cloud.InstallationKey}, Platform: "json", SensorSeedKey: "test",
+				DestURL: "ws" + strings.TrimPrefix(memnet.Serve(t, lc), "http") + "/usp",
+			},
+			Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer a.Close()
+
+		judge, judged, silent := newEvaluator(rules), 0, maps.Clone(rules)
+		for _, step := range story {
+			synctest.Wait()
+			s.user = step.user
+			step.do(s)
+			time.Sleep(stepTime)
+			synctest.Wait()
+
+			var got []string
+			for _, arrival := range lc.Events()[judged:] {
+				judged++
+				for _, name := range judge.reports(asEvent(arrival)) {
+					got = append(got, strings.TrimPrefix(name, "servicenow-"))
+					delete(silent, name)
+				}
+			}
+			if diff := cmp.Diff(step.reports, got, cmpopts.SortSlices(strings.Compare)); diff != "" {
+				t.Errorf("%s: reports (-want +got):\n%s", step.what, diff)
+			}
+		}
+		if len(silent) > 0 {
+			t.Errorf("nothing in the story sets off %q", slices.Sorted(maps.Keys(silent)))
+		}
+
+		arrived := map[string]int{}
+		for _, e := range lc.Events() {
+			arrived[e.Type]++
+			if record := fmt.Sprint(e.Record); strings.Contains(record, secret) {
+				t.Errorf("feed %s shipped a secret: %s", e.Type, record)
+			}
+		}
+		for _, f := range feeds {
+			if arrived[f.Name] == 0 {
+				t.Errorf("feed %s shipped nothing", f.Name)
+			}
+		}
+		if n := arrived["secret_changes"]; n != 4 {
+			t.Errorf("%d changes to secrets arrived without their values, want all 4", n)
+		}
+	})
+}
+
+func rejectIndigestible(_ int, e cloud.Event) cloud.Verdict {
+	if e.Record["newvalue"] == indigestible {
+		return cloud.Reject
+	}
+	return cloud.Store
+}
+
+func asEvent(arrival cloud.Event) event {
+	e := event{Fields: map[string]string{}, happened: arrival.Time, arrived: arrival.Arrived}
+	e.Routing.Type = arrival.Type
+	for name, value := range arrival.Record {
+		e.Fields[name] = fmt.Sprint(value)
+	}
+	return e
+}
