@@ -1,0 +1,12 @@
+# An API key in place of a password.
+#   lc_adapter servicenow api-key.yaml
+servicenow:
+  instance: example
+  api_key: env://SERVICENOW_API_KEY
+  state_dir: /var/lib/lc_adapter
+  client_options:
+    identity:
+      oid: 11111111-1111-4111-8111-111111111111
+      installation_key: 22222222-2222-4222-8222-222222222222
+    platform: json
+    sensor_seed_key: servicenow

@@ -1,0 +1,14 @@
+# Catches up and exits, for cron or another scheduler.
+#   lc_adapter servicenow once.yaml
+servicenow:
+  instance: example
+  username: lc.collector
+  password: env://SERVICENOW_PASSWORD
+  once: true
+  state_dir: /var/lib/lc_adapter
+  client_options:
+    identity:
+      oid: 11111111-1111-4111-8111-111111111111
+      installation_key: 22222222-2222-4222-8222-222222222222
+    platform: json
+    sensor_seed_key: servicenow

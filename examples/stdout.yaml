@@ -1,0 +1,9 @@
+# Prints the last hour as JSON lines and exits. It needs no LimaCharlie settings.
+#   lc_adapter servicenow stdout.yaml
+servicenow:
+  instance: example
+  username: lc.collector
+  password: env://SERVICENOW_PASSWORD
+  output: stdout
+  earliest: -1h
+  latest: now

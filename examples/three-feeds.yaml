@@ -1,0 +1,20 @@
+# Changes, logins and transactions, with positions kept across restarts.
+#   lc_adapter servicenow three-feeds.yaml
+servicenow:
+  instance: example
+  username: lc.collector
+  password: env://SERVICENOW_PASSWORD
+  state_dir: ./state
+  feeds:
+    - table: sys_audit
+    - name: login_events
+      table: sysevent
+      query: name=login^ORname=login.failed
+    - name: transactions
+      table: syslog_transaction
+  client_options:
+    identity:
+      oid: 11111111-1111-4111-8111-111111111111
+      installation_key: 22222222-2222-4222-8222-222222222222
+    platform: json
+    sensor_seed_key: servicenow
