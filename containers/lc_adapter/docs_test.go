@@ -1,0 +1,122 @@
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/uspadapters/usp-adapters/internal/config"
+)
+
+const docsRoot = "../.."
+
+var (
+	docsYAMLBlock = regexp.MustCompile("(?ms)^```yaml\n(.*?)^```$")
+	docsConfig    = regexp.MustCompile(`(?m)^(servicenow|cloud):|^  external_adapter:`)
+	// A config that does not say where its records go is an excerpt.
+	docsDestination = regexp.MustCompile(`installation_key:|conf_guid:|output: stdout`)
+)
+
+func docsFiles(t *testing.T, patterns ...string) (paths []string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		found, err := filepath.Glob(filepath.Join(docsRoot, pattern))
+		if err != nil || len(found) == 0 {
+			t.Fatalf("no file matches %s: %v", pattern, err)
+		}
+		paths = append(paths, found...)
+	}
+	return paths
+}
+
+func docsText(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+// docsPlan reads a config, which resolves no reference and makes no request.
+func docsPlan(t *testing.T, path string) *plan {
+	t.Helper()
+	p := &program{types: adapterTypes, stdout: io.Discard, stderr: io.Discard}
+	pl, err := p.read([]string{"servicenow", path})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return pl
+}
+
+func docsWantClean(t *testing.T, path string) {
+	t.Helper()
+	pl := docsPlan(t, path)
+	if err := slices.Concat(pl.problems, pl.warnings).Err(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestDocsExamplesLoad(t *testing.T) {
+	for _, path := range docsFiles(t, "examples/*.yaml", "examples/*.json") {
+		name := filepath.Base(path)
+		if strings.HasPrefix(name, "alerts") { // Prometheus reads these.
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			if name == "cloud-sensor.yaml" {
+				if problems := docsPlan(t, path).problems; len(problems) != 1 || !strings.Contains(problems[0].Text, "hives.external_adapter") {
+					t.Errorf("want only the advice to move the record, got %v", problems)
+				}
+				path = docsWrite(t, strings.ReplaceAll(docsText(t, path), "cloud_sensor:", "external_adapter:"))
+			}
+			docsWantClean(t, path)
+		})
+	}
+}
+
+func docsWrite(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "config.yaml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestDocsConfigBlocksLoad(t *testing.T) {
+	blocks := 0
+	for _, page := range docsFiles(t, "README.md", "docs/*.md") {
+		for _, block := range docsYAMLBlock.FindAllStringSubmatch(docsText(t, page), -1) {
+			if !docsConfig.MatchString(block[1]) {
+				continue
+			}
+			blocks++
+			t.Run(filepath.Base(page), func(t *testing.T) {
+				if path := docsWrite(t, block[1]); docsDestination.MatchString(block[1]) {
+					docsWantClean(t, path)
+				} else if err := docsPlan(t, path).warnings.Err(); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+	}
+	if blocks == 0 {
+		t.Error("no page has a config block")
+	}
+}
+
+func TestDocsNameEveryKey(t *testing.T) {
+	page := docsText(t, filepath.Join(docsRoot, "docs", "configuration.md"))
+	for _, newConfig := range adapterTypes {
+		for _, key := range config.Keys(newConfig().Settings()) {
+			if !strings.Contains(page, "`"+key.Path+"`") {
+				t.Errorf("docs/configuration.md does not name %s", key.Path)
+			}
+		}
+	}
+}
