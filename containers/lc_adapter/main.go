@@ -31,5 +31,5 @@ func main() {
 		os.Exit(exitFailure)
 	}()
 	p := &program{types: adapterTypes, environ: os.Environ(), stdout: os.Stdout, stderr: os.Stderr}
-	os.Exit(p.main(ctx, os.Args[1:]))
+	os.Exit(p.launch(ctx, systemServices, os.Args[1:]))
 }

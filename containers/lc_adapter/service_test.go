@@ -1,0 +1,158 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// fakeServices keeps the command line of each installed service.
+type fakeServices struct {
+	root      string
+	installed map[string][]string
+	code      int // of the last run
+}
+
+func (f *fakeServices) folder(name string) (string, error) {
+	dir := filepath.Join(f.root, name)
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
+func (f *fakeServices) install(name string, args []string) error {
+	f.installed[name] = args
+	return nil
+}
+
+func (f *fakeServices) remove(name string) error {
+	if f.installed[name] == nil {
+		return errors.New("no such service")
+	}
+	delete(f.installed, name)
+	return nil
+}
+
+func (f *fakeServices) run(_ string, work func(context.Context) int) error {
+	stopped, stop := context.WithCancel(context.Background())
+	stop()
+	f.code = work(stopped)
+	return nil
+}
+
+// serviceSetup moves to a new folder that holds two configs.
+func serviceSetup(t *testing.T) *fakeServices {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	const plain = "servicenow:\n  base_url: http://127.0.0.1:1\n  username: u\n  password: p\n  output: stdout\n"
+	for name, text := range map[string]string{"plain.yaml": plain, "stateful.yaml": plain + "  state_dir: elsewhere\n"} {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return &fakeServices{root: t.TempDir(), installed: map[string][]string{}}
+}
+
+func serviceLaunch(t *testing.T, services serviceManager, wantCode int, wantText string, args ...string) {
+	t.Helper()
+	var out strings.Builder
+	p := &program{types: adapterTypes, environ: []string{defaultStateDir + "=from-the-image"}, stdout: &out, stderr: &out}
+	if code := p.launch(t.Context(), services, args); code != wantCode || !strings.Contains(out.String(), wantText) {
+		t.Errorf("%q: exit %d with %q; want exit %d with %q", args, code, out.String(), wantCode, wantText)
+	}
+}
+
+func TestServiceCommandsAreRefusedOutsideWindows(t *testing.T) {
+	for _, command := range []string{"-install:a", "-remove:a", "-run:a", "-install"} {
+		serviceLaunch(t, nil, exitConfig, "is for Windows services", command, "servicenow")
+	}
+}
+
+func TestServiceIsInstalledWithAbsolutePathsAndRemoved(t *testing.T) {
+	services := serviceSetup(t)
+	here, _ := os.Getwd()
+	serviceLaunch(t, services, 0, serviceLog, "-install:my logs", "servicenow", "plain.yaml", "state_dir=state", "name=a b")
+	want := []string{"-run:my logs", "servicenow", filepath.Join(here, "plain.yaml"), "state_dir=" + filepath.Join(here, "state"), "name=a b"}
+	if got := services.installed["my logs"]; !slices.Equal(got, want) {
+		t.Errorf("installed %q, want %q", got, want)
+	}
+	serviceLaunch(t, services, 0, "Removed", "-remove:my logs")
+	serviceLaunch(t, services, exitFailure, "no such service", "-remove:my logs")
+}
+
+func TestServiceThatCannotStartIsNotInstalled(t *testing.T) {
+	services := serviceSetup(t)
+	for _, name := range []string{"", "..", `a\b`, "a/b", "a.", strings.Repeat("a", 81)} {
+		serviceLaunch(t, services, exitConfig, "write -install:NAME", "-install:"+name, "servicenow", "plain.yaml")
+	}
+	serviceLaunch(t, services, exitConfig, "name a type", "-install:a")
+	serviceLaunch(t, services, exitConfig, "missing.yaml", "-install:a", "servicenow", "missing.yaml")
+	serviceLaunch(t, services, exitConfig, "page_size", "-install:a", "servicenow", "plain.yaml", "page_size=many")
+	if len(services.installed) > 0 {
+		t.Errorf("installed %q", services.installed)
+	}
+}
+
+func TestServiceKeepsStateAndLogInItsFolder(t *testing.T) {
+	services := serviceSetup(t)
+	serviceLaunch(t, services, 0, "", "-install:a", "servicenow", "plain.yaml")
+	t.Chdir(t.TempDir())
+	serviceLaunch(t, services, 0, "", services.installed["a"]...)
+	serviceLaunch(t, services, 0, "", "-run:a", "servicenow", "missing.yaml")
+	if services.code != exitConfig {
+		t.Errorf("a service without its config exits %d", services.code)
+	}
+	if _, err := os.Stat(filepath.Join(services.root, "a", "stdout.db")); err != nil {
+		t.Error(err)
+	}
+	log, _ := os.ReadFile(filepath.Join(services.root, "a", serviceLog))
+	if !strings.Contains(string(log), "adapter stopped") || !strings.Contains(string(log), "missing.yaml") {
+		t.Errorf("the log lacks one of the two runs:\n%s", log)
+	}
+}
+
+func TestServiceLogIsSetAsideWhenLarge(t *testing.T) {
+	path := filepath.Join(t.TempDir(), serviceLog)
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, maxServiceLog+1)); err != nil {
+		t.Fatal(err)
+	}
+	log, err := openServiceLog(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	if _, err := os.Stat(path + ".1"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestDefaultStateDirYieldsToAnyOther(t *testing.T) {
+	serviceSetup(t)
+	for _, c := range []struct{ variable, args, want string }{
+		{"", "servicenow instance=a", "servicenow instance=a state_dir=D"},
+		{"", "servicenow dummy words", "servicenow state_dir=D"},
+		{"", "servicenow plain.yaml", "servicenow plain.yaml state_dir=D"},
+		{"", "cloud oid=a conf_guid=b", "cloud oid=a conf_guid=b state_dir=D"},
+		{"", "check --json servicenow plain.yaml", "check servicenow plain.yaml state_dir=D --json"},
+		{"state_dir=E", "servicenow plain.yaml", "servicenow plain.yaml state_dir=D"}, // A file shuts out the environment.
+		{"state_dir=E", "servicenow instance=a", ""},
+		{"", "servicenow instance=a --state_dir=E", ""},
+		{"", "servicenow plain.yaml state_dir=", ""},
+		{"", "servicenow stateful.yaml", ""},
+		{"", "servicenow missing", ""},
+		{"", "state show dir", ""},
+		{"", "check", ""},
+		{"", "", ""},
+	} {
+		if c.want == "" {
+			c.want = c.args
+		}
+		p := &program{types: adapterTypes, environ: []string{c.variable}}
+		if got := strings.Join(p.withStateDir(strings.Fields(c.args), "D"), " "); got != c.want {
+			t.Errorf("%s %s: got %q, want %q", c.variable, c.args, got, c.want)
+		}
+	}
+	serviceLaunch(t, nil, 0, "from-the-image", "config", "servicenow", "plain.yaml")
+}
