@@ -1,0 +1,22 @@
+# From the root of the repository: docker build -f containers/Dockerfile -t lc_adapter .
+FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETOS TARGETARCH VERSION
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
+    go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /out/lc_adapter ./containers/lc_adapter \
+    && mkdir /out/empty
+
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /out/lc_adapter /lc_adapter
+# A new volume takes its owner from the folder that it covers. Only the demo writes to /tmp.
+COPY --from=build --chown=65532:65532 /out/empty /var/lib/lc_adapter
+COPY --from=build --chown=65532:65532 /out/empty /tmp
+USER 65532:65532
+# Unlike a variable named state_dir, this also holds with a config file and in cloud mode.
+ENV LC_DEFAULT_STATE_DIR=/var/lib/lc_adapter
+VOLUME /var/lib/lc_adapter
+ENTRYPOINT ["/lc_adapter"]
