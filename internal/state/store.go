@@ -147,6 +147,7 @@ func (s *Store) Save(updates ...Update) error {
 	if err := s.connect(); err != nil {
 		return err
 	}
+	defer evict(s.db)
 	return s.wrap(guarded(func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {
 			for _, u := range updates {
@@ -165,5 +166,6 @@ func (s *Store) view(read func(*bolt.Tx) error) error {
 	if s.db == nil {
 		return nil
 	}
+	defer evict(s.db)
 	return s.wrap(guarded(func() error { return s.db.View(read) }))
 }
