@@ -6,12 +6,15 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/uspadapters/usp-adapters/internal/network"
 )
 
 const hostedDomain = ".service-now.com"
 
 var (
 	instanceName = regexp.MustCompile(`^[A-Za-z0-9-]+$`)
+	hostName     = regexp.MustCompile(`^[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)+\.?$`)
 	// pastedPath is the part of a URL from the browser or the API explorer that
 	// lies beneath the root.
 	pastedPath = regexp.MustCompile(`(/api/now(/.*)?|/now/nav/.*|/[^/]*\.do)?/*$`)
@@ -32,6 +35,8 @@ func (c Config) root() (*url.URL, error) {
 	switch {
 	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
 		return nil, errors.New("must be an instance's name, its host, or a URL such as https://example.service-now.com")
+	case c.BaseURL == "" && !hostName.MatchString(u.Hostname()) && !network.IsLoopback(u.Hostname()):
+		return nil, errors.New("is neither a name, which is ASCII letters, digits and hyphens, nor a full host name; for any other address use base_url")
 	case u.User != nil:
 		return nil, errors.New("must not hold credentials: give them as username and password")
 	}
