@@ -35,6 +35,9 @@ func (f *feed) snapshot(ctx context.Context) error {
 	if f.resume != nil {
 		s := f.newScan(selection{view: f.reader.records}, 0)
 		_, err := s.run(ctx, []slice{f.resume.slice}, func(p piece) error {
+			if !f.calibrated { // This page may be the first to show the instance's clock.
+				f.snapshotAt, f.calibrated = f.clock.now(), true
+			}
 			if _, err := f.ship(ctx, p, false); err != nil {
 				return err
 			}
