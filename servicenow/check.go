@@ -116,8 +116,12 @@ func (k *checker) checkClock() {
 	case !k.client.clock.known():
 		k.note(adapter.Unknown, "clock", "", "no page came with the instance's time")
 	case skew.Abs() > time.Minute:
+		way := "ahead of"
+		if skew < 0 {
+			way = "behind"
+		}
 		k.note(adapter.Warn, "clock", "set this host's clock by NTP; collection goes by the instance's",
-			"clock skew: the instance is %s ahead of this host", when.Short(skew))
+			"clock skew: the instance is %s %s this host", when.Short(skew.Abs()), way)
 	default:
 		k.note(adapter.Pass, "clock", "", "the skew between the instance and this host is %s", when.Short(skew.Abs()))
 	}
