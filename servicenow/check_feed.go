@@ -231,9 +231,9 @@ func (k *checker) checkRetention(ctx context.Context, r *reader) {
 	now := k.client.clock.now()
 	start, kept := earliest.At(now), retention[r.feed.Table]
 	back := when.Short(now.Sub(start).Round(time.Minute))
-	e, err := r.excerpt(ctx, request{query: between(r.feed.TimestampField, start.Unix()-day, start.Unix()), limit: 1, noCount: true}, r.feed.IDField)
+	e, err := r.excerpt(ctx, request{query: between(r.feed.TimestampField, start.Unix()-day, start.Unix()), limit: 1, noCount: true}, r.feed.TimestampField)
 	switch {
-	case err == nil && len(e.rows) > 0:
+	case err == nil && e.has(r.feed.TimestampField) && e.rows[0][r.feed.TimestampField] < stamp(start.Unix()): // The range may have been dropped.
 		k.note(adapter.Pass, "retention", "", "the table has rows from before the start, %s ago", back)
 	case kept > 0 && now.Sub(start) > kept:
 		k.note(adapter.Warn, "retention", "shorten backfill or earliest; older rows cannot be had",
