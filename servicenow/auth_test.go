@@ -1,0 +1,258 @@
+package servicenow
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
+	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// signInBy leaves only the credentials of one method, and gives the adapter eight feeds.
+func signInBy(w *world, method string) {
+	c := &w.config
+	if method != authBasic && method != authPassword {
+		c.Username, c.Password = "", ""
+	}
+	switch method {
+	case authPassword, authClientCredentials:
+		c.ClientID, c.ClientSecret = sim.ClientID, sim.ClientSecret
+	case authAPIKey:
+		c.APIKey = sim.APIKey
+	case authNone:
+		c.Auth = authNone
+	}
+	c.MaxConcurrentRequests = 8
+	for i := range 8 {
+		c.Feeds = append(c.Feeds, Feed{Name: fmt.Sprint("feed", i), Table: "sys_audit"})
+	}
+}
+
+func expectInEveryFeed(w *world, rows ...[]sim.Row) {
+	w.Helper()
+	for _, f := range w.config.Feeds {
+		w.expect(f.name(), rows...)
+	}
+}
+
+func TestEveryAuthMethodIsInferredAndSignsInOnceForAllFeeds(t *testing.T) {
+	for _, tt := range []struct {
+		method, scheme, key, grant string
+		tokens                     int
+	}{
+		{method: authBasic, scheme: "Basic"},
+		{method: authPassword, scheme: "Bearer", grant: "password", tokens: 1},
+		{method: authClientCredentials, scheme: "Bearer", grant: "client_credentials", tokens: 1},
+		{method: authAPIKey, key: sim.APIKey},
+		{method: authNone},
+	} {
+		t.Run(tt.method, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				signInBy(w, tt.method)
+				w.now.Configure(func(o *sim.Options) { o.AllowAnonymous = tt.method == authNone })
+				rows := w.audit(3, time.Minute, time.Second)
+				w.start()
+				w.pass(3 * time.Minute)
+				expectInEveryFeed(w, rows)
+				header := w.takeRequests()[0].Header
+				scheme, _, _ := strings.Cut(header.Get("Authorization"), " ")
+				form, _ := w.now.LastTokenRequest()
+				equal(w, "scheme, key and grant", []string{scheme, header.Get("x-sn-apikey"), form.Get("grant_type")}, []string{tt.scheme, tt.key, tt.grant})
+				equal(w, "token requests", w.now.Stats().TokenRequests, tt.tokens)
+			})
+		})
+	}
+}
+
+func TestNamedAuthMethodWinsOverInference(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Auth, w.config.APIKey, w.config.ClientID = "Basic", "wrong", "wrong"
+		rows := w.audit(1, time.Minute, 0)
+		w.start()
+		w.pass(time.Minute)
+		w.expect("sys_audit", rows)
+	})
+}
+
+func TestEndedTokenIsRenewedOnceWithoutAFailedLogin(t *testing.T) {
+	expire := func(*sim.Instance) {}
+	for _, tt := range []struct {
+		name, method, grant string
+		life                time.Duration
+		end                 func(*sim.Instance)
+		tokens              int
+	}{
+		{"expired", authPassword, "refresh_token", 150 * time.Second, expire, 2},
+		{"expired, with no refresh token", authClientCredentials, "client_credentials", 150 * time.Second, expire, 2},
+		{"revoked", authPassword, "refresh_token", 0, (*sim.Instance).RevokeTokens, 2},
+		{"revoked, with no refresh token", authClientCredentials, "client_credentials", 0, (*sim.Instance).RevokeTokens, 2},
+		{"dead refresh token", authPassword, "password", 150 * time.Second, (*sim.Instance).RevokeRefreshTokens, 3},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				signInBy(w, tt.method)
+				w.now.Configure(func(o *sim.Options) { o.TokenLife = tt.life })
+				w.start()
+				w.pass(150 * time.Second)
+				tt.end(w.now)
+				rows := w.audit(3, 0, time.Second)
+				w.pass(time.Minute)
+				expectInEveryFeed(w, rows)
+				form, _ := w.now.LastTokenRequest()
+				equal(w, "last grant", form.Get("grant_type"), tt.grant)
+				equal(w, "token requests", w.now.Stats().TokenRequests, tt.tokens)
+				equal(w, "failed logins and polls", w.now.Stats().FailedLogins+w.said("poll failed"), 0)
+			})
+		})
+	}
+}
+
+func TestOAuthParamsAndHeadersGoOnlyToTheTokenEndpoint(t *testing.T) {
+	inWorld(t, func(w *world) {
+		signInBy(w, authClientCredentials)
+		w.config.OAuthParams = map[string]usp.Secret{"scope": "table read&write", "grant_type": "other"}
+		w.config.OAuthHeaders = map[string]usp.Secret{"x-gateway-key": "open"}
+		w.start()
+		w.pass(time.Second)
+		form, header := w.now.LastTokenRequest()
+		equal(w, "token request", []string{form.Get("scope"), form.Get("grant_type"), header.Get("X-Gateway-Key")}, []string{"table read&write", "client_credentials", "open"})
+		table := w.takeRequests()[0]
+		equal(w, "table request", table.Params.Get("scope")+table.Header.Get("X-Gateway-Key"), "")
+	})
+}
+
+func TestRefusedCredentialsStopAllFeedsAfterThreeTries(t *testing.T) {
+	for method, cause := range map[string]string{
+		authBasic: "snc_basic_auth_api_access", authPassword: "username or password", authClientCredentials: "OAuth Application User",
+		authAPIKey: "api_key is wrong", authNone: "needs credentials",
+	} {
+		t.Run(method, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				signInBy(w, method)
+				w.now.Configure(func(o *sim.Options) { o.Password = "another" })
+				switch method {
+				case authClientCredentials:
+					w.config.ClientSecret = "wrong"
+				case authAPIKey:
+					w.config.APIKey = "wrong"
+				}
+				err := w.start().Wait()
+				expectFailure(w, err, cause)
+				equal(w, "is ErrCredentials", errors.Is(err, ErrCredentials), true)
+				equal(w, "tries", w.now.Stats().Requests+w.now.Stats().TokenRequests, 3)
+			})
+		})
+	}
+}
+
+func TestPasswordChangedUnderManyFeedsDoesNotLockTheAccount(t *testing.T) {
+	inWorld(t, func(w *world) {
+		signInBy(w, authBasic)
+		w.config.MaxConcurrentRequests = 0
+		a := w.start()
+		w.pass(90 * time.Second)
+		w.now.Configure(func(o *sim.Options) { o.Password = "another" })
+		equal(w, "is ErrCredentials", errors.Is(a.Wait(), ErrCredentials), true)
+		equal(w, "failed logins", w.now.Stats().FailedLogins, 3)
+	})
+}
+
+func TestPassing401sNeverAddUpToAStop(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.spoil(func(r sim.Request) sim.Fault {
+			if r.N%3 != 0 {
+				return sim.Status(http.StatusUnauthorized)
+			}
+			return nil
+		})
+		rows := w.audit(3, time.Minute, time.Minute)
+		a := w.start()
+		w.pass(10 * time.Minute)
+		w.stop(a)
+		w.expect("sys_audit", rows)
+	})
+}
+
+func TestRotatedPasswordHealsByItself(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "password")
+	for name, store := range map[string]func(w *world, password string) usp.Secret{
+		"env": func(w *world, password string) usp.Secret {
+			w.Setenv("TEST_PASSWORD", password)
+			return "env://TEST_PASSWORD"
+		},
+		"file": func(w *world, password string) usp.Secret {
+			equal(w, "error", os.WriteFile(path, []byte(password+"\n"), 0o600), nil)
+			return usp.Secret("file://" + path)
+		},
+		"hive": func(w *world, password string) usp.Secret {
+			w.cloud.SetSecret("password", password, true)
+			return "hive://secret/password"
+		},
+	} {
+		for _, method := range []string{authBasic, authPassword} {
+			t.Run(name+"/"+method, func(t *testing.T) {
+				inWorld(t, func(w *world) {
+					api := memnet.Serve(w, w.cloud)
+					for key, value := range map[string]string{"LC_API_URL": api, "LC_JWT_URL": api + "/jwt", "LC_API_KEY": cloud.APIKey, "LC_UID": ""} {
+						w.Setenv(key, value)
+					}
+					signInBy(w, method)
+					w.config.Password, w.config.MaxConcurrentRequests = store(w, sim.Password), 2
+					a := w.start()
+					w.pass(30 * time.Second)
+					w.now.Configure(func(o *sim.Options) { o.Password = "rotated" })
+					w.now.RevokeTokens()
+					w.now.RevokeRefreshTokens()
+					store(w, "rotated")
+					rows := w.audit(3, 0, time.Second)
+					w.pass(2 * time.Minute)
+					w.stop(a)
+					expectInEveryFeed(w, rows)
+				})
+			})
+		}
+	}
+}
+
+func TestSecretsStayOutOfLogsAndErrorsEvenIfEchoed(t *testing.T) {
+	basic := base64.StdEncoding.EncodeToString([]byte(sim.Username + ":" + sim.Password))
+	for _, method := range []string{authBasic, authPassword, authClientCredentials, authAPIKey} {
+		for _, status := range []int{http.StatusUnauthorized, http.StatusBadGateway} {
+			t.Run(fmt.Sprint(method, "/", status), func(t *testing.T) {
+				inWorld(t, func(w *world) {
+					signInBy(w, method)
+					w.config.Feeds, w.config.Once, w.config.Earliest = nil, true, "-1h"
+					w.config.Logger = slog.New(slog.NewTextHandler(w.logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
+					w.config.OAuthParams = map[string]usp.Secret{"assertion": "private-param"}
+					w.config.OAuthHeaders = map[string]usp.Secret{"X-Gateway-Key": "private-header"}
+					w.config.BaseURL = memnet.Serve(w, http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+						form, _ := io.ReadAll(r.Body)
+						_, password, _ := r.BasicAuth()
+						rw.WriteHeader(status)
+						fmt.Fprintf(rw, `{"error":{"message":"echo %s %s %s %s %s"}}`,
+							form, password, r.Header.Get("Authorization"), r.Header.Get("x-sn-apikey"), r.Header.Get("X-Gateway-Key"))
+					}))
+					err := w.start().Wait()
+					expectFailure(w, err, "echo")
+					said := fmt.Sprintf("%v\n%s%+v", err, w.logs, w.config)
+					for _, secret := range []string{sim.Password, basic, sim.ClientSecret, sim.APIKey, cloud.InstallationKey, "private-param", "private-header"} {
+						if strings.Contains(said, secret) {
+							w.Errorf("%q was given away", secret)
+						}
+					}
+				})
+			})
+		}
+	}
+}

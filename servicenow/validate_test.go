@@ -1,0 +1,222 @@
+package servicenow
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// leastConfig is valid, and is never started.
+func leastConfig(change func(*Config)) Config {
+	c := Config{Instance: "example", Username: "user", Password: "password", Output: outputStdout}
+	change(&c)
+	return c
+}
+
+func problemKeys(err error) (keys []string) {
+	problems, _ := errors.AsType[problem.List](err)
+	for _, p := range problems {
+		keys = append(keys, p.Key)
+	}
+	return keys
+}
+
+func expectText(tb testing.TB, what, text, pattern string) {
+	tb.Helper()
+	if !regexp.MustCompile(pattern).MatchString(text) {
+		tb.Errorf("%s is %q, which does not match %q", what, text, pattern)
+	}
+}
+
+func expectFailure(tb testing.TB, err error, pattern string) {
+	tb.Helper()
+	if err == nil {
+		tb.Fatalf("got no error, want one that matches %q", pattern)
+	}
+	expectText(tb, "the error", err.Error(), pattern)
+}
+
+func TestValidateListsEveryProblemWithItsKey(t *testing.T) {
+	err := Config{
+		BaseURL: "ftp://example.test", Proxy: "proxy:3128", TLS: TLS{CertFile: "cert.pem"},
+		PageSize: 10_001, MaxConcurrentRequests: 65, MaxRetryAttempts: -1, RetryMultiplier: 0.5, RetryStatusCodes: []int{503, 401, 200},
+		Auth: "kerberos", APIKey: "two\nlines", OAuthHeaders: map[string]usp.Secret{"a:b": "c"},
+		PollInterval: 60, Backfill: -1, CheckpointLag: -1, LateWindow: new(-time.Hour), DedupeTTL: -1, RequestTimeout: new(time.Duration(30)),
+		PollTimeout: -1, RetryBaseDelay: -1, MaxRetryDelay: -1, Heartbeat: new(-time.Hour), Schedule: "often", Earliest: "soon", Latest: "late",
+		Output: "file", LogFormat: "xml", LogLevel: "loud", Name: "a\tb", Preset: "all",
+		Feeds: []Feed{{Table: "incident"}, {Table: "Incident", MaxPages: new(-2), PageSize: -1, PollInterval: -1, Schedule: "0 0 30 2 *",
+			DisplayValue: "some", AddFields: map[string]any{"c": make(chan int)}, SortDirection: "up", Snapshot: true,
+			TimestampField: "a^b", IDField: "ID", SortBy: "a b", Query: "ORDERBYname"}},
+	}.Validate()
+	equal(t, "keys", problemKeys(err), strings.Fields(`base_url proxy tls page_size max_concurrent_requests max_retry_attempts
+		retry_multiplier retry_status_codes[1] retry_status_codes[2] auth api_key oauth_headers.a:b poll_interval backfill
+		checkpoint_lag late_window dedupe_ttl request_timeout poll_timeout retry_base_delay max_retry_delay heartbeat schedule earliest latest
+		output log_format log_level name client_options.identity.oid client_options.identity.installation_key client_options.platform
+		client_options.sensor_seed_key preset feeds[1].table feeds[1].max_pages feeds[1].page_size feeds[1].poll_interval feeds[1].schedule
+		feeds[1].display_value feeds[1].add_fields feeds[1].sort_direction feeds[1].timestamp_field feeds[1].id_field feeds[1].sort_by feeds[1].query`))
+}
+
+func TestValidateSaysHowToMendAProblem(t *testing.T) {
+	feeds := func(feeds ...Feed) func(*Config) { return func(c *Config) { c.Feeds = feeds } }
+	for want, change := range map[string]func(*Config){
+		`instance: give the instance's name`:                  func(c *Config) { c.Instance = "" },
+		`base_url: must not hold credentials`:                 func(c *Config) { c.BaseURL = "https://u:p@example.test" },
+		`password: is required for auth=basic`:                func(c *Config) { c.Password = "" },
+		`client_secret: is required for auth=oauth_password`:  func(c *Config) { c.ClientID = "id" },
+		`client_id: is required for auth=oauth_client_cred`:   func(c *Config) { c.Auth, c.ClientSecret = authClientCredentials, "s" },
+		`api_key: is required for auth=api_key`:               func(c *Config) { c.Auth = authAPIKey },
+		`auth: both api_key and client_id`:                    func(c *Config) { c.APIKey, c.ClientID = "key", "id" },
+		`username: .*colon`:                                   func(c *Config) { c.Username = "a:b" },
+		`poll_interval: .*did you mean 60s`:                   func(c *Config) { c.PollInterval = 60 },
+		`retry_status_codes\[0\]: .*lock the account`:         func(c *Config) { c.RetryStatusCodes = []int{401} },
+		`earliest: .*leave out any milliseconds`:              func(c *Config) { c.Earliest = "1781168400000" },
+		`latest: must be after the start`:                     func(c *Config) { c.Earliest, c.Latest = "2026-01-02", "2026-01-02" },
+		`latest: .*set earliest to an earlier time`:           func(c *Config) { c.Latest = "-1h" },
+		`once: needs state_dir or earliest`:                   func(c *Config) { c.Once = true },
+		`feeds: every feed is disabled`:                       feeds(Feed{Table: "a", Enabled: new(false)}),
+		`feeds\[0\].table: is required`:                       feeds(Feed{Name: "a"}),
+		`feeds\[1\].name: "a" is also the name of feeds\[0\]`: feeds(Feed{Table: "a"}, Feed{Table: "b", Name: "a"}),
+		`feeds\[0\].name: .*adapter's own events`:             feeds(Feed{Table: "a", Name: statusEvent}),
+		`feeds\[0\].display_value: .*user's zone.*use all`:    feeds(Feed{Table: "a", DisplayValue: "true"}),
+		`feeds\[0\].fields: must include sys_created_on`:      feeds(Feed{Table: "a", Fields: "sys_id,name"}),
+		`feeds\[0\].sort_by: sorting needs snapshot=true`:     feeds(Feed{Table: "a", SortDirection: "desc"}),
+		`feeds\[0\].snapshot: .*own schedule or poll_interval`: func(c *Config) {
+			c.PollInterval, c.Feeds = time.Hour, []Feed{{Table: "a", Snapshot: true}}
+		},
+		`feeds\[0\].snapshot: sysevent is a rotated table`: feeds(Feed{Table: "sysevent", Snapshot: true, Schedule: "@daily"}),
+		`feeds\[0\].query: .*shorten it`:                   feeds(Feed{Table: "a", Query: "a=" + strings.Repeat("b", maxURL)}),
+	} {
+		expectFailure(t, leastConfig(change).Validate(), "^"+want+".*$")
+	}
+}
+
+func TestValidateAcceptsSoundConfigs(t *testing.T) {
+	for name, change := range map[string]func(*Config){
+		"no credentials":    func(c *Config) { c.Auth, c.Username, c.Password = "None", "", "" },
+		"a sink":            func(c *Config) { c.Output, c.Sink = "", &lineSink{} },
+		"once, with state":  func(c *Config) { c.Once, c.StateDir = true, "state" },
+		"once, a snapshot":  func(c *Config) { c.Once, c.Feeds = true, []Feed{{Table: "a", Snapshot: true, Fields: "sys_id"}} },
+		"zeroes that count": func(c *Config) { c.LateWindow, c.RequestTimeout = new(time.Duration(0)), new(time.Duration(0)) },
+		"the preset's own":  func(c *Config) { c.Feeds = securityFeeds() },
+		"references": func(c *Config) {
+			c.Instance, c.Proxy, c.Schedule, c.Earliest, c.Output = "env://A", "file://b", "hive://secret/c", "env://D", "env://E"
+			c.Feeds = []Feed{{Table: "env://F", IDField: "env://G", Fields: "sys_created_on"}}
+		},
+	} {
+		if err := leastConfig(change).Validate(); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestStartJudgesWhatReferencesHold(t *testing.T) {
+	t.Setenv("TEST_SCHEDULE", "often")
+	t.Setenv("TEST_EMPTY", "")
+	for reference, want := range map[string]string{
+		"env://TEST_SCHEDULE": `^schedule: "often" is not a cron expression`,
+		"env://TEST_EMPTY":    `^schedule: cannot resolve "env://TEST_EMPTY"`,
+	} {
+		inWorld(t, func(w *world) {
+			w.config.Schedule = reference
+			_, err := Start(w.Context(), w.config)
+			expectFailure(w, err, want)
+			equal(w, "is ErrConfig", errors.Is(err, ErrConfig), true)
+		})
+	}
+}
+
+func TestUnsetKeysGetTheirDefaults(t *testing.T) {
+	equal(t, "config", Config{Instance: "example"}.expanded(), Config{
+		Instance: "example", Name: "example", Auth: "basic", PageSize: 1000, PollInterval: time.Minute, Backfill: 15 * time.Minute,
+		CheckpointLag: 5 * time.Minute, LateWindow: new(time.Hour), DedupeTTL: 168 * time.Hour, MaxConcurrentRequests: 2,
+		RequestTimeout: new(2 * time.Minute), RetryBaseDelay: 5 * time.Second, MaxRetryDelay: 30 * time.Second, MaxRetryAttempts: 3,
+		RetryMultiplier: 2, RetryHonorRetryAfter: new(true), Output: "limacharlie", Heartbeat: new(time.Duration(0)), LogLevel: "info", LogFormat: "text",
+		Feeds: []Feed{{
+			Name: "sys_audit", Table: "sys_audit", TimestampField: "sys_created_on", IDField: "sys_id", MaxPages: new(100),
+			PageSize: 1000, PollInterval: time.Minute, DisplayValue: "false",
+		}},
+	})
+}
+
+func TestValidateLeavesTheCallersFeedsAlone(t *testing.T) {
+	c := leastConfig(func(c *Config) { c.Feeds = []Feed{{Table: "incident"}} })
+	equal(t, "error", c.Validate(), nil)
+	equal(t, "feeds", c.Feeds, []Feed{{Table: "incident"}})
+}
+
+func TestEveryFormOfAddressHasOneSpelling(t *testing.T) {
+	const hosted = "https://example.service-now.com"
+	for _, tt := range []struct{ instance, baseURL, want string }{
+		{"example", "", hosted},
+		{" Example ", "", hosted},
+		{"example.service-now.com.", "", hosted},
+		{"https://EXAMPLE.service-now.com:443/navpage.do?a=b", "", hosted},
+		{"other", hosted + "/", hosted},
+		{"", hosted + "/api/now/table/sys_audit?sysparm_limit=1", hosted},
+		{"", hosted + "/now/nav/ui/classic/params/target/x.do", hosted},
+		{"", "gateway.test:8443/snow/api/now", "https://gateway.test:8443/snow"},
+		{"", "http://[::1]:80", "http://[::1]"},
+		{"", "localhost", "https://localhost"},
+	} {
+		root, err := Config{Instance: tt.instance, BaseURL: tt.baseURL}.root()
+		if err != nil || root.String() != tt.want {
+			t.Errorf("instance %q, base_url %q: got %v, %v; want %s", tt.instance, tt.baseURL, root, err, tt.want)
+		}
+	}
+}
+
+func TestDoubtfulSettingsDrawAdvice(t *testing.T) {
+	feed := func(f Feed) func(*Config) { return func(c *Config) { c.Feeds = []Feed{f} } }
+	const relative = "sys_updated_onRELATIVEGT@hour@ago@1"
+	for _, tt := range []struct {
+		want   string
+		change func(*Config)
+	}{
+		{`tls.insecure_skip_verify: .*ca_file`, func(c *Config) { c.TLS.InsecureSkipVerify = true }},
+		{`base_url: .*plain HTTP.*`, func(c *Config) { c.BaseURL = "http://example.test" }},
+		{``, func(c *Config) { c.BaseURL = "http://127.0.0.1:8080" }},
+		{``, func(c *Config) { c.BaseURL, c.Auth = "http://example.test", authNone }},
+		{`api_key: .*password are ignored`, func(c *Config) { c.APIKey = "key" }},
+		{`schedule: .*poll_interval is ignored`, func(c *Config) { c.Schedule, c.PollInterval = "@daily", time.Hour }},
+		{`late_window: dedupe_ttl caps it at 55m`, func(c *Config) { c.LateWindow, c.DedupeTTL = new(2*time.Hour), time.Hour }},
+		{`feeds\[0\].table: .*about 6d.*`, func(c *Config) { c.Backfill, c.Feeds = 7*when.Day, []Feed{{Table: "sysevent"}} }},
+		{`feeds\[0\].max_pages: .*Cribl.*`, feed(Feed{Table: "a", MaxPages: new(0)})},
+		{``, feed(Feed{Table: "a", MaxPages: new(0), Enabled: new(false)})},
+		{`feeds\[0\].schedule: .*is ignored`, feed(Feed{Table: "a", Schedule: "@daily", PollInterval: time.Hour})},
+		{`feeds\[0\].query: .*relative to now.*`, feed(Feed{Table: "a", Query: relative})},
+		{`feeds\[0\].query: .*relative to now.*`, feed(Feed{Table: "a", Query: "opened_at>javascript:gs.daysAgo(1)"})},
+		{``, feed(Feed{Table: "a", Query: relative, Snapshot: true})},
+		{`feeds\[0\].query: .*does not look like a condition.*`, feed(Feed{Table: "a", Query: "name = login"})},
+		{`feeds\[0\].timestamp_field: .*shards`, feed(Feed{Table: "syslog", TimestampField: "sys_updated_on"})},
+		{``, feed(Feed{Table: "a", Query: "active=true^ORnameINa,b"})},
+	} {
+		expectText(t, "the advice", leastConfig(tt.change).advice().Error(), "^"+tt.want+"$")
+	}
+}
+
+func TestFeedsAddToOverrideAndDisableThePreset(t *testing.T) {
+	c := leastConfig(func(c *Config) {
+		c.Preset, c.Feeds = "security", []Feed{
+			{Name: "login_events", PageSize: 7}, {Name: "deletions", Enabled: new(false)}, {Name: "new_users", Table: "u_people"}, {Table: "incident"},
+		}
+	})
+	equal(t, "error", c.Validate(), nil)
+	c = c.expanded()
+	named := func(name string) Feed {
+		return c.Feeds[slices.IndexFunc(c.Feeds, func(f Feed) bool { return f.Name == name })]
+	}
+	equal(t, "feeds", len(c.Feeds), len(securityFeeds())+1)
+	equal(t, "heartbeat", *c.Heartbeat, 5*time.Minute)
+	equal(t, "page_size", named("login_events").PageSize, 7)
+	expectText(t, "the query that was not overridden", named("login_events").Query, "login.failed")
+	equal(t, "enabled", []bool{named("sys_audit").enabled(), named("incident").enabled(), named("deletions").enabled()}, []bool{true, true, false})
+	equal(t, "fields of a feed given another table", named("new_users").Fields, "")
+	equal(t, "heartbeat turned off", *Config{Preset: "security", Heartbeat: new(time.Duration(0))}.expanded().Heartbeat, 0)
+}
