@@ -61,6 +61,9 @@ func initialise(tx *bolt.Tx) error {
 
 // verify reads the whole file.
 func verify(tx *bolt.Tx) error {
+	if err := verifyPages(tx); err != nil {
+		return err
+	}
 	meta := tx.Bucket(metaBucket)
 	if meta == nil {
 		return errors.New("it has no format version")
