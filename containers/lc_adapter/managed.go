@@ -80,29 +80,32 @@ func (p *program) fetch(ctx context.Context, m *managed) (*plan, string, error) 
 		pl.problems.Addf("sensor_type", "%q is not a type that this binary has: %v", typeName, p.typeNames())
 		return pl, record.ETag, nil
 	}
-	c := p.types[typeName]()
-	pl.add(typeName, c, section{tree: pl.confine(documents[0], typeName, c)}, m.local)
+	confined := pl.confine(documents[0], typeName, p.types[typeName]())
+	pl.add(typeName, p.types[typeName](), section{tree: confined}, m.local)
 	return pl, record.ETag, nil
 }
 
 // confine returns a fetched document's settings without their hold on the host.
 // Whoever can edit the record must not thereby read files or open ports here.
-func (pl *plan) confine(document *config.Tree, typeName string, c adapter.Config) *config.Tree {
+func (pl *plan) confine(document *config.Tree, typeName string, scratch adapter.Config) *config.Tree {
 	const ignored = "is ignored in a fetched config; give it on the command line"
 	if document.Has("healthcheck") {
 		pl.warnings.Addf("healthcheck", ignored)
 	}
 	tree := document.Get(typeName)
-	for _, key := range config.Keys(c.Settings()) {
+	for _, key := range config.Keys(scratch.Settings()) {
 		if without, had := tree.Without(key.Path); key.Host && had {
 			tree = without
 			pl.warnings.Addf(key.Path, ignored)
 		}
 	}
-	tree.Walk("", func(key, value string) {
+	// Look at what will be resolved, not at what was written: decoding splits a list at its commas.
+	config.Decode(tree, scratch.Settings())
+	config.MapText(scratch.Settings(), func(key, value string) string {
 		if secret.IsLocal(value) {
 			pl.problems.Addf(key, "a fetched config cannot read this host's files or environment: use hive://secret/NAME, or give the key on the command line")
 		}
+		return value
 	})
 	return tree
 }
