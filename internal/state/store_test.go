@@ -1,0 +1,152 @@
+package state
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+var (
+	audit  = Key{"11111111-1111-4111-8111-111111111111", "servicenow", "example.service-now.com", "sys_audit"}
+	logins = Key{audit.OID, audit.Sensor, audit.Host, "logins"}
+)
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// open opens a store until the test ends. It does not wait for the disk, which no test here can observe.
+func open(t *testing.T, path string) *Store {
+	t.Helper()
+	s, err := Open(path)
+	check(t, err)
+	s.db.NoSync = true
+	t.Cleanup(func() { check(t, s.Close()) })
+	return s
+}
+
+// load returns all that is saved for a feed.
+func load(t *testing.T, s *Store, key Key) Update {
+	t.Helper()
+	u := Update{Key: key}
+	position, err := s.Load(key, func(v Version) { u.Seen = append(u.Seen, v) })
+	check(t, err)
+	if position != nil {
+		u.Position = *position
+	}
+	return u
+}
+
+func TestSavedStateIsThereAfterReopening(t *testing.T) {
+	path := File(filepath.Join(t.TempDir(), "new", "folder"), false)
+	s, err := Open(path)
+	check(t, err)
+	check(t, s.Save(format1...))
+	check(t, s.Close())
+
+	s = open(t, path)
+	for _, want := range append(format1, Update{Key: Key{Feed: "absent"}}) {
+		equal(t, want.Key.Feed, load(t, s, want.Key), want)
+	}
+	files, _ := os.ReadDir(filepath.Dir(path))
+	equal(t, "files in the folder", len(files), 1)
+	for path, want := range map[string]fs.FileMode{path: 0o600, filepath.Dir(path): 0o700} {
+		if info, _ := os.Stat(path); runtime.GOOS != "windows" {
+			equal(t, "the mode of "+path, info.Mode().Perm(), want)
+		}
+	}
+}
+
+func TestVersionsAreForgottenBelowTheFloorAndOnRewinding(t *testing.T) {
+	s := open(t, File(t.TempDir(), false))
+	for _, step := range []struct {
+		update Update
+		want   []Version
+	}{
+		{Update{Seen: []Version{{3, 30}, {1, 10}, {2, 20}, {4, 40}}}, []Version{{1, 10}, {2, 20}, {3, 30}, {4, 40}}},
+		{Update{Position: Position{Floor: 2, Head: 3}, Seen: []Version{{2, 21}}}, []Version{{2, 20}, {2, 21}, {3, 30}, {4, 40}}},
+		{Update{Position: Position{Floor: 2, Head: 3}, Rewind: true}, []Version{{2, 20}, {2, 21}}},
+		{Update{Position: Position{Floor: 9, Head: 9}}, nil},
+	} {
+		step.update.Key = audit
+		check(t, s.Save(step.update))
+		equal(t, "seen", load(t, s, audit).Seen, step.want)
+	}
+}
+
+// minute is the n-th minute of a feed that has 10 rows a second and remembers five minutes.
+func minute(n int64) Update {
+	u := Update{Key: audit, Position: Position{Floor: 60 * max(0, n-4), Head: 60 * (n + 1)}}
+	for i := 600 * n; i < 600*(n+1); i++ {
+		u.Seen = append(u.Seen, Version{i / 10, uint64(i)})
+	}
+	return u
+}
+
+func TestFileStopsGrowingOnceTheWindowIsFull(t *testing.T) {
+	s := open(t, File(t.TempDir(), false))
+	var sizes []int64
+	for n := range int64(200) {
+		check(t, s.Save(minute(n)))
+		info, _ := os.Stat(s.path)
+		sizes = append(sizes, info.Size())
+	}
+	equal(t, "the final size", sizes[199], sizes[30])
+	equal(t, "versions", len(load(t, s, audit).Seen), 3000)
+	_, err := Peek(s.path) // A well-used file passes for sound.
+	check(t, err)
+}
+
+func TestPeekSeesWholePositionsWhileTheyAreSaved(t *testing.T) {
+	s := open(t, File(t.TempDir(), false))
+	check(t, s.Save(minute(0)))
+	for n := range int64(10) {
+		var saving sync.WaitGroup
+		saving.Go(func() { equal(t, "Save", s.Save(minute(n+1)), nil) })
+		entries, err := Peek(s.path)
+		saving.Wait()
+		check(t, err)
+		if got := entries[0].Position; !cmp.Equal(got, minute(n).Position) {
+			equal(t, "the position", got, minute(n+1).Position)
+		}
+	}
+}
+
+func TestAdaptersOfAProcessShareAStoreAndLearnOfOrphansOnce(t *testing.T) {
+	dir := t.TempDir()
+	s := open(t, File(dir, false))
+	second, err := Open(dir + "/./state.db")
+	check(t, err)
+	equal(t, "other claims", []int{s.Claim(audit), second.Claim(audit), open(t, File(dir, true)).Claim(audit)}, []int{0, 1, 0})
+	second.Release(audit)
+	check(t, second.Close())
+
+	parked := Key{Feed: "parked"}
+	s.Park(parked)
+	check(t, s.Save(Update{Key: audit}, Update{Key: logins}, Update{Key: parked}, Update{Key: Key{Feed: "reset"}, Position: Position{Reset: true}}))
+	for _, want := range [][]Key{{logins}, nil} {
+		orphans, err := s.Orphans()
+		check(t, err)
+		var keys []Key
+		for _, o := range orphans {
+			keys = append(keys, o.Key)
+		}
+		equal(t, "orphans", keys, want)
+	}
+}
