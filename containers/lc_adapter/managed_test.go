@@ -1,0 +1,132 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
+)
+
+const switching = "switching to the new managed config"
+
+func (b *bubble) follow(document string, more ...string) (stop func() int) {
+	b.cloud.SetAdapterConfig("guid", document)
+	return b.start(append([]string{"cloud", "conf_guid=guid", "oid=" + cloud.OID}, more...)...)
+}
+
+// trickle writes a row every ten seconds, and one that is late, and lets the last of them be read.
+func (b *bubble) trickle(d time.Duration) {
+	for range d / (10 * time.Second) {
+		b.insert(1, 0, 0)
+		b.insert(1, 3*time.Minute, 0)
+		b.pass(10 * time.Second)
+	}
+	b.pass(2 * time.Minute)
+}
+
+func TestManagedSwapLosesAndRepeatsNothing(t *testing.T) {
+	for name, words := range map[string][]string{"in memory": nil, "with state_dir": {"state_dir=" + t.TempDir()}} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, func(t *testing.T, b *bubble) {
+				// The cloud is slow, so that the first swap comes in the middle of a backlog.
+				b.cloud.Configure(func(o *cloud.Options) {
+					o.Judge = func(int, cloud.Event) cloud.Verdict { time.Sleep(70 * time.Millisecond); return cloud.Store }
+				})
+				b.insert(1000, 10*time.Minute, 9*time.Minute)
+				stop := b.follow(b.document(map[string]any{"page_size": 50}), words...)
+				for _, version := range []string{"second", "third"} {
+					b.cloud.SetAdapterConfig("guid", b.document(map[string]any{
+						"backfill": "1s", "feeds": []any{map[string]any{"table": "sys_audit", "add_fields": map[string]any{"version": version}}},
+					}))
+					b.trickle(3 * time.Minute)
+					b.expectEachOnce(t, version)
+					events := b.cloud.Events()
+					expectEqual(t, "the config of the last record", events[len(events)-1].Record["version"], any(version))
+				}
+				expectEqual(t, "swaps", strings.Count(b.output.String(), switching), 2)
+				expectEqual(t, "the exit code", stop(), 0)
+			})
+		})
+	}
+}
+
+func TestBadManagedConfigLeavesTheOldOneRunning(t *testing.T) {
+	with := func(key string, value any) func(*bubble) string {
+		return func(b *bubble) string { return b.document(map[string]any{key: value}) }
+	}
+	for reason, bad := range map[string]func(*bubble) string{
+		"page_size: must be":          with("page_size", -1),
+		"401":                         with("password", "wrong"),
+		"cannot read this host's":     with("password", "env://PATH"),
+		"no feed can be read":         with("feeds", []any{map[string]any{"table": "absent"}}),
+		"but now reads syslog":        with("feeds", []any{map[string]any{"table": "syslog", "name": "sys_audit"}}),
+		"installation key not author": func(b *bubble) string { return with("client_options", b.clientOptions(cloud.UID))(b) },
+		"is not a type that this":     func(*bubble) string { return `{"sensor_type": "syslog"}` },
+	} {
+		t.Run(reason, func(t *testing.T) {
+			inBubble(t, func(t *testing.T, b *bubble) {
+				stop := b.follow(b.document(nil))
+				b.cloud.SetAdapterConfig("guid", bad(b))
+				b.trickle(10 * time.Minute)
+				b.expectEachOnce(t, "under the old config")
+				expectIn(t, &b.output, reason)
+				expectEqual(t, "refusals", strings.Count(b.output.String(), "the old one keeps running"), 1)
+				expectEqual(t, "swaps", strings.Count(b.output.String(), switching), 0)
+				if n := b.instance.Stats().FailedLogins; n > 3 {
+					t.Errorf("%d failed logins risk the account", n)
+				}
+
+				b.cloud.SetAdapterConfig("guid", b.document(nil))
+				b.trickle(time.Minute)
+				b.expectEachOnce(t, "once mended")
+				expectIn(t, &b.output, switching)
+				expectEqual(t, "the exit code", stop(), 0)
+			})
+		})
+	}
+}
+
+func TestFetchedConfigCannotReadTheHost(t *testing.T) {
+	for key, changes := range map[string]map[string]any{
+		"password":              {"password": "env://PATH"},
+		"username":              {"username": "file://managed_test.go"},
+		"feeds[0].add_fields.x": {"feeds": []any{map[string]any{"table": "sys_audit", "add_fields": map[string]any{"x": "env://PATH"}}}},
+		// A list may be given as text with commas, and the spaces around its items are dropped.
+		"client_options.mapping.drop_fields[1]": nil,
+	} {
+		inBubble(t, func(t *testing.T, b *bubble) {
+			if changes == nil {
+				options := b.clientOptions(cloud.InstallationKey)
+				options["mapping"] = map[string]any{"drop_fields": "a, env://PATH"}
+				changes = map[string]any{"client_options": options}
+			}
+			expectEqual(t, key+": the exit code", b.follow(b.document(changes))(), exitConfig)
+			expectIn(t, &b.output, key+": a fetched config cannot read this host's files or environment")
+			expectEqual(t, key+": requests and handshakes", b.instance.Stats().Requests+len(b.cloud.Handshakes()), 0)
+		})
+	}
+}
+
+func TestOnlyTheCommandLineChoosesPathsAndPorts(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		t.Setenv("LOCAL_PASSWORD", "sim-password")
+		path := filepath.Join(t.TempDir(), "chosen")
+		b.insert(3, time.Minute, 0)
+		document := b.document(map[string]any{
+			"password": "wrong", "state_dir": path, "output": "stdout", "tls": map[string]any{"ca_file": path, "cert_file": path, "key_file": path},
+		})
+		stop := b.follow(`{"healthcheck": "127.0.0.1:0", `+document[1:], "password=env://LOCAL_PASSWORD")
+		b.pass(time.Minute)
+		expectEqual(t, "the exit code", stop(), 0)
+		b.expectEachOnce(t, "without those keys")
+		for _, key := range []string{"state_dir", "output", "tls.ca_file", "tls.cert_file", "tls.key_file", "healthcheck"} {
+			expectIn(t, &b.output, key+": is ignored in a fetched config")
+		}
+		_, err := os.Stat(path)
+		expectEqual(t, "a folder was made", err == nil, false)
+		expectEqual(t, "a port was opened", strings.Contains(b.output.String(), "serving health"), false)
+	})
+}
