@@ -74,6 +74,7 @@ func newDialer(o Options) (*dialer, error) {
 // dial returns a connection on which the cloud has accepted the header, and
 // the message by which it did so.
 func (d *dialer) dial(ctx context.Context) (*conn, control, error) {
+	defer d.transport.CloseIdleConnections() // Or net/http would go on dialing for a request that has given up.
 	if limit := d.options.ReconnectTimeout; limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, limit)
