@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/coder/websocket"
@@ -182,11 +183,9 @@ func (w *world) stopReadingAt(n int) (resume func()) {
 
 // clog leaves the client with more in flight than the network holds.
 func (w *world) clog() (resume func()) {
-	resume = w.stopReadingAt(11)
+	resume = w.stopReadingAt(201)
 	w.open()
-	for range 10 { // Each ack doubles the bytes allowed in flight.
-		w.ship(1, 0)
-	}
+	w.ship(200, 10_000) // Their acks raise the bytes allowed in flight.
 	w.ship(200, 10_000)
 	return resume
 }
@@ -195,10 +194,10 @@ func TestCloudThatStopsReadingIsWaitedFor(t *testing.T) {
 	inWorld(t, func(w *world) {
 		resume := w.clog()
 		w.pass(4 * time.Minute)
-		w.expect("while stalled", 10, 10, 1)
+		w.expect("while stalled", 200, 200, 1)
 		resume()
 		w.pass(0)
-		w.expect("afterwards", 210, 210, 1)
+		w.expect("afterwards", 400, 400, 1)
 	})
 }
 
@@ -224,16 +223,22 @@ func TestFullQueueMakesShipWaitAndDropsNothing(t *testing.T) {
 }
 
 func TestFreeTierKeepsOneConnectionAndLosesNothing(t *testing.T) {
-	inWorld(t, func(w *world) {
-		w.cloud.Configure(func(o *cloud.Options) { o.BytesPerSecond = 10_240 })
-		w.open()
-		w.ship(2000, 450) // 100 seconds' worth.
-		w.pass(50 * time.Second)
-		equal(w, "throttled", w.client.Status().Throttled, true)
-		w.pass(time.Minute)
-		w.expect("afterwards", 2000, 2000, 1)
-		w.expectLog("LimaCharlie is the bottleneck", 2) // Once a minute.
-	})
+	for _, quietPolls := range []int{0, 100} {
+		inWorld(t, func(w *world) {
+			w.cloud.Configure(func(o *cloud.Options) { o.BytesPerSecond = 10_240 })
+			w.open()
+			for range quietPolls {
+				w.ship(5, 450)
+				w.pass(time.Minute)
+			}
+			w.ship(2000, 450) // 100 seconds' worth.
+			w.pass(50 * time.Second)
+			equal(w, "throttled", w.client.Status().Throttled, true)
+			w.pass(time.Minute)
+			w.expect("afterwards", w.shipped, w.shipped, 1)
+			w.expectLog("LimaCharlie is the bottleneck", 2) // Once a minute.
+		})
+	}
 }
 
 func TestCloseAtAnyStageIsPromptAndLeavesNothingRunning(t *testing.T) {
@@ -263,6 +268,7 @@ func TestCloseAtAnyStageIsPromptAndLeavesNothingRunning(t *testing.T) {
 				began := time.Now()
 				w.client.Close()
 				w.client.Close()
+				synctest.Wait()
 				if took := time.Since(began); took > 2*time.Second {
 					w.Errorf("Close took %v of fake time", took)
 				}

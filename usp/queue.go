@@ -12,8 +12,8 @@ const (
 
 	// The window counts messages, but the cloud throttles bytes, and hangs up
 	// on a client whose data keeps arriving after a backoff. So the bytes in
-	// flight start small, double with each ack, and stay small for calmPeriod
-	// after a backoff.
+	// flight start small, grow by what is acknowledged while the limit is in
+	// use, and stay small for calmPeriod after a backoff.
 	leastFlight, mostFlight = 8 << 10, 4 << 20
 	calmPeriod              = time.Minute
 )
@@ -135,6 +135,7 @@ func (q *queue) release(seq uint64) (released []batch) {
 	if seq < q.first || seq > q.highest {
 		return nil
 	}
+	flight := q.flight
 	for q.first <= seq {
 		b := &q.batches[0]
 		n := min(len(b.events), int(seq-q.first+1))
@@ -151,8 +152,8 @@ func (q *queue) release(seq uint64) (released []batch) {
 		}
 	}
 	q.next = max(q.next, q.first)
-	if time.Since(q.pausedUntil) > calmPeriod {
-		q.flightLimit = min(2*q.flightLimit, mostFlight)
+	if time.Since(q.pausedUntil) > calmPeriod && 2*flight >= q.flightLimit {
+		q.flightLimit = min(q.flightLimit+flight-q.flight, mostFlight)
 	}
 	q.sendable.raise()
 	q.roomy.raise()
