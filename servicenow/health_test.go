@@ -232,7 +232,7 @@ func TestHeartbeatCountsMatchTheTableOverRangesThatFollowOn(t *testing.T) {
 func TestHeartbeatTellsOfLateAndHiddenRowsAndOfAFailingFeed(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.config.Heartbeat, w.config.Feeds = new(10*time.Minute), []Feed{
-			{Table: "sys_audit"}, {Table: "u_absent"}, {Name: "whole", Table: "sys_audit", Snapshot: true, Schedule: "@daily"},
+			{Table: "sys_audit"}, {Table: "u_absent"}, {Name: "whole", Table: "sys_audit", Snapshot: true, PollInterval: time.Hour},
 		}
 		w.now.InsertHidden("sys_audit", w.now.Now().Add(-time.Minute), nil)
 		w.audit(1, time.Minute, 0)

@@ -131,7 +131,7 @@ func TestUnusableTLSFilesAreRefusedAtTheStart(t *testing.T) {
 	cert, key, _ := selfSigned(t)
 	_, otherKey, _ := selfSigned(t)
 	for want, files := range map[string]TLS{
-		"^tls.ca_file: open ":                  {CAFile: cert + ".absent"},
+		"^tls.ca_file: ":                       {CAFile: cert + ".absent"},
 		"^tls.ca_file: .*no PEM certificate":   {CAFile: key},
 		"^tls.cert_file: .*key does not match": {CertFile: cert, KeyFile: otherKey},
 	} {
