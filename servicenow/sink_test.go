@@ -67,7 +67,7 @@ func redirect(w *world, stream **os.File) (read func() string) {
 
 func TestStdoutGetsJSONLinesAndStderrTheLog(t *testing.T) {
 	for _, tt := range []struct{ level, format, want string }{
-		{"", "", `^time=.* level=INFO msg=collecting adapter=test `},
+		{"", "", `(?m)^time=.* level=INFO msg=collecting adapter=test `},
 		{"debug", "json", `(?m)^\{"time":.*"level":"DEBUG"`},
 		{"error", "text", `^$`},
 	} {
