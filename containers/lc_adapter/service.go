@@ -119,6 +119,8 @@ func (p *program) runService(ctx context.Context, services serviceManager, name 
 }
 
 // openServiceLog appends to a log, or sets it aside if it has grown large.
+//
+//nolint:gosec // The operator's only part in the path is a name that serviceName has passed.
 func openServiceLog(path string) (*os.File, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxServiceLog {
 		_ = os.Rename(path, path+".1") // If a viewer holds it open, it grows until the next start.
