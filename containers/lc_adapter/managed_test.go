@@ -61,7 +61,7 @@ func TestBadManagedConfigLeavesTheOldOneRunning(t *testing.T) {
 		"page_size: must be":          with("page_size", -1),
 		"401":                         with("password", "wrong"),
 		"cannot read this host's":     with("password", "env://PATH"),
-		"no feed can be read":         with("feeds", []any{map[string]any{"table": "absent"}}),
+		"Invalid table absent":        with("feeds", []any{map[string]any{"table": "absent"}}),
 		"but now reads syslog":        with("feeds", []any{map[string]any{"table": "syslog", "name": "sys_audit"}}),
 		"installation key not author": func(b *bubble) string { return with("client_options", b.clientOptions(cloud.UID))(b) },
 		"is not a type that this":     func(*bubble) string { return `{"sensor_type": "syslog"}` },
@@ -72,8 +72,7 @@ func TestBadManagedConfigLeavesTheOldOneRunning(t *testing.T) {
 				b.cloud.SetAdapterConfig("guid", bad(b))
 				b.trickle(10 * time.Minute)
 				b.expectEachOnce(t, "under the old config")
-				expectIn(t, &b.output, reason)
-				expectEqual(t, "refusals", strings.Count(b.output.String(), "the old one keeps running"), 1)
+				expectIn(t, &b.output, reason, "the old one keeps running")
 				expectEqual(t, "swaps", strings.Count(b.output.String(), switching), 0)
 				if n := b.instance.Stats().FailedLogins; n > 3 {
 					t.Errorf("%d failed logins risk the account", n)

@@ -278,6 +278,6 @@ func FuzzWithSetsTheValueOrChangesNothing(f *testing.F) {
 		} else {
 			contains(t, path, flatten(changed), "=marker")
 		}
-		Decode(changed, &settings{})
+		_, _ = Decode(changed, &settings{})
 	})
 }
