@@ -172,7 +172,7 @@ func (p *program) withStateDir(args []string, dir string) []string {
 
 // lacksStateDir reports whether a config file is known not to have the key.
 func lacksStateDir(file string) bool {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() { //nolint:gosec // The operator names the file.
 		return err == nil // A pipe can be read only once.
 	}
 	documents, err := config.ReadFile(file)
