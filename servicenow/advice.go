@@ -9,7 +9,11 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
-const losesRows = "rows age out of it during an outage and are lost"
+// The advice that check counts as a failure.
+const (
+	losesRows = "rows age out of it during an outage and are lost"
+	dropsTerm = "ServiceNow drops what it cannot read"
+)
 
 // advice lists what is allowed in a valid config but is probably not meant.
 func (c Config) advice() (advice problem.List) {
@@ -26,16 +30,26 @@ func (c Config) advice() (advice problem.List) {
 	if c.Schedule != "" && c.PollInterval != 0 {
 		advice.Addf("schedule", "is used, so poll_interval is ignored")
 	}
+	if c.bounded() && c.Schedule != "" {
+		advice.Addf("schedule", "is ignored, because latest and once end the process after one run; leave them out to go on collecting")
+	}
 	if late := *c.expanded().LateWindow; c.LateWindow != nil && late < *c.LateWindow {
 		advice.Addf("late_window", "dedupe_ttl caps it at %s", when.Short(late))
 	}
 	earliest, _ := c.earliest()
 	for i, f := range c.Feeds {
+		key, own := fmt.Sprintf("feeds[%d]", i), f
 		if c.Preset != "" {
 			f = overPreset(f)
+			if base := overPreset(Feed{Name: f.name()}); f.enabled() && base.Table == f.Table && unguards(own, base) {
+				advice.Addf(key, "replaces the query or fields by which the preset keeps secrets out of this feed; start from what lc_adapter config prints")
+			}
+		}
+		if f.Snapshot && c.Latest != "" {
+			advice.Addf(key, "a snapshot ships the whole filtered table, whatever earliest and latest say")
 		}
 		if f.enabled() {
-			advice.Merge(fmt.Sprintf("feeds[%d]", i), f.advice(time.Since(earliest.At(time.Now()))).Err())
+			advice.Merge(key, f.advice(time.Since(earliest.At(time.Now()))).Err())
 		}
 	}
 	return advice
@@ -52,8 +66,8 @@ func (f Feed) advice(backfill time.Duration) (advice problem.List) {
 	for _, term := range filter.terms {
 		if !f.Snapshot && relativeTerm.MatchString(term) {
 			advice.Addf("query", "%q is relative to now, so %s; remove it, as the feed keeps its own time range", term, losesRows)
-		} else if !plainTerm.MatchString(term) {
-			advice.Addf("query", "%q does not look like a condition such as name=login, and ServiceNow drops what it cannot read; check spaces and letter case", term)
+		} else if !plainTerm.MatchString(term) && !exoticTerm.MatchString(term) {
+			advice.Addf("query", "%q does not look like a condition such as name=login, and %s; check spaces and letter case", term, dropsTerm)
 		}
 	}
 	if kept := retention[f.Table]; kept > 0 && backfill > kept+time.Minute {

@@ -71,8 +71,11 @@ func (c *client) mayTry(ctx context.Context) error {
 	if failures, _ := l.record(); failures == 0 {
 		return nil
 	}
-	fresh, err := secret.Resolve(ctx, l.written.credentials(), l.written.ClientOptions.Identity.OID)
-	if err != nil {
+	fresh, err := secret.Resolve(ctx, l.written.credentials(), l.written.ClientOptions)
+	if err != nil && !errors.Is(err, ErrConfig) && !errors.Is(err, ErrCredentials) {
+		// The hive is away. It may hold the right secret, so spend no login on the old one.
+		return failuref(failed, "cannot read the credentials again after a failed login: %v", err)
+	} else if err != nil {
 		c.log.Warn("cannot read the credentials again after a failed login", "error", err)
 	} else if !reflect.DeepEqual(fresh, l.current) {
 		c.log.Info("the credentials have changed; signing in with the new ones")
@@ -91,6 +94,11 @@ func (l *login) record() (failures int, refusal error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.failures, l.refusal
+}
+
+func (l *login) exhausted() bool {
+	failures, _ := l.record()
+	return failures >= l.allowed
 }
 
 // judge notes how a request that carried the given access token has ended.

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"strings"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/config"
-	"github.com/uspadapters/usp-adapters/internal/secret"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -21,7 +21,9 @@ type checker struct {
 	client   *client
 	feed     string // the one being checked
 	findings []adapter.Finding
-	answered bool // the instance has given a page
+	readable int             // tables
+	proven   map[string]bool // the tables and columns whose ranges have been seen to work
+	answered bool            // the instance has given a page
 }
 
 func (k *checker) note(status adapter.Status, check, fix, format string, args ...any) {
@@ -31,7 +33,7 @@ func (k *checker) note(status adapter.Status, check, fix, format string, args ..
 }
 
 func check(ctx context.Context, written Config) []adapter.Finding {
-	k := &checker{config: written.expanded()}
+	k := &checker{config: written.expanded(), proven: map[string]bool{}}
 	if !k.checkConfig(ctx, written) {
 		k.note(adapter.Unknown, "services", "mend the above and check again", "neither service was tried")
 		return k.findings
@@ -50,6 +52,9 @@ func check(ctx context.Context, written Config) []adapter.Finding {
 			k.note(adapter.Unknown, "feeds", "", "the feeds, the clock and the audit settings were not checked")
 			return k.findings
 		}
+	}
+	if k.readable == 0 && k.config.Preset != "" {
+		k.note(adapter.Fail, "table", "grant the account read access to them", noTables)
 	}
 	k.checkClock()
 	k.checkBlindSpots(ctx)
@@ -75,7 +80,7 @@ func (k *checker) checkConfig(ctx context.Context, written Config) bool {
 
 	references := 0
 	config.MapText(written, func(_, text string) string {
-		if secret.IsReference(text) {
+		if config.IsReference(text) {
 			references++
 		}
 		return text
@@ -85,11 +90,14 @@ func (k *checker) checkConfig(ctx context.Context, written Config) bool {
 	}
 	for _, p := range resolved.advice() {
 		status := adapter.Warn
-		if strings.Contains(p.Text, losesRows) {
+		if strings.Contains(p.Text, losesRows) || strings.Contains(p.Text, dropsTerm) {
 			status = adapter.Fail
 		}
 		detail, fix, _ := strings.Cut(p.String(), "; ")
 		k.note(status, "config", fix, "%s", detail)
+	}
+	if info, err := os.Stat(k.config.StateDir); err == nil && !info.IsDir() {
+		k.note(adapter.Fail, "state", "name a folder", "state_dir is a file")
 	}
 	if k.config.StateDir == "" && !k.config.bounded() {
 		k.note(adapter.Warn, "state", "set state_dir", "positions are kept in memory, so a restart repeats records, and an outage longer than backfill loses some")

@@ -44,6 +44,9 @@ var blindSpots = []blindSpot{
 // of them makes collection wrong, so none is a failure.
 func (k *checker) checkBlindSpots(ctx context.Context) {
 	const check, grant = "blind spot", "grant the account read access to sys_properties, or look it up by hand"
+	if !slices.ContainsFunc(k.config.Feeds, func(f Feed) bool { return f.enabled() && f.Table == "sysevent" }) {
+		k.note(adapter.Warn, check, "use preset=security", "no feed reads sysevent, so logins, elevation and impersonation go unseen")
+	}
 	var names []string
 	for _, spot := range blindSpots {
 		names = append(names, spot.property)
@@ -75,8 +78,5 @@ func (k *checker) checkBlindSpots(ctx context.Context) {
 		default:
 			k.note(adapter.Unknown, check, grant, "%s is unset or hidden, so it may be that %s", spot.property, spot.otherwise)
 		}
-	}
-	if !slices.ContainsFunc(k.config.Feeds, func(f Feed) bool { return f.enabled() && f.Table == "sysevent" }) {
-		k.note(adapter.Warn, check, "use preset=security", "no feed reads sysevent, so logins, elevation and impersonation go unseen")
 	}
 }

@@ -69,6 +69,11 @@ func (k *checker) checkFeed(ctx context.Context, r *reader) error {
 		key = append(key, f.TimestampField)
 	}
 	named := slices.Concat(key, r.filter.columns(), f.columns(), strings.Fields(f.SortBy))
+	// Logs only grow, and the preset has chosen its columns with care.
+	missesUpdates := !f.Snapshot && f.TimestampField == createdOn && !mayRotate(f.Table) && !strings.HasPrefix(f.Table, "sys_audit") && !k.config.isPreset(f)
+	if missesUpdates {
+		named = append(named, "sys_updated_on")
+	}
 	slices.Sort(named)
 	named = slices.Compact(named)
 
@@ -90,6 +95,7 @@ func (k *checker) checkFeed(ctx context.Context, r *reader) error {
 		k.note(adapter.Fail, "table", remedy(err, f), "%s cannot be read: %v", f.Table, err)
 		return nil
 	}
+	k.readable++
 	k.note(adapter.Pass, "table", "", "%s can be read", f.Table)
 
 	recent, err := k.recentRows(ctx, r, named)
@@ -101,10 +107,15 @@ func (k *checker) checkFeed(ctx context.Context, r *reader) error {
 	if !k.checkColumns(f, r.filter, sample, key) {
 		return nil
 	}
+	if missesUpdates && sample.has("sys_updated_on") {
+		k.note(adapter.Warn, "updates", "to ship each change, as Cribl does, set timestamp_field to sys_updated_on", "rows of %s can change, but on %s each ships only once", f.Table, createdOn)
+	}
 	k.checkVolume(f, recent)
 	if !f.Snapshot {
-		k.checkRanges(ctx, r, sample)
-		k.checkRetention(ctx, r)
+		if !k.proven[f.Table+" "+r.keys.fields] {
+			k.checkRanges(ctx, r, sample)
+		}
+		k.checkRetention(ctx, r, sample)
 	}
 	return nil
 }
@@ -202,6 +213,7 @@ func (k *checker) checkRanges(ctx context.Context, r *reader, sample excerpt) {
 				"grant the account query_range on that column", "the instance ignores ranges on "+f.TimestampField) &&
 			k.expect(ctx, r, joinTerms(second, same, f.IDField+">"+id), false, "ranges",
 				"grant the account query_range on that column", "the instance ignores ranges on "+f.IDField) {
+			k.proven[f.Table+" "+r.keys.fields] = true
 			k.note(adapter.Pass, "time zone", "", "dates are read as UTC")
 			k.note(adapter.Pass, "ranges", "", "ranges on %s and %s work", f.TimestampField, f.IDField)
 		}
@@ -224,16 +236,20 @@ func (k *checker) expect(ctx context.Context, r *reader, query string, found boo
 	return false
 }
 
-// checkRetention looks for a row from the day before the feed's start. One
+// checkRetention looks for a row from before the feed's start. One
 // that is there shows that the table reaches back far enough.
-func (k *checker) checkRetention(ctx context.Context, r *reader) {
+func (k *checker) checkRetention(ctx context.Context, r *reader, sample excerpt) {
 	earliest, _ := k.config.earliest()
 	now := k.client.clock.now()
 	start, kept := earliest.At(now), retention[r.feed.Table]
 	back := when.Short(now.Sub(start).Round(time.Minute))
-	e, err := r.excerpt(ctx, request{query: between(r.feed.TimestampField, start.Unix()-day, start.Unix()), limit: 1, noCount: true}, r.feed.TimestampField)
+	column := r.feed.TimestampField
+	older := func(row map[string]string) bool { return row[column] != "" && row[column] < stamp(start.Unix()) }
+	if !slices.ContainsFunc(sample.rows, older) {
+		sample, _ = r.excerpt(ctx, request{query: between(column, start.Unix()-day, start.Unix()), limit: 1, noCount: true}, column) // Without rows, it is unknown.
+	}
 	switch {
-	case err == nil && e.has(r.feed.TimestampField) && e.rows[0][r.feed.TimestampField] < stamp(start.Unix()): // The range may have been dropped.
+	case slices.ContainsFunc(sample.rows, older):
 		k.note(adapter.Pass, "retention", "", "the table has rows from before the start, %s ago", back)
 	case kept > 0 && now.Sub(start) > kept:
 		k.note(adapter.Warn, "retention", "shorten backfill or earliest; older rows cannot be had",

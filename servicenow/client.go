@@ -86,15 +86,21 @@ func (r request) url(root string) string {
 
 // get returns a page, repeating the request as long as that is useful and safe.
 func (c *client) get(ctx context.Context, r request) (*page, error) {
-	for failures := 0; ; {
+	for failures, refusals := 0, 0; ; {
 		p, took, err := c.attempt(ctx, r)
 		switch {
 		case err == nil:
 			return p, nil
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
-		case is(err, expired, unauthorized): // The login keeps count of these.
-			c.log.Debug("request was not authenticated", "feed", r.feed, "error", err)
+		case is(err, expired, unauthorized):
+			// The login stops the adapter after too many in a row, but the successes
+			// of other feeds can hide a table that alone answers 401.
+			if refusals++; refusals > c.login.allowed && !c.login.exhausted() {
+				return nil, err
+			} else if is(err, unauthorized) {
+				c.log.Warn("login failed", "feed", r.feed, "error", err)
+			}
 			continue
 		case is(err, transient), is(err, cut) && failures == 0 && took < quickCut:
 			failures++

@@ -146,6 +146,8 @@ func remedy(err error, f Feed) string {
 		}
 		return fmt.Sprintf("grant the account read access to %s%s, with query_range on %s and %s; if it has that, check IP rules and OAuth scopes",
 			f.Table, role, f.TimestampField, f.IDField)
+	case is(err, unauthorized, expired):
+		return "other requests are let in, so look for an API access policy that keeps this way of signing in from " + f.Table
 	case tooHeavy(err):
 		return fmt.Sprintf("the next requests ask for less; if this lasts, list fewer fields or ask for an index on %s.%s", f.Table, f.TimestampField)
 	}

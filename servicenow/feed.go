@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
@@ -26,21 +27,22 @@ var errPollTimeout = errors.New("the poll ran into poll_timeout; it keeps its pr
 // apart from the ledger and the vitals, which have locks.
 type feed struct {
 	Feed
-	config   *Config
-	key      state.Key
-	optional bool // it comes from a preset, and the instance may lack its table
-	reader   *reader
-	ledger   *ledger
-	clock    *clock
-	ahead    chan struct{}
-	meters   feedMeters
-	log      *slog.Logger
-	vitals   vitals
+	config       *Config
+	key          state.Key
+	absentTables *sync.Map // of all the adapter's feeds, so that each is one warning
+	optional     bool      // it comes from a preset, and the instance may lack its table
+	reader       *reader
+	ledger       *ledger
+	clock        *clock
+	ahead        chan struct{}
+	meters       feedMeters
+	log          *slog.Logger
+	vitals       vitals
 
-	at     mark // how far it has read; the ledger knows how far that is acknowledged
-	first  mark // where it began
-	seen   window
-	resume *bookmark // where a poll stopped part-way through a slice
+	at       mark // how far it has read; the ledger knows how far that is acknowledged
+	reported mark // in its last status event; the heartbeat's goroutine owns it
+	seen     window
+	resume   *bookmark // where a poll stopped part-way through a slice
 
 	snapshotAt time.Time           // when the snapshot that is under way began
 	taken      map[uint64]struct{} // what it has shipped, if it is sorted
@@ -54,6 +56,7 @@ type feed struct {
 	nextSample int64
 	rotatedTo  int64 // a gap before this has been reported, or was never promised
 	strain     int   // polls that were too heavy since a page last came whole
+	dropped    int   // records that were too large
 	pages      int   // since it started
 	said       map[string]time.Time
 }
@@ -67,8 +70,8 @@ type bookmark struct {
 // run polls until ctx ends, the run is complete, or the adapter must stop.
 func (f *feed) run(ctx context.Context) error {
 	next, _ := parseSchedule(f.Schedule, f.PollInterval) // Validate has parsed it.
-	var wait time.Duration
-	if f.Schedule != "" && !f.config.bounded() {
+	wait := time.Until(f.vitals.read().restsUntil)       // A snapshot may have inherited one.
+	if f.Schedule != "" && !f.config.bounded() && f.snapshotAt.IsZero() {
 		wait = time.Until(next(time.Now()))
 		f.log.Info("waiting for the schedule", "first_poll", time.Now().Add(wait).UTC().Round(time.Second))
 	}
@@ -85,8 +88,9 @@ func (f *feed) run(ctx context.Context) error {
 		case errors.Is(err, adapter.ErrCredentials), errors.Is(err, errSink):
 			return err
 		case f.optional && is(err, noTable):
-			if f.vitals.setAbsent() {
-				f.log.Warn("this instance has no such table, so the preset goes without this feed", "table", f.Table)
+			f.vitals.setAbsent()
+			if _, said := f.absentTables.LoadOrStore(f.Table, true); !said {
+				f.log.Warn("this instance has no such table, so the preset goes without it", "table", f.Table)
 			}
 			if wait = time.Hour; f.config.bounded() {
 				return nil
@@ -101,6 +105,10 @@ func (f *feed) run(ctx context.Context) error {
 				continue
 			}
 			if f.config.bounded() && (f.Snapshot || f.at.Head >= f.until) {
+				if f.config.Latest != "" && f.at.Checkpoint < f.until {
+					f.log.Warn("the range ends within checkpoint_lag of now, so rows may yet appear in it; to be sure, collect its end again later",
+						"from", when.Format(f.at.Checkpoint))
+				}
 				return nil
 			}
 			if wait = time.Until(next(time.Now())); f.until != 0 {
@@ -123,7 +131,7 @@ func (f *feed) pollInTime(ctx context.Context) (complete bool, err error) {
 }
 
 func (f *feed) afterSuccess() {
-	f.strain = 0
+	f.strain, f.optional = 0, false
 	f.meters.lastSuccess.SetToCurrentTime()
 	if since := f.vitals.succeed(); !since.IsZero() {
 		delete(f.said, "poll failed")
@@ -139,7 +147,7 @@ func (f *feed) afterFailure(err error, progressed bool, scheduled time.Duration)
 	} else {
 		err = fmt.Errorf("read %s: %w", f.Table, err)
 	}
-	refused := is(err, forbidden, noTable) || errors.Is(err, errColumn)
+	refused := is(err, forbidden, noTable, unauthorized, expired) || errors.Is(err, errColumn)
 	failures, changed := f.vitals.fail(err, refused, progressed)
 	f.meters.failedPolls.Inc()
 	if f.due("poll failed", 10*time.Minute) || changed {
@@ -153,7 +161,7 @@ func (f *feed) afterFailure(err error, progressed bool, scheduled time.Duration)
 		allowed += 14 // Halving takes that many to get from the largest page to one row.
 		wait = min(f.config.RetryBaseDelay<<min(f.strain-1, 20), longestRest)
 	case refused:
-		wait = scheduled
+		wait = min(scheduled, time.Hour)
 	case f.config.bounded():
 		wait = f.reader.client.retry.delay(failures)
 	}

@@ -19,15 +19,16 @@ type gate struct {
 	slots chan *http.Client
 	// Until a login has succeeded, and after one has failed, requests go
 	// singly, because five failures lock the account.
-	single chan struct{}
+	// After a lull the password may have changed, so only a few go at once.
+	single, few chan struct{}
 
 	mu        sync.Mutex
-	trusted   bool
+	trustedAt time.Time // zero after a failed login
 	heldUntil time.Time
 }
 
 func newGate(slots int, transport http.RoundTripper) *gate {
-	g := &gate{slots: make(chan *http.Client, slots), single: make(chan struct{}, 1)}
+	g := &gate{slots: make(chan *http.Client, slots), single: make(chan struct{}, 1), few: make(chan struct{}, maxFailedLogins)}
 	for range slots {
 		slot := network.Client(transport)
 		slot.Jar, _ = cookiejar.New(nil) // It never fails.
@@ -45,39 +46,52 @@ func (g *gate) pass(ctx context.Context, send func(*http.Client) error) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	alone := false
-	defer func() {
-		if alone {
-			<-g.single
+	var held chan struct{}
+	take := func(permits chan struct{}) {
+		if held != nil {
+			<-held
+			held = nil
 		}
-	}()
-	for ctx.Err() == nil {
-		g.mu.Lock()
-		trusted, wait := g.trusted, time.Until(g.heldUntil)
-		g.mu.Unlock()
-		switch {
-		case wait > 0:
-			_ = when.Sleep(ctx, wait)
-		case trusted && alone:
-			<-g.single
-			alone = false
-		case trusted || alone:
-			return send(slot)
-		default:
+		if permits != nil {
 			select {
-			case g.single <- struct{}{}:
-				alone = true
+			case permits <- struct{}{}:
+				held = permits
 			case <-ctx.Done():
 			}
+		}
+	}
+	defer take(nil)
+	for ctx.Err() == nil {
+		switch needed, wait := g.terms(); {
+		case wait > 0:
+			_ = when.Sleep(ctx, wait)
+		case needed != held:
+			take(needed)
+		default:
+			return send(slot)
 		}
 	}
 	return context.Cause(ctx)
 }
 
+// terms returns the permit, if any, that a request needs now, and how long it must wait.
+func (g *gate) terms() (permits chan struct{}, wait time.Duration) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.trustedAt.IsZero() {
+		permits = g.single
+	} else if time.Since(g.trustedAt) > 250*time.Millisecond {
+		permits = g.few
+	}
+	return permits, time.Until(g.heldUntil)
+}
+
 func (g *gate) trust(trusted bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.trusted = trusted
+	if g.trustedAt = (time.Time{}); trusted {
+		g.trustedAt = time.Now()
+	}
 }
 
 // hold keeps every request back for d, and returns the wait that this adds.

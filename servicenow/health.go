@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"golang.org/x/term"
@@ -30,7 +31,7 @@ func (in *instance) watchLag(ctx context.Context) {
 			unacked, _ := f.ledger.unacked()
 			lag := f.lag()
 			if f.vitals.sampleLag(lag, unacked > 0) == losingSamples {
-				f.log.Warn("the feed is far behind and not gaining: "+in.bottleneck(), "lag", when.Short(lag))
+				f.log.Warn("the feed is far behind and not gaining: "+in.bottleneck(f), "lag", when.Short(lag))
 			}
 		}
 	}
@@ -49,13 +50,25 @@ func (v *vitals) sampleLag(lag time.Duration, waitsForAcks bool) int {
 	return v.losing
 }
 
-func (in *instance) bottleneck() string {
+func (in *instance) bottleneck(f *feed) string {
+	if err := f.vitals.read().err; err != nil {
+		return "its polls fail: " + err.Error()
+	}
+	if unacked, _ := f.ledger.unacked(); unacked > 0 && time.Since(f.ledger.lastAck()) > sampleEvery {
+		return "LimaCharlie is the bottleneck"
+	}
 	if in.cloud != nil {
 		if status := in.cloud.Status(); status.Away != nil || status.Throttled {
 			return "LimaCharlie is the bottleneck"
 		}
 	}
 	return "ServiceNow is the likely bottleneck; list fewer fields, narrow the query or raise max_concurrent_requests"
+}
+
+const noTables = "the instance lets this account see none of the preset's tables, so nothing is collected"
+
+func (in *instance) allAbsent() bool {
+	return !slices.ContainsFunc(in.feeds, func(f *feed) bool { return !f.vitals.read().absent })
 }
 
 func (in *instance) Health() adapter.Health {
@@ -79,6 +92,9 @@ func (in *instance) Health() adapter.Health {
 			add("state cannot be saved: %v", err)
 		}
 	}
+	if in.allAbsent() {
+		add(noTables)
+	}
 	for _, f := range in.feeds {
 		switch v := f.vitals.read(); {
 		case v.refused:
@@ -86,7 +102,7 @@ func (in *instance) Health() adapter.Health {
 		case v.failures >= failedPollsAllowed:
 			add("feed %q has failed %d polls in a row: %v", f.Name, v.failures, v.err)
 		case v.losing >= losingSamples:
-			add("feed %q is %s behind and not gaining: %s", f.Name, when.Short(f.lag()), in.bottleneck())
+			add("feed %q is %s behind and not gaining: %s", f.Name, when.Short(f.lag()), in.bottleneck(f))
 		}
 	}
 	return h

@@ -14,7 +14,7 @@ type status struct {
 	Adapter string `json:"adapter"`
 	Feed    string `json:"feed"`
 	Table   string `json:"table"`
-	State   string `json:"state"` // ok, failing, behind or absent
+	State   string `json:"state"` // ok, waiting (for its first poll), failing, behind or absent
 	Error   string `json:"error,omitempty"`
 
 	*progress // nil for a snapshot
@@ -35,24 +35,34 @@ type progress struct {
 }
 
 func (in *instance) sendHeartbeats(ctx context.Context) {
-	interval := *in.config.Heartbeat
-	last := make([]mark, len(in.feeds))
-	for i, f := range in.feeds {
-		last[i] = f.first
-	}
-	for interval > 0 && when.Sleep(ctx, interval) == nil {
-		statuses := make([]status, len(in.feeds))
-		for i, f := range in.feeds {
-			statuses[i] = f.status(&last[i])
-		}
-		if announce(ctx, in.notices, statusEvent, in.client.clock.now(), statuses...) != nil {
+	for interval := *in.config.Heartbeat; interval > 0 && when.Sleep(ctx, interval) == nil; {
+		if in.sendStatuses(ctx) != nil {
 			return
 		}
 	}
 }
 
-// status reports what has happened since last, which it moves on.
-func (f *feed) status(last *mark) status {
+func (in *instance) sendStatuses(ctx context.Context) error {
+	statuses, marks := make([]status, len(in.feeds)), make([]mark, len(in.feeds))
+	for i, f := range in.feeds {
+		marks[i] = f.ledger.position()
+		statuses[i] = f.status(f.reported, marks[i])
+	}
+	p, err := ownEvents(statusEvent, in.client.clock.now(), statuses...)
+	if err == nil {
+		err = in.notices.send(ctx, p)
+	}
+	if err != nil {
+		return err
+	}
+	for i, f := range in.feeds {
+		f.reported = marks[i]
+	}
+	return nil
+}
+
+// status says what has happened between two marks.
+func (f *feed) status(last, now mark) status {
 	s := status{Adapter: f.config.Name, Feed: f.Name, Table: f.Table, State: "ok"}
 	switch v := f.vitals.read(); {
 	case v.absent:
@@ -61,11 +71,12 @@ func (f *feed) status(last *mark) status {
 		s.State, s.Error = "failing", v.err.Error()
 	case v.losing >= losingSamples:
 		s.State = "behind"
+	case !v.polled:
+		s.State = "waiting"
 	}
 	if f.Snapshot {
 		return s
 	}
-	now := f.ledger.position()
 	from := min(last.Checkpoint, now.Checkpoint)
 	if last.HostClock || last.Reset { // Its start was not yet known.
 		from = now.Start
@@ -75,6 +86,5 @@ func (f *feed) status(last *mark) status {
 		From: when.Format(from), To: when.Format(now.Checkpoint),
 		Records: now.settled - last.settled, LateRecords: now.late - last.late, HiddenRows: now.withheld - last.withheld,
 	}
-	*last = now
 	return s
 }

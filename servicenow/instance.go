@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -120,12 +122,18 @@ func (in *instance) run(closeSink func()) error {
 	feeds.Wait()
 	if cause := context.Cause(in.reading); cause != nil && !errors.Is(cause, errStopped) {
 		defer time.AfterFunc(drainLimit, in.stopDraining).Stop()
+	} else if limit := in.config.PollTimeout; cause == nil && limit > 0 {
+		defer time.AfterFunc(limit, in.stopDraining).Stop()
 	}
 	for _, f := range in.feeds {
 		_ = f.ledger.await(in.draining, 0) // What still lacks an ack is counted below.
 	}
 	stopReporting()
 	reporters.Wait()
+	if *in.config.Heartbeat > 0 && (in.cloud == nil || in.cloud.Status().Away == nil) {
+		_ = in.sendStatuses(in.draining) // So that the next run's ranges follow on.
+	}
+	_ = in.notices.await(in.draining, 0)
 	in.reportRejected(in.draining)
 	_ = in.notices.await(in.draining, 0)
 	closeSink()
@@ -150,22 +158,38 @@ func (in *instance) outcome(outcomes []error) error {
 	} else if !errors.Is(cause, errStopped) {
 		errs = append(errs, cause)
 	}
-	total := 0
+	if notices, _ := in.notices.unacked(); notices > 0 {
+		errs = append(errs, fmt.Errorf("%d gap or status events were not acknowledged, and will not be sent again", notices))
+	}
+	total, oldest := 0, int64(math.MaxInt64)
 	for i, f := range in.feeds {
 		unacked, _ := f.ledger.unacked()
+		if unacked > 0 && !f.Snapshot {
+			oldest = min(oldest, f.ledger.position().Checkpoint)
+		}
 		if total += unacked; !in.config.bounded() || outcomes[i] == nil && unacked == 0 {
 			continue
 		}
 		why := "it was interrupted"
+		if outcomes[i] == nil {
+			why = fmt.Sprintf("%d events were not acknowledged", unacked)
+		}
 		if outcomes[i] != nil && !errors.Is(outcomes[i], cause) {
 			why = outcomes[i].Error()
 		}
 		errs = append(errs, fmt.Errorf("feed %q is incomplete (%s): %s", f.Name, why, in.howToResume(f)))
 	}
-	if total > 0 && !in.config.bounded() {
-		then := "restart with a backfill that reaches back to them"
-		if in.saver != nil {
-			then = "the next run sends them again"
+	if in.config.bounded() {
+		if !in.rejections.reported.IsZero() || slices.ContainsFunc(in.feeds, func(f *feed) bool { return f.dropped > 0 }) {
+			errs = append(errs, errors.New("the run is incomplete: records were too large or were rejected, as the gaps in the log say"))
+		}
+		if in.allAbsent() {
+			errs = append(errs, errors.New(noTables))
+		}
+	} else if total > 0 {
+		then := "the next run sends them again"
+		if in.saver == nil && oldest != math.MaxInt64 {
+			then = "resume with earliest=" + when.Format(oldest)
 		}
 		errs = append(errs, fmt.Errorf("%d events were not acknowledged: %s", total, then))
 	}

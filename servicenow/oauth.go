@@ -35,7 +35,7 @@ func (c *client) accessToken(ctx context.Context, slot *http.Client) (string, er
 
 	if l.refreshToken != "" {
 		access, err := c.grant(ctx, slot, "refresh_token", url.Values{"refresh_token": {l.refreshToken}})
-		if !is(err, unauthorized) {
+		if !is(err, unauthorized, failed) {
 			return access, err
 		}
 		l.refreshToken = ""
@@ -78,7 +78,7 @@ func (c *client) grant(ctx context.Context, slot *http.Client, grantType string,
 		case bytes.HasPrefix(text, []byte("<")):
 			return failuref(transient, "HTTP 200 with %s", describeBody(text))
 		}
-		return failuref(transient, "HTTP 200 without an access token") // The body could hold another token.
+		return failuref(failed, "HTTP 200 without an access token") // The body could hold another token.
 	})
 	if f, ok := err.(*failure); ok { //nolint:errorlint // send does not wrap.
 		f.text = "get an OAuth token: " + scrubValues(f.text, l.current.OAuthParams, l.current.OAuthHeaders)

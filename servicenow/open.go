@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
@@ -18,11 +20,11 @@ func (c Config) resolved(ctx context.Context) (Config, error) {
 	if err := c.Validate(); err != nil {
 		return c, adapter.Mark(ErrConfig, err)
 	}
-	oid := c.ClientOptions.Identity.OID
+	client := c.ClientOptions
 	if !c.usesCloud() { // So a preview needs no access to an installation key that it will not use.
-		c.ClientOptions = usp.Options{Identity: usp.Identity{OID: oid}, SensorSeedKey: c.ClientOptions.SensorSeedKey}
+		c.ClientOptions = usp.Options{Identity: usp.Identity{OID: client.Identity.OID}, SensorSeedKey: client.SensorSeedKey}
 	}
-	c, err := secret.Resolve(ctx, c, oid)
+	c, err := secret.Resolve(ctx, c, client)
 	if err != nil {
 		return c, err
 	}
@@ -53,12 +55,13 @@ func open(ctx context.Context, written Config, previous *instance) (*instance, e
 	in.reading, in.stopReading = context.WithCancelCause(context.Background())
 	in.draining, in.stopDraining = context.WithCancel(context.Background())
 	ahead := make(chan struct{}, 3*c.MaxConcurrentRequests)
+	absentTables := &sync.Map{}
 	for _, spec := range c.Feeds {
 		if !spec.enabled() {
 			continue
 		}
 		f := &feed{
-			Feed: spec, config: &c, key: c.stateKey(spec.Name), optional: c.isPreset(spec),
+			Feed: spec, config: &c, key: c.stateKey(spec.Name), optional: c.isPreset(spec), absentTables: absentTables,
 			reader: newReader(client, spec), clock: client.clock, ahead: ahead,
 			meters: client.meters.feed(spec.Name), log: log.With("feed", spec.Name), said: map[string]time.Time{},
 		}
@@ -100,6 +103,18 @@ func (in *instance) feed(key state.Key) *feed {
 	return nil
 }
 
+// twin returns the feed that has the same key and settings, or nil. So does a nil instance.
+func (in *instance) twin(f *feed) *feed {
+	if in != nil {
+		for _, other := range in.feeds {
+			if other.key == f.key && reflect.DeepEqual(other.Feed, f.Feed) {
+				return other
+			}
+		}
+	}
+	return nil
+}
+
 // restore gives each feed its position, and saves those that are new before anything ships.
 func (in *instance) restore() error {
 	for _, f := range in.positioned() {
@@ -114,6 +129,11 @@ func (in *instance) restore() error {
 		}
 		f.begin(saved, in.began)
 	}
+	for _, f := range in.feeds {
+		if old := in.previous.twin(f); old != nil && f.Snapshot && !in.config.bounded() {
+			f.inheritSnapshot(old)
+		}
+	}
 	in.previous = nil
 	if in.saver != nil {
 		in.saver.warnOfOrphans()
@@ -122,21 +142,42 @@ func (in *instance) restore() error {
 	return nil
 }
 
-// Verify proves that both ends accept the instance, with a request or two.
+// Verify proves that both ends accept the instance, and that each new or
+// changed feed names a table and columns that exist.
 func (in *instance) Verify(ctx context.Context) error {
 	if in.config.usesCloud() {
 		if err := usp.Verify(ctx, in.config.ClientOptions); err != nil {
 			return cloudError(err)
 		}
 	}
-	var err error
+	var refusal error
+	admitted := false
 	for _, f := range in.feeds {
-		// It is enough that one feed is let in. Another may be waiting for a grant.
-		if _, err = f.reader.peek(ctx, f.IDField); !is(err, forbidden, noTable) {
+		unchanged := in.previous.twin(f) != nil
+		if admitted && unchanged {
+			continue
+		}
+		sample, err := f.reader.peek(ctx, f.reader.keys.fields)
+		switch {
+		case is(err, forbidden), is(err, noTable) && (f.optional || unchanged): // It may be waiting for a grant.
+			refusal = err
+			continue
+		case err != nil && !is(err, noTable):
 			return err
+		case err != nil:
+		case len(sample.rows) > 0 && !sample.has(f.IDField):
+			err = f.reader.lacks("id_field", f.IDField)
+		case len(sample.rows) > 0 && !f.Snapshot && !sample.has(f.TimestampField):
+			err = f.reader.lacks("timestamp_field", f.TimestampField)
+		}
+		if admitted = true; err != nil && !unchanged {
+			return adapter.Mark(ErrConfig, fmt.Errorf("feed %q: %w", f.Name, err))
 		}
 	}
-	return adapter.Mark(ErrConfig, fmt.Errorf("no feed can be read: %w", err))
+	if !admitted {
+		return adapter.Mark(ErrConfig, fmt.Errorf("no feed can be read: %w", refusal))
+	}
+	return nil
 }
 
 func cloudError(err error) error {

@@ -68,9 +68,11 @@ func (f *feed) prepare(ctx context.Context) (b bounds, vacant bool, err error) {
 		}
 	}
 	b = f.bounds()
-	if to := max(f.at.Start, b.horizon); b.now < f.at.Floor && to < f.at.Floor {
+	// The nodes of an instance may disagree by a little, which the counts take care of.
+	if to := max(f.at.Start, min(f.at.Floor, b.edge)); b.now < max(f.at.Floor, f.at.Head-60) && to < f.at.Head {
 		f.log.Warn("the instance's clock has gone back, so the feed goes back too, and may repeat records", "from", when.Format(f.at.Head), "to", when.Format(to))
 		f.at.Position, f.resume = f.at.StartingAt(to, ""), nil
+		f.seen.untally(to, forever)
 		f.ledger.move(f.at)
 		f.nextSweep, b = 0, f.bounds()
 	}
@@ -79,7 +81,7 @@ func (f *feed) prepare(ctx context.Context) (b bounds, vacant bool, err error) {
 			return b, false, err
 		}
 	}
-	return b, vacant, f.reportGaps(ctx, b)
+	return b, vacant, f.reportGaps(ctx)
 }
 
 // keepUp is the poll of a feed whose head is within the window. One count, up
@@ -155,7 +157,12 @@ func (f *feed) advance(ctx context.Context, b bounds) (complete bool, err error)
 	s := f.newScan(selection{view: f.reader.records}, *f.MaxPages)
 	defer func() { f.noteHidden(s.hidden) }()
 	return s.run(ctx, todo, func(p piece) error {
-		if _, err := f.ship(ctx, p, true); err != nil {
+		if p.to > f.rotatedTo { // A wait for the cloud can last longer than a table keeps its rows.
+			if err := f.reportRotation(ctx, p.from); err != nil {
+				return err
+			}
+		}
+		if err := f.ship(ctx, p, true); err != nil {
 			return err
 		}
 		if f.resume = nil; len(p.rest) > 0 && p.rest[0].partial() {

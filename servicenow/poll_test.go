@@ -171,7 +171,7 @@ func TestInstanceClockGoingBackLosesNothing(t *testing.T) {
 }
 
 func TestQuietFeedCostsAboutARequestAPoll(t *testing.T) {
-	for rows, most := range map[int]int{0: 105, 20: 122} {
+	for rows, most := range map[int]int{0: 108, 20: 122} {
 		inWorld(t, func(w *world) {
 			w.audit(rows, 10*time.Minute, time.Second)
 			w.start()

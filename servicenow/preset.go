@@ -93,3 +93,10 @@ func withPreset(own []Feed) []Feed {
 func (c Config) isPreset(f Feed) bool {
 	return c.Preset != "" && slices.ContainsFunc(securityFeeds(), func(base Feed) bool { return base.Name == f.Name && base.Table == f.Table })
 }
+
+// unguards reports whether a user's feed drops a part of the preset's that keeps secrets out.
+func unguards(own, base Feed) bool {
+	guardedByQuery := base.Table == "sys_audit" || base.Table == "sys_properties"
+	return guardedByQuery && own.Query != "" && !strings.Contains(own.Query, base.Query) ||
+		base.Fields != "" && slices.ContainsFunc(own.columns(), func(name string) bool { return !slices.Contains(base.columns(), name) })
+}

@@ -2,6 +2,7 @@ package servicenow
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -17,10 +18,15 @@ const reprobeAfter = 30 * 60
 // sample returns some recent row of the table, whatever the filter, or nil.
 func (f *feed) sample(ctx context.Context) (*sighting, error) {
 	now := f.clock.now().Unix()
-	witness, _, err := f.reader.sight(ctx, request{query: between(f.TimestampField, now-day/2, now+day/2), limit: 1, noCount: true})
-	if witness == nil && err == nil && f.TimestampField != createdOn {
+	_, reach := f.reader.sizer.limits(false)
+	width := min(reach, day)
+	witness, _, err := f.reader.sight(ctx, request{query: between(f.TimestampField, now-width/2, now+width/2), limit: 1, noCount: true}, width)
+	switch {
+	case errors.Is(err, errColumn): // The row may be none of the feed's, so let the probe decide.
+		err = nil
+	case witness == nil && err == nil && (f.TimestampField != createdOn || !mayRotate(f.Table)):
 		// An instance can be set to answer a query on an unknown column with no rows.
-		_, _, err = f.reader.sight(ctx, request{limit: 1, noCount: true})
+		_, _, err = f.reader.sight(ctx, request{limit: 1, noCount: true}, 0)
 	}
 	if err == nil {
 		f.nextSample = f.clock.now().Unix() + reprobeAfter
@@ -33,15 +39,14 @@ func (f *feed) sample(ctx context.Context) (*sighting, error) {
 // it is vacant in any zone, and the probe stands in for the poll.
 func (f *feed) probe(ctx context.Context, witness *sighting, b bounds) (vacant bool, err error) {
 	const furthestZone = 14 * 60 * 60
-	counted := false
+	limit, reach := f.reader.sizer.limits(false)
+	counted := reach < day // An instance that cannot take so long a range is not searched in slivers.
 	for to := b.end + furthestZone; witness == nil && !counted && to > f.at.Floor-furthestZone; {
-		limit, reach := f.reader.sizer.limits(false)
-		from := max(f.at.Floor-furthestZone, to-max(reach, day))
+		from := max(f.at.Floor-furthestZone, to-reach)
 		query := joinTerms(f.reader.filter.and(between(f.TimestampField, from, to)), "ORDERBYDESC"+f.TimestampField)
-		if witness, counted, err = f.reader.sight(ctx, request{query: query, limit: min(limit, 100)}); err != nil {
+		if witness, counted, err = f.reader.sight(ctx, request{query: query, limit: min(limit, 100)}, to-from); err != nil {
 			if tooHeavy(err) {
 				f.reader.sizer.shrinkRows(limit, err)
-				f.reader.sizer.shrinkReach(to - from)
 			}
 			return false, err
 		}
@@ -54,9 +59,10 @@ func (f *feed) probe(ctx context.Context, witness *sighting, b bounds) (vacant b
 			return false, err
 		}
 		f.nextProbe = b.now + reprobeAfter
+		f.reader.proven.Store(true)
 	case counted:
 		if f.nextProbe = b.now + seconds(f.config.CheckpointLag); f.due("unproven", time.Hour) {
-			f.log.Warn("cannot confirm that the instance reads dates as UTC, because no recent row is visible; make sure that the account's time zone is UTC", "table", f.Table)
+			f.log.Warn("cannot confirm that the instance reads dates as UTC, for want of a recent row that it will show; make sure that the account's time zone is UTC", "table", f.Table)
 		}
 	default:
 		return true, nil
@@ -66,9 +72,9 @@ func (f *feed) probe(ctx context.Context, witness *sighting, b bounds) (vacant b
 
 // sight returns the first row of an answer that has a time and an id, and
 // whether the instance may have counted any row at all.
-func (r *reader) sight(ctx context.Context, q request) (witness *sighting, counted bool, err error) {
+func (r *reader) sight(ctx context.Context, q request, seconds int64) (witness *sighting, counted bool, err error) {
 	q.view, q.noLink = r.keys, true
-	p, err := r.get(ctx, q, 0)
+	p, err := r.get(ctx, q, seconds)
 	if err != nil {
 		return nil, false, err
 	}
@@ -96,7 +102,7 @@ func (r *reader) proveUTC(ctx context.Context, witness sighting) error {
 	if safeID.MatchString(witness.id) {
 		same = r.feed.IDField + "=" + witness.id
 	}
-	found, counted, err := r.sight(ctx, request{query: joinTerms(between(r.feed.TimestampField, witness.At, witness.At+1), same), limit: 1})
+	found, counted, err := r.sight(ctx, request{query: joinTerms(between(r.feed.TimestampField, witness.At, witness.At+1), same), limit: 1}, 0)
 	if err != nil || found != nil && found.At == witness.At || found == nil && counted && same == "" {
 		return err
 	}

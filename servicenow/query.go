@@ -16,6 +16,7 @@ const maxURL = 8192
 var (
 	// plainTerm matches a column and the start of an operator.
 	plainTerm    = regexp.MustCompile(`^([a-z0-9_.]+)[=!<>A-Z]`)
+	exoticTerm   = regexp.MustCompile(`^((END)?(RLQUERY|SUBQUERY)|JOIN|GOTO|IR_|javascript:)`)
 	relativeTerm = regexp.MustCompile(`^[a-z0-9_.]+RELATIVE|javascript:.*(Ago|beginningOf|endOf|gs\.now|Glide(Date|DateTime)\(\))`)
 
 	// safeID matches the ids that mean only themselves in a query, where a caret

@@ -50,7 +50,8 @@ type reader struct {
 	records *view // whole records
 	keys    *view // just enough to tell their versions
 	noLink  atomic.Bool
-	byID    bool // read a sorted snapshot in order of id, for the time being
+	proven  atomic.Bool // some row has had the time and id columns
+	byID    bool        // read a sorted snapshot in order of id, for the time being
 }
 
 func newReader(c *client, f Feed) *reader {
@@ -110,7 +111,9 @@ func (r *reader) read(ctx context.Context, s slice, sel selection) (piece, error
 		q.view = r.keys
 		p, err = r.get(ctx, q, s.to-s.from)
 	} else if tooHeavy(err) {
-		r.sizer.shrinkRows(limit, err)
+		if r.sizer.shrinkRows(limit, err); limit == 1 && sel.view == r.records {
+			err = r.blame(ctx, q, err)
+		}
 	}
 	if err != nil {
 		return piece{}, err
@@ -129,6 +132,16 @@ func (r *reader) read(ctx context.Context, s slice, sel selection) (piece, error
 		out.to = out.rest[0].from
 	}
 	return out, nil
+}
+
+// blame names the record that the instance cannot serve even on its own, if it
+// can serve that record's keys.
+func (r *reader) blame(ctx context.Context, q request, err error) error {
+	if record, _, _ := r.sight(ctx, q, 0); record != nil {
+		return fmt.Errorf("%w, even for the one record %q of %s (leave its large columns out of fields, or pass it with lc_adapter state set)",
+			err, record.id, stamp(record.At))
+	}
+	return err
 }
 
 // scout returns, as a piece without rows, the part of a slice before its first row.
@@ -259,14 +272,19 @@ func (r *reader) vet(p *page, s slice, records bool) error {
 		if s.after != "" && string(id) == s.after || !r.sorted() && row.hasTime && bytes.Compare(id, before) < 0 && hexID.Match(id) && hexID.Match(before) {
 			return r.unordered(idField)
 		}
+		if i > 0 && idField != "sys_id" && row.hasID() && row.Version == p.rows[i-1].Version {
+			return fmt.Errorf("two rows of %s have the same %s, and one would be taken for a repeat, so %w: set id_field to a column that is unique",
+				r.feed.Table, idField, errColumn)
+		}
 		if before = nil; row.hasTime {
 			before = id
 		}
 		hasTime, hasID = hasTime || row.hasTime || r.feed.Snapshot, hasID || row.hasID()
 	}
 	switch {
-	case !records || p.received == 0:
-		return nil
+	case hasTime && hasID:
+		r.proven.Store(true)
+	case !records || p.received == 0 || len(p.rows) == 0 && r.proven.Load(): // Rows that come as {} count as hidden.
 	case !hasTime && !r.feed.Snapshot:
 		return r.lacks("timestamp_field", timeField)
 	case !hasID:
@@ -289,7 +307,7 @@ func (r *reader) misread(evidence string) error {
 }
 
 func (r *reader) unordered(column string) error {
-	return fmt.Errorf("the instance ignores the order or a range on %s, so %w: grant the account query_range on %s.%s, and make sure that id_field is unique",
+	return fmt.Errorf("the instance ignores the order or a range on %s, so %w: grant the account query_range on %s.%s",
 		column, errColumn, r.feed.Table, column)
 }
 

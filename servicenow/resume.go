@@ -56,6 +56,7 @@ func (f *feed) begin(saved *state.Position, began time.Time) {
 		earliest, _ := f.config.earliest() // Validate has parsed it.
 		start := earliest.At(began).Unix()
 		f.at.Position = state.Position{Start: start, Floor: start, Checkpoint: start, Head: start, HostClock: earliest.Relative()}
+		f.log.Info("starting afresh, with no saved position", "from", when.Format(start))
 		f.rotatedTo = began.Unix() - seconds(retention[f.Table]) + day // What was gone before it started is no gap.
 	case saved.Reset:
 		f.at.Position = *saved // It stays as it is until the clock shows where the feed starts.
@@ -64,7 +65,8 @@ func (f *feed) begin(saved *state.Position, began time.Time) {
 		f.at.Position = *saved
 		f.log.Info("resuming from saved state, which overrides backfill and earliest", "position", when.Format(saved.Head))
 		if saved.Filter != identity.Filter {
-			f.log.Warn("the feed's query has changed; it keeps its position, and history is not re-read (lc_adapter state set does that)",
+			f.log.Warn("the feed's query, id_field or domains have changed; it keeps its position, and history is not re-read "+
+				"before applies_from (lc_adapter state set does that); a new id_field repeats the records since then",
 				"applies_from", when.Format(saved.Floor))
 		}
 		// What was shipped is the best guess at what the instance will count.
@@ -75,7 +77,7 @@ func (f *feed) begin(saved *state.Position, began time.Time) {
 		}
 	}
 	f.at.Table, f.at.TimeField, f.at.Filter = identity.Table, identity.TimeField, identity.Filter
-	f.first = f.at
+	f.reported = f.at
 	f.ledger.move(f.at)
 }
 

@@ -116,7 +116,7 @@ func (s *saver) save() error {
 		s.log.Info("progress is being saved again")
 	} else if err != nil && (s.err == nil || time.Since(s.saidFull) >= time.Minute) {
 		s.saidFull = time.Now()
-		s.log.Error("PROGRESS IS NOT BEING SAVED: shipping goes on, but a restart would repeat records; free space in state_dir", "error", err)
+		s.log.Error("PROGRESS IS NOT BEING SAVED: shipping goes on, but a restart would repeat records, and a feed that was never saved would start afresh; free space in state_dir", "error", err)
 	}
 	s.err = err
 	return err

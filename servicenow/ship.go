@@ -20,10 +20,10 @@ func sinkError(ctx context.Context, err error) error {
 	return fmt.Errorf("%w: %w", errSink, err)
 }
 
-// ship sends those of a piece's records that have not been sent, and returns
-// the times of them. With tally it also counts all the rows as read for the
-// first time. It takes the page over. If it fails, it has changed nothing.
-func (f *feed) ship(ctx context.Context, p piece, tally bool) (sent span, err error) {
+// ship sends those of a piece's records that have not been sent. With tally it
+// also counts all the rows as read for the first time. It takes the page over.
+// If it fails, it has changed nothing.
+func (f *feed) ship(ctx context.Context, p piece, tally bool) (err error) {
 	rows := p.rows
 	for _, r := range rows {
 		if tally {
@@ -41,6 +41,7 @@ func (f *feed) ship(ctx context.Context, p piece, tally bool) (sent span, err er
 		p.events = append(p.events, usp.Event{Type: f.Name, Time: at, Payload: p.record(r)})
 		p.versions = append(p.versions, r.Version)
 	}
+	var sent span
 	if n := len(p.events); n > 0 {
 		sent = span{p.events[0].Time.Unix(), p.events[n-1].Time.Unix() + 1, n}
 	}
@@ -50,7 +51,7 @@ func (f *feed) ship(ctx context.Context, p piece, tally bool) (sent span, err er
 		p.release()
 	case p.oversized:
 		detail := fmt.Sprintf("the record is over the limit of %d MiB; leave its large column out of fields", maxResponse>>20)
-		err = f.sendGap(ctx, state.Gap{From: sent.from, To: sent.to, Reason: reasonOversized}, detail, string(p.id(rows[0])))
+		err = f.sendGap(ctx, state.Gap{From: sent.from, To: sent.to, Reason: reasonOversized}, detail, &sighting{rows[0].Version, string(p.id(rows[0]))})
 	default:
 		f.vitals.noteSent(sent)
 		parcel := &parcel{events: p.events, page: p.page}
@@ -64,10 +65,10 @@ func (f *feed) ship(ctx context.Context, p piece, tally bool) (sent span, err er
 	}
 	if err != nil {
 		f.unship(p, tally)
-		return span{}, err
+		return err
 	}
 	f.pages, f.strain = f.pages+1, 0
-	return sent, nil
+	return nil
 }
 
 // isNew reports whether a row is yet to ship, and notes that it now does.

@@ -38,7 +38,7 @@ func (f *feed) snapshot(ctx context.Context) error {
 			if !f.calibrated { // This page may be the first to show the instance's clock.
 				f.snapshotAt, f.calibrated = f.clock.now(), true
 			}
-			if _, err := f.ship(ctx, p, false); err != nil {
+			if err := f.ship(ctx, p, false); err != nil {
 				return err
 			}
 			if f.resume = nil; len(p.rest) > 0 {
@@ -76,4 +76,13 @@ func (f *feed) completeSnapshot(ctx context.Context) error {
 		return f.fetch(ctx, missing, shipped)
 	})
 	return err
+}
+
+// inheritSnapshot goes on where the same feed of a replaced config stopped, so
+// that the swap does not ship the table again.
+func (f *feed) inheritSnapshot(old *feed) {
+	if unacked, _ := old.ledger.unacked(); unacked == 0 {
+		f.snapshotAt, f.resume, f.taken, f.paged = old.snapshotAt, old.resume, old.taken, old.paged
+		f.vitals.rest(time.Until(old.vitals.read().restsUntil))
+	}
 }

@@ -3,9 +3,12 @@ package servicenow
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/network"
 	"github.com/uspadapters/usp-adapters/internal/problem"
@@ -26,19 +29,36 @@ func (c Config) transport() (*http.Transport, error) {
 		if err != nil {
 			roots = x509.NewCertPool()
 		}
-		pem, err := os.ReadFile(c.TLS.CAFile)
+		pem, err := readPEM(c.TLS.CAFile)
 		problems.Merge("tls.ca_file", err)
 		if err == nil && !roots.AppendCertsFromPEM(pem) {
-			problems.Addf("tls.ca_file", "%s holds no PEM certificate; convert a DER file with openssl x509 -inform der", c.TLS.CAFile)
+			problems.Addf("tls.ca_file", "holds no PEM certificate; convert a DER file with openssl x509 -inform der")
 		}
 		t.TLSClientConfig.RootCAs = roots
 	}
 	if c.TLS.CertFile != "" {
-		pair, err := tls.LoadX509KeyPair(c.TLS.CertFile, c.TLS.KeyFile)
-		if err != nil {
+		certificate, errCertificate := readPEM(c.TLS.CertFile)
+		key, errKey := readPEM(c.TLS.KeyFile)
+		problems.Merge("tls.cert_file", errCertificate)
+		problems.Merge("tls.key_file", errKey)
+		pair, err := tls.X509KeyPair(certificate, key)
+		if err != nil && errCertificate == nil && errKey == nil {
 			problems.Addf("tls.cert_file", "it and tls.key_file must be a PEM certificate and its unencrypted key: %v", err)
 		}
 		t.TLSClientConfig.Certificates = []tls.Certificate{pair}
 	}
 	return t, problems.Err()
+}
+
+// readPEM reads a file, unless a reference has already put its text in the
+// setting. So that setting may be a private key, and no error quotes it.
+func readPEM(setting string) ([]byte, error) {
+	if strings.Contains(setting, "-----BEGIN") {
+		return []byte(setting), nil
+	}
+	pem, err := os.ReadFile(setting)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the file: %w", errors.Unwrap(err))
+	}
+	return pem, nil
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/config"
 	"github.com/uspadapters/usp-adapters/internal/problem"
-	"github.com/uspadapters/usp-adapters/internal/secret"
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
@@ -39,7 +38,7 @@ func (c Config) Validate() error {
 
 	references := map[string]bool{}
 	config.MapText(c, func(key, text string) string {
-		references[key] = secret.IsReference(text)
+		references[key] = config.IsReference(text)
 		return text
 	})
 	return slices.DeleteFunc(problems, func(p problem.Problem) bool { return references[p.Key] }).Err()
@@ -155,7 +154,7 @@ func (c Config) validateOutput(problems *problem.List) {
 		checkChoice(problems, "log_level", c.LogLevel, "debug", "info", "warn", "error")
 	}
 	checkName(problems, "name", c.Name)
-	if c.usesCloud() && !secret.IsReference(c.Output) {
+	if c.usesCloud() && !config.IsReference(c.Output) {
 		problems.Merge("client_options", c.ClientOptions.Validate())
 	}
 }
@@ -236,7 +235,7 @@ func (f Feed) validateReading(problems *problem.List) {
 		needed = needed[:1]
 	}
 	for _, name := range needed {
-		if f.Fields != "" && !slices.Contains(f.columns(), name) && !secret.IsReference(name) {
+		if f.Fields != "" && !slices.Contains(f.columns(), name) && !config.IsReference(name) {
 			problems.Addf("fields", "must include %s, by which the feed keeps its place", name)
 		}
 	}

@@ -110,8 +110,7 @@ func (f *feed) fetchLate(ctx context.Context, missing []sighting, b bounds) erro
 func (f *feed) fetch(ctx context.Context, missing []sighting, shipped func(sighting) bool) error {
 	read := func(from, to int64, condition string) error {
 		_, err := f.newScan(selection{f.reader.records, condition}, 0).run(ctx, []slice{{from: from, to: to}}, func(p piece) error {
-			_, err := f.ship(ctx, p, false)
-			return err
+			return f.ship(ctx, p, false)
 		})
 		return err
 	}

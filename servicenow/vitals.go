@@ -17,6 +17,7 @@ type vitalSigns struct {
 	refused      bool  // err will last until someone acts
 	failures     int   // polls in a row that failed without progress
 	failingSince time.Time
+	polled       bool // some poll has succeeded
 	absent       bool // the instance lacks the table, and that is allowed
 
 	restsUntil time.Time
@@ -48,13 +49,10 @@ func (v *vitals) setRange(from, until int64) {
 	v.from, v.until = from, until
 }
 
-// setAbsent reports whether this is news.
-func (v *vitals) setAbsent() bool {
+func (v *vitals) setAbsent() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	news := !v.absent
 	v.absent, v.err, v.refused, v.failures = true, nil, false, 0
-	return news
 }
 
 // succeed returns since when polls had been failing, if they had.
@@ -62,6 +60,7 @@ func (v *vitals) succeed() time.Time {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	since := v.failingSince
+	v.polled = true
 	v.err, v.refused, v.failures, v.failingSince, v.absent = nil, false, 0, time.Time{}, false
 	return since
 }

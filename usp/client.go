@@ -136,6 +136,7 @@ func (c *Client) Close() {
 func (c *Client) run(ctx context.Context) error {
 	c.log.Info("usp-client connecting")
 	var saidAway time.Time
+	fruitless := 0 // short connections in a row that brought no ack
 	for {
 		began, oldest := time.Now(), c.queue.gauge().first
 		conn, answer, err := c.dialer.dial(ctx)
@@ -159,16 +160,17 @@ func (c *Client) run(ctx context.Context) error {
 		case errors.Is(err, errReconnect):
 			c.log.Info("usp-client reconnecting, as LimaCharlie asked")
 		case conn != nil:
-			c.log.Warn("usp-client lost its connection; what lacks an ack will be sent again", "error", err)
+			c.log.Warn("usp-client lost its connection; what lacks an ack will be sent again", "error", err, "from", c.queue.describeOldest())
 		case time.Since(saidAway) >= time.Minute:
 			saidAway = time.Now()
 			c.log.Error("cannot reach LimaCharlie; reading waits, and nothing is dropped", "error", err)
 		}
 		if conn != nil {
 			// Dial again at once, but do not spin on a cloud that only hangs up.
-			if wait = time.Second - time.Since(began); c.queue.gauge().first != oldest {
-				wait = 0
+			if fruitless++; c.queue.gauge().first != oldest || time.Since(began) > redialInterval {
+				fruitless = 0
 			}
+			wait = min(time.Duration(fruitless)*time.Second, redialInterval)
 		}
 		if !errors.Is(err, errReconnect) {
 			c.setAway(err)

@@ -2,6 +2,7 @@ package usp
 
 import (
 	"cmp"
+	"fmt"
 	"sync"
 	"time"
 )
@@ -178,6 +179,17 @@ func (q *queue) pause(d time.Duration) time.Duration {
 	q.flightLimit = leastFlight
 	q.sendable.raise()
 	return q.pausedTotal
+}
+
+// describeOldest names the first event that lacks an ack, in case it is why the cloud hangs up.
+func (q *queue) describeOldest() string {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.batches) == 0 {
+		return "nothing"
+	}
+	e := q.batches[0].events[0]
+	return fmt.Sprintf("a %s event of %s, %d bytes", e.Type, e.Time.UTC().Format(time.RFC3339), len(e.Payload))
 }
 
 // gauge is a reading of the queue.

@@ -18,8 +18,11 @@ import (
 func (p *program) check(ctx context.Context, words []string) error {
 	words, asJSON := takeFlag(words, "--json")
 	pl, err := p.readAndFetch(ctx, words)
-	if err != nil {
+	if err != nil && !asJSON {
 		return err
+	} else if err != nil {
+		pl = &plan{}
+		pl.problems.Merge("", err)
 	}
 	var findings []adapter.Finding
 	for _, warning := range pl.warnings {

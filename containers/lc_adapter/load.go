@@ -80,8 +80,9 @@ func (p *program) read(args []string) (*plan, error) {
 		}
 	}
 	pl.healthcheck = cmp.Or(given.take("healthcheck"), pl.healthcheck)
-	_, err := listenAddress(pl.healthcheck)
-	pl.problems.Merge("healthcheck", err)
+	if _, err := listenAddress(pl.healthcheck); !config.IsReference(pl.healthcheck) {
+		pl.problems.Merge("healthcheck", err)
+	}
 
 	if block := documents[0].Get("cloud"); typeName == "cloud" || block.Get("conf_guid").Text() != "" {
 		if len(documents) > 1 {
@@ -174,6 +175,11 @@ func hiveSections(hives *config.Tree, typeName string, passed *problem.List) (se
 				passed.Addf(origin, "is disabled, so it is not run; a record needs usr_mtd.enabled: true")
 			default:
 				sections = append(sections, section{origin, data.Get(typeName)})
+				for _, key := range data.Keys() {
+					if key != typeName && key != "sensor_type" {
+						passed.Addf(origin+".data."+key, "is ignored here; an adapter's settings go beneath %s:, and healthcheck on the command line", typeName)
+					}
+				}
 			}
 		}
 	}

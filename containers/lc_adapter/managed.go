@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
@@ -13,6 +12,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/hive"
 	"github.com/uspadapters/usp-adapters/internal/secret"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/usp"
 )
 
 const (
@@ -52,7 +52,7 @@ func (p *program) readManaged(document *config.Tree, given settings, pl *plan) *
 
 // fetch returns the plan of the managed config and its etag, or nil if it has not changed.
 func (p *program) fetch(ctx context.Context, m *managed) (*plan, string, error) {
-	keys, err := secret.Resolve(ctx, map[string]string{"oid": m.oid, "conf_guid": m.guid}, m.oid)
+	keys, err := secret.Resolve(ctx, map[string]string{"oid": m.oid, "conf_guid": m.guid}, usp.Options{Identity: usp.Identity{OID: m.oid}})
 	if err != nil {
 		return nil, "", err
 	}
@@ -100,9 +100,9 @@ func (pl *plan) confine(document *config.Tree, typeName string, scratch adapter.
 		}
 	}
 	// Look at what will be resolved, not at what was written: decoding splits a list at its commas.
-	config.Decode(tree, scratch.Settings())
+	_, _ = config.Decode(tree, scratch.Settings()) // add reports its faults.
 	config.MapText(scratch.Settings(), func(key, value string) string {
-		if secret.IsLocal(value) {
+		if config.IsLocal(value) {
 			pl.problems.Addf(key, "a fetched config cannot read this host's files or environment: use hive://secret/NAME, or give the key on the command line")
 		}
 		return value
@@ -120,15 +120,13 @@ func (p *program) openManaged(ctx context.Context, m *managed, pl *plan, previou
 			return nil, err
 		}
 	}
-	in, err := pl.jobs[0].Open(ctx, previous)
-	if v, ok := in.(adapter.Verifier); ok && previous != nil {
-		verifying, cancel := context.WithTimeout(ctx, verifyLimit)
-		defer cancel()
-		if err := v.Verify(verifying); err != nil {
-			return nil, errors.Join(err, in.Shutdown(ctx))
-		}
-	}
-	return in, err
+	return pl.jobs[0].Open(ctx, previous)
+}
+
+// generation is one managed config, opened.
+type generation struct {
+	adapter.Instance
+	plan *plan
 }
 
 // runManaged runs the managed config, and each new one once it has proved itself.
@@ -138,59 +136,76 @@ func (p *program) runManaged(ctx context.Context, local *plan) error {
 	if err != nil {
 		return err
 	}
-	current, err := p.openManaged(ctx, m, pl, nil)
+	first, err := p.openManaged(ctx, m, pl, nil)
 	if err != nil {
 		return err
 	}
 	m.etag = etag
-	monitor, err := listen(local.healthcheck, p.logger(pl))
+	monitor, err := listen(ctx, local.healthcheck, p.logger(pl))
 	if err != nil {
-		return errors.Join(err, current.Shutdown(ctx))
+		return errors.Join(err, first.Shutdown(ctx))
 	}
 	defer monitor.close()
 
-	for {
-		log := p.logger(pl)
+	for current := (&generation{first, pl}); ; {
+		log := p.logger(current.plan)
 		current.Start()
-		monitor.watch(current)
+		monitor.watch(current.Instance)
 		serving, retire := context.WithCancel(ctx)
 		stopped := make(chan error, 1)
 		go func(in adapter.Instance) {
 			stopped <- supervise(serving, in, log)
 			retire()
-		}(current)
+		}(current.Instance)
 
-		next, nextPlan := p.awaitChange(serving, m, current, log)
+		var next *generation
+		for next == nil && when.Sleep(serving, fetchInterval) == nil {
+			next = p.successor(serving, m, current)
+		}
 		retire()
-		if err := <-stopped; next == nil {
+		err := <-stopped
+		if next == nil && errors.Is(err, adapter.ErrCredentials) && ctx.Err() == nil {
+			m.etag = etag // A password that was refused ahead of its time may be the right one now.
+			next = p.successor(ctx, m, current)
+		}
+		if next == nil {
 			return err
 		} else if ctx.Err() != nil {
 			return errors.Join(err, next.Shutdown(ctx))
 		}
 		log.Info("switching to the new managed config")
-		current, pl = next, nextPlan
+		current, etag = next, m.etag
 	}
 }
 
-// awaitChange returns the opened adapter of the next good config, or nil if ctx ends first.
-func (p *program) awaitChange(ctx context.Context, m *managed, current adapter.Instance, log *slog.Logger) (adapter.Instance, *plan) {
-	for when.Sleep(ctx, fetchInterval) == nil {
-		pl, etag, err := p.fetch(ctx, m)
-		if err != nil && ctx.Err() == nil {
-			log.Warn("cannot look for a new config; the old one keeps running", "error", err)
-		}
-		if pl == nil {
-			continue
-		}
-		next, err := p.openManaged(ctx, m, pl, current)
-		// A config that is at fault is not tried again, lest its password lock the account.
-		if err == nil || errors.Is(err, adapter.ErrConfig) || errors.Is(err, adapter.ErrCredentials) {
-			m.etag = etag
-		}
-		if err == nil {
-			return next, pl
-		}
-		log.Error("the new managed config was refused; the old one keeps running", "error", err)
+// successor returns the managed config if it has changed and both ends accept it, or nil.
+func (p *program) successor(ctx context.Context, m *managed, current *generation) *generation {
+	log := p.logger(current.plan)
+	pl, etag, err := p.fetch(ctx, m)
+	if err != nil && ctx.Err() == nil {
+		log.Warn("cannot look for a new config; the old one keeps running", "error", err)
 	}
-	return nil, nil
+	if pl == nil {
+		return nil
+	}
+	next, err := p.openManaged(ctx, m, pl, current.Instance)
+	// What failed to open, such as a secret that is yet to be stored, is tried again.
+	// What a service refused is not, lest its password lock the account.
+	final := err == nil || len(pl.problems) > 0
+	if v, ok := next.(adapter.Verifier); ok {
+		verifying, cancel := context.WithTimeout(ctx, verifyLimit)
+		defer cancel()
+		if err = v.Verify(verifying); err != nil {
+			final = errors.Is(err, adapter.ErrConfig) || errors.Is(err, adapter.ErrCredentials)
+			err = errors.Join(err, next.Shutdown(ctx))
+		}
+	}
+	if final {
+		m.etag = etag
+	}
+	if err != nil {
+		log.Error("the new managed config was refused; the old one keeps running", "error", err)
+		return nil
+	}
+	return &generation{next, pl}
 }

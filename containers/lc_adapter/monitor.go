@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -17,6 +18,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/secret"
+	"github.com/uspadapters/usp-adapters/usp"
 )
 
 // monitor serves the health and metrics of a process's adapters.
@@ -46,11 +49,17 @@ func listenAddress(setting string) (string, error) {
 	return setting, nil
 }
 
-func listen(setting string, log *slog.Logger) (*monitor, error) {
+func listen(ctx context.Context, setting string, log *slog.Logger) (*monitor, error) {
 	m := &monitor{log: log}
-	address, err := listenAddress(setting)
-	if address == "" {
-		return m, err
+	resolved, err := secret.Resolve(ctx, map[string]string{"healthcheck": setting}, usp.Options{})
+	if err != nil {
+		return nil, err
+	}
+	address, err := listenAddress(resolved["healthcheck"])
+	if err != nil {
+		return nil, usagef("healthcheck: %w", err)
+	} else if address == "" {
+		return m, nil
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {

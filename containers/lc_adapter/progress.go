@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"sync"
 	"time"
@@ -18,7 +19,7 @@ func (p *program) showProgress(instances []adapter.Instance) (stop func()) {
 	if file, ok := p.stderr.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
 		return func() {}
 	}
-	bar := progressbar.NewOptions(steps, progressbar.OptionSetWriter(p.stderr), progressbar.OptionSetDescription("collecting"), progressbar.OptionClearOnFinish())
+	bar := progressbar.NewOptions(steps, progressbar.OptionSetWriter(returning{p.stderr}), progressbar.OptionSetDescription("collecting"), progressbar.OptionClearOnFinish())
 	done := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() {
@@ -46,4 +47,13 @@ func (p *program) showProgress(instances []adapter.Instance) (stop func()) {
 		drawing.Wait()
 		_ = bar.Clear()
 	}
+}
+
+// returning leaves the cursor at the start of the line, where a log line
+// overwrites the bar rather than trailing it.
+type returning struct{ io.Writer }
+
+func (r returning) Write(p []byte) (int, error) {
+	n, err := r.Writer.Write(append(p[:len(p):len(p)], '\r'))
+	return min(n, len(p)), err
 }

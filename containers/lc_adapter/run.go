@@ -30,7 +30,7 @@ func (p *program) run(ctx context.Context, pl *plan) error {
 		}
 		instances = append(instances, in)
 	}
-	m, err := listen(pl.healthcheck, p.logger(pl))
+	m, err := listen(ctx, pl.healthcheck, p.logger(pl))
 	if err != nil {
 		return abandon(err)
 	}

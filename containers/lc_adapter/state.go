@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -23,6 +24,9 @@ type choice struct {
 
 func (c choice) matches(e state.Entry) bool {
 	host := strings.ToLower(c.instance)
+	if u, err := url.Parse(host); err == nil && u.Host != "" {
+		host = u.Host
+	}
 	return !e.Position.Reset && (c.oid == "" || strings.EqualFold(c.oid, e.Key.OID)) && (c.sensor == "" || c.sensor == e.Key.Sensor) &&
 		(host == "" || host == e.Key.Host || strings.HasPrefix(e.Key.Host, host+"."))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,8 @@ func Decode(t *Tree, settings any) (warnings, problems problem.List) {
 	d.decode(t, reflect.ValueOf(settings).Elem(), "")
 	return d.warnings, d.problems
 }
+
+var keyLike = regexp.MustCompile(`^[\w.-]+$`)
 
 type decoder struct {
 	all                []Key
@@ -50,7 +53,7 @@ func (d *decoder) decode(t *Tree, v reflect.Value, path string) {
 		}
 	default:
 		if t.kind != scalarKind {
-			d.problems.Addf(path, "must be a single value; if it starts with { or [, put it in quotes")
+			d.problems.Addf(path, "must be a single value; if it starts with { or [, put it in quotes, and join any items with commas")
 			return
 		}
 		d.problems.Merge(path, decodeScalar(t.text, v))
@@ -96,6 +99,11 @@ func (d *decoder) decodeEntry(key string, t *Tree, v reflect.Value, parent strin
 	if extra, ok := fieldNamed(v.Type(), ""); ok {
 		fate = "passed on as it is"
 		d.decodeEntry(key, t, v.FieldByIndex(extra.Index), parent)
+	}
+	// What has no value, or is not spelt like a key, may be part of a mistyped password.
+	if !keyLike.MatchString(key) || t == nil || t.kind == scalarKind && strings.Trim(t.text, "=") == "" {
+		d.warnings.Addf(parent, "an unknown key without a value or with odd characters is %s; check for a value that needs quotes, or a missing space after a colon", fate)
+		return
 	}
 	d.warnings.Addf(path, "unknown key, %s; %s", fate, d.suggest(key, v.Type(), parent))
 }

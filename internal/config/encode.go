@@ -28,6 +28,8 @@ func encode(v reflect.Value) (*yaml.Node, error) {
 	switch {
 	case v.Type() == durationType:
 		return plain(when.Short(time.Duration(v.Int()))), nil
+	case v.Kind() == reflect.String && IsReference(v.String()): // It names a secret, and is none.
+		return node, node.Encode(v.String())
 	case v.Kind() == reflect.String:
 		return node, node.Encode(fmt.Sprint(v.Interface()))
 	case v.Kind() == reflect.Slice:

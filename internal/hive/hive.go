@@ -40,6 +40,7 @@ func (r record[Data]) disabled() bool { return r.User.Enabled != nil && !*r.User
 // Secrets reads the secrets of one organization with the key in LC_API_KEY.
 type Secrets struct {
 	OID   string
+	Proxy *url.URL // nil for what the proxy variables say
 	token string
 }
 
@@ -56,7 +57,7 @@ func (s *Secrets) Get(ctx context.Context, name string) (string, error) {
 			}
 		}
 		address := network.LimaCharlieAPI() + "/hive/secret/" + url.PathEscape(s.OID) + "/" + url.PathEscape(name) + "/data"
-		if err = call(ctx, address, s.token, nil, &secret); !errors.Is(err, adapter.ErrCredentials) {
+		if err = call(ctx, s.Proxy, address, s.token, nil, &secret); !errors.Is(err, adapter.ErrCredentials) {
 			break
 		}
 		s.token = ""
@@ -89,7 +90,7 @@ func (s *Secrets) signIn(ctx context.Context) error {
 	var answer struct {
 		JWT string `json:"jwt"`
 	}
-	if err := call(ctx, cmp.Or(os.Getenv("LC_JWT_URL"), "https://jwt.limacharlie.io"), "", form, &answer); err != nil {
+	if err := call(ctx, s.Proxy, cmp.Or(os.Getenv("LC_JWT_URL"), "https://jwt.limacharlie.io"), "", form, &answer); err != nil {
 		return fmt.Errorf("sign in to LimaCharlie with LC_API_KEY (LC_UID goes only with a user's key): %w", err)
 	}
 	s.token = answer.JWT
@@ -111,7 +112,7 @@ func FetchAdapterConfig(ctx context.Context, oid, guid, etag string) (*AdapterCo
 		form.Set("etag", etag)
 	}
 	var answer record[map[string]jsontext.Value]
-	err := call(ctx, network.LimaCharlieAPI()+"/hive-public/external_adapter/"+url.PathEscape(oid), "", form, &answer)
+	err := call(ctx, nil, network.LimaCharlieAPI()+"/hive-public/external_adapter/"+url.PathEscape(oid), "", form, &answer)
 	if err != nil || len(answer.Data) == 0 {
 		return nil, err
 	}
@@ -120,10 +121,10 @@ func FetchAdapterConfig(ctx context.Context, oid, guid, etag string) (*AdapterCo
 }
 
 // call makes a GET, or a POST if there is a form, with up to four attempts.
-func call(ctx context.Context, address, token string, form url.Values, answer any) error {
+func call(ctx context.Context, proxy *url.URL, address, token string, form url.Values, answer any) error {
 	const attempts = 4
 	for attempt := 1; ; attempt++ {
-		status, body, err := exchange(ctx, address, token, form)
+		status, body, err := exchange(ctx, proxy, address, token, form)
 		wait := time.Duration(attempt) * time.Second
 		if err == nil {
 			if status == http.StatusOK {
@@ -141,10 +142,10 @@ func call(ctx context.Context, address, token string, form url.Values, answer an
 	}
 }
 
-func exchange(ctx context.Context, address, token string, form url.Values) (status int, body []byte, err error) {
+func exchange(ctx context.Context, proxy *url.URL, address, token string, form url.Values) (status int, body []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, strings.NewReader(form.Encode()))
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, strings.NewReader(form.Encode())) //nolint:gosec // The operator chooses the address.
 	if err != nil {
 		return 0, nil, err
 	}
@@ -156,7 +157,11 @@ func exchange(ctx context.Context, address, token string, form url.Values) (stat
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	request.Close = true
-	response, err := network.Client(network.Transport()).Do(request)
+	transport := network.Transport()
+	if proxy != nil {
+		transport.Proxy = http.ProxyURL(proxy)
+	}
+	response, err := network.Client(transport).Do(request) //nolint:gosec // The operator chooses the address.
 	if err != nil {
 		return 0, nil, err
 	}

@@ -7,31 +7,33 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/config"
 	"github.com/uspadapters/usp-adapters/internal/hive"
+	"github.com/uspadapters/usp-adapters/usp"
 )
 
 const maxFile = 1 << 20
 
-// IsLocal reports whether text refers to the host's environment or files.
-func IsLocal(text string) bool {
-	return strings.HasPrefix(text, "env://") || strings.HasPrefix(text, "file://")
-}
-
-// IsReference reports whether text refers to a value rather than being one.
-func IsReference(text string) bool { return IsLocal(text) || strings.HasPrefix(text, "hive://") }
-
 // Resolve returns a copy of settings in which each reference, at any depth, is
-// replaced by its value. Hive secrets come from the organization oid, which may
-// itself be a reference, or else from the one in LC_OID.
-func Resolve[T any](ctx context.Context, settings T, oid string) (T, error) {
+// replaced by its value. Hive secrets come from the organization in the client's
+// options, or else the one in LC_OID, and through the proxy in those options.
+func Resolve[T any](ctx context.Context, settings T, client usp.Options) (T, error) {
 	secrets := &hive.Secrets{OID: os.Getenv("LC_OID")}
-	if oid, err := resolve(ctx, secrets, oid); err == nil && oid != "" && oid != secrets.OID {
-		secrets = &hive.Secrets{OID: oid}
+	// These can be references too. One that fails is reported with the settings.
+	value := func(text string) string { value, _ := resolve(ctx, secrets, text); return value }
+	if proxy, err := url.Parse(value(client.Proxy.URL)); err == nil && proxy.Host != "" {
+		if client.Proxy.Username != "" {
+			proxy.User = url.UserPassword(value(client.Proxy.Username), value(string(client.Proxy.Password)))
+		}
+		secrets.Proxy = proxy
+	}
+	if oid := value(client.Identity.OID); oid != "" && oid != secrets.OID {
+		secrets = &hive.Secrets{OID: oid, Proxy: secrets.Proxy}
 	}
 	var failures []error
 	resolved := config.MapText(settings, func(key, text string) string {
@@ -45,7 +47,7 @@ func Resolve[T any](ctx context.Context, settings T, oid string) (T, error) {
 }
 
 func resolve(ctx context.Context, secrets *hive.Secrets, text string) (value string, err error) {
-	if !IsReference(text) {
+	if !config.IsReference(text) {
 		return text, nil
 	}
 	switch scheme, name, _ := strings.Cut(text, "://"); scheme {
@@ -67,7 +69,7 @@ func resolve(ctx context.Context, secrets *hive.Secrets, text string) (value str
 	case err != nil:
 	case value == "":
 		err = errors.New("the value is empty")
-	case IsReference(value):
+	case config.IsReference(value):
 		err = errors.New("the value is another reference, and those are not followed")
 	default:
 		return value, nil

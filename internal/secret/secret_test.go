@@ -10,7 +10,10 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
+	"github.com/uspadapters/usp-adapters/usp"
 )
+
+func inOrganization(oid string) usp.Options { return usp.Options{Identity: usp.Identity{OID: oid}} }
 
 func TestMain(m *testing.M) {
 	memnet.Install()
@@ -45,7 +48,7 @@ func TestOnlyAWholeReferenceIsReplaced(t *testing.T) {
 		"see env://SET": "see env://SET", "https://example.test": "https://example.test", "$SET": "$SET",
 	} {
 		written := map[string][]string{"key": {text}}
-		if got, err := Resolve(t.Context(), written, cloud.OID); err != nil || got["key"][0] != want || written["key"][0] != text {
+		if got, err := Resolve(t.Context(), written, inOrganization(cloud.OID)); err != nil || got["key"][0] != want || written["key"][0] != text {
 			t.Errorf("%q gives %q, %v and leaves %q; want %q", text, got, err, written, want)
 		}
 	}
@@ -59,7 +62,7 @@ func TestEveryUnresolvedReferenceIsNamedWithItsKey(t *testing.T) {
 		"hive://lookup/name": "write it as hive://secret/NAME", "hive://secret/": "write it as", "hive://secret/absent": "the organization has no such record",
 	}
 	for text, reason := range reasons {
-		got, err := Resolve(t.Context(), []string{text, text}, cloud.OID)
+		got, err := Resolve(t.Context(), []string{text, text}, inOrganization(cloud.OID))
 		if want := fmt.Sprintf("]: cannot resolve %q: %s", text, reason); !errors.Is(err, adapter.ErrConfig) || strings.Count(err.Error(), want) != 2 || got[0] != "" {
 			t.Errorf("got %q and %v, want nothing and, twice, %s", got, err, want)
 		}
@@ -70,7 +73,7 @@ func TestOrganizationIsTheConfigsOrElseLCOID(t *testing.T) {
 	arrange(t)
 	for _, c := range []struct{ config, variable string }{{cloud.OID, "another"}, {"env://ORGANIZATION", ""}, {"", cloud.OID}} {
 		t.Setenv("LC_OID", c.variable)
-		if got, err := Resolve(t.Context(), "hive://secret/name", c.config); got != "from the hive" {
+		if got, err := Resolve(t.Context(), "hive://secret/name", inOrganization(c.config)); got != "from the hive" {
 			t.Errorf("%+v gives %q, %v", c, got, err)
 		}
 	}

@@ -60,6 +60,7 @@ func openFile(path string) (*bolt.DB, error) {
 		return db.View(verify)
 	})
 	if err == nil {
+		_ = os.Chmod(path, 0o600) // A restored copy may have lost its mode; one that is not ours keeps it.
 		return db, nil
 	}
 	if db != nil {
