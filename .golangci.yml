@@ -17,7 +17,8 @@ linters:
       excludes:
         - G101 # It takes the names of keys and columns for credentials.
         - G115 # Times, counts and sequence numbers are far from any integer's limits.
-        - G304 # Opening the files that the operator names is the program's job.
+        - G304 # Opening the files that the operator names is the program's job,
+        - G703 # wherever they are.
   exclusions:
     presets:
       - std-error-handling

@@ -256,3 +256,21 @@ func TestSecretsStayOutOfLogsAndErrorsEvenIfEchoed(t *testing.T) {
 		}
 	}
 }
+
+func TestPasswordChangeBetweenPollsCostsThreeLoginsAtAnyConcurrency(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.BaseURL = memnet.Serve(w, http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+			time.Sleep(50 * time.Millisecond)
+			w.now.ServeHTTP(rw, r)
+		}))
+		w.config.MaxConcurrentRequests, w.config.Schedule = 8, "* * * * *"
+		for i := range 8 {
+			w.config.Feeds = append(w.config.Feeds, Feed{Table: "sys_audit", Name: fmt.Sprint("feed", i)})
+		}
+		a := w.start()
+		w.pass(90 * time.Second)
+		w.now.Configure(func(o *sim.Options) { o.Password = "changed" })
+		expectFailure(w, a.Wait(), "refused the login")
+		equal(w, "failed logins", w.now.Stats().FailedLogins, 3)
+	})
+}

@@ -177,24 +177,8 @@ func (c *client) send(slot *http.Client, request *http.Request, feed string, rea
 			"status", status, "retry_after", when.Short(wait))
 	}
 	f := classify(response, c.retry.retries)
-	f.text = scrub(f.text, request)
-	return f
-}
-
-// scrub masks a request's credentials in an answer that echoes them.
-func scrub(text string, request *http.Request) string {
 	_, password, _ := request.BasicAuth()
 	_, credential, _ := strings.Cut(request.Header.Get("Authorization"), " ")
-	secrets := []string{credential, password, request.Header.Get("x-sn-apikey")}
-	if request.Method == http.MethodPost {
-		body, _ := request.GetBody()
-		form, _ := url.ParseQuery(string(readSome(body)))
-		secrets = append(secrets, form.Get("password"), form.Get("client_secret"), form.Get("refresh_token"))
-	}
-	for _, s := range secrets {
-		if len(s) >= 4 { // Masking a shorter one would garble the message, and so give it away.
-			text = strings.NewReplacer(s, "********", url.QueryEscape(s), "********").Replace(text)
-		}
-	}
-	return text
+	f.text = mask(f.text, credential, password, request.Header.Get("x-sn-apikey"))
+	return f
 }

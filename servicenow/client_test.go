@@ -297,12 +297,93 @@ func TestRangesOnRotatedTablesSpanADayAtMost(t *testing.T) {
 		w.pass(2 * time.Hour)
 		w.expect("sysevent", []sim.Row{row})
 		for _, r := range w.takeRequests() {
-			terms := strings.Split(r.Params.Get("sysparm_query"), "^")
-			from, errFrom := time.Parse("sys_created_on>="+time.DateTime, terms[0])
-			to, errTo := time.Parse("sys_created_on<"+time.DateTime, terms[1])
-			if errFrom != nil || errTo != nil || to.Sub(from) > 24*time.Hour {
-				w.Fatalf("query %q", terms)
+			if queriedSpan(r) > 24*time.Hour {
+				w.Fatalf("query %q", r.Params.Get("sysparm_query"))
 			}
 		}
 	})
+}
+
+func TestRowsThatComeEmptyCountAsHidden(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.PageSize = 3
+		w.audit(3, 10*time.Minute, 0)
+		rows := w.audit(5, 2*time.Minute, time.Second)
+		w.spoil(func(r sim.Request) sim.Fault {
+			first := strings.HasPrefix(r.Params.Get("sysparm_query"), "sys_created_on>=1999-12-31 23:45:00")
+			if first && r.Rows == 3 && !r.Params.Has("sysparm_offset") {
+				return sim.Body(`{"result":[{},{},{}]}`)
+			}
+			return nil
+		})
+		w.start()
+		w.pass(time.Second)
+		w.expect("sys_audit", rows)
+		w.expectLog("ACLs hide rows.*rows=3")
+	})
+}
+
+func TestIDThatRepeatsIsRefused(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Feeds = []Feed{{Table: "sys_audit", IDField: "documentkey"}}
+		w.auditWith(time.Minute, sim.Row{"fieldname": "a"})
+		w.auditWith(time.Minute, sim.Row{"fieldname": "b"})
+		w.start()
+		w.pass(time.Minute)
+		w.expect("sys_audit")
+		w.expectLog("ERROR.*same documentkey.*unique")
+	})
+}
+
+func TestTableThatTakesOnlyShortRangesIsCollected(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Backfill = 10 * time.Hour
+		rows := w.audit(50, 9*time.Hour, 10*time.Minute)
+		w.spoil(func(r sim.Request) sim.Fault {
+			if queriedSpan(r) > time.Hour {
+				return sim.CancelledValidJSON
+			}
+			return nil
+		})
+		w.start()
+		w.pass(time.Hour)
+		w.expect("sys_audit", rows)
+	})
+}
+
+func TestRecordThatIsAlwaysCancelledIsNamed(t *testing.T) {
+	inWorld(t, func(w *world) {
+		row := w.audit(1, time.Minute, 0)[0]
+		w.spoil(func(r sim.Request) sim.Fault {
+			if r.Values > 2 {
+				return sim.Cancelled500
+			}
+			return nil
+		})
+		w.start()
+		w.pass(4 * time.Hour)
+		w.expectLog("even for the one record.*" + row["sys_id"])
+	})
+}
+
+func TestTableThatAloneAnswers401IsARefusedFeed(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.PollInterval, w.config.Feeds = time.Second, []Feed{{Table: "sys_audit"}, {Table: "u_guarded"}}
+		w.now.CreateTable("u_guarded")
+		w.spoil(func(r sim.Request) sim.Fault { return map[string]sim.Fault{"u_guarded": sim.Status(401)}[r.Table] })
+		a := w.start()
+		w.pass(2 * time.Minute)
+		expectText(w, "troubles", troubles(a), `^feed "u_guarded" is refused: .*401`)
+	})
+}
+
+// queriedSpan returns the length of the time range that leads a request's query, or a century.
+func queriedSpan(r sim.Request) time.Duration {
+	terms := strings.Split(r.Params.Get("sysparm_query")+"^", "^")
+	from, errFrom := time.Parse("sys_created_on>="+time.DateTime, terms[0])
+	to, errTo := time.Parse("sys_created_on<"+time.DateTime, terms[1])
+	if errFrom != nil || errTo != nil {
+		return 100 * 8760 * time.Hour
+	}
+	return to.Sub(from)
 }

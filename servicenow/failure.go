@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -152,4 +153,14 @@ func remedy(err error, f Feed) string {
 		return fmt.Sprintf("the next requests ask for less; if this lasts, list fewer fields or ask for an index on %s.%s", f.Table, f.TimestampField)
 	}
 	return ""
+}
+
+// mask hides a request's secrets in an answer that echoes them.
+func mask(text string, secrets ...string) string {
+	for _, s := range secrets {
+		if len(s) >= 4 { // Masking a shorter one would garble the message, and so give it away.
+			text = strings.NewReplacer(s, "********", url.QueryEscape(s), "********").Replace(text)
+		}
+	}
+	return text
 }

@@ -77,8 +77,12 @@ func TestOversizedRecordIsReportedByIDAndPassed(t *testing.T) {
 	inWorld(t, func(w *world) {
 		rows := w.audit(200, 10*time.Minute, time.Second)
 		giant := w.now.Insert("sys_audit", w.now.Now().Add(-9*time.Minute), sim.Row{"newvalue": strings.Repeat("x", 2<<20)})
-		w.start()
-		w.pass(2 * time.Hour)
+		w.config.StateDir = w.TempDir()
+		for _, runs := range []time.Duration{2 * time.Minute, 2 * time.Hour} {
+			a := w.start()
+			w.pass(runs)
+			w.stop(a)
+		}
 		w.expect("sys_audit", rows)
 		equal(w, "gaps", w.gaps(), []string{"sys_audit record_too_large 1999-12-31T23:51:00Z 1999-12-31T23:51:01Z"})
 		w.expectLog("record_id=" + giant["sys_id"])
@@ -118,5 +122,43 @@ func TestRejectionsAreLimitedAndDoNotFeedOnThemselves(t *testing.T) {
 		if offered < 1 || offered > 2 {
 			w.Errorf("%d gap events for one burst of rejections", offered)
 		}
+	})
+}
+
+func TestRotationDuringAWaitForTheCloudIsAGap(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Backfill, w.config.PageSize, w.config.Feeds = 4*24*time.Hour, 10, []Feed{{Table: "sysevent", MaxPages: new(-1)}}
+		for i := range 200 {
+			w.now.Insert("sysevent", w.now.Now().Add(-time.Duration(i)*28*time.Minute), nil)
+		}
+		w.cloud.Configure(func(o *cloud.Options) {
+			o.Judge = func(n int, _ cloud.Event) cloud.Verdict {
+				if n == 1 {
+					w.cloud.Send(`{"v":"bo","dur":86400}`)
+				}
+				return cloud.Store
+			}
+		})
+		w.start()
+		for range 4 {
+			w.pass(23 * time.Hour)
+			w.cloud.Send(`{"v":"bo","dur":86400}`)
+		}
+		w.pass(25 * time.Hour)
+		if gaps := w.gaps(); len(gaps) != 1 || !strings.Contains(gaps[0], reasonRotated) {
+			w.Errorf("gaps: %q", gaps)
+		}
+	})
+}
+
+func TestRunWithAnEndFailsIfRecordsWereRejected(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Earliest, w.config.Once = "-1h", true
+		w.audit(5, time.Minute, 0)
+		w.cloud.Configure(func(o *cloud.Options) {
+			o.Judge = func(n int, _ cloud.Event) cloud.Verdict { return map[bool]cloud.Verdict{true: cloud.Reject}[n == 3] }
+		})
+		expectFailure(w, w.start().Wait(), "incomplete: records were too large or were rejected")
+		equal(w, "gaps", len(w.gaps()), 1)
 	})
 }

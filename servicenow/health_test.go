@@ -288,3 +288,29 @@ func TestFreeTierLosesNothingAndNamesLimaCharlieAsTheBottleneck(t *testing.T) {
 		equal(w, "time throttled", scrapeMetrics(w, a)["throttled_seconds_total limacharlie"] > 0, true)
 	})
 }
+
+func TestPresetWithoutAnyTableIsNotReady(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Preset, w.config.Feeds = presetSecurity, []Feed{{Name: "sys_audit", Enabled: new(false)}, {Name: "secret_changes", Enabled: new(false)}}
+		a := w.start()
+		w.pass(time.Minute)
+		equal(w, "troubles", troubles(a), noTables)
+		equal(w, "warnings about the table of three feeds", w.said("no such table.*table=sysevent"), 1)
+	})
+}
+
+func TestHeartbeatRangesFollowOnAcrossARestart(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Heartbeat, w.config.StateDir = new(10*time.Minute), w.TempDir()
+		for range 2 {
+			a := w.start()
+			w.pass(14*time.Minute + time.Second)
+			w.stop(a)
+		}
+		statuses := heardStatuses(w, "sys_audit")
+		equal(w, "statuses", len(statuses), 4)
+		for i := range len(statuses) - 1 {
+			equal(w, "the start of a range", statuses[i+1].From, statuses[i].To)
+		}
+	})
+}

@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/uspadapters/usp-adapters/usp"
 )
 
 // token is an OAuth access token.
@@ -81,7 +81,11 @@ func (c *client) grant(ctx context.Context, slot *http.Client, grantType string,
 		return failuref(failed, "HTTP 200 without an access token") // The body could hold another token.
 	})
 	if f, ok := err.(*failure); ok { //nolint:errorlint // send does not wrap.
-		f.text = "get an OAuth token: " + scrubValues(f.text, l.current.OAuthParams, l.current.OAuthHeaders)
+		var sent []string
+		for _, value := range slices.Concat(slices.Collect(maps.Values(l.current.OAuthParams)), slices.Collect(maps.Values(l.current.OAuthHeaders))) {
+			sent = append(sent, string(value))
+		}
+		f.text = "get an OAuth token: " + mask(f.text, append(sent, form.Get("password"), form.Get("client_secret"), form.Get("refresh_token"))...)
 		if f.status == http.StatusBadRequest { // ServiceNow refuses with 401, and a gateway that follows the RFC with 400.
 			f.kind = unauthorized
 		} else if f.kind != unauthorized && f.kind != transient {
@@ -104,16 +108,4 @@ func (c *client) grant(ctx context.Context, slot *http.Client, grantType string,
 	// Asking early can return the same token, whatever life is claimed for it.
 	l.token = token{answer.Access, time.Now().Add(life), l.token.worked && l.token.access == answer.Access}
 	return answer.Access, nil
-}
-
-// scrubValues does for oauth_params and oauth_headers what scrub does for the credentials.
-func scrubValues(text string, settings ...map[string]usp.Secret) string {
-	for _, values := range settings {
-		for _, value := range values {
-			if s := string(value); len(s) >= 4 {
-				text = strings.NewReplacer(s, "********", url.QueryEscape(s), "********").Replace(text)
-			}
-		}
-	}
-	return text
 }

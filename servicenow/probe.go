@@ -26,7 +26,9 @@ func (f *feed) sample(ctx context.Context) (*sighting, error) {
 		err = nil
 	case witness == nil && err == nil && (f.TimestampField != createdOn || !mayRotate(f.Table)):
 		// An instance can be set to answer a query on an unknown column with no rows.
-		_, _, err = f.reader.sight(ctx, request{limit: 1, noCount: true}, 0)
+		if _, _, err = f.reader.sight(ctx, request{limit: 1, noCount: true}, 0); tooHeavy(err) {
+			err = nil // It has no range to shorten, and is not worth stopping for.
+		}
 	}
 	if err == nil {
 		f.nextSample = f.clock.now().Unix() + reprobeAfter

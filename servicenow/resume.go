@@ -117,13 +117,3 @@ func (f *feed) calibrate(ctx context.Context) error {
 	}
 	return nil
 }
-
-// bequeath returns what a stopped feed's successor needs in order to go on
-// without a state file.
-func (f *feed) bequeath() (*state.Position, window) {
-	_, versions := f.ledger.unacked()
-	for _, v := range versions {
-		f.seen.remove(v)
-	}
-	return new(f.ledger.position().Position), f.seen
-}

@@ -77,12 +77,3 @@ func (f *feed) completeSnapshot(ctx context.Context) error {
 	})
 	return err
 }
-
-// inheritSnapshot goes on where the same feed of a replaced config stopped, so
-// that the swap does not ship the table again.
-func (f *feed) inheritSnapshot(old *feed) {
-	if unacked, _ := old.ledger.unacked(); unacked == 0 {
-		f.snapshotAt, f.resume, f.taken, f.paged = old.snapshotAt, old.resume, old.taken, old.paged
-		f.vitals.rest(time.Until(old.vitals.read().restsUntil))
-	}
-}

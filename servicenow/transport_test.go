@@ -186,3 +186,16 @@ func TestPollTimeoutKeepsProgressAndEndsASingleRun(t *testing.T) {
 		})
 	}
 }
+
+func TestTLSSettingsMayReferToPEMAndNeverQuoteIt(t *testing.T) {
+	cert, key, pair := selfSigned(t)
+	c, err := leastConfig(func(c *Config) { c.TLS = TLS{CertFile: cert, KeyFile: "file://" + key} }).resolved(t.Context())
+	equal(t, "resolving", err, nil)
+	transport, err := c.transport()
+	equal(t, "loading", err, nil)
+	equal(t, "certificate", transport.TLSClientConfig.Certificates[0].Certificate, pair.Certificate)
+
+	c.TLS.KeyFile = "a2V5IHdpdGhvdXQgYXJtb3Vy"
+	_, err = c.transport()
+	expectFailure(t, err, "^tls.key_file: cannot read the file: [a-z ]+$")
+}

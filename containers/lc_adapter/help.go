@@ -39,6 +39,7 @@ Usage:
 Exit codes: 0 all was acknowledged; 1 failed or incomplete; 77 credentials refused; 78 bad config.
 Durations are text (90s, 15m, 7d) or whole nanoseconds.
 Any text may be a reference: hive://secret/NAME, env://NAME or file://PATH.
+The variable LC_DEFAULT_STATE_DIR supplies state_dir to a config that has none.
 
 Keys of the process (at the top level of a file):
   healthcheck text

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
+	"github.com/uspadapters/usp-adapters/internal/sim/instance"
 )
 
 const switching = "switching to the new managed config"
@@ -62,6 +63,7 @@ func TestBadManagedConfigLeavesTheOldOneRunning(t *testing.T) {
 		"401":                         with("password", "wrong"),
 		"cannot read this host's":     with("password", "env://PATH"),
 		"Invalid table absent":        with("feeds", []any{map[string]any{"table": "absent"}}),
+		"Invalid table sys_audti":     with("feeds", []any{map[string]any{"table": "sys_audit"}, map[string]any{"table": "sys_audti"}}),
 		"but now reads syslog":        with("feeds", []any{map[string]any{"table": "syslog", "name": "sys_audit"}}),
 		"installation key not author": func(b *bubble) string { return with("client_options", b.clientOptions(cloud.UID))(b) },
 		"is not a type that this":     func(*bubble) string { return `{"sensor_type": "syslog"}` },
@@ -127,5 +129,33 @@ func TestOnlyTheCommandLineChoosesPathsAndPorts(t *testing.T) {
 		_, err := os.Stat(path)
 		expectEqual(t, "a folder was made", err == nil, false)
 		expectEqual(t, "a port was opened", strings.Contains(b.output.String(), "serving health"), false)
+	})
+}
+
+func TestManagedPasswordChangeIsFollowedInEitherOrder(t *testing.T) {
+	for _, recordLeadsBy := range []time.Duration{0, 5 * time.Minute} {
+		inBubble(t, func(t *testing.T, b *bubble) {
+			stop := b.follow(b.document(map[string]any{"poll_interval": "5s"}))
+			b.pass(10 * time.Second)
+			b.cloud.SetAdapterConfig("guid", b.document(map[string]any{"password": "the new one"}))
+			b.pass(recordLeadsBy)
+			b.instance.Configure(func(o *instance.Options) { o.Password = "the new one" })
+			b.trickle(3 * time.Minute)
+			b.expectEachOnce(t, "across the change")
+			expectEqual(t, "the exit code", stop(), 0)
+		})
+	}
+}
+
+func TestManagedSwapDoesNotRepeatASnapshot(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		feeds := []any{map[string]any{"table": "sys_audit", "snapshot": true, "poll_interval": "24h"}}
+		b.insert(20, time.Hour, 0)
+		stop := b.follow(b.document(map[string]any{"feeds": feeds}))
+		b.cloud.SetAdapterConfig("guid", b.document(map[string]any{"feeds": feeds, "name": "renamed"}))
+		b.pass(time.Hour)
+		expectIn(t, &b.output, switching)
+		b.expectEachOnce(t, "after the swap")
+		expectEqual(t, "the exit code", stop(), 0)
 	})
 }
