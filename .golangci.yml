@@ -25,6 +25,9 @@ linters:
     rules:
       - path: (_test\.go|internal/sim/)
         linters: [gosec] # Seeded randomness and made-up credentials are what tests need.
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
 formatters:
   enable:
     - gofmt

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/secret"
@@ -36,6 +37,7 @@ type login struct {
 
 	mu       sync.Mutex
 	token    token
+	worked   bool // some login has succeeded
 	failures int
 	refusal  error // the last failed login
 }
@@ -109,7 +111,7 @@ func (c *client) judge(access string, err error) {
 	f, _ := errors.AsType[*failure](err)
 	switch {
 	case err == nil || is(err, forbidden, noTable, unpaged, cancelled, oversized):
-		l.failures = 0
+		l.failures, l.worked = 0, true
 		if access == l.token.access {
 			l.token.worked = true
 		}
@@ -121,8 +123,11 @@ func (c *client) judge(access string, err error) {
 			f.kind = expired
 		} else {
 			l.failures, l.refusal = l.failures+1, err
-			if l.failures < l.allowed {
-				c.gate.hold(c.retry.delay(l.failures)) // A 401 can be a passing fault.
+			// A 401 can be a passing fault; but at the start it is most likely a typo, and someone is waiting.
+			if wait := c.retry.delay(l.failures); l.failures < l.allowed && l.worked {
+				c.gate.hold(wait)
+			} else if l.failures < l.allowed {
+				c.gate.hold(min(wait, 2*time.Second))
 			}
 		}
 		if current {

@@ -3,6 +3,8 @@ package secret
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -76,5 +78,27 @@ func TestOrganizationIsTheConfigsOrElseLCOID(t *testing.T) {
 		if got, err := Resolve(t.Context(), "hive://secret/name", inOrganization(c.config)); got != "from the hive" {
 			t.Errorf("%+v gives %q, %v", c, got, err)
 		}
+	}
+}
+
+func TestHiveSecretsGoThroughTheClientsProxy(t *testing.T) {
+	lc := cloud.New()
+	lc.SetSecret("name", "by way of the proxy", true)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Proxy-Authorization") != "Basic dXNlcjpwYXNz" {
+			http.Error(w, "who?", http.StatusProxyAuthRequired)
+			return
+		}
+		lc.ServeHTTP(w, r)
+	}))
+	defer proxy.Close()
+	t.Setenv("LC_API_URL", "http://127.0.0.1:1")
+	t.Setenv("LC_JWT_URL", "http://127.0.0.1:1/jwt")
+	t.Setenv("LC_API_KEY", cloud.APIKey)
+	t.Setenv("PROXY_PASSWORD", "pass")
+	client := inOrganization(cloud.OID)
+	client.Proxy = usp.Proxy{URL: proxy.URL, Username: "user", Password: "env://PROXY_PASSWORD"}
+	if got, err := Resolve(t.Context(), "hive://secret/name", client); got != "by way of the proxy" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -54,14 +54,14 @@ func run(t *testing.T, test func(*rig)) {
 
 // connect returns the answer to the handshake.
 func (r *rig) connect(handshake string) string {
-	socket, _, err := websocket.Dial(r.t.Context(), r.url+"/usp", &websocket.DialOptions{HTTPClient: r.client})
+	socket, _, err := websocket.Dial(r.t.Context(), r.url+"/usp", &websocket.DialOptions{HTTPClient: r.client}) //nolint:bodyclose // The library owns the body.
 	if err != nil {
 		r.t.Fatal(err)
 	}
 	frames := make(chan string, 100)
 	r.socket, r.frames = socket, frames
 	go func() {
-		defer socket.CloseNow()
+		defer func() { _ = socket.CloseNow() }()
 		for {
 			_, frame, err := socket.Read(context.Background())
 			if err != nil {
@@ -75,7 +75,7 @@ func (r *rig) connect(handshake string) string {
 }
 
 func (r *rig) write(kind websocket.MessageType, frame []byte) string {
-	r.socket.Write(r.t.Context(), kind, frame)
+	_ = r.socket.Write(r.t.Context(), kind, frame)
 	return r.heard()
 }
 
@@ -103,7 +103,7 @@ func TestDecodesTheVendorsEncoding(t *testing.T) {
 	plain, _ := hex.DecodeString("85a178cf0000000000000001a161c3a16a81a475736572a46a616e65a165a97379735f6175646974a173cf0000019eb5f638a8")
 	var zipped bytes.Buffer
 	z := gzip.NewWriter(&zipped)
-	z.Write(plain)
+	_, _ = z.Write(plain)
 	z.Close()
 	for handshake, frame := range map[string][]byte{hello: plain, strings.Replace(hello, "false", "true", 1): zipped.Bytes()} {
 		run(t, func(r *rig) {
@@ -126,7 +126,7 @@ func TestUnflaggedTailWaitsForThePeriodicAck(t *testing.T) {
 		time.Sleep(time.Minute)
 		r.want("later", r.heard(), `{"v":"ack","x":2}`)
 		r.want("counted, kept", []int{r.Count(), len(r.Events())}, []int{2, 0})
-		r.socket.Ping(r.t.Context())
+		_ = r.socket.Ping(r.t.Context())
 		r.want("pings", r.Pings(), 1)
 		r.Send("nonsense")
 		r.Disconnect()

@@ -127,7 +127,7 @@ func TestTokensLastUntilExpiredOrRevoked(t *testing.T) {
 		ask := func(form url.Values) (g grant) {
 			form.Set("client_id", ClientID)
 			form.Set("client_secret", ClientSecret)
-			json.Unmarshal([]byte(r.read(r.client.PostForm(r.url+"/oauth_token.do", form)).body), &g)
+			_ = json.Unmarshal([]byte(r.read(r.client.PostForm(r.url+"/oauth_token.do", form)).body), &g)
 			r.login = func(request *http.Request) { request.Header.Set("Authorization", "Bearer "+g.AccessToken) }
 			return g
 		}

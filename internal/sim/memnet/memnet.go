@@ -33,7 +33,7 @@ func Install() {
 			return dialSocket(ctx, kind, address)
 		}
 		if l, ok := listeners.Load(host); ok {
-			return l.(*listener).dial(ctx)
+			return l.(*listener).dial(ctx) //nolint:forcetypeassert // The map holds nothing else.
 		}
 		return nil, refused(addr(address))
 	}

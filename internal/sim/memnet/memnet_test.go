@@ -23,7 +23,7 @@ func TestWriterBlocksOnFullBufferUntilDeadline(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, server := newPair("server.test:80")
 		start := time.Now()
-		client.SetDeadline(start.Add(time.Minute))
+		_ = client.SetDeadline(start.Add(time.Minute))
 		n, err := client.Write(make([]byte, bufferSize+1))
 		if n != bufferSize || !errors.Is(err, os.ErrDeadlineExceeded) || time.Since(start) != time.Minute {
 			t.Errorf("wrote %d in %v: %v", n, time.Since(start), err)
@@ -43,8 +43,8 @@ func TestCleanupCutsHijackedConnectionsAndFreesTheHost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		url = Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			conn, _, _ := http.NewResponseController(w).Hijack()
-			io.WriteString(conn, "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi")
-			io.Copy(io.Discard, conn)
+			_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi")
+			_, _ = io.Copy(io.Discard, conn)
 			time.Sleep(time.Hour)
 		}))
 		response, err := network.Client(network.Transport()).Get(url)
