@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -145,20 +146,20 @@ func (p *page) decode(decoder *jsontext.Decoder, v *view) error {
 }
 
 func (p *page) decodeRows(decoder *jsontext.Decoder, v *view) (hasStrays bool, err error) {
-	t := transcoder{decoder: decoder, view: v, page: p}
+	records := recorder{view: v, page: p}
 	_, err = decoder.ReadToken()
 	for err == nil && decoder.PeekKind() != ']' {
 		if decoder.PeekKind() != '{' {
 			hasStrays, err = true, decoder.SkipValue()
 			continue
 		}
-		if p.trimmed = len(p.data) >= pageBytes; p.trimmed {
-			err = decoder.SkipValue()
-		} else {
-			err = t.row()
+		var object jsontext.Value
+		if object, err = decoder.ReadValue(); err != nil {
+			break
 		}
-		if err == nil {
-			p.received++
+		p.received++
+		if p.trimmed = len(p.data) >= pageBytes; !p.trimmed {
+			records.add(object)
 		}
 	}
 	if err == nil {
@@ -173,7 +174,7 @@ func diagnose(err error, decoder *jsontext.Decoder, body io.Reader) *failure {
 		return failuref(oversized, "the response is over the limit of %d MiB", maxResponse>>20)
 	}
 	unread := decoder.UnreadBuffer()
-	rest := append(bytes.Clone(unread[:min(len(unread), 16<<10)]), readSome(body)...)
+	rest := slices.Concat(unread[max(0, len(unread)-16<<10):], readSome(body))
 	switch {
 	case errors.Is(err, errNotPage) && bytes.Contains(bytes.ToLower(rest), []byte("hibernat")):
 		return failuref(transient, "HTTP 200 with %s: the instance is hibernating, so wake it from the developer portal", describeBody(rest))

@@ -52,6 +52,8 @@ func FuzzReadPage(f *testing.F) {
 	f.Add(`{"result":[{"a":"","b":"","c":"","d":"","e":"","f":"","g":"","h":"","i":"","j":"","k":"","l":"","m":"","n":"","o":"","p":"\ud800"}]}`)
 	f.Add(`{"result":[{"sys_id":{"value":7}},""],"error":{"message":"Transaction cancelled"}}`)
 	f.Add(`{"result":[{"a":"b"}""],"status":"failure"}`)
+	f.Add("{ \"result\" : [ {\r\n\t\"a\" : [ 1 , true , { } ] , \"b\" : null } ] }")
+	f.Add(`{"result":[{"a\"":"\\","b":"\\\"}","c":"","d":"plain","e":"\/\\\\","f":"` + "\xff" + `"}]}`)
 	f.Add("<html><title>x")
 	f.Fuzz(func(t *testing.T, body string) {
 		p, err := readPage(http.Header{}, strings.NewReader(body), plainView)

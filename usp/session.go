@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/coder/websocket"
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
@@ -34,10 +33,9 @@ var errReconnect = errors.New("LimaCharlie asked for a new connection")
 func (c *Client) serve(ctx context.Context, conn *conn) error {
 	session, end := context.WithCancelCause(ctx)
 	var tasks sync.WaitGroup
-	tasks.Go(func() { end(c.send(session, conn)) })
 	tasks.Go(func() { end(c.receive(conn)) })
 	tasks.Go(func() { end(c.watch(session, conn)) })
-	<-session.Done()
+	end(c.send(session, conn)) // It returns first, so that no data follows the close frame.
 	if cause := context.Cause(session); ctx.Err() != nil || errors.Is(cause, errReconnect) {
 		conn.close()
 	} else {
@@ -47,10 +45,11 @@ func (c *Client) serve(ctx context.Context, conn *conn) error {
 	return context.Cause(session)
 }
 
-// send writes whatever the queue allows.
+// send writes whatever the queue allows, many frames to a system call.
 func (c *Client) send(ctx context.Context, conn *conn) error {
 	var next chunk
-	pack := c.packer()
+	var frames []byte
+	pack, framer := c.packer(), newFramer()
 	for {
 		next.data = reusable(next.data)
 		if c.queue.take(&next); len(next.ends) == 0 {
@@ -59,18 +58,12 @@ func (c *Client) send(ctx context.Context, conn *conn) error {
 			}
 			continue
 		}
-		err := conn.socket.together(ctx, func() error {
-			start := 0
-			for _, end := range next.ends {
-				// The socket never blocks, and a context that can end would cost a timer a frame.
-				if err := conn.ws.Write(context.Background(), websocket.MessageBinary, pack(next.data[start:end])); err != nil {
-					return err
-				}
-				start = end
-			}
-			return nil
-		})
-		if err != nil {
+		frames = reusable(frames)
+		start := 0
+		for _, end := range next.ends {
+			frames, start = framer.appendFrame(frames, pack(next.data[start:end])), end
+		}
+		if err := conn.socket.send(ctx, frames); err != nil {
 			return err
 		}
 	}
@@ -90,7 +83,7 @@ func (c *Client) awaitSendable(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// packer returns the function that turns a message into a frame, which is
+// packer returns the function that turns a message into a frame's payload, which is
 // valid until the next call.
 func (c *Client) packer() func(message []byte) []byte {
 	if !c.dialer.options.IsCompressed {

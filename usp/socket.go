@@ -8,50 +8,44 @@ import (
 )
 
 // socket stands between the WebSocket library and the network, and makes
-// writes asynchronous. That puts many frames in one system call. It also keeps
-// the library's pong, which gives up after five seconds and then closes the
-// connection, from waiting behind data while a throttling cloud is not reading.
+// writes asynchronous. That keeps the library's pong, which gives up after five
+// seconds and then closes the connection, from waiting behind data while a
+// throttling cloud is not reading.
 type socket struct {
 	io.ReadWriteCloser
 	filled, emptied signal
 
 	mu      sync.Mutex
 	pending []byte
-	corked  bool
 }
 
-// Write never blocks.
+// Write never blocks. The library writes a control frame in one call, so those
+// and the frames of send do not mix.
 func (s *socket) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.pending = append(s.pending, p...)
-	if !s.corked {
-		s.filled.raise()
-	}
+	s.filled.raise()
 	return len(p), nil
 }
 
-// together sends all that write writes in one piece. It returns once that
-// piece is the one being written, so at most two are ever held.
-func (s *socket) together(ctx context.Context, write func() error) error {
-	s.cork(true)
-	err := write()
-	for s.cork(false) > 0 && err == nil {
-		s.filled.raise()
+// send returns once frames are the piece being written, so that at most two
+// pieces are ever held.
+func (s *socket) send(ctx context.Context, frames []byte) error {
+	for _, _ = s.Write(frames); s.hasPending(); {
 		select {
 		case <-s.emptied:
 		case <-ctx.Done():
-			err = context.Cause(ctx)
+			return context.Cause(ctx)
 		}
 	}
-	return err
+	return context.Cause(ctx)
 }
 
-func (s *socket) cork(on bool) (pending int) {
+func (s *socket) hasPending() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.corked = on
-	return len(s.pending)
+	return len(s.pending) > 0
 }
 
 // flush does the writing until ctx ends or the network fails. It sets no
