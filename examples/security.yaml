@@ -13,9 +13,10 @@ servicenow:
       enabled: false
     - name: login_events # Changes one.
       poll_interval: 15s
-    - name: transactions # Adds one, less the adapter's own requests.
+    - name: transactions # Adds one, for exports and background scripts by other accounts.
       table: syslog_transaction
-      query: sys_created_by!=lc.collector
+      query: sys_created_by!=lc.collector^urlSTARTSWITH/sys.scripts.do^ORurlSTARTSWITH/api/now/^ORurlLIKECSV^ORurlLIKEXLS^ORurlLIKEXML^ORurlLIKEJSON
+      fields: sys_id,sys_created_on,sys_created_by,type,url,remote_ip,output_length
   client_options:
     identity:
       oid: 11111111-1111-4111-8111-111111111111

@@ -170,21 +170,6 @@ func TestInstanceClockGoingBackLosesNothing(t *testing.T) {
 	})
 }
 
-func TestQuietFeedCostsAboutARequestAPoll(t *testing.T) {
-	for rows, most := range map[int]int{0: 108, 20: 122} {
-		inWorld(t, func(w *world) {
-			w.audit(rows, 10*time.Minute, time.Second)
-			w.start()
-			w.pass(time.Second)
-			w.takeRequests()
-			w.pass(100 * time.Minute)
-			if n := len(w.takeRequests()); n < 100 || n > most {
-				w.Errorf("%d requests in 100 polls of a feed with %d rows, where %d are allowed", n, rows, most)
-			}
-		})
-	}
-}
-
 func TestLateRowIsFoundWithoutReadingTheWindowAgain(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.config.Backfill = time.Hour

@@ -81,6 +81,23 @@ func TestScaleBusyFeedReadsLittleMoreThanItShips(t *testing.T) {
 	})
 }
 
+func TestScaleQuietFeedCostsAboutARequestAPoll(t *testing.T) {
+	const polls = 100
+	for rows, most := range map[int]int{0: 108, 20: 120} {
+		inWorld(t, func(w *world) {
+			w.audit(rows, 10*time.Minute, time.Second)
+			w.start()
+			w.pass(time.Second)
+			w.takeRequests()
+			w.pass(polls * time.Minute)
+			n := len(w.takeRequests())
+			if w.Logf("%d rows in the window: %.2f requests a poll", rows, float64(n)/polls); n < polls || n > most {
+				w.Errorf("%d requests are allowed", most)
+			}
+		})
+	}
+}
+
 func TestScaleMemoryGoroutinesAndStateLevelOff(t *testing.T) {
 	inWorld(t, func(w *world) {
 		perSecond, hours := scale(10, 1000), scale(8, 24)
