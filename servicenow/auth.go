@@ -103,6 +103,15 @@ func (l *login) exhausted() bool {
 	return failures >= l.allowed
 }
 
+// spendTry counts a login that failed elsewhere, but leaves one try.
+func (l *login) spendTry() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.failures < l.allowed-1 {
+		l.failures++
+	}
+}
+
 // judge notes how a request that carried the given access token has ended.
 func (c *client) judge(access string, err error) {
 	l := c.login

@@ -25,7 +25,7 @@ func lists(table string) func(string) bool {
 
 var blindSpots = []blindSpot{
 	{"glide.sys.audit_inserts", isTrue, new(false),
-		"sys_audit gets no rows for inserts, role grants among them", "use preset=security, which reads those tables itself"},
+		"sys_audit gets no rows for inserts, role grants among them", "collect the tables whose inserts matter, as preset=security does for role grants"},
 	{"glide.role_management.v2.audit_roles", isTrue, new(false),
 		"sys_audit_role stays empty under Role Management V2", "create the property and set it to true"},
 	{"glide.identity.security.audit.enabled", isTrue, new(true),

@@ -57,7 +57,9 @@ func (f *feed) poll(ctx context.Context) (complete bool, err error) {
 func (f *feed) prepare(ctx context.Context) (b bounds, vacant bool, err error) {
 	var witness *sighting
 	probing := f.clock.now().Unix() >= f.nextProbe
-	if probing && f.clock.now().Unix() >= f.nextSample {
+	// With nothing to read or count, no other request would show the clock being set right.
+	idle := f.clock.now().Unix() < f.at.Head && f.at.Checkpoint == f.at.Head
+	if idle || probing && f.clock.now().Unix() >= f.nextSample {
 		if witness, err = f.sample(ctx); err != nil {
 			return b, false, err
 		}
@@ -67,21 +69,33 @@ func (f *feed) prepare(ctx context.Context) (b bounds, vacant bool, err error) {
 			return b, false, err
 		}
 	}
-	b = f.bounds()
-	// The nodes of an instance may disagree by a little, which the counts take care of.
-	if to := max(f.at.Start, min(f.at.Floor, b.edge)); b.now < max(f.at.Floor, f.at.Head-60) && to < f.at.Head {
-		f.log.Warn("the instance's clock has gone back, so the feed goes back too, and may repeat records", "from", when.Format(f.at.Head), "to", when.Format(to))
-		f.at.Position, f.resume = f.at.StartingAt(to, ""), nil
-		f.seen.untally(to, forever)
-		f.ledger.move(f.at)
-		f.nextSweep, b = 0, f.bounds()
-	}
-	if probing {
+	f.followClockBack()
+	if b = f.bounds(); probing {
 		if vacant, err = f.probe(ctx, witness, b); err != nil {
 			return b, false, err
 		}
 	}
 	return b, vacant, f.reportGaps(ctx)
+}
+
+// followClockBack moves the feed back if the instance's clock has gone back, as
+// new rows then bear times that the feed has passed.
+func (f *feed) followClockBack() {
+	b := f.bounds()
+	// The nodes of an instance may disagree by a little, which the counts take care
+	// of. And a feed that has not moved may have been told to start in the future.
+	if b.now >= max(f.at.Floor, f.at.Head-60) || f.at.Head == f.at.Start {
+		return
+	}
+	to := min(f.at.Floor, b.edge)
+	if f.config.Earliest != "" || f.config.Latest != "" {
+		to = max(to, f.at.Start)
+	}
+	f.log.Warn("the instance's clock has gone back, so the feed goes back too, and may repeat records", "from", when.Format(f.at.Head), "to", when.Format(to))
+	f.at.Position, f.resume = f.at.StartingAt(to, ""), nil
+	f.seen.untally(to, forever)
+	f.ledger.move(f.at)
+	f.nextSweep, f.nextProbe, f.nextSample = 0, 0, 0
 }
 
 // keepUp is the poll of a feed whose head is within the window. One count, up

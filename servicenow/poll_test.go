@@ -170,6 +170,34 @@ func TestInstanceClockGoingBackLosesNothing(t *testing.T) {
 	})
 }
 
+func TestInstanceClockGoingBackBeforeTheStartLosesNothing(t *testing.T) {
+	inWorld(t, func(w *world) {
+		before := w.audit(3, time.Minute, 0)
+		w.start()
+		w.pass(10 * time.Minute)
+		w.now.Configure(func(o *sim.Options) { o.Skew = -time.Hour })
+		after := w.audit(3, 0, 0)
+		w.pass(3 * time.Minute)
+		w.expect("sys_audit", before, after)
+	})
+}
+
+func TestFeedThatWaitsForItsStartSeesTheClockSetRight(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Earliest = "-15m"
+		before := w.audit(3, time.Minute, 0)
+		w.start()
+		w.pass(10 * time.Minute)
+		w.now.Configure(func(o *sim.Options) { o.Skew = -time.Hour })
+		w.audit(3, 0, 0) // These lie before earliest.
+		w.pass(3 * time.Minute)
+		w.now.Configure(func(o *sim.Options) { o.Skew = 0 })
+		after := w.audit(3, 0, 0)
+		w.pass(2 * time.Minute)
+		w.expect("sys_audit", before, after)
+	})
+}
+
 func TestLateRowIsFoundWithoutReadingTheWindowAgain(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.config.Backfill = time.Hour

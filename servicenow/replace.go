@@ -39,6 +39,15 @@ func (in *instance) twin(f *feed) *feed {
 // Verify proves that both ends accept the instance, and that each new or
 // changed feed names a table and columns that exist.
 func (in *instance) Verify(ctx context.Context) error {
+	// Its failed logins and those of the instance before it count towards one lockout.
+	login := in.client.login
+	login.allowed = 1
+	defer func() {
+		if login.exhausted() && in.previous != nil {
+			in.previous.client.login.spendTry()
+		}
+		login.allowed = maxFailedLogins
+	}()
 	if in.config.usesCloud() {
 		if err := usp.Verify(ctx, in.config.ClientOptions); err != nil {
 			return cloudError(err)

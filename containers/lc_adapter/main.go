@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 	_ "time/tzdata" // For CRON_TZ, on hosts and in images that have no zone files.
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
@@ -24,12 +25,22 @@ func main() {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	signal.Ignore(syscall.SIGPIPE) // So that a closed pipe is an error, and progress is still saved.
 	go func() {
-		<-signals
-		stop()
-		<-signals
+		awaitImpatience(signals, stop)
 		fmt.Fprintln(os.Stderr, "lc_adapter: quitting without waiting for acks")
 		os.Exit(exitFailure)
 	}()
 	p := &program{types: adapterTypes, environ: os.Environ(), stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(p.launch(ctx, systemServices, os.Args[1:]))
+}
+
+// awaitImpatience calls stop at the first signal, and returns at the second. An
+// instant repeat is no second: GNU timeout signals a process and then its group.
+func awaitImpatience(signals <-chan os.Signal, stop func()) {
+	first, at := <-signals, time.Now()
+	stop()
+	for next := range signals {
+		if next != first || time.Since(at) > 50*time.Millisecond {
+			return
+		}
+	}
 }

@@ -160,13 +160,13 @@ func (p *program) runManaged(ctx context.Context, local *plan) error {
 
 		var next *generation
 		for next == nil && when.Sleep(serving, fetchInterval) == nil {
-			next = p.successor(serving, m, current)
+			next = p.successor(serving, m, current, "the old one keeps running")
 		}
 		retire()
 		err := <-stopped
 		if next == nil && errors.Is(err, adapter.ErrCredentials) && ctx.Err() == nil {
 			m.etag = etag // A password that was refused ahead of its time may be the right one now.
-			next = p.successor(ctx, m, current)
+			next = p.successor(ctx, m, current, "the old one has stopped")
 		}
 		if next == nil {
 			return err
@@ -179,11 +179,11 @@ func (p *program) runManaged(ctx context.Context, local *plan) error {
 }
 
 // successor returns the managed config if it has changed and both ends accept it, or nil.
-func (p *program) successor(ctx context.Context, m *managed, current *generation) *generation {
+func (p *program) successor(ctx context.Context, m *managed, current *generation, otherwise string) *generation {
 	log := p.logger(current.plan)
 	pl, etag, err := p.fetch(ctx, m)
 	if err != nil && ctx.Err() == nil {
-		log.Warn("cannot look for a new config; the old one keeps running", "error", err)
+		log.Warn("cannot look for a new config; "+otherwise, "error", err)
 	}
 	if pl == nil {
 		return nil
@@ -204,7 +204,7 @@ func (p *program) successor(ctx context.Context, m *managed, current *generation
 		m.etag = etag
 	}
 	if err != nil {
-		log.Error("the new managed config was refused; the old one keeps running", "error", err)
+		log.Error("the new managed config was refused; "+otherwise, "error", err)
 		return nil
 	}
 	return &generation{next, pl}

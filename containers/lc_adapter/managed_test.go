@@ -147,6 +147,21 @@ func TestManagedPasswordChangeIsFollowedInEitherOrder(t *testing.T) {
 	}
 }
 
+func TestMistypedManagedPasswordChangeDoesNotLockTheAccount(t *testing.T) {
+	for _, interval := range []string{"5s", "10m"} { // The old config fails first, or the new one does.
+		inBubble(t, func(t *testing.T, b *bubble) {
+			stop := b.follow(b.document(map[string]any{"poll_interval": interval}))
+			b.pass(10 * time.Second)
+			b.cloud.SetAdapterConfig("guid", b.document(map[string]any{"password": "the nwe one"}))
+			b.instance.Configure(func(o *instance.Options) { o.Password = "the new one" })
+			b.pass(time.Hour)
+			expectEqual(t, "the exit code", stop(), exitCredentials)
+			expectEqual(t, "failed logins", b.instance.Stats().FailedLogins, 4)
+			expectIn(t, &b.output, "refused; the old one has stopped")
+		})
+	}
+}
+
 func TestManagedSwapDoesNotRepeatASnapshot(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
 		feeds := []any{map[string]any{"table": "sys_audit", "snapshot": true, "poll_interval": "24h"}}

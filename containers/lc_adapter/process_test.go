@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
@@ -127,6 +128,23 @@ func TestFirstSignalWaitsForAcksAndASecondQuits(t *testing.T) {
 			s.expectEachOnce(t, "after the stop")
 		}
 	}
+}
+
+func TestInstantRepeatOfASignalIsNotASecondOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		signals, steps := make(chan os.Signal, 2), make(chan string, 2)
+		go func() {
+			awaitImpatience(signals, func() { steps <- "stop" })
+			steps <- "quit"
+		}()
+		signals <- syscall.SIGTERM
+		signals <- syscall.SIGTERM
+		time.Sleep(time.Second)
+		expectEqual(t, "the first step", <-steps, "stop")
+		expectEqual(t, "further steps", len(steps), 0)
+		signals <- syscall.SIGTERM
+		expectEqual(t, "the next step", <-steps, "quit")
+	})
 }
 
 func TestClosedPipeEndsAPreviewQuietly(t *testing.T) {
