@@ -9,7 +9,6 @@ package servicenow
 import (
 	"context"
 	"log/slog"
-	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 )
@@ -22,36 +21,32 @@ var (
 	ErrCredentials = adapter.ErrCredentials
 )
 
-// drainLimit is how long a stopping adapter waits for acks. It fits within the
-// 30 seconds that Kubernetes allows.
-const drainLimit = 25 * time.Second
-
 // Adapter is a running adapter.
-type Adapter struct{ instance *instance }
+type Adapter struct{ collector *collector }
 
 // Start validates the config, resolves its references, opens its state, and
 // starts a goroutine for each feed. It does not wait for either service, and
 // ctx limits only the start itself.
 func Start(ctx context.Context, config Config) (*Adapter, error) {
-	in, err := open(ctx, config, nil)
+	co, err := open(ctx, config, nil)
 	if err != nil {
 		return nil, err
 	}
-	in.Start()
-	return &Adapter{in}, nil
+	co.Start()
+	return &Adapter{co}, nil
 }
 
 // Wait blocks until the adapter has stopped, and returns why. That is nil if
 // every event has an ack and the adapter was closed or its run is complete.
-func (a *Adapter) Wait() error { return a.instance.Wait() }
+func (a *Adapter) Wait() error { return a.collector.Wait() }
 
 // Shutdown stops reading, waits for acks until ctx ends, and returns what Wait
 // does. It is safe to repeat.
-func (a *Adapter) Shutdown(ctx context.Context) error { return a.instance.Shutdown(ctx) }
+func (a *Adapter) Shutdown(ctx context.Context) error { return a.collector.Shutdown(ctx) }
 
 // Close is Shutdown with a limit of 25 seconds.
 func (a *Adapter) Close() error {
-	ctx, cancel := context.WithTimeout(context.Background(), drainLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), adapter.DrainLimit)
 	defer cancel()
 	return a.Shutdown(ctx)
 }
@@ -69,10 +64,10 @@ func (r *registered) Logger() *slog.Logger { return r.logger() }
 func (r *registered) Check(ctx context.Context) []adapter.Finding { return check(ctx, r.Config) }
 
 func (r *registered) Open(ctx context.Context, previous adapter.Instance) (adapter.Instance, error) {
-	predecessor, _ := previous.(*instance)
-	in, err := open(ctx, r.Config, predecessor)
+	predecessor, _ := previous.(*collector)
+	co, err := open(ctx, r.Config, predecessor)
 	if err != nil {
 		return nil, err
 	}
-	return in, nil
+	return co, nil
 }

@@ -38,7 +38,7 @@ type failure struct {
 	status int // 0 if there was no answer
 	text   string
 	total  int // the count in the headers, if they came
-	rows   int // the whole rows that came first
+	rows   int // the whole rows that came first, as far as they were kept
 }
 
 func (f *failure) Error() string { return f.text }
@@ -149,6 +149,8 @@ func remedy(err error, f Feed) string {
 			f.Table, role, f.TimestampField, f.IDField)
 	case is(err, unauthorized, expired):
 		return "other requests are let in, so look for an API access policy that keeps this way of signing in from " + f.Table
+	case is(err, oversized):
+		return "the next requests ask for fewer rows; to spare the instance, lower page_size or leave large columns out of fields"
 	case tooHeavy(err):
 		return fmt.Sprintf("the next requests ask for less; if this lasts, list fewer fields or ask for an index on %s.%s", f.Table, f.TimestampField)
 	}

@@ -47,7 +47,9 @@ type feed struct {
 	snapshotAt time.Time           // when the snapshot that is under way began
 	taken      map[uint64]struct{} // what it has shipped, if it is sorted
 	paged      bool                // it has taken more than one page
+	leftovers  []*parcel           // of the snapshot of a replaced config
 
+	owing      bool      // a poll that was due has not got to its end
 	began      time.Time // on the host
 	until      int64     // where the run ends; 0 if it does not
 	calibrated bool      // its start and end are on the instance's clock
@@ -71,9 +73,14 @@ type bookmark struct {
 func (f *feed) run(ctx context.Context) error {
 	next, _ := parseSchedule(f.Schedule, f.PollInterval) // Validate has parsed it.
 	wait := time.Until(f.vitals.read().restsUntil)       // A snapshot may have inherited one.
-	if f.Schedule != "" && !f.config.bounded() && f.snapshotAt.IsZero() {
+	if f.Schedule != "" && !f.config.bounded() && !f.owing {
 		wait = time.Until(next(time.Now()))
 		f.log.Info("waiting for the schedule", "first_poll", time.Now().Add(wait).UTC().Round(time.Second))
+	}
+	for ; len(f.leftovers) > 0; f.leftovers = f.leftovers[1:] {
+		if err := f.ledger.send(ctx, f.leftovers[0]); err != nil {
+			return sinkError(ctx, err)
+		}
 	}
 	for {
 		f.vitals.rest(wait)
@@ -82,6 +89,7 @@ func (f *feed) run(ctx context.Context) error {
 		}
 		pages := f.pages
 		complete, err := f.pollInTime(ctx)
+		f.owing = !complete || err != nil
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)

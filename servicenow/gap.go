@@ -18,8 +18,6 @@ const (
 	reasonRotated   = "table_rotated"
 	reasonOversized = "record_too_large"
 	reasonRejected  = "rejected_by_cloud"
-
-	rejectionInterval = time.Minute
 )
 
 // gap is the event which says that records may be gone for good.

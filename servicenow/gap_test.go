@@ -162,3 +162,28 @@ func TestRunWithAnEndFailsIfRecordsWereRejected(t *testing.T) {
 		equal(w, "gaps", len(w.gaps()), 1)
 	})
 }
+
+func TestRejectionGapCoversTheRecordThoughAcksAreSlow(t *testing.T) {
+	inWorld(t, func(w *world) {
+		for i := range 5000 {
+			w.auditWith(5*time.Hour-time.Duration(i)*time.Second, sim.Row{"newvalue": strings.Repeat("x", 1500)})
+		}
+		w.config.Earliest, w.config.Latest = "-6h", "-2h"
+		var dropped string
+		w.cloud.Configure(func(o *cloud.Options) {
+			o.BytesPerSecond = 10240
+			o.Judge = func(n int, e cloud.Event) cloud.Verdict {
+				if n != 3300 {
+					return cloud.Store
+				}
+				dropped = e.Time.UTC().Format(time.RFC3339)
+				return cloud.Reject
+			}
+		})
+		equal(w, "the run failed", w.start().Wait() != nil, true)
+		gaps := w.events(gapEvent)
+		if len(gaps) != 1 || dropped < fmt.Sprint(gaps[0].Record["from"]) || dropped >= fmt.Sprint(gaps[0].Record["to"]) {
+			w.Errorf("a record of %s was dropped, and the gaps are %q", dropped, w.gaps())
+		}
+	})
+}

@@ -25,13 +25,13 @@ func (f *feed) lag() time.Duration {
 	return max(0, f.clock.now().Sub(time.Unix(f.ledger.position().Head, 0))).Truncate(time.Second)
 }
 
-func (in *instance) watchLag(ctx context.Context) {
+func (co *collector) watchLag(ctx context.Context) {
 	for when.Sleep(ctx, sampleEvery) == nil {
-		for _, f := range in.positioned() {
+		for _, f := range co.positioned() {
 			unacked, _ := f.ledger.unacked()
 			lag := f.lag()
 			if f.vitals.sampleLag(lag, unacked > 0) == losingSamples {
-				f.log.Warn("the feed is far behind and not gaining: "+in.bottleneck(f), "lag", when.Short(lag))
+				f.log.Warn("the feed is far behind and not gaining: "+co.bottleneck(f), "lag", when.Short(lag))
 			}
 		}
 	}
@@ -50,15 +50,15 @@ func (v *vitals) sampleLag(lag time.Duration, waitsForAcks bool) int {
 	return v.losing
 }
 
-func (in *instance) bottleneck(f *feed) string {
+func (co *collector) bottleneck(f *feed) string {
 	if err := f.vitals.read().err; err != nil {
 		return "its polls fail: " + err.Error()
 	}
 	if unacked, _ := f.ledger.unacked(); unacked > 0 && time.Since(f.ledger.lastAck()) > sampleEvery {
 		return "LimaCharlie is the bottleneck"
 	}
-	if in.cloud != nil {
-		if status := in.cloud.Status(); status.Away != nil || status.Throttled {
+	if co.cloud != nil {
+		if status := co.cloud.Status(); status.Away != nil || status.Throttled {
 			return "LimaCharlie is the bottleneck"
 		}
 	}
@@ -67,51 +67,51 @@ func (in *instance) bottleneck(f *feed) string {
 
 const noTables = "the instance lets this account see none of the preset's tables, so nothing is collected"
 
-func (in *instance) allAbsent() bool {
-	return !slices.ContainsFunc(in.feeds, func(f *feed) bool { return !f.vitals.read().absent })
+func (co *collector) allAbsent() bool {
+	return !slices.ContainsFunc(co.feeds, func(f *feed) bool { return !f.vitals.read().absent })
 }
 
-func (in *instance) Health() adapter.Health {
-	h := adapter.Health{Name: in.config.Name, Progress: in.progress()}
+func (co *collector) Health() adapter.Health {
+	h := adapter.Health{Name: co.config.Name, Progress: co.progress()}
 	add := func(format string, args ...any) { h.Troubles = append(h.Troubles, fmt.Sprintf(format, args...)) }
 	select {
-	case <-in.done:
-		if add("the adapter has stopped"); in.err != nil {
-			h.Troubles[0] += ": " + in.err.Error()
+	case <-co.done:
+		if add("the adapter has stopped"); co.err != nil {
+			h.Troubles[0] += ": " + co.err.Error()
 		}
 		return h
 	default:
 	}
-	if in.cloud != nil {
-		if why := in.cloud.Status().Away; why != nil {
+	if co.cloud != nil {
+		if why := co.cloud.Status().Away; why != nil {
 			add("LimaCharlie is away: %v", why)
 		}
 	}
-	if in.saver != nil {
-		if err := in.saver.lastError(); err != nil {
+	if co.saver != nil {
+		if err := co.saver.lastError(); err != nil {
 			add("state cannot be saved: %v", err)
 		}
 	}
-	if in.allAbsent() {
+	if co.allAbsent() {
 		add(noTables)
 	}
-	for _, f := range in.feeds {
+	for _, f := range co.feeds {
 		switch v := f.vitals.read(); {
 		case v.refused:
 			add("feed %q is refused: %v", f.Name, v.err)
 		case v.failures >= failedPollsAllowed:
 			add("feed %q has failed %d polls in a row: %v", f.Name, v.failures, v.err)
 		case v.losing >= losingSamples:
-			add("feed %q is %s behind and not gaining: %s", f.Name, when.Short(f.lag()), in.bottleneck(f))
+			add("feed %q is %s behind and not gaining: %s", f.Name, when.Short(f.lag()), co.bottleneck(f))
 		}
 	}
 	return h
 }
 
 // progress is the share of a run's time range that has been acknowledged.
-func (in *instance) progress() *float64 {
-	feeds := in.positioned()
-	if !in.config.bounded() || len(feeds) == 0 || in.config.Output == outputStdout && term.IsTerminal(int(os.Stdout.Fd())) {
+func (co *collector) progress() *float64 {
+	feeds := co.positioned()
+	if !co.config.bounded() || len(feeds) == 0 || co.config.Output == outputStdout && term.IsTerminal(int(os.Stdout.Fd())) {
 		return nil
 	}
 	sum := 0.0

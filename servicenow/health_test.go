@@ -14,13 +14,13 @@ import (
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 )
 
-func troubles(a *Adapter) string { return strings.Join(a.instance.Health().Troubles, "\n") }
+func troubles(a *Adapter) string { return strings.Join(a.collector.Health().Troubles, "\n") }
 
 // scrapeMetrics returns each metric under its short name and its labels' values. A histogram gives its sum.
 func scrapeMetrics(w *world, a *Adapter) map[string]float64 {
 	w.Helper()
 	registry := prometheus.NewPedanticRegistry()
-	registry.MustRegister(a.instance.Metrics())
+	registry.MustRegister(a.collector.Metrics())
 	families, err := registry.Gather()
 	equal(w, "error", err, nil)
 	values := map[string]float64{}
@@ -107,7 +107,7 @@ func TestStateThatCannotBeSavedMakesTheAdapterUnreadyButShippingGoesOn(t *testin
 		w.config.StateDir = w.TempDir()
 		a := w.start()
 		w.pass(30 * time.Second)
-		equal(w, "error", a.instance.saver.store.Close(), nil)
+		equal(w, "error", a.collector.saver.store.Close(), nil)
 		rows := w.audit(3, 0, time.Second)
 		w.pass(time.Minute)
 		expectText(w, "the trouble", troubles(a), "^state cannot be saved: ")
@@ -150,9 +150,9 @@ func TestProgressOfARangeRisesToOne(t *testing.T) {
 		w.config.Earliest, w.config.Latest = "now", "2000-01-01 00:10:00"
 		a := w.start()
 		w.pass(5*time.Minute + time.Second)
-		equal(w, "halfway", a.instance.Health().Progress, new(0.5))
+		equal(w, "halfway", a.collector.Health().Progress, new(0.5))
 		equal(w, "error", a.Wait(), nil)
-		equal(w, "at the end", a.instance.Health().Progress, new(1.0))
+		equal(w, "at the end", a.collector.Health().Progress, new(1.0))
 	})
 }
 

@@ -34,28 +34,28 @@ type progress struct {
 	HiddenRows  int    `json:"hidden_rows"`  // met since the last status
 }
 
-func (in *instance) sendHeartbeats(ctx context.Context) {
-	for interval := *in.config.Heartbeat; interval > 0 && when.Sleep(ctx, interval) == nil; {
-		if in.sendStatuses(ctx) != nil {
+func (co *collector) sendHeartbeats(ctx context.Context) {
+	for interval := *co.config.Heartbeat; interval > 0 && when.Sleep(ctx, interval) == nil; {
+		if co.sendStatuses(ctx) != nil {
 			return
 		}
 	}
 }
 
-func (in *instance) sendStatuses(ctx context.Context) error {
-	statuses, marks := make([]status, len(in.feeds)), make([]mark, len(in.feeds))
-	for i, f := range in.feeds {
+func (co *collector) sendStatuses(ctx context.Context) error {
+	statuses, marks := make([]status, len(co.feeds)), make([]mark, len(co.feeds))
+	for i, f := range co.feeds {
 		marks[i] = f.ledger.position()
 		statuses[i] = f.status(f.reported, marks[i])
 	}
-	p, err := ownEvents(statusEvent, in.client.clock.now(), statuses...)
+	p, err := ownEvents(statusEvent, co.client.clock.now(), statuses...)
 	if err == nil {
-		err = in.notices.send(ctx, p)
+		err = co.notices.send(ctx, p)
 	}
 	if err != nil {
 		return err
 	}
-	for i, f := range in.feeds {
+	for i, f := range co.feeds {
 		f.reported = marks[i]
 	}
 	return nil

@@ -28,6 +28,7 @@ type parcel struct {
 	events   []usp.Event
 	versions []state.Version // of the events, if they are records to remember
 	page     *page           // where they lie, if they are records
+	times    span            // of those records
 	acked    int
 	then     mark // the feed's place once this and all before it have acks
 }
@@ -44,6 +45,10 @@ type ledger struct {
 	latest  mark // where the feed has read to
 	acked   mark
 	ackedAt time.Time // of the last record
+	// The times of the records acknowledged in this stretch and in the one before.
+	recent, earlier span
+	stretchBegan    time.Time
+
 	unsaved []state.Version
 	dirty   bool
 	lighter chan struct{} // closed when a parcel leaves
@@ -91,7 +96,10 @@ func (l *ledger) ack(p *parcel, n int) {
 		l.unsaved = append(l.unsaved, p.versions[p.acked:p.acked+n]...)
 	}
 	if p.acked += n; p.page != nil {
-		l.ackedAt = time.Now()
+		if l.ackedAt = time.Now(); l.ackedAt.Sub(l.stretchBegan) > rejectionDelay {
+			l.earlier, l.recent, l.stretchBegan = l.recent, span{}, l.ackedAt
+		}
+		l.recent = l.recent.union(span{p.times.from, p.times.to, n})
 		l.onAck(n)
 	}
 	reached := l.acked
@@ -154,6 +162,32 @@ func (l *ledger) lastAck() time.Time {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.ackedAt
+}
+
+// inDoubt returns the times of the records that the cloud may just have dropped:
+// those that lack an ack, and those that got one lately if that was after since.
+func (l *ledger) inDoubt(since time.Time) (times span) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, p := range l.parcels {
+		times = times.union(p.times)
+	}
+	if (times.rows > 0 || l.ackedAt.After(since)) && time.Since(l.ackedAt) < rejectionDelay {
+		times = times.union(l.recent).union(l.earlier)
+	}
+	return times
+}
+
+// leftovers returns what a stopped feed's sink did not acknowledge, to be sent anew.
+func (l *ledger) leftovers() (rest []*parcel) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, p := range l.parcels {
+		if p.acked < len(p.events) {
+			rest = append(rest, &parcel{events: p.events[p.acked:], page: p.page, times: p.times})
+		}
+	}
+	return rest
 }
 
 // unacked returns the number of events that lack an ack, and the versions among them.

@@ -82,9 +82,9 @@ func (m *meters) request(feed, status string, took time.Duration) {
 }
 
 // measureLive adds the metrics that are read off the running adapter.
-func (in *instance) measureLive() {
-	with := promauto.With(in.client.meters.registry)
-	for _, f := range in.positioned() {
+func (co *collector) measureLive() {
+	with := promauto.With(co.client.meters.registry)
+	for _, f := range co.positioned() {
 		with.NewGaugeFunc(prometheus.GaugeOpts{
 			Namespace: namespace, Name: "lag_seconds", Help: "How far the acknowledged position is behind the instance's clock.",
 			ConstLabels: prometheus.Labels{"feed": f.Name},
@@ -95,9 +95,9 @@ func (in *instance) measureLive() {
 			return f.lag().Seconds()
 		})
 	}
-	if in.cloud != nil {
-		with.NewCounterFunc(throttledBy("limacharlie"), func() float64 { return in.cloud.Status().Paused.Seconds() })
+	if co.cloud != nil {
+		with.NewCounterFunc(throttledBy("limacharlie"), func() float64 { return co.cloud.Status().Paused.Seconds() })
 	}
 }
 
-func (in *instance) Metrics() prometheus.Collector { return in.client.meters.registry }
+func (co *collector) Metrics() prometheus.Collector { return co.client.meters.registry }

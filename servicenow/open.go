@@ -29,8 +29,8 @@ func (c Config) resolved(ctx context.Context) (Config, error) {
 	return c, adapter.Mark(ErrConfig, c.Validate())
 }
 
-// open prepares an instance, which is to take over from previous if that is not nil.
-func open(ctx context.Context, written Config, previous *instance) (*instance, error) {
+// open prepares a collector, which is to take over from previous if that is not nil.
+func open(ctx context.Context, written Config, previous *collector) (*collector, error) {
 	began := time.Now()
 	resolved, err := written.resolved(ctx)
 	if err != nil {
@@ -46,12 +46,12 @@ func open(ctx context.Context, written Config, previous *instance) (*instance, e
 		return nil, adapter.Mark(ErrConfig, err)
 	}
 
-	in := &instance{
+	co := &collector{
 		config: &c, log: log, client: client, began: began, previous: previous,
 		notices: &ledger{}, rejections: &rejections{noted: make(chan struct{}, 1)}, done: make(chan struct{}),
 	}
-	in.reading, in.stopReading = context.WithCancelCause(context.Background())
-	in.draining, in.stopDraining = context.WithCancel(context.Background())
+	co.reading, co.stopReading = context.WithCancelCause(context.Background())
+	co.draining, co.stopDraining = context.WithCancel(context.Background())
 	ahead := make(chan struct{}, 3*c.MaxConcurrentRequests)
 	absentTables := &sync.Map{}
 	for _, spec := range c.Feeds {
@@ -64,12 +64,12 @@ func open(ctx context.Context, written Config, previous *instance) (*instance, e
 			meters: client.meters.feed(spec.Name), log: log.With("feed", spec.Name), said: map[string]time.Time{},
 		}
 		f.ledger = &ledger{onAck: func(n int) { f.meters.acked.Add(float64(n)) }}
-		in.feeds = append(in.feeds, f)
+		co.feeds = append(co.feeds, f)
 	}
 
 	// A past range neither reads nor moves the live feeds' state.
-	if positioned := in.positioned(); c.StateDir != "" && c.Latest == "" && len(positioned) > 0 {
-		in.saver, err = openSaver(&c, positioned, previous, log)
+	if positioned := co.positioned(); c.StateDir != "" && c.Latest == "" && len(positioned) > 0 {
+		co.saver, err = openSaver(&c, positioned, previous, log)
 	} else {
 		for _, f := range positioned {
 			if old := previous.feed(f.key); old != nil && c.Latest == "" {
@@ -80,37 +80,37 @@ func open(ctx context.Context, written Config, previous *instance) (*instance, e
 	if err != nil {
 		return nil, err
 	}
-	return in, nil
+	return co, nil
 }
 
 // positioned returns the feeds that follow a time column.
-func (in *instance) positioned() []*feed {
-	return slices.DeleteFunc(slices.Clone(in.feeds), func(f *feed) bool { return f.Snapshot })
+func (co *collector) positioned() []*feed {
+	return slices.DeleteFunc(slices.Clone(co.feeds), func(f *feed) bool { return f.Snapshot })
 }
 
 // restore gives each feed its position, and saves those that are new before anything ships.
-func (in *instance) restore() error {
-	for _, f := range in.positioned() {
+func (co *collector) restore() error {
+	for _, f := range co.positioned() {
 		var saved *state.Position
-		if old := in.previous.feed(f.key); in.saver != nil {
+		if old := co.previous.feed(f.key); co.saver != nil {
 			var err error
-			if saved, err = in.saver.store.Load(f.key, func(v state.Version) { f.seen.add(v) }); err != nil {
+			if saved, err = co.saver.store.Load(f.key, func(v state.Version) { f.seen.add(v) }); err != nil {
 				return adapter.Mark(ErrConfig, err)
 			}
-		} else if old != nil && in.config.Latest == "" {
+		} else if old != nil && co.config.Latest == "" {
 			saved, f.seen = old.bequeath()
 		}
-		f.begin(saved, in.began)
+		f.begin(saved, co.began)
 	}
-	for _, f := range in.feeds {
-		if old := in.previous.twin(f); old != nil && f.Snapshot && !in.config.bounded() {
-			f.inheritSnapshot(old)
+	for _, f := range co.feeds {
+		if old := co.previous.namesake(f.key); old != nil && !co.config.bounded() {
+			f.takeOver(old)
 		}
 	}
-	in.previous = nil
-	if in.saver != nil {
-		in.saver.warnOfOrphans()
-		_ = in.saver.save() // A full disk stops nothing, and save has said so.
+	co.previous = nil
+	if co.saver != nil {
+		co.saver.warnOfOrphans()
+		_ = co.saver.save() // A full disk stops nothing, and save has said so.
 	}
 	return nil
 }

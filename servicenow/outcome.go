@@ -14,24 +14,24 @@ import (
 )
 
 // outcome says what, if anything, was left undone.
-func (in *instance) outcome(outcomes []error) error {
+func (co *collector) outcome(outcomes []error) error {
 	var errs []error
-	cause := context.Cause(in.reading)
+	cause := context.Cause(co.reading)
 	if isClosedPipe(cause) {
 		return nil
 	} else if !errors.Is(cause, errStopped) {
 		errs = append(errs, cause)
 	}
-	if notices, _ := in.notices.unacked(); notices > 0 {
+	if notices, _ := co.notices.unacked(); notices > 0 {
 		errs = append(errs, fmt.Errorf("%d gap or status events were not acknowledged, and will not be sent again", notices))
 	}
 	total, oldest := 0, int64(math.MaxInt64)
-	for i, f := range in.feeds {
+	for i, f := range co.feeds {
 		unacked, _ := f.ledger.unacked()
-		if unacked > 0 && !f.Snapshot {
+		if !f.Snapshot && !f.vitals.read().absent { // One that is failing may be the furthest behind.
 			oldest = min(oldest, f.ledger.position().Checkpoint)
 		}
-		if total += unacked; !in.config.bounded() || outcomes[i] == nil && unacked == 0 {
+		if total += unacked; !co.config.bounded() || outcomes[i] == nil && unacked == 0 {
 			continue
 		}
 		why := "it was interrupted"
@@ -41,18 +41,18 @@ func (in *instance) outcome(outcomes []error) error {
 		if outcomes[i] != nil && !errors.Is(outcomes[i], cause) {
 			why = outcomes[i].Error()
 		}
-		errs = append(errs, fmt.Errorf("feed %q is incomplete (%s): %s", f.Name, why, in.howToResume(f)))
+		errs = append(errs, fmt.Errorf("feed %q is incomplete (%s): %s", f.Name, why, co.howToResume(f)))
 	}
-	if in.config.bounded() {
-		if !in.rejections.reported.IsZero() || slices.ContainsFunc(in.feeds, func(f *feed) bool { return f.dropped > 0 }) {
+	if co.config.bounded() {
+		if !co.rejections.reported.IsZero() || slices.ContainsFunc(co.feeds, func(f *feed) bool { return f.dropped > 0 }) {
 			errs = append(errs, errors.New("the run is incomplete: records were too large or were rejected, as the gaps in the log say"))
 		}
-		if in.allAbsent() {
+		if co.allAbsent() {
 			errs = append(errs, errors.New(noTables))
 		}
 	} else if total > 0 {
 		then := "the next run sends them again"
-		if in.saver == nil && oldest != math.MaxInt64 {
+		if co.saver == nil && oldest != math.MaxInt64 {
 			then = "resume with earliest=" + when.Format(oldest)
 		}
 		errs = append(errs, fmt.Errorf("%d events were not acknowledged: %s", total, then))
@@ -60,14 +60,14 @@ func (in *instance) outcome(outcomes []error) error {
 	return errors.Join(errs...)
 }
 
-func (in *instance) howToResume(f *feed) string {
+func (co *collector) howToResume(f *feed) string {
 	head := when.Format(f.ledger.position().Head)
 	switch {
 	case f.Snapshot:
 		return "run the snapshot again"
-	case in.saver != nil:
+	case co.saver != nil:
 		return "the next run will resume from " + head
-	case in.config.Latest != "" && f.until != 0:
+	case co.config.Latest != "" && f.until != 0:
 		return "resume with earliest=" + head + " latest=" + when.Format(f.until)
 	}
 	return "resume with earliest=" + head

@@ -90,7 +90,7 @@ func readPage(header http.Header, body io.Reader, v *view) (*page, error) {
 	if !ok {
 		f = diagnose(err, decoder, body)
 	}
-	f.status, f.total, f.rows = http.StatusOK, p.total, p.received
+	f.status, f.total, f.rows = http.StatusOK, p.total, len(p.rows)
 	p.release()
 	return nil, f
 }

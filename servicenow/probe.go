@@ -56,7 +56,12 @@ func (f *feed) probe(ctx context.Context, witness *sighting, b bounds) (vacant b
 	}
 	switch {
 	case witness != nil:
-		if err := f.reader.proveUTC(ctx, *witness); err != nil {
+		if err = f.reader.proveUTC(ctx, *witness); errors.Is(err, errColumn) {
+			if other, _ := f.sample(ctx); other != nil && *other != *witness { // The first may just have changed.
+				err = f.reader.proveUTC(ctx, *other)
+			}
+		}
+		if err != nil {
 			f.nextSample = 0
 			return false, err
 		}
@@ -98,7 +103,7 @@ func (r *reader) sight(ctx context.Context, q request, seconds int64) (witness *
 }
 
 // proveUTC asks for a row by its own time. A row that changes or goes in
-// between gives a false alarm, which costs one poll.
+// between gives a false alarm.
 func (r *reader) proveUTC(ctx context.Context, witness sighting) error {
 	same := ""
 	if safeID.MatchString(witness.id) {

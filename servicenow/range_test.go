@@ -161,3 +161,18 @@ func TestRefusedFeedFailsARangeButTheOthersFinish(t *testing.T) {
 		w.expect("sys_audit", rows)
 	})
 }
+
+func TestRowThatChangesDuringTheProbeDoesNotEndARun(t *testing.T) {
+	inWorld(t, func(w *world) {
+		row := w.now.Insert("incident", w.now.Now().Add(-time.Minute), nil)
+		w.config.Feeds, w.config.Once, w.config.Earliest = []Feed{{Table: "incident", TimestampField: "sys_updated_on"}}, true, "-1h"
+		w.spoil(func(r sim.Request) sim.Fault {
+			if r.N == 1 {
+				w.now.Update("incident", row["sys_id"], w.now.Now(), nil)
+			}
+			return nil
+		})
+		equal(w, "the outcome", w.start().Wait(), nil)
+		equal(w, "records", w.cloud.Count(), 1)
+	})
+}

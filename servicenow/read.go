@@ -107,6 +107,28 @@ func (r *reader) read(ctx context.Context, s slice, sel selection) (piece, error
 	return out, nil
 }
 
+// scout returns, as a piece without rows, the part of a slice before its first row.
+func (r *reader) scout(ctx context.Context, s slice, sel selection) (piece, error) {
+	p, err := r.get(ctx, request{query: r.query(s, sel.condition), view: r.keys, limit: 1, noLink: true}, s.to-s.from)
+	if err != nil {
+		return piece{}, err
+	}
+	if err := r.vet(p, s, false); err != nil {
+		p.release()
+		return piece{}, err
+	}
+	silence := piece{page: p, from: s.from, to: s.from} // as far as a hidden row shows
+	if len(p.rows) > 0 {
+		silence.to = p.rows[0].At
+	} else if p.total == 0 {
+		silence.to = s.to
+	}
+	if p.rows, p.total = p.rows[:0], 0; silence.to < s.to {
+		silence.rest = []slice{{from: silence.to, to: s.to}}
+	}
+	return silence, nil
+}
+
 // blame names the record that the instance cannot serve even on its own, if it
 // can serve that record's keys.
 func (r *reader) blame(ctx context.Context, q request, err error) error {

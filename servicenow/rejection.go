@@ -10,71 +10,90 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
+const (
+	rejectionInterval = time.Minute     // between gap events
+	rejectionDelay    = 2 * time.Minute // how long after its ack a record may be reported dropped
+)
+
 // rejections gathers the cloud's reports that it has dropped an event.
 type rejections struct {
-	noted    chan struct{}
-	reported time.Time // when the last gap event was sent
+	noted chan struct{}
 
-	mu     sync.Mutex
-	count  int
-	reason string
+	mu       sync.Mutex
+	pending  rejected
+	reported time.Time // when the last gap event was made
 }
 
-func (r *rejections) note(reason string) {
+// rejected is what one gap event is to say.
+type rejected struct {
+	count    int
+	reason   string
+	suspects map[*feed]span
+}
+
+// noteRejection blames every feed that has had records on their way since the
+// last gap event, because the cloud does not say which one it dropped. If none has,
+// it was one of the adapter's own events, and reporting that would feed on itself.
+func (co *collector) noteRejection(reason string) {
+	r := co.rejections
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.count, r.reason = r.count+1, reason
-	select {
-	case r.noted <- struct{}{}:
-	default:
+	if r.pending.suspects == nil {
+		r.pending.suspects = map[*feed]span{}
+	}
+	for _, f := range co.feeds {
+		if times := f.ledger.inDoubt(r.reported); times.rows > 0 {
+			r.pending.suspects[f] = times.union(r.pending.suspects[f])
+		}
+	}
+	if len(r.pending.suspects) > 0 {
+		r.pending.count, r.pending.reason = r.pending.count+1, reason
+		select {
+		case r.noted <- struct{}{}:
+		default:
+		}
 	}
 }
 
-func (r *rejections) take() (count int, reason string) {
+func (r *rejections) take() (taken rejected) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	count, r.count = r.count, 0
-	return count, r.reason
+	if taken, r.pending = r.pending, taken; taken.count > 0 {
+		r.reported = time.Now()
+	}
+	return taken
 }
 
 // reportRejections sends at most one gap event a minute for what the cloud has dropped.
-func (in *instance) reportRejections(ctx context.Context) {
+func (co *collector) reportRejections(ctx context.Context) {
 	for {
 		select {
-		case <-in.rejections.noted:
+		case <-co.rejections.noted:
 		case <-ctx.Done():
 			return
 		}
-		if in.reportRejected() && when.Sleep(ctx, rejectionInterval) != nil {
+		if co.reportRejected() && when.Sleep(ctx, rejectionInterval) != nil {
 			return
 		}
 	}
 }
 
-// reportRejected blames every feed that has had records on their way since the
-// last report, because the cloud does not say which one it dropped. If none has,
-// it was one of the adapter's own events, and reporting that would feed on itself.
-func (in *instance) reportRejected() bool {
-	count, reason := in.rejections.take()
-	if count == 0 {
+func (co *collector) reportRejected() bool {
+	r := co.rejections.take()
+	if r.count == 0 {
 		return false
 	}
 	var names []string
 	var times span
-	for _, f := range in.feeds {
-		unacked, _ := f.ledger.unacked()
-		if lastAck := f.ledger.lastAck(); unacked > 0 || lastAck.After(in.rejections.reported) && time.Since(lastAck) < 2*rejectionInterval {
-			names, times = append(names, f.Name), times.union(f.vitals.read().lately())
+	for _, f := range co.feeds {
+		if suspect, ok := r.suspects[f]; ok {
+			names, times = append(names, f.Name), times.union(suspect)
 			f.meters.gaps.WithLabelValues(reasonRejected).Inc()
 		}
 	}
-	if names == nil {
-		return false
-	}
-	in.rejections.reported = time.Now()
 	g := gap{
-		Adapter: in.config.Name, Feed: strings.Join(names, ","), From: when.Format(times.from), To: when.Format(times.to),
-		Reason: reasonRejected, Detail: fmt.Sprintf("LimaCharlie dropped events without saying which: %.200s", reason), Count: count,
+		Adapter: co.config.Name, Feed: strings.Join(names, ","), From: when.Format(times.from), To: when.Format(times.to),
+		Reason: reasonRejected, Detail: fmt.Sprintf("LimaCharlie dropped events without saying which: %.200s", r.reason), Count: r.count,
 	}
-	return g.send(in.draining, in.notices, in.log.With("feed", g.Feed), in.client.clock.now(), nil) == nil
+	return g.send(co.draining, co.notices, co.log.With("feed", g.Feed), co.client.clock.now(), nil) == nil
 }

@@ -11,52 +11,51 @@ import (
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
-// feed returns the feed whose position has the given key, or nil. So does a nil instance.
-func (in *instance) feed(key state.Key) *feed {
-	if in == nil || in.config.Latest != "" {
-		return nil
-	}
-	for _, f := range in.feeds {
-		if f.key == key && !f.Snapshot {
-			return f
-		}
-	}
-	return nil
-}
-
-// twin returns the feed that has the same key and settings, or nil. So does a nil instance.
-func (in *instance) twin(f *feed) *feed {
-	if in != nil {
-		for _, other := range in.feeds {
-			if other.key == f.key && reflect.DeepEqual(other.Feed, f.Feed) {
-				return other
+// namesake returns the feed with the given key, or nil. So does a nil collector.
+func (co *collector) namesake(key state.Key) *feed {
+	if co != nil {
+		for _, f := range co.feeds {
+			if f.key == key {
+				return f
 			}
 		}
 	}
 	return nil
 }
 
-// Verify proves that both ends accept the instance, and that each new or
+// feed returns the feed whose live position has the given key, or nil.
+func (co *collector) feed(key state.Key) *feed {
+	if f := co.namesake(key); f != nil && !f.Snapshot && co.config.Latest == "" {
+		return f
+	}
+	return nil
+}
+
+// resembles reports whether there is an old feed, and it has the same settings.
+func (f *feed) resembles(old *feed) bool { return old != nil && reflect.DeepEqual(old.Feed, f.Feed) }
+
+// Verify proves that both ends accept the collector, and that each new or
 // changed feed names a table and columns that exist.
-func (in *instance) Verify(ctx context.Context) error {
-	// Its failed logins and those of the instance before it count towards one lockout.
-	login := in.client.login
+func (co *collector) Verify(ctx context.Context) error {
+	// Its failed logins and those of the collector before it count towards one lockout.
+	login := co.client.login
 	login.allowed = 1
 	defer func() {
-		if login.exhausted() && in.previous != nil {
-			in.previous.client.login.spendTry()
+		if login.exhausted() && co.previous != nil {
+			co.previous.client.login.spendTry()
 		}
 		login.allowed = maxFailedLogins
 	}()
-	if in.config.usesCloud() {
-		if err := usp.Verify(ctx, in.config.ClientOptions); err != nil {
+	if co.config.usesCloud() {
+		if err := usp.Verify(ctx, co.config.ClientOptions); err != nil {
 			return cloudError(err)
 		}
 	}
-	var refusal error
+	var refusal, outage error
 	admitted := false
-	for _, f := range in.feeds {
-		unchanged := in.previous.twin(f) != nil
+	for _, f := range co.feeds {
+		old := co.previous.namesake(f.key)
+		unchanged := f.resembles(old)
 		if admitted && unchanged {
 			continue
 		}
@@ -64,6 +63,12 @@ func (in *instance) Verify(ctx context.Context) error {
 		switch {
 		case is(err, forbidden), is(err, noTable) && (f.optional || unchanged): // It may be waiting for a grant.
 			refusal = err
+			continue
+		case tooHeavy(err) && sortOf(err).status != 0: // It was let in, and a poll asks for less.
+			admitted = true
+			continue
+		case is(err, transient, failed, cancelled) && old != nil && old.vitals.read().err != nil: // It is no worse than before.
+			outage = err
 			continue
 		case err != nil && !is(err, noTable):
 			return err
@@ -77,10 +82,13 @@ func (in *instance) Verify(ctx context.Context) error {
 			return adapter.Mark(ErrConfig, fmt.Errorf("feed %q: %w", f.Name, err))
 		}
 	}
-	if !admitted {
-		return adapter.Mark(ErrConfig, fmt.Errorf("no feed can be read: %w", refusal))
+	switch {
+	case admitted:
+		return nil
+	case outage != nil:
+		return outage
 	}
-	return nil
+	return adapter.Mark(ErrConfig, fmt.Errorf("no feed can be read: %w", refusal))
 }
 
 // bequeath returns what a stopped feed's successor needs in order to go on
@@ -93,11 +101,16 @@ func (f *feed) bequeath() (*state.Position, window) {
 	return new(f.ledger.position().Position), f.seen
 }
 
-// inheritSnapshot goes on where the same feed of a replaced config stopped, so
-// that the swap does not ship the table again.
-func (f *feed) inheritSnapshot(old *feed) {
-	if unacked, _ := old.ledger.unacked(); unacked == 0 {
-		f.snapshotAt, f.resume, f.taken, f.paged = old.snapshotAt, old.resume, old.taken, old.paged
-		f.vitals.rest(time.Until(old.vitals.read().restsUntil))
+// takeOver finishes at once, whatever the schedule, what the same feed of a
+// replaced config left undone. An unchanged snapshot goes on where it stopped,
+// so that the swap does not ship the table again.
+func (f *feed) takeOver(old *feed) {
+	leftovers := append(old.ledger.leftovers(), old.leftovers...)
+	if !f.Snapshot || !f.resembles(old) {
+		f.owing = old.owing || len(leftovers) > 0
+		return
 	}
+	f.owing, f.leftovers, f.calibrated = old.owing, leftovers, old.calibrated
+	f.snapshotAt, f.resume, f.taken, f.paged = old.snapshotAt, old.resume, old.taken, old.paged
+	f.vitals.rest(time.Until(old.vitals.read().restsUntil))
 }

@@ -3,6 +3,7 @@ package servicenow
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -139,4 +140,27 @@ func TestEverySpellingOfAnInstanceHasOneState(t *testing.T) {
 	for _, c := range []Config{{Instance: "Example"}, {Instance: "example.service-now.com"}, {BaseURL: "https://EXAMPLE.service-now.com:443/"}} {
 		equal(t, "host", c.stateKey("f").Host, "example.service-now.com")
 	}
+}
+
+func TestAdviceOnResumingCoversAFeedThatIsFailing(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.now.CreateTable("stuck")
+		w.config.Feeds = []Feed{{Table: "sys_audit"}, {Table: "stuck"}}
+		a := w.start()
+		w.pass(time.Minute)
+		w.spoil(func(r sim.Request) sim.Fault { return map[string]sim.Fault{"stuck": sim.Status(503)}[r.Table] })
+		row := w.now.Insert("stuck", w.now.Now(), nil)
+		w.pass(2 * time.Hour)
+		w.cloud.Configure(func(o *cloud.Options) { o.Down = true })
+		w.cloud.Disconnect()
+		w.audit(1, 0, 0)
+		w.pass(2 * time.Minute)
+		_, w.config.Earliest, _ = strings.Cut(fmt.Sprint(a.Close()), "resume with earliest=")
+
+		w.spoil(nil)
+		w.cloud.Configure(func(o *cloud.Options) { o.Down = false })
+		w.start()
+		w.pass(time.Minute)
+		w.expect("stuck", []sim.Row{row})
+	})
 }

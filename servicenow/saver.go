@@ -30,7 +30,7 @@ type saver struct {
 
 // openSaver claims the feeds' state, and refuses what they cannot go on from.
 // The feeds of previous, which may be nil, are about to stop.
-func openSaver(c *Config, feeds []*feed, previous *instance, log *slog.Logger) (*saver, error) {
+func openSaver(c *Config, feeds []*feed, previous *collector, log *slog.Logger) (*saver, error) {
 	store, err := state.Open(state.File(c.StateDir, c.Output == outputStdout))
 	if errors.Is(err, state.ErrInUse) {
 		return nil, err

@@ -36,12 +36,6 @@ type scan struct {
 	shortage int // the rows that the instance counted, less those that came
 }
 
-// span is a number of rows in a half-open range of seconds.
-type span struct {
-	from, to int64
-	rows     int
-}
-
 // run calls each, which must release the page, for every piece of the slices.
 // It reports whether it got to their end, rather than to maxPages.
 func (s *scan) run(ctx context.Context, todo []slice, each func(piece) error) (complete bool, err error) {

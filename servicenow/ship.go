@@ -53,8 +53,7 @@ func (f *feed) ship(ctx context.Context, p piece, tally bool) (err error) {
 		detail := fmt.Sprintf("the record is over the limit of %d MiB; leave its large column out of fields", maxResponse>>20)
 		err = f.sendGap(ctx, state.Gap{From: sent.from, To: sent.to, Reason: reasonOversized}, detail, &sighting{rows[0].Version, string(p.id(rows[0]))})
 	default:
-		f.vitals.noteSent(sent)
-		parcel := &parcel{events: p.events, page: p.page}
+		parcel := &parcel{events: p.events, page: p.page, times: sent}
 		if !f.Snapshot {
 			parcel.versions = p.versions
 		}

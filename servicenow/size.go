@@ -54,7 +54,7 @@ func (s *sizer) shrinkRows(limit int, err error) {
 	}
 	half := limit / 2
 	if f.kind == oversized {
-		half = min(half, f.rows) // Each try costs a huge download, so go straight to the row that is too large.
+		half = min(half, f.rows) // Each try costs a huge download, so go straight to the rows that fitted.
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -78,13 +78,14 @@ func (s *sizer) grow() {
 }
 
 // weigh follows a page of records. One wide row among narrow ones says little,
-// so only a page that comes near its memory limit lowers the number of rows.
+// so only a page that comes near its memory limit lowers the number of rows. Wide
+// rows come in runs, so a page of narrow ones at most doubles it.
 func (s *sizer) weigh(p *page) {
 	const aim = pageBytes / 2
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if fit := max(1, int(aim*int64(len(p.rows))/int64(len(p.data)+1))); len(p.data) > aim || fit > s.fit {
-		s.fit = min(fit, s.mostRows)
+		s.fit = min(fit, 2*s.fit, s.mostRows)
 	}
 }
 

@@ -25,10 +25,6 @@ type vitalSigns struct {
 	losing     int // samples in a row in which it was far behind and not gaining
 
 	from, until int64 // the range of the run, once the instance's clock is known
-
-	// The times of the records sent in this stretch and in the one before.
-	sent, sentBefore span
-	stretchBegan     time.Time
 }
 
 func (v *vitals) read() vitalSigns {
@@ -85,27 +81,4 @@ func sortOf(err error) failure {
 		return failure{kind: f.kind, status: f.status}
 	}
 	return failure{}
-}
-
-// noteSent keeps the range of what was sent lately, to say where a record that
-// the cloud drops may have been.
-func (v *vitals) noteSent(s span) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if time.Since(v.stretchBegan) > 2*rejectionInterval {
-		v.sentBefore, v.sent, v.stretchBegan = v.sent, span{}, time.Now()
-	}
-	v.sent = v.sent.union(s)
-}
-
-// lately returns that range.
-func (v vitalSigns) lately() span { return v.sent.union(v.sentBefore) }
-
-func (s span) union(other span) span {
-	if s.rows == 0 {
-		return other
-	} else if other.rows == 0 {
-		return s
-	}
-	return span{min(s.from, other.from), max(s.to, other.to), s.rows + other.rows}
 }

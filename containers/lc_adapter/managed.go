@@ -173,7 +173,7 @@ func (p *program) runManaged(ctx context.Context, local *plan) error {
 		} else if ctx.Err() != nil {
 			return errors.Join(err, next.Shutdown(ctx))
 		}
-		log.Info("switching to the new managed config")
+		log.Info("switching to the new managed config; the feeds that it keeps go on from their last acks")
 		current, etag = next, m.etag
 	}
 }

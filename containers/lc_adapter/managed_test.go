@@ -174,3 +174,54 @@ func TestManagedSwapDoesNotRepeatASnapshot(t *testing.T) {
 		expectEqual(t, "the exit code", stop(), 0)
 	})
 }
+
+func TestManagedSwapFinishesWhatWasUnderWay(t *testing.T) {
+	const soon = "5 0 * * *" // A bubble's clock starts at midnight.
+	for name, test := range map[string]struct {
+		snapshot, slowCloud bool
+		rows, pageSize      int
+	}{
+		"a scheduled poll":               {rows: 600, pageSize: 10},
+		"a snapshot":                     {snapshot: true, rows: 600, pageSize: 10},
+		"a snapshot that waits for acks": {snapshot: true, slowCloud: true, rows: 8000, pageSize: 1000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, func(t *testing.T, b *bubble) {
+				b.instance.Configure(func(o *instance.Options) { o.Latency = func(int) time.Duration { return 5 * time.Second } })
+				if test.slowCloud {
+					b.cloud.Configure(func(o *cloud.Options) { o.BytesPerSecond = 10240 })
+				}
+				b.insert(test.rows, 10*time.Minute, 5*time.Minute)
+				feeds := []any{map[string]any{"table": "sys_audit", "snapshot": test.snapshot, "schedule": soon, "page_size": test.pageSize}}
+				stop := b.follow(b.document(map[string]any{"feeds": feeds}))
+				b.pass(5*time.Minute + 10*time.Second)
+				b.cloud.SetAdapterConfig("guid", b.document(map[string]any{"feeds": feeds, "name": "renamed"}))
+				b.pass(time.Hour)
+				expectIn(t, &b.output, switching)
+				b.expectEachOnce(t, "after the swap")
+				if events := b.cloud.Events(); test.snapshot {
+					expectEqual(t, "the last event's time", events[len(events)-1].Time, events[0].Time)
+				}
+				expectEqual(t, "the exit code", stop(), 0)
+			})
+		})
+	}
+}
+
+func TestFeedThatAlreadyFailsBlocksNoManagedChange(t *testing.T) {
+	for _, fault := range []instance.Fault{instance.Cancelled500, instance.Status(500)} {
+		inBubble(t, func(t *testing.T, b *bubble) {
+			b.instance.CreateTable("incident")
+			b.instance.Configure(func(o *instance.Options) {
+				o.Fault = func(r instance.Request) instance.Fault { return map[string]instance.Fault{"sys_audit": fault}[r.Table] }
+			})
+			feeds := []any{map[string]any{"table": "sys_audit"}, map[string]any{"table": "incident"}}
+			stop := b.follow(b.document(map[string]any{"feeds": feeds}))
+			b.pass(10 * time.Minute)
+			b.cloud.SetAdapterConfig("guid", b.document(map[string]any{"feeds": feeds, "page_size": 100}))
+			b.pass(5 * time.Minute)
+			expectIn(t, &b.output, switching)
+			expectEqual(t, "the exit code", stop(), 0)
+		})
+	}
+}

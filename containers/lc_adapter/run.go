@@ -5,13 +5,9 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
-	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 )
-
-// drainLimit is how long a stopping adapter waits for acks.
-const drainLimit = 25 * time.Second
 
 // run runs the plan's adapters until each has stopped, or ctx ends. All are
 // opened first, so that a fault in any config shows before anything is read.
@@ -58,7 +54,7 @@ func supervise(ctx context.Context, in adapter.Instance, log *slog.Logger) error
 	}
 	defer context.AfterFunc(ctx, func() {
 		log.Info("stopping, once what was sent has been acknowledged")
-		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainLimit)
+		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), adapter.DrainLimit)
 		defer cancel()
 		_ = in.Shutdown(draining) // Wait returns the same.
 	})()

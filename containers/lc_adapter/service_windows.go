@@ -14,12 +14,14 @@ import (
 	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/svc"
 	"golang.org/x/sys/windows/svc/mgr"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
 )
 
 var systemServices serviceManager = windowsServices{}
 
 const (
-	stopLimit    = drainLimit + 15*time.Second
+	stopLimit    = adapter.DrainLimit + 15*time.Second
 	restartDelay = 10 * time.Second
 
 	// Administrators own the folder, and only they and SYSTEM may enter.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 )
@@ -15,6 +16,10 @@ var (
 	ErrConfig      = errors.New("bad config")
 	ErrCredentials = errors.New("credentials refused")
 )
+
+// DrainLimit is how long a stopping adapter waits for acks. It fits within the
+// 30 seconds that Kubernetes allows.
+const DrainLimit = 25 * time.Second
 
 // Mark returns err, with its text unchanged, as a case of class.
 func Mark(class, err error) error {

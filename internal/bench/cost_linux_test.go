@@ -45,6 +45,7 @@ func BenchmarkCost(b *testing.B) {
 		{"full-window/ours-state", trial{rows: 3_900_000, perSecond: 1000, row: func(int) instance.Row { return nil }, state: true, restart: true}},
 		{"200-feeds/ours-state", trial{rows: 3000, perSecond: 1, feeds: 200, row: instance.Audit, state: true}},
 		{"wide-rows/ours", trial{rows: 3000, perSecond: 10, row: wideRow}},
+		{"huge-rows/ours", trial{rows: 14, perSecond: 1, row: func(int) instance.Row { return instance.Row{"payload": strings.Repeat("x", 16<<20)} }}},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
 			var cpu time.Duration
