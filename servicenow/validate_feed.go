@@ -32,9 +32,16 @@ func (c Config) validateFeeds(problems *problem.List) {
 
 func (f Feed) validate(c Config) error {
 	var problems problem.List
-	if f.Table == "" {
+	switch {
+	case f.Table == "" && f.Name != "" && c.Preset != "":
+		var names []string
+		for _, base := range securityFeeds() {
+			names = append(names, base.Name)
+		}
+		problems.Addf("table", "is required, because the preset has no feed named %q: give a table, or use one of %s", f.Name, strings.Join(names, ", "))
+	case f.Table == "":
 		problems.Addf("table", "is required: name the table to read, such as sys_audit")
-	} else if !tableName.MatchString(f.Table) {
+	case !tableName.MatchString(f.Table):
 		problems.Addf("table", "%q is not a table's name, which is lower-case letters, digits and underscores, as in sys_audit", f.Table)
 	}
 	checkName(&problems, "name", f.Name)

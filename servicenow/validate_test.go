@@ -201,6 +201,13 @@ func TestDoubtfulSettingsDrawAdvice(t *testing.T) {
 	}
 }
 
+func TestMisspeltPresetFeedIsNamed(t *testing.T) {
+	c := leastConfig(func(c *Config) {
+		c.Preset, c.Feeds = "security", []Feed{{Name: "attachment_read", Enabled: new(false)}}
+	})
+	expectFailure(t, c.Validate(), `feeds\[0\].table: .*the preset has no feed named "attachment_read".* attachment_reads,`)
+}
+
 func TestFeedsAddToOverrideAndDisableThePreset(t *testing.T) {
 	c := leastConfig(func(c *Config) {
 		c.Preset, c.Feeds = "security", []Feed{
