@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
@@ -114,7 +115,7 @@ func parseYAML(data []byte) (documents []*Tree, err error) {
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, withoutAlias(err)
+			return nil, explainYAML(err)
 		}
 		document, err := fromYAML(&node, 0, &budget)
 		if err != nil {
@@ -124,11 +125,15 @@ func parseYAML(data []byte) (documents []*Tree, err error) {
 	}
 }
 
-// withoutAlias rewrites the one error that quotes the file. What it quotes is
-// most often a password that starts with an asterisk.
-func withoutAlias(err error) error {
-	if load, ok := errors.AsType[*yaml.LoadError](err); ok && bytes.Contains([]byte(load.Message), []byte("unknown anchor")) {
+func explainYAML(err error) error {
+	load, ok := errors.AsType[*yaml.LoadError](err)
+	switch {
+	case ok && strings.Contains(load.Message, "unknown anchor"):
+		// This error quotes the file, most often a password that starts with an asterisk.
 		return fmt.Errorf("line %d: a value starts with *, which YAML reads as an alias: put it in quotes", load.Mark.Line)
+	case ok && load.ContextMsg != "" && load.ContextMark.Line < load.Mark.Line:
+		// A quote or bracket left open is noticed far below the line to mend.
+		return fmt.Errorf("%w, %s that starts on line %d", err, load.ContextMsg, load.ContextMark.Line)
 	}
 	return err
 }
