@@ -73,7 +73,7 @@ func (c *client) mayTry(ctx context.Context) error {
 	if failures, _ := l.record(); failures == 0 {
 		return nil
 	}
-	fresh, err := secret.Resolve(ctx, l.written.credentials(), l.written.ClientOptions)
+	fresh, err := secret.Resolve(ctx, l.written.credentials(), organization(l.written.ClientOptions))
 	if err != nil && !errors.Is(err, ErrConfig) && !errors.Is(err, ErrCredentials) {
 		// The hive is away. It may hold the right secret, so spend no login on the old one.
 		return failuref(failed, "cannot read the credentials again after a failed login: %v", err)

@@ -22,11 +22,16 @@ func (c Config) resolved(ctx context.Context) (Config, error) {
 	if !c.usesCloud() { // So a preview needs no access to an installation key that it will not use.
 		c.ClientOptions = usp.Options{Identity: usp.Identity{OID: client.Identity.OID}, SensorSeedKey: client.SensorSeedKey}
 	}
-	c, err := secret.Resolve(ctx, c, client)
+	c, err := secret.Resolve(ctx, c, organization(client))
 	if err != nil {
 		return c, err
 	}
 	return c, adapter.Mark(ErrConfig, c.Validate())
+}
+
+// organization says where the hive secrets of a config with these options are kept.
+func organization(o usp.Options) secret.Organization {
+	return secret.Organization{OID: o.Identity.OID, ProxyURL: o.Proxy.URL, ProxyUsername: o.Proxy.Username, ProxyPassword: string(o.Proxy.Password)}
 }
 
 // open prepares a collector, which is to take over from previous if that is not nil.
@@ -117,7 +122,7 @@ func (co *collector) restore() error {
 
 func cloudError(err error) error {
 	switch {
-	case errors.Is(err, usp.ErrIdentity):
+	case errors.Is(err, usp.ErrIdentity), errors.Is(err, usp.ErrProxyLogin):
 		return adapter.Mark(ErrCredentials, err)
 	case errors.Is(err, usp.ErrOptions):
 		return adapter.Mark(ErrConfig, err)

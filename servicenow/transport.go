@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
 	"strings"
 
@@ -17,13 +16,10 @@ import (
 // transport applies the settings that concern only connections to ServiceNow.
 func (c Config) transport() (*http.Transport, error) {
 	var problems problem.List
-	t := network.Transport()
+	proxy, _ := network.ParseProxy(string(c.Proxy)) // Validate has parsed it.
+	t := network.Transport(proxy)
 	t.MaxIdleConnsPerHost, t.ReadBufferSize = c.MaxConcurrentRequests, 64<<10
 	t.TLSClientConfig = &tls.Config{InsecureSkipVerify: c.TLS.InsecureSkipVerify} //nolint:gosec // The user's choice, with a warning.
-	if c.Proxy != "" {
-		proxy, _ := url.Parse(string(c.Proxy)) // Validate has parsed it.
-		t.Proxy = http.ProxyURL(proxy)
-	}
 	if c.TLS.CAFile != "" {
 		roots, err := x509.SystemCertPool()
 		if err != nil {

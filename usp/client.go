@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -26,7 +27,7 @@ type Hooks struct {
 	// Rejected receives the cloud's report that it has dropped some event. The
 	// report does not say which, and acks cover the event all the same.
 	Rejected func(reason string)
-	// Refused receives ErrIdentity or ErrOptions, after which the client has stopped.
+	// Refused receives ErrIdentity, ErrOptions or ErrProxyLogin, after which the client has stopped.
 	Refused func(error)
 }
 
@@ -153,6 +154,9 @@ func (c *Client) run(ctx context.Context) error {
 		}
 		if errors.Is(err, ErrIdentity) || errors.Is(err, ErrOptions) {
 			return err
+		}
+		if err := c.dialer.proxyLogins.Err(); err != nil {
+			return fmt.Errorf("connect to LimaCharlie: %w", err)
 		}
 
 		wait := redialInterval

@@ -25,6 +25,9 @@ var (
 	ErrIdentity = errors.New("LimaCharlie refused client_options.identity")
 	// ErrOptions means that LimaCharlie does not accept some other option.
 	ErrOptions = errors.New("LimaCharlie refused client_options")
+	// ErrProxyLogin means that the proxy does not accept its username and
+	// password. A client stops at the third such refusal in a row.
+	ErrProxyLogin = network.ErrProxyLogin
 )
 
 // header opens every connection.
@@ -47,10 +50,11 @@ type header struct {
 // dialer opens the connections of one client. They share an instance id, which
 // tells the cloud that the sequence numbers continue.
 type dialer struct {
-	options   Options
-	transport *http.Transport
-	header    []byte
-	endpoint  string // empty until it has been looked up
+	options     Options
+	transport   *http.Transport
+	header      []byte
+	endpoint    string // empty until it has been looked up
+	proxyLogins network.ProxyLogins
 }
 
 func newDialer(o Options) (*dialer, error) {
@@ -68,7 +72,12 @@ func newDialer(o Options) (*dialer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encode the handshake: %w", err)
 	}
-	return &dialer{options: o, transport: o.Proxy.transport(), header: text, endpoint: o.DestURL}, nil
+	transport, err := o.Proxy.transport()
+	if err != nil {
+		return nil, err
+	}
+	transport.DisableKeepAlives = true
+	return &dialer{options: o, transport: transport, header: text, endpoint: o.DestURL}, nil
 }
 
 // dial returns a connection on which the cloud has accepted the header, and
@@ -106,6 +115,7 @@ func (d *dialer) lookUp(ctx context.Context) error {
 		return err
 	}
 	response, err := network.Client(d.transport).Do(request)
+	d.proxyLogins.Record(err)
 	if err != nil {
 		return err
 	}
@@ -137,6 +147,7 @@ func (d *dialer) upgrade(ctx context.Context) (*conn, error) {
 		OnPingReceived: func(context.Context, []byte) bool { c.alive.raise(); return true },
 		OnPongReceived: func(context.Context, []byte) { c.alive.raise() },
 	})
+	d.proxyLogins.Record(err)
 	if err != nil {
 		return nil, network.Cause(err)
 	}

@@ -169,6 +169,33 @@ func TestProxyCarriesTheSocketAndTheLookup(t *testing.T) {
 	})
 }
 
+func TestThreeRefusedProxyLoginsInARowStopTheClient(t *testing.T) {
+	inWorld(t, func(w *world) {
+		// The third login is accepted. The sixth meets a broken proxy, which proves nothing.
+		logins := 0
+		proxy := memnet.Serve(w, http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+			var login int
+			w.locked(func() { logins++; login = logins })
+			switch login {
+			case 3:
+				connectProxy(rw, r)
+			case 6:
+				panic(http.ErrAbortHandler)
+			default:
+				rw.WriteHeader(http.StatusProxyAuthRequired)
+			}
+		}))
+		w.options.Proxy = Proxy{URL: proxy, Username: "jane", Password: "hunter2"}
+		w.open()
+		w.pass(time.Minute)
+		equal(w, "connected after two refusals", w.client.Status().Away, nil)
+		w.send(`{"v":"re"}`)
+		w.pass(time.Hour)
+		equal(w, "logins", logins, 7)
+		equal(w, "Refused got ErrProxyLogin", errors.Is(w.refused, ErrProxyLogin), true)
+	})
+}
+
 func neverAnswer(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 
 func TestNoStepOfConnectingWaitsForEver(t *testing.T) {

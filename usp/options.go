@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/uspadapters/usp-adapters/internal/network"
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
@@ -18,7 +19,7 @@ type Options struct {
 	Hostname         string        `json:"hostname" help:"the sensor's name (default: this host's)"`
 	Architecture     string        `json:"architecture" help:"accepted and ignored: always usp_adapter"`
 	IsCompressed     bool          `json:"is_compressed" help:"gzip each message"`
-	DestURL          string        `json:"dest_url" help:"a ws:// or wss:// URL to use instead of looking up the endpoint"`
+	DestURL          string        `json:"dest_url" secret:"url" secret:"url" help:"a ws:// or wss:// URL to use instead of looking up the endpoint"`
 	BufferOptions    BufferOptions `json:"buffer_options"`
 	Proxy            Proxy         `json:"proxy"`
 	LivenessTimeout  time.Duration `json:"liveness_timeout" help:"reconnect after this much silence (default 5m)"`
@@ -43,7 +44,7 @@ type BufferOptions struct {
 // Proxy is an HTTP proxy that tunnels with CONNECT. Without a URL, the usual
 // proxy variables apply.
 type Proxy struct {
-	URL              string        `json:"url" help:"an HTTP proxy for the connection to LimaCharlie, without credentials"`
+	URL              string        `json:"url" secret:"url" help:"an HTTP proxy for the connection to LimaCharlie, without credentials"`
 	Username         string        `json:"username" help:"for the proxy's Basic auth"`
 	Password         Secret        `json:"password" help:"for the proxy's Basic auth"`
 	HandshakeTimeout time.Duration `json:"handshake_timeout" help:"limit on the WebSocket upgrade (default 45s)"`
@@ -90,10 +91,11 @@ func (o Options) Validate() error {
 func (p Proxy) validate() error {
 	var problems problem.List
 	if p.URL != "" {
-		switch u, err := url.Parse(p.URL); {
-		case err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https":
+		proxy, err := network.ParseProxy(p.URL)
+		switch {
+		case err != nil || proxy.Scheme == "socks5":
 			problems.Addf("url", "must be a URL such as http://proxy.example.com:3128")
-		case u.User != nil:
+		case proxy.User != nil:
 			problems.Addf("url", "must not hold credentials: give them as username and password beside it")
 		}
 	}

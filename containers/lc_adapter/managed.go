@@ -12,7 +12,6 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/hive"
 	"github.com/uspadapters/usp-adapters/internal/secret"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/usp"
 )
 
 const (
@@ -52,7 +51,7 @@ func (p *program) readManaged(document *config.Tree, given settings, pl *plan) *
 
 // fetch returns the plan of the managed config and its etag, or nil if it has not changed.
 func (p *program) fetch(ctx context.Context, m *managed) (*plan, string, error) {
-	keys, err := secret.Resolve(ctx, map[string]string{"oid": m.oid, "conf_guid": m.guid}, usp.Options{Identity: usp.Identity{OID: m.oid}})
+	keys, err := secret.Resolve(ctx, map[string]string{"oid": m.oid, "conf_guid": m.guid}, secret.Organization{OID: m.oid})
 	if err != nil {
 		return nil, "", err
 	}

@@ -19,7 +19,6 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/secret"
-	"github.com/uspadapters/usp-adapters/usp"
 )
 
 // monitor serves the health and metrics of a process's adapters.
@@ -51,7 +50,7 @@ func listenAddress(setting string) (string, error) {
 
 func listen(ctx context.Context, setting string, log *slog.Logger) (*monitor, error) {
 	m := &monitor{log: log}
-	resolved, err := secret.Resolve(ctx, map[string]string{"healthcheck": setting}, usp.Options{})
+	resolved, err := secret.Resolve(ctx, map[string]string{"healthcheck": setting}, secret.Organization{})
 	if err != nil {
 		return nil, err
 	}

@@ -39,9 +39,10 @@ func (r record[Data]) disabled() bool { return r.User.Enabled != nil && !*r.User
 
 // Secrets reads the secrets of one organization with the key in LC_API_KEY.
 type Secrets struct {
-	OID   string
-	Proxy *url.URL // nil for what the proxy variables say
-	token string
+	OID         string
+	Proxy       *url.URL // nil for what the proxy variables say
+	token       string
+	proxyLogins network.ProxyLogins
 }
 
 // Get returns the named secret.
@@ -57,7 +58,11 @@ func (s *Secrets) Get(ctx context.Context, name string) (string, error) {
 			}
 		}
 		address := network.LimaCharlieAPI() + "/hive/secret/" + url.PathEscape(s.OID) + "/" + url.PathEscape(name) + "/data"
-		if err = call(ctx, s.Proxy, address, s.token, nil, &secret); !errors.Is(err, adapter.ErrCredentials) {
+		err = call(ctx, s.Proxy, &s.proxyLogins, address, s.token, nil, &secret)
+		if errors.Is(err, network.ErrProxyLogin) {
+			return "", err
+		}
+		if !errors.Is(err, adapter.ErrCredentials) {
 			break
 		}
 		s.token = ""
@@ -90,7 +95,7 @@ func (s *Secrets) signIn(ctx context.Context) error {
 	var answer struct {
 		JWT string `json:"jwt"`
 	}
-	if err := call(ctx, s.Proxy, cmp.Or(os.Getenv("LC_JWT_URL"), "https://jwt.limacharlie.io"), "", form, &answer); err != nil {
+	if err := call(ctx, s.Proxy, &s.proxyLogins, cmp.Or(os.Getenv("LC_JWT_URL"), "https://jwt.limacharlie.io"), "", form, &answer); err != nil {
 		return fmt.Errorf("sign in to LimaCharlie with LC_API_KEY (LC_UID goes only with a user's key): %w", err)
 	}
 	s.token = answer.JWT
@@ -112,7 +117,7 @@ func FetchAdapterConfig(ctx context.Context, oid, guid, etag string) (*AdapterCo
 		form.Set("etag", etag)
 	}
 	var answer record[map[string]jsontext.Value]
-	err := call(ctx, nil, network.LimaCharlieAPI()+"/hive-public/external_adapter/"+url.PathEscape(oid), "", form, &answer)
+	err := call(ctx, nil, &network.ProxyLogins{}, network.LimaCharlieAPI()+"/hive-public/external_adapter/"+url.PathEscape(oid), "", form, &answer)
 	if err != nil || len(answer.Data) == 0 {
 		return nil, err
 	}
@@ -121,10 +126,14 @@ func FetchAdapterConfig(ctx context.Context, oid, guid, etag string) (*AdapterCo
 }
 
 // call makes a GET, or a POST if there is a form, with up to four attempts.
-func call(ctx context.Context, proxy *url.URL, address, token string, form url.Values, answer any) error {
+func call(ctx context.Context, proxy *url.URL, logins *network.ProxyLogins, address, token string, form url.Values, answer any) error {
 	const attempts = 4
 	for attempt := 1; ; attempt++ {
+		if err := logins.Err(); err != nil {
+			return adapter.Mark(adapter.ErrCredentials, err)
+		}
 		status, body, err := exchange(ctx, proxy, address, token, form)
+		logins.Record(err)
 		wait := time.Duration(attempt) * time.Second
 		if err == nil {
 			if status == http.StatusOK {
@@ -157,11 +166,7 @@ func exchange(ctx context.Context, proxy *url.URL, address, token string, form u
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	request.Close = true
-	transport := network.Transport()
-	if proxy != nil {
-		transport.Proxy = http.ProxyURL(proxy)
-	}
-	response, err := network.Client(transport).Do(request) //nolint:gosec // The operator chooses the address.
+	response, err := network.Client(network.Transport(proxy)).Do(request) //nolint:gosec // The operator chooses the address.
 	if err != nil {
 		return 0, nil, err
 	}

@@ -1,4 +1,6 @@
-// Package network is the one place where the program opens connections.
+// Package network is the one place where the program opens connections. It
+// takes a proxy's URL, and gives HTTP transports and clients that treat proxies,
+// redirects and a refused proxy login alike.
 package network
 
 import (
@@ -16,10 +18,18 @@ import (
 // anything, with one that reaches only their own servers.
 var Dial = (&net.Dialer{Timeout: 30 * time.Second}).DialContext
 
-// Transport returns a new HTTP/1.1 transport that obeys the proxy variables.
-func Transport() *http.Transport {
+// Transport returns a new HTTP/1.1 transport that goes through proxy or, if that
+// is nil, obeys the proxy variables. Use it through Client.
+func Transport(proxy *url.URL) *http.Transport {
+	chooseProxy := http.ProxyFromEnvironment
+	if proxy != nil {
+		chooseProxy = http.ProxyURL(proxy)
+	}
 	return &http.Transport{
-		Proxy: http.ProxyFromEnvironment,
+		Proxy: chooseProxy,
+		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
+			return checkConnect(response)
+		},
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			return Dial(ctx, network, address)
 		},
@@ -29,10 +39,11 @@ func Transport() *http.Transport {
 }
 
 // Client returns an HTTP client that never follows a redirect, so credentials
-// go only to the address that was configured.
+// go only to the address that was configured. A proxy's refusal of a login, in
+// whatever form, comes back as ErrProxyLogin.
 func Client(transport http.RoundTripper) *http.Client {
 	return &http.Client{
-		Transport:     transport,
+		Transport:     loginChecker{transport},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }

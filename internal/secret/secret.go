@@ -1,8 +1,10 @@
 // Package secret resolves the settings that refer to a value kept elsewhere:
-// hive://secret/NAME, env://NAME and file://PATH.
+// hive://secret/NAME, env://NAME and file://PATH. It takes settings of any
+// shape, and gives a copy that holds the values.
 package secret
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,27 +16,45 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/config"
 	"github.com/uspadapters/usp-adapters/internal/hive"
-	"github.com/uspadapters/usp-adapters/usp"
+	"github.com/uspadapters/usp-adapters/internal/network"
 )
 
 const maxFile = 1 << 20
 
-// Resolve returns a copy of settings in which each reference, at any depth, is
-// replaced by its value. Hive secrets come from the organization in the client's
-// options, or else the one in LC_OID, and through the proxy in those options.
-func Resolve[T any](ctx context.Context, settings T, client usp.Options) (T, error) {
+// Organization says where hive secrets are kept, and how to reach them. Each
+// value is as the config gives it, so it may be a reference itself.
+type Organization struct {
+	OID string // empty for the one in LC_OID
+
+	ProxyURL      string // empty for what the proxy variables say
+	ProxyUsername string
+	ProxyPassword string
+}
+
+// secrets returns the reader of the organization's secrets. A reference that
+// fails here counts as empty, and is reported with the settings that hold it.
+func (o Organization) secrets(ctx context.Context) *hive.Secrets {
 	secrets := &hive.Secrets{OID: os.Getenv("LC_OID")}
-	// These can be references too. One that fails is reported with the settings.
-	value := func(text string) string { value, _ := resolve(ctx, secrets, text); return value }
-	if proxy, err := url.Parse(value(client.Proxy.URL)); err == nil && proxy.Host != "" {
-		if client.Proxy.Username != "" {
-			proxy.User = url.UserPassword(value(client.Proxy.Username), value(string(client.Proxy.Password)))
-		}
-		secrets.Proxy = proxy
+	valueOf := func(text string) string {
+		value, _ := resolve(ctx, secrets, text)
+		return value
 	}
-	if oid := value(client.Identity.OID); oid != "" && oid != secrets.OID {
-		secrets = &hive.Secrets{OID: oid, Proxy: secrets.Proxy}
+	proxy, _ := network.ParseProxy(valueOf(o.ProxyURL)) // Validation reports a bad one.
+	if proxy != nil && o.ProxyUsername != "" {
+		proxy.User = url.UserPassword(valueOf(o.ProxyUsername), valueOf(o.ProxyPassword))
 	}
+	secrets.Proxy = proxy
+	oid := cmp.Or(valueOf(o.OID), secrets.OID)
+	if oid == secrets.OID {
+		return secrets
+	}
+	return &hive.Secrets{OID: oid, Proxy: proxy}
+}
+
+// Resolve returns a copy of settings in which each reference, at any depth, is
+// replaced by its value.
+func Resolve[T any](ctx context.Context, settings T, organization Organization) (T, error) {
+	secrets := organization.secrets(ctx)
 	var failures []error
 	resolved := config.MapText(settings, func(key, text string) string {
 		value, err := resolve(ctx, secrets, text)
@@ -50,9 +70,11 @@ func resolve(ctx context.Context, secrets *hive.Secrets, text string) (value str
 	if !config.IsReference(text) {
 		return text, nil
 	}
-	switch scheme, name, _ := strings.Cut(text, "://"); scheme {
+	scheme, name, _ := strings.Cut(text, "://")
+	switch scheme {
 	case "env":
-		if value = os.Getenv(name); value == "" {
+		value = os.Getenv(name)
+		if value == "" {
 			err = errors.New("the variable is empty or not set")
 		}
 	case "file":

@@ -7,15 +7,16 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
-	"github.com/uspadapters/usp-adapters/usp"
 )
 
-func inOrganization(oid string) usp.Options { return usp.Options{Identity: usp.Identity{OID: oid}} }
+func inOrganization(oid string) Organization { return Organization{OID: oid} }
 
 func TestMain(m *testing.M) {
 	memnet.Install()
@@ -96,9 +97,23 @@ func TestHiveSecretsGoThroughTheClientsProxy(t *testing.T) {
 	t.Setenv("LC_JWT_URL", "http://127.0.0.1:1/jwt")
 	t.Setenv("LC_API_KEY", cloud.APIKey)
 	t.Setenv("PROXY_PASSWORD", "pass")
-	client := inOrganization(cloud.OID)
-	client.Proxy = usp.Proxy{URL: proxy.URL, Username: "user", Password: "env://PROXY_PASSWORD"}
+	client := Organization{OID: cloud.OID, ProxyURL: proxy.URL, ProxyUsername: "user", ProxyPassword: "env://PROXY_PASSWORD"}
 	if got, err := Resolve(t.Context(), "hive://secret/name", client); got != "by way of the proxy" {
 		t.Errorf("got %q, %v", got, err)
 	}
+}
+
+func TestAWrongProxyPasswordIsTriedThreeTimesForAllSecrets(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		arrange(t)
+		var logins atomic.Int32
+		proxy := memnet.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			logins.Add(1)
+			w.WriteHeader(http.StatusProxyAuthRequired)
+		}))
+		_, err := Resolve(t.Context(), []string{"hive://secret/a", "hive://secret/b"}, Organization{OID: cloud.OID, ProxyURL: proxy})
+		if !errors.Is(err, adapter.ErrCredentials) || logins.Load() != 3 {
+			t.Errorf("got %v after %d logins, want ErrCredentials after 3", err, logins.Load())
+		}
+	})
 }
