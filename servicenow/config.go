@@ -17,25 +17,25 @@ import (
 // a meaning of its own. Any text may be a reference: hive://secret/NAME,
 // env://NAME or file://PATH.
 type Config struct {
-	Instance string `json:"instance" help:"the name in https://NAME.service-now.com, or a host or URL (required unless base_url is set)"`
-	BaseURL  string `json:"base_url" help:"the instance's root URL; wins over instance"`
+	Instance string `json:"instance" secret:"url" group:"The instance" first:"true" help:"the name in https://NAME.service-now.com, or a host or URL (required unless base_url is set)"`
+	BaseURL  string `json:"base_url" secret:"url" help:"the instance's root URL; wins over instance"`
 	Name     string `json:"name" help:"names this adapter in logs and metrics (default: the instance)"`
 
-	Auth         string                `json:"auth" help:"basic, oauth_password, oauth_client_credentials, api_key or none (default: what the credentials imply)"`
-	Username     string                `json:"username" help:"the service account"`
-	Password     usp.Secret            `json:"password" help:"its password"`
+	Auth         string                `json:"auth" group:"Signing in" help:"basic, oauth_password, oauth_client_credentials, api_key or none (default: what the credentials imply)"`
+	Username     string                `json:"username" first:"true" help:"the service account"`
+	Password     usp.Secret            `json:"password" first:"true" help:"its password"`
 	ClientID     string                `json:"client_id" help:"the OAuth client"`
 	ClientSecret usp.Secret            `json:"client_secret" help:"its secret"`
 	OAuthParams  map[string]usp.Secret `json:"oauth_params" help:"further form fields for token requests, such as scope"`
 	OAuthHeaders map[string]usp.Secret `json:"oauth_headers" help:"further headers for token requests"`
 	APIKey       usp.Secret            `json:"api_key" help:"sent in the header x-sn-apikey"`
-	TLS          TLS                   `json:"tls"`
+	TLS          TLS                   `json:"tls" group:"The connection to ServiceNow"`
 	Proxy        usp.Secret            `json:"proxy" help:"a proxy URL, which may hold credentials, for ServiceNow only"`
 
-	Preset string `json:"preset" help:"security: a set of feeds for detection, which feeds adds to or overrides"`
-	Feeds  []Feed `json:"feeds"`
+	Preset string `json:"preset" group:"Feeds" first:"true" help:"security: a set of feeds for detection, which feeds adds to or overrides"`
+	Feeds  []Feed `json:"feeds" first:"table" merge:"name,table"`
 
-	PageSize      int            `json:"page_size" help:"rows a request, at most 10000 (default 1000)"`
+	PageSize      int            `json:"page_size" group:"Polling and positions" help:"rows a request, at most 10000 (default 1000)"`
 	PollInterval  time.Duration  `json:"poll_interval" help:"the wait between a feed's polls (default 1m)"`
 	Schedule      string         `json:"schedule" help:"a cron expression, in UTC unless it starts with CRON_TZ=; replaces poll_interval"`
 	Backfill      time.Duration  `json:"backfill" help:"how far back a feed without saved state starts (default 15m)"`
@@ -45,9 +45,9 @@ type Config struct {
 	CheckpointLag time.Duration  `json:"checkpoint_lag" help:"how late a row may appear and still ship with the next poll (default 5m)"`
 	LateWindow    *time.Duration `json:"late_window" help:"how much later still a row may appear and ship; 0 turns it off (default 1h)"`
 	DedupeTTL     time.Duration  `json:"dedupe_ttl" help:"the longest that an id is remembered; caps late_window (default 168h)"`
-	StateDir      string         `json:"state_dir" host:"true" help:"a folder in which to keep positions across restarts (default: memory only)"`
+	StateDir      string         `json:"state_dir" first:"true" host:"true" help:"a folder in which to keep positions across restarts (default: memory only)"`
 
-	MaxConcurrentRequests int            `json:"max_concurrent_requests" help:"for all feeds together (default 2)"`
+	MaxConcurrentRequests int            `json:"max_concurrent_requests" group:"Load and retries" help:"for all feeds together (default 2)"`
 	RequestTimeout        *time.Duration `json:"request_timeout" help:"limit on one request; 0 for none (default 2m)"`
 	PollTimeout           time.Duration  `json:"poll_timeout" help:"limit on one poll (default: none)"`
 	RetryBaseDelay        time.Duration  `json:"retry_base_delay" help:"the wait before the first retry (default 5s)"`
@@ -57,12 +57,12 @@ type Config struct {
 	RetryStatusCodes      []int          `json:"retry_status_codes" help:"the statuses to retry besides 202 (default: 408, 429 and every 5xx)"`
 	RetryHonorRetryAfter  *bool          `json:"retry_honor_retry_after" help:"let Retry-After hold back all feeds, for up to an hour (default true)"`
 
-	Output    string         `json:"output" host:"true" help:"limacharlie, or stdout for JSON lines (default limacharlie)"`
+	Output    string         `json:"output" group:"Output and logs" host:"true" help:"limacharlie, or stdout for JSON lines (default limacharlie)"`
 	Heartbeat *time.Duration `json:"heartbeat" help:"how often to send a status event for each feed; 0 for never (default: 5m with a preset, else never)"`
 	LogLevel  string         `json:"log_level" help:"debug, info, warn or error (default info)"`
 	LogFormat string         `json:"log_format" help:"text or json (default text)"`
 
-	ClientOptions usp.Options `json:"client_options"`
+	ClientOptions usp.Options `json:"client_options" group:"LimaCharlie" first:"identity.oid,identity.installation_key,platform,sensor_seed_key"`
 
 	// Sink, if set, receives the events in place of Output.
 	Sink Sink `json:"-"`
@@ -72,9 +72,9 @@ type Config struct {
 
 // TLS applies to the connections to ServiceNow only.
 type TLS struct {
-	CAFile             string `json:"ca_file" host:"true" help:"PEM certificates to trust besides the system's"`
-	CertFile           string `json:"cert_file" host:"true" help:"a PEM client certificate, for mutual TLS"`
-	KeyFile            string `json:"key_file" host:"true" help:"its PEM private key"`
+	CAFile             string `json:"ca_file" secret:"pem" host:"true" help:"PEM certificates to trust besides the system's"`
+	CertFile           string `json:"cert_file" secret:"pem" host:"true" help:"a PEM client certificate, for mutual TLS"`
+	KeyFile            string `json:"key_file" secret:"pem" host:"true" help:"its PEM private key"`
 	InsecureSkipVerify bool   `json:"insecure_skip_verify" help:"accept any certificate from the instance"`
 }
 

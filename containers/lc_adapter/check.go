@@ -10,13 +10,30 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 )
 
+func (p *program) checkCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "check TYPE [FILE] [key=value ...]",
+		Short: "Try a config against both services, and ship nothing",
+		Long: `Try a config against both services. Nothing is shipped and no position moves.
+The exit code is 1 if collection would be wrong, and 78 if the config cannot be used.`,
+		Example:           "  lc_adapter check servicenow config.yaml",
+		ValidArgsFunction: p.completeConfig,
+		RunE: func(command *cobra.Command, words []string) error {
+			return p.check(command.Context(), words, asJSON)
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	return command
+}
+
 // check tries a config, and fails if collection would be wrong.
-func (p *program) check(ctx context.Context, words []string) error {
-	words, asJSON := takeFlag(words, "--json")
+func (p *program) check(ctx context.Context, words []string, asJSON bool) error {
 	pl, err := p.readAndFetch(ctx, words)
 	if err != nil && !asJSON {
 		return err

@@ -11,12 +11,23 @@ import (
 	"os"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow"
 	"github.com/uspadapters/usp-adapters/usp"
 )
+
+func (p *program) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Run between simulators on loopback; needs no account",
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return p.demo(command.Context()) },
+	}
+}
 
 // demo is the real adapter between a simulated instance and a simulated cloud.
 type demo struct {

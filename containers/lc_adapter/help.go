@@ -4,54 +4,110 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/uspadapters/usp-adapters/internal/config"
 )
 
-// version is set by the linker in a release.
-var version string
+// keysAnnotation holds the text that ends the help of a type of adapter.
+const keysAnnotation = "keys"
 
-func versionString() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return cmp.Or(version, info.Main.Version, "(devel)")
-	}
-	return version
-}
-
-const usage = `lc_adapter ships a service's logs to LimaCharlie.
-
-Usage:
-  lc_adapter TYPE key=value ...            run with arguments, which beat environment variables of the same names
-  lc_adapter TYPE FILE [key=value ...]     run the adapters in a YAML or JSON file; the words override it
-  lc_adapter cloud conf_guid=GUID oid=OID [show_config=true] [key=value ...]
-                                           run the config that LimaCharlie manages, and follow its changes
-  lc_adapter check TYPE ... [--json]       try a config against both services, and ship nothing
-  lc_adapter config TYPE ...               print the config in effect, with secrets masked
-  lc_adapter state show DIR [--json]       print each feed's saved position
-  lc_adapter state set DIR FEED TIME       move a feed to a time, such as 2026-06-11T09:00:00Z or -2h
-  lc_adapter state reset DIR FEED          forget a feed's position
-                                           (instance=, oid=, sensor_seed_key= and output=stdout pick among feeds of one name)
-  lc_adapter demo                          run between simulators on loopback; needs no account
-  lc_adapter -install:NAME TYPE ...        install and start a Windows service; -remove:NAME removes it
-  lc_adapter --version
-
-Exit codes: 0 all was acknowledged; 1 failed or incomplete; 77 credentials refused; 78 bad config.
-Durations are text (90s, 15m, 7d) or whole nanoseconds.
-Any text may be a reference: hive://secret/NAME, env://NAME or file://PATH.
-The variable LC_DEFAULT_STATE_DIR supplies state_dir to a config that has none.
-
-Keys of the process (at the top level of a file):
-  healthcheck text
-      PORT or HOST:PORT, on which to serve /, /readyz and /metrics
+const rootHelpEnd = `
+lc_adapter COMMAND --help says more. On Windows, -install:NAME before a command
+that collects makes it a service, and -remove:NAME removes it.
+Exit codes: 0 done; 1 failed or incomplete; 77 credentials refused; 78 bad config.
 `
 
-func (p *program) help(w io.Writer) {
-	fmt.Fprint(w, usage)
-	for _, name := range p.typeNames() {
-		fmt.Fprintf(w, "\nKeys of the type %s (beneath %s: in a file):\n", name, name)
-		for _, key := range config.Keys(p.types[name]().Settings()) {
-			fmt.Fprintf(w, "  %s %s\n      %s\n", key.Path, key.Kind, key.Help)
+// printHelp is the help of every command.
+func printHelp(command *cobra.Command, _ []string) {
+	w := command.OutOrStdout()
+	if !command.HasParent() {
+		fmt.Fprint(w, "lc_adapter ships a service's logs to LimaCharlie.\n\n")
+		fmt.Fprint(w, "Usage: lc_adapter COMMAND [FILE] [key=value ...]\n")
+		printSubcommands(w, command)
+		fmt.Fprint(w, rootHelpEnd)
+		return
+	}
+	command.DisableFlagsInUseLine = true
+	fmt.Fprintf(w, "Usage: %s\n\n", command.UseLine())
+	fmt.Fprintln(w, strings.TrimSpace(cmp.Or(command.Long, command.Short+".")))
+	printSubcommands(w, command)
+	if command.HasExample() {
+		fmt.Fprintf(w, "\nExamples:\n%s\n", command.Example)
+	}
+	_ = command.Flags().MarkHidden("help") // It fails only where there is no such flag to hide.
+	if flags := command.LocalFlags().FlagUsages() + command.InheritedFlags().FlagUsages(); flags != "" {
+		fmt.Fprintf(w, "\nFlags:\n%s", flags)
+	}
+	fmt.Fprint(w, command.Annotations[keysAnnotation])
+}
+
+func printSubcommands(w io.Writer, parent *cobra.Command) {
+	var collecting, others strings.Builder
+	for _, child := range parent.Commands() {
+		line := fmt.Sprintf("  %-12s%s\n", child.Name(), child.Short)
+		switch {
+		case child.GroupID == collectGroup:
+			collecting.WriteString(line)
+		case child.IsAvailableCommand():
+			others.WriteString(line)
 		}
 	}
+	if parent.HasAvailableSubCommands() {
+		fmt.Fprintf(w, "\nCommands:\n%s%s", &collecting, &others)
+	}
+}
+
+// describeKeys lists the keys of a settings struct: those that most people need, and then the rest by group.
+func describeKeys(settings any) string {
+	const mostNeeded = "The keys that most people need"
+	headings := []string{mostNeeded}
+	lines := map[string]string{}
+	healthcheck := config.Key{
+		Path: "healthcheck", Kind: "text", Group: "The process (at the top level of a file)",
+		Help: "PORT or HOST:PORT, on which to serve /, /readyz and /metrics",
+	}
+	for _, key := range append(config.Keys(settings), healthcheck) {
+		heading := cmp.Or(key.Group, "Keys")
+		if key.First {
+			heading = mostNeeded
+		}
+		if !slices.Contains(headings, heading) {
+			headings = append(headings, heading)
+		}
+		lines[heading] += fmt.Sprintf("  %s %s\n      %s\n", key.Path, key.Kind, key.Help)
+	}
+	var text strings.Builder
+	for _, heading := range headings {
+		if lines[heading] != "" {
+			fmt.Fprintf(&text, "\n%s:\n%s", heading, lines[heading])
+		}
+	}
+	return text.String()
+}
+
+// completeConfig completes the operands TYPE [FILE] [key=value ...] in a shell.
+func (p *program) completeConfig(_ *cobra.Command, words []string, partial string) ([]string, cobra.ShellCompDirective) {
+	if len(words) == 0 {
+		return append(p.typeNames(), "cloud"), cobra.ShellCompDirectiveNoFileComp
+	}
+	newConfig := p.types[words[0]]
+	// The word after the type is most often a file, which the shell completes when there is nothing else.
+	if newConfig == nil || len(words) == 1 && partial == "" {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	var completions []string
+	for _, key := range config.Keys(newConfig().Settings()) {
+		path := strings.ReplaceAll(key.Path, "[N]", "[0]")
+		if strings.HasPrefix(path, partial) {
+			completions = append(completions, cobra.CompletionWithDesc(path+"=", key.Help))
+		}
+	}
+	if len(completions) == 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return completions, cobra.ShellCompDirectiveNoSpace
 }

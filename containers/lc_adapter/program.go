@@ -33,7 +33,7 @@ type program struct {
 
 // main runs a command until it ends or ctx does, and returns the exit code.
 func (p *program) main(ctx context.Context, args []string) int {
-	err := p.dispatch(ctx, args)
+	err := p.execute(ctx, args)
 	if err != nil && !errors.Is(err, errReported) {
 		text := err.Error()
 		if strings.Contains(text, "\n") {
@@ -52,48 +52,12 @@ func (p *program) main(ctx context.Context, args []string) int {
 	return exitFailure
 }
 
-func (p *program) dispatch(ctx context.Context, args []string) error {
-	if len(args) == 0 {
-		p.help(p.stderr)
-		return usagef("not enough arguments")
-	}
-	command, words := args[0], args[1:]
-	if command == "help" || slices.ContainsFunc(args, func(word string) bool { return word == "--help" || word == "-h" || word == "-help" }) {
-		p.help(p.stdout)
-		return nil
-	}
-	switch command {
-	case "--version", "-V", "version":
-		fmt.Fprintln(p.stdout, "lc_adapter", versionString())
-		return nil
-	case "demo":
-		return p.demo(ctx)
-	case "check":
-		return p.check(ctx, words)
-	case "config":
-		return p.showConfig(ctx, words)
-	case "state":
-		return p.state(words)
-	}
-	plan, err := p.read(args)
-	if err == nil {
-		err = p.report(plan)
-	}
-	switch {
-	case err != nil:
-		return err
-	case plan.managed != nil:
-		return p.runManaged(ctx, plan)
-	}
-	return p.run(ctx, plan)
-}
-
 func (p *program) typeNames() []string { return slices.Sorted(maps.Keys(p.types)) }
 
 func (p *program) unknownCommand(word string) error {
 	word, _, _ = strings.Cut(word, "=") // What follows may be a secret.
-	nearest := config.Nearest(word, append(p.typeNames(), "check", "cloud", "config", "demo", "state", "--help", "--version"))
-	return usagef("%q is neither a type of adapter nor a command; the nearest is %s, and --help lists them all", word, nearest)
+	nearest := config.Nearest(word, append(p.typeNames(), "cloud"))
+	return usagef("%q is not a type of adapter; the nearest is %s", word, nearest)
 }
 
 func usagef(format string, args ...any) error {

@@ -94,7 +94,7 @@ func TestSecondTypeOfAdapterNeedsOnlyARowInTheTable(t *testing.T) {
 			code int
 			says string
 		}{
-			{[]string{"--help"}, 0, "Keys of the type greeter (beneath greeter: in a file):\n  greeting text\n      what to say"},
+			{[]string{"greeter", "--help"}, 0, "Keys:\n  greeting text\n      what to say"},
 			{greet("greting=hello"), exitConfig, "greeting: is required"},
 			{append([]string{"config"}, greet("greeting=hello")...), 0, "greeter:\n  greeting: hello\n"},
 			{append([]string{"check"}, greet("greeting=hello")...), 0, "no service was tried"},

@@ -11,6 +11,9 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/cmdline"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
@@ -20,6 +23,7 @@ import (
 type choice struct {
 	file                  string
 	instance, oid, sensor string
+	output                string
 }
 
 func (c choice) matches(e state.Entry) bool {
@@ -31,40 +35,72 @@ func (c choice) matches(e state.Entry) bool {
 		(host == "" || host == e.Key.Host || strings.HasPrefix(e.Key.Host, host+"."))
 }
 
-func (p *program) state(words []string) error {
-	words, asJSON := takeFlag(words, "--json")
-	var c choice
-	var output string
-	var operands []string
+const choosingAFeed = `
+Where several feeds have one name, pick one with instance=, oid= or sensor_seed_key=.
+Add output=stdout for the positions of a preview.`
+
+func (p *program) stateCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "state",
+		Short: "Show, move or forget the feeds' saved positions",
+		Long:  "Show, move or forget the positions that are saved in a state_dir.\n" + choosingAFeed,
+	}
+	command.PersistentFlags().BoolVar(&asJSON, "json", false, "make show print JSON")
+	command.AddCommand(
+		stateSubcommand("show DIR", "Print each feed's saved position", func(c choice, _ []string) error {
+			return p.showState(c, asJSON)
+		}),
+		stateSubcommand("set DIR FEED TIME", "Move a feed to a time, such as 2026-06-11T09:00:00Z or -2h", func(c choice, operands []string) error {
+			return p.setState(c, operands[0], operands[1])
+		}),
+		stateSubcommand("reset DIR FEED", "Forget a feed's position", func(c choice, operands []string) error {
+			return p.changeState(c, operands[0], resetPosition)
+		}),
+	)
+	return command
+}
+
+// stateSubcommand takes the operands that use names, and passes run those after DIR.
+func stateSubcommand(use, short string, run func(c choice, operands []string) error) *cobra.Command {
+	return &cobra.Command{
+		Use:   use,
+		Short: short,
+		Long:  short + ".\n" + choosingAFeed,
+		RunE: func(_ *cobra.Command, words []string) error {
+			c, operands := readChoice(words)
+			if len(operands) != len(strings.Fields(use))-1 {
+				return usagef("use one of: state show DIR [--json]; state set DIR FEED TIME; state reset DIR FEED")
+			}
+			c.file = state.File(operands[0], c.output == "stdout")
+			if _, err := os.Stat(c.file); errors.Is(err, fs.ErrNotExist) {
+				return usagef("there is no state at %s: give the state_dir of an adapter that has run, and add output=stdout for a preview's", c.file)
+			}
+			err := run(c, operands[1:])
+			if errors.Is(err, state.ErrUnusable) {
+				return adapter.Mark(adapter.ErrConfig, err)
+			}
+			return err
+		},
+	}
+}
+
+// readChoice takes the settings that pick a feed out of words. Any other word
+// is an operand, because a folder or a feed may have = in its name.
+func readChoice(words []string) (c choice, operands []string) {
+	targets := map[string]*string{"instance": &c.instance, "oid": &c.oid, "sensor_seed_key": &c.sensor, "output": &c.output}
 	for _, word := range words {
-		key, value, _ := strings.Cut(word, "=")
-		if target := map[string]*string{"instance": &c.instance, "oid": &c.oid, "sensor_seed_key": &c.sensor, "output": &output}[key]; target != nil && value != "" {
-			*target = value
-		} else {
-			operands = append(operands, strings.TrimPrefix(word, "state_dir="))
+		setting, isSetting := cmdline.ParseSetting(word)
+		switch {
+		case isSetting && targets[setting.Key] != nil:
+			*targets[setting.Key] = setting.Value
+		case isSetting && setting.Key == "state_dir":
+			operands = append(operands, setting.Value)
+		default:
+			operands = append(operands, word)
 		}
 	}
-	if len(operands) < 2 || len(operands) != map[string]int{"show": 2, "reset": 3, "set": 4}[operands[0]] {
-		return usagef("use one of: state show DIR [--json]; state set DIR FEED TIME; state reset DIR FEED")
-	}
-	c.file = state.File(operands[1], output == "stdout")
-	if _, err := os.Stat(c.file); errors.Is(err, fs.ErrNotExist) {
-		return usagef("there is no state at %s: give the state_dir of an adapter that has run, and add output=stdout for a preview's", c.file)
-	}
-
-	var err error
-	switch operands[0] {
-	case "show":
-		err = p.showState(c, asJSON)
-	case "set":
-		err = p.setState(c, operands[2], operands[3])
-	default:
-		err = p.changeState(c, operands[2], resetPosition)
-	}
-	if errors.Is(err, state.ErrUnusable) {
-		return adapter.Mark(adapter.ErrConfig, err)
-	}
-	return err
+	return c, operands
 }
 
 // savedFeed is one row of state show.

@@ -221,8 +221,8 @@ func TestWithAndWithoutLeaveTheirReceiverAlone(t *testing.T) {
 }
 
 func TestKeysDescribeEverySetting(t *testing.T) {
-	equal(t, "keys", fmt.Sprint(Keys(&settings{})[3:]), "[{ratio number h false} {wait duration h false} {window duration h false} {on true|false h false} "+
-		"{codes list h false} {dir text h true} {feeds[N].table text h false} {feeds[N].add map h false} {open.known text h false}]")
+	equal(t, "keys", fmt.Sprint(Keys(&settings{})[3:]), "[{ratio number h  false false} {wait duration h  false false} {window duration h  false false} {on true|false h  false false} "+
+		"{codes list h  false false} {dir text h  false true} {feeds[N].table text h  false false} {feeds[N].add map h  false false} {open.known text h  false false}]")
 }
 
 func TestMapTextChangesADeepCopy(t *testing.T) {

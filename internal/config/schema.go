@@ -1,11 +1,27 @@
 // Package config turns files, arguments and the environment into the settings
 // struct of an adapter. All three become one tree whose scalars
 // are still text, so every form obeys the same rules and 00123 stays 00123.
+//
+// The struct describes its keys with tags:
+//
+//	json:"page_size"    the key; a field without it is no setting
+//	help:"..."          what the help says of it
+//	group:"Feeds"       the heading in the help for this field and those after it
+//	first:"true"        list it among the keys that most people need; on a struct
+//	                    or a list of them, the keys within, as in first:"table,query"
+//	host:"true"         a config fetched from LimaCharlie may not set it
+//	merge:"name,table"  on a list: two items are the same if the first of these keys
+//	                    that each has is equal
+//	secret:"true"       mask it when it is printed, as a type with a String method can
+//	secret:"url"        mask the credentials in it, if it is a URL
+//	secret:"pem"        mask it if it holds a private key rather than a path
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,41 +58,74 @@ func fieldNamed(t reflect.Type, key string) (field, bool) {
 // Key describes one setting.
 type Key struct {
 	Path, Kind, Help string
-	Host             bool // it names a path or a port of the host
+	Group            string // its heading in the help
+	First            bool   // most people need it
+	Host             bool   // it names a path or a port of the host
 }
 
 // Keys lists the settings of a struct, or of a pointer to one. The items of a
 // list appear as [N].
 func Keys(settings any) []Key {
-	return keysOf(reflect.Indirect(reflect.ValueOf(settings)).Type(), "")
+	return keysOf(reflect.TypeOf(settings), "", "", map[reflect.Type]bool{})
 }
 
-func keysOf(t reflect.Type, parent string) (keys []Key) {
-	for _, f := range fieldsOf(t) {
-		path, help := problem.Join(parent, f.key), f.Tag.Get("help")
-		switch {
-		case f.key == "":
-		case help != "":
-			keys = append(keys, Key{path, kindOf(f.Type), help, f.Tag.Get("host") == "true"})
-		case f.Type.Kind() == reflect.Slice:
-			keys = append(keys, keysOf(f.Type.Elem(), path+"[N]")...)
-		default:
-			keys = append(keys, keysOf(f.Type, path)...)
+func keysOf(t reflect.Type, parent, group string, listed map[reflect.Type]bool) (keys []Key) {
+	for _, f := range fieldsOf(withoutPointer(t)) {
+		if f.key == "" {
+			continue
+		}
+		group = cmp.Or(f.Tag.Get("group"), group)
+		path := problem.Join(parent, f.key)
+		first := strings.Split(f.Tag.Get("first"), ",")
+		inner, innerPath := nested(f.Type, path)
+		if help := f.Tag.Get("help"); help != "" || inner == nil {
+			keys = append(keys, Key{
+				Path: path, Kind: kindOf(f.Type), Help: help, Group: group,
+				First: first[0] == "true", Host: f.Tag.Get("host") == "true",
+			})
+		}
+		// A list of a struct that has its keys listed elsewhere is described by its help alone.
+		if inner == nil || f.Tag.Get("help") != "" && listed[inner] {
+			continue
+		}
+		listed[inner] = true
+		for _, key := range keysOf(inner, innerPath, group, listed) {
+			key.First = key.First || slices.Contains(first, strings.TrimPrefix(key.Path, innerPath+"."))
+			keys = append(keys, key)
 		}
 	}
 	return keys
 }
 
-func kindOf(t reflect.Type) string {
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
+// nested returns the struct that a field is or lists, and the path of its keys.
+// It returns nil for any other field.
+func nested(t reflect.Type, path string) (reflect.Type, string) {
+	t = withoutPointer(t)
+	switch t.Kind() {
+	case reflect.Struct:
+		return t, path
+	case reflect.Slice:
+		return nested(t.Elem(), path+"[N]")
+	default:
+		return nil, ""
 	}
+}
+
+func withoutPointer(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
+}
+
+func kindOf(t reflect.Type) string {
+	t = withoutPointer(t)
 	if t == durationType {
 		return "duration"
 	}
 	return map[reflect.Kind]string{
-		reflect.String: "text", reflect.Bool: "true|false", reflect.Int: "number", reflect.Float64: "number",
-		reflect.Slice: "list", reflect.Map: "map",
+		reflect.String: "text", reflect.Bool: "true|false", reflect.Int: "number", reflect.Int64: "number", reflect.Float64: "number",
+		reflect.Slice: "list", reflect.Map: "map", reflect.Struct: "map",
 	}[t.Kind()]
 }
 

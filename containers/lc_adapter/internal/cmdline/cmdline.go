@@ -1,0 +1,125 @@
+// Package cmdline is the one parser of lc_adapter's arguments. It takes the
+// words as they were typed, and gives cobra the command and the flags that the
+// command declares. Every other word reaches the command as an operand, in order.
+package cmdline
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/uspadapters/usp-adapters/internal/config"
+)
+
+// Setting is one key=value, from an argument or the environment.
+type Setting struct{ Key, Value string }
+
+// ParseSetting splits a word at its first =. The key may have dashes before it.
+func ParseSetting(word string) (Setting, bool) {
+	key, value, isSetting := strings.Cut(word, "=")
+	return Setting{Key: strings.TrimLeft(key, "-"), Value: value}, isSetting
+}
+
+// Arrange returns args in the form in which cobra reads them as they were meant:
+// the command, its flags, and the operands after "--". Without that, cobra
+// would take --page_size=5 and -2h for flags.
+func Arrange(root *cobra.Command, args []string) ([]string, error) {
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		return args, nil
+	}
+	command, path, words := findCommand(root, args)
+	if slices.ContainsFunc(words, asksForHelp) {
+		return append(path, "--help"), nil
+	}
+
+	var flags, operands []string
+	for len(words) > 0 {
+		word := words[0]
+		words = words[1:]
+		flag := declaredFlag(command, word)
+		switch {
+		case word == "--":
+			operands = append(operands, words...)
+			words = nil
+		case flag != nil:
+			flags = append(flags, word)
+			if flag.NoOptDefVal != "" || strings.Contains(word, "=") {
+				continue
+			}
+			if len(words) == 0 {
+				return nil, fmt.Errorf("%s needs a value after it", word)
+			}
+			flags = append(flags, words[0])
+			words = words[1:]
+		case looksLikeFlag(word):
+			return nil, unknownFlag(command, word, operands)
+		default:
+			operands = append(operands, word)
+		}
+	}
+	return slices.Concat(path, flags, []string{"--"}, operands), nil
+}
+
+// findCommand returns the command that args name, the words that name it, and the rest.
+func findCommand(root *cobra.Command, args []string) (command *cobra.Command, path, rest []string) {
+	command = root
+	for i, word := range args {
+		if strings.HasPrefix(word, "-") || strings.Contains(word, "=") {
+			rest = append(rest, word)
+			continue
+		}
+		children := command.Commands()
+		at := slices.IndexFunc(children, func(child *cobra.Command) bool { return child.Name() == word || child.HasAlias(word) })
+		if at < 0 {
+			return command, path, append(rest, args[i:]...)
+		}
+		command = children[at]
+		path = append(path, word)
+	}
+	return command, path, rest
+}
+
+func asksForHelp(word string) bool { return word == "--help" || word == "-h" || word == "-help" }
+
+// declaredFlag returns the command's flag that the word names, or nil.
+func declaredFlag(command *cobra.Command, word string) *pflag.Flag {
+	name, _, _ := strings.Cut(word, "=")
+	for _, flag := range flagsOf(command) {
+		if name == "--"+flag.Name || flag.Shorthand != "" && name == "-"+flag.Shorthand {
+			return flag
+		}
+	}
+	return nil
+}
+
+func flagsOf(command *cobra.Command) (flags []*pflag.Flag) {
+	add := func(flag *pflag.Flag) { flags = append(flags, flag) }
+	command.LocalFlags().VisitAll(add)
+	command.InheritedFlags().VisitAll(add)
+	return flags
+}
+
+// looksLikeFlag is false for a setting, for a time such as -2h, and for a lone dash.
+func looksLikeFlag(word string) bool {
+	name, hasDash := strings.CutPrefix(word, "-")
+	return hasDash && name != "" && !unicode.IsDigit(rune(name[0])) && !strings.Contains(word, "=")
+}
+
+func unknownFlag(command *cobra.Command, word string, before []string) error {
+	// After a setting, a word with one dash may be the rest of a password that lacks its quotes.
+	afterSetting := len(before) > 0 && strings.Contains(before[len(before)-1], "=")
+	if afterSetting && !strings.HasPrefix(word, "--") {
+		return errors.New("an argument starts with a dash and is no flag: write a setting as key=value, and put a value with spaces in quotes")
+	}
+	names := []string{"--help"}
+	for _, flag := range flagsOf(command) {
+		names = append(names, "--"+flag.Name)
+	}
+	return fmt.Errorf("%q is not a flag of %s; the nearest is %s, and a setting is written key=value, as in once=true",
+		word, command.CommandPath(), config.Nearest(word, names))
+}

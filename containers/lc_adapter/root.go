@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/cmdline"
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/config"
+)
+
+// commands is the list that a new command adds a line to. Each has a file of
+// its own, declares its flags with cobra, and gets every other word as an operand.
+func (p *program) commands() []*cobra.Command {
+	return []*cobra.Command{
+		p.checkCommand(),
+		p.cloudCommand(),
+		p.configCommand(),
+		p.demoCommand(),
+		p.stateCommand(),
+		p.versionCommand(),
+	}
+}
+
+// collectGroup holds the commands that ship, which the help lists first.
+const collectGroup = "collect"
+
+// execute runs the command that args name.
+func (p *program) execute(ctx context.Context, args []string) error {
+	root := p.rootCommand()
+	arranged, err := cmdline.Arrange(root, args)
+	if err != nil {
+		return adapter.Mark(adapter.ErrConfig, err)
+	}
+	root.SetArgs(arranged)
+	return root.ExecuteContext(ctx)
+}
+
+func (p *program) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "lc_adapter",
+		Version:       versionString(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(p.stdout)
+	root.SetErr(p.stderr)
+	root.Flags().BoolP("version", "V", false, "print the version")
+	root.SetVersionTemplate("lc_adapter {{.Version}}\n")
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return adapter.Mark(adapter.ErrConfig, err) })
+	root.SetHelpFunc(printHelp)
+
+	root.AddGroup(&cobra.Group{ID: collectGroup})
+	for _, name := range p.typeNames() {
+		root.AddCommand(p.runCommand(name))
+	}
+	root.AddCommand(p.commands()...)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	refuseMistakes(root)
+	return root
+}
+
+// refuseMistakes makes a wrong or missing operand a usage error, in a command and all beneath it.
+func refuseMistakes(command *cobra.Command) {
+	for _, child := range command.Commands() {
+		refuseMistakes(child)
+	}
+	if !command.Runnable() {
+		command.Args = cobra.NoArgs
+		command.RunE = needsSubcommand
+	}
+	checkOperands := command.Args
+	if checkOperands == nil {
+		return
+	}
+	command.Args = func(command *cobra.Command, operands []string) error {
+		err := checkOperands(command, operands)
+		switch {
+		case err == nil:
+			return nil
+		case len(operands) > 0 && command.HasSubCommands():
+			return unknownSubcommand(command, operands[0])
+		}
+		return usagef("the arguments do not fit; write: %s", command.UseLine())
+	}
+}
+
+func needsSubcommand(command *cobra.Command, _ []string) error {
+	command.SetOut(command.ErrOrStderr())
+	printHelp(command, nil)
+	return usagef("not enough arguments")
+}
+
+func unknownSubcommand(parent *cobra.Command, word string) error {
+	word, _, _ = strings.Cut(word, "=") // What follows may be a secret.
+	var names []string
+	for _, child := range parent.Commands() {
+		if !child.Hidden {
+			names = append(names, child.Name())
+		}
+	}
+	return usagef("%q is not a command of %s; the nearest is %s, and --help lists them all",
+		word, parent.CommandPath(), config.Nearest(word, names))
+}
