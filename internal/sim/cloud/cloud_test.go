@@ -46,7 +46,7 @@ type rig struct {
 
 func run(t *testing.T, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{Cloud: New(), t: t, client: network.Client(network.Transport())}
+		r := &rig{Cloud: New(), t: t, client: network.Client(network.Transport(nil))}
 		r.url = memnet.Serve(t, r.Cloud)
 		test(r)
 	})

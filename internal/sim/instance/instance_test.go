@@ -32,7 +32,7 @@ type rig struct {
 
 func run(t *testing.T, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{Instance: New(), t: t, client: network.Client(network.Transport())}
+		r := &rig{Instance: New(), t: t, client: network.Client(network.Transport(nil))}
 		r.url = memnet.Serve(t, r.Instance)
 		r.login = func(request *http.Request) { request.SetBasicAuth(Username, Password) }
 		test(r)

@@ -47,7 +47,7 @@ func TestCleanupCutsHijackedConnectionsAndFreesTheHost(t *testing.T) {
 			_, _ = io.Copy(io.Discard, conn)
 			time.Sleep(time.Hour)
 		}))
-		response, err := network.Client(network.Transport()).Get(url)
+		response, err := network.Client(network.Transport(nil)).Get(url)
 		if err != nil {
 			t.Fatal(err)
 		}
