@@ -109,7 +109,7 @@ func (f *feed) reportRotation(ctx context.Context, from int64) error {
 		return nil
 	}
 	detail := fmt.Sprintf("%s keeps rows for about %s, and the feed's position is older; whatever remains is still read", f.Table, when.Short(kept))
-	if err := f.sendGap(ctx, state.Gap{From: from, To: oldest, Reason: reasonRotated}, detail, nil); err != nil {
+	if err := f.sendGap(ctx, state.Gap{Range: when.Range{From: from, To: oldest}, Reason: reasonRotated}, detail, nil); err != nil {
 		return err
 	}
 	f.rotatedTo, f.said["rotated"] = oldest, time.Now()

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/internal/state"
 )
 
 func troubles(a *Adapter) string { return strings.Join(a.collector.Health().Troubles, "\n") }
@@ -108,6 +110,7 @@ func TestStateThatCannotBeSavedMakesTheAdapterUnreadyButShippingGoesOn(t *testin
 		a := w.start()
 		w.pass(30 * time.Second)
 		equal(w, "error", a.collector.saver.store.Close(), nil)
+		equal(w, "error", os.WriteFile(state.File(w.config.StateDir, false), nil, 0o600), nil)
 		rows := w.audit(3, 0, time.Second)
 		w.pass(time.Minute)
 		expectText(w, "the trouble", troubles(a), "^state cannot be saved: ")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
@@ -51,7 +52,7 @@ func (f *feed) ship(ctx context.Context, p piece, tally bool) (err error) {
 		p.release()
 	case p.oversized:
 		detail := fmt.Sprintf("the record is over the limit of %d MiB; leave its large column out of fields", maxResponse>>20)
-		err = f.sendGap(ctx, state.Gap{From: sent.from, To: sent.to, Reason: reasonOversized}, detail, &sighting{rows[0].Version, string(p.id(rows[0]))})
+		err = f.sendGap(ctx, state.Gap{Range: when.Range{From: sent.from, To: sent.to}, Reason: reasonOversized}, detail, &sighting{rows[0].Version, string(p.id(rows[0]))})
 	default:
 		parcel := &parcel{events: p.events, page: p.page, times: sent}
 		if !f.Snapshot {

@@ -3,7 +3,6 @@ package state
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -80,7 +79,7 @@ func openFile(path string) (*bolt.DB, error) {
 
 // createFile makes a state file appear at path whole or not at all, so that an
 // empty one always means damage. It leaves an existing file alone.
-func createFile(path string) error {
+func createFile(path string, key mixKey) error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -97,7 +96,7 @@ func createFile(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(db.Update(initialise), db.Close()); err != nil {
+	if err := errors.Join(db.Update(func(tx *bolt.Tx) error { return initialise(tx, key) }), db.Close()); err != nil {
 		return fmt.Errorf("%w: %w", syscall.ENOSPC, err) // bbolt hides the cause of a failure to grow.
 	}
 	// Unlike a rename, a link cannot replace the file of a process that won a race.
@@ -109,45 +108,4 @@ func createFile(path string) error {
 
 func isFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
-}
-
-// Peek returns the positions in the file at path, even while an adapter holds
-// it. It reads a copy, and the checksums tell when a save has torn the copy.
-func Peek(path string) (entries []Entry, err error) {
-	for range 5 {
-		if entries, err = peekOnce(path); !errors.Is(err, ErrUnusable) {
-			break
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("state file %s: %w", path, err)
-	}
-	return entries, nil
-}
-
-func peekOnce(path string) (entries []Entry, err error) {
-	original, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer original.Close()
-	duplicate, err := os.CreateTemp("", "lc_adapter-state-*")
-	if err != nil {
-		return nil, err
-	}
-	defer os.Remove(duplicate.Name())
-	_, err = io.Copy(duplicate, original)
-	if err := errors.Join(err, duplicate.Close()); err != nil {
-		return nil, err
-	}
-	db, err := openFile(duplicate.Name())
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	err = db.View(func(tx *bolt.Tx) error {
-		entries, err = readEntries(tx)
-		return err
-	})
-	return entries, err
 }

@@ -25,7 +25,7 @@ var format1 = []Update{
 		Key: audit,
 		Position: Position{
 			Table: "sys_audit", TimeField: "sys_created_on", Filter: "0123456789abcdef", Start: 1781100000, Floor: 1781165373, Checkpoint: 1781168973, Head: 1781169273,
-			Gaps: []Gap{{1781000000, 1781100000, "state_set"}},
+			TableRead: true, Gaps: []Gap{gap(1781000000, 1781100000, "state_set")},
 		},
 		Seen: []Version{{1781165373, 1}, {1781169272, 1<<64 - 1}, {1781169272, 0x0123456789abcdef}},
 	},
@@ -73,7 +73,7 @@ func TestUnusableFileIsRefusedAndLeftAsItIs(t *testing.T) {
 		"damaged (invalid database)":    bytes.Repeat([]byte("text\n"), 5000),
 		"a position fails its checksum": bytes.ReplaceAll(good, []byte("1781169273"), []byte("1781169274")),
 		"fail their checksum":           bytes.ReplaceAll(good, []byte("\x89\xab\xcd\xef"), []byte("\x89\xab\xcd\xee")),
-		"its format is version 2":       changed(t, func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) }),
+		"its format is version 3":       changed(t, func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("3")) }),
 		"no format version":             changed(t, func(tx *bolt.Tx) error { return tx.DeleteBucket(metaBucket) }),
 		"it holds 1 positions":          changed(t, func(tx *bolt.Tx) error { return tx.Bucket(feedsBucket).DeleteBucket(bucketName(audit)) }),
 	} {
@@ -98,7 +98,7 @@ type sample struct {
 }
 
 func newSample(t *testing.T) sample {
-	big := minute(0)
+	big := busyMinute(0)
 	big.Key.Feed = "big"
 	for i := range uint64(600) {
 		big.Seen = append(big.Seen, Version{60, i})
@@ -107,7 +107,7 @@ func newSample(t *testing.T) sample {
 	s, err := Open(path)
 	check(t, err)
 	// bbolt takes a damaged header for a torn write, and goes back one save. So the last one changes nothing.
-	check(t, errors.Join(s.Save(big), s.Save()))
+	check(t, errors.Join(s.Save(big), s.Save(Update{Key: big.Key, Position: big.Position})))
 	var size int
 	check(t, s.view(func(tx *bolt.Tx) error { size = int(tx.Size()); return nil }))
 	check(t, s.Close())

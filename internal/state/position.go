@@ -3,6 +3,8 @@ package state
 import (
 	"slices"
 	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
 // Key names one feed's state.
@@ -31,14 +33,18 @@ type Position struct {
 	// Reset marks a position that is kept only so that the next run can tell
 	// whether it leaves a gap.
 	Reset bool `json:"reset,omitzero"`
+	// TableRead means that the table has been read, so it is no longer optional.
+	TableRead bool `json:"table_read,omitzero"`
+	// ReceiptsFrom is the second since which every version that leaves the window
+	// goes into a receipt. It is 0 for a feed that keeps none.
+	ReceiptsFrom int64 `json:"receipts_from,omitzero"`
 	// Gaps are still to be reported.
 	Gaps []Gap `json:"gaps,omitempty"`
 }
 
-// Gap is a half-open range of time whose records were passed over.
+// Gap is a range of time whose records were passed over.
 type Gap struct {
-	From   int64  `json:"from"`
-	To     int64  `json:"to"`
+	when.Range
 	Reason string `json:"reason"`
 }
 
@@ -66,7 +72,9 @@ type Update struct {
 	Key      Key
 	Position Position
 	Seen     []Version
-	Rewind   bool // forget the versions at or after the head, so that they are sent again
+	Vanished []Version // of Seen in earlier updates, and no longer on the source
+	Rewind   bool      // forget the versions at or after the head, so that they are sent again
+	Replace  bool      // forget all versions but those in Seen
 }
 
 // StartingAt returns the position of a feed that is to read from t onwards.
@@ -76,12 +84,15 @@ func (p Position) StartingAt(t int64, reason string) Position {
 	for i := range p.Gaps {
 		p.Gaps[i].To = min(p.Gaps[i].To, t)
 	}
-	p.Gaps = slices.DeleteFunc(p.Gaps, func(g Gap) bool { return g.To <= g.From })
+	p.Gaps = slices.DeleteFunc(p.Gaps, func(g Gap) bool { return g.IsEmpty() })
 	if t > p.Head {
-		p.Gaps = append(p.Gaps, Gap{From: p.Head, To: t, Reason: reason})
+		p.Gaps = append(p.Gaps, Gap{Range: when.Range{From: p.Head, To: t}, Reason: reason})
 	}
 	if t > p.Head || p.Reset {
 		p.Start, p.Floor, p.Checkpoint = t, t, t
+	}
+	if p.ReceiptsFrom != 0 && (t <= p.Floor || t < p.ReceiptsFrom) {
+		p.ReceiptsFrom = t
 	}
 	p.Start, p.Floor, p.Checkpoint, p.Head = min(p.Start, t), min(p.Floor, t), min(p.Checkpoint, t), t
 	p.HostClock, p.Reset = false, false

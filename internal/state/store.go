@@ -1,13 +1,17 @@
-// Package state keeps each feed's position, and the versions of records that it
-// has delivered, in one bbolt file.
+// Package state takes what feeds have had acknowledged, and gives it back after
+// a restart or a swap: positions, the versions delivered lately, receipts of the
+// past, and the rows of watches. It keeps them in one bbolt file, or in memory.
 package state
 
 import (
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -18,37 +22,69 @@ var (
 	stores   []*Store
 )
 
-// Store is an open state file. It is safe for concurrent use.
+// Store is the one place where positions are kept. It is safe for concurrent use.
 type Store struct {
-	path  string
-	users int // guarded by storesMu
+	path      string // empty if there is no file
+	temporary bool
+	users     int // guarded by storesMu
+	key       atomic.Pointer[mixKey]
 
-	mu     sync.Mutex
-	db     *bolt.DB // nil while the disk has no room to create the file
+	mu     sync.Mutex // It is held while the disk works, and is taken before pendingMu.
+	db     *bolt.DB   // nil while the disk has no room to create the file
 	claims map[Key]int
 	named  map[Key]bool // in some config, or already reported as an orphan
+
+	pendingMu sync.Mutex
+	pending   pending
+	flushErr  error
+	changed   chan struct{}
+}
+
+func newStore(path string) *Store {
+	s := &Store{path: path, claims: map[Key]int{}, named: map[Key]bool{}, changed: make(chan struct{}, 1)}
+	key := new(mixKey)
+	_, _ = rand.Read(key[:]) // It never fails. A file that has a key replaces this one.
+	s.key.Store(key)
+	return s
+}
+
+// InMemory returns a store without a file, which lasts as long as the process.
+func InMemory() *Store {
+	s := newStore("")
+	s.users = 1
+	return s
 }
 
 // Open opens the file at path, and creates it and its folder if need be. A full
-// disk is no obstacle: Save reports it. Each Open needs its own Close.
+// disk is no obstacle: Flush reports it. Each Open needs its own Close.
 func Open(path string) (*Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
+	return newStore(path).Reopen()
+}
+
+// Reopen is Open for a store that may have been closed. What it could not save
+// before is still there.
+func (s *Store) Reopen() (*Store, error) {
 	storesMu.Lock()
 	defer storesMu.Unlock()
-	i := slices.IndexFunc(stores, func(s *Store) bool { return sameFile(s.path, path) })
-	if i < 0 {
-		s := &Store{path: path, claims: map[Key]int{}, named: map[Key]bool{}}
+	i := slices.IndexFunc(stores, func(open *Store) bool { return sameFile(open.path, s.path) })
+	if i >= 0 {
+		s = stores[i]
+	} else if s.HasFile() {
 		if err := s.connect(); err != nil && !isFull(err) {
 			return nil, err
 		}
-		i, stores = len(stores), append(stores, s)
+		stores = append(stores, s)
 	}
-	stores[i].users++
-	return stores[i], nil
+	s.users++
+	return s, nil
 }
+
+// HasFile reports whether the store outlasts the process.
+func (s *Store) HasFile() bool { return s.path != "" }
 
 func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
@@ -56,14 +92,29 @@ func sameFile(a, b string) bool {
 	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-func (s *Store) connect() (err error) {
+func (s *Store) connect() error {
 	if s.db != nil {
 		return nil
 	}
-	if err = createFile(s.path); err == nil {
-		s.db, err = openFile(s.path)
+	if err := createFile(s.path, *s.key.Load()); err != nil {
+		return s.wrap(err)
 	}
-	return s.wrap(err)
+	return s.wrap(s.attach())
+}
+
+// attach opens the file, which must exist, and takes over its key.
+func (s *Store) attach() (err error) {
+	if s.db, err = openFile(s.path); err != nil {
+		return err
+	}
+	return s.viewLocked(func(tx *bolt.Tx) error {
+		if formatOf(tx) == 1 {
+			return nil
+		}
+		key, err := readMixKey(tx)
+		s.key.Store(&key)
+		return err
+	})
 }
 
 func (s *Store) wrap(err error) error {
@@ -77,14 +128,22 @@ func (s *Store) wrap(err error) error {
 func (s *Store) Close() error {
 	storesMu.Lock()
 	defer storesMu.Unlock()
-	if s.users--; s.users > 0 {
+	s.users--
+	if s.users > 0 {
 		return nil
 	}
 	stores = slices.DeleteFunc(stores, func(other *Store) bool { return other == s })
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.db == nil {
 		return nil
 	}
-	return s.wrap(s.db.Close())
+	err := s.db.Close()
+	s.db = nil
+	if s.temporary {
+		err = errors.Join(err, os.Remove(s.path))
+	}
+	return s.wrap(err)
 }
 
 // Claim notes that a feed uses key, until Release, and returns how many others do.
@@ -130,39 +189,13 @@ func (s *Store) Entries() (entries []Entry, err error) {
 	return entries, err
 }
 
-// Load returns a feed's position, or nil, and passes its versions to each, oldest first.
-func (s *Store) Load(key Key, each func(Version)) (position *Position, err error) {
-	err = s.view(func(tx *bolt.Tx) (err error) {
-		position, err = readFeed(tx, key, each)
-		return err
-	})
-	return position, err
-}
-
-// Save makes all of the updates durable, or none. It forgets the versions
-// before each position's floor.
-func (s *Store) Save(updates ...Update) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.connect(); err != nil {
-		return err
-	}
-	defer evict(s.db)
-	return s.wrap(guarded(func() error {
-		return s.db.Update(func(tx *bolt.Tx) error {
-			for _, u := range updates {
-				if err := writeFeed(tx, u); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}))
-}
-
 func (s *Store) view(read func(*bolt.Tx) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.viewLocked(read)
+}
+
+func (s *Store) viewLocked(read func(*bolt.Tx) error) error {
 	if s.db == nil {
 		return nil
 	}

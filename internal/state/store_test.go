@@ -90,9 +90,9 @@ func TestVersionsAreForgottenBelowTheFloorAndOnRewinding(t *testing.T) {
 	}
 }
 
-// minute is the n-th minute of a feed that has 10 rows a second and remembers five minutes.
-func minute(n int64) Update {
-	u := Update{Key: audit, Position: Position{Floor: 60 * max(0, n-4), Head: 60 * (n + 1)}}
+// busyMinute is the n-th minute of a feed that has 10 rows a second and remembers five minutes.
+func busyMinute(n int64) Update {
+	u := Update{Key: audit, Position: Position{Floor: 60 * max(0, n-4), Head: 60 * (n + 1), TableRead: true}}
 	for i := 600 * n; i < 600*(n+1); i++ {
 		u.Seen = append(u.Seen, Version{i / 10, uint64(i)})
 	}
@@ -103,7 +103,7 @@ func TestFileStopsGrowingOnceTheWindowIsFull(t *testing.T) {
 	s := open(t, File(t.TempDir(), false))
 	var sizes []int64
 	for n := range int64(200) {
-		check(t, s.Save(minute(n)))
+		check(t, s.Save(busyMinute(n)))
 		info, _ := os.Stat(s.path)
 		sizes = append(sizes, info.Size())
 	}
@@ -115,15 +115,15 @@ func TestFileStopsGrowingOnceTheWindowIsFull(t *testing.T) {
 
 func TestPeekSeesWholePositionsWhileTheyAreSaved(t *testing.T) {
 	s := open(t, File(t.TempDir(), false))
-	check(t, s.Save(minute(0)))
+	check(t, s.Save(busyMinute(0)))
 	for n := range int64(10) {
 		var saving sync.WaitGroup
-		saving.Go(func() { equal(t, "Save", s.Save(minute(n+1)), nil) })
+		saving.Go(func() { equal(t, "Save", s.Save(busyMinute(n+1)), nil) })
 		entries, err := Peek(s.path)
 		saving.Wait()
 		check(t, err)
-		if got := entries[0].Position; !cmp.Equal(got, minute(n).Position) {
-			equal(t, "the position", got, minute(n+1).Position)
+		if got := entries[0].Position; !cmp.Equal(got, busyMinute(n).Position) {
+			equal(t, "the position", got, busyMinute(n+1).Position)
 		}
 	}
 }

@@ -74,4 +74,6 @@ func (b *Builder) AddText(name string, text []byte) {
 }
 
 // Finish returns the buffer with the whole record at its end.
-func (b *Builder) Finish() []byte { return setHeader(b.buffer, b.start, b.columns, msgp.AppendMapHeader) }
+func (b *Builder) Finish() []byte {
+	return setHeader(b.buffer, b.start, b.columns, msgp.AppendMapHeader)
+}

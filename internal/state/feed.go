@@ -1,0 +1,209 @@
+package state
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+)
+
+var seenBucket = []byte("seen")
+
+// feedRecord heads a feed's bucket.
+type feedRecord struct {
+	Entry
+	SeenSum     uint64 `json:"seen_sum,string"`
+	ReceiptsSum uint64 `json:"receipts_sum,string,omitzero"`
+	MergedTo    int64  `json:"merged_to,omitzero"` // the receipts before it have no minutes
+	Losses      []Loss `json:"losses,omitempty"`
+}
+
+// weight is what a version adds to SeenSum.
+func (v Version) weight() uint64 { return v.Digest + uint64(v.At) }
+
+// feedFile is one feed's part of the file, within a transaction.
+type feedFile struct {
+	bucket *bolt.Bucket
+	feedRecord
+}
+
+// findFeed returns nil for a feed that has no position.
+func findFeed(tx *bolt.Tx, key Key) (*feedFile, error) {
+	bucket := tx.Bucket(feedsBucket).Bucket(bucketName(key))
+	if bucket == nil {
+		return nil, nil
+	}
+	return readFeed(bucket)
+}
+
+func readFeed(bucket *bolt.Bucket) (*feedFile, error) {
+	r, err := readPosition[feedRecord](bucket)
+	// Format 1 did not note this, but only a feed that has read its table moves.
+	r.Position.TableRead = r.Position.TableRead || r.Position.Head > r.Position.Start
+	return &feedFile{bucket, r}, err
+}
+
+func readEntries(tx *bolt.Tx) (entries []Entry, err error) {
+	feeds := tx.Bucket(feedsBucket)
+	err = feeds.ForEach(func(name, _ []byte) error {
+		f, err := readFeed(feeds.Bucket(name))
+		entries = append(entries, f.Entry)
+		return err
+	})
+	return entries, err
+}
+
+func verifyFeed(bucket *bolt.Bucket) (Key, error) {
+	f, err := readFeed(bucket)
+	if err != nil {
+		return Key{}, err
+	}
+	if err := f.receipts().verify(); err != nil {
+		return f.Key, fmt.Errorf("a receipt of feed %q %w", f.Key.Feed, err)
+	}
+	return f.Key, f.eachSeen(func(Version) {})
+}
+
+// eachSeen passes on the feed's versions, oldest first.
+func (f *feedFile) eachSeen(each func(Version)) error {
+	var sum uint64
+	cursor := f.bucket.Bucket(seenBucket).Cursor()
+	for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
+		for _, v := range decodeSecond(key, value) {
+			sum += v.weight()
+			each(v)
+		}
+	}
+	if sum != f.SeenSum {
+		return fmt.Errorf("the versions seen by feed %q fail their checksum", f.Key.Feed)
+	}
+	return nil
+}
+
+func decodeSecond(key, value []byte) []Version {
+	at := int64(binary.BigEndian.Uint64(key))
+	versions := make([]Version, 0, len(value)/8)
+	for ; len(value) > 0; value = value[8:] {
+		versions = append(versions, Version{at, binary.BigEndian.Uint64(value)})
+	}
+	return versions
+}
+
+// writeFeed applies a change. The versions that the floor passes go into the
+// receipts in the same transaction, so a kill can neither count a row twice nor miss one.
+func writeFeed(tx *bolt.Tx, c *change, key mixKey) error {
+	f, err := findFeed(tx, c.Key)
+	if f == nil {
+		f, err = createFeed(tx, c)
+	}
+	if err != nil {
+		return err
+	}
+	if err := f.updateSeen(c); err != nil {
+		return err
+	}
+	passed, err := f.takeSeen(when.Range{To: c.Position.Floor})
+	if err != nil {
+		return err
+	}
+	if c.lowestFloor < f.Position.Floor {
+		if err := f.dropReceiptsAfter(c.lowestFloor); err != nil {
+			return err
+		}
+	}
+	if from := c.Position.ReceiptsFrom; from != 0 {
+		stretch := when.Range{From: max(from, min(f.Position.Floor, c.lowestFloor)), To: c.Position.Floor}
+		passed = slices.DeleteFunc(passed, func(v Version) bool { return !stretch.Contains(v.At) })
+		if err := f.addReceipts(stretch, c.Position.Filter, key.tally(slices.Clone(c.folded), passed)); err != nil {
+			return err
+		}
+	}
+	f.Entry = Entry{c.Key, c.Position, time.Now().UTC().Truncate(time.Second)}
+	return writePosition(f.bucket, f.feedRecord)
+}
+
+func createFeed(tx *bolt.Tx, c *change) (*feedFile, error) {
+	bucket, err := createCounted(tx, feedsBucket, c.Key)
+	if err != nil {
+		return nil, err
+	}
+	f := &feedFile{bucket: bucket}
+	f.Position.Floor = c.lowestFloor
+	_, err = bucket.CreateBucket(seenBucket)
+	return f, err
+}
+
+func (f *feedFile) updateSeen(c *change) error {
+	var forgotten when.Range
+	if c.Replace {
+		forgotten = when.Range{To: math.MaxInt64}
+	} else if c.Rewind {
+		forgotten = when.Range{From: c.Position.Head, To: math.MaxInt64}
+	}
+	if _, err := f.takeSeen(forgotten); err != nil {
+		return err
+	}
+	vanished, visited := asSet(c.Vanished), map[int64]bool{}
+	for _, v := range c.Vanished {
+		if visited[v.At] {
+			continue
+		}
+		visited[v.At] = true
+		versions, err := f.takeSeen(when.Second(v.At))
+		if err != nil {
+			return err
+		}
+		if err := f.putSeen(slices.DeleteFunc(versions, func(v Version) bool { return vanished[v] })); err != nil {
+			return err
+		}
+	}
+	return f.putSeen(c.Seen)
+}
+
+func (f *feedFile) putSeen(versions []Version) error {
+	seen := f.bucket.Bucket(seenBucket)
+	seen.FillPercent = 1 // Seconds are added in order.
+	for len(versions) > 0 {
+		at := versions[0].At
+		value := bytes.Clone(seen.Get(secondKey(at)))
+		for ; len(versions) > 0 && versions[0].At == at; versions = versions[1:] {
+			value = binary.BigEndian.AppendUint64(value, versions[0].Digest)
+			f.SeenSum += versions[0].weight()
+		}
+		if err := seen.Put(secondKey(at), value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeSeen removes the versions in a range, and returns them.
+func (f *feedFile) takeSeen(r when.Range) (taken []Version, err error) {
+	seen := f.bucket.Bucket(seenBucket)
+	seen.FillPercent = 1
+	cursor, end := seen.Cursor(), secondKey(r.To)
+	for key, value := cursor.Seek(secondKey(r.From)); key != nil && bytes.Compare(key, end) < 0; key, value = cursor.Seek(key) {
+		taken = append(taken, decodeSecond(key, value)...)
+		if err := cursor.Delete(); err != nil {
+			return nil, err
+		}
+	}
+	for _, v := range taken {
+		f.SeenSum -= v.weight()
+	}
+	return taken, nil
+}
+
+func asSet(versions []Version) map[Version]bool {
+	set := make(map[Version]bool, len(versions))
+	for _, v := range versions {
+		set[v] = true
+	}
+	return set
+}
