@@ -1,0 +1,386 @@
+# The feeds of preset=security_full, in the config's own keys. A feed's name is
+# the event type of its records, and the rules in rules/ depend on it.
+#
+# Load. Idle, the preset may make 720 requests an hour, and a quiet poll is one
+# request. login_events, privilege_events and role_grants poll each minute (180
+# an hour), secret_changes each 15 minutes (4), and the other 37 slow down to
+# 4m50s (460). The rest is left for rechecks and comparisons, so a new feed
+# must take the place of an old one.
+#
+# Secrets. A feed lists its columns wherever the table has one that can hold a
+# secret. The instance leaves out a listed column that it lacks.
+feeds:
+  # ---- Audit trails ----
+
+  # The query keeps the known secret columns on the instance. It does not use
+  # NOT IN, which needs query_range on some releases. The redaction catches a
+  # customer's own secret columns, and whatever an ignored query lets through.
+  - name: sys_audit
+    table: sys_audit
+    query: "tablename!=sys_properties^fieldname!=user_password^fieldname!=client_secret^fieldname!=password\
+      ^fieldname!=basic_auth_password^fieldname!=jdbc_password^fieldname!=scp_password^fieldname!=last_password\
+      ^fieldname!=key_store_password^fieldname!=signing_secret^fieldname!=registration_secret\
+      ^fieldname!=provider_token^fieldname!=user_token^fieldname!=secure_data^fieldname!=ssh_private_key\
+      ^fieldname!=ssh_passphrase^fieldname!=authentication_key^fieldname!=privacy_key"
+    idle_interval: 4m50s
+    redact:
+      - field: oldvalue
+        if_field: fieldname
+        if_pattern: &secret_column 'passw|passphrase|secret|token|secure_data|payload|script$|(private|api|access|authentication|privacy)_?key'
+      - {field: newvalue, if_field: fieldname, if_pattern: *secret_column}
+      - {field: oldvalue, if_field: tablename, if_pattern: '^sys_properties$'}
+      - {field: newvalue, if_field: tablename, if_pattern: '^sys_properties$'}
+
+  # The rows that sys_audit leaves out, without their values. It polls seldom,
+  # because any query on this table can be costly.
+  - name: secret_changes
+    table: sys_audit
+    query: "tablename=sys_properties^ORfieldnameINuser_password,client_secret,password,\
+      basic_auth_password,jdbc_password,scp_password,last_password,key_store_password,signing_secret,\
+      registration_secret,provider_token,user_token,secure_data,ssh_private_key,ssh_passphrase,\
+      authentication_key,privacy_key"
+    fields: sys_id,sys_created_on,sys_created_by,tablename,fieldname,documentkey,user
+    poll_interval: 15m
+
+  # The only trace of a role that is granted and revoked between two polls.
+  - name: role_audit
+    table: sys_audit_role
+    fields: sys_id,sys_created_on,sys_created_by,operation,user,user.user_name,role,role.name,changed_by,granted_by_group
+    idle_interval: 4m50s
+
+  # The columns of this table and the next are unconfirmed, so all are read.
+  # Either may record a column's values, under one of the usual names.
+  - name: identity_audit
+    table: sys_security_table_level_audit
+    idle_interval: 4m50s
+    redact: &recorded_values
+      - {field: oldvalue}
+      - {field: newvalue}
+      - {field: old_value}
+      - {field: new_value}
+      - {field: payload}
+
+  - name: log_tampering
+    table: protected_table_log
+    idle_interval: 4m50s
+    redact: *recorded_values
+
+  # Without payload, which is the whole deleted row.
+  - name: deletions
+    table: sys_audit_delete
+    fields: sys_id,sys_created_on,sys_created_by,tablename,documentkey,display_value
+    idle_interval: 4m50s
+
+  # Who changed the kinds of configuration that have no watch below, such as UI
+  # actions and processors. Without payload, which is the whole new row.
+  - name: config_changes
+    table: sys_update_xml
+    timestamp_field: sys_updated_on
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,type,target_name,action
+    idle_interval: 4m50s
+
+  # ---- Events ----
+
+  # No feed on sysevent reads uri, which is the request's whole URL.
+  # For single sign-on, parm2 can be a URL and parm1 a session id.
+  - name: login_events
+    table: sysevent
+    query: nameINlogin,login.failed,external.authentication.succeeded,external.authentication.failed
+    fields: &event_columns sys_id,sys_created_on,sys_created_by,name,parm1,parm2,user_name,table,instance
+    redact:
+      - {field: parm2, url: true, if_field: name, if_pattern: '^external\.authentication\.succeeded$'}
+      - {field: parm1, pattern: '^[0-9A-Fa-f]{32}$', if_field: name, if_pattern: '^external\.authentication\.failed$'}
+
+  - name: privilege_events
+    table: sysevent
+    query: nameINsecurity.elevated_role.enabled,security.elevated_role.disabled,impersonation.start,impersonation.end
+    fields: *event_columns
+
+  - name: attachment_reads
+    table: sysevent
+    query: name=attachment.read
+    fields: *event_columns
+    idle_interval: 4m50s
+
+  # A list export runs in the background, so the request log does not show its
+  # size. Security Center's event has the table in parm1 and the size in parm2.
+  - name: exports
+    table: sysevent
+    query: name=sn_vsc.sc_security_export
+    fields: *event_columns
+    idle_interval: 4m50s
+
+  # ---- Logs ----
+
+  # The request log. The first branch drops background jobs, and the chatter of
+  # an open browser tab. Anyone can put that chatter's text into a URL, so the
+  # second branch keeps what the rules read, whatever else the URL holds.
+  - name: transactions
+    table: syslog_transaction
+    query: "sys_created_by!=$username^urlSTARTSWITH/\
+      ^urlNOT LIKE/api/now/ui/^urlNOT LIKE/amb/^urlNOT LIKE/xmlhttp.do^urlNOT LIKE/angular.do\
+      ^urlNOT LIKE/api/now/uxf/^urlNOT LIKE/api/now/v1/batch^urlNOT LIKE/scripts/^urlNOT LIKE/styles/\
+      ^urlNOT LIKE/images/^urlNOT LIKE/ecc_queue.do?SOAP\
+      ^NQsys_created_by!=$username^urlSTARTSWITH/\
+      ^sys_created_by=guest^ORurlLIKE_list.do^ORurlSTARTSWITH/sys.scripts^ORurlSTARTSWITH/api/now/table/\
+      ^ORurlSTARTSWITH/api/now/stats/^ORurlSTARTSWITH/api/sn_va_as_service/^ORurlLIKEjvar_page_title\
+      ^ORurlLIKEsysparm_assessable_type"
+    fields: sys_id,sys_created_on,sys_created_by,type,url,table,remote_ip,user_agent,session,output_length
+    idle_interval: 4m50s
+    # A filter on url took 11 seconds over a day of a small instance's log.
+    recheck_window: 6h
+    redact:
+      # For a saved form, url holds every posted field and the anti-forgery
+      # token. The values that are kept carry published exploits.
+      - field: url
+        url: true
+        keep_parameters: [t, jvar_page_title, sysparm_assessable_type, sysparm_limit]
+        query_parameters: [sysparm_query]
+      - {field: url, pattern: ';(?i:jsessionid)=[^?/]*'}
+      # The last 8 of an id's 32 characters tell sessions apart, and resume none.
+      - {field: session, pattern: '^.{9,24}'}
+
+  # An intruder who cleans up removes rows from these two, which a recheck
+  # reports. The window is short because the instance purges them itself.
+  - name: login_history
+    table: sys_user_login_history
+    fields: sys_id,sys_created_on,sys_created_by,user,user.user_name
+    idle_interval: 4m50s
+    recheck_window: 72h
+
+  # Background scripts, without their text or output.
+  - name: script_runs
+    table: sys_script_execution_history
+    fields: sys_id,sys_created_on,sys_created_by
+    idle_interval: 4m50s
+    recheck_window: 72h
+
+  # Commands for MID Servers, and probes that decrypt credentials. The instance
+  # searches the payload, which is never read: a row of any topic but Command is
+  # here because of it. That search is too costly to repeat in a recheck.
+  - name: mid_commands
+    table: ecc_queue
+    query: queue=output^agentSTARTSWITHmid.server.^topic=Command^ORpayloadLIKECredentialsProviderFactory
+    fields: sys_id,sys_created_on,sys_created_by,agent,topic,name,queue
+    idle_interval: 4m50s
+    recheck_window: 0s
+    redact:
+      # name is the command line, whose arguments can hold a password.
+      - {field: name, pattern: '(?s)\s.*', if_field: topic, if_pattern: '(?i)^Command$'}
+
+  # ---- Watches: who may do what ----
+
+  - name: new_users
+    table: sys_user
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,user_name,active,locked_out,web_service_access_only,internal_integration_user,enable_multifactor_authn
+    idle_interval: 4m50s
+
+  - name: role_grants
+    table: sys_user_has_role
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,user,user.user_name,role,role.name,inherited,state
+
+  - name: groups
+    table: sys_user_group
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,parent,parent.name,manager,manager.user_name
+    idle_interval: 4m50s
+
+  - name: group_members
+    table: sys_user_grmember
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,user,user.user_name,group,group.name
+    idle_interval: 4m50s
+
+  - name: group_roles
+    table: sys_group_has_role
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,group,group.name,role,role.name
+    idle_interval: 4m50s
+
+  # The rules take _context.role to be the inner role, which is in contains.
+  - name: nested_roles
+    table: sys_user_role_contains
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,role,role.name,contains,contains.name
+    idle_interval: 4m50s
+
+  # A script is read whole, because a silent edit shows nowhere else. Only the
+  # literals that look like credentials are redacted. They may hold no space or
+  # bracket, so that code cannot be hidden from the comparison inside one.
+  - name: acl_changes
+    table: sys_security_acl
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,operation,type,active,admin_overrides,decision_type,condition,script
+    idle_interval: 4m50s
+    redact: &script_secrets
+      - field: script
+        pattern: &credential_literal '(?i)(passw(or)?d|pwd|passphrase|secret|token|api_?key)\w*["'']?\s*[:=,]\s*["''][^"''\s()]+["'']|\b(Bearer|Basic) [\w.~+/=-]{8,}|\.(setBasicAuth|setDisplayValue)\([^()]*["'']\s*\)|\b[\w.-]+:[^\s"''/@()]+@'
+
+  - name: acl_roles
+    table: sys_security_acl_role
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,sys_security_acl,sys_security_acl.name,sys_user_role,sys_user_role.name
+    idle_interval: 4m50s
+
+  # Without client_secret.
+  - name: oauth_clients
+    table: oauth_entity
+    fields: sys_id,sys_created_on,sys_created_by,name,client_id,type,active
+    idle_interval: 4m50s
+
+  # Who may read each knowledge base.
+  - name: knowledge_readers
+    table: kb_uc_can_read_mtom
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,kb_knowledge_base,kb_knowledge_base.title,user_criteria,user_criteria.name
+    idle_interval: 4m50s
+
+  # ---- Watches: settings ----
+
+  # Other properties can hold secrets, so the query names each one. In order:
+  # sign-in and auditing, the Basic restriction, AI agents, and the 25 hardening
+  # settings that ServiceNow scores highest. rules/settings.yaml has their secure
+  # values. Should the instance ignore the query, only switches, dates and the
+  # few listed values get past the redaction.
+  - name: security_settings
+    table: sys_properties
+    watch: true
+    query: "nameINglide.authenticate.multifactor,glide.authenticate.multifactor.for_integrations,\
+      glide.authenticate.auth.policy.enabled,glide.oauth.inbound.ropc.grant_type.disabled,glide.sm.default_mode,\
+      glide.identity.security.audit.enabled,com.glide.security.protected_table.enabled,\
+      glide.ui.audit_deleted_tables,glide.db.audit.ignore.delete,glide.role_management.v2.audit_roles,\
+      glide.sys.audit_inserts,glide.audit.track_impersonation,\
+      glide.authenticate.basic_auth.restriction.active,glide.authenticate.basic_auth.restriction.enforce,\
+      glide.authenticate.basic_auth.restriction.enforcement_date,glide.authenticate.basic_auth.allowed_users,\
+      glide.authenticate.basic_auth.allowed_roles,glide.authenticate.basic_auth.allow_wsao,\
+      sn_aia.enable_usecase_tool_execution_mode_override,\
+      glide.xml.entity.whitelist.enabled,glide.stax.whitelist_enabled,\
+      glide.knowman.block_access_with_no_user_criteria,glide.stax.allow_entity_resolution,\
+      glide.ui.jelly.js_interpolation.protect,glide.ui.jelly.js_interpolation.protect_nested_expressions,\
+      glide.html.escape_script,glide.ui.escape_text,glide.html.sanitize_all_fields,glide.script_processor.admin,\
+      glide.ui.rotate_sessions,glide.soap.require_content_type_xml,glide.basicauth.required.api,\
+      glide.basicauth.required.databrokerrestapiprocessor,glide.sandbox.usersession.allow_unsanitized_messages,\
+      glide.security.use_csrf_token,glide.security.strict.updates,glide.ldap.use.ssl,\
+      glide.script.secure.ajaxgliderecord,glide.authenticate.api.user.reset_password.mandatory,\
+      com.glide.soap.guest_user,glide.basicauth.required.soap,com.glide.cs.html.sanitizer.enabled,\
+      glide.cookies.http_only,com.glide.snap.enable_scan"
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,value
+    idle_interval: 4m50s
+    # One request compares them all.
+    compare_interval: 1h
+    redact:
+      # Anything but a switch: six characters or more, or not beginning as true and false do.
+      - field: value
+        pattern: '(?is)^(.{6,}|[^tf].*)$'
+        if_field: name
+        unless_pattern: '^(glide\.authenticate\.basic_auth\..*|glide\.sm\.default_mode|glide\.ui\.audit_deleted_tables|glide\.db\.audit\.ignore\.delete|glide\.script_processor\.admin|com\.glide\.soap\.guest_user)$'
+
+  # Adaptive authentication. These tables hold no secrets, and their columns are
+  # unconfirmed, so all are read.
+  - name: auth_policies
+    table: sys_authentication_policy
+    watch: true
+    idle_interval: 4m50s
+
+  - name: auth_policy_conditions
+    table: sys_auth_policy_condition
+    watch: true
+    idle_interval: 4m50s
+
+  - name: auth_policy_criteria
+    table: sys_authentication_policy_criteria_m2m
+    watch: true
+    idle_interval: 4m50s
+
+  - name: auth_group_filters
+    table: sys_group_filter_criteria
+    watch: true
+    idle_interval: 4m50s
+
+  - name: auth_filter_groups
+    table: sys_auth_policy_criteria_group
+    watch: true
+    idle_interval: 4m50s
+
+  # ---- Watches: code ----
+
+  - name: business_rules
+    table: sys_script
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,collection,when,active,condition,script
+    page_size: 250
+    idle_interval: 4m50s
+    redact: *script_secrets
+
+  - name: script_includes
+    table: sys_script_include
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,client_callable,access,script
+    page_size: 100
+    idle_interval: 4m50s
+    redact: *script_secrets
+
+  # These run at each login, and see the password.
+  - name: login_scripts
+    table: sys_installation_exit
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,overrides,script
+    idle_interval: 4m50s
+    compare_interval: 1h
+    redact: *script_secrets
+
+  - name: scheduled_jobs
+    table: sysauto_script
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,run_type,run_as,run_as.user_name,condition,script
+    page_size: 250
+    idle_interval: 4m50s
+    redact: *script_secrets
+
+  - name: rest_endpoints
+    table: sys_ws_operation
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,http_method,operation_uri,requires_authentication,requires_acl_authorization,operation_script
+    page_size: 250
+    idle_interval: 4m50s
+    redact:
+      - {field: operation_script, pattern: *credential_literal}
+
+  - name: portal_widgets
+    table: sp_widget
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,id,public,roles,script
+    page_size: 100
+    idle_interval: 4m50s
+    redact: *script_secrets
+
+  # Roles far below admin can write the scripts of the next three, which then run as the system.
+  - name: user_criteria
+    table: user_criteria
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,advanced,script
+    idle_interval: 4m50s
+    redact: *script_secrets
+
+  - name: transform_maps
+    table: sys_transform_map
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,source_table,target_table,run_script,script
+    idle_interval: 4m50s
+    redact: *script_secrets
+
+  - name: report_jobs
+    table: sysauto_ms_report_builder
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,run_as,run_as.user_name,condition,script
+    idle_interval: 4m50s
+    redact: *script_secrets
+
+  # Java code that every MID Server downloads and loads.
+  - name: mid_plugins
+    table: ecc_agent_jar
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,version
+    idle_interval: 4m50s
