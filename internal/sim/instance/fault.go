@@ -1,6 +1,8 @@
 package instance
 
 import (
+	"fmt"
+	"html"
 	"net/http"
 	"strconv"
 	"time"
@@ -18,12 +20,29 @@ func Status(code int) Fault {
 // RateLimit is a refusal by a rate-limit rule.
 func RateLimit(retryAfter time.Duration) Fault {
 	return func(r *reply) {
+		RateLimitResetOnly(retryAfter)(r)
+		r.header.Set("Retry-After", strconv.Itoa(int((retryAfter+time.Second-1)/time.Second)))
+	}
+}
+
+// RateLimitResetOnly is RateLimit without Retry-After. Only X-RateLimit-Reset,
+// a Unix time on the instance's clock, says how long to wait.
+func RateLimitResetOnly(wait time.Duration) Fault {
+	return func(r *reply) {
 		*r = *failure(http.StatusTooManyRequests, "Rate limit exceeded",
 			"Rate limit of 100 requests per hour for Table API exceeded")
-		r.header.Set("Retry-After", strconv.Itoa(int((retryAfter+time.Second-1)/time.Second)))
+		r.resetIn = wait
 		r.header.Set("X-RateLimit-Limit", "100")
-		r.header.Set("X-RateLimit-Reset", strconv.FormatInt(time.Now().Add(retryAfter).Unix(), 10))
 		r.header.Set("X-RateLimit-Rule", hexID(scramble(1), scramble(2)))
+	}
+}
+
+// XMLError is the error envelope in XML, as when a gateway replaces the Accept header.
+func XMLError(status int, message, detail string) Fault {
+	return func(r *reply) {
+		*r = *newReply(status, "application/xml;charset=UTF-8", fmt.Sprintf(
+			`<?xml version="1.0" encoding="UTF-8"?><response><error><message>%s</message><detail>%s</detail></error><status>failure</status></response>`,
+			html.EscapeString(message), html.EscapeString(detail)))
 	}
 }
 

@@ -1,6 +1,7 @@
 // Package instance simulates a ServiceNow instance: the Table API and the ways
-// of logging in to it. It shares no code with the adapter, so that a mistake in
-// one is not hidden by the same mistake in the other.
+// of logging in to it. It takes rows, changes to them and Options that switch
+// faults on, and gives an http.Handler. It shares no code with the adapter, so
+// that a mistake in one is not hidden by the same mistake in the other.
 package instance
 
 import (
@@ -24,8 +25,26 @@ const (
 type Options struct {
 	// Skew is how far the instance's clock is ahead of this process's.
 	Skew time.Duration
-	// Zone is the zone of date literals in a query and of display values; nil is UTC.
+	// DateOffset is added to the Date header of each answer, while the rows keep
+	// the instance's clock: see DateAlways, DateOnce and DateByNode. It is called
+	// under the lock, so it must not call the Instance.
+	DateOffset func() time.Duration
+	// Zone is the zone of date literals in a query and of display values; nil is
+	// UTC. See also SeasonalZone.
 	Zone *time.Location
+	// LiteralsInUTC leaves only display values in Zone.
+	LiteralsInUTC bool
+
+	// MaxURL is the longest path and query that does not get a 414; zero means 8192.
+	MaxURL int
+	// RequiredHeaders are demanded of every request, the token's too, by a
+	// gateway that otherwise answers 403 with an HTML page.
+	RequiredHeaders map[string]string
+	// RateLimitedUntil refuses table requests, as RateLimitResetOnly does, until
+	// this time on the instance's clock.
+	RateLimitedUntil time.Time
+	// Quota cancels the counts or ranges that are too heavy.
+	Quota Quota
 
 	// MaxLimit silently lowers a larger sysparm_limit.
 	MaxLimit int
@@ -45,9 +64,26 @@ type Options struct {
 	NoRange map[string]bool
 	// DropDeniedTerms drops what NoRange denies and answers 200.
 	DropDeniedTerms bool
+	// SessionsKeepRoles lets a session that starts while it is set keep Forbidden,
+	// HiddenFields and NoRange as they then were, for as long as its cookie returns.
+	SessionsKeepRoles bool
+
+	// Views are the tables whose ids have no usable order.
+	Views map[string]View
+	// Journals are columns such as work_notes, which come back empty. Only their
+	// display values hold the text.
+	Journals map[string]bool
+	// OmitBrokenDotWalks leaves out a dot-walked column whose reference is empty
+	// or leads to no readable row. Otherwise it comes back empty.
+	OmitBrokenDotWalks bool
 
 	// NoTotalCount leaves out X-Total-Count, as remote tables do.
 	NoTotalCount bool
+	// CountCoversPage treats every request as if it sent sysparm_no_count, as
+	// when a gateway adds that: X-Total-Count covers only the page.
+	CountCoversPage bool
+	// NoLink leaves out the Link header.
+	NoLink bool
 	// NoCountAfterACL makes X-Total-Count under sysparm_no_count the number of
 	// rows returned, rather than the size of the page before row ACLs.
 	NoCountAfterACL bool
@@ -69,6 +105,11 @@ type Options struct {
 	// Latency is how long an answer holding this many values occupies one of
 	// the four API threads. After 60 s it is cut short, as CancelledValidJSON.
 	Latency func(values int) time.Duration
+	// UpdateWhileServed is asked about each readable row of a page, after it is
+	// selected and sorted. If it returns changes, even empty ones, the row is
+	// updated as by Update at that moment, and comes in its old place with its
+	// new time. It is called under the lock, so it must not call the Instance.
+	UpdateWhileServed func(Request, Row) (changes Row)
 	// Fault is asked about each authenticated table request, after its rows are
 	// selected and before they are written. It may sleep or call the Instance.
 	Fault func(Request) Fault
@@ -82,6 +123,9 @@ type Stats struct {
 	TokenRequests int
 	Sessions      int // one for each authenticated request that returned no cookie
 	MostAtOnce    int // peak of authenticated table requests in progress, waiting ones included
+	OverQuota     int // requests that Options.Quota cancelled
+	RateLimited   int // requests that came before Options.RateLimitedUntil
+	TurnedAway    int // requests refused for MaxURL or RequiredHeaders, which count as nothing else
 }
 
 // Instance is an http.Handler, safe for concurrent use.
@@ -89,31 +133,38 @@ type Instance struct {
 	routes  *http.ServeMux
 	threads *gate
 
-	mu       sync.Mutex
-	options  Options
-	stats    Stats
-	random   *rand.Rand
-	tables   map[string]table
-	account  account
-	tokens   tokens
-	sessions map[int]*gate
-	served   int // the last Request.N
-	atOnce   int
+	mu           sync.Mutex
+	options      Options
+	stats        Stats
+	random       *rand.Rand
+	tables       map[string]table
+	account      account
+	tokens       tokens
+	sessions     map[int]*gate
+	sessionRoles map[int]roles     // by session, under SessionsKeepRoles
+	references   map[string]string // "table.column" to the table that it refers to
+	served       int               // the last Request.N
+	atOnce       int
 }
 
 // New returns an instance with no tables. Under testing/synctest, call it
 // inside the bubble.
 func New() *Instance {
 	in := &Instance{
-		routes:   http.NewServeMux(),
-		threads:  newGate(apiThreads, apiQueue),
-		random:   rand.New(rand.NewPCG(1, 2)),
-		tables:   map[string]table{},
-		sessions: map[int]*gate{},
+		routes:       http.NewServeMux(),
+		threads:      newGate(apiThreads, apiQueue),
+		random:       rand.New(rand.NewPCG(1, 2)),
+		tables:       map[string]table{},
+		sessions:     map[int]*gate{},
+		sessionRoles: map[int]roles{},
+		references:   map[string]string{},
 		options: Options{
-			Forbidden:    map[string]bool{},
-			HiddenFields: map[string]bool{},
-			NoRange:      map[string]bool{},
+			Forbidden:       map[string]bool{},
+			HiddenFields:    map[string]bool{},
+			NoRange:         map[string]bool{},
+			Journals:        map[string]bool{},
+			Views:           map[string]View{},
+			RequiredHeaders: map[string]string{},
 		},
 	}
 	for _, version := range []string{"", "/v1", "/v2"} {
@@ -126,11 +177,9 @@ func New() *Instance {
 	return in
 }
 
-const maxURL = 8192
-
 func (in *Instance) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if len(r.URL.RequestURI()) > maxURL {
-		in.write(w, r, statusReply(http.StatusRequestURITooLong))
+	if refusal := in.gatewayRefusal(r); refusal != nil {
+		in.write(w, r, refusal)
 		return
 	}
 	in.routes.ServeHTTP(w, r)

@@ -86,7 +86,9 @@ func (r *rig) ids(a answer) string {
 	return strings.Join(ids, " ")
 }
 
-func (r *rig) find(query string) string { return r.ids(r.get("t", encode(query))) }
+func (r *rig) find(query string) string {
+	return r.ids(r.get("t", encode(query)+"&sysparm_fields=sys_id"))
+}
 
 func (r *rig) want(what string, got, want any) {
 	r.t.Helper()

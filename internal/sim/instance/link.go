@@ -10,16 +10,12 @@ import (
 // links builds a Link header. The request's parameters come back exactly as
 // they were encoded, raw commas included.
 func links(r *http.Request, offset, limit, total int) string {
-	scheme := "http"
-	if r.TLS != nil {
-		scheme = "https"
-	}
 	params := slices.DeleteFunc(strings.Split(r.URL.RawQuery, "&"), func(param string) bool {
 		name, _, _ := strings.Cut(param, "=")
 		return name == "" || name == "sysparm_limit" || name == "sysparm_offset"
 	})
 	params = append(params, fmt.Sprintf("sysparm_limit=%d", limit))
-	base := scheme + "://" + r.Host + r.URL.EscapedPath() + "?" + strings.Join(params, "&")
+	base := origin(r) + r.URL.EscapedPath() + "?" + strings.Join(params, "&")
 
 	var all []string
 	add := func(rel string, offset int) {
@@ -36,4 +32,12 @@ func links(r *http.Request, offset, limit, total int) string {
 	}
 	add("last", max(0, total-1)/limit*limit)
 	return strings.Join(all, ",")
+}
+
+// origin is the instance's address, as r has it.
+func origin(r *http.Request) string {
+	if r.TLS != nil {
+		return "https://" + r.Host
+	}
+	return "http://" + r.Host
 }

@@ -40,12 +40,14 @@ func (in *Instance) authenticate(r *http.Request) bool {
 }
 
 func (in *Instance) loginLocked(user, password string) bool {
-	if a := &in.account; user == Username && !a.locked() {
+	a := &in.account
+	if user == Username && !a.locked() {
 		if password == cmp.Or(in.options.Password, Password) {
 			a.failures = 0
 			return true
 		}
-		if a.failures++; a.failures == failuresToLock {
+		a.failures++
+		if a.failures == failuresToLock {
 			*a = account{lockedUntil: time.Now().Add(lockout)}
 		}
 	}

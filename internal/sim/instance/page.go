@@ -12,10 +12,14 @@ const pageStart = `{"result":[`
 // page is what a request selected, ready to be rendered without the lock.
 type page struct {
 	records []record
-	columns []string
+	columns []column
 	display string // sysparm_display_value
 	zone    *time.Location
 	header  http.Header
+
+	linkRoot   string // of the links in references; empty to leave them out
+	omitBroken bool   // Options.OmitBrokenDotWalks
+	overQuota  bool
 }
 
 func (p *page) render() *reply {
@@ -37,22 +41,63 @@ func (p *page) render() *reply {
 
 func (p *page) appendRecord(b []byte, r record) []byte {
 	b = append(b, '{')
-	for i, column := range p.columns {
-		if i > 0 {
+	start := len(b)
+	for _, c := range p.columns {
+		if c.walked && p.omitBroken {
+			if _, reached := r.fields[c.name]; !reached {
+				continue
+			}
+		}
+		if len(b) > start {
 			b = append(b, ',')
 		}
-		b = append(appendString(b, column), ':')
-		switch value := r.value(column); p.display {
-		case "all":
-			b = appendString(append(b, `{"display_value":`...), p.displayed(value))
-			b = append(appendString(append(b, `,"value":`...), value), '}')
-		case "true":
-			b = appendString(b, p.displayed(value))
-		default:
-			b = appendString(b, value)
-		}
+		b = append(appendString(b, c.name), ':')
+		b = p.appendValue(b, r, c)
 	}
 	return append(b, '}')
+}
+
+// appendValue writes a string, or an object if there is a link or both forms are wanted.
+func (p *page) appendValue(b []byte, r record, c column) []byte {
+	value := r.value(c.name)
+	wantsValue := p.display != "true"
+	wantsLabel := p.display == "true" || p.display == "all"
+	linked := c.target != "" && value != "" && p.linkRoot != ""
+
+	var label string
+	switch {
+	case c.target != "":
+		label = r.fields[c.name+labelSuffix]
+	case wantsLabel:
+		label = p.displayed(value)
+	}
+	if c.journal {
+		value = ""
+	}
+	switch {
+	case !linked && !wantsLabel:
+		return appendString(b, value)
+	case !linked && !wantsValue:
+		return appendString(b, label)
+	}
+
+	b = append(b, '{')
+	if wantsLabel {
+		b = appendMember(b, "display_value", label)
+	}
+	if linked {
+		b = appendMember(b, "link", p.linkRoot+c.target+"/"+value)
+	}
+	if wantsValue {
+		b = appendMember(b, "value", value)
+	}
+	return append(b[:len(b)-1], '}') // In place of the last comma.
+}
+
+// appendMember writes one member of an object, and a comma.
+func appendMember(b []byte, name, value string) []byte {
+	b = append(appendString(b, name), ':')
+	return append(appendString(b, value), ',')
 }
 
 func (p *page) displayed(value string) string {

@@ -26,7 +26,7 @@ type sortKey struct {
 
 // schema is what parsing needs to know of the table and the user.
 type schema struct {
-	columns map[string]bool
+	has     func(column string) bool
 	noRange func(column string) bool
 	zone    *time.Location
 }
@@ -42,7 +42,8 @@ func (s schema) parse(encoded string) query {
 			}
 			continue
 		}
-		if ended = ended || part == "EQ"; ended || part == "" || strings.HasPrefix(part, "GROUPBY") {
+		ended = ended || part == "EQ"
+		if ended || part == "" || strings.HasPrefix(part, "GROUPBY") {
 			continue
 		}
 		part, newBranch := strings.CutPrefix(part, "NQ")
@@ -70,7 +71,7 @@ func (s schema) parse(encoded string) query {
 // admits reports whether column can be used, and if not notes why in q.
 func (s schema) admits(q *query, column string, needsRange bool) bool {
 	switch {
-	case !s.columns[column]:
+	case !s.has(column):
 		q.invalid = true
 	case needsRange && s.noRange(column):
 		q.denied = true

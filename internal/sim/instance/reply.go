@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"strconv"
 	"strings"
+	"time"
 )
 
 const (
@@ -20,6 +22,9 @@ type reply struct {
 	body   []byte
 	middle int  // where in body the middle row ends; 0 if there are no rows
 	abort  bool // cut the connection instead of ending the body
+
+	dateOffset time.Duration // added to the Date header
+	resetIn    time.Duration // if positive, how far ahead X-RateLimit-Reset is
 }
 
 func newReply(status int, contentType, body string) *reply {
@@ -73,7 +78,11 @@ func statusReply(status int) *reply {
 func (in *Instance) write(w http.ResponseWriter, r *http.Request, answer *reply) {
 	o, h := in.currentOptions(), w.Header()
 	maps.Copy(h, answer.header)
-	h.Set("Date", o.now().Format(http.TimeFormat))
+	h.Set("Date", in.dateHeader(answer))
+	if answer.resetIn > 0 {
+		reset := o.now().Add(answer.resetIn + time.Second - 1) // Rounded up.
+		h.Set("X-RateLimit-Reset", strconv.FormatInt(reset.Unix(), 10))
+	}
 	h.Set("Server", "ServiceNow")
 	h.Set("Cache-Control", "no-cache,no-store,must-revalidate,max-age=-1")
 	if answer.status == http.StatusUnauthorized {

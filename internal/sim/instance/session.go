@@ -26,17 +26,28 @@ const (
 func (in *Instance) session(w http.ResponseWriter, r *http.Request) *gate {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if cookie, err := r.Cookie(sessionCookie); err == nil {
-		if n, _ := strconv.Atoi(cookie.Value); 0 < n && n <= in.stats.Sessions {
-			if in.sessions[n] == nil {
-				in.sessions[n] = newGate(1, sessionQueue)
-			}
-			return in.sessions[n]
+	if n := sessionNumber(r); 0 < n && n <= in.stats.Sessions {
+		if in.sessions[n] == nil {
+			in.sessions[n] = newGate(1, sessionQueue)
 		}
+		return in.sessions[n]
 	}
 	in.stats.Sessions++
+	if in.options.SessionsKeepRoles {
+		in.sessionRoles[in.stats.Sessions] = in.options.roles().clone()
+	}
 	http.SetCookie(w, &http.Cookie{Name: sessionCookie, Value: fmt.Sprintf("%032d", in.stats.Sessions), Path: "/", HttpOnly: true})
 	return nil
+}
+
+// sessionNumber returns the session that r's cookie names, or 0.
+func sessionNumber(r *http.Request) int {
+	cookie, err := r.Cookie(sessionCookie)
+	if err != nil {
+		return 0
+	}
+	n, _ := strconv.Atoi(cookie.Value)
+	return n
 }
 
 // gate admits a few requests at a time and queues a few more.

@@ -16,7 +16,8 @@ type spans []span
 func union(all ...span) spans {
 	var set spans
 	for _, s := range slices.SortedFunc(slices.Values(all), func(a, b span) int { return cmp.Compare(a.lo, b.lo) }) {
-		switch last := len(set) - 1; {
+		last := len(set) - 1
+		switch {
 		case s.lo >= s.hi:
 		case last >= 0 && s.lo <= set[last].hi:
 			set[last].hi = max(set[last].hi, s.hi)

@@ -33,7 +33,8 @@ func (in *Instance) CreateTable(name string, columns ...string) {
 
 // Insert stores a row created at the given time and returns it, creating the
 // table and columns as needed. The row is visible at once, so a past time is a
-// late commit. It gets a random sys_id unless it has one, which must be unused.
+// late commit, or a planted row that is back-dated. It gets a random sys_id
+// unless it has one, which must be unused.
 // A row with sys_mod_count or sys_updated_on gets both: where they are empty,
 // 0 and the time of creation.
 func (in *Instance) Insert(table string, at time.Time, fields Row) Row {
@@ -72,18 +73,56 @@ func (in *Instance) insert(table string, at time.Time, fields Row, hidden bool) 
 func (in *Instance) Update(table, id string, at time.Time, changes Row) Row {
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	return maps.Clone(in.updateLocked(table, id, at, changes).fields)
+}
+
+func (in *Instance) updateLocked(table, id string, at time.Time, changes Row) record {
+	count, _ := strconv.Atoi(in.recordLocked(table, id).fields[modCountColumn])
+	all := Row{modCountColumn: strconv.Itoa(count + 1), updatedColumn: Stamp(at)}
+	maps.Copy(all, changes)
+	return in.editLocked(table, id, all)
+}
+
+// EditSilently is Update by a script that leaves sys_updated_on and
+// sys_mod_count as they were.
+func (in *Instance) EditSilently(table, id string, changes Row) Row {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return maps.Clone(in.editLocked(table, id, changes).fields)
+}
+
+func (in *Instance) editLocked(table, id string, changes Row) record {
+	old := in.recordLocked(table, id)
+	row := maps.Clone(old.fields)
+	maps.Copy(row, changes)
 	t := in.storedLocked(table)
-	old := t.remove(id)
-	if old == nil {
+	t.remove(id)
+	t.add(row, old.hidden)
+	return *t.byID[row[idColumn]]
+}
+
+// recordLocked returns a stored row, and panics if there is none.
+func (in *Instance) recordLocked(table, id string) *record {
+	r := in.storedLocked(table).byID[id]
+	if r == nil {
 		panic(fmt.Sprintf("instance: no row %q in %s", id, table))
 	}
-	row := maps.Clone(old.fields)
-	count, _ := strconv.Atoi(row[modCountColumn])
-	row[modCountColumn] = strconv.Itoa(count + 1)
-	row[updatedColumn] = Stamp(at)
-	maps.Copy(row, changes)
-	t.add(row, old.hidden)
-	return maps.Clone(row)
+	return r
+}
+
+// Rows returns the rows of a stored table that no ACL hides, oldest first.
+func (in *Instance) Rows(table string) []Row {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	t := in.storedLocked(table)
+	t.merge()
+	var rows []Row
+	for _, r := range t.sorted {
+		if !r.hidden {
+			rows = append(rows, maps.Clone(r.fields))
+		}
+	}
+	return rows
 }
 
 // Delete removes those of the rows that exist.

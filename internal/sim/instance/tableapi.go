@@ -3,7 +3,6 @@ package instance
 import (
 	"cmp"
 	"context"
-	"hash/crc32"
 	"maps"
 	"net/http"
 	"net/url"
@@ -28,6 +27,9 @@ type Request struct {
 	Rows   int // in the answer, so after row ACLs
 	Values int // Rows times the columns in each
 }
+
+// Counts reports whether the request asks the instance to count its matches.
+func (r Request) Counts() bool { return r.Params.Get("sysparm_no_count") != "true" }
 
 func (in *Instance) serveTable(w http.ResponseWriter, r *http.Request) {
 	if !in.authenticate(r) {
@@ -79,8 +81,15 @@ func (in *Instance) answer(r *http.Request) (Request, *reply) {
 	if answer == nil {
 		answer = found.render()
 	}
-	if latency := in.currentOptions().Latency; latency != nil {
-		took := latency(request.Values)
+	o := in.currentOptions()
+	switch {
+	case found != nil && found.overQuota:
+		if !o.Quota.AtOnce {
+			sleep(r.Context(), timeQuota)
+		}
+		o.Quota.fail(answer)
+	case o.Latency != nil:
+		took := o.Latency(request.Values)
 		sleep(r.Context(), min(took, timeQuota))
 		if took > timeQuota {
 			CancelledValidJSON(answer)
@@ -97,40 +106,32 @@ func (in *Instance) selectPage(r *http.Request, request *Request) (*page, *reply
 	in.served++
 	request.N, request.Time = in.served, o.now()
 
-	s, refusal := in.searchLocked(request)
+	roles := in.rolesLocked(r)
+	if refusal := in.refusalLocked(request, roles); refusal != nil {
+		return nil, refusal
+	}
+	t := walker{in.tables[request.Table], request.Table, in}
+	s, refusal := in.searchLocked(t, request, roles)
 	if refusal != nil {
 		return nil, refusal
 	}
 	offset, limit := o.bounds(params)
 	p := &page{
-		records: s.page(offset, limit, uint64(request.N)),
-		columns: o.visibleColumns(request, s.table),
-		display: params.Get("sysparm_display_value"),
-		zone:    o.zone(),
-		header:  http.Header{},
+		records:    s.page(offset, limit, o.tieSeed(request)),
+		columns:    t.visibleColumns(params.Get("sysparm_fields"), roles),
+		display:    params.Get("sysparm_display_value"),
+		zone:       o.zone(),
+		header:     http.Header{},
+		omitBroken: o.OmitBrokenDotWalks,
+		overQuota:  o.Quota.exceededBy(s, request),
 	}
-	total := len(p.records)
+	if params.Get("sysparm_exclude_reference_link") != "true" {
+		p.linkRoot = origin(r) + "/api/now/table/"
+	}
+	selected := len(p.records)
 	p.records = slices.DeleteFunc(p.records, func(r record) bool { return r.hidden })
-
-	noCount := params.Get("sysparm_no_count") == "true"
-	if !noCount {
-		total = s.count()
-	} else if o.NoCountAfterACL {
-		total = len(p.records)
-	}
-	if !o.NoTotalCount {
-		p.header.Set("X-Total-Count", strconv.Itoa(total))
-	}
-	if noCount && o.NoCountKeepsLinks {
-		total = s.count()
-	}
-	if params.Get("sysparm_suppress_pagination_header") != "true" && (total > limit || offset > 0) {
-		if o.MaxQueryForLinks > 0 && len(params.Get("sysparm_query")) > o.MaxQueryForLinks {
-			return nil, failure(http.StatusBadRequest, "Pagination not supported",
-				"The requested query is too long to build the response pagination header URLs. "+
-					"Shorten it, set sysparm_suppress_pagination_header=true, or raise sysparm_limit.")
-		}
-		p.header.Set("Link", links(r, offset, limit, total))
+	if refusal := o.setPagingHeaders(p, r, s, request, selected); refusal != nil {
+		return nil, refusal
 	}
 	if len(p.records) == 0 && strings.HasPrefix(r.URL.Path, "/api/now/v1/") {
 		return nil, statusReply(http.StatusNotFound)
@@ -138,21 +139,85 @@ func (in *Instance) selectPage(r *http.Request, request *Request) (*page, *reply
 
 	request.Rows, request.Values = len(p.records), len(p.records)*len(p.columns)
 	in.stats.Values += request.Values
+	if p.overQuota {
+		in.stats.OverQuota++
+	}
+	in.updateServedLocked(p, request)
+	if walks := walksFor(p.columns); len(walks) > 0 {
+		for i, selected := range p.records {
+			p.records[i] = t.withWalks(selected, walks)
+		}
+	}
 	return p, nil
 }
 
-func (in *Instance) searchLocked(request *Request) (*search, *reply) {
-	o, t := &in.options, in.tables[request.Table]
-	if o.Forbidden[request.Table] {
-		return nil, statusReply(http.StatusForbidden)
+// refusalLocked returns the answer to a request whose query is not even read, or nil.
+func (in *Instance) refusalLocked(request *Request, roles roles) *reply {
+	switch {
+	case request.Time.Before(in.options.RateLimitedUntil):
+		in.stats.RateLimited++
+		refusal := &reply{}
+		RateLimitResetOnly(in.options.RateLimitedUntil.Sub(request.Time))(refusal)
+		return refusal
+	case roles.forbidden[request.Table]:
+		return statusReply(http.StatusForbidden)
+	case in.tables[request.Table] == nil:
+		return failure(http.StatusBadRequest, "Invalid table "+request.Table, "")
 	}
-	if t == nil {
-		return nil, failure(http.StatusBadRequest, "Invalid table "+request.Table, "")
+	return nil
+}
+
+// setPagingHeaders gives a page its X-Total-Count and Link, or returns a
+// refusal. selected is the page's size before row ACLs.
+func (o *Options) setPagingHeaders(p *page, r *http.Request, s *search, request *Request, selected int) *reply {
+	counts := request.Counts() && !o.CountCoversPage
+	total := selected
+	if counts {
+		total = s.count()
+	} else if o.NoCountAfterACL {
+		total = len(p.records)
 	}
+	if !o.NoTotalCount {
+		p.header.Set("X-Total-Count", strconv.Itoa(total))
+	}
+	if !counts && o.NoCountKeepsLinks {
+		total = s.count()
+	}
+	offset, limit := o.bounds(request.Params)
+	onlyPage := offset == 0 && total <= limit
+	if onlyPage || request.Params.Get("sysparm_suppress_pagination_header") == "true" {
+		return nil
+	}
+	if o.MaxQueryForLinks > 0 && len(request.Params.Get("sysparm_query")) > o.MaxQueryForLinks {
+		return failure(http.StatusBadRequest, "Pagination not supported",
+			"The requested query is too long to build the response pagination header URLs. "+
+				"Shorten it, set sysparm_suppress_pagination_header=true, or raise sysparm_limit.")
+	}
+	if !o.NoLink {
+		p.header.Set("Link", links(r, offset, limit, total))
+	}
+	return nil
+}
+
+// updateServedLocked applies Options.UpdateWhileServed to a page.
+func (in *Instance) updateServedLocked(p *page, request *Request) {
+	choose := in.options.UpdateWhileServed
+	if choose == nil {
+		return
+	}
+	for i, r := range p.records {
+		if changes := choose(*request, maps.Clone(r.fields)); changes != nil {
+			p.records[i] = in.updateLocked(request.Table, r.id, request.Time, changes)
+		}
+	}
+}
+
+func (in *Instance) searchLocked(t walker, request *Request, roles roles) (*search, *reply) {
+	o := &in.options
 	q := schema{
-		columns: t.columns(),
-		noRange: func(column string) bool { return o.NoRange[request.Table+"."+column] },
-		zone:    o.zone(),
+		has:     t.has,
+		noRange: func(column string) bool { return roles.noRange[request.Table+"."+column] },
+		zone:    o.literalZone(),
 	}.parse(request.Params.Get("sysparm_query"))
 	if q.denied && !o.DropDeniedTerms {
 		return nil, failure(http.StatusForbidden, "Insufficient rights to query records",
@@ -161,10 +226,28 @@ func (in *Instance) searchLocked(request *Request) (*search, *reply) {
 	if q.invalid && o.InvalidQueryReturnsNoRows {
 		q.branches = nil
 	}
+	if view, ok := o.Views[request.Table]; ok {
+		view.distort(&q)
+	}
 	if t.columns()[domainColumn] && request.Params.Get("sysparm_query_no_domain") != "true" {
 		q.keepToGlobalDomain()
 	}
 	return newSearch(t, q, request.Time), nil
+}
+
+// tieSeed decides the order of the rows that a request's sort does not tell apart.
+func (o *Options) tieSeed(request *Request) uint64 {
+	if view, ok := o.Views[request.Table]; ok && !view.Shuffled {
+		return 0
+	}
+	return uint64(request.N)
+}
+
+func (o *Options) literalZone() *time.Location {
+	if o.LiteralsInUTC {
+		return time.UTC
+	}
+	return o.zone()
 }
 
 func (o *Options) zone() *time.Location { return cmp.Or(o.Zone, time.UTC) }
@@ -179,19 +262,6 @@ func (o *Options) bounds(params url.Values) (offset, limit int) {
 		limit = min(limit, o.MaxLimit)
 	}
 	return number("sysparm_offset"), limit
-}
-
-// visibleColumns are in an order that is fixed but, like the real one, means nothing.
-func (o *Options) visibleColumns(request *Request, t table) []string {
-	fields := request.Params.Get("sysparm_fields")
-	wanted := strings.Split(strings.ReplaceAll(fields, " ", ""), ",")
-	columns := slices.DeleteFunc(slices.Sorted(maps.Keys(t.columns())), func(column string) bool {
-		return o.HiddenFields[request.Table+"."+column] || fields != "" && !slices.Contains(wanted, column)
-	})
-	slices.SortStableFunc(columns, func(a, b string) int {
-		return cmp.Compare(crc32.ChecksumIEEE([]byte(a)), crc32.ChecksumIEEE([]byte(b)))
-	})
-	return columns
 }
 
 func sleep(ctx context.Context, d time.Duration) {

@@ -55,7 +55,7 @@ func TestRefusals(t *testing.T) {
 		r.Configure(func(o *Options) { o.Forbidden["secret"], o.MaxLimit, o.MaxQueryForLinks = true, 2, 5 })
 		r.want("unknown", r.get("nope", "").body, `{"error":{"message":"Invalid table nope","detail":null},"status":"failure"}`)
 		r.want("forbidden", r.get("secret", "").StatusCode, 403)
-		r.want("long URL", r.get("t", strings.Repeat("x", maxURL)).StatusCode, 414)
+		r.want("long URL", r.get("t", strings.Repeat("x", defaultMaxURL)).StatusCode, 414)
 		r.want("long query", r.get("t", encode("ORDERBYsys_id")).StatusCode, 400)
 		r.want("suppressed", r.ids(r.get("t", encode("ORDERBYsys_id")+"&sysparm_suppress_pagination_header=true")), "a B")
 	})

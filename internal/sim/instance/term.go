@@ -90,7 +90,8 @@ func (t term) matches(value string) bool {
 	if value == "" {
 		return false // An empty value is in no range.
 	}
-	switch c := compare(t.column, value, t.operand); t.operator {
+	c := compare(t.column, value, t.operand)
+	switch t.operator {
 	case ">":
 		return c > 0
 	case ">=":
