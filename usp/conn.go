@@ -7,6 +7,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
 // The verbs of control messages.
@@ -44,7 +46,10 @@ func (c *conn) start(ws *websocket.Conn) {
 	ws.SetReadLimit(16 << 20) // An error report may quote a whole record.
 	go func() {
 		defer close(c.flushed)
-		_ = c.socket.flush(ctx) // Closing the socket makes the reader report the failure.
+		_ = c.socket.flush(ctx)
+		// A write fails when the cloud hangs up, and its reason may still be unread.
+		// After a moment for that, closing the socket makes the reader report the failure.
+		_ = when.Sleep(ctx, time.Second)
 		_ = c.socket.Close()
 	}()
 }

@@ -25,6 +25,11 @@ func (e Event) JSON() ([]byte, error) {
 	return text.Bytes(), nil
 }
 
+// describe names the event for the log, without its record.
+func (e Event) describe() string {
+	return fmt.Sprintf("a %s event of %s, %d bytes", e.Type, e.Time.UTC().Format(time.RFC3339), len(e.Payload))
+}
+
 // appendMessage appends the event as a data message. As in the vendor's
 // client, zero values are left out and integers are 64 bits wide.
 func (e *Event) appendMessage(b []byte, seq uint64, wantAck bool) []byte {

@@ -2,7 +2,7 @@ package usp
 
 import (
 	"cmp"
-	"fmt"
+	"iter"
 	"sync"
 	"time"
 )
@@ -29,7 +29,7 @@ type batch struct {
 // Sequence numbers obey first <= next <= end.
 type queue struct {
 	maxBytes, maxEvents int
-	sendable, roomy     signal
+	sendable, hasSpace  signal
 
 	mu          sync.Mutex
 	batches     []batch
@@ -42,6 +42,8 @@ type queue struct {
 	flightLimit int
 	pausedUntil time.Time
 	pausedTotal time.Duration
+	lone        uint64 // the latest event that this connection sent alone
+	oversize    oversize
 }
 
 // signal wakes one waiter, now or when it next waits.
@@ -57,7 +59,7 @@ func (s signal) raise() {
 func newQueue(o BufferOptions) *queue {
 	return &queue{
 		maxBytes: cmp.Or(o.MaxBytes, 16<<20), maxEvents: cmp.Or(o.BufferCapacity, 100_000),
-		sendable: make(signal, 1), roomy: make(signal, 1),
+		sendable: make(signal, 1), hasSpace: make(signal, 1),
 		first: 1, next: 1, end: 1,
 	}
 }
@@ -82,7 +84,11 @@ func (q *queue) add(b batch) bool {
 func (q *queue) rewind() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.next, q.window, q.flight, q.flightLimit = q.first, 1, 0, leastFlight
+	q.next = q.first
+	q.window = 1
+	q.flight = 0
+	q.flightLimit = leastFlight
+	q.lone = 0
 }
 
 // chunk is a run of encoded messages.
@@ -96,40 +102,75 @@ type chunk struct {
 //
 // The cloud acks promptly only when asked, and each ack costs it a call. So
 // the messages that ask are those at every half window, the last of a batch,
-// and the last of the chunk, after which there may be a pause.
+// and those after which there may be a pause: the last of the chunk, and the
+// last before an event that must travel alone.
 func (q *queue) take(c *chunk) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	c.data, c.ends = c.data[:0], c.ends[:0]
-	hasRoom := func() bool { return q.next-q.first < q.window && q.flight < min(q.flightLimit, q.maxBytes) }
-	if !hasRoom() || time.Now().Before(q.pausedUntil) {
+	if !q.mayFly() || time.Now().Before(q.pausedUntil) {
 		return
 	}
-	skip := int(q.next - q.first)
-	for _, b := range q.batches {
-		for i := skip; i < len(b.events); i++ {
-			event, seq := &b.events[i], q.next
-			q.next, q.highest = seq+1, max(q.highest, seq)
-			q.flight += len(event.Payload)
-			last := !hasRoom() || len(c.data)+len(event.Payload) >= chunkBytes
-			c.data = event.appendMessage(c.data, seq, last || i == len(b.events)-1 || seq%max(1, q.window/2) == 0)
-			c.ends = append(c.ends, len(c.data))
-			if last {
-				return
-			}
+	for seq, event := range q.eventsFrom(q.next) {
+		alone := q.oversize.travelsAlone(seq, len(event.Payload))
+		if alone && seq != q.first {
+			return
 		}
-		skip = max(0, skip-len(b.events))
+		q.next = seq + 1
+		q.highest = max(q.highest, seq)
+		q.flight += len(event.Payload)
+		if alone {
+			q.lone = seq
+		}
+		endsChunk := !q.mayFly() || len(c.data)+len(event.Payload) >= chunkBytes
+		c.data = event.appendMessage(c.data, seq, endsChunk || q.asksForAck(seq, event))
+		c.ends = append(c.ends, len(c.data))
+		if endsChunk {
+			return
+		}
 	}
 }
 
-// ack releases the events up to and including seq, and tells their owners. It
-// ignores a number that is stale or was never sent.
-func (q *queue) ack(seq uint64) {
-	for _, b := range q.release(seq) {
-		b.acked(len(b.events))
+// mayFly reports whether another message may join those in flight.
+func (q *queue) mayFly() bool {
+	return q.next-q.first < q.window && q.flight < min(q.flightLimit, q.maxBytes) && q.lone < q.first
+}
+
+func (q *queue) asksForAck(seq uint64, event queued) bool {
+	nextWaits := event.following != nil && q.oversize.travelsAlone(seq+1, len(event.following.Payload))
+	return event.following == nil || nextWaits || seq%max(1, q.window/2) == 0
+}
+
+// queued is an event in the queue.
+type queued struct {
+	*Event
+	following *Event // in the same batch, or nil
+}
+
+// eventsFrom yields the events from a sequence number on, with their numbers.
+// The caller holds the lock.
+func (q *queue) eventsFrom(start uint64) iter.Seq2[uint64, queued] {
+	return func(yield func(uint64, queued) bool) {
+		seq := start
+		skip := int(start - q.first)
+		for _, b := range q.batches {
+			for i := skip; i < len(b.events); i++ {
+				event := queued{Event: &b.events[i]}
+				if i+1 < len(b.events) {
+					event.following = &b.events[i+1]
+				}
+				if !yield(seq, event) {
+					return
+				}
+				seq++
+			}
+			skip = max(0, skip-len(b.events))
+		}
 	}
 }
 
+// release removes the events up to and including seq, and returns them for
+// their owners to be told. It ignores a number that is stale or was never sent.
 func (q *queue) release(seq uint64) (released []batch) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -148,7 +189,8 @@ func (q *queue) release(seq uint64) (released []batch) {
 			q.first++
 		}
 		released = append(released, batch{b.events[:n], b.acked})
-		if b.events = b.events[n:]; len(b.events) == 0 {
+		b.events = b.events[n:]
+		if len(b.events) == 0 {
 			*b, q.batches = batch{}, q.batches[1:]
 		}
 	}
@@ -157,7 +199,7 @@ func (q *queue) release(seq uint64) (released []batch) {
 		q.flightLimit = min(q.flightLimit+flight-q.flight, mostFlight)
 	}
 	q.sendable.raise()
-	q.roomy.raise()
+	q.hasSpace.raise()
 	return released
 }
 
@@ -188,20 +230,19 @@ func (q *queue) describeOldest() string {
 	if len(q.batches) == 0 {
 		return "nothing"
 	}
-	e := q.batches[0].events[0]
-	return fmt.Sprintf("a %s event of %s, %d bytes", e.Type, e.Time.UTC().Format(time.RFC3339), len(e.Payload))
+	return q.batches[0].events[0].describe()
 }
 
-// gauge is a reading of the queue.
-type gauge struct {
+// snapshot is the state of the queue at one moment.
+type snapshot struct {
 	first       uint64
 	inFlight    bool
 	pausedUntil time.Time
 	pausedTotal time.Duration
 }
 
-func (q *queue) gauge() gauge {
+func (q *queue) snapshot() snapshot {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return gauge{q.first, q.next > q.first, q.pausedUntil, q.pausedTotal}
+	return snapshot{q.first, q.next > q.first, q.pausedUntil, q.pausedTotal}
 }

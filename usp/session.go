@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"sync"
 	"time"
@@ -36,7 +37,7 @@ func (c *Client) serve(ctx context.Context, conn *conn) error {
 	tasks.Go(func() { end(c.receive(conn)) })
 	tasks.Go(func() { end(c.watch(session, conn)) })
 	end(c.send(session, conn)) // It returns first, so that no data follows the close frame.
-	if cause := context.Cause(session); ctx.Err() != nil || errors.Is(cause, errReconnect) {
+	if ctx.Err() != nil || errors.Is(context.Cause(session), errReconnect) {
 		conn.close()
 	} else {
 		conn.drop()
@@ -52,7 +53,8 @@ func (c *Client) send(ctx context.Context, conn *conn) error {
 	pack, framer := c.packer(), newFramer()
 	for {
 		next.data = reusable(next.data)
-		if c.queue.take(&next); len(next.ends) == 0 {
+		c.queue.take(&next)
+		if len(next.ends) == 0 {
 			if err := c.awaitSendable(ctx); err != nil {
 				return err
 			}
@@ -71,7 +73,7 @@ func (c *Client) send(ctx context.Context, conn *conn) error {
 
 func (c *Client) awaitSendable(ctx context.Context) error {
 	var resume <-chan time.Time
-	if until := c.queue.gauge().pausedUntil; until.After(c.resumed) {
+	if until := c.queue.snapshot().pausedUntil; until.After(c.resumed) {
 		resume = time.After(time.Until(until))
 	}
 	select {
@@ -102,10 +104,20 @@ func (c *Client) packer() func(message []byte) []byte {
 
 // receive obeys the cloud until the connection is closed.
 func (c *Client) receive(conn *conn) error {
+	blamedSize := false // by an error report that no ack has followed
 	for {
 		message, err := conn.read(context.Background()) // Cancelling a read would rule out a clean close.
 		if err != nil {
+			if blamedSize || closedForSize(err) {
+				return fmt.Errorf("%w: %w", errTooLarge, err)
+			}
 			return err
+		}
+		switch message.Verb {
+		case verbError:
+			blamedSize = saysTooLarge.MatchString(message.Error)
+		case verbAck:
+			blamedSize = false
 		}
 		if err := c.obey(message); err != nil {
 			return err
@@ -117,32 +129,34 @@ func (c *Client) obey(message control) error {
 	switch message.Verb {
 	case verbReady:
 	case verbAck:
-		c.queue.ack(message.Seq)
+		for _, b := range c.queue.release(message.Seq) {
+			c.owner.run(func() { b.acked(len(b.events)) })
+		}
 	case verbFlow:
 		c.queue.resize(message.Window)
 	case verbBackOff:
-		c.backOff(time.Duration(min(max(message.Seconds, 0), longestPause.Seconds()) * float64(time.Second)))
+		seconds := min(max(message.Seconds, 0), longestPause.Seconds())
+		c.backOff(time.Duration(seconds * float64(time.Second)))
 	case verbReconnect:
 		return errReconnect
 	case verbError:
 		text := c.dialer.scrub(message.Error)
-		c.log.Error("LimaCharlie reported an error", "error", fmt.Sprintf("%.500s", text))
+		c.owner.log(slog.LevelError, "LimaCharlie reported an error", "error", fmt.Sprintf("%.500s", text))
 		if strings.Contains(text, overThroughput) {
 			c.backOff(throughputPause)
-		} else if c.hooks.Rejected != nil {
-			c.hooks.Rejected(text)
+		} else {
+			c.owner.rejected(text)
 		}
 	default:
-		c.log.Warn("ignoring a control message that this client does not know", "verb", fmt.Sprintf("%.50s", message.Verb))
+		c.owner.log(slog.LevelWarn, "ignoring a control message that this client does not know", "verb", fmt.Sprintf("%.50s", message.Verb))
 	}
 	return nil
 }
 
 func (c *Client) backOff(d time.Duration) {
 	total := c.queue.pause(d)
-	if time.Since(c.saidThrottled) >= time.Minute {
-		c.saidThrottled = time.Now()
-		c.log.Warn(fmt.Sprintf("backing off %.0f seconds: LimaCharlie is the bottleneck, so reading waits and nothing is dropped; "+
+	if c.throttleLog.allow() {
+		c.owner.log(slog.LevelWarn, fmt.Sprintf("backing off %.0f seconds: LimaCharlie is the bottleneck, so reading waits and nothing is dropped; "+
 			"if this lasts, collect less or raise the organization's quota", d.Seconds()), "paused_in_all", when.Short(total.Round(time.Second)))
 	}
 }
@@ -170,8 +184,9 @@ func (c *Client) watch(ctx context.Context, conn *conn) error {
 		case <-silence.C:
 			return fmt.Errorf("LimaCharlie has been silent for %s", when.Short(limit))
 		case now := <-tick.C:
-			if g := c.queue.gauge(); !g.inFlight || g.first != oldest || now.Before(g.pausedUntil) {
-				oldest, progressed = g.first, now
+			queue := c.queue.snapshot()
+			if !queue.inFlight || queue.first != oldest || now.Before(queue.pausedUntil) {
+				oldest, progressed = queue.first, now
 			} else if now.Sub(progressed) >= ackLimit {
 				return fmt.Errorf("LimaCharlie has acknowledged nothing for %s", when.Short(ackLimit))
 			}

@@ -29,6 +29,7 @@ type world struct {
 	url     string
 	options Options
 	client  *Client
+	replace func(Event) Event
 	shipped int
 	acked   atomic.Int64
 
@@ -62,6 +63,7 @@ func (w *world) open() {
 	client, err := Open(w.options, Hooks{
 		Logger:   slog.New(slog.NewTextHandler(w, nil)),
 		Rejected: func(reason string) { w.locked(func() { w.rejected = append(w.rejected, reason) }) },
+		Replace:  w.replace,
 		Refused:  func(err error) { w.locked(func() { w.refused = err }) },
 	})
 	if err != nil {

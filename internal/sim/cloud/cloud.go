@@ -41,6 +41,9 @@ type Options struct {
 	Refusal string
 	// BytesPerSecond limits decoded messages, as the free tier does.
 	BytesPerSecond int
+	// MaxMessage is the most bytes that a message may have on the wire; zero for
+	// any number. A larger one is lost, and the connection closed with status 1009.
+	MaxMessage int
 
 	// Sink receives events instead of Events. Connections call it concurrently.
 	Sink func(Event)
@@ -72,6 +75,8 @@ const (
 	// Swallow neither keeps nor acks it, or anything later on the connection,
 	// which stays open and answers pings.
 	Swallow
+	// TooLarge loses it, sends an error that blames its size, and hangs up.
+	TooLarge
 )
 
 // Cloud is an http.Handler, safe for concurrent use.

@@ -111,6 +111,10 @@ func (k *connection) readMessages() {
 			return
 		}
 		o := k.cloud.currentOptions()
+		if o.MaxMessage > 0 && frame.Len() > o.MaxMessage {
+			_ = k.socket.Close(websocket.StatusMessageTooBig, "")
+			return
+		}
 		m, err := k.decoder.decode(kind, frame.Bytes(), o.Discard)
 		k.cloud.violate("message", err)
 		if err == nil && !k.receive(m, o) {
@@ -152,6 +156,12 @@ func (k *connection) receive(m message, o Options) bool {
 	case BackOff:
 		c.keep(m.Event, o)
 		k.send(control{Verb: "bo", Seconds: 2})
+	case TooLarge:
+		c.mu.Lock()
+		delete(k.sequence.checksums, m.Seq) // The client may send another payload in its place.
+		c.mu.Unlock()
+		k.dismiss("message is too large")
+		return false
 	case Reject:
 		k.send(control{Verb: "error", Error: "failed to process event"})
 	}

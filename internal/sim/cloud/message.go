@@ -44,7 +44,8 @@ func (d *decoder) decode(kind websocket.MessageType, frame []byte, skipRecord bo
 	}
 	if d.compressed {
 		var err error
-		if frame, err = d.inflate(frame); err != nil {
+		frame, err = d.inflate(frame)
+		if err != nil {
 			return message{}, fmt.Errorf("not the gzip that was declared: %w", err)
 		}
 	}

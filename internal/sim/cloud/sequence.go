@@ -55,7 +55,8 @@ func (s *sequence) received(m message) error {
 
 func (s *sequence) check(m message) error {
 	checksum, replayed := s.checksums[m.Seq]
-	switch first := s.last == 0; {
+	first := s.last == 0
+	switch {
 	case first && m.Seq > s.acked+1:
 		return fmt.Errorf("connection starts at %d, but %d was never acked", m.Seq, s.acked+1)
 	case first && m.Seq <= s.seenAcked:
