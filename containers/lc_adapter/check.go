@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/problem"
 )
 
 func (p *program) checkCommand() *cobra.Command {
@@ -34,53 +32,68 @@ The exit code is 1 if collection would be wrong, and 78 if the config cannot be 
 
 // check tries a config, and fails if collection would be wrong.
 func (p *program) check(ctx context.Context, words []string, asJSON bool) error {
-	pl, err := p.readAndFetch(ctx, words)
+	plan, err := p.loader().Read(words)
+	if err == nil {
+		plan, err = plan.Current(ctx)
+	}
 	if err != nil && !asJSON {
 		return err
-	} else if err != nil {
-		pl = &plan{}
-		pl.problems.Merge("", err)
 	}
-	var findings []adapter.Finding
-	for _, warning := range pl.warnings {
-		findings = append(findings, adapter.Finding{Status: adapter.Warn, Check: "config", Detail: warning.String()})
+	if err != nil { // Whoever asks for JSON gets it, whatever went wrong.
+		plan = &load.Plan{}
+		plan.Problems.Merge("", err)
 	}
-	for _, one := range pl.problems {
-		findings = append(findings, adapter.Finding{Status: adapter.Fail, Check: "config", Detail: one.String()})
+
+	findings := checkPlan(ctx, plan)
+	passed := !slices.ContainsFunc(findings, func(f adapter.Finding) bool { return f.Status == adapter.Fail })
+	var printErr error
+	if asJSON {
+		printErr = p.printJSON(checkReport{OK: passed, Findings: findings})
+	} else {
+		p.printFindings(findings, len(plan.Jobs) > 1)
 	}
-	for _, j := range pl.jobs {
-		if checker, ok := j.Config.(adapter.Checker); ok && len(pl.problems) == 0 {
+	switch {
+	case len(plan.Problems) > 0:
+		return errors.Join(errReported, adapter.ErrConfig)
+	case !passed:
+		return errReported
+	}
+	return printErr
+}
+
+// checkReport is what check --json prints.
+type checkReport struct {
+	OK       bool              `json:"ok"`
+	Findings []adapter.Finding `json:"findings"`
+}
+
+// checkPlan judges the config itself, and if that is valid has each adapter try its services.
+func checkPlan(ctx context.Context, plan *load.Plan) (findings []adapter.Finding) {
+	add := func(status adapter.Status, check string, problems problem.List) {
+		for _, one := range problems {
+			findings = append(findings, adapter.Finding{Status: status, Check: check, Detail: one.String()})
+		}
+	}
+	add(adapter.Warn, "config", plan.Warnings)
+	add(adapter.Fail, "config", plan.Problems)
+
+	valid := len(plan.Problems) == 0
+	if valid {
+		var claims [][]string
+		for _, job := range plan.Jobs {
+			claims = append(claims, job.Claims(ctx))
+		}
+		add(adapter.Fail, "state", load.SharedPositions(plan.Jobs, claims))
+	}
+	for _, job := range plan.Jobs {
+		checker, canCheck := job.Config.(adapter.Checker)
+		if valid && canCheck {
 			findings = append(findings, checker.Check(ctx)...)
 		} else {
 			findings = append(findings, adapter.Finding{Status: adapter.Unknown, Check: "services", Detail: "no service was tried"})
 		}
 	}
-
-	passed := !slices.ContainsFunc(findings, func(f adapter.Finding) bool { return f.Status == adapter.Fail })
-	if asJSON {
-		err = p.printJSON(struct {
-			OK       bool              `json:"ok"`
-			Findings []adapter.Finding `json:"findings"`
-		}{passed, findings})
-	} else {
-		p.printFindings(findings, len(pl.jobs) > 1)
-	}
-	switch {
-	case len(pl.problems) > 0:
-		return errors.Join(errReported, adapter.ErrConfig)
-	case !passed:
-		return errReported
-	}
-	return err
-}
-
-// readAndFetch reads a plan, and replaces a managed one by what LimaCharlie holds now.
-func (p *program) readAndFetch(ctx context.Context, words []string) (*plan, error) {
-	pl, err := p.read(words)
-	if err == nil && pl.managed != nil && len(pl.problems) == 0 {
-		pl, _, err = p.fetch(ctx, pl.managed)
-	}
-	return pl, err
+	return findings
 }
 
 func (p *program) printFindings(findings []adapter.Finding, several bool) {
@@ -100,22 +113,4 @@ func (p *program) printFindings(findings []adapter.Finding, several bool) {
 		fmt.Fprintf(p.stdout, "%-8s %s\n", f.Status, oneLine(line))
 	}
 	fmt.Fprintf(p.stdout, "\n%d ok, %d warnings, %d unknown, %d failed\n", counts[adapter.Pass], counts[adapter.Warn], counts[adapter.Unknown], counts[adapter.Fail])
-}
-
-// oneLine keeps text from elsewhere from breaking a line or driving the terminal.
-func oneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
-func (p *program) printJSON(value any) error {
-	text, err := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
-	if err == nil {
-		_, err = fmt.Fprintf(p.stdout, "%s\n", text)
-	}
-	return err
 }

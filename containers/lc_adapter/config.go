@@ -3,12 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
-
-	"github.com/uspadapters/usp-adapters/internal/adapter"
-	"github.com/uspadapters/usp-adapters/internal/config"
 )
 
 func (p *program) configCommand() *cobra.Command {
@@ -26,33 +22,12 @@ func (p *program) configCommand() *cobra.Command {
 
 // showConfig prints the config in effect. It resolves no reference.
 func (p *program) showConfig(ctx context.Context, words []string) error {
-	pl, err := p.readAndFetch(ctx, words)
+	plan, err := currentPlan(ctx, p.loader(), words)
 	if err != nil {
 		return err
 	}
-	if err := p.report(pl); err != nil {
-		return err
+	if plan.Healthcheck != "" {
+		fmt.Fprintf(p.stdout, "healthcheck: %q\n", plan.Healthcheck)
 	}
-	if pl.healthcheck != "" {
-		fmt.Fprintf(p.stdout, "healthcheck: %q\n", pl.healthcheck)
-	}
-	return printConfig(p.stdout, pl)
-}
-
-func printConfig(w io.Writer, pl *plan) error {
-	for i, j := range pl.jobs {
-		settings := j.Settings()
-		if expander, ok := j.Config.(adapter.Expander); ok {
-			settings = expander.Expanded()
-		}
-		text, err := config.Encode(j.typeName, settings)
-		if err != nil {
-			return err
-		}
-		if i > 0 {
-			fmt.Fprintln(w, "---")
-		}
-		fmt.Fprintf(w, "%s", text)
-	}
-	return nil
+	return plan.Print(p.stdout)
 }

@@ -141,8 +141,10 @@ func (d *demo) tally() (intact, replayed, wrong int) {
 	numbers := map[string]uint64{}
 	for _, event := range d.cloud.Events() {
 		id, _ := event.Record["sys_id"].(string)
-		switch first, repeated := numbers[id]; {
-		case !maps.EqualFunc(event.Record, d.rows[id], func(got any, want string) bool { return got == want }), repeated && first != event.Seq:
+		first, repeated := numbers[id]
+		verbatim := maps.EqualFunc(event.Record, d.rows[id], func(got any, want string) bool { return got == want })
+		switch {
+		case !verbatim, repeated && first != event.Seq:
 			wrong++
 		case repeated:
 			replayed++

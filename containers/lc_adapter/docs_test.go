@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/internal/config"
 )
 
@@ -43,10 +44,9 @@ func docsText(t *testing.T, path string) string {
 }
 
 // docsPlan reads a config, which resolves no reference and makes no request.
-func docsPlan(t *testing.T, path string) *plan {
+func docsPlan(t *testing.T, path string) *load.Plan {
 	t.Helper()
-	p := &program{types: adapterTypes, stdout: io.Discard, stderr: io.Discard}
-	pl, err := p.read([]string{"servicenow", path})
+	pl, err := load.Loader{Types: adapterTypes, Stderr: io.Discard}.Read([]string{"servicenow", path})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,8 +56,11 @@ func docsPlan(t *testing.T, path string) *plan {
 func docsWantClean(t *testing.T, path string) {
 	t.Helper()
 	pl := docsPlan(t, path)
-	if err := slices.Concat(pl.problems, pl.warnings).Err(); err != nil {
+	if err := slices.Concat(pl.Problems, pl.Warnings).Err(); err != nil {
 		t.Error(err)
+	}
+	if pl.Managed != nil && len(pl.Managed.Doubts) > 0 {
+		t.Error(pl.Managed.Doubts)
 	}
 }
 
@@ -69,7 +72,7 @@ func TestDocsExamplesLoad(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			if name == "cloud-sensor.yaml" {
-				if problems := docsPlan(t, path).problems; len(problems) != 1 || !strings.Contains(problems[0].Text, "hives.external_adapter") {
+				if problems := docsPlan(t, path).Problems; len(problems) != 1 || !strings.Contains(problems[0].Text, "hives.external_adapter") {
 					t.Errorf("want only the advice to move the record, got %v", problems)
 				}
 				path = docsWrite(t, strings.ReplaceAll(docsText(t, path), "cloud_sensor:", "external_adapter:"))
@@ -99,7 +102,7 @@ func TestDocsConfigBlocksLoad(t *testing.T) {
 			t.Run(filepath.Base(page), func(t *testing.T) {
 				if path := docsWrite(t, block[1]); docsDestination.MatchString(block[1]) {
 					docsWantClean(t, path)
-				} else if err := docsPlan(t, path).warnings.Err(); err != nil {
+				} else if err := docsPlan(t, path).Warnings.Err(); err != nil {
 					t.Error(err)
 				}
 			})

@@ -92,7 +92,7 @@ func describeKeys(settings any) string {
 // completeConfig completes the operands TYPE [FILE] [key=value ...] in a shell.
 func (p *program) completeConfig(_ *cobra.Command, words []string, partial string) ([]string, cobra.ShellCompDirective) {
 	if len(words) == 0 {
-		return append(p.typeNames(), "cloud"), cobra.ShellCompDirectiveNoFileComp
+		return append(p.loader().TypeNames(), "cloud"), cobra.ShellCompDirectiveNoFileComp
 	}
 	newConfig := p.types[words[0]]
 	// The word after the type is most often a file, which the shell completes when there is nothing else.

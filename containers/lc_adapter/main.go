@@ -10,6 +10,7 @@ import (
 	"time"
 	_ "time/tzdata" // For CRON_TZ, on hosts and in images that have no zone files.
 
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/service"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/servicenow"
 )
@@ -25,18 +26,27 @@ func main() {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	signal.Ignore(syscall.SIGPIPE) // So that a closed pipe is an error, and progress is still saved.
 	go func() {
-		awaitImpatience(signals, stop)
+		awaitSecondSignal(signals, stop)
 		fmt.Fprintln(os.Stderr, "lc_adapter: quitting without waiting for acks")
 		os.Exit(exitFailure)
 	}()
-	p := &program{types: adapterTypes, environ: os.Environ(), stdout: os.Stdout, stderr: os.Stderr}
-	os.Exit(p.launch(ctx, systemServices, os.Args[1:]))
+	p := &program{
+		types:         adapterTypes,
+		environ:       os.Environ(),
+		stateDir:      os.Getenv("LC_DEFAULT_STATE_DIR"),
+		stdout:        os.Stdout,
+		stderr:        os.Stderr,
+		services:      service.System(),
+		notifyReloads: func(reloads chan<- os.Signal) { signal.Notify(reloads, syscall.SIGHUP) },
+	}
+	os.Exit(p.main(ctx, os.Args[1:]))
 }
 
-// awaitImpatience calls stop at the first signal, and returns at the second. An
+// awaitSecondSignal calls stop at the first signal, and returns at the second. An
 // instant repeat is no second: GNU timeout signals a process and then its group.
-func awaitImpatience(signals <-chan os.Signal, stop func()) {
-	first, at := <-signals, time.Now()
+func awaitSecondSignal(signals <-chan os.Signal, stop func()) {
+	first := <-signals
+	at := time.Now()
 	stop()
 	for next := range signals {
 		if next != first || time.Since(at) > 50*time.Millisecond {

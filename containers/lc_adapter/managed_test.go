@@ -80,7 +80,7 @@ func TestBadManagedConfigLeavesTheOldOneRunning(t *testing.T) {
 					t.Errorf("%d failed logins risk the account", n)
 				}
 
-				b.cloud.SetAdapterConfig("guid", b.document(nil))
+				b.cloud.SetAdapterConfig("guid", b.document(map[string]any{"page_size": 100}))
 				b.trickle(time.Minute)
 				b.expectEachOnce(t, "once mended")
 				expectIn(t, &b.output, switching)
@@ -224,4 +224,69 @@ func TestFeedThatAlreadyFailsBlocksNoManagedChange(t *testing.T) {
 			expectEqual(t, "the exit code", stop(), 0)
 		})
 	}
+}
+
+func TestRecordThatEndsItsRunDoesNotEndTheService(t *testing.T) {
+	for name, end := range map[string]map[string]any{
+		"latest":             {"latest": "-1m"},
+		"once":               {"once": true, "earliest": "-1h"},
+		"a range that fails": {"latest": "-1m", "feeds": []any{map[string]any{"table": "sys_audit"}, map[string]any{"table": "absent"}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, func(t *testing.T, b *bubble) {
+				b.insert(5, 10*time.Minute, time.Minute)
+				stop := b.follow(b.document(end))
+				b.pass(time.Hour)
+				b.expectEachOnce(t, "after the run")
+				expectIn(t, &b.output, "nothing is collected until the record changes")
+
+				b.cloud.SetAdapterConfig("guid", b.document(nil))
+				b.trickle(3 * time.Minute)
+				b.expectEachOnce(t, "under the next record")
+				expectEqual(t, "the exit code", stop(), 0)
+			})
+		})
+	}
+}
+
+func TestRecordSavedAgainUnchangedRepeatsNoRange(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		b.insert(5, 10*time.Minute, time.Minute)
+		document := b.document(map[string]any{"earliest": "-1d", "latest": "-1m"})
+		b.follow(document)
+		b.pass(5 * time.Minute)
+		b.cloud.SetAdapterConfig("guid", document)
+		b.pass(5 * time.Minute)
+		expectIn(t, &b.output, "saved again with the same settings")
+		b.expectEachOnce(t, "after the save")
+	})
+}
+
+func TestHostFileIsMergedWithTheRecordByFeedName(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		dir := filepath.Join(t.TempDir(), "state")
+		b.instance.CreateTable("sysevent")
+		b.instance.Insert("sysevent", time.Now(), instance.Row{"name": "login"})
+		b.insert(3, time.Minute, 0)
+		feeds := []any{map[string]any{"table": "sys_audit"}, map[string]any{"name": "logins", "table": "sysevent"}}
+		b.cloud.SetAdapterConfig("guid", b.document(map[string]any{"feeds": feeds}))
+		stop := b.start("cloud", b.file("cloud: {conf_guid: guid, oid: "+cloud.OID+"}\nstate_dir: '"+dir+"'\n"+
+			"servicenow: {feeds: [{name: logins, enabled: false}]}"))
+		b.pass(5 * time.Minute)
+		expectEqual(t, "the exit code", stop(), 0)
+		b.expectEachOnce(t, "the record's first feed")
+		expectEqual(t, "events", b.cloud.Count(), 3)
+		_, err := os.Stat(filepath.Join(dir, "state.db"))
+		expectEqual(t, "looking for the state", err, nil)
+	})
+}
+
+func TestShowConfigMasksCredentialsInAURL(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		options := b.clientOptions(cloud.InstallationKey)
+		options["dest_url"] = b.socketURL() + "?token=hunter2"
+		b.follow(b.document(map[string]any{"client_options": options}), "show_config=true")()
+		expectIn(t, &b.output, "/usp?********")
+		expectEqual(t, "the token was printed", strings.Contains(b.output.String(), "hunter2"), false)
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/monitor"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/internal/sim/instance"
@@ -17,14 +18,14 @@ import (
 const healthy = `200 {"status":"ok"}`
 
 // watched starts n adapters of one name under a monitor that has no port.
-func (b *bubble) watched(n int) *monitor {
+func (b *bubble) watched(n int) *monitor.Monitor {
 	var instances []adapter.Instance
 	for range n {
-		pl, err := b.program.read(b.words("name=prod"))
+		pl, err := b.program.loader().Read(b.words("name=prod"))
 		if err != nil {
 			b.t.Fatal(err)
 		}
-		in, err := pl.jobs[0].Open(b.t.Context(), nil)
+		in, err := pl.Jobs[0].Open(b.t.Context(), nil)
 		if err != nil {
 			b.t.Fatal(err)
 		}
@@ -32,13 +33,16 @@ func (b *bubble) watched(n int) *monitor {
 		b.t.Cleanup(func() { _ = in.Shutdown(b.t.Context()) })
 		instances = append(instances, in)
 	}
-	m := &monitor{log: slog.New(slog.DiscardHandler)}
-	m.watch(instances...)
+	m, err := monitor.Listen("", slog.New(slog.DiscardHandler))
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	m.Watch(instances...)
 	b.pass(time.Second)
 	return m
 }
 
-func ask(m *monitor, path string) string {
+func ask(m *monitor.Monitor, path string) string {
 	answer := httptest.NewRecorder()
 	m.ServeHTTP(answer, httptest.NewRequestWithContext(context.Background(), http.MethodGet, path, nil))
 	return fmt.Sprint(answer.Code, " ", answer.Body)
@@ -46,7 +50,7 @@ func ask(m *monitor, path string) string {
 
 func TestProcessIsAliveButUnreadyWhileStarting(t *testing.T) {
 	for path, want := range map[string]string{"/": healthy, "/any/path": healthy, "/readyz": `503 {"status":"unready","reasons":["starting"]}`} {
-		expectEqual(t, path, ask(&monitor{}, path), want)
+		expectEqual(t, path, ask(&monitor.Monitor{}, path), want)
 	}
 }
 
@@ -91,14 +95,4 @@ func TestMetricsAreLabelledByAdapterAndFeed(t *testing.T) {
 				`lc_adapter_throttled_seconds_total{by="limacharlie",name="`+name+`"} 0`+"\n")
 		}
 	})
-}
-
-func TestHealthcheckIsAPortOrAHostAndPort(t *testing.T) {
-	for setting, want := range map[string]string{"": "", "0": "", "8080": ":8080", "[::1]:80": "[::1]:80", "65536": "refused", "localhost": "refused", "::1": "refused"} {
-		got, err := listenAddress(setting)
-		if err != nil {
-			got = "refused"
-		}
-		expectEqual(t, setting, got, want)
-	}
 }

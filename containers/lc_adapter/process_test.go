@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -130,11 +131,27 @@ func TestFirstSignalWaitsForAcksAndASecondQuits(t *testing.T) {
 	}
 }
 
+func TestHangupReloadsTheFile(t *testing.T) {
+	t.Parallel()
+	s := newServices(onLoopback(t.Cleanup))
+	s.instance.CreateTable("incident")
+	s.insert(10, time.Minute, 0)
+	path := docsWrite(t, "servicenow: {feeds: [{table: incident}]}")
+	p := s.command(t, "lc_adapter", slices.Insert(s.words(), 1, path)...).start()
+	p.awaitLog("usp-client connected")
+	expectEqual(t, "rewriting the file", os.WriteFile(path, []byte("servicenow: {feeds: [{table: sys_audit}]}"), 0o600), nil)
+	p.signal(syscall.SIGHUP)
+	s.awaitAll(t)
+	p.signal(syscall.SIGTERM)
+	p.expectExit(0)
+	s.expectEachOnce(t, "after the reload")
+}
+
 func TestInstantRepeatOfASignalIsNotASecondOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		signals, steps := make(chan os.Signal, 2), make(chan string, 2)
 		go func() {
-			awaitImpatience(signals, func() { steps <- "stop" })
+			awaitSecondSignal(signals, func() { steps <- "stop" })
 			steps <- "quit"
 		}()
 		signals <- syscall.SIGTERM

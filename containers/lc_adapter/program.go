@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
+	"os"
 	"strings"
 
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/service"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
-	"github.com/uspadapters/usp-adapters/internal/config"
 )
 
 // The exit codes. The last two are those of sysexits.h, and tell a service
@@ -28,13 +28,26 @@ var errReported = errors.New("reported")
 type program struct {
 	types          map[string]func() adapter.Config
 	environ        []string
+	stateDir       string // for a config that names none
 	stdout, stderr io.Writer
+	services       service.Manager        // nil but on Windows
+	notifyReloads  func(chan<- os.Signal) // nil where nothing asks for a reload
 }
 
 // main runs a command until it ends or ctx does, and returns the exit code.
 func (p *program) main(ctx context.Context, args []string) int {
-	err := p.execute(ctx, args)
-	if err != nil && !errors.Is(err, errReported) {
+	if asksForService(args) {
+		return p.exitCode(p.manageService(ctx, args))
+	}
+	return p.exitCode(p.execute(ctx, args))
+}
+
+// exitCode tells the user of an error, if nothing else has, and returns its code.
+func (p *program) exitCode(err error) int {
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
 		text := err.Error()
 		if strings.Contains(text, "\n") {
 			text = "cannot start:\n  " + strings.ReplaceAll(text, "\n", "\n  ")
@@ -42,8 +55,6 @@ func (p *program) main(ctx context.Context, args []string) int {
 		fmt.Fprintln(p.stderr, "lc_adapter:", text)
 	}
 	switch {
-	case err == nil:
-		return 0
 	case errors.Is(err, adapter.ErrCredentials):
 		return exitCredentials
 	case errors.Is(err, adapter.ErrConfig):
@@ -52,20 +63,25 @@ func (p *program) main(ctx context.Context, args []string) int {
 	return exitFailure
 }
 
-func (p *program) typeNames() []string { return slices.Sorted(maps.Keys(p.types)) }
+// loader reads the operands TYPE [FILE] [key=value ...].
+func (p *program) loader() load.Loader {
+	return load.Loader{Types: p.types, Environ: p.environ, StateDir: p.stateDir, Stderr: p.stderr}
+}
 
-func (p *program) unknownCommand(word string) error {
-	word, _, _ = strings.Cut(word, "=") // What follows may be a secret.
-	nearest := config.Nearest(word, append(p.typeNames(), "cloud"))
-	return usagef("%q is not a type of adapter; the nearest is %s", word, nearest)
+// currentPlan gives a command that does not collect its adapters, from
+// LimaCharlie if need be. It logs the config's warnings and fails on its problems.
+func currentPlan(ctx context.Context, loader load.Loader, words []string) (*load.Plan, error) {
+	plan, err := loader.Read(words)
+	if err != nil {
+		return nil, err
+	}
+	plan, err = plan.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.Report()
 }
 
 func usagef(format string, args ...any) error {
 	return adapter.Mark(adapter.ErrConfig, fmt.Errorf(format, args...))
-}
-
-// takeFlag removes a flag from words, and reports whether it was there.
-func takeFlag(words []string, flag string) ([]string, bool) {
-	rest := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == flag })
-	return rest, len(rest) < len(words)
 }

@@ -24,6 +24,7 @@ type bubble struct {
 	*services
 	t       *testing.T
 	program *program
+	reloads chan<- os.Signal
 	output  transcript // both streams, and the adapters' logs
 }
 
@@ -41,6 +42,7 @@ func inBubble(t *testing.T, test func(t *testing.T, b *bubble)) {
 				return c
 			},
 		}}
+		b.program.notifyReloads = func(reloads chan<- os.Signal) { b.reloads = reloads }
 		test(t, b)
 	})
 }

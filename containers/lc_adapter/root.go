@@ -53,7 +53,7 @@ func (p *program) rootCommand() *cobra.Command {
 	root.SetHelpFunc(printHelp)
 
 	root.AddGroup(&cobra.Group{ID: collectGroup})
-	for _, name := range p.typeNames() {
+	for _, name := range p.loader().TypeNames() {
 		root.AddCommand(p.runCommand(name))
 	}
 	root.AddCommand(p.commands()...)

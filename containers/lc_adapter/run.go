@@ -5,10 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/monitor"
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/supervisor"
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/terminal"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 )
 
@@ -35,76 +39,38 @@ override environment variables of the same names.
 
 Durations are text (90s, 15m, 7d) or whole nanoseconds.
 Any text may be a reference: hive://secret/NAME, env://NAME or file://PATH.
-The variable LC_DEFAULT_STATE_DIR supplies state_dir to a config that has none.`
+The variable LC_DEFAULT_STATE_DIR supplies state_dir to a config that has none.
+SIGHUP reloads the file and its references.`
 
-// collect runs what TYPE [FILE] [key=value ...] describes.
+// collect runs what TYPE [FILE] [key=value ...] describes, until it has stopped or ctx ends.
 func (p *program) collect(ctx context.Context, words []string) error {
-	plan, err := p.read(words)
+	reloads := make(chan os.Signal, 1)
+	if p.notifyReloads != nil {
+		p.notifyReloads(reloads)
+	}
+	plan, err := p.loader().Read(words)
 	if err != nil {
 		return err
 	}
-	if err := p.report(plan); err != nil {
-		return err
-	}
-	if plan.managed != nil {
-		return p.runManaged(ctx, plan)
-	}
-	return p.run(ctx, plan)
-}
-
-// run runs the plan's adapters until each has stopped, or ctx ends. All are
-// opened first, so that a fault in any config shows before anything is read.
-func (p *program) run(ctx context.Context, pl *plan) error {
-	var instances []adapter.Instance
-	abandon := func(err error) error {
-		for _, in := range instances {
-			err = errors.Join(err, in.Shutdown(ctx))
-		}
-		return err
-	}
-	for _, j := range pl.jobs {
-		in, err := j.Open(ctx, nil)
-		if err != nil {
-			return abandon(err)
-		}
-		instances = append(instances, in)
-	}
-	m, err := listen(ctx, pl.healthcheck, p.logger(pl))
+	adapters, err := supervisor.Open(ctx, plan, p.stderr)
 	if err != nil {
-		return abandon(err)
+		return err
 	}
-	defer m.close()
+	health, err := listen(ctx, plan, adapters.Logger())
+	if err != nil {
+		return errors.Join(err, adapters.Close(ctx))
+	}
+	defer health.Close()
+	removeBar := terminal.ShowProgress(p.stderr, "collecting", health.Progress)
+	defer removeBar()
 
-	for _, in := range instances {
-		in.Start()
-	}
-	m.watch(instances...)
-	defer p.showProgress(instances)()
-
-	errs := make([]error, len(instances))
-	var running sync.WaitGroup
-	for i, in := range instances {
-		running.Go(func() { errs[i] = supervise(ctx, in, pl.jobs[i].Logger()) })
-	}
-	running.Wait()
-	return errors.Join(errs...)
+	return adapter.Mark(errReported, adapters.Run(ctx, reloads, health.Watch))
 }
 
-// supervise waits for an instance, shuts it down if ctx ends first, and reports the outcome.
-func supervise(ctx context.Context, in adapter.Instance, log *slog.Logger) error {
-	if m, ok := in.(adapter.Monitored); ok {
-		log = log.With("adapter", m.Health().Name)
+func listen(ctx context.Context, plan *load.Plan, log *slog.Logger) (*monitor.Monitor, error) {
+	address, err := plan.ListenAddress(ctx)
+	if err != nil {
+		return nil, err
 	}
-	defer context.AfterFunc(ctx, func() {
-		log.Info("stopping, once what was sent has been acknowledged")
-		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), adapter.DrainLimit)
-		defer cancel()
-		_ = in.Shutdown(draining) // Wait returns the same.
-	})()
-	if err := in.Wait(); err != nil {
-		log.Error("adapter stopped", "error", err)
-		return adapter.Mark(errReported, err)
-	}
-	log.Info("adapter stopped")
-	return nil
+	return monitor.Listen(address, log)
 }

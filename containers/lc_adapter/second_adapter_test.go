@@ -23,6 +23,11 @@ type greeterConfig struct {
 func (c *greeterConfig) Settings() any        { return c }
 func (c *greeterConfig) Logger() *slog.Logger { return slog.New(slog.DiscardHandler) }
 
+// Claims is optional. It keeps two adapters off one position.
+func (c *greeterConfig) Claims(context.Context) []string {
+	return []string{"the greeting " + c.Greeting}
+}
+
 func (c *greeterConfig) Validate() error {
 	var problems problem.List
 	if c.Greeting == "" {
@@ -106,5 +111,20 @@ func TestSecondTypeOfAdapterNeedsOnlyARowInTheTable(t *testing.T) {
 		}
 		expectEqual(t, "events", b.cloud.Count(), 1)
 		expectEqual(t, "the record", b.cloud.Events()[0].Record, map[string]any{"text": "hello"})
+	})
+}
+
+func TestTwoAdaptersOnOnePositionFailTheCheckAndTheStart(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		b.program.types["greeter"] = func() adapter.Config { return &greeterConfig{} }
+		greet := func(second string) []string {
+			file := b.file("greeter: {greeting: hello}\n---\ngreeter: {greeting: " + second + "}")
+			return append([]string{"greeter", file}, b.cloudWords()...)
+		}
+		expectEqual(t, "check, on two positions", b.program.main(t.Context(), append([]string{"check"}, greet("bye")...)), 0)
+		expectEqual(t, "check, on one", b.program.main(t.Context(), append([]string{"check"}, greet("hello")...)), exitFailure)
+		expectIn(t, &b.output, "fail     state: document[2]: has the greeting hello, as does document[1]")
+		expectEqual(t, "the start", b.program.main(t.Context(), greet("hello")), exitConfig)
+		expectEqual(t, "events", b.cloud.Count(), 0)
 	})
 }

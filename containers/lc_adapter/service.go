@@ -2,137 +2,127 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/cmdline"
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/service"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/config"
 )
 
-// serviceManager is the system's keeper of services. Only Windows has one here.
-type serviceManager interface {
-	// folder returns where a service keeps its state and log, and creates it if need be.
-	folder(name string) (string, error)
-	// install registers this binary to be run with args at each boot, and starts it.
-	install(name string, args []string) error
-	// remove stops a service and unregisters it.
-	remove(name string) error
-	// run calls work as the service, with a context that ends when it is told to stop.
-	run(name string, work func(context.Context) int) error
+// asksForService reports whether args start with -install:NAME, -remove:NAME or
+// -run:NAME. These wrap a whole command line, so cobra never sees them.
+func asksForService(args []string) bool {
+	if len(args) == 0 || slices.ContainsFunc(args, cmdline.AsksForHelp) {
+		return false
+	}
+	verb, _, _ := strings.Cut(args[0], ":")
+	return verb == "-install" || verb == "-remove" || verb == "-run"
 }
 
-const (
-	serviceLog    = "lc_adapter.log"
-	maxServiceLog = 10 << 20
-)
-
-// A service's name is also that of its folder.
-var serviceName = regexp.MustCompile(`^[\pL\pN_]([\pL\pN_. -]{0,78}[\pL\pN_-])?$`)
-
-// launch is main, with what it takes to be a service or a container. services may be nil.
-func (p *program) launch(ctx context.Context, services serviceManager, args []string) int {
-	var verb, name string
-	if len(args) > 0 {
-		verb, name, _ = strings.Cut(args[0], ":")
-	}
-	var err error
+func (p *program) manageService(ctx context.Context, args []string) error {
+	verb, name, _ := strings.Cut(args[0], ":")
+	words := args[1:]
 	switch {
-	case !slices.Contains([]string{"-install", "-remove", "-run"}, verb) || slices.Contains(args, "--help"):
-		return p.main(ctx, p.withStateDir(args, p.getenv(defaultStateDir)))
-	case services == nil:
-		err = usagef("%s:NAME is for Windows services; on Linux use containers/systemd/lc_adapter.service, as docs/install.md shows", verb)
-	case !serviceName.MatchString(name):
-		err = usagef("write %s:NAME, with a name of up to 80 letters, digits, spaces, dots, dashes and underscores", verb)
+	case p.services == nil:
+		return usagef("%s:NAME is for Windows services; on Linux use containers/systemd/lc_adapter.service, as docs/install.md shows", verb)
+	case !service.ValidName(name):
+		return usagef("write %s:NAME, with a name of up to 80 letters, digits, spaces, dots, dashes and underscores", verb)
 	case verb == "-install":
-		err = p.installService(services, name, args[1:])
+		return p.installService(ctx, name, words)
 	case verb == "-run":
-		err = services.run(name, func(ctx context.Context) int { return p.runService(ctx, services, name, args[1:]) })
-	default:
-		if err = services.remove(name); err == nil {
-			fmt.Fprintf(p.stdout, "Removed the service %s. Its state and log are kept.\n", name)
-		}
+		return p.services.Run(name, func(ctx context.Context) int { return p.runService(ctx, name, words) })
 	}
-	return p.serviceExit(err)
+	if err := p.services.Remove(name); err != nil {
+		return err
+	}
+	fmt.Fprintf(p.stdout, "Removed the service %s. Its state and log are kept.\n", name)
+	return nil
 }
 
-// serviceExit reports the outcome of a request to the service manager.
-func (p *program) serviceExit(err error) int {
-	if err == nil {
-		return 0
-	}
-	fmt.Fprintln(p.stderr, "lc_adapter:", strings.ReplaceAll(err.Error(), "\n", "\n  "))
-	if errors.Is(err, adapter.ErrConfig) {
-		return exitConfig
-	}
-	return exitFailure
-}
-
-func (p *program) installService(services serviceManager, name string, args []string) error {
-	args, err := absolutePaths(args)
+func (p *program) installService(ctx context.Context, name string, words []string) error {
+	words, err := absolutePaths(words)
 	if err != nil {
 		return err
 	}
-	dir, err := services.folder(name)
+	dir, err := p.services.Folder(name)
 	if err != nil {
 		return err
 	}
 	// A fault is better shown now than in the log. The service will not have this shell's variables.
-	service := &program{types: p.types, stdout: p.stdout, stderr: p.stderr}
-	pl, err := service.read(service.withStateDir(args, dir))
-	if err == nil {
-		err = service.report(pl)
-	}
+	plan, err := load.Loader{Types: p.types, StateDir: dir, Stderr: p.stderr}.Read(words)
 	if err != nil {
 		return err
 	}
-	if err := services.install(name, append([]string{"-run:" + name}, args...)); err != nil {
+	if err := plan.Report(); err != nil {
 		return err
 	}
-	fmt.Fprintf(p.stdout, "Installed and started the service %s. Its log is %s.\n", name, filepath.Join(dir, serviceLog))
+	if err := settleDoubts(ctx, plan.Managed); err != nil {
+		return err
+	}
+	if err := p.services.Install(name, append([]string{"-run:" + name}, words...)); err != nil {
+		return err
+	}
+	fmt.Fprintf(p.stdout, "Installed and started the service %s. Its log is %s.\n", name, filepath.Join(dir, service.LogName))
 	return nil
 }
 
-// runService adds state_dir at each start, and not once at installation, so that
-// it yields to one that is later written into the config file.
-func (p *program) runService(ctx context.Context, services serviceManager, name string, args []string) int {
-	dir, err := services.folder(name)
-	if err != nil {
-		return p.serviceExit(err)
+// settleDoubts refuses host settings that are invalid on their own, unless the managed record makes them valid.
+func settleDoubts(ctx context.Context, managed *load.Managed) error {
+	if managed == nil || len(managed.Doubts) == 0 {
+		return nil
 	}
-	log, err := openServiceLog(filepath.Join(dir, serviceLog))
+	fetched, _, err := managed.Fetch(ctx, "")
 	if err != nil {
-		return p.serviceExit(err)
+		return adapter.Mark(adapter.ErrConfig, fmt.Errorf("%w\n%w", managed.Doubts, err))
+	}
+	return fetched.Report()
+}
+
+// runService supplies state_dir at each start, and not once at installation, so
+// that it yields to one that is later written into the config file.
+func (p *program) runService(ctx context.Context, name string, words []string) int {
+	dir, err := p.services.Folder(name)
+	if err != nil {
+		return p.exitCode(err)
+	}
+	log, err := service.OpenLog(filepath.Join(dir, service.LogName))
+	if err != nil {
+		return p.exitCode(err)
 	}
 	defer log.Close()
-	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr)
-	os.Stderr = log // It is where adapters make their loggers write.
-	service := &program{types: p.types, environ: p.environ, stdout: log, stderr: log}
-	return service.main(ctx, service.withStateDir(args, dir))
+	// Adapters make their loggers write to standard error.
+	stderr := os.Stderr
+	os.Stderr = log
+	defer func() { os.Stderr = stderr }()
+
+	asService := &program{types: p.types, environ: p.environ, stateDir: dir, stdout: log, stderr: log}
+	return asService.main(ctx, words)
 }
 
-// openServiceLog appends to a log, or sets it aside if it has grown large.
-func openServiceLog(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxServiceLog {
-		_ = os.Rename(path, path+".1") // If a viewer holds it open, it grows until the next start.
-	}
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-}
-
-// absolutePaths frees the config file and state_dir of TYPE ... from the working directory.
-func absolutePaths(args []string) (_ []string, err error) {
-	args = slices.Clone(args)
-	for i := 1; i < len(args) && err == nil; i++ {
-		key, value, _ := strings.Cut(args[i], "=")
-		if file, _ := splitFile(args[1:]); i == 1 && file != "" {
-			args[i], err = filepath.Abs(file)
-		} else if strings.TrimLeft(key, "-") == "state_dir" && value != "" && !strings.Contains(value, "://") {
-			value, err = filepath.Abs(value)
-			args[i] = key + "=" + value
+// absolutePaths frees the config file and state_dir in TYPE [FILE] [key=value ...] from the working directory.
+func absolutePaths(words []string) ([]string, error) {
+	words = slices.Clone(words)
+	for i, word := range words {
+		setting, _ := cmdline.ParseSetting(word)
+		prefix, path := "", word
+		switch {
+		case i == 1 && cmdline.StartsWithFile(words[1:]):
+		case setting.Key == "state_dir" && setting.Value != "" && !config.IsReference(setting.Value):
+			prefix, path = "state_dir=", setting.Value
+		default:
+			continue
 		}
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		words[i] = prefix + absolute
 	}
-	return args, err
+	return words, nil
 }

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/service"
+	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 )
 
 // fakeServices keeps the command line of each installed service.
@@ -17,17 +20,17 @@ type fakeServices struct {
 	code      int // of the last run
 }
 
-func (f *fakeServices) folder(name string) (string, error) {
+func (f *fakeServices) Folder(name string) (string, error) {
 	dir := filepath.Join(f.root, name)
 	return dir, os.MkdirAll(dir, 0o700)
 }
 
-func (f *fakeServices) install(name string, args []string) error {
+func (f *fakeServices) Install(name string, args []string) error {
 	f.installed[name] = args
 	return nil
 }
 
-func (f *fakeServices) remove(name string) error {
+func (f *fakeServices) Remove(name string) error {
 	if f.installed[name] == nil {
 		return errors.New("no such service")
 	}
@@ -35,7 +38,7 @@ func (f *fakeServices) remove(name string) error {
 	return nil
 }
 
-func (f *fakeServices) run(_ string, work func(context.Context) int) error {
+func (f *fakeServices) Run(_ string, work func(context.Context) int) error {
 	stopped, stop := context.WithCancel(context.Background())
 	stop()
 	f.code = work(stopped)
@@ -55,11 +58,11 @@ func serviceSetup(t *testing.T) *fakeServices {
 	return &fakeServices{root: t.TempDir(), installed: map[string][]string{}}
 }
 
-func serviceLaunch(t *testing.T, services serviceManager, wantCode int, wantText string, args ...string) {
+func serviceLaunch(t *testing.T, services service.Manager, wantCode int, wantText string, args ...string) {
 	t.Helper()
 	var out strings.Builder
-	p := &program{types: adapterTypes, environ: []string{defaultStateDir + "=from-the-image"}, stdout: &out, stderr: &out}
-	if code := p.launch(t.Context(), services, args); code != wantCode || !strings.Contains(out.String(), wantText) {
+	p := &program{types: adapterTypes, stateDir: "from-the-image", services: services, stdout: &out, stderr: &out}
+	if code := p.main(t.Context(), args); code != wantCode || !strings.Contains(out.String(), wantText) {
 		t.Errorf("%q: exit %d with %q; want exit %d with %q", args, code, out.String(), wantCode, wantText)
 	}
 }
@@ -73,7 +76,7 @@ func TestServiceCommandsAreRefusedOutsideWindows(t *testing.T) {
 func TestServiceIsInstalledWithAbsolutePathsAndRemoved(t *testing.T) {
 	services := serviceSetup(t)
 	here, _ := os.Getwd()
-	serviceLaunch(t, services, 0, serviceLog, "-install:my logs", "servicenow", "plain.yaml", "state_dir=state", "name=a b")
+	serviceLaunch(t, services, 0, service.LogName, "-install:my logs", "servicenow", "plain.yaml", "state_dir=state", "name=a b")
 	want := []string{"-run:my logs", "servicenow", filepath.Join(here, "plain.yaml"), "state_dir=" + filepath.Join(here, "state"), "name=a b"}
 	if got := services.installed["my logs"]; !slices.Equal(got, want) {
 		t.Errorf("installed %q, want %q", got, want)
@@ -107,52 +110,31 @@ func TestServiceKeepsStateAndLogInItsFolder(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(services.root, "a", "stdout.db")); err != nil {
 		t.Error(err)
 	}
-	log, _ := os.ReadFile(filepath.Join(services.root, "a", serviceLog))
+	log, _ := os.ReadFile(filepath.Join(services.root, "a", service.LogName))
 	if !strings.Contains(string(log), "adapter stopped") || !strings.Contains(string(log), "missing.yaml") {
 		t.Errorf("the log lacks one of the two runs:\n%s", log)
 	}
 }
 
-func TestServiceLogIsSetAsideWhenLarge(t *testing.T) {
-	path := filepath.Join(t.TempDir(), serviceLog)
-	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, maxServiceLog+1)); err != nil {
-		t.Fatal(err)
-	}
-	log, err := openServiceLog(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer log.Close()
-	if _, err := os.Stat(path + ".1"); err != nil {
-		t.Error(err)
-	}
-}
+func TestServiceWithBadHostSettingsIsNotInstalled(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		services := serviceSetup(t)
+		install := func(more ...string) []string {
+			return append([]string{"-install:a", "cloud", "oid=" + cloud.OID, "conf_guid=guid"}, more...)
+		}
+		for _, record := range []string{"", b.document(nil)} {
+			if record != "" {
+				b.cloud.SetAdapterConfig("guid", record)
+			}
+			serviceLaunch(t, services, exitConfig, "page_size", install("page_size=many")...)
+			serviceLaunch(t, services, exitConfig, "page_size: must be", install("page_size=-1")...)
+			serviceLaunch(t, services, exitConfig, "preset", install("preset=securty")...)
+		}
+		expectEqual(t, "services installed", len(services.installed), 0)
 
-func TestDefaultStateDirYieldsToAnyOther(t *testing.T) {
-	serviceSetup(t)
-	for _, c := range []struct{ variable, args, want string }{
-		{"", "servicenow instance=a", "servicenow instance=a state_dir=D"},
-		{"", "servicenow dummy words", "servicenow state_dir=D"},
-		{"", "servicenow plain.yaml", "servicenow plain.yaml state_dir=D"},
-		{"", "cloud oid=a conf_guid=b", "cloud oid=a conf_guid=b state_dir=D"},
-		{"", "check --json servicenow plain.yaml", "check servicenow plain.yaml state_dir=D --json"},
-		{"state_dir=E", "servicenow plain.yaml", "servicenow plain.yaml state_dir=D"}, // A file shuts out the environment.
-		{"state_dir=E", "servicenow instance=a", ""},
-		{"", "servicenow instance=a --state_dir=E", ""},
-		{"", "servicenow plain.yaml state_dir=", ""},
-		{"", "servicenow stateful.yaml", ""},
-		{"", "servicenow missing", ""},
-		{"", "state show dir", ""},
-		{"", "check", ""},
-		{"", "", ""},
-	} {
-		if c.want == "" {
-			c.want = c.args
-		}
-		p := &program{types: adapterTypes, environ: []string{c.variable}}
-		if got := strings.Join(p.withStateDir(strings.Fields(c.args), "D"), " "); got != c.want {
-			t.Errorf("%s %s: got %q, want %q", c.variable, c.args, got, c.want)
-		}
-	}
-	serviceLaunch(t, nil, 0, "from-the-image", "config", "servicenow", "plain.yaml")
+		// On its own this feed lacks its time column, but the record names another.
+		feeds := []any{map[string]any{"table": "sys_user", "timestamp_field": "sys_updated_on"}}
+		b.cloud.SetAdapterConfig("guid", b.document(map[string]any{"feeds": feeds}))
+		serviceLaunch(t, services, 0, "Installed", install("feeds[0].fields=sys_id,sys_updated_on,sys_mod_count")...)
+	})
 }

@@ -31,8 +31,10 @@ func (c choice) matches(e state.Entry) bool {
 	if u, err := url.Parse(host); err == nil && u.Host != "" {
 		host = u.Host
 	}
-	return !e.Position.Reset && (c.oid == "" || strings.EqualFold(c.oid, e.Key.OID)) && (c.sensor == "" || c.sensor == e.Key.Sensor) &&
-		(host == "" || host == e.Key.Host || strings.HasPrefix(e.Key.Host, host+"."))
+	sameHost := host == "" || host == e.Key.Host || strings.HasPrefix(e.Key.Host, host+".")
+	sameOID := c.oid == "" || strings.EqualFold(c.oid, e.Key.OID)
+	sameSensor := c.sensor == "" || c.sensor == e.Key.Sensor
+	return sameHost && sameOID && sameSensor && !e.Position.Reset
 }
 
 const choosingAFeed = `
@@ -121,11 +123,18 @@ func (p *program) showState(c choice, asJSON bool) error {
 	}
 	var feeds []savedFeed
 	for _, e := range entries {
-		if at := e.Position; c.matches(e) {
-			feeds = append(feeds, savedFeed{
-				e.Key, at.Table, at.TimeField, when.Format(at.Head), when.Format(at.Checkpoint), max(0, time.Now().Unix()-at.Head), when.Format(e.Saved.Unix()),
-			})
+		if !c.matches(e) {
+			continue
 		}
+		feeds = append(feeds, savedFeed{
+			Key:           e.Key,
+			Table:         e.Position.Table,
+			TimeField:     e.Position.TimeField,
+			Position:      when.Format(e.Position.Head),
+			Checkpoint:    when.Format(e.Position.Checkpoint),
+			BehindSeconds: max(0, time.Now().Unix()-e.Position.Head),
+			Saved:         when.Format(e.Saved.Unix()),
+		})
 	}
 	if asJSON {
 		return p.printJSON(feeds)

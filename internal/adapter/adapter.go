@@ -47,7 +47,8 @@ type Config interface {
 	// Logger writes in the format that the settings ask for.
 	Logger() *slog.Logger
 	// Open acquires all that the adapter needs, but reads and ships nothing.
-	// previous is the running instance that it is to replace, or nil.
+	// previous is the instance that it is to replace, or nil. That one may be
+	// running, finished or shut down, and may have been passed to Open before.
 	Open(ctx context.Context, previous Instance) (Instance, error)
 }
 
@@ -65,6 +66,13 @@ type Instance interface {
 // Checker is a Config that can try itself against the services that it names.
 type Checker interface {
 	Check(ctx context.Context) []Finding
+}
+
+// Claimer is a Config that can name the positions that it would hold, one text
+// for each. Two adapters of a process may not have a text in common. The binary
+// only compares the texts and quotes them in messages, so they hold no secret.
+type Claimer interface {
+	Claims(ctx context.Context) []string
 }
 
 // Expander is a Config that can show its settings with defaults filled in.

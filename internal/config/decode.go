@@ -91,7 +91,8 @@ func (d *decoder) decodeEntry(key string, t *Tree, v reflect.Value, parent strin
 		v.SetMapIndex(reflect.ValueOf(key), value)
 		return
 	}
-	if f, ok := fieldNamed(v.Type(), key); ok && key != "" {
+	f, known := fieldNamed(v.Type(), key)
+	if known && key != "" {
 		d.decode(t, v.FieldByIndex(f.Index), path)
 		return
 	}
@@ -199,11 +200,13 @@ func (t *Tree) guess() any {
 	if lower := strings.ToLower(t.text); lower == "true" || lower == "false" {
 		return lower == "true"
 	}
-	if n, err := strconv.ParseInt(t.text, 10, 64); err == nil && strconv.FormatInt(n, 10) == t.text {
-		return n
+	whole, err := strconv.ParseInt(t.text, 10, 64)
+	if err == nil && strconv.FormatInt(whole, 10) == t.text {
+		return whole
 	}
-	if n, err := strconv.ParseFloat(t.text, 64); err == nil && strings.Contains(t.text, ".") && strconv.FormatFloat(n, 'f', -1, 64) == t.text {
-		return n
+	fraction, err := strconv.ParseFloat(t.text, 64)
+	if err == nil && strings.Contains(t.text, ".") && strconv.FormatFloat(fraction, 'f', -1, 64) == t.text {
+		return fraction
 	}
 	return t.text
 }

@@ -3,6 +3,8 @@ package config
 import (
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v4"
@@ -10,56 +12,133 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
+const mask = "********"
+
 // Encode writes settings as a YAML document of the given type of adapter. It
-// leaves out what is empty, and secrets mask themselves.
+// leaves out what is empty, and masks what has a secret tag or masks itself.
 func Encode(adapterType string, settings any) ([]byte, error) {
-	body, err := encode(reflect.ValueOf(settings))
+	body, err := encode(reflect.ValueOf(settings), "")
 	if err != nil {
 		return nil, err
 	}
-	return yaml.Dump(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{plain(adapterType), body}}, yaml.WithIndent(2), yaml.WithLineWidth(-1))
+	document := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{plain(adapterType), body}}
+	return yaml.Dump(document, yaml.WithIndent(2), yaml.WithLineWidth(-1))
 }
 
 func plain(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: text} }
 
-func encode(v reflect.Value) (*yaml.Node, error) {
-	v = reflect.Indirect(v)
+func scalar[T any](value T) (*yaml.Node, error) {
 	node := &yaml.Node{}
-	switch {
-	case v.Type() == durationType:
-		return plain(when.Short(time.Duration(v.Int()))), nil
-	case v.Kind() == reflect.String && IsReference(v.String()): // It names a secret, and is none.
-		return node, node.Encode(v.String())
-	case v.Kind() == reflect.String:
-		return node, node.Encode(fmt.Sprint(v.Interface()))
-	case v.Kind() == reflect.Slice:
-		node.Kind = yaml.SequenceNode
-		for _, value := range v.Seq2() {
-			child, err := encode(value)
-			if err != nil {
-				return nil, err
-			}
-			node.Content = append(node.Content, child)
-		}
-	case v.Kind() == reflect.Struct:
-		node.Kind = yaml.MappingNode
-		for _, f := range fieldsOf(v.Type()) {
-			value := v.FieldByIndex(f.Index)
-			if value.IsZero() {
-				continue
-			}
-			child, err := encode(value)
-			if err != nil {
-				return nil, err
-			}
-			if f.key == "" {
-				node.Content = append(node.Content, child.Content...)
-			} else {
-				node.Content = append(node.Content, plain(f.key), child)
-			}
-		}
+	return node, node.Encode(value)
+}
+
+// encode takes the secret tag of the field that v is, or is a part of.
+func encode(v reflect.Value, secretTag string) (*yaml.Node, error) {
+	switch v.Kind() {
+	case reflect.Invalid:
+		return plain("null"), nil
+	case reflect.Pointer, reflect.Interface:
+		return encode(v.Elem(), secretTag)
+	case reflect.String:
+		return scalar(printable(v, secretTag))
+	case reflect.Slice:
+		return encodeList(v, secretTag)
+	case reflect.Map:
+		return encodeMap(v, secretTag)
+	case reflect.Struct:
+		return encodeStruct(v)
 	default:
-		return node, node.Encode(v.Interface())
+		if v.Type() == durationType {
+			return plain(when.Short(time.Duration(v.Int()))), nil
+		}
+		return scalar(v.Interface())
+	}
+}
+
+func encodeList(v reflect.Value, secretTag string) (*yaml.Node, error) {
+	node := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, value := range v.Seq2() {
+		child, err := encode(value, secretTag)
+		if err != nil {
+			return nil, err
+		}
+		node.Content = append(node.Content, child)
 	}
 	return node, nil
+}
+
+func encodeMap(v reflect.Value, secretTag string) (*yaml.Node, error) {
+	node := &yaml.Node{Kind: yaml.MappingNode}
+	keys := v.MapKeys()
+	slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+	for _, key := range keys {
+		name, err := scalar(key.String())
+		if err != nil {
+			return nil, err
+		}
+		child, err := encode(v.MapIndex(key), secretTag)
+		if err != nil {
+			return nil, err
+		}
+		node.Content = append(node.Content, name, child)
+	}
+	return node, nil
+}
+
+func encodeStruct(v reflect.Value) (*yaml.Node, error) {
+	node := &yaml.Node{Kind: yaml.MappingNode}
+	for _, f := range fieldsOf(v.Type()) {
+		value := v.FieldByIndex(f.Index)
+		if value.IsZero() {
+			continue
+		}
+		child, err := encode(value, f.Tag.Get("secret"))
+		if err != nil {
+			return nil, err
+		}
+		if f.key == "" {
+			node.Content = append(node.Content, child.Content...)
+		} else {
+			node.Content = append(node.Content, plain(f.key), child)
+		}
+	}
+	return node, nil
+}
+
+// printable returns a piece of text without the secrets that it may hold.
+func printable(v reflect.Value, secretTag string) string {
+	if IsReference(v.String()) { // It names a secret, and is none.
+		return v.String()
+	}
+	text := fmt.Sprint(v.Interface())
+	isPEM := strings.Contains(text, "-----") || strings.Contains(text, "\n")
+	switch {
+	case text == "", secretTag == "", secretTag == "pem" && !isPEM:
+		return text
+	case secretTag == "url":
+		return maskURL(text)
+	}
+	return mask
+}
+
+// maskURL hides a URL's user, password and query. It does not parse the URL,
+// because an unescaped / or # in a password would pass for the end of the host.
+func maskURL(text string) string {
+	scheme := ""
+	for _, known := range []string{"http://", "https://", "ws://", "wss://", "socks5://", "socks5h://"} {
+		if strings.HasPrefix(text, known) {
+			scheme = known
+		}
+	}
+	address, query, hasQuery := strings.Cut(text[len(scheme):], "?")
+	if strings.Contains(query, "@") { // There is no telling the password from the query.
+		return scheme + mask
+	}
+	if at := strings.LastIndex(address, "@"); at >= 0 {
+		address = mask + address[at:]
+	}
+	if hasQuery {
+		address += "?" + mask
+	}
+	return scheme + address
 }

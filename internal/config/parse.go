@@ -55,9 +55,10 @@ func Parse(data []byte) ([]*Tree, error) {
 	documents, err := parseJSON(data)
 	if err != nil {
 		// YAML takes nearly all JSON too, and its errors name a line.
-		if documents, err = parseYAML(data); err != nil {
-			return nil, err
-		}
+		documents, err = parseYAML(data)
+	}
+	if err != nil {
+		return nil, err
 	}
 	documents = slices.DeleteFunc(documents, func(t *Tree) bool { return t == nil })
 	if len(documents) == 0 {
@@ -72,7 +73,8 @@ func parseJSON(data []byte) (documents []*Tree, err error) {
 		document, err := fromJSON(decoder)
 		if errors.Is(err, io.EOF) {
 			return documents, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		documents = append(documents, document)
@@ -92,16 +94,19 @@ func fromJSON(decoder *jsontext.Decoder) (*Tree, error) {
 		t.kind = listKind
 	}
 	for decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {
-		value, err := fromJSON(decoder)
-		if t.kind == listKind {
-			t.items = append(t.items, value)
-		} else if key := value.Text(); err == nil {
-			value, err = fromJSON(decoder)
-			t.put(key, value)
-		}
+		itemOrKey, err := fromJSON(decoder)
 		if err != nil {
 			return nil, err
 		}
+		if t.kind == listKind {
+			t.items = append(t.items, itemOrKey)
+			continue
+		}
+		value, err := fromJSON(decoder)
+		if err != nil {
+			return nil, err
+		}
+		t.put(itemOrKey.Text(), value)
 	}
 	_, err = decoder.ReadToken()
 	return t, err
@@ -112,10 +117,12 @@ func parseYAML(data []byte) (documents []*Tree, err error) {
 	budget := maxValues
 	for {
 		var node yaml.Node
-		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&node)
+		if errors.Is(err, io.EOF) {
 			return documents, nil
-		} else if err != nil {
-			return nil, explainYAML(err)
+		}
+		if err != nil {
+			return nil, explainYAML(err, data)
 		}
 		document, err := fromYAML(&node, 0, &budget)
 		if err != nil {
@@ -125,21 +132,37 @@ func parseYAML(data []byte) (documents []*Tree, err error) {
 	}
 }
 
-func explainYAML(err error) error {
+func explainYAML(err error, data []byte) error {
 	load, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return err
+	}
 	switch {
-	case ok && strings.Contains(load.Message, "unknown anchor"):
+	case strings.Contains(load.Message, "unknown anchor"):
 		// This error quotes the file, most often a password that starts with an asterisk.
 		return fmt.Errorf("line %d: a value starts with *, which YAML reads as an alias: put it in quotes", load.Mark.Line)
-	case ok && load.ContextMsg != "" && load.ContextMark.Line < load.Mark.Line:
+	case indentedWithTab(data, load.Mark.Line) && !strings.Contains(load.ContextMsg, "flow") && !strings.Contains(load.ContextMsg, "quoted"):
+		return fmt.Errorf("line %d is indented with a tab, which YAML does not allow: replace each tab at the start of a line with spaces", load.Mark.Line)
+	case load.ContextMsg != "" && load.ContextMark.Line < load.Mark.Line:
 		// A quote or bracket left open is noticed far below the line to mend.
 		return fmt.Errorf("%w, %s that starts on line %d", err, load.ContextMsg, load.ContextMark.Line)
 	}
 	return err
 }
 
+// indentedWithTab reports whether a line, counted from 1, has a tab in its
+// indentation. Tabs are welcome in JSON, so they are never its fault.
+func indentedWithTab(data []byte, number int) bool {
+	lines := strings.Split(string(data), "\n")
+	if number < 1 || number > len(lines) || bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return false
+	}
+	return strings.HasPrefix(strings.TrimLeft(lines[number-1], " -"), "\t")
+}
+
 func fromYAML(node *yaml.Node, depth int, budget *int) (*Tree, error) {
-	if *budget--; *budget < 0 || depth > maxDepth {
+	*budget--
+	if *budget < 0 || depth > maxDepth {
 		return nil, fmt.Errorf("line %d: aliases or nesting make the config too large", node.Line)
 	}
 	switch node.Kind {
@@ -172,9 +195,11 @@ func fromYAML(node *yaml.Node, depth int, budget *int) (*Tree, error) {
 	t := &Tree{}
 	var merged []*Tree
 	for i := 0; i+1 < len(children); i += 2 {
-		switch key, value := children[i].Text(), children[i+1]; {
+		key, value := children[i].Text(), children[i+1]
+		switch {
 		case node.Content[i].ShortTag() == "!!merge" && value != nil:
-			merged = append(append(merged, value), value.items...)
+			merged = append(merged, value)
+			merged = append(merged, value.items...)
 		case t.Has(key):
 			return nil, fmt.Errorf("line %d: the key %q is given twice: keep one, or separate two adapters with a line of ---", node.Content[i].Line, key)
 		default:

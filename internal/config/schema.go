@@ -14,7 +14,7 @@
 //	                    that each has is equal
 //	secret:"true"       mask it when it is printed, as a type with a String method can
 //	secret:"url"        mask the credentials in it, if it is a URL
-//	secret:"pem"        mask it if it holds a private key rather than a path
+//	secret:"pem"        mask it if it holds PEM text rather than a path
 package config
 
 import (

@@ -139,20 +139,41 @@ func (t *Tree) with(steps []string, value string) (*Tree, error) {
 }
 
 // Without returns a tree that lacks the dotted key path, and whether it had it.
+// A step such as feeds[N] stands for every item of that list.
 func (t *Tree) Without(path string) (*Tree, bool) {
-	first, rest, nested := strings.Cut(path, ".")
-	if !t.Has(first) {
+	step, rest, _ := strings.Cut(path, ".")
+	name, inEachItem := strings.CutSuffix(step, "[N]")
+	if !t.Has(name) {
 		return t, false
 	}
-	changed, had := &Tree{}, true
+	changed := &Tree{}
+	had := true
 	for _, key := range t.keys {
 		value := t.values[key]
-		if key == first && !nested {
+		switch {
+		case key != name:
+		case rest == "":
 			continue
-		} else if key == first {
+		case inEachItem:
+			value, had = value.itemsWithout(rest)
+		default:
 			value, had = value.Without(rest)
 		}
 		changed.put(key, value)
 	}
 	return changed, had
+}
+
+func (t *Tree) itemsWithout(path string) (*Tree, bool) {
+	if t == nil || t.kind != listKind {
+		return t, false
+	}
+	changed := &Tree{kind: listKind}
+	anyHad := false
+	for _, value := range t.items {
+		value, had := value.Without(path)
+		changed.items = append(changed.items, value)
+		anyHad = anyHad || had
+	}
+	return changed, anyHad
 }

@@ -4,12 +4,12 @@
 package cmdline
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -33,7 +33,7 @@ func Arrange(root *cobra.Command, args []string) ([]string, error) {
 		return args, nil
 	}
 	command, path, words := findCommand(root, args)
-	if slices.ContainsFunc(words, asksForHelp) {
+	if slices.ContainsFunc(words, AsksForHelp) {
 		return append(path, "--help"), nil
 	}
 
@@ -84,7 +84,8 @@ func findCommand(root *cobra.Command, args []string) (command *cobra.Command, pa
 	return command, path, rest
 }
 
-func asksForHelp(word string) bool { return word == "--help" || word == "-h" || word == "-help" }
+// AsksForHelp reports whether a word is one of the flags for help.
+func AsksForHelp(word string) bool { return word == "--help" || word == "-h" || word == "-help" }
 
 // declaredFlag returns the command's flag that the word names, or nil.
 func declaredFlag(command *cobra.Command, word string) *pflag.Flag {
@@ -111,15 +112,16 @@ func looksLikeFlag(word string) bool {
 }
 
 func unknownFlag(command *cobra.Command, word string, before []string) error {
-	// After a setting, a word with one dash may be the rest of a password that lacks its quotes.
-	afterSetting := len(before) > 0 && strings.Contains(before[len(before)-1], "=")
-	if afterSetting && !strings.HasPrefix(word, "--") {
-		return errors.New("an argument starts with a dash and is no flag: write a setting as key=value, and put a value with spaces in quotes")
-	}
 	names := []string{"--help"}
 	for _, flag := range flagsOf(command) {
 		names = append(names, "--"+flag.Name)
 	}
+	nearest := config.Nearest(word, names)
+	// After a setting, a word that is no slip for a flag may be the rest of a password that lacks its quotes.
+	afterSetting := len(before) > 0 && strings.Contains(before[len(before)-1], "=")
+	if afterSetting && levenshtein.ComputeDistance(word, nearest) > 2 {
+		return errStrayDash
+	}
 	return fmt.Errorf("%q is not a flag of %s; the nearest is %s, and a setting is written key=value, as in once=true",
-		word, command.CommandPath(), config.Nearest(word, names))
+		word, command.CommandPath(), nearest)
 }

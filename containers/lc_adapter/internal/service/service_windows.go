@@ -1,4 +1,4 @@
-package main
+package service
 
 import (
 	"context"
@@ -18,11 +18,13 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 )
 
-var systemServices serviceManager = windowsServices{}
+// System returns the Service Control Manager.
+func System() Manager { return windowsServices{} }
 
 const (
-	stopLimit    = adapter.DrainLimit + 15*time.Second
-	restartDelay = 10 * time.Second
+	stopLimit      = adapter.DrainLimit + 15*time.Second
+	restartDelay   = 10 * time.Second
+	exitAndRestart = 1
 
 	// Administrators own the folder, and only they and SYSTEM may enter.
 	folderAccess = "O:BAD:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)"
@@ -31,7 +33,7 @@ const (
 // windowsServices is the Service Control Manager.
 type windowsServices struct{}
 
-func (windowsServices) folder(name string) (string, error) {
+func (windowsServices) Folder(name string) (string, error) {
 	dir, err := windows.KnownFolderPath(windows.FOLDERID_ProgramData, 0)
 	if err != nil {
 		return "", fmt.Errorf("find ProgramData: %w", err)
@@ -72,7 +74,7 @@ func makePrivate(dir string) error {
 	return err
 }
 
-func (windowsServices) install(name string, args []string) error {
+func (windowsServices) Install(name string, args []string) error {
 	binary, err := os.Executable()
 	if err != nil {
 		return err
@@ -102,7 +104,7 @@ func (windowsServices) install(name string, args []string) error {
 	return nil
 }
 
-func (windowsServices) remove(name string) error {
+func (windowsServices) Remove(name string) error {
 	manager, err := mgr.Connect()
 	if err != nil {
 		return explain("reach the service manager", err)
@@ -113,8 +115,10 @@ func (windowsServices) remove(name string) error {
 		return explain("open the service "+name, err)
 	}
 	defer service.Close()
-	for deadline := time.Now().Add(stopLimit); ; time.Sleep(300 * time.Millisecond) {
-		switch status, err := service.Query(); {
+	deadline := time.Now().Add(stopLimit)
+	for {
+		status, err := service.Query()
+		switch {
 		case err != nil:
 			return explain("stop the service "+name, err)
 		case status.State == svc.Stopped:
@@ -124,10 +128,11 @@ func (windowsServices) remove(name string) error {
 		case status.State == svc.Running:
 			_, _ = service.Control(svc.Stop) // The next query tells whether it took.
 		}
+		time.Sleep(300 * time.Millisecond)
 	}
 }
 
-func (windowsServices) run(name string, work func(context.Context) int) error {
+func (windowsServices) Run(name string, work func(context.Context) int) error {
 	return explain("run as the service "+name, svc.Run(name, serviceHandler(work)))
 }
 
@@ -153,7 +158,7 @@ func (h serviceHandler) Execute(_ []string, requests <-chan svc.ChangeRequest, c
 				stop()
 			}
 		case code := <-exited:
-			if code == exitFailure && status.State == svc.Running {
+			if code == exitAndRestart && status.State == svc.Running {
 				// Windows restarts a service that ends without a word, and leaves one that reports its code.
 				os.Exit(code)
 			}
@@ -170,9 +175,9 @@ func explain(doing string, err error) error {
 	case errors.Is(err, windows.ERROR_ACCESS_DENIED), errors.Is(err, windows.ERROR_INVALID_OWNER):
 		return fmt.Errorf("%s: %w; use a prompt that runs as administrator", doing, err)
 	case errors.Is(err, windows.ERROR_SERVICE_EXISTS):
-		return usagef("%s: it exists already; use -remove:NAME first, which keeps its state", doing)
+		return adapter.Mark(adapter.ErrConfig, fmt.Errorf("%s: it exists already; use -remove:NAME first, which keeps its state", doing))
 	case errors.Is(err, windows.ERROR_FAILED_SERVICE_CONTROLLER_CONNECT):
-		return usagef("%s: only Windows itself uses -run:NAME; leave it out to run in this window", doing)
+		return adapter.Mark(adapter.ErrConfig, fmt.Errorf("%s: only Windows itself uses -run:NAME; leave it out to run in this window", doing))
 	}
 	return fmt.Errorf("%s: %w", doing, err)
 }

@@ -1,0 +1,44 @@
+// Package service takes a command line, and has the system run it at each boot.
+// It gives each service a folder and a log. Only Windows has a Manager: elsewhere
+// a service is the operator's to set up.
+package service
+
+import (
+	"context"
+	"os"
+	"regexp"
+)
+
+// Manager is the system's keeper of services.
+type Manager interface {
+	// Folder returns where a service keeps its state and log, and creates it if need be.
+	Folder(name string) (string, error)
+	// Install registers this binary to be run with args at each boot, and starts it.
+	Install(name string, args []string) error
+	// Remove stops a service and unregisters it.
+	Remove(name string) error
+	// Run calls work as the service, with a context that ends when it is told to
+	// stop. work returns an exit code, of which only 1 leads to a restart.
+	Run(name string, work func(context.Context) int) error
+}
+
+const (
+	// LogName is the name of the log in a service's folder.
+	LogName = "lc_adapter.log"
+
+	maxLogBytes = 10 << 20
+)
+
+var validName = regexp.MustCompile(`^[\pL\pN_]([\pL\pN_. -]{0,78}[\pL\pN_-])?$`)
+
+// ValidName reports whether a service, and so a folder, may have the name.
+func ValidName(name string) bool { return validName.MatchString(name) }
+
+// OpenLog appends to a log, or sets it aside if it has grown large.
+func OpenLog(path string) (*os.File, error) {
+	info, err := os.Stat(path)
+	if err == nil && info.Size() > maxLogBytes {
+		_ = os.Rename(path, path+".1") // If a viewer holds it open, it grows until the next start.
+	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+}
