@@ -1,6 +1,8 @@
-# A sync file. Push it to LimaCharlie, or run it as it stands.
+# A sync file. Push it to LimaCharlie and follow it with managed.yaml, or run it as it stands.
+#   limacharlie extension subscribe --name ext-infrastructure
 #   limacharlie sync push --config-file external-adapter.yaml --hive-external-adapter
-#   LC_API_KEY=... lc_adapter servicenow external-adapter.yaml state_dir=/var/lib/lc_adapter
+#   LC_API_KEY=... lc_adapter servicenow external-adapter.yaml preset=security state_dir=/var/lib/lc_adapter
+# LimaCharlie saves a record only if it has none but the vendor's keys, so preset stays on the host.
 version: 3
 hives:
   external_adapter:
@@ -13,7 +15,11 @@ hives:
           instance: example
           username: lc.collector
           password: hive://secret/servicenow-password
-          preset: security
+          checkpoint_lag: 300000000000 # 5 minutes, in nanoseconds
+          feeds: # The host's preset adds its own to these.
+            - name: new_incidents
+              table: incident
+              fields: sys_id,sys_created_on,sys_created_by,number,priority
           client_options:
             identity:
               oid: 11111111-1111-4111-8111-111111111111

@@ -12,6 +12,8 @@ servicenow:
       query: name=login^ORname=login.failed
     - name: transactions
       table: syslog_transaction
+      # Without url, which holds posted fields and tokens, and without session.
+      fields: sys_id,sys_created_on,sys_created_by,type,table,remote_ip,user_agent,response_time,output_length
   client_options:
     identity:
       oid: 11111111-1111-4111-8111-111111111111

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -79,6 +80,79 @@ func TestDocsExamplesLoad(t *testing.T) {
 			}
 			docsWantClean(t, path)
 		})
+	}
+}
+
+// vendorKeys are those of the vendor's adapter, with whether each is a duration.
+var vendorKeys = map[string]bool{
+	"instance": false, "base_url": false, "username": false, "password": false, "page_size": false, "max_retry_attempts": false,
+	"poll_interval": true, "backfill": true, "checkpoint_lag": true, "dedupe_ttl": true, "retry_base_delay": true, "max_retry_delay": true,
+	"feeds[N].name": false, "feeds[N].table": false, "feeds[N].query": false, "feeds[N].fields": false,
+	"feeds[N].timestamp_field": false, "feeds[N].id_field": false, "feeds[N].max_pages": false,
+	"client_options.identity.oid": false, "client_options.identity.installation_key": false,
+	"client_options.platform": false, "client_options.sensor_seed_key": false, "client_options.hostname": false,
+}
+
+// vendorObjections lists why LimaCharlie would refuse to save a record with these settings.
+func vendorObjections(settings *config.Tree) (objections []string) {
+	index := regexp.MustCompile(`\[\d+\]`)
+	required := []string{"username", "password"}
+	given := map[string]bool{}
+	settings.Walk("", func(key, text string) {
+		given[key] = true
+		if strings.HasPrefix(key, "feeds[") {
+			feed, _, _ := strings.Cut(key, ".")
+			required = append(required, feed+".table")
+		}
+		isDuration, known := vendorKeys[index.ReplaceAllString(key, "[N]")]
+		_, err := strconv.ParseInt(text, 10, 64)
+		switch {
+		case !known:
+			objections = append(objections, key+" is not the vendor's")
+		case isDuration && err != nil:
+			objections = append(objections, key+" is not in nanoseconds")
+		case config.IsLocal(text):
+			objections = append(objections, key+" refers to a host")
+		}
+	})
+	for _, key := range slices.Compact(required) {
+		if !given[key] {
+			objections = append(objections, key+" is missing")
+		}
+	}
+	return objections
+}
+
+func TestDocsRecordsFitTheVendorsSchema(t *testing.T) {
+	unfit, _ := config.Parse([]byte("{preset: security, backfill: 1h, password: 'env://P', feeds: [{name: logins}]}"))
+	expectEqual(t, "objections to a record that does not fit", vendorObjections(unfit[0]), []string{
+		"preset is not the vendor's", "backfill is not in nanoseconds", "password refers to a host", "username is missing", "feeds[0].table is missing",
+	})
+
+	var texts []string
+	for _, path := range docsFiles(t, "examples/*.yaml") {
+		texts = append(texts, docsText(t, path))
+	}
+	for _, page := range docsFiles(t, "README.md", "docs/*.md") {
+		for _, block := range docsYAMLBlock.FindAllStringSubmatch(docsText(t, page), -1) {
+			texts = append(texts, block[1])
+		}
+	}
+	records := 0
+	for _, text := range texts {
+		documents, _ := config.Parse([]byte(text)) // Other tests see that each config parses.
+		for _, document := range documents {
+			for _, hive := range []string{"external_adapter", "cloud_sensor"} {
+				byName := document.Get("hives").Get(hive)
+				for _, name := range byName.Keys() {
+					records++
+					expectEqual(t, hive+" "+name, vendorObjections(byName.Get(name).Get("data").Get("servicenow")), nil)
+				}
+			}
+		}
+	}
+	if records < 2 {
+		t.Errorf("only %d records were found", records)
 	}
 }
 
