@@ -68,6 +68,23 @@ func (c *conn) read(ctx context.Context) (control, error) {
 	return message, nil
 }
 
+// write sends each message of a chunk as a frame, and all of them in one piece.
+// It returns once that piece is being written, so at most two are ever held.
+func (c *conn) write(ctx context.Context, messages chunk, pack func([]byte) []byte) error {
+	c.socket.hold()
+	start := 0
+	for _, end := range messages.ends {
+		// The socket never blocks, and watching a context costs CPU for each frame.
+		if c.ws.Write(context.Background(), websocket.MessageBinary, pack(messages.data[start:end])) != nil {
+			// The connection is closed, and it is for the reader to say why.
+			<-ctx.Done()
+			return context.Cause(ctx)
+		}
+		start = end
+	}
+	return c.socket.release(ctx)
+}
+
 // close sends an empty close frame, and gives the cloud a moment to answer.
 func (c *conn) close() {
 	impatience := time.AfterFunc(2*time.Second, func() { _ = c.socket.Close() })

@@ -49,8 +49,7 @@ func (c *Client) serve(ctx context.Context, conn *conn) error {
 // send writes whatever the queue allows, many frames to a system call.
 func (c *Client) send(ctx context.Context, conn *conn) error {
 	var next chunk
-	var frames []byte
-	pack, framer := c.packer(), newFramer()
+	pack := c.packer()
 	for {
 		next.data = reusable(next.data)
 		c.queue.take(&next)
@@ -60,12 +59,7 @@ func (c *Client) send(ctx context.Context, conn *conn) error {
 			}
 			continue
 		}
-		frames = reusable(frames)
-		start := 0
-		for _, end := range next.ends {
-			frames, start = framer.appendFrame(frames, pack(next.data[start:end])), end
-		}
-		if err := conn.socket.send(ctx, frames); err != nil {
+		if err := conn.write(ctx, next, pack); err != nil {
 			return err
 		}
 	}

@@ -17,22 +17,28 @@ type socket struct {
 
 	mu      sync.Mutex
 	pending []byte
+	held    bool
 }
 
-// Write never blocks. The library writes a control frame in one call, so those
-// and the frames of send do not mix.
+// Write never blocks.
 func (s *socket) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.pending = append(s.pending, p...)
-	s.filled.raise()
+	if !s.held {
+		s.filled.raise()
+	}
 	return len(p), nil
 }
 
-// send returns once frames are the piece being written, so that at most two
-// pieces are ever held.
-func (s *socket) send(ctx context.Context, frames []byte) error {
-	for _, _ = s.Write(frames); s.hasPending(); {
+// hold gathers what is written until release, for one system call.
+func (s *socket) hold() { s.setHeld(true) }
+
+// release returns once what was gathered is the piece being written.
+func (s *socket) release(ctx context.Context) error {
+	s.setHeld(false)
+	s.filled.raise()
+	for s.hasPending() {
 		select {
 		case <-s.emptied:
 		case <-ctx.Done():
@@ -40,6 +46,12 @@ func (s *socket) send(ctx context.Context, frames []byte) error {
 		}
 	}
 	return context.Cause(ctx)
+}
+
+func (s *socket) setHeld(held bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.held = held
 }
 
 func (s *socket) hasPending() bool {
