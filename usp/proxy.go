@@ -3,7 +3,6 @@ package usp
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/network"
@@ -11,15 +10,12 @@ import (
 
 // transport returns the transport for both the endpoint lookup and the socket.
 func (p Proxy) transport() (*http.Transport, error) {
-	proxy, err := network.ParseProxy(p.URL)
+	proxy, err := network.ParseProxyLogin(p.URL, p.Username, string(p.Password))
 	if err != nil {
 		return nil, err
 	}
 	if proxy == nil {
 		return network.Transport(nil), nil
-	}
-	if p.Username != "" {
-		proxy.User = url.UserPassword(p.Username, string(p.Password))
 	}
 	tunnel := network.Tunnel{
 		Proxy:         proxy,

@@ -72,10 +72,16 @@ func TestTokenIsReusedUntilItExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		lc, secrets := cloud.New(), &Secrets{OID: cloud.OID}
 		lc.SetSecret("name", "hunter2", true)
-		serve(t, lc)
-		for _, token := range []string{"sim.jwt.1", "sim.jwt.1", "sim.jwt.2"} {
-			if got := outcome(secrets.Get(t.Context(), "name")); got != "hunter2" || secrets.token != token {
-				t.Errorf("got %s with %s, want the secret with %s", got, secrets.token, token)
+		var signIns atomic.Int64
+		serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/jwt" {
+				signIns.Add(1)
+			}
+			lc.ServeHTTP(w, r)
+		}))
+		for _, want := range []int64{1, 1, 2} {
+			if got := outcome(secrets.Get(t.Context(), "name")); got != "hunter2" || signIns.Load() != want {
+				t.Errorf("got %s after %d sign-ins, want the secret after %d", got, signIns.Load(), want)
 			}
 			time.Sleep(40 * time.Minute)
 		}

@@ -31,6 +31,16 @@ func ParseProxy(text string) (*url.URL, error) {
 	return proxy, nil
 }
 
+// ParseProxyLogin is ParseProxy for a proxy whose credentials, if it has any,
+// are given beside its URL, as in client_options.
+func ParseProxyLogin(text, username, password string) (*url.URL, error) {
+	proxy, err := ParseProxy(text)
+	if proxy != nil && username != "" {
+		proxy.User = url.UserPassword(username, password)
+	}
+	return proxy, err
+}
+
 // ProxyLogins counts the logins that a proxy has refused in a row, so that its
 // owner can stop before the account is locked. The zero value is ready, and it
 // is safe for concurrent use.

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"strings"
 
@@ -39,10 +38,7 @@ func (o Organization) secrets(ctx context.Context) *hive.Secrets {
 		value, _ := resolve(ctx, secrets, text)
 		return value
 	}
-	proxy, _ := network.ParseProxy(valueOf(o.ProxyURL)) // Validation reports a bad one.
-	if proxy != nil && o.ProxyUsername != "" {
-		proxy.User = url.UserPassword(valueOf(o.ProxyUsername), valueOf(o.ProxyPassword))
-	}
+	proxy, _ := network.ParseProxyLogin(valueOf(o.ProxyURL), valueOf(o.ProxyUsername), valueOf(o.ProxyPassword)) // Validation reports a bad one.
 	secrets.Proxy = proxy
 	oid := cmp.Or(valueOf(o.OID), secrets.OID)
 	if oid == secrets.OID {

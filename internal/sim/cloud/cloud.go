@@ -1,6 +1,8 @@
 // Package cloud simulates LimaCharlie: the USP endpoint, and the REST calls an
-// adapter makes. It shares no code with the adapter, not even a MessagePack
-// library, and notes every departure from the protocol that it can prove.
+// adapter makes. It takes Options that switch faults on, and gives an
+// http.Handler and what that has received. It shares no code with the adapter,
+// not even a MessagePack library, and notes every departure from the protocol
+// that it can prove.
 package cloud
 
 import (
@@ -45,7 +47,19 @@ type Options struct {
 	// any number. A larger one is lost, and the connection closed with status 1009.
 	MaxMessage int
 
-	// Sink receives events instead of Events. Connections call it concurrently.
+	// HistoryPage is the most events or sensors in one answer; zero means 1000.
+	HistoryPage int
+	// HistoryIncludesEnd also returns the events of the second that ends a
+	// range. Which of the two LimaCharlie does is unconfirmed.
+	HistoryIncludesEnd bool
+	// RequestsPerMinute is how many calls with a token a minute may have before
+	// the rest get 429; zero means 500.
+	RequestsPerMinute int
+	// MissingPermission is one that the API keys lack, such as sensor.list.
+	MissingPermission string
+
+	// Sink receives events instead of Events and the history. Connections call
+	// it concurrently.
 	Sink func(Event)
 	// Discard counts and acks events without decoding or keeping their records.
 	Discard bool
@@ -89,6 +103,8 @@ type Cloud struct {
 	streams     map[string]*stream // by instance_id
 	meter       meter
 	hive        hive
+	history     history
+	calls       callMeter
 	events      []Event
 	handshakes  []Handshake
 	violations  []string
@@ -110,6 +126,8 @@ func New() *Cloud {
 	c.routes.HandleFunc("POST /jwt", c.serveJWT)
 	c.routes.HandleFunc("GET /v1/hive/secret/{oid}/{name}/data", c.serveSecret)
 	c.routes.HandleFunc("POST /v1/hive-public/external_adapter/{oid}", c.serveAdapterConfig)
+	c.routes.HandleFunc("GET /v1/sensors/{oid}", c.serveSensors)
+	c.routes.HandleFunc("GET /v1/insight/{oid}/{sid}", c.serveHistory)
 	return c
 }
 

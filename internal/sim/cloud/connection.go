@@ -20,6 +20,7 @@ type connection struct {
 	decoder    decoder
 	backoff    backoff
 	swallowing bool
+	sensor     sensor
 
 	// The cloud's lock guards these.
 	sequence  sequence
@@ -78,6 +79,7 @@ func (k *connection) greet() bool {
 	h, err := parseHandshake(kind, frame)
 	c.violate("handshake", err)
 	k.decoder.compressed = h.IsCompressed
+	k.sensor = sensorOf(h)
 
 	c.mu.Lock()
 	c.handshakes = append(c.handshakes, h)
@@ -141,11 +143,11 @@ func (k *connection) receive(m message, o Options) bool {
 
 	switch c.judge(m.Event, o) {
 	case Store:
-		c.keep(m.Event, o)
+		c.keep(k.sensor, m.Event, o)
 	case HangUp:
 		return false
 	case StoreAndHangUp:
-		c.keep(m.Event, o)
+		c.keep(k.sensor, m.Event, o)
 		return false
 	case Reconnect:
 		k.send(control{Verb: "re"})
@@ -154,7 +156,7 @@ func (k *connection) receive(m message, o Options) bool {
 		k.swallowing = true
 		return true
 	case BackOff:
-		c.keep(m.Event, o)
+		c.keep(k.sensor, m.Event, o)
 		k.send(control{Verb: "bo", Seconds: 2})
 	case TooLarge:
 		c.mu.Lock()
@@ -186,7 +188,7 @@ func (c *Cloud) judge(e Event, o Options) Verdict {
 	return o.Judge(n, e)
 }
 
-func (c *Cloud) keep(e Event, o Options) {
+func (c *Cloud) keep(from sensor, e Event, o Options) {
 	if o.Sink != nil && !o.Discard {
 		o.Sink(e)
 	}
@@ -195,5 +197,6 @@ func (c *Cloud) keep(e Event, o Options) {
 	c.count++
 	if o.Sink == nil && !o.Discard {
 		c.events = append(c.events, e)
+		c.history.add(from, e)
 	}
 }

@@ -2,7 +2,6 @@ package cloud
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -74,23 +73,68 @@ func (c *Cloud) serveJWT(w http.ResponseWriter, r *http.Request) {
 	respond(w, http.StatusOK, `{"jwt":`+quote(jwt)+`}`)
 }
 
-func (c *Cloud) serveSecret(w http.ResponseWriter, r *http.Request) {
+// callMeter counts the calls of the current minute.
+type callMeter struct {
+	minute  time.Time
+	calls   int
+	refused int // in all minutes
+}
+
+func (m *callMeter) allow(limit int) bool {
+	if minute := time.Now().Truncate(time.Minute); !minute.Equal(m.minute) {
+		m.minute, m.calls = minute, 0
+	}
+	if m.calls >= limit {
+		m.refused++
+		return false
+	}
+	m.calls++
+	return true
+}
+
+// RateLimited is the number of calls that were answered with 429.
+func (c *Cloud) RateLimited() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.calls.refused
+}
+
+// admit checks a call's token, permission and rate, and answers it if it fails.
+func (c *Cloud) admit(w http.ResponseWriter, r *http.Request, permission string) bool {
+	status, reason := c.refusalOf(r, permission)
+	if reason != "" {
+		respond(w, status, `{"error":`+quote(reason)+`}`)
+	}
+	return reason == ""
+}
+
+func (c *Cloud) refusalOf(r *http.Request, permission string) (status int, reason string) {
 	scheme, jwt, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	c.mu.Lock()
-	expiry := c.hive.jwts[jwt]
+	defer c.mu.Unlock()
+	switch {
+	case !strings.EqualFold(scheme, "Bearer") || !time.Now().Before(c.hive.jwts[jwt]):
+		return http.StatusUnauthorized, "invalid or expired jwt"
+	case r.PathValue("oid") != OID || permission == c.options.MissingPermission:
+		return http.StatusUnauthorized, "missing permission: " + permission
+	case !c.calls.allow(cmp.Or(c.options.RequestsPerMinute, 500)):
+		return http.StatusTooManyRequests, "rate limit exceeded"
+	}
+	return http.StatusOK, ""
+}
+
+func (c *Cloud) serveSecret(w http.ResponseWriter, r *http.Request) {
+	if !c.admit(w, r, "secret.get") {
+		return
+	}
+	c.mu.Lock()
 	record, found := c.hive.secrets[r.PathValue("name")]
 	c.mu.Unlock()
-
-	switch {
-	case !strings.EqualFold(scheme, "Bearer") || !time.Now().Before(expiry):
-		respond(w, http.StatusUnauthorized, `{"error":"invalid or expired jwt"}`)
-	case r.PathValue("oid") != OID:
-		respond(w, http.StatusUnauthorized, `{"error":"missing permission: secret.get"}`)
-	case !found:
+	if !found {
 		respond(w, http.StatusNotFound, recordNotFound)
-	default:
-		respond(w, http.StatusOK, record.String())
+		return
 	}
+	respond(w, http.StatusOK, record.String())
 }
 
 func (c *Cloud) serveAdapterConfig(w http.ResponseWriter, r *http.Request) {
@@ -122,7 +166,4 @@ func respond(w http.ResponseWriter, status int, body string) {
 	_, _ = fmt.Fprint(w, body)
 }
 
-func quote(s string) string {
-	quoted, _ := json.Marshal(s)
-	return string(quoted)
-}
+func quote(s string) string { return string(marshal(s)) }
