@@ -42,7 +42,9 @@ type conn struct {
 
 func (c *conn) start(ws *websocket.Conn) {
 	ctx, cancel := context.WithCancel(context.Background())
-	c.ws, c.stopFlushing, c.flushed = ws, cancel, make(chan struct{})
+	c.ws = ws
+	c.stopFlushing = cancel
+	c.flushed = make(chan struct{})
 	ws.SetReadLimit(16 << 20) // An error report may quote a whole record.
 	go func() {
 		defer close(c.flushed)
@@ -70,12 +72,12 @@ func (c *conn) read(ctx context.Context) (control, error) {
 
 // write sends each message of a chunk as a frame, and all of them in one piece.
 // It returns once that piece is being written, so at most two are ever held.
-func (c *conn) write(ctx context.Context, messages chunk, pack func([]byte) []byte) error {
+func (c *conn) write(ctx context.Context, messages chunk, compress func([]byte) []byte) error {
 	c.socket.hold()
 	start := 0
 	for _, end := range messages.ends {
 		// The socket never blocks, and watching a context costs CPU for each frame.
-		if c.ws.Write(context.Background(), websocket.MessageBinary, pack(messages.data[start:end])) != nil {
+		if c.ws.Write(context.Background(), websocket.MessageBinary, compress(messages.data[start:end])) != nil {
 			// The connection is closed, and it is for the reader to say why.
 			<-ctx.Done()
 			return context.Cause(ctx)
@@ -87,8 +89,8 @@ func (c *conn) write(ctx context.Context, messages chunk, pack func([]byte) []by
 
 // close sends an empty close frame, and gives the cloud a moment to answer.
 func (c *conn) close() {
-	impatience := time.AfterFunc(2*time.Second, func() { _ = c.socket.Close() })
-	defer impatience.Stop()
+	giveUp := time.AfterFunc(2*time.Second, func() { _ = c.socket.Close() })
+	defer giveUp.Stop()
 	_ = c.ws.Close(websocket.StatusNoStatusRcvd, "")
 	c.drop()
 }

@@ -98,7 +98,7 @@ func (d *dialer) dial(ctx context.Context) (*conn, control, error) {
 	if err != nil {
 		return nil, control{}, err
 	}
-	answer, err := d.greet(ctx, c)
+	answer, err := d.handshake(ctx, c)
 	if err != nil {
 		c.drop()
 		return nil, control{}, err
@@ -155,7 +155,7 @@ func (d *dialer) upgrade(ctx context.Context) (*conn, error) {
 	return c, nil
 }
 
-func (d *dialer) greet(ctx context.Context, c *conn) (control, error) {
+func (d *dialer) handshake(ctx context.Context, c *conn) (control, error) {
 	ctx, cancel := context.WithTimeout(ctx, 25*time.Second)
 	defer cancel()
 	if err := c.ws.Write(ctx, websocket.MessageText, d.header); err != nil {
@@ -169,20 +169,20 @@ func (d *dialer) greet(ctx context.Context, c *conn) (control, error) {
 	case verbReady, verbFlow, verbBackOff, verbAck:
 		return answer, nil
 	case verbError:
-		return control{}, refusal(d.scrub(answer.Error))
+		return control{}, classifyRefusal(d.maskKey(answer.Error))
 	}
 	return control{}, fmt.Errorf("the handshake was answered with %q", answer.Verb)
 }
 
-// scrub masks the installation key in text that came from the cloud.
-func (d *dialer) scrub(text string) string {
+// maskKey masks the installation key in text that came from the cloud.
+func (d *dialer) maskKey(text string) string {
 	key := d.options.Identity.InstallationKey
 	return strings.ReplaceAll(text, string(key), key.String())
 }
 
-// refusal classifies by text, because the protocol has no error codes. Unknown
+// classifyRefusal goes by the text, because the protocol has no error codes. Unknown
 // text is worth another try.
-func refusal(text string) error {
+func classifyRefusal(text string) error {
 	if strings.Contains(text, "installation key not authorized") {
 		return fmt.Errorf("%w: %s: give the UUID of an installation key (not its long base64 form) that exists in this oid's organization", ErrIdentity, text)
 	}

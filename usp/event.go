@@ -37,7 +37,7 @@ func (e *Event) appendMessage(b []byte, seq uint64, wantAck bool) []byte {
 	header := len(b)
 	b = append(b, emptyMap)
 	key := func(name string) {
-		b[header]++
+		b[header]++ // The header of a small map holds its number of keys.
 		b = msgp.AppendString(b, name)
 	}
 	key("x")

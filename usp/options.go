@@ -71,7 +71,8 @@ func (o Options) Validate() error {
 		problems.Addf("sensor_seed_key", "missing sensor seed key: give any text that stays the same, such as the adapter's type")
 	}
 	if o.DestURL != "" {
-		if u, err := url.Parse(o.DestURL); err != nil || u.Host == "" || u.Scheme != "ws" && u.Scheme != "wss" {
+		u, err := url.Parse(o.DestURL)
+		if err != nil || u.Host == "" || (u.Scheme != "ws" && u.Scheme != "wss") {
 			problems.Addf("dest_url", "must be a whole URL that starts with wss:// or ws://")
 		}
 	}

@@ -16,7 +16,7 @@ const (
 	refusalsToReplace = 3
 
 	// A cloud that calls a smaller payload too large is out of order.
-	leastOversize = 1 << 10
+	minOversize = 1 << 10
 )
 
 var (
@@ -64,7 +64,7 @@ func (q *queue) blame() (culprit Event, proven bool) {
 		}
 		largest = max(largest, len(event.Payload))
 	}
-	if largest < leastOversize {
+	if largest < minOversize {
 		return Event{}, false
 	}
 	// Under compression the largest payload need not be the largest message.

@@ -15,8 +15,9 @@ const (
 	// on a client whose data keeps arriving after a backoff. So the bytes in
 	// flight start small, grow by what is acknowledged while the limit is in
 	// use, and stay small for calmPeriod after a backoff.
-	leastFlight, mostFlight = 8 << 10, 4 << 20
-	calmPeriod              = time.Minute
+	minFlight  = 8 << 10
+	maxFlight  = 4 << 20
+	calmPeriod = time.Minute
 )
 
 // batch is what is left of one call of Ship: its events that lack an ack.
@@ -87,7 +88,7 @@ func (q *queue) rewind() {
 	q.next = q.first
 	q.window = 1
 	q.flight = 0
-	q.flightLimit = leastFlight
+	q.flightLimit = minFlight
 	q.lone = 0
 }
 
@@ -108,7 +109,7 @@ func (q *queue) take(c *chunk) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	c.data, c.ends = c.data[:0], c.ends[:0]
-	if !q.mayFly() || time.Now().Before(q.pausedUntil) {
+	if !q.maySendMore() || time.Now().Before(q.pausedUntil) {
 		return
 	}
 	for seq, event := range q.eventsFrom(q.next) {
@@ -122,7 +123,7 @@ func (q *queue) take(c *chunk) {
 		if alone {
 			q.lone = seq
 		}
-		endsChunk := !q.mayFly() || len(c.data)+len(event.Payload) >= chunkBytes
+		endsChunk := !q.maySendMore() || len(c.data)+len(event.Payload) >= chunkBytes
 		c.data = event.appendMessage(c.data, seq, endsChunk || q.asksForAck(seq, event))
 		c.ends = append(c.ends, len(c.data))
 		if endsChunk {
@@ -131,8 +132,8 @@ func (q *queue) take(c *chunk) {
 	}
 }
 
-// mayFly reports whether another message may join those in flight.
-func (q *queue) mayFly() bool {
+// maySendMore reports whether another message may join those in flight.
+func (q *queue) maySendMore() bool {
 	return q.next-q.first < q.window && q.flight < min(q.flightLimit, q.maxBytes) && q.lone < q.first
 }
 
@@ -177,7 +178,7 @@ func (q *queue) release(seq uint64) (released []batch) {
 	if seq < q.first || seq > q.highest {
 		return nil
 	}
-	flight := q.flight
+	flightBefore := q.flight
 	for q.first <= seq {
 		b := &q.batches[0]
 		n := min(len(b.events), int(seq-q.first+1))
@@ -191,12 +192,15 @@ func (q *queue) release(seq uint64) (released []batch) {
 		released = append(released, batch{b.events[:n], b.acked})
 		b.events = b.events[n:]
 		if len(b.events) == 0 {
-			*b, q.batches = batch{}, q.batches[1:]
+			*b = batch{} // Let its payloads be collected.
+			q.batches = q.batches[1:]
 		}
 	}
 	q.next = max(q.next, q.first)
-	if time.Since(q.pausedUntil) > calmPeriod && 2*flight >= q.flightLimit {
-		q.flightLimit = min(q.flightLimit+flight-q.flight, mostFlight)
+	limitInUse := 2*flightBefore >= q.flightLimit
+	if limitInUse && time.Since(q.pausedUntil) > calmPeriod {
+		ackedBytes := flightBefore - q.flight
+		q.flightLimit = min(q.flightLimit+ackedBytes, maxFlight)
 	}
 	q.sendable.raise()
 	q.hasSpace.raise()
@@ -218,7 +222,7 @@ func (q *queue) pause(d time.Duration) time.Duration {
 		q.pausedUntil = time.Now().Add(d)
 		q.pausedTotal += added
 	}
-	q.flightLimit = leastFlight
+	q.flightLimit = minFlight
 	q.sendable.raise()
 	return q.pausedTotal
 }

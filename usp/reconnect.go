@@ -40,7 +40,7 @@ func (c *Client) connectOnce(ctx context.Context) (time.Duration, error) {
 	c.setAway(nil)
 	c.awayLog = logLimiter{}
 	c.queue.rewind()
-	_ = c.obey(answer) // No verb that dial accepts ends a connection.
+	_ = c.handleControl(answer) // No verb that dial accepts ends a connection.
 	err = c.serve(ctx, conn)
 	switch {
 	case ctx.Err() != nil:

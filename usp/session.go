@@ -35,7 +35,7 @@ func (c *Client) serve(ctx context.Context, conn *conn) error {
 	session, end := context.WithCancelCause(ctx)
 	var tasks sync.WaitGroup
 	tasks.Go(func() { end(c.receive(conn)) })
-	tasks.Go(func() { end(c.watch(session, conn)) })
+	tasks.Go(func() { end(c.watchLiveness(session, conn)) })
 	end(c.send(session, conn)) // It returns first, so that no data follows the close frame.
 	if ctx.Err() != nil || errors.Is(context.Cause(session), errReconnect) {
 		conn.close()
@@ -49,7 +49,7 @@ func (c *Client) serve(ctx context.Context, conn *conn) error {
 // send writes whatever the queue allows, many frames to a system call.
 func (c *Client) send(ctx context.Context, conn *conn) error {
 	var next chunk
-	pack := c.packer()
+	compress := c.compressor()
 	for {
 		next.data = reusable(next.data)
 		c.queue.take(&next)
@@ -59,7 +59,7 @@ func (c *Client) send(ctx context.Context, conn *conn) error {
 			}
 			continue
 		}
-		if err := conn.write(ctx, next, pack); err != nil {
+		if err := conn.write(ctx, next, compress); err != nil {
 			return err
 		}
 	}
@@ -79,9 +79,9 @@ func (c *Client) awaitSendable(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// packer returns the function that turns a message into a frame's payload, which is
-// valid until the next call.
-func (c *Client) packer() func(message []byte) []byte {
+// compressor returns the function that turns a message into a frame's payload:
+// its gzip under is_compressed. The payload is valid until the next call.
+func (c *Client) compressor() func(message []byte) []byte {
 	if !c.dialer.options.IsCompressed {
 		return func(message []byte) []byte { return message }
 	}
@@ -96,7 +96,7 @@ func (c *Client) packer() func(message []byte) []byte {
 	}
 }
 
-// receive obeys the cloud until the connection is closed.
+// receive handles the cloud's control messages until the connection is closed.
 func (c *Client) receive(conn *conn) error {
 	blamedSize := false // by an error report that no ack has followed
 	for {
@@ -113,13 +113,13 @@ func (c *Client) receive(conn *conn) error {
 		case verbAck:
 			blamedSize = false
 		}
-		if err := c.obey(message); err != nil {
+		if err := c.handleControl(message); err != nil {
 			return err
 		}
 	}
 }
 
-func (c *Client) obey(message control) error {
+func (c *Client) handleControl(message control) error {
 	switch message.Verb {
 	case verbReady:
 	case verbAck:
@@ -134,7 +134,7 @@ func (c *Client) obey(message control) error {
 	case verbReconnect:
 		return errReconnect
 	case verbError:
-		text := c.dialer.scrub(message.Error)
+		text := c.dialer.maskKey(message.Error)
 		c.owner.log(slog.LevelError, "LimaCharlie reported an error", "error", fmt.Sprintf("%.500s", text))
 		if strings.Contains(text, overThroughput) {
 			c.backOff(throughputPause)
@@ -155,20 +155,22 @@ func (c *Client) backOff(d time.Duration) {
 	}
 }
 
-// watch pings, and returns when the cloud seems to be gone. A busy cloud may
+// watchLiveness pings, and returns when the cloud seems to be gone. A busy cloud may
 // leave pings unanswered, so any sign of life will do.
-func (c *Client) watch(ctx context.Context, conn *conn) error {
+func (c *Client) watchLiveness(ctx context.Context, conn *conn) error {
 	limit := cmp.Or(c.dialer.options.LivenessTimeout, silenceLimit)
 	interval := min(pingInterval, limit/3)
-	tick, silence := time.NewTicker(interval), time.NewTimer(limit)
+	tick := time.NewTicker(interval)
 	defer tick.Stop()
+	silence := time.NewTimer(limit)
 	defer silence.Stop()
 	var pings sync.WaitGroup
 	defer pings.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	oldest, progressed := uint64(0), time.Now()
+	var oldest uint64 // the first event that lacked an ack at the last sign of progress
+	progressed := time.Now()
 	for {
 		select {
 		case <-ctx.Done():

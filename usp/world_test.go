@@ -114,7 +114,8 @@ func (w *world) judge(n int, verdict cloud.Verdict) {
 // numbers returns the sequence numbers that the cloud has kept, and those of them that asked for an ack.
 func (w *world) numbers() (kept, asked []uint64) {
 	for _, e := range w.cloud.Events() {
-		if kept = append(kept, e.Seq); e.AckRequested {
+		kept = append(kept, e.Seq)
+		if e.AckRequested {
 			asked = append(asked, e.Seq)
 		}
 	}

@@ -29,7 +29,8 @@ type trial struct {
 
 func BenchmarkCost(b *testing.B) {
 	binary := filepath.Join(b.TempDir(), "lc_adapter")
-	if output, err := exec.Command("go", "build", "-o", binary, "../../containers/lc_adapter").CombinedOutput(); err != nil {
+	output, err := exec.Command("go", "build", "-o", binary, "../../containers/lc_adapter").CombinedOutput()
+	if err != nil {
 		b.Fatalf("%v\n%s", err, output)
 	}
 	for _, bench := range []struct {

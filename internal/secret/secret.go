@@ -62,38 +62,44 @@ func Resolve[T any](ctx context.Context, settings T, organization Organization) 
 	return resolved, errors.Join(failures...)
 }
 
-func resolve(ctx context.Context, secrets *hive.Secrets, text string) (value string, err error) {
+// resolve returns the value of a reference, and any other text as it is.
+func resolve(ctx context.Context, secrets *hive.Secrets, text string) (string, error) {
 	if !config.IsReference(text) {
 		return text, nil
 	}
-	scheme, name, _ := strings.Cut(text, "://")
-	switch scheme {
-	case "env":
-		value = os.Getenv(name)
-		if value == "" {
-			err = errors.New("the variable is empty or not set")
-		}
-	case "file":
-		value, err = readFile(name)
-	default:
-		name, ok := strings.CutPrefix(name, "secret/")
-		if !ok || name == "" {
-			err = errors.New("write it as hive://secret/NAME")
-		} else if value, err = secrets.Get(ctx, name); err != nil {
-			return "", err
-		}
-	}
+	value, err := lookUp(ctx, secrets, text)
 	switch {
 	case err != nil:
+		return "", err
 	case value == "":
-		err = errors.New("the value is empty")
+		return "", configError("the value is empty")
 	case config.IsReference(value):
-		err = errors.New("the value is another reference, and those are not followed")
-	default:
-		return value, nil
+		return "", configError("the value is another reference, and those are not followed")
 	}
-	return "", adapter.Mark(adapter.ErrConfig, err)
+	return value, nil
 }
+
+func lookUp(ctx context.Context, secrets *hive.Secrets, reference string) (string, error) {
+	scheme, name, _ := strings.Cut(reference, "://")
+	switch scheme {
+	case "env":
+		value := os.Getenv(name)
+		if value == "" {
+			return "", configError("the variable is empty or not set")
+		}
+		return value, nil
+	case "file":
+		value, err := readFile(name)
+		return value, adapter.Mark(adapter.ErrConfig, err)
+	}
+	name, isSecret := strings.CutPrefix(name, "secret/")
+	if !isSecret || name == "" {
+		return "", configError("write it as hive://secret/NAME")
+	}
+	return secrets.Get(ctx, name)
+}
+
+func configError(text string) error { return adapter.Mark(adapter.ErrConfig, errors.New(text)) }
 
 // readFile returns a file's text, less one final newline.
 func readFile(path string) (string, error) {

@@ -66,7 +66,8 @@ func TestEveryUnresolvedReferenceIsNamedWithItsKey(t *testing.T) {
 	}
 	for text, reason := range reasons {
 		got, err := Resolve(t.Context(), []string{text, text}, inOrganization(cloud.OID))
-		if want := fmt.Sprintf("]: cannot resolve %q: %s", text, reason); !errors.Is(err, adapter.ErrConfig) || strings.Count(err.Error(), want) != 2 || got[0] != "" {
+		want := fmt.Sprintf("]: cannot resolve %q: %s", text, reason)
+		if !errors.Is(err, adapter.ErrConfig) || strings.Count(err.Error(), want) != 2 || got[0] != "" {
 			t.Errorf("got %q and %v, want nothing and, twice, %s", got, err, want)
 		}
 	}
@@ -76,7 +77,8 @@ func TestOrganizationIsTheConfigsOrElseLCOID(t *testing.T) {
 	arrange(t)
 	for _, c := range []struct{ config, variable string }{{cloud.OID, "another"}, {"env://ORGANIZATION", ""}, {"", cloud.OID}} {
 		t.Setenv("LC_OID", c.variable)
-		if got, err := Resolve(t.Context(), "hive://secret/name", inOrganization(c.config)); got != "from the hive" {
+		got, err := Resolve(t.Context(), "hive://secret/name", inOrganization(c.config))
+		if got != "from the hive" {
 			t.Errorf("%+v gives %q, %v", c, got, err)
 		}
 	}
@@ -98,7 +100,8 @@ func TestHiveSecretsGoThroughTheClientsProxy(t *testing.T) {
 	t.Setenv("LC_API_KEY", cloud.APIKey)
 	t.Setenv("PROXY_PASSWORD", "pass")
 	client := Organization{OID: cloud.OID, ProxyURL: proxy.URL, ProxyUsername: "user", ProxyPassword: "env://PROXY_PASSWORD"}
-	if got, err := Resolve(t.Context(), "hive://secret/name", client); got != "by way of the proxy" {
+	got, err := Resolve(t.Context(), "hive://secret/name", client)
+	if got != "by way of the proxy" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

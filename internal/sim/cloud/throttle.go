@@ -11,18 +11,18 @@ const (
 
 // meter measures the organization's traffic. Reconnecting does not reset it.
 type meter struct {
-	paidAt time.Time // when the rate will have caught up with what was received
+	caughtUpAt time.Time // when the rate will have caught up with what was received
 }
 
 // charge returns how many seconds the client should now back off, or 0.
 func (m *meter) charge(size, bytesPerSecond int) int {
 	now := time.Now()
-	debt := max(0, m.paidAt.Sub(now)) + time.Duration(size)*time.Second/time.Duration(bytesPerSecond)
-	m.paidAt = now.Add(debt)
-	if debt <= burst {
+	ahead := max(0, m.caughtUpAt.Sub(now)) + time.Duration(size)*time.Second/time.Duration(bytesPerSecond)
+	m.caughtUpAt = now.Add(ahead)
+	if ahead <= burst {
 		return 0
 	}
-	return int((debt + time.Second - 1) / time.Second)
+	return int((ahead + time.Second - 1) / time.Second)
 }
 
 // backoff is the pause that the meter last imposed on a connection.

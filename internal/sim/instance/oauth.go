@@ -60,9 +60,10 @@ func (in *Instance) LastTokenRequest() (url.Values, http.Header) {
 func (in *Instance) serveToken(w http.ResponseWriter, r *http.Request) {
 	_ = r.ParseForm() // What is not a form has no client_id, and is refused for that.
 	answer := newReply(http.StatusUnauthorized, jsonType, `{"error_description":"access_denied","error":"server_error"}`)
-	if g, ok := in.grant(r.PostForm, r.Header); ok {
+	granted, ok := in.grant(r.PostForm, r.Header)
+	if ok {
 		answer.status = http.StatusOK
-		answer.body, _ = json.Marshal(g)
+		answer.body, _ = json.Marshal(granted)
 	}
 	in.write(w, r, answer)
 }

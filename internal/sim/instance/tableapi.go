@@ -144,8 +144,8 @@ func (in *Instance) selectPage(r *http.Request, request *Request) (*page, *reply
 	}
 	in.updateServedLocked(p, request)
 	if walks := walksFor(p.columns); len(walks) > 0 {
-		for i, selected := range p.records {
-			p.records[i] = t.withWalks(selected, walks)
+		for i, row := range p.records {
+			p.records[i] = t.withWalks(row, walks)
 		}
 	}
 	return p, nil

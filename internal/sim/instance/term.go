@@ -33,7 +33,8 @@ func parseTerm(text string, zone *time.Location) (term, bool) {
 	case "IN", "NOT IN":
 		t.list = map[string]bool{}
 		for item := range strings.SplitSeq(t.operand, ",") {
-			if item, _ = literal(item, zone); item != "" {
+			item, _ = literal(item, zone)
+			if item != "" {
 				t.list[item] = true
 			}
 		}

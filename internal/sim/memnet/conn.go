@@ -125,7 +125,8 @@ func (p *pipe) read(b []byte) (int, error) {
 func (p *pipe) write(b []byte) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for written := 0; ; p.changed.Wait() {
+	written := 0
+	for {
 		if err := p.writer.err(); err != nil {
 			return written, err
 		}
@@ -140,6 +141,7 @@ func (p *pipe) write(b []byte) (int, error) {
 		if written == len(b) {
 			return written, nil
 		}
+		p.changed.Wait()
 	}
 }
 
