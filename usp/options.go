@@ -19,7 +19,7 @@ type Options struct {
 	Hostname         string        `json:"hostname" help:"the sensor's name (default: this host's)"`
 	Architecture     string        `json:"architecture" help:"accepted and ignored: always usp_adapter"`
 	IsCompressed     bool          `json:"is_compressed" help:"gzip each message"`
-	DestURL          string        `json:"dest_url" secret:"url" secret:"url" help:"a ws:// or wss:// URL to use instead of looking up the endpoint"`
+	DestURL          string        `json:"dest_url" secret:"url" help:"a ws:// or wss:// URL to use instead of looking up the endpoint"`
 	BufferOptions    BufferOptions `json:"buffer_options"`
 	Proxy            Proxy         `json:"proxy"`
 	LivenessTimeout  time.Duration `json:"liveness_timeout" help:"reconnect after this much silence (default 5m)"`

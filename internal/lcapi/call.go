@@ -70,7 +70,7 @@ func (s *Session) exchange(ctx context.Context, r request) (status int, body []b
 
 	ctx, cancel := context.WithTimeout(ctx, s.Limits.Timeout)
 	defer cancel()
-	outgoing, err := http.NewRequestWithContext(ctx, http.MethodGet, r.address, strings.NewReader(r.form.Encode())) //nolint:gosec // The operator chooses the address.
+	outgoing, err := http.NewRequestWithContext(ctx, http.MethodGet, r.address, strings.NewReader(r.form.Encode()))
 	if err != nil {
 		return 0, nil, network.Cause(err)
 	}
@@ -82,7 +82,7 @@ func (s *Session) exchange(ctx context.Context, r request) (status int, body []b
 		outgoing.Header.Set("Authorization", "Bearer "+r.token)
 	}
 	outgoing.Close = true
-	response, err := network.Client(network.Transport(s.Proxy)).Do(outgoing) //nolint:gosec // The operator chooses the address.
+	response, err := network.Client(network.Transport(s.Proxy)).Do(outgoing)
 	if err != nil {
 		return 0, nil, fmt.Errorf("no answer from %s: %w", outgoing.URL.Host, network.Cause(err))
 	}

@@ -42,16 +42,16 @@ func (t *stored) add(row Row, hidden bool) {
 	t.recent = append(t.recent, r)
 }
 
-// remove returns the record it removed, or nil.
-func (t *stored) remove(id string) *record {
+// remove removes a record, if it exists.
+func (t *stored) remove(id string) {
 	r := t.byID[id]
-	if r != nil {
-		t.merge()
-		i, _ := slices.BinarySearchFunc(t.sorted, r, byTimeAndID)
-		t.sorted = slices.Delete(t.sorted, i, i+1)
-		delete(t.byID, id)
+	if r == nil {
+		return
 	}
-	return r
+	t.merge()
+	i, _ := slices.BinarySearchFunc(t.sorted, r, byTimeAndID)
+	t.sorted = slices.Delete(t.sorted, i, i+1)
+	delete(t.byID, id)
 }
 
 func (t *stored) removeBefore(stamp string) {
