@@ -174,7 +174,8 @@ func TestDocsConfigBlocksLoad(t *testing.T) {
 			}
 			blocks++
 			t.Run(filepath.Base(page), func(t *testing.T) {
-				if path := docsWrite(t, block[1]); docsDestination.MatchString(block[1]) {
+				path := docsWrite(t, block[1])
+				if docsDestination.MatchString(block[1]) {
 					docsWantClean(t, path)
 				} else if err := docsPlan(t, path).Warnings.Err(); err != nil {
 					t.Error(err)

@@ -199,7 +199,8 @@ func TestManagedSwapFinishesWhatWasUnderWay(t *testing.T) {
 				b.pass(time.Hour)
 				expectIn(t, &b.output, switching)
 				b.expectEachOnce(t, "after the swap")
-				if events := b.cloud.Events(); test.snapshot {
+				if test.snapshot {
+					events := b.cloud.Events()
 					expectEqual(t, "the last event's time", events[len(events)-1].Time, events[0].Time)
 				}
 				expectEqual(t, "the exit code", stop(), 0)

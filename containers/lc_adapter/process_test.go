@@ -31,7 +31,8 @@ func (s *services) command(t *testing.T, name string, args ...string) *process {
 	p.Env = append(os.Environ(), "LC_API_URL="+s.cloudURL, "LC_JWT_URL="+s.cloudURL+"/jwt")
 	t.Cleanup(func() {
 		cancel()
-		if _ = p.Wait(); t.Failed() {
+		_ = p.Wait()
+		if t.Failed() {
 			t.Logf("the process said:\n%s", &p.log)
 		}
 	})

@@ -34,7 +34,8 @@ func TestCommandLine(t *testing.T) {
 				count := func() int {
 					return len(slices.DeleteFunc(servicesOf(ts).cloud.Events(), func(e cloud.Event) bool { return e.Type != args[0] }))
 				}
-				if eventually(ts, "the events", func() bool { return count() >= want }); count() != want {
+				eventually(ts, "the events", func() bool { return count() >= want })
+				if count() != want {
 					ts.Fatalf("%d have arrived", count())
 				}
 			},
@@ -99,7 +100,8 @@ func scriptExits(ts *testscript.TestScript, _ bool, args []string) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		code, err = exit.ExitCode(), nil
 	}
-	if ts.Check(err); strconv.Itoa(code) != args[0] {
+	ts.Check(err)
+	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("the exit code is %d", code)
 	}
 	for _, secret := range []string{"hunter2", "the-guid", instance.Password, instance.ClientSecret, instance.APIKey, cloud.InstallationKey, cloud.APIKey} {

@@ -171,7 +171,8 @@ func fromYAML(node *yaml.Node, depth int, budget *int) (*Tree, error) {
 	case yaml.AliasNode:
 		return fromYAML(node.Alias, depth+1, budget)
 	case yaml.ScalarNode:
-		switch tag := node.ShortTag(); {
+		tag := node.ShortTag()
+		switch {
 		case tag == "!!null":
 			return nil, nil
 		case len(tag) < 2 || tag[1] != '!':

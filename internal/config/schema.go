@@ -38,7 +38,8 @@ type field struct {
 
 func fieldsOf(t reflect.Type) (fields []field) {
 	for f := range t.Fields() {
-		if tag := f.Tag.Get("json"); f.IsExported() && tag != "" && tag != "-" {
+		tag := f.Tag.Get("json")
+		if f.IsExported() && tag != "" && tag != "-" {
 			key, _, _ := strings.Cut(tag, ",")
 			fields = append(fields, field{f, key})
 		}
@@ -78,14 +79,15 @@ func keysOf(t reflect.Type, parent, group string, listed map[reflect.Type]bool) 
 		path := problem.Join(parent, f.key)
 		first := strings.Split(f.Tag.Get("first"), ",")
 		inner, innerPath := nested(f.Type, path)
-		if help := f.Tag.Get("help"); help != "" || inner == nil {
+		help := f.Tag.Get("help")
+		if help != "" || inner == nil {
 			keys = append(keys, Key{
 				Path: path, Kind: kindOf(f.Type), Help: help, Group: group,
 				First: first[0] == "true", Host: f.Tag.Get("host") == "true",
 			})
 		}
-		// A list of a struct that has its keys listed elsewhere is described by its help alone.
-		if inner == nil || f.Tag.Get("help") != "" && listed[inner] {
+		// Where a struct's keys are listed already, a field with help of its own does not repeat them.
+		if inner == nil || help != "" && listed[inner] {
 			continue
 		}
 		listed[inner] = true
