@@ -1,0 +1,205 @@
+package detect
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+	"go.yaml.in/yaml/v4"
+)
+
+// comparisons are the operators that test the values at a path. A path that
+// leads nowhere fails every one of them.
+var comparisons = map[string]func(condition) (matcher, error){
+	"exists":          compileExists,
+	"is":              textOperator(func(got, want string) bool { return got == want }),
+	"starts with":     textOperator(strings.HasPrefix),
+	"ends with":       textOperator(strings.HasSuffix),
+	"contains":        compileContains,
+	"matches":         compileMatches,
+	"string distance": compileDistance,
+	"is greater than": numberOperator(func(got, want float64) bool { return got > want }),
+	"is lower than":   numberOperator(func(got, want float64) bool { return got < want }),
+	"is older than":   compileOlder,
+	"cidr":            compileCIDR,
+
+	"is private address":      addressOperator(isPrivate),
+	"is private ipv4 address": addressOperator(isPrivate, netip.Addr.Is4),
+	"is private ipv6 address": addressOperator(isPrivate, netip.Addr.Is6),
+	"is public address":       addressOperator(isPublic),
+	"is public ipv4 address":  addressOperator(isPublic, netip.Addr.Is4),
+	"is public ipv6 address":  addressOperator(isPublic, netip.Addr.Is6),
+}
+
+// onValue matches if a value at the condition's path passes the test.
+func (c condition) onValue(test func(*value) bool) matcher {
+	at := parsePath(c.Path)
+	return func(s subject) bool { return at.reaches(s.root, test) }
+}
+
+func (c condition) onText(test func(text string) bool) matcher {
+	return c.onValue(orAnyItem(func(v *value) bool {
+		text, ok := v.asText()
+		return ok && test(text)
+	}))
+}
+
+// fold puts text in the case in which the condition compares it.
+func (c condition) fold() func(string) string {
+	if c.CaseSensitive != nil && !*c.CaseSensitive {
+		return strings.ToLower
+	}
+	return func(text string) string { return text }
+}
+
+// wanted returns the condition's value as it is written.
+func (c condition) wanted() (string, error) {
+	node := resolve(&c.Value)
+	switch {
+	case node.Kind != yaml.ScalarNode || node.ShortTag() == "!!null":
+		return "", errors.New("it needs one value")
+	case node.ShortTag() == "!!bool":
+		return strings.ToLower(node.Value), nil
+	case strings.HasPrefix(node.Value, "[[") && strings.HasSuffix(node.Value, "]]"):
+		return "", fmt.Errorf("%s is a sensor variable, which only LimaCharlie has", node.Value)
+	}
+	return node.Value, nil
+}
+
+func compileExists(c condition) (matcher, error) {
+	truthy := c.Truthy
+	return c.onValue(func(v *value) bool { return !truthy || (v.kind != nullKind && (v.kind != stringKind || v.text != "")) }), nil
+}
+
+// textOperator compares with the condition's value or, for <<path>>, with the values at that path.
+func textOperator(compare func(got, want string) bool) func(condition) (matcher, error) {
+	return func(c condition) (matcher, error) {
+		want, err := c.wanted()
+		if err != nil {
+			return nil, err
+		}
+		fold := c.fold()
+		against := func(want string) matcher {
+			want = fold(want)
+			return c.onText(func(got string) bool { return compare(fold(got), want) })
+		}
+		if !strings.HasPrefix(want, "<<") || !strings.HasSuffix(want, ">>") {
+			return against(want), nil
+		}
+		other := parsePath(strings.Trim(want, "<>"))
+		return func(s subject) bool {
+			return other.reaches(s.root, orAnyItem(func(v *value) bool {
+				want, ok := v.asText()
+				return ok && against(want)(s)
+			}))
+		}, nil
+	}
+}
+
+func compileContains(c condition) (matcher, error) {
+	times := c.Count
+	if times <= 1 {
+		return textOperator(strings.Contains)(c)
+	}
+	return textOperator(func(got, want string) bool { return strings.Count(got, want) >= times })(c)
+}
+
+// compileMatches ignores case unless told otherwise, unlike every other operator.
+func compileMatches(c condition) (matcher, error) {
+	if c.Re == nil {
+		return nil, errors.New("it needs a regular expression in re")
+	}
+	expression := *c.Re
+	if c.CaseSensitive == nil || !*c.CaseSensitive {
+		expression = "(?i)" + expression
+	}
+	pattern, err := regexp.Compile(expression)
+	if err != nil {
+		return nil, err
+	}
+	return c.onText(pattern.MatchString), nil
+}
+
+func compileDistance(c condition) (matcher, error) {
+	var wanted []string
+	if c.Value.Decode(&wanted) != nil || len(wanted) == 0 {
+		one, err := c.wanted()
+		if err != nil {
+			return nil, err
+		}
+		wanted = []string{one}
+	}
+	fold, limit := c.fold(), c.Max
+	return c.onText(func(got string) bool {
+		return slices.ContainsFunc(wanted, func(want string) bool {
+			return levenshtein.ComputeDistance(fold(got), fold(want)) <= limit
+		})
+	}), nil
+}
+
+func numberOperator(compare func(got, want float64) bool) func(condition) (matcher, error) {
+	return func(c condition) (matcher, error) {
+		var want *float64
+		if c.Value.Decode(&want) != nil || want == nil {
+			return nil, errors.New("its value must be a number")
+		}
+		if c.LengthOf {
+			return c.onText(func(got string) bool { return compare(float64(len(got)), *want) }), nil
+		}
+		return c.onValue(orAnyItem(func(v *value) bool {
+			got, ok := v.asNumber()
+			return ok && compare(got, *want)
+		})), nil
+	}
+}
+
+// compileOlder reads Unix seconds or milliseconds, and compares them with this machine's clock.
+func compileOlder(c condition) (matcher, error) {
+	if c.Seconds <= 0 {
+		return nil, errors.New("it needs an age in seconds")
+	}
+	const tooLateForSeconds = 1e11 // the year 5138
+	age := c.Seconds
+	return c.onValue(func(v *value) bool {
+		at, ok := v.asNumber()
+		if at >= tooLateForSeconds {
+			at /= 1000
+		}
+		return ok && at < float64(time.Now().Unix()-age)
+	}), nil
+}
+
+func compileCIDR(c condition) (matcher, error) {
+	network, err := netip.ParsePrefix(c.CIDR)
+	if err != nil {
+		return nil, fmt.Errorf("cidr is %q, not a range such as 10.0.0.0/8", c.CIDR)
+	}
+	return addressOperator(network.Contains)(c)
+}
+
+// addressOperator matches an IP address that passes all of the tests.
+func addressOperator(tests ...func(netip.Addr) bool) func(condition) (matcher, error) {
+	return func(c condition) (matcher, error) {
+		return c.onText(func(text string) bool {
+			address, err := netip.ParseAddr(text)
+			fails := func(test func(netip.Addr) bool) bool { return !test(address.Unmap()) }
+			return err == nil && !slices.ContainsFunc(tests, fails)
+		}), nil
+	}
+}
+
+var (
+	carrierNAT = netip.MustParsePrefix("100.64.0.0/10")
+	siteLocal  = netip.MustParsePrefix("fec0::/10")
+)
+
+func isPrivate(address netip.Addr) bool { return address.IsPrivate() || carrierNAT.Contains(address) }
+
+func isPublic(address netip.Addr) bool {
+	return address.IsGlobalUnicast() && !isPrivate(address) && !siteLocal.Contains(address)
+}

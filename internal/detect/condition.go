@@ -1,0 +1,146 @@
+package detect
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// condition is a node of a rule's detect, as it is written.
+type condition struct {
+	Target string   `yaml:"target"`
+	Event  string   `yaml:"event"`
+	Events []string `yaml:"events"`
+
+	Op    string      `yaml:"op"`
+	Not   bool        `yaml:"not"`
+	Rules []condition `yaml:"rules"`
+	Rule  *condition  `yaml:"rule"`
+
+	Path          string    `yaml:"path"`
+	Value         yaml.Node `yaml:"value"`
+	Re            *string   `yaml:"re"`
+	CaseSensitive *bool     `yaml:"case sensitive"`
+	Truthy        bool      `yaml:"truthy"`
+	LengthOf      bool      `yaml:"length of"`
+	Max           int       `yaml:"max"`
+	Seconds       int64     `yaml:"seconds"`
+	CIDR          string    `yaml:"cidr"`
+	Count         int       `yaml:"count"`
+
+	WithEvents   *condition `yaml:"with events"`
+	Within       int        `yaml:"within"` // seconds
+	IsStateless  bool       `yaml:"is stateless"`
+	ReportLatest bool       `yaml:"report latest event"`
+
+	Unknown map[string]yaml.Node `yaml:",inline"`
+}
+
+// subject is what a rule judges: an event, or another rule's detection.
+type subject struct {
+	kind string // the event's type, or the detection's name
+	root *value
+}
+
+// matcher is a condition that is ready to run.
+type matcher func(subject) bool
+
+func (c condition) eventTypes() []string {
+	if c.Event != "" {
+		return append([]string{c.Event}, c.Events...)
+	}
+	return c.Events
+}
+
+// compile checks the condition and all below it.
+func (c condition) compile() (matcher, error) {
+	holds, err := c.compileOperator()
+	switch {
+	case err != nil:
+		return nil, err
+	case c.WithEvents != nil:
+		return nil, errors.New(`"with events" can be run only at the top of detect`)
+	case len(c.Unknown) > 0:
+		return nil, unknownKey(c.Unknown)
+	}
+	types, negated := c.eventTypes(), c.Not
+	if len(types) == 0 && !negated {
+		return holds, nil
+	}
+	return func(s subject) bool {
+		return (len(types) == 0 || slices.Contains(types, s.kind)) && holds(s) != negated
+	}, nil
+}
+
+func unknownKey(keys map[string]yaml.Node) error {
+	key := slices.Min(slices.Collect(maps.Keys(keys)))
+	return fmt.Errorf("line %d: the key %q is misspelt, or is one that only LimaCharlie can run", keys[key].Line, key)
+}
+
+func (c condition) compileOperator() (matcher, error) {
+	switch c.Op {
+	case "":
+		return nil, errors.New("a condition has no op")
+	case "and", "or":
+		return c.compileList()
+	}
+	compile, known := comparisons[c.Op]
+	switch {
+	case !known && c.Op != "scope":
+		names := append(slices.Sorted(maps.Keys(comparisons)), "scope", "and", "or")
+		return nil, fmt.Errorf("unknown operator %q: those that can be run here are %s", c.Op, strings.Join(names, ", "))
+	case c.Path == "":
+		return nil, fmt.Errorf("%q needs a path, such as event/name", c.Op)
+	case c.Op == "scope":
+		return c.compileScope()
+	}
+	match, err := compile(c)
+	if err != nil {
+		return nil, fmt.Errorf("%q on %s: %w", c.Op, c.Path, err)
+	}
+	return match, nil
+}
+
+func (c condition) compileList() (matcher, error) {
+	if len(c.Rules) == 0 {
+		return nil, fmt.Errorf("%q needs a list of rules", c.Op)
+	}
+	parts := make([]matcher, len(c.Rules))
+	for i, rule := range c.Rules {
+		part, err := rule.compile()
+		if err != nil {
+			return nil, err
+		}
+		parts[i] = part
+	}
+	decisive := c.Op == "or" // the result of a part that settles the whole
+	return func(s subject) bool {
+		for _, part := range parts {
+			if part(s) == decisive {
+				return decisive
+			}
+		}
+		return !decisive
+	}, nil
+}
+
+// compileScope makes each value at the path the event of the inner rule, in turn.
+func (c condition) compileScope() (matcher, error) {
+	if c.Rule == nil {
+		return nil, errors.New(`"scope" needs a rule`)
+	}
+	inner, err := c.Rule.compile()
+	if err != nil {
+		return nil, err
+	}
+	at := parsePath(c.Path)
+	return func(s subject) bool {
+		return at.reaches(s.root, orAnyItem(func(v *value) bool {
+			return inner(subject{s.kind, object(v.named("event"))})
+		}))
+	}, nil
+}

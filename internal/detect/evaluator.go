@@ -1,0 +1,135 @@
+package detect
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxChain is how many rules on detections may follow each other. It ends a circle of them.
+const maxChain = 4
+
+// Evaluator runs rules over the events of one sensor. It counts by each event's
+// own time, never by the clock. It is not safe for concurrent use.
+type Evaluator struct {
+	byType       map[string][]*Rule // the rules to try on the types that some rule names
+	anyType      []*Rule            // and on all other types
+	onDetections []*Rule
+
+	counters  *counters
+	sequences map[*Rule]*progress
+
+	// These hold the current event, so that judging it allocates little.
+	parser           parser
+	root             value
+	members, routing [2]value
+}
+
+// occurrence is a subject with the event that it comes from.
+type occurrence struct {
+	subject
+	event Event
+}
+
+// NewEvaluator returns an evaluator of those rules that are enabled.
+func NewEvaluator(rules []*Rule) *Evaluator {
+	e := &Evaluator{byType: map[string][]*Rule{}, counters: newCounters(), sequences: map[*Rule]*progress{}}
+	for _, rule := range rules {
+		if rule.sequence != nil {
+			e.sequences[rule] = &progress{}
+		}
+		switch {
+		case !rule.Enabled:
+		case rule.onDetections:
+			e.onDetections = append(e.onDetections, rule)
+		case rule.sequence != nil || len(rule.EventTypes) == 0:
+			e.anyType = append(e.anyType, rule)
+		default:
+			for _, eventType := range slices.Compact(slices.Sorted(slices.Values(rule.EventTypes))) {
+				e.byType[eventType] = append(e.byType[eventType], rule)
+			}
+		}
+	}
+	for eventType, named := range e.byType {
+		e.byType[eventType] = append(named, e.anyType...)
+	}
+	return e
+}
+
+// Evaluate returns what the rules report for the next event. The findings own
+// their records. It fails only if a rule needs a record that is no JSON object.
+func (e *Evaluator) Evaluate(event Event) ([]Finding, error) {
+	rules, named := e.byType[event.Type]
+	if !named {
+		rules = e.anyType
+	}
+	if len(rules) == 0 {
+		return nil, nil
+	}
+	record := event.parsed
+	if record == nil {
+		var err error
+		record, err = e.parser.parse(event.Record)
+		if err != nil {
+			return nil, fmt.Errorf("the record of a %s event: %w", event.Type, err)
+		}
+	}
+	e.routing = [...]value{
+		{name: "event_type", kind: stringKind, text: event.Type},
+		{name: "event_time", kind: numberKind, text: strconv.FormatInt(event.Time.UnixMilli(), 10)},
+	}
+	e.members = [...]value{record.named("event"), {name: "routing", kind: objectKind, parts: e.routing[:]}}
+	e.root = value{kind: objectKind, parts: e.members[:]}
+	return e.run(nil, rules, occurrence{subject{event.Type, &e.root}, event}, 0), nil
+}
+
+// Forgotten returns how many counts were dropped while still open, to keep
+// memory bounded. Each may have cost a finding, or repeated one.
+func (e *Evaluator) Forgotten() int {
+	total := e.counters.forgotten
+	for _, p := range e.sequences {
+		total += p.forgotten
+	}
+	return total
+}
+
+// run appends what the rules report for one subject, which has come through depth other rules.
+func (e *Evaluator) run(findings []Finding, rules []*Rule, next occurrence, depth int) []Finding {
+	for _, rule := range rules {
+		if rule.sequence == nil {
+			if rule.matches(next.subject) {
+				findings = e.respond(findings, rule, next, depth)
+			}
+		} else if reported, complete := e.sequences[rule].advance(rule, next); complete {
+			findings = e.respond(findings, rule, reported, depth)
+		}
+	}
+	return findings
+}
+
+func (e *Evaluator) respond(findings []Finding, rule *Rule, matched occurrence, depth int) []Finding {
+	event := matched.event
+	for _, report := range rule.Reports {
+		if report.suppression != nil && !e.counters.allows(report.suppression, matched.root, event.Time.UnixMilli()) {
+			continue
+		}
+		detection := object(
+			matched.root.named("detect"), *matched.root.member("routing"),
+			value{name: "priority", kind: numberKind, text: strconv.Itoa(report.Priority)},
+		)
+		name := report.name.render(detection)
+		detection.parts = append(detection.parts, value{name: "cat", kind: stringKind, text: name})
+		if !report.Internal() {
+			findings = append(findings, Finding{
+				Rule: rule.Name, Name: strings.Clone(name), Priority: report.Priority,
+				Time: event.Time, EventType: strings.Clone(event.Type), Record: slices.Clone(event.Record),
+			})
+		}
+		if depth < maxChain {
+			others := slices.DeleteFunc(slices.Clone(e.onDetections), func(other *Rule) bool { return other == rule })
+			findings = e.run(findings, others, occurrence{subject{name, detection}, event}, depth+1)
+		}
+	}
+	return findings
+}

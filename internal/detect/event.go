@@ -1,0 +1,26 @@
+package detect
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Event is one record as the adapter ships it.
+type Event struct {
+	Type   string
+	Time   time.Time
+	Record jsontext.Value // a JSON object
+
+	parsed *value // the record, if a Reader has parsed it already
+}
+
+// Finding is one report of a rule.
+type Finding struct {
+	Rule      string         `json:"rule"`
+	Name      string         `json:"name"`
+	Priority  int            `json:"priority"`
+	Time      time.Time      `json:"time"` // the event's
+	EventType string         `json:"event_type"`
+	Record    jsontext.Value `json:"record"`
+}

@@ -1,0 +1,97 @@
+package detect
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// errNotObject quotes nothing, because the text can hold a secret.
+var errNotObject = errors.New("it is not one JSON object")
+
+// lenient accepts whatever the adapter passes on from the instance.
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// parser builds values from JSON, in buffers that it reuses.
+type parser struct {
+	decoder  jsontext.Decoder
+	source   bytes.Buffer
+	text     string  // a copy of the source, of which most texts are parts
+	pending  []value // the parts of the objects and lists that are still open
+	finished []value // and of those that are closed
+}
+
+// parse reads a JSON object, which is valid until the next call.
+func (p *parser) parse(text []byte) (*value, error) {
+	p.source = *bytes.NewBuffer(text)
+	p.decoder.Reset(&p.source, lenient...)
+	p.text, p.pending, p.finished = string(text), p.pending[:0], p.finished[:0]
+	if p.decoder.PeekKind() != objectKind || p.readValue("") != nil {
+		return nil, errNotObject
+	}
+	if rest := text[p.decoder.InputOffset():]; len(bytes.Trim(rest, " \t\r\n")) > 0 {
+		return nil, errNotObject
+	}
+	return &p.pending[0], nil
+}
+
+// readValue adds the next value to those that are pending.
+func (p *parser) readValue(name string) error {
+	kind := p.decoder.PeekKind()
+	if kind == objectKind || kind == listKind {
+		return p.readParts(name, kind)
+	}
+	text, err := p.readScalar()
+	p.pending = append(p.pending, value{name: name, kind: kind, text: text})
+	return err
+}
+
+// readScalar allocates only for a string that has escapes.
+func (p *parser) readScalar() (string, error) {
+	written, err := p.decoder.ReadValue()
+	if err != nil {
+		return "", err
+	}
+	end := int(p.decoder.InputOffset())
+	start := end - len(written)
+	switch {
+	case written[0] != '"':
+		return p.text[start:end], nil
+	case bytes.IndexByte(written, '\\') < 0:
+		return p.text[start+1 : end-1], nil
+	}
+	text, _ := jsontext.AppendUnquote(nil, written) // Its one complaint is of invalid UTF-8, which it replaces.
+	return string(text), nil
+}
+
+// readParts reads an object or list, from its opening bracket to its closing one.
+func (p *parser) readParts(name string, kind jsontext.Kind) error {
+	if _, err := p.decoder.ReadToken(); err != nil {
+		return err
+	}
+	offset, first := int(p.decoder.InputOffset())-1, len(p.pending)
+	for next := p.decoder.PeekKind(); next != '}' && next != ']'; next = p.decoder.PeekKind() {
+		var partName string
+		if kind == objectKind {
+			var err error
+			partName, err = p.readScalar()
+			if err != nil {
+				return err
+			}
+		}
+		if err := p.readValue(partName); err != nil {
+			return err
+		}
+	}
+	if _, err := p.decoder.ReadToken(); err != nil {
+		return err
+	}
+	start := len(p.finished)
+	p.finished = append(p.finished, p.pending[first:]...)
+	p.pending = append(p.pending[:first], value{
+		name: name, kind: kind, parts: p.finished[start:],
+		text: p.text[offset:p.decoder.InputOffset()], offset: offset,
+	})
+	return nil
+}

@@ -1,0 +1,165 @@
+package detect
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// MaxPriority is the highest priority of a report. The lowest is 0.
+const MaxPriority = 10
+
+// Rule is a detection rule that is ready to run. It holds no state, so
+// evaluators can share it.
+type Rule struct {
+	Name       string
+	File       string
+	Enabled    bool
+	EventTypes []string // none means all; for a rule on detections, their names
+	Reports    []Report
+
+	onDetections bool
+	matches      matcher
+	sequence     *sequence // nil unless the rule has "with events"
+	tests        tests
+	source       *yaml.Node // the rule's record in a sync file
+}
+
+// Report is one report action of a rule.
+type Report struct {
+	Name     string // a template over the detection
+	Priority int
+
+	name        textTemplate
+	suppression *suppression
+}
+
+// Internal reports whether the report only feeds other rules, and is never a finding.
+func (r Report) Internal() bool { return strings.HasPrefix(r.Name, "__") }
+
+// ruleRecord is a rule as it is written in a sync file.
+type ruleRecord struct {
+	Data struct {
+		Detect  *condition `yaml:"detect"`
+		Respond []action   `yaml:"respond"`
+		Tests   tests      `yaml:"tests"`
+	} `yaml:"data"`
+	Metadata struct {
+		Enabled *bool `yaml:"enabled"`
+	} `yaml:"usr_mtd"`
+}
+
+type action struct {
+	Action      string             `yaml:"action"`
+	Name        string             `yaml:"name"`
+	Priority    int                `yaml:"priority"`
+	Suppression *suppressionRecord `yaml:"suppression"`
+}
+
+type suppressionRecord struct {
+	MinCount  int64    `yaml:"min_count"`
+	MaxCount  int64    `yaml:"max_count"`
+	CountPath string   `yaml:"count_path"`
+	Period    string   `yaml:"period"`
+	IsGlobal  bool     `yaml:"is_global"` // makes no difference to one sensor
+	Keys      []string `yaml:"keys"`
+
+	Unknown map[string]yaml.Node `yaml:",inline"`
+}
+
+func compileRule(name string, source *yaml.Node) (*Rule, error) {
+	var record ruleRecord
+	if err := source.Decode(&record); err != nil {
+		return nil, err
+	}
+	if record.Data.Detect == nil {
+		return nil, errors.New("it has no detect under data")
+	}
+	rule := &Rule{
+		Name: name, Enabled: *cmp.Or(record.Metadata.Enabled, new(true)),
+		tests: record.Data.Tests, source: source,
+	}
+	if err := rule.compileDetect(*record.Data.Detect); err != nil {
+		return nil, err
+	}
+	for _, action := range record.Data.Respond {
+		if action.Action != "report" {
+			continue // The others act on a sensor or an organization.
+		}
+		report, err := action.compile()
+		if err != nil {
+			return nil, err
+		}
+		rule.Reports = append(rule.Reports, report)
+	}
+	return rule, nil
+}
+
+func (r *Rule) compileDetect(detect condition) (err error) {
+	switch detect.Target {
+	case "", "edr":
+	case "detection":
+		r.onDetections = true
+	default:
+		return fmt.Errorf("its target is %q, and only events and detections can be judged here", detect.Target)
+	}
+	r.EventTypes = detect.eventTypes()
+	if detect.WithEvents != nil {
+		r.sequence, err = compileSequence(*detect.WithEvents, detect.ReportLatest)
+		if err != nil {
+			return err
+		}
+		detect.WithEvents = nil
+	}
+	r.matches, err = detect.compile()
+	return err
+}
+
+func (a action) compile() (report Report, err error) {
+	switch {
+	case a.Name == "":
+		return Report{}, errors.New("its report has no name")
+	case a.Priority < 0 || a.Priority > MaxPriority:
+		return Report{}, fmt.Errorf("its priority is %d, and must be from 0 to %d", a.Priority, MaxPriority)
+	}
+	report = Report{Name: a.Name, Priority: a.Priority}
+	report.name, err = parseTemplate(a.Name)
+	if err != nil {
+		return Report{}, fmt.Errorf("the name of its report: %w", err)
+	}
+	if a.Suppression != nil {
+		report.suppression, err = a.Suppression.compile()
+		if err != nil {
+			return Report{}, fmt.Errorf("its suppression: %w", err)
+		}
+	}
+	return report, nil
+}
+
+func (s suppressionRecord) compile() (*suppression, error) {
+	period, err := time.ParseDuration(s.Period)
+	switch {
+	case len(s.Unknown) > 0:
+		return nil, unknownKey(s.Unknown)
+	case err != nil || period < time.Second || period > 720*time.Hour:
+		return nil, fmt.Errorf("period is %q, and must be from 1s to 720h", s.Period)
+	case s.MaxCount < max(1, s.MinCount):
+		return nil, errors.New("it needs a max_count of at least 1, and at least min_count")
+	}
+	compiled := &suppression{minCount: s.MinCount, maxCount: s.MaxCount, period: period.Milliseconds()}
+	if s.CountPath != "" {
+		compiled.countPath = parsePath(s.CountPath)
+	}
+	for _, source := range s.Keys {
+		key, err := parseTemplate(source)
+		if err != nil {
+			return nil, err
+		}
+		compiled.keys = append(compiled.keys, key)
+	}
+	return compiled, nil
+}

@@ -1,0 +1,82 @@
+package detect
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"go.yaml.in/yaml/v4"
+)
+
+// tests is a rule's own tests. Each is a list of events that are judged one by one.
+type tests struct {
+	Match    [][]testEvent `yaml:"match"`
+	NonMatch [][]testEvent `yaml:"non_match"`
+
+	Unknown map[string]yaml.Node `yaml:",inline"`
+}
+
+// testEvent has event and routing or, for a rule on detections, cat and detect.
+type testEvent map[string]any
+
+// Test runs the rule's own tests, which cover matching and not thresholds. It
+// returns how many there are, and an error for each one that fails.
+func (r *Rule) Test() (count int, failures []error) {
+	count = len(r.tests.Match) + len(r.tests.NonMatch)
+	switch {
+	case len(r.tests.Unknown) > 0:
+		return count, []error{unknownKey(r.tests.Unknown)}
+	case r.sequence != nil && count > 0:
+		return count, []error{errors.New(`LimaCharlie refuses tests on a rule that has "with events": remove them`)}
+	}
+	for i, events := range r.tests.Match {
+		if err := r.runTest(events, true); err != nil {
+			failures = append(failures, fmt.Errorf("match[%d]: %w", i, err))
+		}
+	}
+	for i, events := range r.tests.NonMatch {
+		if err := r.runTest(events, false); err != nil {
+			failures = append(failures, fmt.Errorf("non_match[%d]: %w", i, err))
+		}
+	}
+	return count, failures
+}
+
+func (r *Rule) runTest(events []testEvent, shouldMatch bool) error {
+	matched := false
+	for _, event := range events {
+		s, err := r.testSubject(event)
+		if err != nil {
+			return err
+		}
+		if shouldMatch && len(r.EventTypes) > 0 && !slices.Contains(r.EventTypes, s.kind) {
+			return fmt.Errorf("it has an event of type %q, which the rule does not name: set routing.event_type", s.kind)
+		}
+		matched = matched || r.matches(s)
+	}
+	switch {
+	case shouldMatch && !matched:
+		return errors.New("none of its events matches")
+	case !shouldMatch && matched:
+		return errors.New("one of its events matches")
+	}
+	return nil
+}
+
+// testSubject passes a test's event through JSON, so that its values have the types of a real one.
+func (r *Rule) testSubject(event testEvent) (subject, error) {
+	text, err := json.Marshal(event)
+	if err != nil {
+		return subject{}, err
+	}
+	root, err := new(parser).parse(text)
+	if err != nil {
+		return subject{}, err
+	}
+	kind, _ := root.member("routing").member("event_type").asText()
+	if r.onDetections {
+		kind, _ = root.member("cat").asText()
+	}
+	return subject{kind, root}, nil
+}

@@ -1,0 +1,80 @@
+package detect
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// sequence is a rule's "with events": what must follow an event that matches.
+// The opening event counts too, if it is such an event.
+type sequence struct {
+	matches      matcher
+	count        int
+	within       time.Duration // 0 for no limit
+	reportLatest bool
+}
+
+func compileSequence(inner condition, reportLatest bool) (*sequence, error) {
+	if inner.Op == "and" && !inner.IsStateless {
+		return nil, errors.New(`an "and" under "with events" can span events, which only LimaCharlie can run: add "is stateless: true" if it is about one event`)
+	}
+	s := &sequence{
+		count: max(1, inner.Count), within: time.Duration(inner.Within) * time.Second,
+		reportLatest: reportLatest || inner.ReportLatest,
+	}
+	inner.Count = 0 // It counts events here, even beside "contains".
+	var err error
+	s.matches, err = inner.compile()
+	return s, err
+}
+
+// maxOpenings bounds the events that one rule holds while it waits for more.
+const maxOpenings = 1000
+
+// progress is how far one rule's sequence has come.
+type progress struct {
+	openings  []opening // oldest first
+	followers int
+	forgotten int
+}
+
+type opening struct {
+	occurrence
+	followersBefore int
+}
+
+// advance takes the rule's next event. If that completes the sequence, it returns the event to report.
+func (p *progress) advance(rule *Rule, next occurrence) (reported occurrence, complete bool) {
+	s := rule.sequence
+	opens, follows := rule.matches(next.subject), s.matches(next.subject)
+	if !opens && !follows {
+		return occurrence{}, false
+	}
+	for len(p.openings) > 0 && s.within > 0 && next.event.Time.Sub(p.openings[0].event.Time).Abs() > s.within {
+		p.openings = p.openings[1:]
+	}
+	if opens {
+		if len(p.openings) == maxOpenings {
+			p.openings = p.openings[1:]
+			p.forgotten++
+		}
+		kept := next
+		kept.root = next.root.clone()
+		kept.event.Record = slices.Clone(next.event.Record)
+		p.openings = append(p.openings, opening{kept, p.followers})
+	}
+	if !follows {
+		return occurrence{}, false
+	}
+	p.followers++
+	if len(p.openings) == 0 || p.followers-p.openings[0].followersBefore < s.count {
+		return occurrence{}, false
+	}
+	reported = p.openings[0].occurrence
+	if s.reportLatest {
+		reported = next
+	}
+	p.openings = nil
+	return reported, true
+}

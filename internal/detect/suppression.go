@@ -1,0 +1,108 @@
+package detect
+
+import "hash/maphash"
+
+// suppression lets a report through only while the count of its key, in a fixed
+// window, is between two bounds.
+type suppression struct {
+	minCount, maxCount int64
+	countPath          path  // nil to count each event as 1
+	period             int64 // milliseconds
+	keys               []textTemplate
+}
+
+// amount returns what an event adds to the count.
+func (s *suppression) amount(root *value) int64 {
+	if s.countPath == nil {
+		return 1
+	}
+	var amount float64
+	s.countPath.reaches(root, func(v *value) (found bool) {
+		amount, found = v.asNumber()
+		return found
+	})
+	return int64(amount)
+}
+
+// generationSize bounds the counters: at least this many of the most recently
+// used are kept, and at most twice as many.
+const generationSize = 100_000
+
+// counters holds the windows of all suppression keys. Rules with equal keys and
+// periods share a count.
+//
+// Feeds and files overlap in time, so events do not come in order, and a key can
+// have several open windows. Each is filed under the slot, one period long, in
+// which it opened. An event can then belong only to a window of its own slot or
+// of a neighbour.
+type counters struct {
+	seed          maphash.Seed
+	recent, older map[windowID]window
+	forgotten     int
+}
+
+type windowID struct {
+	key  uint64
+	slot int64
+}
+
+type window struct {
+	first, last int64 // Unix milliseconds
+	period      int64
+	count       int64
+}
+
+func newCounters() *counters {
+	return &counters{seed: maphash.MakeSeed(), recent: map[windowID]window{}}
+}
+
+// allows counts an event at the given Unix millisecond, and says whether it is reported.
+func (c *counters) allows(s *suppression, root *value, at int64) bool {
+	var hash maphash.Hash
+	hash.SetSeed(c.seed)
+	maphash.WriteComparable(&hash, s.period)
+	for _, key := range s.keys {
+		text := key.render(root)
+		maphash.WriteComparable(&hash, len(text))
+		hash.WriteString(text)
+	}
+
+	id, w := c.find(hash.Sum64(), s.period, at)
+	before := w.count
+	w.first, w.last = min(w.first, at), max(w.last, at)
+	w.count += s.amount(root)
+	c.store(id, w, at)
+
+	reachedMinimum := before < s.minCount && s.minCount <= w.count // count_path can step over both bounds
+	return reachedMinimum || (s.minCount <= w.count && w.count <= s.maxCount)
+}
+
+// find returns the window that an event belongs to, which may be new.
+func (c *counters) find(key uint64, period, at int64) (windowID, window) {
+	own := windowID{key, at / period}
+	for _, slot := range [...]int64{own.slot - 1, own.slot, own.slot + 1} {
+		id := windowID{key, slot}
+		w, found := c.recent[id]
+		if !found {
+			w, found = c.older[id]
+		}
+		if found && (id == own || max(w.last, at)-min(w.first, at) < period) {
+			return id, w
+		}
+	}
+	return own, window{first: at, last: at, period: period}
+}
+
+func (c *counters) store(id windowID, w window, now int64) {
+	c.recent[id] = w
+	delete(c.older, id)
+	if len(c.recent) < generationSize {
+		return
+	}
+	for _, dropped := range c.older {
+		if dropped.first+dropped.period > now {
+			c.forgotten++
+		}
+	}
+	c.older, c.recent = c.recent, map[windowID]window{}
+}

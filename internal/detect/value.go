@@ -1,0 +1,102 @@
+package detect
+
+import (
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// value is a JSON value. A record has few columns and is judged once, so a list
+// of them is faster to build and search than a map.
+type value struct {
+	name   string // in the object that holds it
+	kind   jsontext.Kind
+	text   string  // a string's content, or any other value as it is written
+	parts  []value // an object's members, or a list's items
+	offset int     // of an object or list, in what was parsed
+}
+
+const (
+	objectKind jsontext.Kind = '{'
+	listKind   jsontext.Kind = '['
+	stringKind jsontext.Kind = '"'
+	numberKind jsontext.Kind = '0'
+	nullKind   jsontext.Kind = 'n'
+)
+
+// member returns an object's member, or nil. It can be called on nil.
+func (v *value) member(name string) *value {
+	if v == nil || v.kind != objectKind {
+		return nil
+	}
+	for i := range v.parts {
+		if v.parts[i].name == name {
+			return &v.parts[i]
+		}
+	}
+	return nil
+}
+
+func (v *value) named(name string) value {
+	renamed := *v
+	renamed.name = name
+	return renamed
+}
+
+func object(members ...value) *value { return &value{kind: objectKind, parts: members} }
+
+// asText returns a string, number or boolean as text. It can be called on nil.
+func (v *value) asText() (text string, ok bool) {
+	if v == nil || v.kind == objectKind || v.kind == listKind || v.kind == nullKind {
+		return "", false
+	}
+	return v.text, true
+}
+
+// asNumber refuses a string, as LimaCharlie's published reader of numbers does.
+func (v *value) asNumber() (n float64, ok bool) {
+	if v.kind != numberKind {
+		return 0, false
+	}
+	n, _ = strconv.ParseFloat(v.text, 64) // One that is too large is infinite.
+	return n, true
+}
+
+// clone returns a copy that outlives the parser's next use.
+func (v *value) clone() *value {
+	copied := *v
+	copied.parts = make([]value, len(v.parts))
+	for i := range v.parts {
+		copied.parts[i] = *v.parts[i].clone()
+	}
+	return &copied
+}
+
+// forTemplate returns the value as maps, slices and scalars.
+func (v *value) forTemplate() any {
+	switch v.kind {
+	case objectKind:
+		members := make(map[string]any, len(v.parts))
+		for i := range v.parts {
+			members[v.parts[i].name] = v.parts[i].forTemplate()
+		}
+		return members
+	case listKind:
+		items := make([]any, len(v.parts))
+		for i := range v.parts {
+			items[i] = v.parts[i].forTemplate()
+		}
+		return items
+	case stringKind:
+		return v.text
+	case numberKind:
+		if whole, err := strconv.ParseInt(v.text, 10, 64); err == nil {
+			return whole // which never prints with an exponent
+		}
+		fraction, _ := v.asNumber()
+		return fraction
+	case nullKind:
+		return nil
+	}
+	return v.text == "true"
+}
