@@ -11,26 +11,34 @@ hives:
           value: attachment.read
         respond:
           - action: report
-            name: ServiceNow mass attachment download
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} read 100
+              attachments in 10 minutes{{ end }}
+            priority: 5
+            metadata:
+              description: One user reads 100 attachments in 10 minutes.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A migration, or pages with many pictures.
             suppression:
               min_count: 100
               max_count: 100
-              period: '10m'
+              period: 10m
               is_global: false
               keys: [servicenow-mass-attachment-download, '{{ .event.sys_created_by }}']
         tests:
           match:
-            - - {event: {name: attachment.read, parm1: plan.pdf, sys_created_by: jo}, routing: {event_type: attachment_reads}}
+            - - {event: {name: attachment.read}, routing: {event_type: attachment_reads}}
           non_match:
-            - - {event: {name: attachment.uploaded, parm1: plan.pdf, sys_created_by: jo}, routing: {event_type: attachment_reads}}
+            - - {event: {name: attachment.uploaded}, routing: {event_type: attachment_reads}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          One user reads 100 attachments in 10 minutes.
-          Needs the feed attachment_reads.
-          Unconfirmed: how LimaCharlie counts events; that sys_created_by is the reader.
+        comment: 'One user reads 100 attachments in 10 minutes. Unconfirmed: that sys_created_by is the reader.'
 
     servicenow-log-tampering:
       data:
@@ -40,7 +48,25 @@ hives:
           path: event/sys_id
         respond:
           - action: report
-            name: ServiceNow log tampering
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} tried to
+              change a protected log{{ end }}
+            priority: 8
+            metadata:
+              description: >-
+                Log protection, which is off by default, records an attempt to change a log; once in 10 minutes for
+                each user.
+              level: critical
+              tags: [attack.defense_evasion, attack.t1070]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A clean-up script.
+            suppression:
+              max_count: 1
+              period: 10m
+              is_global: false
+              keys: [servicenow-log-tampering, '{{ .event.sys_created_by }}']
         tests:
           match:
             - - {event: {sys_id: l1}, routing: {event_type: log_tampering}}
@@ -51,9 +77,8 @@ hives:
         expiry: 0
         tags: [servicenow]
         comment: >-
-          Log protection, which is off by default, records an attempt to change a log.
-          Needs the feed log_tampering.
-          Unconfirmed: the table's columns.
+          Log protection, which is off by default, records an attempt to change a log; once in 10 minutes for each
+          user. Unconfirmed: the table's columns.
 
     servicenow-sensitive-deletion:
       data:
@@ -62,16 +87,30 @@ hives:
           op: matches
           path: event/tablename
           re: '^(sys_user|sys_user_group|sys_user_role|sys_security_acl|sys_security_acl_role|sys_properties|oauth_entity)$'
+          case sensitive: true
         respond:
           - action: report
-            name: ServiceNow sensitive record deleted
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} deleted
+              {{ or .display_value .documentkey "a row" }} from {{ .tablename }}{{ end }}
+            priority: 5
+            metadata:
+              description: >-
+                A user, group, role, ACL, property or OAuth client is deleted, if its table is in
+                glide.ui.audit_deleted_tables.
+              level: high
+              tags: [attack.impact, attack.t1531, attack.t1070]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Tidying up.
         tests:
           match:
             - - {event: {tablename: sys_security_acl}, routing: {event_type: deletions}}
             - - {event: {tablename: sys_user}, routing: {event_type: deletions}}
           non_match:
             - - {event: {tablename: incident}, routing: {event_type: deletions}}
-            - - {event: {tablename: sys_user_preference}, routing: {event_type: deletions}}
+            - - {event: {tablename: sys_user_has_role}, routing: {event_type: deletions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -79,34 +118,43 @@ hives:
         comment: >-
           A user, group, role, ACL, property or OAuth client is deleted, if its table is in
           glide.ui.audit_deleted_tables.
-          Needs the feed deletions.
-          Unconfirmed: the column names.
 
     servicenow-mass-deletion:
       data:
         detect:
           event: deletions
-          op: exists
-          path: event/sys_id
+          op: and
+          rules:
+            - {op: exists, path: event/tablename}
+            # One revocation deletes a row for each inherited role.
+            - {op: is, path: event/tablename, value: sys_user_has_role, not: true}
         respond:
           - action: report
-            name: ServiceNow mass deletion
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} deleted 100
+              records in 10 minutes, the last from {{ .tablename }}{{ end }}
+            priority: 5
+            metadata:
+              description: One user deletes 100 records in 10 minutes.
+              level: high
+              tags: [attack.impact, attack.t1485]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Tidying up, and the cascades that are credited to system.
             suppression:
               min_count: 100
               max_count: 100
-              period: '10m'
+              period: 10m
               is_global: false
               keys: [servicenow-mass-deletion, '{{ .event.sys_created_by }}']
         tests:
           match:
-            - - {event: {sys_id: d1, tablename: incident, sys_created_by: jo}, routing: {event_type: deletions}}
-          non_match:
             - - {event: {tablename: incident}, routing: {event_type: deletions}}
+          non_match:
+            - - {event: {tablename: sys_user_has_role}, routing: {event_type: deletions}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          One user deletes 100 records in 10 minutes.
-          Needs the feed deletions.
-          Unconfirmed: how LimaCharlie counts events; that sys_created_by is who deleted.
+        comment: 'One user deletes 100 records in 10 minutes. Unconfirmed: that sys_created_by is who deleted.'

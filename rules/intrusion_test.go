@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"go.uber.org/goleak"
 
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
@@ -55,8 +56,8 @@ func (s *scene) audit(table, column, from, to string) {
 }
 
 func (s *scene) grant(role string) string {
-	s.add("sys_audit_role", sim.Row{"operation": "Added", "role.name": role})
-	return s.add("sys_user_has_role", sim.Row{"role.name": role})
+	s.add("sys_audit_role", sim.Row{"operation": "Added", "role": role})
+	return s.add("sys_user_has_role", sim.Row{"role": role})
 }
 
 func (s *scene) deletion(table string) {
@@ -77,6 +78,19 @@ func (s *scene) furnish(feeds []servicenow.Feed) {
 	s.CreateTable("syslog_transaction", "url", "sys_created_by")
 	s.CreateTable("sys_security_acl_role", "sys_updated_on")
 	lastYear := s.Now().AddDate(-1, 0, 0)
+	for _, table := range []string{"sys_audit_role", "sys_user_has_role", "sys_group_has_role", "sys_user_role_contains"} {
+		s.Reference(table, "role", "sys_user_role")
+	}
+	s.Reference("sys_user_role_contains", "contains", "sys_user_role")
+	s.Reference("sys_security_acl_role", "sys_user_role", "sys_user_role")
+	s.Reference("sys_user_grmember", "group", "sys_user_group")
+	// Each role and group has its name for an id.
+	for _, role := range []string{"admin", "security_admin", "impersonator", "itil", "knowledge", "public"} {
+		s.Insert("sys_user_role", lastYear, sim.Row{"sys_id": role, "name": role})
+	}
+	for _, group := range []string{"Service Desk", "Platform Admins"} {
+		s.Insert("sys_user_group", lastYear, sim.Row{"sys_id": group, "name": group})
+	}
 	s.Insert("sys_security_acl", lastYear, sim.Row{"sys_id": "acl", "name": "sys_user", "active": "true", "sys_mod_count": "0"})
 	s.Insert("sys_properties", lastYear, sim.Row{"sys_id": "mfa", "name": "glide.authenticate.multifactor", "value": "true", "sys_mod_count": "0"})
 	s.Insert("sys_properties", lastYear, sim.Row{"sys_id": "token", "name": "x_billing.api_token", "value": secret + "old token", "sys_mod_count": "0"})
@@ -108,9 +122,9 @@ var story = []step{
 		s.audit("incident", "state", "1", "2")
 		s.audit("sys_user", "locked_out", "0", "1")
 		s.grant("itil")
-		s.add("sys_user_grmember", sim.Row{"group.name": "Service Desk"})
-		s.add("sys_group_has_role", sim.Row{"role.name": "catalog_admin"})
-		s.add("sys_user_role_contains", sim.Row{"role.name": "admin", "contains.name": "itil"})
+		s.add("sys_user_grmember", sim.Row{"group": "Service Desk"})
+		s.add("sys_group_has_role", sim.Row{"role": "knowledge"})
+		s.add("sys_user_role_contains", sim.Row{"role": "admin", "contains": "itil"})
 		s.add("sys_security_table_level_audit", sim.Row{})
 	}, nil},
 	{"two people tidy up and export", "", func(s *scene) {
@@ -158,17 +172,17 @@ var story = []step{
 	}, []string{"privileged-role-granted", "privileged-role-audited"}},
 	{"borrows a role between two polls", "admin", func(s *scene) {
 		s.Delete("sys_user_has_role", s.grant("security_admin"))
-		s.add("sys_audit_role", sim.Row{"operation": "Removed", "role.name": "security_admin"})
+		s.add("sys_audit_role", sim.Row{"operation": "Removed", "role": "security_admin"})
 		s.audit("sys_user_has_role", "DELETED", "", "DELETED")
 	}, []string{"privileged-role-audited", "role-change"}},
 	{"hides privilege in groups and roles", "admin", func(s *scene) {
-		s.add("sys_user_grmember", sim.Row{"group.name": "Platform Admins"})
-		s.add("sys_group_has_role", sim.Row{"role.name": "impersonator"})
-		s.add("sys_user_role_contains", sim.Row{"role.name": "itil", "contains.name": "admin"})
+		s.add("sys_user_grmember", sim.Row{"group": "Platform Admins"})
+		s.add("sys_group_has_role", sim.Row{"role": "impersonator"})
+		s.add("sys_user_role_contains", sim.Row{"role": "itil", "contains": "admin"})
 	}, []string{"admin-group-joined", "privileged-group-role", "privileged-nested-role"}},
 	{"opens ACLs", "svc.backup", func(s *scene) {
 		s.change("sys_security_acl", "acl", "active", "false")
-		s.add("sys_security_acl_role", sim.Row{"sys_user_role.name": "public"})
+		s.add("sys_security_acl_role", sim.Row{"sys_user_role": "public"})
 	}, []string{"acl-changed", "acl-disabled", "acl-public"}},
 	{"turns off MFA", "svc.backup", func(s *scene) {
 		s.change("sys_properties", "mfa", "value", "false")
@@ -200,8 +214,11 @@ var story = []step{
 // stepTime holds a poll and then a heartbeat.
 const stepTime = 7 * time.Minute
 
-func TestPresetAndRulesCatchAnIntrusion(t *testing.T) {
-	rules, extra := loadRules(t), extraFeeds(t)
+func TestRulesCatchAnIntrusionWithoutWatchesOrContext(t *testing.T) {
+	extra := []servicenow.Feed{{
+		Name: "transactions", Table: "syslog_transaction", Query: "sys_created_by!=" + sim.Username,
+		Fields: "sys_id,sys_created_on,sys_created_by,url,remote_ip,output_length",
+	}}
 	feeds := slices.Concat(presetFeeds(t), extra)
 	synctest.Test(t, func(t *testing.T) {
 		s, lc := &scene{Instance: sim.New()}, cloud.New()
@@ -221,7 +238,7 @@ func TestPresetAndRulesCatchAnIntrusion(t *testing.T) {
 		}
 		defer a.Close()
 
-		judge, judged, silent := newEvaluator(rules), 0, maps.Clone(rules)
+		judge, judged := detect.NewEvaluator(builtIn(t)), 0
 		for _, step := range story {
 			synctest.Wait()
 			s.user = step.user
@@ -232,17 +249,13 @@ func TestPresetAndRulesCatchAnIntrusion(t *testing.T) {
 			var got []string
 			for _, arrival := range lc.Events()[judged:] {
 				judged++
-				for _, name := range judge.reports(asEvent(arrival)) {
-					got = append(got, strings.TrimPrefix(name, "servicenow-"))
-					delete(silent, name)
+				for _, finding := range evaluate(t, judge, arrival.Type, arrival.Time, arrival.Record) {
+					got = append(got, strings.TrimPrefix(finding.Rule, "servicenow-"))
 				}
 			}
 			if diff := cmp.Diff(step.reports, got, cmpopts.SortSlices(strings.Compare)); diff != "" {
 				t.Errorf("%s: reports (-want +got):\n%s", step.what, diff)
 			}
-		}
-		if len(silent) > 0 {
-			t.Errorf("nothing in the story sets off %q", slices.Sorted(maps.Keys(silent)))
 		}
 
 		arrived := map[string]int{}
@@ -270,11 +283,15 @@ func rejectIndigestible(_ int, e cloud.Event) cloud.Verdict {
 	return cloud.Store
 }
 
-func asEvent(arrival cloud.Event) event {
-	e := event{Fields: map[string]string{}, happened: arrival.Time, arrived: arrival.Arrived}
-	e.Routing.Type = arrival.Type
-	for name, value := range arrival.Record {
-		e.Fields[name] = fmt.Sprint(value)
+func presetFeeds(t *testing.T) []servicenow.Feed {
+	t.Helper()
+	registered := servicenow.Register()
+	settings, isConfig := registered.Settings().(*servicenow.Config)
+	expander, expands := registered.(adapter.Expander)
+	if !isConfig || !expands {
+		t.Fatalf("%T cannot show the config in effect", registered)
 	}
-	return e
+	settings.Preset = "security"
+	expanded, _ := expander.Expanded().(servicenow.Config)
+	return expanded.Feeds
 }

@@ -1,4 +1,7 @@
-# Signing in. See docs/detections.md.
+# Signing in, and the accounts that can. See docs/detections.md.
+#
+# A watch's event has _change, and an event of preset=security has neither that nor _context.
+# A rule on a feed that both presets have takes either form.
 version: 3
 hives:
   dr-general:
@@ -11,11 +14,22 @@ hives:
           value: login.failed
         respond:
           - action: report
-            name: ServiceNow password guessing
+            name: >-
+              ServiceNow: {{ with .detect.event }}10 failed logins as {{ .parm1 }}{{ with .parm2 }}, the last from
+              {{ . }}{{ end }}{{ end }}
+            priority: 5
+            metadata:
+              description: '10 failed logins for one user name in 10 minutes.'
+              level: high
+              tags: [attack.credential_access, attack.t1110.001]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A device or integration with an old password.
             suppression:
               min_count: 10
               max_count: 10
-              period: '10m'
+              period: 10m
               is_global: false
               keys: [servicenow-password-guessing, '{{ .event.parm1 }}']
         tests:
@@ -27,10 +41,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          10 failed logins for one user name in 10 minutes.
-          Needs the feed login_events.
-          Unconfirmed: how LimaCharlie counts events.
+        comment: '10 failed logins for one user name in 10 minutes.'
 
     servicenow-password-spraying:
       data:
@@ -39,29 +50,74 @@ hives:
           op: is
           path: event/name
           value: login.failed
-          with events:
-            event: login_events
-            op: is
-            path: event/name
-            value: login.failed
-            count: 30
-            within: 300
         respond:
           - action: report
-            name: ServiceNow burst of failed logins
+            name: 'ServiceNow: 30 failed logins in 5 minutes, the last as {{ .detect.event.parm1 }}'
+            priority: 4
+            metadata:
+              description: '30 failed logins in 5 minutes, whatever the user names.'
+              level: medium
+              tags: [attack.credential_access, attack.t1110.003]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A large organization at the start of its day.
             suppression:
-              max_count: 1
-              period: '10m'
+              min_count: 30
+              max_count: 30
+              period: 5m
               is_global: false
               keys: [servicenow-password-spraying]
+        tests:
+          match:
+            - - {event: {name: login.failed, parm1: jo}, routing: {event_type: login_events}}
+          non_match:
+            - - {event: {name: login, parm1: jo}, routing: {event_type: login_events}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: '30 failed logins in 5 minutes, whatever the user names.'
+
+    servicenow-password-spraying-address:
+      data:
+        detect:
+          event: login_events
+          op: and
+          rules:
+            - {op: is, path: event/name, value: login.failed}
+            - {op: exists, path: event/parm2, truthy: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: 50 failed logins from {{ .detect.event.parm2 }}, the last as {{ .detect.event.parm1 }}'
+            priority: 6
+            metadata:
+              description: '50 failed logins from one address in 30 minutes.'
+              level: high
+              tags: [attack.credential_access, attack.t1110.003]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - An office or proxy behind one address.
+            suppression:
+              min_count: 50
+              max_count: 50
+              period: 30m
+              is_global: false
+              keys: [servicenow-password-spraying-address, '{{ .event.parm2 }}']
+        tests:
+          match:
+            - - {event: {name: login.failed, parm2: '192.0.2.7'}, routing: {event_type: login_events}}
+          non_match:
+            - - {event: {name: login.failed, parm2: ''}, routing: {event_type: login_events}}
+            - - {event: {name: login, parm2: '192.0.2.7'}, routing: {event_type: login_events}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          30 failed logins in 5 minutes, whatever the user names. It is stateful, so it can carry no tests.
-          Needs the feed login_events.
-          Unconfirmed: how LimaCharlie counts events.
+          50 failed logins from one address in 30 minutes. Unconfirmed: that a failed login has its address in
+          parm2.
 
     servicenow-sso-failed:
       data:
@@ -72,25 +128,32 @@ hives:
           value: external.authentication.failed
         respond:
           - action: report
-            name: ServiceNow single sign-on failed
+            name: 'ServiceNow: single sign-on failed for {{ .detect.event.parm1 }}'
+            priority: 2
+            metadata:
+              description: Single sign-on fails; once an hour for each user.
+              level: low
+              tags: [attack.credential_access, attack.t1110]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A user who has no account yet.
             suppression:
               max_count: 1
-              period: '1h'
+              period: 1h
               is_global: false
               keys: [servicenow-sso-failed, '{{ .event.parm1 }}']
         tests:
           match:
-            - - {event: {name: external.authentication.failed, parm1: jo}, routing: {event_type: login_events}}
+            - - {event: {name: external.authentication.failed}, routing: {event_type: login_events}}
           non_match:
-            - - {event: {name: external.authentication.succeeded, parm1: jo}, routing: {event_type: login_events}}
+            - - {event: {name: external.authentication.succeeded}, routing: {event_type: login_events}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          Single sign-on fails; once an hour for each user.
-          Needs the feed login_events.
-          Unconfirmed: how LimaCharlie counts events; parm1 may be a session, not a user.
+          Single sign-on fails; once an hour for each user. Unconfirmed: that parm1 is a user and not a session.
 
     servicenow-vendor-login:
       data:
@@ -102,7 +165,18 @@ hives:
             - {op: ends with, path: event/parm1, value: '@snc', case sensitive: false}
         respond:
           - action: report
-            name: ServiceNow vendor staff login
+            name: >-
+              ServiceNow: {{ with .detect.event }}the vendor's {{ .parm1 }} logged in{{ with .parm2 }} from
+              {{ . }}{{ end }}{{ end }}
+            priority: 5
+            metadata:
+              description: A user whose name ends in @snc, as those of ServiceNow's staff do, logs in.
+              level: high
+              tags: [attack.initial_access, attack.t1199]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Work on a support case that you opened.
         tests:
           match:
             - - {event: {name: login, parm1: 'pat.lee@snc'}, routing: {event_type: login_events}}
@@ -113,10 +187,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          A user whose name ends in @snc, as those of ServiceNow's staff do, logs in.
-          Needs the feed login_events.
-          Unconfirmed: that such a login raises login.
+        comment: A user whose name ends in @snc, as those of ServiceNow's staff do, logs in.
 
     servicenow-admin-login:
       data:
@@ -128,7 +199,18 @@ hives:
             - {op: is, path: event/parm1, value: admin, case sensitive: false}
         respond:
           - action: report
-            name: ServiceNow built-in admin login
+            name: >-
+              ServiceNow: {{ with .detect.event }}the built-in {{ .parm1 }} logged in{{ with .parm2 }} from
+              {{ . }}{{ end }}{{ end }}
+            priority: 6
+            metadata:
+              description: The built-in admin logs in.
+              level: high
+              tags: [attack.initial_access, attack.t1078.001]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Planned use of the emergency account.
         tests:
           match:
             - - {event: {name: login, parm1: admin}, routing: {event_type: login_events}}
@@ -140,7 +222,241 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
+        comment: 'The built-in admin logs in. Unconfirmed: that every way of logging in raises login.'
+
+    servicenow-user-created:
+      data:
+        detect:
+          event: new_users
+          op: and
+          rules:
+            - {op: exists, path: event/sys_id}
+            - op: or
+              rules:
+                - {op: exists, path: event/_change, not: true}
+                - {op: is, path: event/_change/kind, value: added}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              created the user {{ .user_name }}{{ end }}
+            priority: 2
+            metadata:
+              description: An account is created. Exclude your provisioning account by sys_created_by.
+              level: low
+              tags: [attack.persistence, attack.t1136.003]
+              references:
+                - https://appomni.com/ao-labs/bodysnatcher-agentic-ai-security-vulnerability-in-servicenow
+              falsepositives:
+                - Any new colleague.
+        tests:
+          match:
+            - - {event: {sys_id: u1}, routing: {event_type: new_users}}
+            - - {event: {sys_id: u1, _change: {kind: added}}, routing: {event_type: new_users}}
+          non_match:
+            - - event: {sys_id: u1, _change: {kind: changed, previous: {sys_mod_count: '0'}}}
+                routing: {event_type: new_users}
+            - - {event: {sys_id: u1, _change: {kind: removed}}, routing: {event_type: new_users}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An account is created. Exclude your provisioning account by sys_created_by.
+
+    servicenow-user-unlocked:
+      data:
+        detect:
+          events: [new_users, sys_audit]
+          op: or
+          rules:
+            - op: and
+              rules:
+                - {op: is, path: event/_change/previous/locked_out, value: 'true'}
+                - {op: is, path: event/locked_out, value: 'false'}
+            - op: and
+              rules:
+                - {op: is, path: event/_change/previous/active, value: 'false'}
+                - {op: is, path: event/active, value: 'true'}
+            # sys_user is not audited unless an administrator turns that on.
+            - op: and
+              rules:
+                - {op: is, path: event/tablename, value: sys_user}
+                - {op: is, path: event/fieldname, value: locked_out}
+                - {op: matches, path: event/newvalue, re: '^(0|false)$', case sensitive: false}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              unlocked or revived the user {{ or .user_name ._context.target .documentkey }}{{ end }}
+            priority: 4
+            metadata:
+              description: >-
+                An account is unlocked or made active again. Without a watch on users, this needs sys_user to be
+                audited.
+              level: medium
+              tags: [attack.persistence, attack.t1098]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - The service desk, or the job that ends a lockout.
+        tests:
+          match:
+            - - event: {locked_out: 'false', _change: {kind: changed, previous: {locked_out: 'true'}}}
+                routing: {event_type: new_users}
+            - - event: {active: 'true', _change: {kind: changed, previous: {active: 'false'}}}
+                routing: {event_type: new_users}
+            - - {event: {tablename: sys_user, fieldname: locked_out, newvalue: '0'}, routing: {event_type: sys_audit}}
+          non_match:
+            - - event: {locked_out: 'true', _change: {kind: changed, previous: {locked_out: 'false'}}}
+                routing: {event_type: new_users}
+            - - {event: {locked_out: 'false', _change: {kind: added}}, routing: {event_type: new_users}}
+            - - {event: {tablename: sys_user, fieldname: locked_out, newvalue: '1'}, routing: {event_type: sys_audit}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
         comment: >-
-          The built-in admin logs in.
-          Needs the feed login_events.
-          Unconfirmed: that every way of logging in raises login.
+          An account is unlocked or made active again. Without a watch on users, this needs sys_user to be audited.
+          Unconfirmed: how the audit writes a boolean.
+
+    servicenow-machine-account-opened:
+      data:
+        detect:
+          event: new_users
+          op: and
+          rules:
+            - {op: is, path: event/_change/previous/web_service_access_only, value: 'true'}
+            - {op: is, path: event/web_service_access_only, value: 'false'}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              let the machine account {{ .user_name }} log in as a person{{ end }}
+            priority: 7
+            metadata:
+              description: '"Web service access only" is cleared on an account, such as a MID Server''s.'
+              level: high
+              tags: [attack.persistence, attack.t1078.004, attack.t1098]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - An administrator who debugs an integration.
+        tests:
+          match:
+            - - event: {web_service_access_only: 'false', _change: {kind: changed, previous: {web_service_access_only: 'true'}}}
+                routing: {event_type: new_users}
+          non_match:
+            - - {event: {web_service_access_only: 'false', _change: {kind: added}}, routing: {event_type: new_users}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: '"Web service access only" is cleared on an account, such as a MID Server''s.'
+
+    servicenow-user-mfa-disabled:
+      data:
+        detect:
+          event: new_users
+          op: and
+          rules:
+            - {op: is, path: event/_change/previous/enable_multifactor_authn, value: 'true'}
+            - {op: is, path: event/enable_multifactor_authn, value: 'false'}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              turned off MFA for {{ .user_name }}{{ end }}
+            priority: 5
+            metadata:
+              description: Multi-factor authentication is turned off for an account.
+              level: high
+              tags: [attack.defense_evasion, attack.t1556.006]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A user who has lost a phone.
+        tests:
+          match:
+            - - event: {enable_multifactor_authn: 'false', _change: {kind: changed, previous: {enable_multifactor_authn: 'true'}}}
+                routing: {event_type: new_users}
+          non_match:
+            - - {event: {enable_multifactor_authn: 'false', _change: {kind: added}}, routing: {event_type: new_users}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: Multi-factor authentication is turned off for an account.
+
+    servicenow-oauth-client-created:
+      data:
+        detect:
+          event: oauth_clients
+          op: exists
+          path: event/sys_id
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} registered the
+              OAuth client {{ .name }}{{ end }}
+            priority: 5
+            metadata:
+              description: An OAuth client or provider is registered.
+              level: high
+              tags: [attack.persistence, attack.t1098.001]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A new integration.
+        tests:
+          match:
+            - - {event: {sys_id: c1}, routing: {event_type: oauth_clients}}
+          non_match:
+            - - {event: {name: sync}, routing: {event_type: oauth_clients}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An OAuth client or provider is registered.
+
+    servicenow-auth-policy-changed:
+      data:
+        detect:
+          events: [auth_policies, auth_policy_conditions, auth_policy_criteria, auth_group_filters,
+            auth_filter_groups]
+          op: exists
+          path: event/_change/kind
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ ._change.kind }} {{ or .name .label ._context.target .sys_id }} in
+              {{ $.detect.routing.event_type }}{{ end }}
+            priority: 7
+            metadata:
+              description: >-
+                An adaptive authentication policy, or one of its conditions or criteria, is added, changed or
+                removed.
+              level: high
+              tags: [attack.defense_evasion, attack.t1556.009]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - Planned work on sign-in, or an upgrade.
+        tests:
+          match:
+            - - {event: {_change: {kind: added}}, routing: {event_type: auth_policies}}
+            - - {event: {_change: {kind: removed}}, routing: {event_type: auth_policy_criteria}}
+          non_match:
+            - - {event: {sys_id: p1}, routing: {event_type: auth_policies}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          An adaptive authentication policy, or one of its conditions or criteria, is added, changed or removed.
+          Unconfirmed: the tables' columns.

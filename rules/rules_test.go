@@ -1,24 +1,25 @@
-// Package rules holds only the tests of the LimaCharlie rules in this folder.
 package rules
 
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/uspadapters/usp-adapters/internal/adapter"
-	"github.com/uspadapters/usp-adapters/servicenow"
+	"github.com/uspadapters/usp-adapters/internal/detect"
 )
 
-const manual = "../docs/detections.md"
+const (
+	manual     = "../docs/detections.md"
+	fullPreset = "../servicenow/internal/preset/security_full.yaml"
+)
 
-var adapterEvents = []string{"servicenow_adapter_gap", "servicenow_adapter_status"}
+var adapterEvents = []string{"servicenow_adapter_gap", "servicenow_adapter_status", "servicenow_adapter_mismatch"}
 
 func read(t *testing.T, path string) string {
 	t.Helper()
@@ -26,159 +27,217 @@ func read(t *testing.T, path string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-func decode[T any](t *testing.T, source, text string) (value T) {
+func decode[T any](t *testing.T, text string) (value T) {
 	t.Helper()
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&value); err != nil {
-		t.Fatalf("%s: %v", source, err)
+	if err := yaml.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatal(err)
 	}
 	return value
 }
 
-// loadRules returns the rules of every file, by name.
-func loadRules(t *testing.T) map[string]rule {
+func builtIn(t testing.TB) []*detect.Rule {
 	t.Helper()
-	type syncFile struct {
+	all, err := BuiltIn()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+type presetFeed struct {
+	Name, Table, Query, Fields string
+	Watch                      bool
+}
+
+func fullPresetFeeds(t *testing.T) map[string]presetFeed {
+	t.Helper()
+	feeds := map[string]presetFeed{}
+	for _, f := range decode[struct{ Feeds []presetFeed }](t, read(t, fullPreset)).Feeds {
+		feeds[f.Name] = f
+	}
+	return feeds
+}
+
+// written is the part of a rule's text that these tests hold to conventions.
+type written struct {
+	Data struct {
+		Detect  condition
+		Respond []struct {
+			Action, Name string
+			Priority     int
+			Metadata     struct {
+				Description                      string
+				Tags, References, Falsepositives []string
+			}
+		}
+	}
+	Metadata struct{ Enabled bool } `yaml:"usr_mtd"`
+}
+
+type condition struct {
+	Target, Op, Path, Value string
+	Not                     bool
+	CaseSensitive           *bool      `yaml:"case sensitive"`
+	WithEvents              *condition `yaml:"with events"`
+	Rules                   []condition
+}
+
+// flat returns the condition and all below it.
+func (c condition) flat() []condition {
+	all := []condition{c}
+	for _, part := range c.Rules {
+		all = append(all, part.flat()...)
+	}
+	return all
+}
+
+func syncFile(t *testing.T) string {
+	t.Helper()
+	var text bytes.Buffer
+	if err := detect.WriteSyncFile(&text, builtIn(t)); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
+func writtenRules(t *testing.T) map[string]written {
+	t.Helper()
+	file := decode[struct {
 		Version int
-		Hives   struct {
-			Rules map[string]rule `yaml:"dr-general"`
+		Hives   map[string]map[string]written
+	}](t, syncFile(t))
+	if file.Version != 3 || len(file.Hives["dr-general"]) != len(builtIn(t)) {
+		t.Fatalf("the sync file has version %d and %d rules", file.Version, len(file.Hives["dr-general"]))
+	}
+	return file.Hives["dr-general"]
+}
+
+func TestRulesPassTheirOwnTestsAsPrinted(t *testing.T) {
+	printed, err := detect.Parse("printed.yaml", strings.NewReader(syncFile(t)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	texts := writtenRules(t)
+	for _, rule := range printed {
+		count, failures := rule.Test()
+		for _, failure := range failures {
+			t.Errorf("%s: %v", rule.Name, failure)
+		}
+		if count < 2 && texts[rule.Name].Data.Detect.Target == "" {
+			t.Errorf("%s needs both match and non_match tests", rule.Name)
 		}
 	}
-	paths, _ := filepath.Glob("*.yaml")
-	rules := map[string]rule{}
-	for _, path := range paths {
-		file := decode[syncFile](t, path, read(t, path))
-		if file.Version != 3 {
-			t.Fatalf("%s has version %d, not 3", path, file.Version)
+}
+
+func TestEveryAlertSaysWhatAResponderNeeds(t *testing.T) {
+	isTechnique := regexp.MustCompile(`^attack\.t\d{4}(\.\d{3})?$`).MatchString
+	for name, rule := range writtenRules(t) {
+		if !rule.Metadata.Enabled {
+			t.Errorf("%s would be installed disabled", name)
 		}
-		for name, r := range file.Hives.Rules {
-			if _, taken := rules[name]; taken {
-				t.Fatalf("%s would overwrite another file's %s", path, name)
+		for _, response := range rule.Data.Respond {
+			about := response.Metadata
+			switch {
+			case response.Action != "report":
+				t.Errorf("%s does more than report", name)
+			case strings.HasPrefix(response.Name, "__"):
+			case response.Priority == 0 || !strings.Contains(response.Name, ".detect.event"):
+				t.Errorf("%s needs a priority, and a name that is made from the event", name)
+			case about.Description == "" || len(about.References) == 0 || len(about.Falsepositives) == 0 || !slices.ContainsFunc(about.Tags, isTechnique):
+				t.Errorf("%s needs a description, references, false positives and an ATT&CK technique", name)
 			}
-			rules[name] = r
 		}
 	}
-	if len(rules) == 0 {
-		t.Fatal("there are no rules")
-	}
-	return rules
 }
 
-func presetFeeds(t *testing.T) []servicenow.Feed {
-	t.Helper()
-	registered := servicenow.Register()
-	settings, isConfig := registered.Settings().(*servicenow.Config)
-	expander, expands := registered.(adapter.Expander)
-	if !isConfig || !expands {
-		t.Fatalf("%T cannot show the config in effect", registered)
-	}
-	settings.Preset = "security"
-	expanded, _ := expander.Expanded().(servicenow.Config)
-	return expanded.Feeds
-}
-
-// extraFeedsText is the YAML that the manual tells users to add to the preset.
-func extraFeedsText(t *testing.T) string {
-	t.Helper()
-	block := regexp.MustCompile("(?s)```yaml\n(feeds:\n.*?)```").FindStringSubmatch(read(t, manual))
-	if block == nil {
-		t.Fatalf("%s gives no feeds to add", manual)
-	}
-	return block[1]
-}
-
-func extraFeeds(t *testing.T) []servicenow.Feed {
-	t.Helper()
-	return decode[struct{ Feeds []servicenow.Feed }](t, manual, extraFeedsText(t)).Feeds
-}
-
-func TestRulesPassTheirOwnTests(t *testing.T) {
-	for name, r := range loadRules(t) {
-		t.Run(name, func(t *testing.T) {
-			detect, tests := r.Data.Detect, r.Data.Tests
-			if detect.WithEvents != nil {
-				if tests != nil {
-					t.Error("LimaCharlie refuses tests on a stateful rule")
-				}
-				return
+func TestRulesRelyOnNothingUnconfirmed(t *testing.T) {
+	onText := []string{"and", "or", "is", "exists", "contains", "starts with", "ends with", "matches"}
+	for name, rule := range writtenRules(t) {
+		for _, c := range rule.Data.Detect.flat() {
+			switch {
+			case !slices.Contains(onText, c.Op):
+				t.Errorf("%s uses %q, and ServiceNow's values are all text", name, c.Op)
+			case c.Op == "matches" && c.CaseSensitive == nil:
+				t.Errorf("%s does not state the case of its pattern on %s", name, c.Path)
+			case c.WithEvents != nil:
+				t.Errorf(`%s counts with "with events", not min_count`, name)
 			}
-			if tests == nil || len(tests.Match) == 0 || len(tests.NonMatch) == 0 {
-				t.Fatal("it needs both match and non_match tests")
-			}
-			for _, e := range slices.Concat(tests.Match...) {
-				if !slices.Contains(detect.eventTypes(), e.Routing.Type) {
-					t.Errorf("LimaCharlie refuses a match event of type %q, which the rule does not name", e.Routing.Type)
-				}
-			}
-			for i, events := range tests.Match {
-				if !slices.ContainsFunc(events, detect.matches) {
-					t.Errorf("match[%d] does not match", i)
-				}
-			}
-			for i, events := range tests.NonMatch {
-				if slices.ContainsFunc(events, detect.matches) {
-					t.Errorf("non_match[%d] matches", i)
-				}
-			}
-		})
+		}
 	}
 }
 
-func TestRulesOnlyReportAndSayWhatTheyNeed(t *testing.T) {
-	known := slices.Clone(adapterEvents)
-	for _, f := range slices.Concat(presetFeeds(t), extraFeeds(t)) {
-		known = append(known, f.Name)
+func TestRulesReadOnlyWhatTheFullPresetShips(t *testing.T) {
+	feeds, texts := fullPresetFeeds(t), writtenRules(t)
+	for _, rule := range builtIn(t) {
+		var columns []string
+		listsAll := true
+		for _, eventType := range rule.EventTypes {
+			feed, isFeed := feeds[eventType]
+			if !isFeed && !slices.Contains(adapterEvents, eventType) && !strings.HasPrefix(eventType, "__") {
+				t.Errorf("%s reads %s, which is no feed of the preset", rule.Name, eventType)
+			}
+			listsAll = listsAll && feed.Fields != ""
+			columns = append(columns, strings.Split(feed.Fields, ",")...)
+		}
+		for _, c := range texts[rule.Name].Data.Detect.flat() {
+			column, isColumn := strings.CutPrefix(c.Path, "event/")
+			// Conditions on _change are shared between rules, and name the columns of several feeds.
+			if isColumn && listsAll && !strings.HasPrefix(column, "_change") && !slices.Contains(columns, column) {
+				t.Errorf("%s tests %s, which none of its feeds ships", rule.Name, column)
+			}
+		}
 	}
-	for name, r := range loadRules(t) {
-		t.Run(name, func(t *testing.T) {
-			if respond := r.Data.Respond; len(respond) != 1 || respond[0].Action != "report" || !strings.HasPrefix(respond[0].Name, "ServiceNow ") {
-				t.Errorf("it responds with %+v, want one report", respond)
+}
+
+func TestEveryWatchHasTheRulesOnBackdating(t *testing.T) {
+	for _, rule := range builtIn(t) {
+		if rule.Name != "servicenow-backdated-row" && rule.Name != "servicenow-silent-edit" {
+			continue
+		}
+		for name, feed := range fullPresetFeeds(t) {
+			if feed.Watch && !slices.Contains(rule.EventTypes, name) {
+				t.Errorf("%s leaves out %s", rule.Name, name)
 			}
-			if !r.Metadata.Enabled {
-				t.Error("it would be installed disabled")
+		}
+	}
+}
+
+func TestRulesAndPresetNameTheSameProperties(t *testing.T) {
+	watched := strings.Split(strings.TrimPrefix(fullPresetFeeds(t)["security_settings"].Query, "nameIN"), ",")
+	judged := []string{"glide.db.audit.ignore.delete"} // It has no one secure value.
+	texts := writtenRules(t)
+	for _, rule := range builtIn(t) {
+		for _, c := range texts[rule.Name].Data.Detect.flat() {
+			if slices.Contains(rule.EventTypes, "security_settings") && c.Path == "event/name" {
+				judged = append(judged, c.Value)
 			}
-			needs := regexp.MustCompile(`Needs (.*)\. Unconfirmed: .`).FindStringSubmatch(r.Metadata.Comment)
-			types := r.Data.Detect.eventTypes()
-			if needs == nil || len(types) == 0 {
-				t.Fatal("it must name its event types, and its comment what it needs and what is unconfirmed")
-			}
-			if inner := r.Data.Detect.WithEvents; inner != nil {
-				types = slices.Concat(types, inner.eventTypes())
-			}
-			for _, eventType := range types {
-				if !slices.Contains(known, eventType) {
-					t.Errorf("neither the preset nor the manual has a feed %s", eventType)
-				}
-				if !strings.Contains(needs[1], eventType) {
-					t.Errorf("its comment does not name %s", eventType)
-				}
-			}
-		})
+		}
+	}
+	slices.Sort(watched)
+	slices.Sort(judged)
+	if judged = slices.Compact(judged); !slices.Equal(watched, judged) {
+		t.Errorf("the preset watches\n%q\nand the rules judge\n%q", watched, judged)
 	}
 }
 
 func TestManualListsEveryFeedAndRule(t *testing.T) {
-	text, rules := read(t, manual), loadRules(t)
+	text, all := read(t, manual), builtIn(t)
 	var rows []string
-	for _, f := range presetFeeds(t) {
+	for _, f := range fullPresetFeeds(t) {
 		rows = append(rows, "| `"+f.Name+"` | `"+f.Table+"` |")
 	}
-	for name, r := range rules {
-		rows = append(rows, "| `"+name+"` | `"+strings.Join(r.Data.Detect.eventTypes(), "`, `")+"` |")
+	for _, rule := range all {
+		rows = append(rows, "| `"+rule.Name+"` | "+strconv.Itoa(rule.Reports[0].Priority)+" |")
 	}
 	for _, row := range rows {
 		if !strings.Contains(text, row) {
 			t.Errorf("the manual has no row %s", row)
 		}
 	}
-	if listed := strings.Count(text, "\n| `servicenow-"); listed != len(rules) {
-		t.Errorf("the manual lists %d rules, and there are %d", listed, len(rules))
-	}
-	if !strings.Contains(strings.ReplaceAll(read(t, "transactions.yaml"), "\n#   ", "\n"), extraFeedsText(t)) {
-		t.Error("transactions.yaml and the manual give different feeds to add")
+	if listed := strings.Count(text, "\n| `servicenow-"); listed != len(all) {
+		t.Errorf("the manual lists %d rules, and there are %d", listed, len(all))
 	}
 }

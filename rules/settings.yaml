@@ -1,4 +1,7 @@
-# Changes to ACLs, security properties, accounts and OAuth clients. See docs/detections.md.
+# Changes to ACLs, security properties and what the public can reach. See docs/detections.md.
+#
+# A watch's event has _change, and an event of preset=security has neither that nor _context.
+# A rule on a feed that both presets have takes either form.
 version: 3
 hives:
   dr-general:
@@ -10,74 +13,189 @@ hives:
           path: event/sys_id
         respond:
           - action: report
-            name: ServiceNow ACL changed
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ or ._change.kind "changed" }} the ACL
+              {{ or .name (index . "sys_security_acl.name") .sys_security_acl }}{{ end }}
+            priority: 3
+            metadata:
+              description: >-
+                An ACL, or a role on one, is added, changed or removed; once in 10 minutes for each author.
+              level: medium
+              tags: [attack.defense_evasion, attack.t1222]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Development, and upgrades.
             suppression:
               max_count: 1
-              period: '10m'
+              period: 10m
               is_global: false
               keys: [servicenow-acl-changed, '{{ .event.sys_updated_by }}']
         tests:
           match:
-            - - {event: {sys_id: a1, name: incident}, routing: {event_type: acl_changes}}
-            - - {event: {sys_id: a2, sys_user_role.name: itil}, routing: {event_type: acl_roles}}
+            - - {event: {sys_id: a1}, routing: {event_type: acl_changes}}
+            - - {event: {sys_id: a2}, routing: {event_type: acl_roles}}
           non_match:
             - - {event: {name: incident}, routing: {event_type: acl_changes}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          An ACL, or a role on one, is added or changed; once in 10 minutes for each author.
-          Needs the feeds acl_changes and acl_roles.
-          Unconfirmed: how LimaCharlie counts events.
+        comment: An ACL, or a role on one, is added, changed or removed; once in 10 minutes for each author.
 
     servicenow-acl-disabled:
       data:
         detect:
           event: acl_changes
-          op: is
-          path: event/active
-          value: 'false'
+          op: and
+          rules:
+            - {op: is, path: event/active, value: 'false'}
+            - op: or
+              rules:
+                - {op: exists, path: event/_change, not: true}
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - {op: exists, path: event/_change/previous/active}
         respond:
           - action: report
-            name: ServiceNow ACL inactive
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              saved the ACL {{ .name }} as inactive{{ end }}
+            priority: 5
+            metadata:
+              description: An ACL is saved as inactive; once an hour for each author, because an upgrade loads many.
+              level: high
+              tags: [attack.defense_evasion, attack.t1222]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - An upgrade, which loads custom query ACLs as inactive.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys: [servicenow-acl-disabled, '{{ .event.sys_updated_by }}']
         tests:
           match:
-            - - {event: {name: incident, active: 'false'}, routing: {event_type: acl_changes}}
+            - - {event: {active: 'false'}, routing: {event_type: acl_changes}}
+            - - event: {active: 'false', _change: {kind: changed, previous: {active: 'true'}}}
+                routing: {event_type: acl_changes}
           non_match:
-            - - {event: {name: incident, active: 'true'}, routing: {event_type: acl_changes}}
+            - - {event: {active: 'true'}, routing: {event_type: acl_changes}}
+            - - event: {active: 'false', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
+                routing: {event_type: acl_changes}
+            - - {event: {active: 'false', _change: {kind: removed}}, routing: {event_type: acl_changes}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An ACL is saved as inactive; once an hour for each author, because an upgrade loads many.
+
+    servicenow-acl-loosened:
+      data:
+        detect:
+          events: [acl_changes, acl_roles]
+          op: or
+          rules:
+            - {op: is, path: event/_change/kind, value: removed}
+            - op: and
+              rules:
+                - {op: exists, path: event/_change/previous/script, truthy: true}
+                - {op: is, path: event/script, value: ''}
+            - op: and
+              rules:
+                - {op: exists, path: event/_change/previous/condition, truthy: true}
+                - {op: is, path: event/condition, value: ''}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              removed the ACL {{ or .name (index . "sys_security_acl.name") .sys_security_acl }}, or its role,
+              condition or script{{ end }}
+            priority: 5
+            metadata:
+              description: >-
+                An ACL, or a role on one, is removed, or its condition or script is emptied; once in 10 minutes for
+                each author.
+              level: high
+              tags: [attack.defense_evasion, attack.t1222]
+              references:
+                - https://github.com/bsysop/servicenow
+              falsepositives:
+                - Development, and upgrades.
+            suppression:
+              max_count: 1
+              period: 10m
+              is_global: false
+              keys: [servicenow-acl-loosened, '{{ .event.sys_updated_by }}']
+        tests:
+          match:
+            - - event: {script: '', _change: {kind: changed, previous: {script: 'answer = isOwner();'}}}
+                routing: {event_type: acl_changes}
+            - - {event: {_change: {kind: removed}}, routing: {event_type: acl_roles}}
+          non_match:
+            - - event: {script: 'answer = isOwner();', _change: {kind: changed, previous: {script: ''}}}
+                routing: {event_type: acl_changes}
+            - - {event: {script: '', _change: {kind: added}}, routing: {event_type: acl_changes}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          An ACL is saved as inactive, whether or not it was active before.
-          Needs the feed acl_changes.
-          Unconfirmed: the column names.
+          An ACL, or a role on one, is removed, or its condition or script is emptied; once in 10 minutes for each
+          author.
 
     servicenow-acl-public:
       data:
         detect:
           event: acl_roles
-          op: is
-          path: event/sys_user_role.name
-          value: public
+          op: and
+          rules:
+            - {op: is, path: event/sys_user_role.name, value: public}
+            - op: or
+              rules:
+                - {op: exists, path: event/_change, not: true}
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/_change/previous/sys_user_role}
+                        - {op: exists, path: event/_change/previous/sys_security_acl}
         respond:
           - action: report
-            name: ServiceNow ACL opened to the public
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              opened the ACL {{ or .name (index . "sys_security_acl.name") .sys_security_acl }} to the
+              public{{ end }}
+            priority: 8
+            metadata:
+              description: The role public is put on an ACL.
+              level: critical
+              tags: [attack.defense_evasion, attack.t1222]
+              references:
+                - https://github.com/bsysop/servicenow
+              falsepositives:
+                - A page that is meant to be public.
         tests:
           match:
             - - {event: {sys_user_role.name: public}, routing: {event_type: acl_roles}}
           non_match:
             - - {event: {sys_user_role.name: itil}, routing: {event_type: acl_roles}}
+            - - {event: {sys_user_role.name: public, _change: {kind: removed}}, routing: {event_type: acl_roles}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          The role public is put on an ACL.
-          Needs the feed acl_roles.
-          Unconfirmed: the column names; that a path can name a key with a dot in it.
+        comment: The role public is put on an ACL.
 
     servicenow-security-setting-changed:
       data:
@@ -87,143 +205,407 @@ hives:
           path: event/sys_id
         respond:
           - action: report
-            name: ServiceNow security setting changed
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ or ._change.kind "changed" }} the property {{ .name }}{{ end }}
+            priority: 3
+            metadata:
+              description: A watched property is created, changed or removed.
+              level: medium
+              tags: [attack.defense_evasion, attack.t1562]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Hardening, and upgrades.
         tests:
           match:
-            - - {event: {sys_id: p1, name: glide.db.audit.ignore.delete, value: 'sys_audit,sys_user'}, routing: {event_type: security_settings}}
+            - - {event: {sys_id: p1}, routing: {event_type: security_settings}}
           non_match:
-            - - {event: {name: glide.db.audit.ignore.delete}, routing: {event_type: security_settings}}
+            - - {event: {name: glide.sm.default_mode}, routing: {event_type: security_settings}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          A watched property is created or changed.
-          Needs the feed security_settings.
-          Unconfirmed: that the account may read each property.
+          A watched property is created, changed or removed. Unconfirmed: that the account may read each property.
 
     servicenow-security-setting-weakened:
       data:
         detect:
           event: security_settings
-          op: or
+          op: and
           rules:
-            - op: and
+            - {op: exists, path: event/value}
+            - op: or
               rules:
-                - {op: is, path: event/value, value: 'true', case sensitive: false, not: true}
-                - {op: exists, path: event/value}
-                - op: or
+                - {op: exists, path: event/_change, not: true}
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
                   rules:
-                    - {op: is, path: event/name, value: glide.authenticate.multifactor}
-                    - {op: is, path: event/name, value: glide.authenticate.basic_auth.restriction.enforce}
-                    - {op: is, path: event/name, value: glide.identity.security.audit.enabled}
-                    - {op: is, path: event/name, value: com.glide.security.protected_table.enabled}
-                    - {op: is, path: event/name, value: glide.role_management.v2.audit_roles}
-                    - {op: is, path: event/name, value: glide.sys.audit_inserts}
-                    - {op: is, path: event/name, value: glide.audit.track_impersonation}
-            - op: and
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/_change/previous/value}
+                        - {op: exists, path: event/_change/previous/name}
+            - op: or
               rules:
-                - {op: is, path: event/name, value: glide.sm.default_mode}
-                - {op: is, path: event/value, value: allow, case sensitive: false}
-            - op: and
-              rules:
-                - {op: is, path: event/name, value: glide.ui.audit_deleted_tables}
-                - {op: exists, path: event/value}
-                - {op: matches, path: event/value, re: '\bsys_user_has_role\b', not: true}
+                # Secure when true.
+                - op: and
+                  rules:
+                    - {op: is, path: event/value, value: 'true', case sensitive: false, not: true}
+                    - op: or
+                      rules:
+                        # Insecure when absent, too.
+                        - &must_exist_as_true
+                          op: or
+                          rules:
+                            - {op: is, path: event/name, value: glide.stax.whitelist_enabled}
+                            - {op: is, path: event/name, value: glide.knowman.block_access_with_no_user_criteria}
+                            - {op: is, path: event/name, value: glide.ui.jelly.js_interpolation.protect}
+                            - {op: is, path: event/name, value: glide.ui.jelly.js_interpolation.protect_nested_expressions}
+                            - {op: is, path: event/name, value: glide.ui.escape_text}
+                            - {op: is, path: event/name, value: glide.soap.require_content_type_xml}
+                            - {op: is, path: event/name, value: glide.basicauth.required.api}
+                            - {op: is, path: event/name, value: glide.basicauth.required.databrokerrestapiprocessor}
+                            - {op: is, path: event/name, value: glide.security.strict.updates}
+                            - {op: is, path: event/name, value: glide.authenticate.api.user.reset_password.mandatory}
+                            - {op: is, path: event/name, value: glide.role_management.v2.audit_roles}
+                            - {op: is, path: event/name, value: glide.sys.audit_inserts}
+                            - {op: is, path: event/name, value: glide.audit.track_impersonation}
+                            - {op: is, path: event/name, value: com.glide.security.protected_table.enabled}
+                            - {op: is, path: event/name, value: glide.oauth.inbound.ropc.grant_type.disabled}
+                        - {op: is, path: event/name, value: glide.authenticate.multifactor}
+                        - {op: is, path: event/name, value: glide.authenticate.multifactor.for_integrations}
+                        - {op: is, path: event/name, value: glide.authenticate.auth.policy.enabled}
+                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.restriction.active}
+                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.restriction.enforce}
+                        - {op: is, path: event/name, value: glide.identity.security.audit.enabled}
+                        - {op: is, path: event/name, value: glide.xml.entity.whitelist.enabled}
+                        - {op: is, path: event/name, value: glide.html.escape_script}
+                        - {op: is, path: event/name, value: glide.html.sanitize_all_fields}
+                        - {op: is, path: event/name, value: glide.ui.rotate_sessions}
+                        - {op: is, path: event/name, value: glide.security.use_csrf_token}
+                        - {op: is, path: event/name, value: glide.ldap.use.ssl}
+                        - {op: is, path: event/name, value: glide.script.secure.ajaxgliderecord}
+                        - {op: is, path: event/name, value: glide.basicauth.required.soap}
+                        - {op: is, path: event/name, value: com.glide.cs.html.sanitizer.enabled}
+                        - {op: is, path: event/name, value: glide.cookies.http_only}
+                        - {op: is, path: event/name, value: com.glide.snap.enable_scan}
+                # Secure when false.
+                - op: and
+                  rules:
+                    - {op: is, path: event/value, value: 'false', case sensitive: false, not: true}
+                    - op: or
+                      rules:
+                        # Insecure when absent, too.
+                        - &must_exist_as_false
+                          op: or
+                          rules:
+                            - {op: is, path: event/name, value: glide.stax.allow_entity_resolution}
+                            - {op: is, path: event/name, value: glide.sandbox.usersession.allow_unsanitized_messages}
+                        - {op: is, path: event/name, value: sn_aia.enable_usecase_tool_execution_mode_override}
+                - op: and
+                  rules:
+                    - {op: is, path: event/name, value: glide.sm.default_mode}
+                    - {op: is, path: event/value, value: deny, case sensitive: false, not: true}
+                - op: and
+                  rules:
+                    - {op: is, path: event/name, value: glide.script_processor.admin}
+                    - {op: is, path: event/value, value: background_script_admin, case sensitive: false, not: true}
+                - op: and
+                  rules:
+                    - {op: is, path: event/name, value: com.glide.soap.guest_user}
+                    - {op: is, path: event/value, value: soap.guest, case sensitive: false, not: true}
+                - op: and
+                  rules:
+                    - {op: is, path: event/name, value: glide.ui.audit_deleted_tables}
+                    - {op: matches, path: event/value, re: '\bsys_user_has_role\b', case sensitive: true, not: true}
         respond:
           - action: report
-            name: ServiceNow security setting weakened
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              set {{ .name }} to "{{ .value }}"{{ end }}
+            priority: 8
+            metadata:
+              description: A sign-in, audit, AI agent or hardening property is saved with an insecure value.
+              level: critical
+              tags: [attack.defense_evasion, attack.t1562.001]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A workaround that an administrator has agreed to.
         tests:
           match:
             - - {event: {name: glide.authenticate.multifactor, value: 'false'}, routing: {event_type: security_settings}}
             - - {event: {name: glide.identity.security.audit.enabled, value: ''}, routing: {event_type: security_settings}}
-            - - {event: {name: glide.sm.default_mode, value: allow}, routing: {event_type: security_settings}}
-            - - {event: {name: glide.ui.audit_deleted_tables, value: 'sys_user,sys_user_group'}, routing: {event_type: security_settings}}
+            - - event: {name: glide.stax.allow_entity_resolution, value: 'true', _change: {kind: added}}
+                routing: {event_type: security_settings}
+            - - event: {name: glide.sm.default_mode, value: allow, _change: {kind: changed, previous: {value: deny}}}
+                routing: {event_type: security_settings}
+            - - {event: {name: glide.script_processor.admin, value: itil}, routing: {event_type: security_settings}}
+            - - event: {name: glide.ui.audit_deleted_tables, value: 'sys_user,sys_user_group'}
+                routing: {event_type: security_settings}
           non_match:
             - - {event: {name: glide.authenticate.multifactor, value: 'true'}, routing: {event_type: security_settings}}
             - - {event: {name: glide.authenticate.multifactor}, routing: {event_type: security_settings}}
+            - - event: {name: glide.ldap.use.ssl, value: 'false', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
+                routing: {event_type: security_settings}
             - - {event: {name: glide.sm.default_mode, value: deny}, routing: {event_type: security_settings}}
-            - - {event: {name: glide.ui.audit_deleted_tables, value: 'sys_user,sys_user_has_role'}, routing: {event_type: security_settings}}
+            - - event: {name: glide.ui.audit_deleted_tables, value: 'sys_user,sys_user_has_role'}
+                routing: {event_type: security_settings}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          A sign-in or audit switch is saved as off, access defaults to allow, or role revocations stop being
-          audited.
-          Needs the feed security_settings.
-          Unconfirmed: the stored values.
+          A sign-in, audit, AI agent or hardening property is saved with an insecure value. Unconfirmed: the stored
+          values.
 
-    servicenow-user-created:
+    servicenow-security-setting-removed:
       data:
         detect:
-          event: new_users
-          op: exists
-          path: event/sys_id
-        respond:
-          - action: report
-            name: ServiceNow user created
-        tests:
-          match:
-            - - {event: {sys_id: u1, user_name: jo}, routing: {event_type: new_users}}
-          non_match:
-            - - {event: {user_name: jo}, routing: {event_type: new_users}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          An account is created. Exclude your provisioning account by sys_created_by.
-          Needs the feed new_users.
-          Unconfirmed: the column names.
-
-    servicenow-user-unlocked:
-      data:
-        detect:
-          event: sys_audit
+          event: security_settings
           op: and
           rules:
-            - {op: is, path: event/tablename, value: sys_user}
-            - {op: is, path: event/fieldname, value: locked_out}
-            - {op: matches, path: event/newvalue, re: '^(0|false)$'}
+            - {op: is, path: event/_change/kind, value: removed}
+            - op: or
+              rules:
+                - *must_exist_as_true
+                - *must_exist_as_false
+                - {op: is, path: event/name, value: glide.authenticate.multifactor}
         respond:
           - action: report
-            name: ServiceNow user unlocked
+            name: 'ServiceNow: the property {{ .detect.event.name }} was removed or renamed'
+            priority: 7
+            metadata:
+              description: The MFA property, or one that is insecure when absent, is removed.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.001]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A clone from an instance that lacks it.
         tests:
           match:
-            - - {event: {tablename: sys_user, fieldname: locked_out, newvalue: '0'}, routing: {event_type: sys_audit}}
-            - - {event: {tablename: sys_user, fieldname: locked_out, newvalue: 'false'}, routing: {event_type: sys_audit}}
+            - - {event: {name: glide.ui.escape_text, _change: {kind: removed}}, routing: {event_type: security_settings}}
           non_match:
-            - - {event: {tablename: sys_user, fieldname: locked_out, newvalue: '1'}, routing: {event_type: sys_audit}}
-            - - {event: {tablename: sys_user, fieldname: active, newvalue: '0'}, routing: {event_type: sys_audit}}
+            - - event: {name: glide.cookies.http_only, _change: {kind: removed}}
+                routing: {event_type: security_settings}
+            - - {event: {name: glide.ui.escape_text, _change: {kind: added}}, routing: {event_type: security_settings}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          locked_out is cleared on an account.
-          Needs the feed sys_audit.
-          Unconfirmed: that sys_user is audited; how the audit writes a boolean.
+        comment: The MFA property, or one that is insecure when absent, is removed.
 
-    servicenow-oauth-client-created:
+    servicenow-basic-auth-exemption-changed:
       data:
         detect:
-          event: oauth_clients
-          op: exists
-          path: event/sys_id
+          event: security_settings
+          op: and
+          rules:
+            - op: or
+              rules:
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - {op: exists, path: event/_change/previous/value}
+            - op: or
+              rules:
+                - op: and
+                  rules:
+                    - {op: is, path: event/name, value: glide.authenticate.basic_auth.allow_wsao}
+                    - {op: is, path: event/value, value: 'true', case sensitive: false}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/value, truthy: true}
+                    - op: or
+                      rules:
+                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.allowed_users}
+                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.allowed_roles}
+                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.restriction.enforcement_date}
         respond:
           - action: report
-            name: ServiceNow OAuth client created
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              set {{ .name }} to "{{ .value }}"{{ end }}
+            priority: 6
+            metadata:
+              description: >-
+                The users or roles that may still use Basic authentication change, or the date from which it is
+                refused.
+              level: high
+              tags: [attack.defense_evasion, attack.t1556]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - An integration that cannot use OAuth yet.
         tests:
           match:
-            - - {event: {sys_id: c1, name: sync}, routing: {event_type: oauth_clients}}
+            - - event: {name: glide.authenticate.basic_auth.allowed_users, value: 'svc.a,jo', _change: {kind: changed, previous: {value: svc.a}}}
+                routing: {event_type: security_settings}
+            - - event: {name: glide.authenticate.basic_auth.allow_wsao, value: 'true', _change: {kind: added}}
+                routing: {event_type: security_settings}
           non_match:
-            - - {event: {name: sync}, routing: {event_type: oauth_clients}}
+            - - event: {name: glide.authenticate.basic_auth.allow_wsao, value: 'false', _change: {kind: added}}
+                routing: {event_type: security_settings}
+            - - event: {name: glide.authenticate.basic_auth.allowed_users, value: '', _change: {kind: changed, previous: {value: jo}}}
+                routing: {event_type: security_settings}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          An OAuth client or provider is registered.
-          Needs the feed oauth_clients.
-          Unconfirmed: the column names.
+          The users or roles that may still use Basic authentication change, or the date from which it is refused.
+
+    servicenow-rest-endpoint-public:
+      data:
+        detect:
+          event: rest_endpoints
+          op: and
+          rules:
+            - {op: is, path: event/requires_authentication, value: 'false'}
+            - op: or
+              rules:
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - {op: exists, path: event/_change/previous/requires_authentication}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/previous/active, value: 'false'}
+                    - {op: is, path: event/active, value: 'true'}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              opened the REST endpoint {{ .name }} to callers who have not signed in{{ end }}
+            priority: 7
+            metadata:
+              description: A scripted REST endpoint stops requiring authentication, or is added without.
+              level: high
+              tags: [attack.persistence, attack.t1505.003]
+              references:
+                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
+              falsepositives:
+                - A webhook that checks a signature of its own.
+        tests:
+          match:
+            - - event: {requires_authentication: 'false', _change: {kind: changed, previous: {requires_authentication: 'true'}}}
+                routing: {event_type: rest_endpoints}
+            - - {event: {requires_authentication: 'false', _change: {kind: added}}, routing: {event_type: rest_endpoints}}
+          non_match:
+            - - {event: {requires_authentication: 'true', _change: {kind: added}}, routing: {event_type: rest_endpoints}}
+            - - event: {requires_authentication: 'false', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
+                routing: {event_type: rest_endpoints}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A scripted REST endpoint stops requiring authentication, or is added without.
+
+    servicenow-widget-public:
+      data:
+        detect:
+          event: portal_widgets
+          op: and
+          rules:
+            - {op: is, path: event/public, value: 'true'}
+            - op: or
+              rules:
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - {op: exists, path: event/_change/previous/public}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              made the portal widget {{ .name }} public{{ end }}
+            priority: 6
+            metadata:
+              description: A portal widget is made public, or is added so; once in 10 minutes for each author.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://github.com/bsysop/servicenow
+              falsepositives:
+                - A widget for the login page, or an upgrade.
+            suppression:
+              max_count: 1
+              period: 10m
+              is_global: false
+              keys: [servicenow-widget-public, '{{ .event.sys_updated_by }}']
+        tests:
+          match:
+            - - event: {public: 'true', _change: {kind: changed, previous: {public: 'false'}}}
+                routing: {event_type: portal_widgets}
+          non_match:
+            - - event: {public: 'true', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
+                routing: {event_type: portal_widgets}
+            - - {event: {public: 'false', _change: {kind: added}}, routing: {event_type: portal_widgets}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A portal widget is made public, or is added so; once in 10 minutes for each author.
+
+    servicenow-knowledge-base-opened:
+      data:
+        detect:
+          event: knowledge_readers
+          op: or
+          rules:
+            - {op: is, path: event/_change/kind, value: removed}
+            - op: and
+              rules:
+                - {op: matches, path: event/user_criteria.name, re: '\b(guests?|any user|anyone|everyone|public)\b', case sensitive: false}
+                - op: or
+                  rules:
+                    - {op: is, path: event/_change/kind, value: added}
+                    - op: and
+                      rules:
+                        - {op: is, path: event/_change/kind, value: changed}
+                        - op: or
+                          rules:
+                            - {op: exists, path: event/_change/previous/user_criteria}
+                            - {op: exists, path: event/_change/previous/kb_knowledge_base}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ ._change.kind }} the readers {{ or (index . "user_criteria.name") .user_criteria }} of the
+              knowledge base {{ or (index . "kb_knowledge_base.title") .kb_knowledge_base }}{{ end }}
+            priority: 5
+            metadata:
+              description: >-
+                A knowledge base gains guests as readers, or loses a limit on its readers, which opens it if that
+                was the last.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A help centre that is meant to be public, or a change of audience.
+        tests:
+          match:
+            - - {event: {user_criteria.name: Guest User, _change: {kind: added}}, routing: {event_type: knowledge_readers}}
+            - - {event: {user_criteria.name: Staff, _change: {kind: removed}}, routing: {event_type: knowledge_readers}}
+          non_match:
+            - - {event: {user_criteria.name: Staff, _change: {kind: added}}, routing: {event_type: knowledge_readers}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          A knowledge base gains guests as readers, or loses a limit on its readers, which opens it if that was the
+          last. Unconfirmed: the column names, and the names of the stock criteria.

@@ -1,82 +1,616 @@
-# Exports and background scripts. See docs/detections.md.
+# What the request log shows. See docs/detections.md.
 #
-# preset=security leaves out syslog_transaction for its volume. Add this feed, with the
-# adapter's own account in place of lc.collector:
-#
-#   feeds:
-#     - name: transactions
-#       table: syslog_transaction
-#       query: sys_created_by!=lc.collector^urlSTARTSWITH/sys.scripts.do^ORurlSTARTSWITH/api/now/^ORurlLIKECSV^ORurlLIKEXLS^ORurlLIKEXML^ORurlLIKEJSON
-#       fields: sys_id,sys_created_on,sys_created_by,type,url,remote_ip,output_length
+# preset=security_full ships each URL without most of its values, and preset=security leaves the
+# log out. These rules take a URL in either form, and with or without percent-encoding.
+# Nearly every request meets every rule here, so a plain comparison comes before a regular expression.
 version: 3
 hives:
   dr-general:
-    servicenow-large-export:
+    servicenow-simple-list-probe:
       data:
         detect:
           event: transactions
           op: and
           rules:
-            - op: or
-              rules:
-                - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|XML|JSON(v2)?)([&=]|$)'}
-                - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/'}
-            - {op: matches, path: event/output_length, re: '^[0-9]{8,}$'}
+            - {op: is, path: event/sys_created_by, value: guest}
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/widget/widget-(simple|unordered)-list', case sensitive: false}
         respond:
           - action: report
-            name: ServiceNow large export
+            name: 'ServiceNow: guest at {{ .detect.event.remote_ip }} read tables through the Simple List widget'
+            priority: 7
+            metadata:
+              description: A guest calls the Simple List widget directly; once an hour for each address.
+              level: high
+              tags: [attack.collection, attack.t1190, attack.t1213]
+              references:
+                - https://github.com/bsysop/servicenow
+              falsepositives:
+                - Your own scanner.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys: [servicenow-simple-list-probe, '{{ .event.remote_ip }}']
         tests:
           match:
-            - - {event: {url: '/sys_user_list.do?CSV', output_length: '10000000'}, routing: {event_type: transactions}}
-            - - {event: {url: /api/now/v2/table/incident, output_length: '52000000'}, routing: {event_type: transactions}}
+            - - event: {sys_created_by: guest, url: '/api/now/sp/widget/widget-simple-list?t=sys_user'}
+                routing: {event_type: transactions}
           non_match:
-            - - {event: {url: '/sys_user_list.do?CSV', output_length: '9999999'}, routing: {event_type: transactions}}
-            - - {event: {url: '/sys_attachment.do?sys_id=a1', output_length: '52000000'}, routing: {event_type: transactions}}
+            - - event: {sys_created_by: jo, url: '/api/now/sp/widget/widget-simple-list?t=incident'}
+                routing: {event_type: transactions}
+            - - {event: {sys_created_by: guest, url: '/api/now/sp/page?id=login'}, routing: {event_type: transactions}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A guest calls the Simple List widget directly; once an hour for each address.
+
+    servicenow-portal-scraping:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - {op: matches, path: event/url, re: '^/(api/now/(v[0-9]+/)?sp/|api/sn_km_api/|kb_view)', case sensitive: false}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: guest at {{ .detect.event.remote_ip }} made 100 portal or knowledge requests in 10
+              minutes
+            priority: 6
+            metadata:
+              description: A guest address makes 100 requests to the portal or knowledge APIs in 10 minutes.
+              level: high
+              tags: [attack.collection, attack.t1119, attack.t1213]
+              references:
+                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
+              falsepositives:
+                - A search engine, or many visitors behind one address.
+            suppression:
+              min_count: 100
+              max_count: 100
+              period: 10m
+              is_global: false
+              keys: [servicenow-portal-scraping, '{{ .event.remote_ip }}']
+        tests:
+          match:
+            - - {event: {sys_created_by: guest, url: /api/now/sp/rectangle/c6545050}, routing: {event_type: transactions}}
+            - - event: {sys_created_by: guest, url: '/kb_view.do?sysparm_article=KB0010001'}
+                routing: {event_type: transactions}
+          non_match:
+            - - {event: {sys_created_by: jo, url: /api/now/sp/page}, routing: {event_type: transactions}}
+            - - {event: {sys_created_by: guest, url: /login.do}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          One export or Table API response is 10 MB or more.
-          Needs the feed transactions, which the preset leaves out.
-          Unconfirmed: the column names; that output_length is bytes, in plain digits.
+          A guest address makes 100 requests to the portal or knowledge APIs in 10 minutes. Unconfirmed: the paths
+          that knowledge scrapers use.
 
-    servicenow-repeated-export:
+    servicenow-portal-search-scripted:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - &portal_search {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/search', case sensitive: false}
+            - {op: exists, path: event/user_agent}
+            - {op: starts with, path: event/user_agent, value: Mozilla/, not: true}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: guest at {{ .detect.event.remote_ip }} searched the portal with
+              {{ .detect.event.user_agent }}
+            priority: 6
+            metadata:
+              description: A guest that is not a browser calls portal search; once an hour for each address.
+              level: high
+              tags: [attack.collection, attack.t1119, attack.t1213]
+              references:
+                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
+              falsepositives:
+                - An availability monitor.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys: [servicenow-portal-search-scripted, '{{ .event.remote_ip }}']
+        tests:
+          match:
+            - - event: {sys_created_by: guest, url: /api/now/sp/search, user_agent: Go-http-client/1.1}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {sys_created_by: guest, url: /api/now/sp/search, user_agent: Mozilla/5.0}
+                routing: {event_type: transactions}
+            - - {event: {sys_created_by: guest, url: /api/now/sp/search}, routing: {event_type: transactions}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A guest that is not a browser calls portal search; once an hour for each address.
+
+    servicenow-portal-search-bulk:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - *portal_search
+            - {op: matches, path: event/output_length, re: '^[0-9]{6,}$', case sensitive: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: guest at {{ .detect.event.remote_ip }} took 10 large results from portal search'
+            priority: 6
+            metadata:
+              description: A guest address gets 10 search results of 100 kB or more in 10 minutes.
+              level: high
+              tags: [attack.collection, attack.t1119, attack.t1213]
+              references:
+                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
+              falsepositives:
+                - A public portal with long articles.
+            suppression:
+              min_count: 10
+              max_count: 10
+              period: 10m
+              is_global: false
+              keys: [servicenow-portal-search-bulk, '{{ .event.remote_ip }}']
+        tests:
+          match:
+            - - event: {sys_created_by: guest, url: /api/now/sp/search, output_length: '250000'}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {sys_created_by: guest, url: /api/now/sp/search, output_length: '9000'}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          A guest address gets 10 search results of 100 kB or more in 10 minutes. Unconfirmed: what size is usual.
+
+    servicenow-known-attacker-address:
       data:
         detect:
           event: transactions
           op: or
           rules:
-            - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|XML|JSON(v2)?)([&=]|$)'}
-            - op: and
-              rules:
-                - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/'}
-                - {op: matches, path: event/output_length, re: '^[0-9]{7,}$'}
+            - {op: is, path: event/remote_ip, value: '51.159.98.241'}
+            - {op: is, path: event/remote_ip, value: '158.220.87.79'}
         respond:
           - action: report
-            name: ServiceNow repeated exports
+            name: >-
+              ServiceNow: {{ .detect.event.sys_created_by }} at {{ .detect.event.remote_ip }}, an address from a
+              published campaign, made a request
+            priority: 6
+            metadata:
+              description: A request comes from an address named in a published campaign; once an hour for each.
+              level: high
+              tags: [attack.reconnaissance, attack.t1595]
+              references:
+                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
+                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
+              falsepositives:
+                - The address has a new owner.
             suppression:
-              min_count: 20
-              max_count: 20
-              period: '10m'
+              max_count: 1
+              period: 1h
               is_global: false
-              keys: [servicenow-repeated-export, '{{ .event.sys_created_by }}', '{{ .event.remote_ip }}']
+              keys: [servicenow-known-attacker-address, '{{ .event.remote_ip }}']
         tests:
           match:
-            - - {event: {url: '/incident_list.do?sysparm_query=active=true&XLSX', output_length: '900'}, routing: {event_type: transactions}}
-            - - {event: {url: /api/now/table/incident, output_length: '1000000'}, routing: {event_type: transactions}}
+            - - {event: {remote_ip: '158.220.87.79'}, routing: {event_type: transactions}}
           non_match:
-            - - {event: {url: '/incident_list.do?sysparm_query=short_descriptionLIKECSV', output_length: '900'}, routing: {event_type: transactions}}
-            - - {event: {url: /api/now/table/incident, output_length: '900'}, routing: {event_type: transactions}}
+            - - {event: {remote_ip: '192.0.2.7'}, routing: {event_type: transactions}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A request comes from an address named in a published campaign; once an hour for each.
+
+    servicenow-jelly-injection:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: contains, path: event/url, value: jvar_page_title}
+            - {op: matches, path: event/url, re: 'jvar_page_title=[^&]*(<|%(25)*3C|(\$|%24)(\{|%7B))', case sensitive: false}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ .detect.event.sys_created_by }} at {{ .detect.event.remote_ip }} tried Jelly injection
+              (CVE-2024-4879)
+            priority: 8
+            metadata:
+              description: A request has markup in jvar_page_title; once an hour for each address.
+              level: critical
+              tags: [attack.initial_access, attack.t1190]
+              references:
+                - https://www.cve.org/CVERecord?id=CVE-2024-4879
+              falsepositives:
+                - 'Scanners try this on patched instances too: the request does not show success.'
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys: [servicenow-jelly-injection, '{{ .event.remote_ip }}']
+        tests:
+          match:
+            - - event: {sys_created_by: guest, url: '/login.do?jvar_page_title=%3Cstyle%3E'}
+                routing: {event_type: transactions}
+            - - event: {sys_created_by: guest, url: '/login.do?a=1&jvar_page_title=x<g:evaluate>'}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {sys_created_by: guest, url: '/login.do?jvar_page_title=Welcome&b=%3C'}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A request has markup in jvar_page_title; once an hour for each address.
+
+    servicenow-sandbox-escape:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: contains, path: event/url, value: sysparm_assessable_type}
+            # An honest value is an id or a table's name. A script has a prefix that ends in a colon.
+            - {op: matches, path: event/url, re: 'sysparm_assessable_type=[^&]*(:|%(25)*3A)', case sensitive: false}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ .detect.event.sys_created_by }} at {{ .detect.event.remote_ip }} tried to escape the
+              script sandbox (CVE-2026-6875)
+            priority: 9
+            metadata:
+              description: A request has a script in sysparm_assessable_type; once an hour for each address.
+              level: critical
+              tags: [attack.initial_access, attack.t1190]
+              references:
+                - https://slcyber.io/research/smashing-the-servicenow-sandbox-pre-authentication-rce
+              falsepositives:
+                - 'Scanners try this on patched instances too: the request does not show success.'
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys: [servicenow-sandbox-escape, '{{ .event.remote_ip }}']
+        tests:
+          match:
+            - - event: {sys_created_by: guest, url: '/assessment_thanks.do?sysparm_assessable_type=javascript:a()'}
+                routing: {event_type: transactions}
+            - - event: {sys_created_by: guest, url: '/assessment_thanks.do?sysparm_assessable_type=JavaScript%3aa()'}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {sys_created_by: guest, url: '/assessment_thanks.do?sysparm_assessable_type=87186844d7211100'}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A request has a script in sysparm_assessable_type; once an hour for each address.
+
+    servicenow-guest-related-list-edit:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?related_list_edit/', case sensitive: false}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: guest at {{ .detect.event.remote_ip }} called related_list_edit without signing in
+              (KB3067321)
+            priority: 8
+            metadata:
+              description: A guest calls /api/now/related_list_edit/; once an hour for each address.
+              level: critical
+              tags: [attack.initial_access, attack.t1190]
+              references:
+                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
+              falsepositives:
+                - A user whose session has just expired.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys: [servicenow-guest-related-list-edit, '{{ .event.remote_ip }}']
+        tests:
+          match:
+            - - event: {sys_created_by: guest, url: /api/now/related_list_edit/create}
+                routing: {event_type: transactions}
+          non_match:
+            - - {event: {sys_created_by: jo, url: /api/now/related_list_edit/create}, routing: {event_type: transactions}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A guest calls /api/now/related_list_edit/; once an hour for each address.
+
+    servicenow-guest-virtual-agent-call:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - {op: matches, path: event/url, re: '^/api/sn_va_as_service/(v[0-9]+/)?bot/integration', case sensitive: false}
+        respond:
+          - action: report
+            name: 'ServiceNow: guest at {{ .detect.event.remote_ip }} called the Virtual Agent API (CVE-2025-12420)'
+            priority: 6
+            metadata:
+              description: A guest calls the Virtual Agent API; once a day for each address.
+              level: high
+              tags: [attack.initial_access, attack.t1190]
+              references:
+                - https://appomni.com/ao-labs/bodysnatcher-agentic-ai-security-vulnerability-in-servicenow
+              falsepositives:
+                - 'Your own chat bot, if it sends only a token: exclude its addresses.'
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys: [servicenow-guest-virtual-agent-call, '{{ .event.remote_ip }}']
+        tests:
+          match:
+            - - event: {sys_created_by: guest, url: /api/sn_va_as_service/bot/integration}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {sys_created_by: jo, url: /api/sn_va_as_service/bot/integration}
+                routing: {event_type: transactions}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          One user at one address makes 20 exports, or Table API reads of 1 MB or more, in 10 minutes.
-          Needs the feed transactions, which the preset leaves out.
-          Unconfirmed: how LimaCharlie counts events; the column names; that output_length is bytes, in plain
-          digits.
+          A guest calls the Virtual Agent API; once a day for each address. Unconfirmed: that the call is logged as
+          guest.
+
+    servicenow-count-inference:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - &filtered {op: contains, path: event/url, value: 'sysparm_query='}
+            - op: or
+              rules:
+                - {op: contains, path: event/url, value: STARTSWITH}
+                - {op: contains, path: event/url, value: ENDSWITH}
+                # Integrations poll by ranges, so these count only on a list's first page.
+                - op: and
+                  rules:
+                    - {op: contains, path: event/url, value: _list.do}
+                    - {op: contains, path: event/url, value: sysparm_first_row, not: true}
+                    - op: or
+                      rules:
+                        - {op: contains, path: event/url, value: '>'}
+                        - {op: contains, path: event/url, value: '<'}
+                        - {op: contains, path: event/url, value: '%3E'}
+                        - {op: contains, path: event/url, value: '%3e'}
+                        - {op: contains, path: event/url, value: '%3C'}
+                        - {op: contains, path: event/url, value: '%3c'}
+                        - {op: contains, path: event/url, value: BETWEEN}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} ran 50 range
+              filters{{ with .table }} on {{ . }}{{ end }} in 5 minutes (CVE-2025-3648){{ end }}
+            priority: 6
+            metadata:
+              description: >-
+                One user runs 50 prefix, suffix or range filters on one table in 5 minutes, as when inferring
+                values from row counts.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://www.cve.org/CVERecord?id=CVE-2025-3648
+              falsepositives:
+                - An integration that looks records up by prefix.
+            suppression:
+              min_count: 50
+              max_count: 50
+              period: 5m
+              is_global: false
+              keys: [servicenow-count-inference, '{{ .event.sys_created_by }}', '{{ .event.table }}']
+        tests:
+          match:
+            - - event: {sys_created_by: jo, url: '/sys_user_list.do?sysparm_query=emailSTARTSWITH[redacted]'}
+                routing: {event_type: transactions}
+            - - event: {sys_created_by: jo, url: '/hr_list.do?sysparm_query=u_pay%3E500'}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {sys_created_by: jo, url: '/incident_list.do?sysparm_query=active=true'}
+                routing: {event_type: transactions}
+            - - event: {sys_created_by: jo, url: '/api/now/table/task?sysparm_query=sys_updated_on>2026'}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          One user runs 50 prefix, suffix or range filters on one table in 5 minutes, as when inferring values from
+          row counts. Unconfirmed: the trace; where table is empty, all tables count together.
+
+    servicenow-count-inference-contains:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - *filtered
+            - op: or
+              rules:
+                - {op: contains, path: event/url, value: LIKE}
+                - {op: contains, path: event/url, value: CONTAINS}
+            - {op: contains, path: event/url, value: _list.do}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} ran 120 text
+              filters{{ with .table }} on {{ . }}{{ end }} in 5 minutes (CVE-2025-3648){{ end }}
+            priority: 5
+            metadata:
+              description: 'The same with "contains" filters on a list, which people use more: 120 in 5 minutes.'
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://www.cve.org/CVERecord?id=CVE-2025-3648
+              falsepositives:
+                - A browser test suite.
+            suppression:
+              min_count: 120
+              max_count: 120
+              period: 5m
+              is_global: false
+              keys: [servicenow-count-inference-contains, '{{ .event.sys_created_by }}', '{{ .event.table }}']
+        tests:
+          match:
+            - - event: {sys_created_by: jo, url: '/sys_user_list.do?sysparm_query=emailLIKE[redacted]'}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {sys_created_by: jo, url: '/incident_list.do?sysparm_query=active=true'}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          The same with "contains" filters on a list, which people use more: 120 in 5 minutes. Unconfirmed: the
+          trace.
+
+    servicenow-session-seen:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: exists, path: event/session, truthy: true}
+            - {op: is, path: event/session, value: '[redacted]', not: true}
+            - {op: is, path: event/sys_created_by, value: guest, not: true}
+        respond:
+          - action: report
+            name: __servicenow-session-address
+            suppression:
+              max_count: 1
+              period: 168h
+              is_global: false
+              keys:
+                - servicenow-session-address
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.session }}'
+                - '{{ .event.remote_ip }}'
+          - action: report
+            name: __servicenow-session-browser
+            suppression:
+              max_count: 1
+              period: 168h
+              is_global: false
+              keys:
+                - servicenow-session-browser
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.session }}'
+                - '{{ .event.user_agent }}'
+        tests:
+          match:
+            - - event: {sys_created_by: jo, url: /navpage.do, session: '[redacted]0A1B2C3D'}
+                routing: {event_type: transactions}
+          non_match:
+            - - {event: {sys_created_by: guest, url: /login.do, session: '0A1B2C3D'}, routing: {event_type: transactions}}
+            - - {event: {sys_created_by: jo, url: /navpage.do, session: ''}, routing: {event_type: transactions}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'Reports nothing itself: it passes each new address and browser of a session to the next two rules.'
+
+    servicenow-session-moved:
+      data:
+        detect:
+          target: detection
+          event: __servicenow-session-address
+          op: or
+          rules:
+            - {op: exists, path: detect}
+            - {op: exists, path: routing}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .detect.detect.event .detect.event.detect.event .detect.event }}the session of
+              {{ .sys_created_by }} moved to {{ .remote_ip }}{{ end }}
+            priority: 4
+            metadata:
+              description: One session is used from a second address within a day.
+              level: medium
+              tags: [attack.lateral_movement, attack.t1550.004]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A laptop that changes networks, or a pool of proxies.
+            suppression:
+              min_count: 2
+              max_count: 2
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-session-moved
+                - '{{ with or .detect .event.detect . }}{{ .event.sys_created_by }} {{ .event.session }}{{ end }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          One session is used from a second address within a day. Unconfirmed: where a rule on detections finds the
+          event, so its templates try each place; it carries no tests for that reason.
+
+    servicenow-session-changed-browser:
+      data:
+        detect:
+          target: detection
+          event: __servicenow-session-browser
+          op: or
+          rules:
+            - {op: exists, path: detect}
+            - {op: exists, path: routing}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .detect.detect.event .detect.event.detect.event .detect.event }}the session of
+              {{ .sys_created_by }} went on in another browser, at {{ .remote_ip }}{{ end }}
+            priority: 6
+            metadata:
+              description: One session is used from a second browser within a day, as a stolen cookie is.
+              level: high
+              tags: [attack.lateral_movement, attack.t1550.004, attack.t1539]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A browser that updates itself, or a mobile app that opens a web view.
+            suppression:
+              min_count: 2
+              max_count: 2
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-session-changed-browser
+                - '{{ with or .detect .event.detect . }}{{ .event.sys_created_by }} {{ .event.session }}{{ end }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          One session is used from a second browser within a day, as a stolen cookie is. Unconfirmed: where a rule
+          on detections finds the event, so its templates try each place; it carries no tests for that reason.
 
     servicenow-background-script:
       data:
@@ -84,20 +618,154 @@ hives:
           event: transactions
           op: starts with
           path: event/url
-          value: /sys.scripts.do
+          value: /sys.scripts
         respond:
           - action: report
-            name: ServiceNow background script
+            name: >-
+              ServiceNow: {{ .detect.event.sys_created_by }} at {{ .detect.event.remote_ip }} opened or ran a
+              background script
+            priority: 5
+            metadata:
+              description: The page for background scripts is requested; once in 10 minutes for each user.
+              level: high
+              tags: [attack.execution, attack.t1059.007]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - An administrator who mends data.
+            suppression:
+              max_count: 1
+              period: 10m
+              is_global: false
+              keys: [servicenow-background-script, '{{ .event.sys_created_by }}']
         tests:
           match:
-            - - {event: {url: /sys.scripts.do}, routing: {event_type: transactions}}
+            - - {event: {sys_created_by: jo, url: /sys.scripts.do}, routing: {event_type: transactions}}
           non_match:
-            - - {event: {url: /sys_script_list.do}, routing: {event_type: transactions}}
+            - - {event: {sys_created_by: jo, url: /sys_script_list.do}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          The page for background scripts is requested.
-          Needs the feed transactions, which the preset leaves out.
-          Unconfirmed: the URL; opening the page may look the same as running a script.
+          The page for background scripts is requested; once in 10 minutes for each user. Unconfirmed: the URL;
+          opening the page may look the same as running a script.
+
+    servicenow-large-export:
+      data:
+        detect:
+          events: [transactions, exports]
+          op: or
+          rules:
+            - op: and
+              rules:
+                - {op: matches, path: event/output_length, re: '^[0-9]{8}', case sensitive: true}
+                - op: or
+                  rules:
+                    - &export_url
+                      op: and
+                      rules:
+                        - op: or
+                          rules:
+                            - {op: contains, path: event/url, value: CSV}
+                            - {op: contains, path: event/url, value: XLS}
+                            - {op: contains, path: event/url, value: XML}
+                            - {op: contains, path: event/url, value: JSON}
+                            - {op: contains, path: event/url, value: EXCEL}
+                        - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?)([&=]|$)', case sensitive: true}
+                    - &table_api
+                      op: and
+                      rules:
+                        - {op: starts with, path: event/url, value: /api/now/}
+                        - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/', case sensitive: true}
+            # A list's export runs in the background, so only Security Center's event has its size.
+            - {op: matches, path: event/parm2, re: 'exportRecordCount\W+([5-9][0-9]{3}|[0-9]{5})|exportByteSize\W+[0-9]{8}', case sensitive: true}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .user_name .sys_created_by }} took a large
+              export{{ with or .parm1 .table }} of {{ . }}{{ end }}{{ with or .remote_ip ._context.ip }} from
+              {{ . }}{{ end }}{{ end }}
+            priority: 6
+            metadata:
+              description: One export has 5,000 rows or 10 MB, or one Table API response 10 MB.
+              level: high
+              tags: [attack.exfiltration, attack.t1213, attack.t1567]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Reporting, and data warehouses.
+        tests:
+          match:
+            - - event: {sys_created_by: jo, url: '/sys_user_list.do?CSV', output_length: '10000000'}
+                routing: {event_type: transactions}
+            - - event: {sys_created_by: jo, url: /api/now/v2/table/incident, output_length: '52000000'}
+                routing: {event_type: transactions}
+            - - {event: {parm2: '{"exportByteSize":900000,"exportRecordCount":"10000"}'}, routing: {event_type: exports}}
+          non_match:
+            - - event: {sys_created_by: jo, url: '/sys_user_list.do?CSV', output_length: '9999999'}
+                routing: {event_type: transactions}
+            - - event: {sys_created_by: jo, url: /sys_attachment.do, output_length: '52000000'}
+                routing: {event_type: transactions}
+            - - {event: {parm2: '{"exportByteSize":900000,"exportRecordCount":4999}'}, routing: {event_type: exports}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          One export has 5,000 rows or 10 MB, or one Table API response 10 MB. Unconfirmed: that Security Center is
+          installed to raise its event.
+
+    servicenow-repeated-export:
+      data:
+        detect:
+          events: [transactions, exports]
+          op: or
+          rules:
+            - *export_url
+            - op: and
+              rules:
+                - {op: matches, path: event/output_length, re: '^[0-9]{7}', case sensitive: true}
+                - *table_api
+            - {op: is, path: event/name, value: sn_vsc.sc_security_export}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .user_name .sys_created_by }} made 20
+              exports in 10 minutes{{ with or .remote_ip ._context.ip }} from {{ . }}{{ end }}{{ end }}
+            priority: 4
+            metadata:
+              description: >-
+                One user at one address makes 20 exports, or Table API reads of 1 MB or more, in 10 minutes.
+              level: medium
+              tags: [attack.exfiltration, attack.t1213, attack.t1030]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Reporting, and data warehouses.
+            suppression:
+              min_count: 20
+              max_count: 20
+              period: 10m
+              is_global: false
+              keys:
+                - servicenow-repeated-export
+                - '{{ or .event.user_name .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - event: {sys_created_by: jo, url: '/incident_list.do?sysparm_query=active=true&XLSX'}
+                routing: {event_type: transactions}
+            - - event: {sys_created_by: jo, url: /api/now/table/incident, output_length: '1000000'}
+                routing: {event_type: transactions}
+            - - {event: {name: sn_vsc.sc_security_export}, routing: {event_type: exports}}
+          non_match:
+            - - event: {sys_created_by: jo, url: '/incident_list.do?sysparm_query=short_descriptionLIKECSV'}
+                routing: {event_type: transactions}
+            - - event: {sys_created_by: jo, url: /api/now/table/incident, output_length: '900'}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: One user at one address makes 20 exports, or Table API reads of 1 MB or more, in 10 minutes.

@@ -1,0 +1,452 @@
+# Code that is planted or run, on the instance and on MID Servers. See docs/detections.md.
+# These feeds are those of preset=security_full.
+version: 3
+hives:
+  dr-general:
+    servicenow-script-changed:
+      data:
+        detect:
+          events: [business_rules, script_includes, scheduled_jobs, rest_endpoints, portal_widgets, login_scripts,
+            user_criteria, transform_maps, report_jobs]
+          op: exists
+          path: event/_change/kind
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ ._change.kind }} {{ or .name .label ._context.target .sys_id }} in
+              {{ $.detect.routing.event_type }}{{ end }}
+            priority: 2
+            metadata:
+              description: A script is added, changed or removed; once in 10 minutes for each author.
+              level: low
+              tags: [attack.persistence, attack.t1505]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - All development.
+            suppression:
+              max_count: 1
+              period: 10m
+              is_global: false
+              keys: [servicenow-script-changed, '{{ .event.sys_updated_by }}']
+        tests:
+          match:
+            - - {event: {_change: {kind: added}}, routing: {event_type: business_rules}}
+            - - {event: {_change: {kind: removed}}, routing: {event_type: scheduled_jobs}}
+          non_match:
+            - - {event: {sys_id: s1}, routing: {event_type: business_rules}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A script is added, changed or removed; once in 10 minutes for each author.
+
+    servicenow-script-changes-accounts:
+      data:
+        detect:
+          events: [business_rules, script_includes, scheduled_jobs, rest_endpoints, portal_widgets, login_scripts,
+            user_criteria, transform_maps, report_jobs, acl_changes]
+          op: and
+          rules:
+            # The code is new, edited or switched on.
+            - &new_code
+              op: or
+              rules:
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/_change/previous/script}
+                        - {op: exists, path: event/_change/previous/operation_script}
+                        - {op: exists, path: event/_change/previous/condition}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/previous/active, value: 'false'}
+                    - {op: is, path: event/active, value: 'true'}
+            # It opens a table of grants and inserts, or unlocks an account, or sets a password.
+            - op: or
+              rules:
+                - {op: matches, path: event/script, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|\.setDisplayValue)|\.user_(password)?\[redacted\]', case sensitive: true}
+                - {op: matches, path: event/operation_script, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|\.setDisplayValue)|\.user_(password)?\[redacted\]', case sensitive: true}
+                - {op: matches, path: event/condition, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|\.setDisplayValue)|\.user_(password)?\[redacted\]', case sensitive: true}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ ._change.kind }} {{ or .name .label ._context.target .sys_id }} in
+              {{ $.detect.routing.event_type }}, whose code grants roles or resets accounts{{ end }}
+            priority: 7
+            metadata:
+              description: New or edited code grants a role, unlocks an account or sets a password.
+              level: high
+              tags: [attack.persistence, attack.t1098, attack.t1505]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - Provisioning scripts, at each edit.
+        tests:
+          match:
+            - - event: {script: 'g = new GlideRecord("sys_user_has_role"); g.insert();', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'u.setValue("locked_out", false);', _change: {kind: changed, previous: {script: 'a();'}}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'u.user_password[redacted];', _change: {kind: added}}
+                routing: {event_type: business_rules}
+          non_match:
+            - - event: {script: 'g = new GlideRecord("sys_user_has_role"); g.query();', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'if (u.locked_out == false) a();', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'u.locked_out = false;', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
+                routing: {event_type: business_rules}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: New or edited code grants a role, unlocks an account or sets a password.
+
+    servicenow-script-runs-remote-code:
+      data:
+        detect:
+          events: [business_rules, script_includes, scheduled_jobs, rest_endpoints, portal_widgets, login_scripts,
+            user_criteria, transform_maps, report_jobs, acl_changes]
+          op: and
+          rules:
+            - *new_code
+            # It calls out, and it evaluates text.
+            - op: or
+              rules:
+                - op: and
+                  rules:
+                    - {op: matches, path: event/script, re: 'RESTMessage|SOAPMessage|GlideHTTPRequest|HTTPClient', case sensitive: true}
+                    - {op: matches, path: event/script, re: '\beval\s*\(|Glide(Scoped)?Evaluator|new\s+Function\b', case sensitive: true}
+                - op: and
+                  rules:
+                    - {op: matches, path: event/operation_script, re: 'RESTMessage|SOAPMessage|GlideHTTPRequest|HTTPClient', case sensitive: true}
+                    - {op: matches, path: event/operation_script, re: '\beval\s*\(|Glide(Scoped)?Evaluator|new\s+Function\b', case sensitive: true}
+                - op: and
+                  rules:
+                    - {op: matches, path: event/condition, re: 'RESTMessage|SOAPMessage|GlideHTTPRequest|HTTPClient', case sensitive: true}
+                    - {op: matches, path: event/condition, re: '\beval\s*\(|Glide(Scoped)?Evaluator|new\s+Function\b', case sensitive: true}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ ._change.kind }} {{ or .name .label ._context.target .sys_id }} in
+              {{ $.detect.routing.event_type }}, whose code fetches text and runs it{{ end }}
+            priority: 8
+            metadata:
+              description: New or edited code both makes an outbound request and evaluates text.
+              level: critical
+              tags: [attack.execution, attack.t1059.007, attack.t1053, attack.t1105]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - An old integration that parses JSON with eval.
+        tests:
+          match:
+            - - event: {script: 'eval(new sn_ws.RESTMessageV2().execute().getBody());', _change: {kind: added}}
+                routing: {event_type: scheduled_jobs}
+          non_match:
+            - - event: {script: 'JSON.parse(new sn_ws.RESTMessageV2().execute().getBody());', _change: {kind: added}}
+                routing: {event_type: business_rules}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: New or edited code both makes an outbound request and evaluates text.
+
+    servicenow-scheduled-job-added:
+      data:
+        detect:
+          event: scheduled_jobs
+          op: or
+          rules:
+            - {op: is, path: event/_change/kind, value: added}
+            - op: and
+              rules:
+                - {op: is, path: event/_change/kind, value: changed}
+                - {op: exists, path: event/_change/previous/run_as}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ ._change.kind }} the scheduled job {{ .name }}{{ end }}
+            priority: 4
+            metadata:
+              description: A scheduled script is added, or runs as another user.
+              level: medium
+              tags: [attack.persistence, attack.t1053]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - Development, and one-off jobs that applications create.
+        tests:
+          match:
+            - - {event: {_change: {kind: added}}, routing: {event_type: scheduled_jobs}}
+          non_match:
+            - - {event: {_change: {kind: changed, previous: {sys_mod_count: '0'}}}, routing: {event_type: scheduled_jobs}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A scheduled script is added, or runs as another user.
+
+    servicenow-login-script-changed:
+      data:
+        detect:
+          event: login_scripts
+          op: exists
+          path: event/_change/kind
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ ._change.kind }} the login script {{ .name }}{{ end }}
+            priority: 8
+            metadata:
+              description: An installation exit, which sees each password, is added, changed or removed.
+              level: critical
+              tags: [attack.credential_access, attack.t1556]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Setting up single sign-on, or an upgrade.
+        tests:
+          match:
+            - - {event: {_change: {kind: added}}, routing: {event_type: login_scripts}}
+            - - {event: {_change: {kind: removed}}, routing: {event_type: login_scripts}}
+          non_match:
+            - - {event: {sys_id: e1}, routing: {event_type: login_scripts}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An installation exit, which sees each password, is added, changed or removed.
+
+    servicenow-delegated-script-changed:
+      data:
+        detect:
+          events: [user_criteria, transform_maps, report_jobs]
+          op: and
+          rules:
+            - *new_code
+            - op: or
+              rules:
+                # A form fills in a sample script, which runs only if its box is ticked.
+                - op: and
+                  rules:
+                    - {op: exists, path: event/script, truthy: true}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/advanced, not: true}
+                        - {op: is, path: event/advanced, value: 'true'}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/run_script, not: true}
+                        - {op: is, path: event/run_script, value: 'true'}
+                - {op: exists, path: event/condition, truthy: true}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ ._change.kind }} the script of {{ or .name .label ._context.target .sys_id }} in
+              {{ $.detect.routing.event_type }}{{ end }}
+            priority: 5
+            metadata:
+              description: >-
+                A script is saved in user criteria, a transform map or a report job, where a lesser role can run
+                code as the system.
+              level: high
+              tags: [attack.privilege_escalation, attack.t1059.007]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - Catalog and import owners at work.
+        tests:
+          match:
+            - - event: {advanced: 'true', script: 'answer = a();', _change: {kind: added}}
+                routing: {event_type: user_criteria}
+            - - {event: {condition: 'a();', _change: {kind: added}}, routing: {event_type: report_jobs}}
+          non_match:
+            - - event: {advanced: 'false', script: // sample, _change: {kind: added}}
+                routing: {event_type: user_criteria}
+            - - {event: {script: '', _change: {kind: added}}, routing: {event_type: user_criteria}}
+            - - event: {script: 'a();', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
+                routing: {event_type: user_criteria}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          A script is saved in user criteria, a transform map or a report job, where a lesser role can run code as
+          the system. Unconfirmed: the column names.
+
+    servicenow-background-script-recorded:
+      data:
+        detect:
+          event: script_runs
+          op: exists
+          path: event/sys_id
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} ran a
+              background script{{ end }}
+            priority: 5
+            metadata:
+              description: The script history records a run; once in 10 minutes for each user.
+              level: high
+              tags: [attack.execution, attack.t1059.007]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - An administrator who mends data.
+            suppression:
+              max_count: 1
+              period: 10m
+              is_global: false
+              keys: [servicenow-background-script-recorded, '{{ .event.sys_created_by }}']
+        tests:
+          match:
+            - - {event: {sys_id: r1}, routing: {event_type: script_runs}}
+          non_match:
+            - - {event: {name: x}, routing: {event_type: script_runs}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          The script history records a run; once in 10 minutes for each user. Unconfirmed: the table's columns; a
+          user can choose not to be recorded.
+
+    servicenow-mid-command:
+      data:
+        detect:
+          event: mid_commands
+          op: is
+          path: event/topic
+          value: Command
+          case sensitive: false
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} ran
+              {{ .name }} on {{ .agent }}{{ end }}
+            priority: 7
+            metadata:
+              description: A MID Server is sent a shell command; once an hour for each user, server and program.
+              level: high
+              tags: [attack.execution, attack.lateral_movement, attack.t1072]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - Orchestration and custom probes.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-mid-command
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.agent }}'
+                - '{{ .event.name }}'
+        tests:
+          match:
+            - - {event: {topic: Command}, routing: {event_type: mid_commands}}
+          non_match:
+            - - {event: {topic: JavascriptProbe}, routing: {event_type: mid_commands}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A MID Server is sent a shell command; once an hour for each user, server and program.
+
+    servicenow-mid-credential-probe:
+      data:
+        detect:
+          event: mid_commands
+          op: and
+          rules:
+            - {op: exists, path: event/topic, truthy: true}
+            # The feed ships a script only if its payload names CredentialsProviderFactory.
+            - {op: matches, path: event/topic, re: 'script|Groovy', case sensitive: false}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} sent
+              {{ .agent }} a script that reads stored credentials{{ end }}
+            priority: 9
+            metadata:
+              description: >-
+                A MID Server is sent a script that names CredentialsProviderFactory; once an hour for each user and
+                server.
+              level: critical
+              tags: [attack.credential_access, attack.t1555]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A custom probe that uses stored credentials.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys: [servicenow-mid-credential-probe, '{{ .event.sys_created_by }}', '{{ .event.agent }}']
+        tests:
+          match:
+            - - {event: {topic: JavascriptProbe}, routing: {event_type: mid_commands}}
+          non_match:
+            - - {event: {topic: Command}, routing: {event_type: mid_commands}}
+            - - {event: {topic: HeartbeatProbe}, routing: {event_type: mid_commands}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          A MID Server is sent a script that names CredentialsProviderFactory; once an hour for each user and
+          server. Unconfirmed: that the account may search payload.
+
+    servicenow-mid-plugin-changed:
+      data:
+        detect:
+          event: mid_plugins
+          op: or
+          rules:
+            - {op: is, path: event/_change/kind, value: added}
+            - {op: is, path: event/_change/kind, value: changed}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ ._change.kind }} the MID Server plug-in {{ .name }}{{ end }}
+            priority: 7
+            metadata:
+              description: A JAR file for MID Servers is added or changed.
+              level: high
+              tags: [attack.persistence, attack.t1072]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A new database driver.
+        tests:
+          match:
+            - - {event: {_change: {kind: added}}, routing: {event_type: mid_plugins}}
+          non_match:
+            - - {event: {_change: {kind: removed}}, routing: {event_type: mid_plugins}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          A JAR file for MID Servers is added or changed. Unconfirmed: the table; a new attachment alone changes no
+          row.
