@@ -19,6 +19,8 @@ func (p *program) commands() []*cobra.Command {
 		p.cloudCommand(),
 		p.configCommand(),
 		p.demoCommand(),
+		p.huntCommand(),
+		p.rulesCommand(),
 		p.stateCommand(),
 		p.versionCommand(),
 	}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/rules"
+)
+
+func (p *program) rulesCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "rules",
+		Short: "Print the built-in detection rules, or test your own",
+		Long:  `Print the built-in detection rules, as one file for "limacharlie sync push".`,
+		Example: `  lc_adapter rules > servicenow-rules.yaml
+  limacharlie sync push --config-file servicenow-rules.yaml --hive-dr-general`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			builtIn, err := rules.BuiltIn()
+			if err != nil {
+				return err
+			}
+			return detect.WriteSyncFile(p.stdout, builtIn)
+		},
+	}
+	command.AddCommand(p.rulesTestCommand())
+	return command
+}
+
+// loadRules reads the rules in a file or folder or, without one, the built-in rules.
+func loadRules(path string) ([]*detect.Rule, error) {
+	if path == "" {
+		return rules.BuiltIn()
+	}
+	loaded, err := detect.Load(path)
+	if err != nil {
+		return nil, usagef("%s", oneLine(strings.Join(strings.Fields(err.Error()), " ")))
+	}
+	return loaded, nil
+}
