@@ -67,12 +67,13 @@ hives:
                   rules:
                     - {op: is, path: event/_change/previous/active, value: 'false'}
                     - {op: is, path: event/active, value: 'true'}
-            # It opens a table of grants and inserts, or unlocks an account, or sets a password.
+            # It opens a table of grants and inserts, or unlocks an account, or sets a password, which
+            # the preset may have redacted.
             - op: or
               rules:
-                - {op: matches, path: event/script, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|\.setDisplayValue)|\.user_(password)?\[redacted\]', case sensitive: true}
-                - {op: matches, path: event/operation_script, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|\.setDisplayValue)|\.user_(password)?\[redacted\]', case sensitive: true}
-                - {op: matches, path: event/condition, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|\.setDisplayValue)|\.user_(password)?\[redacted\]', case sensitive: true}
+                - {op: matches, path: event/script, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|.\s*,|\.setDisplayValue)|\buser_(password)?\[redacted\]', case sensitive: true}
+                - {op: matches, path: event/operation_script, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|.\s*,|\.setDisplayValue)|\buser_(password)?\[redacted\]', case sensitive: true}
+                - {op: matches, path: event/condition, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|.\s*,|\.setDisplayValue)|\buser_(password)?\[redacted\]', case sensitive: true}
         respond:
           - action: report
             name: >-

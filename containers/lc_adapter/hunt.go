@@ -93,7 +93,7 @@ func (p *program) hunt(ctx context.Context, files []string, rulesPath string, as
 		return err
 	}
 	if forgotten := h.evaluator.Forgotten(); forgotten > 0 {
-		fmt.Fprintf(p.stderr, "lc_adapter: %d open counts were dropped to bound memory, so findings may be missed or repeated: hunt less at a time\n", forgotten)
+		fmt.Fprintf(p.stderr, "lc_adapter: %d counts toward thresholds were dropped to bound memory, so findings may be missed: hunt less at a time\n", forgotten)
 	}
 	fmt.Fprintf(p.stderr, "events: %d, findings: %d, lines skipped: %d\n", h.events, h.findings, h.badLines)
 	return incomplete

@@ -84,8 +84,8 @@ func (e *Evaluator) Evaluate(event Event) ([]Finding, error) {
 	return e.run(nil, rules, occurrence{subject{event.Type, &e.root}, event}, 0), nil
 }
 
-// Forgotten returns how many counts were dropped while still open, to keep
-// memory bounded. Each may have cost a finding, or repeated one.
+// Forgotten returns how many counts were dropped, to keep memory bounded, while
+// they could still reach their thresholds. Each may have cost a finding.
 func (e *Evaluator) Forgotten() int {
 	total := e.counters.forgotten
 	for _, p := range e.sequences {

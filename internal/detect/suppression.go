@@ -48,8 +48,8 @@ type windowID struct {
 
 type window struct {
 	first, last int64 // Unix milliseconds
-	period      int64
 	count       int64
+	shortUntil  int64 // the window's end while its count is short of the minimum, and otherwise 0
 }
 
 func newCounters() *counters {
@@ -62,15 +62,17 @@ func (c *counters) allows(s *suppression, root *value, at int64) bool {
 	hash.SetSeed(c.seed)
 	maphash.WriteComparable(&hash, s.period)
 	for _, key := range s.keys {
-		text := key.render(root)
-		maphash.WriteComparable(&hash, len(text))
-		hash.WriteString(text)
+		maphash.WriteComparable(&hash, key.render(root))
 	}
 
 	id, w := c.find(hash.Sum64(), s.period, at)
 	before := w.count
 	w.first, w.last = min(w.first, at), max(w.last, at)
 	w.count += s.amount(root)
+	w.shortUntil = 0
+	if w.count < s.minCount {
+		w.shortUntil = w.first + s.period
+	}
 	c.store(id, w, at)
 
 	reachedMinimum := before < s.minCount && s.minCount <= w.count // count_path can step over both bounds
@@ -80,27 +82,30 @@ func (c *counters) allows(s *suppression, root *value, at int64) bool {
 // find returns the window that an event belongs to, which may be new.
 func (c *counters) find(key uint64, period, at int64) (windowID, window) {
 	own := windowID{key, at / period}
-	for _, slot := range [...]int64{own.slot - 1, own.slot, own.slot + 1} {
+	fallback := window{first: at, last: at}
+	for _, slot := range [...]int64{own.slot, own.slot - 1, own.slot + 1} {
 		id := windowID{key, slot}
 		w, found := c.recent[id]
 		if !found {
 			w, found = c.older[id]
 		}
-		if found && (id == own || max(w.last, at)-min(w.first, at) < period) {
+		if found && max(w.last, at)-min(w.first, at) < period {
 			return id, w
 		}
+		if found && id == own {
+			fallback = w // A slot holds one window, so this one must stretch.
+		}
 	}
-	return own, window{first: at, last: at, period: period}
+	return own, fallback
 }
 
 func (c *counters) store(id windowID, w window, now int64) {
 	c.recent[id] = w
-	delete(c.older, id)
 	if len(c.recent) < generationSize {
 		return
 	}
-	for _, dropped := range c.older {
-		if dropped.first+dropped.period > now {
+	for id, dropped := range c.older {
+		if _, kept := c.recent[id]; !kept && dropped.shortUntil > now {
 			c.forgotten++
 		}
 	}

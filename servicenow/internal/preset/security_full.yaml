@@ -216,7 +216,7 @@ feeds:
     idle_interval: 4m50s
     redact: &script_secrets
       - field: script
-        pattern: &credential_literal '(?i)(passw(or)?d|pwd|passphrase|secret|token|api_?key)\w*["'']?\s*[:=,]\s*["''][^"''\s()]+["'']|\b(Bearer|Basic) [\w.~+/=-]{8,}|\.(setBasicAuth|setDisplayValue)\([^()]*["'']\s*\)|\b[\w.-]+:[^\s"''/@()]+@'
+        pattern: &credential_literal '(?i)(passw(or)?d|pwd|passphrase|secret|token|api_?key)\w*["'']?\s*[:=,]\s*["''][^"''\s()]+["'']|\b(Bearer|Basic) [\w.~+/=-]{8,}|\.(setBasicAuth|setDisplayValue)\([^()]*["'']\s*\)|//[\w.-]+:[^\s"''/@()]+@'
 
   - name: acl_roles
     table: sys_security_acl_role
