@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	"github.com/coder/websocket"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
@@ -20,15 +22,15 @@ func TestEventsArriveIntactWithAndWithoutGzip(t *testing.T) {
 		inWorld(t, func(w *world) {
 			w.options.IsCompressed = compressed
 			w.open()
-			equal(w, "Ship", w.client.Ship(w.Context(), []Event{jane}, nil), nil)
+			expect.Equal(w, "Ship", w.client.Ship(w.Context(), []Event{jane}, nil), nil)
 			w.ship(2, 3<<20)
 			w.expect("afterwards", 3, 2, 1)
 			events := w.cloud.Events()
-			equal(w, "the first", events[0], cloud.Event{
+			expect.Equal(w, "the first", events[0], cloud.Event{
 				Seq: 1, AckRequested: true, Type: "sys_audit", Time: jane.Time, Arrived: time.Now(), Record: map[string]any{"user": "jane"},
 			})
-			equal(w, "the size of the last", len(fmt.Sprint(events[2].Record["pad"])), 3<<20)
-			equal(w, "is_compressed", w.cloud.Handshakes()[0].IsCompressed, compressed)
+			expect.Equal(w, "the size of the last", len(fmt.Sprint(events[2].Record["pad"])), 3<<20)
+			expect.Equal(w, "is_compressed", w.cloud.Handshakes()[0].IsCompressed, compressed)
 		})
 	}
 }
@@ -41,7 +43,7 @@ func TestAcksAreAskedForAtHalfWindowsAndTheEndOfABatch(t *testing.T) {
 			w.ship(n, 0)
 		}
 		_, asked := w.numbers()
-		equal(w, "asked", asked, []uint64{1, 10, 15, 18, 20, 30, 32})
+		expect.Equal(w, "asked", asked, []uint64{1, 10, 15, 18, 20, 30, 32})
 		w.expect("with no time passed", 32, 32, 1)
 	})
 }
@@ -98,13 +100,13 @@ func TestReplayKeepsItsNumbersAndInstanceID(t *testing.T) {
 			w.ship(4, 0)
 			w.pass(ackLimit + time.Minute)
 			kept, _ := w.numbers()
-			equal(w, fmt.Sprint("numbers under verdict ", verdict), kept, want)
+			expect.Equal(w, fmt.Sprint("numbers under verdict ", verdict), kept, want)
 			w.expect("afterwards", len(want), 5, 2)
 			for _, e := range w.cloud.Events() {
-				equal(w, "the record's number", fmt.Sprint(e.Record["n"]), fmt.Sprint(e.Seq))
+				expect.Equal(w, "the record's number", fmt.Sprint(e.Record["n"]), fmt.Sprint(e.Seq))
 			}
 			h := w.cloud.Handshakes()
-			equal(w, "the second handshake", h[len(h)-1], h[0])
+			expect.Equal(w, "the second handshake", h[len(h)-1], h[0])
 		})
 	}
 }
@@ -118,13 +120,13 @@ func TestBackoffOutlastsAReconnect(t *testing.T) {
 		w.send(`{"v":"re"}`)
 		w.pass(99 * time.Second)
 		w.expect("during the pause", 0, 0, 2)
-		equal(w, "status", w.client.Status(), Status{Throttled: true, Paused: 99 * time.Second})
-		equal(w, "pings", w.cloud.Pings(), 3)
+		expect.Equal(w, "status", w.client.Status(), Status{Throttled: true, Paused: 99 * time.Second})
+		expect.Equal(w, "pings", w.cloud.Pings(), 3)
 		w.pass(time.Second)
 		w.expect("after it", 3, 3, 2)
 		w.expectLog("backing off 100 seconds", 1)
 		w.pass(calmPeriod)
-		equal(w, "status", w.client.Status(), Status{Paused: 100 * time.Second})
+		expect.Equal(w, "status", w.client.Status(), Status{Paused: 100 * time.Second})
 	})
 }
 
@@ -141,7 +143,7 @@ func TestReportsAndUnknownVerbsLeaveTheConnectionOpen(t *testing.T) {
 		w.expect("later", 2, 3, 1)
 		w.expectLog("does not know", 2)
 		w.client.Close()
-		equal(w, "rejections", w.rejected, []string{"failed to process event"})
+		expect.Equal(w, "rejections", w.rejected, []string{"failed to process event"})
 	})
 }
 
@@ -152,7 +154,7 @@ func TestSilenceEndsAConnectionAndAnySignOfLifeKeepsIt(t *testing.T) {
 			w.open()
 			w.pass(time.Hour)
 			w.expect("idle, with pongs", 0, 0, 1)
-			equal(w, "pings", w.cloud.Pings(), int(time.Hour/min(30*time.Second, limit/3)))
+			expect.Equal(w, "pings", w.cloud.Pings(), int(time.Hour/min(30*time.Second, limit/3)))
 
 			w.stopReadingAt(1)
 			w.ship(1, 0)
@@ -217,7 +219,7 @@ func TestFullQueueMakesShipWaitAndDropsNothing(t *testing.T) {
 			w.cloud.Configure(func(o *cloud.Options) { o.Down = false })
 			w.ship(50, 100)
 			w.expect("once the cloud is back", 60, 60, 1)
-			equal(w, "away", w.client.Status().Away, nil)
+			expect.Equal(w, "away", w.client.Status().Away, nil)
 		})
 	}
 }
@@ -233,7 +235,7 @@ func TestFreeTierKeepsOneConnectionAndLosesNothing(t *testing.T) {
 			}
 			w.ship(2000, 450) // 100 seconds' worth.
 			w.pass(50 * time.Second)
-			equal(w, "throttled", w.client.Status().Throttled, true)
+			expect.Equal(w, "throttled", w.client.Status().Throttled, true)
 			w.pass(time.Minute)
 			w.expect("afterwards", w.shipped, w.shipped, 1)
 			w.expectLog("LimaCharlie is the bottleneck", 2) // Once a minute.
@@ -272,8 +274,8 @@ func TestCloseAtAnyStageIsPromptAndLeavesNothingRunning(t *testing.T) {
 				if took := time.Since(began); took > 2*time.Second {
 					w.Errorf("Close took %v of fake time", took)
 				}
-				equal(w, "Ship says so", errors.Is(w.client.Ship(w.Context(), w.events(1, 0), nil), errClosed), true)
-				equal(w, "Refused", w.refused, nil)
+				expect.Equal(w, "Ship says so", errors.Is(w.client.Ship(w.Context(), w.events(1, 0), nil), errClosed), true)
+				expect.Equal(w, "Refused", w.refused, nil)
 			})
 		})
 	}

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	"github.com/google/uuid"
 
 	"github.com/uspadapters/usp-adapters/internal/network"
@@ -21,17 +23,17 @@ func TestHandshakeCarriesTheOptionsAndUnknownMappingKeys(t *testing.T) {
 	hostname, _ := os.Hostname()
 	const start = `{"version":2,"oid":"` + cloud.OID + `","iid":"` + cloud.InstallationKey + `","host_name":%q,"platform":"json","architecture":"usp_adapter",`
 	inWorld(t, func(w *world) {
-		equal(w, "Verify", Verify(w.Context(), w.options), nil)
+		expect.Equal(w, "Verify", Verify(w.Context(), w.options), nil)
 		w.options.Hostname, w.options.Architecture, w.options.IsCompressed = "myhost", "ignored", true
 		w.options.Mapping = Mapping{EventTypePath: "a/b", Extra: map[string]any{"added_later": []any{1, "two"}}}
 		w.options.Mappings, w.options.Indexing = []Mapping{{ParsingRE: ".*"}}, []Index{{Path: "user", IndexType: "user"}}
-		equal(w, "Verify", Verify(w.Context(), w.options), nil)
+		expect.Equal(w, "Verify", Verify(w.Context(), w.options), nil)
 
 		w.expect("afterwards", 0, 0, 2)
 		h := w.cloud.Handshakes()
-		equal(w, "the least", string(h[0].Raw), fmt.Sprintf(start+
+		expect.Equal(w, "the least", string(h[0].Raw), fmt.Sprintf(start+
 			`"mapping":{},"sensor_seed_key":"test","is_compressed":false,"data_format":"msgpack","instance_id":%q}`, hostname, h[0].InstanceID))
-		equal(w, "the most", string(h[1].Raw), fmt.Sprintf(start+
+		expect.Equal(w, "the most", string(h[1].Raw), fmt.Sprintf(start+
 			`"mapping":{"event_type_path":"a/b","added_later":[1,"two"]},"mappings":[{"parsing_re":".*"}],"sensor_seed_key":"test","is_compressed":true,`+
 			`"data_format":"msgpack","instance_id":%q,"indexing":[{"path":"user","index_type":"user"}]}`, "myhost", h[1].InstanceID))
 		if uuid.Validate(h[0].InstanceID) != nil || h[0].InstanceID == h[1].InstanceID {
@@ -52,8 +54,8 @@ func TestEndpointIsLookedUpOnceWithoutCredentials(t *testing.T) {
 		w.open()
 		w.pass(time.Minute)
 		w.client.Close()
-		equal(w, "lookups", asked, []string{"/v1/orgs/" + cloud.OID + "/url"})
-		equal(w, "endpoint", w.client.dialer.endpoint, "wss://site.test/usp")
+		expect.Equal(w, "lookups", asked, []string{"/v1/orgs/" + cloud.OID + "/url"})
+		expect.Equal(w, "endpoint", w.client.dialer.endpoint, "wss://site.test/usp")
 	})
 }
 
@@ -76,7 +78,7 @@ func TestFailedLookupIsFinalOnlyForAnUnknownOrganization(t *testing.T) {
 			w.options.DestURL = ""
 			err := Verify(w.Context(), w.options)
 			expectError(w, err, c.want)
-			equal(w, c.want+" is final", errors.Is(err, ErrIdentity), c.final)
+			expect.Equal(w, c.want+" is final", errors.Is(err, ErrIdentity), c.final)
 		})
 	}
 }
@@ -109,7 +111,7 @@ func TestOnlyIncurableRefusalsStopTheClient(t *testing.T) {
 				} else {
 					w.pass(time.Hour)
 					w.expect("an hour later", 0, 0, 1)
-					equal(w, "Ship gives the cause", errors.Is(w.client.Ship(w.Context(), w.events(1, 0), nil), want), true)
+					expect.Equal(w, "Ship gives the cause", errors.Is(w.client.Ship(w.Context(), w.events(1, 0), nil), want), true)
 				}
 				w.client.Close()
 				if !errors.Is(w.refused, want) {
@@ -127,7 +129,7 @@ func TestKeyThatIsNoUUIDGetsAWarningAndIsStillSent(t *testing.T) {
 		w.options.Identity.InstallationKey = "AAAABgAAAQsFAAAB"
 		w.open()
 		w.expectLog("installation_key is not a UUID", 1)
-		equal(w, "iid", w.cloud.Handshakes()[0].InstallationKey, "AAAABgAAAQsFAAAB")
+		expect.Equal(w, "iid", w.cloud.Handshakes()[0].InstallationKey, "AAAABgAAAQsFAAAB")
 	})
 }
 
@@ -188,11 +190,11 @@ func TestThreeRefusedProxyLoginsInARowStopTheClient(t *testing.T) {
 		w.options.Proxy = Proxy{URL: proxy, Username: "jane", Password: "hunter2"}
 		w.open()
 		w.pass(time.Minute)
-		equal(w, "connected after two refusals", w.client.Status().Away, nil)
+		expect.Equal(w, "connected after two refusals", w.client.Status().Away, nil)
 		w.send(`{"v":"re"}`)
 		w.pass(time.Hour)
-		equal(w, "logins", logins, 7)
-		equal(w, "Refused got ErrProxyLogin", errors.Is(w.refused, ErrProxyLogin), true)
+		expect.Equal(w, "logins", logins, 7)
+		expect.Equal(w, "Refused got ErrProxyLogin", errors.Is(w.refused, ErrProxyLogin), true)
 	})
 }
 
@@ -211,7 +213,7 @@ func TestNoStepOfConnectingWaitsForEver(t *testing.T) {
 			w.Setenv("LC_API_URL", silent)
 			arrange(&w.options, silent)
 			expectError(w, Verify(w.Context(), w.options), "deadline exceeded")
-			equal(w, "fake time passed", time.Since(began), want)
+			expect.Equal(w, "fake time passed", time.Since(began), want)
 		})
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 )
 
@@ -31,7 +33,7 @@ func TestCloseMayBeCalledFromAnyCallback(t *testing.T) {
 					if name == caller {
 						w.client.Close()
 						closed.Store(true)
-						equal(w, "Ship says so", errors.Is(w.client.Ship(w.Context(), []Event{jane}, nil), errClosed), true)
+						expect.Equal(w, "Ship says so", errors.Is(w.client.Ship(w.Context(), []Event{jane}, nil), errClosed), true)
 					}
 				}
 				w.limitSize(sizeLimit)
@@ -46,10 +48,10 @@ func TestCloseMayBeCalledFromAnyCallback(t *testing.T) {
 					Replace:  func(Event) Event { callback("Replace"); return jane },
 				})
 				events := append(w.events(1, 0), w.events(1, sizeLimit)...)
-				equal(w, "Ship", w.client.Ship(w.Context(), events, func(int) { callback("acked") }), nil)
+				expect.Equal(w, "Ship", w.client.Ship(w.Context(), events, func(int) { callback("acked") }), nil)
 				close(opened)
 				w.pass(time.Minute)
-				equal(w, "Close returned", closed.Load(), true)
+				expect.Equal(w, "Close returned", closed.Load(), true)
 				<-w.client.done
 			})
 		})
@@ -64,9 +66,9 @@ func TestCloseFromOutsideWaitsForACallback(t *testing.T) {
 			time.Sleep(callbackPatience / 2)
 			finished.Store(true)
 		}
-		equal(w, "Ship", w.client.Ship(w.Context(), w.events(1, 0), slow), nil)
+		expect.Equal(w, "Ship", w.client.Ship(w.Context(), w.events(1, 0), slow), nil)
 		w.pass(0)
 		w.client.Close()
-		equal(w, "finished", finished.Load(), true)
+		expect.Equal(w, "finished", finished.Load(), true)
 	})
 }

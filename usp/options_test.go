@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	"go.yaml.in/yaml/v4"
 )
 
@@ -30,8 +32,8 @@ func TestValidateNamesEveryFaultyKey(t *testing.T) {
 		for line := range strings.Lines(fmt.Sprint(err)) {
 			keys = append(keys, strings.Split(line, ":")[0])
 		}
-		equal(t, "keys", strings.Join(keys, " "), c.keys)
-		equal(t, "the password is quoted", strings.Contains(fmt.Sprint(err), "hunter2"), false)
+		expect.Equal(t, "keys", strings.Join(keys, " "), c.keys)
+		expect.Equal(t, "the password is quoted", strings.Contains(fmt.Sprint(err), "hunter2"), false)
 	}
 }
 
@@ -49,5 +51,5 @@ func TestSecretMasksItselfEverywhere(t *testing.T) {
 			t.Errorf("not masked: %s", text)
 		}
 	}
-	equal(t, "an empty secret", Secret("").String(), "")
+	expect.Equal(t, "an empty secret", Secret("").String(), "")
 }

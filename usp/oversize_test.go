@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
@@ -41,7 +43,7 @@ func (w *world) gaps() (gaps []uint64) {
 		}
 		kept[e.Seq] = true
 	}
-	equal(w, "kept and acked", []int{len(kept), int(w.acked.Load())}, []int{w.shipped, w.shipped})
+	expect.Equal(w, "kept and acked", []int{len(kept), int(w.acked.Load())}, []int{w.shipped, w.shipped})
 	return gaps
 }
 
@@ -54,17 +56,17 @@ func TestOnlyTheEventsThatAreTooLargeAreReplaced(t *testing.T) {
 		events := slices.Concat(w.events(3, 10), w.events(1, sizeLimit-100), w.events(1, 3*sizeLimit),
 			w.events(2, 10), w.events(1, sizeLimit), w.events(20, 4*sizeLimit), w.events(2, 10))
 		shipped := slices.Clone(events)
-		equal(w, "Ship", w.client.Ship(w.Context(), events, func(n int) { w.acked.Add(int64(n)) }), nil)
+		expect.Equal(w, "Ship", w.client.Ship(w.Context(), events, func(n int) { w.acked.Add(int64(n)) }), nil)
 		w.pass(9 * time.Second) // Too soon for an ack that nobody asked for.
 
 		want := []uint64{505}
 		for seq := range uint64(21) {
 			want = append(want, 508+seq)
 		}
-		equal(w, "gaps", w.gaps(), want)
-		equal(w, "calls of Replace", len(*replaced), len(want))
-		equal(w, "the shipped slice is unchanged", reflect.DeepEqual(events, shipped), true)
-		equal(w, "bytes still queued", w.client.queue.bytes, 0)
+		expect.Equal(w, "gaps", w.gaps(), want)
+		expect.Equal(w, "calls of Replace", len(*replaced), len(want))
+		expect.Equal(w, "the shipped slice is unchanged", reflect.DeepEqual(events, shipped), true)
+		expect.Equal(w, "bytes still queued", w.client.queue.bytes, 0)
 	})
 }
 
@@ -79,9 +81,9 @@ func TestUnderCompressionTheCulpritNeedNotBeTheLargestPayload(t *testing.T) {
 		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 		events := slices.Concat(w.events(2, 10), w.events(2, 8*sizeLimit))
 		events[1].Payload, _ = msgp.AppendMapStrIntf(nil, map[string]any{"noise": noise})
-		equal(w, "Ship", w.client.Ship(w.Context(), events, func(n int) { w.acked.Add(int64(n)) }), nil)
+		expect.Equal(w, "Ship", w.client.Ship(w.Context(), events, func(n int) { w.acked.Add(int64(n)) }), nil)
 		w.pass(time.Minute)
-		equal(w, "gaps", w.gaps(), []uint64{2002})
+		expect.Equal(w, "gaps", w.gaps(), []uint64{2002})
 	})
 }
 
@@ -94,7 +96,7 @@ func TestAFlakyConnectionNeverCostsAnEvent(t *testing.T) {
 		w.pass(10 * time.Minute)
 		w.judge(0, cloud.Store)
 		w.pass(time.Minute)
-		equal(w, "gaps", w.gaps(), nil)
+		expect.Equal(w, "gaps", w.gaps(), nil)
 	})
 }
 
@@ -111,7 +113,7 @@ func TestARefusalThatPassesOrMakesNoSenseCostsNoEvent(t *testing.T) {
 			w.pass(c.lasts)
 			w.limitSize(0)
 			w.pass(time.Minute)
-			equal(w, "gaps", w.gaps(), nil)
+			expect.Equal(w, "gaps", w.gaps(), nil)
 		})
 	}
 }
@@ -130,7 +132,7 @@ func TestAnErrorAboutSizeBeforeAHangUpIsARefusalToo(t *testing.T) {
 		w.open()
 		w.ship(1, sizeLimit)
 		w.pass(time.Minute)
-		equal(w, "gaps", w.gaps(), []uint64{1})
+		expect.Equal(w, "gaps", w.gaps(), []uint64{1})
 	})
 }
 
@@ -144,10 +146,10 @@ func TestWithoutAUsableReplacementTheEventIsKeptAndTheCauseLogged(t *testing.T) 
 			w.ship(1, 0)
 			w.pass(time.Minute)
 			w.expectLog("later events wait, and nothing is dropped", 1)
-			equal(w, "acked", w.acked.Load(), 0)
+			expect.Equal(w, "acked", w.acked.Load(), 0)
 			w.limitSize(0)
 			w.pass(time.Minute)
-			equal(w, "gaps", w.gaps(), nil)
+			expect.Equal(w, "gaps", w.gaps(), nil)
 		})
 	}
 }
@@ -163,7 +165,7 @@ func TestAReplacementIsNotReplaced(t *testing.T) {
 		w.open()
 		w.ship(1, sizeLimit)
 		w.pass(time.Minute)
-		w.locked(func() { equal(w, "calls of Replace", calls, 1) })
+		w.locked(func() { expect.Equal(w, "calls of Replace", calls, 1) })
 		if n := len(w.cloud.Handshakes()); n > 20 {
 			w.Errorf("%d connections in a minute", n)
 		}

@@ -9,7 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	"github.com/tinylib/msgp/msgp"
 	"go.uber.org/goleak"
 
@@ -124,7 +125,7 @@ func (w *world) numbers() (kept, asked []uint64) {
 
 func (w *world) expect(stage string, kept, acked, connections int) {
 	w.Helper()
-	equal(w, stage+": kept, acked and connections", []int{w.cloud.Count(), int(w.acked.Load()), len(w.cloud.Handshakes())}, []int{kept, acked, connections})
+	expect.Equal(w, stage+": kept, acked and connections", []int{w.cloud.Count(), int(w.acked.Load()), len(w.cloud.Handshakes())}, []int{kept, acked, connections})
 }
 
 func (w *world) expectLog(text string, times int) {
@@ -145,13 +146,6 @@ func (w *world) locked(do func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	do()
-}
-
-func equal[T any](tb testing.TB, what string, got, want T) {
-	tb.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		tb.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func expectError(tb testing.TB, err error, text string) {

@@ -8,7 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -46,13 +47,6 @@ const (
 var sample = settings{
 	Name: "Zürich/1", Password: "00123", Size: 5, Wait: 90 * time.Second, Window: new(time.Duration(0)), On: new(false),
 	Codes: []int{429, 503}, Feeds: []feed{{Table: "a"}, {Table: "b"}},
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func contains(t *testing.T, what string, got any, want string) {
@@ -103,7 +97,7 @@ func TestEveryFormAndEncodingMeansTheSame(t *testing.T) {
 		for name, text := range map[string]string{
 			"plain": text, "BOM": "\ufeff" + text, "CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "UTF-16LE": little, "UTF-16BE": big,
 		} {
-			equal(t, name, decode(t, parse(t, text)), sample)
+			expect.Equal(t, name, decode(t, parse(t, text)), sample)
 		}
 	}
 	var tree *Tree
@@ -111,18 +105,18 @@ func TestEveryFormAndEncodingMeansTheSame(t *testing.T) {
 		key, value, _ := strings.Cut(word, "=")
 		tree, _ = tree.With(key, value)
 	}
-	equal(t, "arguments", decode(t, tree), sample)
+	expect.Equal(t, "arguments", decode(t, tree), sample)
 }
 
 func TestTextStaysAsItWasWritten(t *testing.T) {
 	for _, text := range []string{"00123", "0x1F", "1e3", "1_000", "1.10", "no", "TRUE", "2026-06-11", "12:30", "pa$$word${HOME}", "a#b"} {
-		equal(t, "password", decode(t, parse(t, "password: "+text)).Password, text)
+		expect.Equal(t, "password", decode(t, parse(t, "password: "+text)).Password, text)
 	}
 }
 
 func TestFreeFormValuesGetATypeOnlyIfNothingIsLost(t *testing.T) {
 	got := decode(t, parse(t, `feeds: [{add: {a: 12, b: "12", c: 00123, d: 1.5, e: 1.10, f: true, g: no, h: [1, {i: ~}], j: ""}}]`))
-	equal(t, "add", got.Feeds[0].Add, map[string]any{
+	expect.Equal(t, "add", got.Feeds[0].Add, map[string]any{
 		"a": int64(12), "b": "12", "c": "00123", "d": 1.5, "e": "1.10", "f": true, "g": "no", "h": []any{int64(1), map[string]any{"i": nil}}, "j": "",
 	})
 }
@@ -136,7 +130,7 @@ func TestDocumentsAnchorsAndMergesAreFollowed(t *testing.T) {
 		"a: &x {k: 1}\nb: &y {k: 2, l: 3}\nc: {<<: [*x, *y]}": "a.k=1 b.k=2 b.l=3 c.k=1 c.l=3",
 	} {
 		documents, err := read(t, text)
-		equal(t, text, fmt.Sprint(flatten(documents...), err), want+"<nil>")
+		expect.Equal(t, text, fmt.Sprint(flatten(documents...), err), want+"<nil>")
 	}
 }
 
@@ -163,9 +157,9 @@ func TestBadFileIsRefusedWithoutQuotingItsValues(t *testing.T) {
 	} {
 		_, err := read(t, text)
 		contains(t, text, err, want)
-		equal(t, fmt.Sprint(err, " quotes a value"), strings.Contains(fmt.Sprint(err), "hunter2"), false)
+		expect.Equal(t, fmt.Sprint(err, " quotes a value"), strings.Contains(fmt.Sprint(err), "hunter2"), false)
 	}
-	equal(t, "a value in exactly 1 MiB", len(parse(t, "a: "+strings.Repeat("x", 1<<20-3)).Get("a").Text()), 1<<20-3)
+	expect.Equal(t, "a value in exactly 1 MiB", len(parse(t, "a: "+strings.Repeat("x", 1<<20-3)).Get("a").Text()), 1<<20-3)
 }
 
 func TestEachFaultyValueIsListedWithItsKey(t *testing.T) {
@@ -197,9 +191,9 @@ func TestUnknownKeyIsAWarningWithTheNearestRealOne(t *testing.T) {
 		"open: {knwon: 1}":    "open.knwon: unknown key, passed on as it is; the nearest is open.known",
 	} {
 		warnings, problems := Decode(parse(t, text), &settings{})
-		equal(t, text, warnings.Error()+problems.Error(), want)
+		expect.Equal(t, text, warnings.Error()+problems.Error(), want)
 	}
-	equal(t, "what is passed on", decode(t, parse(t, "open: {later: 1}")).Open.Extra, map[string]any{"later": int64(1)})
+	expect.Equal(t, "what is passed on", decode(t, parse(t, "open: {later: 1}")).Open.Extra, map[string]any{"later": int64(1)})
 }
 
 func TestWithAndWithoutLeaveTheirReceiverAlone(t *testing.T) {
@@ -215,13 +209,13 @@ func TestWithAndWithoutLeaveTheirReceiverAlone(t *testing.T) {
 	}
 	for path, want := range map[string]string{"a.b": "l[0].c=2true", "l": "a.b=1true", "a.z": before + "false", "a.b.c": before + "false"} {
 		changed, had := tree.Without(path)
-		equal(t, path, fmt.Sprint(flatten(changed), had), want)
+		expect.Equal(t, path, fmt.Sprint(flatten(changed), had), want)
 	}
-	equal(t, "the receiver", flatten(tree), before)
+	expect.Equal(t, "the receiver", flatten(tree), before)
 }
 
 func TestKeysDescribeEverySetting(t *testing.T) {
-	equal(t, "keys", fmt.Sprint(Keys(&settings{})[3:]), "[{ratio number h  false false} {wait duration h  false false} {window duration h  false false} {on true|false h  false false} "+
+	expect.Equal(t, "keys", fmt.Sprint(Keys(&settings{})[3:]), "[{ratio number h  false false} {wait duration h  false false} {window duration h  false false} {on true|false h  false false} "+
 		"{codes list h  false false} {dir text h  false true} {feeds[N].table text h  false false} {feeds[N].add map h  false false} {open.known text h  false false}]")
 }
 
@@ -230,17 +224,17 @@ func TestMapTextChangesADeepCopy(t *testing.T) {
 		return settings{Name: name, Code: "kept", Feeds: []feed{{table, map[string]any{"k": []any{added, 1}}}}}
 	}
 	original := build("a", "b", "c")
-	equal(t, "the copy", MapText(original, func(key, text string) string { return key + "=" + text }),
+	expect.Equal(t, "the copy", MapText(original, func(key, text string) string { return key + "=" + text }),
 		build("name=a", "feeds[0].table=b", "feeds[0].add.k[0]=c"))
-	equal(t, "the original", original, build("a", "b", "c"))
+	expect.Equal(t, "the original", original, build("a", "b", "c"))
 }
 
 func TestEncodedSettingsReadBackTheSame(t *testing.T) {
 	want := sample
 	want.Dir, want.Ratio, want.Open.Extra = "null", 1.5, map[string]any{"text": "12", "number": int64(12)}
 	text, err := Encode("kind", &want)
-	equal(t, "the error", err, nil)
-	equal(t, string(text), decode(t, parse(t, string(text)).Get("kind")), want)
+	expect.Equal(t, "the error", err, nil)
+	expect.Equal(t, string(text), decode(t, parse(t, string(text)).Get("kind")), want)
 }
 
 func FuzzWhatParsesCanBeDecodedAndPrinted(f *testing.F) {
@@ -255,7 +249,7 @@ func FuzzWhatParsesCanBeDecodedAndPrinted(f *testing.F) {
 		for _, document := range documents {
 			var s settings
 			if _, problems := Decode(document, &s); problems == nil {
-				equal(t, "a copy", MapText(s, func(_, text string) string { return text }), s)
+				expect.Equal(t, "a copy", MapText(s, func(_, text string) string { return text }), s)
 				_, _ = Encode("kind", s)
 			}
 		}
@@ -273,9 +267,9 @@ func FuzzWithSetsTheValueOrChangesNothing(f *testing.F) {
 			t.Skip("each list may have thousands of items")
 		}
 		changed, err := documents[0].With(path, "marker")
-		equal(t, "the receiver", flatten(documents...), before)
+		expect.Equal(t, "the receiver", flatten(documents...), before)
 		if err != nil {
-			equal(t, "the result", flatten(changed), before)
+			expect.Equal(t, "the result", flatten(changed), before)
 		} else {
 			contains(t, path, flatten(changed), "=marker")
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
 )
 
 type tagged struct {
@@ -30,7 +32,7 @@ func TestTagsGroupTheKeysAtAnyDepth(t *testing.T) {
 	for _, key := range Keys(&tagged{}) {
 		got = append(got, fmt.Sprintf("%s %s %s %v", key.Group, key.Path, key.Kind, key.First))
 	}
-	equal(t, "keys", got, []string{
+	expect.Equal(t, "keys", got, []string{
 		"Where address text true", "Where key text false", "Where headers map false", "What codes list false",
 		"What feeds[N].name text false", "What feeds[N].table text true", "What feeds[N].redact list false",
 		"What feeds[N].redact[N].field text false", "What feeds[N].redact[N].salt text false",
@@ -52,10 +54,10 @@ func TestTagsMaskSecretsAtAnyDepth(t *testing.T) {
 	} {
 		var settings tagged
 		warnings, problems := Decode(parse(t, text), &settings)
-		equal(t, text+": faults", warnings.Error()+problems.Error(), "")
+		expect.Equal(t, text+": faults", warnings.Error()+problems.Error(), "")
 		printed, err := Encode("kind", settings)
-		equal(t, text+": the error", err, nil)
-		equal(t, text, flatten(parse(t, string(printed)).Get("kind")), want)
+		expect.Equal(t, text+": the error", err, nil)
+		expect.Equal(t, text, flatten(parse(t, string(printed)).Get("kind")), want)
 	}
 }
 
@@ -71,14 +73,14 @@ func TestMergeMatchesTaggedListsByName(t *testing.T) {
 		"feeds: [{name: audit}]":                 strings.Replace(before, "table=audit", "table=audit feeds[0].name=audit", 1),
 		"feeds: [{table: event}, {enabled: no}]": before + " feeds[2].table=event feeds[3].enabled=no",
 	} {
-		equal(t, over, flatten(Merge(under, parse(t, over), &tagged{})), want)
+		expect.Equal(t, over, flatten(Merge(under, parse(t, over), &tagged{})), want)
 	}
-	equal(t, "the tree beneath", flatten(under), before)
+	expect.Equal(t, "the tree beneath", flatten(under), before)
 }
 
 func TestWithoutReachesIntoEveryItem(t *testing.T) {
 	changed, had := parse(t, "feeds: [{table: a}, {redact: [{field: b, salt: c}]}]").Without("feeds[N].redact[N].salt")
-	equal(t, "the tree", fmt.Sprint(flatten(changed), " ", had), "feeds[0].table=a feeds[1].redact[0].field=b true")
+	expect.Equal(t, "the tree", fmt.Sprint(flatten(changed), " ", had), "feeds[0].table=a feeds[1].redact[0].field=b true")
 }
 
 func TestTabsAreNamedOnlyWhereTheyAreTheFault(t *testing.T) {
