@@ -28,12 +28,12 @@ type Adapter struct{ collector *collector }
 // starts a goroutine for each feed. It does not wait for either service, and
 // ctx limits only the start itself.
 func Start(ctx context.Context, config Config) (*Adapter, error) {
-	co, err := open(ctx, config, nil)
+	c, err := open(ctx, config, nil)
 	if err != nil {
 		return nil, err
 	}
-	co.Start()
-	return &Adapter{co}, nil
+	c.Start()
+	return &Adapter{c}, nil
 }
 
 // Wait blocks until the adapter has stopped, and returns why. That is nil if
@@ -61,13 +61,11 @@ func (r *registered) Settings() any        { return &r.Config }
 func (r *registered) Expanded() any        { return r.expanded() }
 func (r *registered) Logger() *slog.Logger { return r.logger() }
 
-func (r *registered) Check(ctx context.Context) []adapter.Finding { return check(ctx, r.Config) }
-
 func (r *registered) Open(ctx context.Context, previous adapter.Instance) (adapter.Instance, error) {
 	predecessor, _ := previous.(*collector)
-	co, err := open(ctx, r.Config, predecessor)
+	c, err := open(ctx, r.Config, predecessor)
 	if err != nil {
 		return nil, err
 	}
-	return co, nil
+	return c, nil
 }

@@ -22,10 +22,19 @@ var (
 
 // root returns the instance's root URL in one spelling, however it was given.
 func (c Config) root() (*url.URL, error) {
+	root, path, err := c.parseAddress()
+	if err == nil && c.BaseURL != "" { // A gateway may serve the instance beneath a path.
+		root.Path = path
+	}
+	return root, err
+}
+
+// parseAddress returns the scheme and host of base_url or instance, and any path that may be a gateway's.
+func (c Config) parseAddress() (root *url.URL, path string, err error) {
 	text := strings.TrimSpace(cmp.Or(c.BaseURL, c.Instance))
 	switch {
 	case text == "":
-		return nil, errors.New("give the instance's name, as in https://NAME.service-now.com, or set base_url")
+		return nil, "", errors.New("give the instance's name, as in https://NAME.service-now.com, or set base_url")
 	case c.BaseURL == "" && instanceName.MatchString(text):
 		text = "https://" + text + hostedDomain
 	case !strings.Contains(text, "://"):
@@ -34,16 +43,13 @@ func (c Config) root() (*url.URL, error) {
 	u, err := url.Parse(text)
 	switch {
 	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
-		return nil, errors.New("must be an instance's name, its host, or a URL such as https://example.service-now.com")
+		return nil, "", errors.New("must be an instance's name, its host, or a URL such as https://example.service-now.com")
 	case c.BaseURL == "" && !hostName.MatchString(u.Hostname()) && !network.IsLoopback(u.Hostname()):
-		return nil, errors.New("is neither a name, which is ASCII letters, digits and hyphens, nor a full host name; for any other address use base_url")
+		return nil, "", errors.New("is neither a name, which is ASCII letters, digits and hyphens, nor a full host name; for any other address use base_url")
 	case u.User != nil:
-		return nil, errors.New("must not hold credentials: give them as username and password")
+		return nil, "", errors.New("must not hold credentials: give them as username and password")
 	}
 	defaultPort := map[string]string{"https": ":443", "http": ":80"}[u.Scheme]
-	root := &url.URL{Scheme: u.Scheme, Host: strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), ".")}
-	if c.BaseURL != "" { // A gateway may serve the instance beneath a path.
-		root.Path = pastedPath.ReplaceAllString(u.Path, "")
-	}
-	return root, nil
+	root = &url.URL{Scheme: u.Scheme, Host: strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), ".")}
+	return root, pastedPath.ReplaceAllString(u.Path, ""), nil
 }

@@ -13,6 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
@@ -22,16 +25,16 @@ import (
 // signInBy leaves only the credentials of one method, and gives the adapter eight feeds.
 func signInBy(w *world, method string) {
 	c := &w.config
-	if method != authBasic && method != authPassword {
+	if method != tableapi.AuthBasic && method != tableapi.AuthPassword {
 		c.Username, c.Password = "", ""
 	}
 	switch method {
-	case authPassword, authClientCredentials:
+	case tableapi.AuthPassword, tableapi.AuthClientCredentials:
 		c.ClientID, c.ClientSecret = sim.ClientID, sim.ClientSecret
-	case authAPIKey:
+	case tableapi.AuthAPIKey:
 		c.APIKey = sim.APIKey
-	case authNone:
-		c.Auth = authNone
+	case tableapi.AuthNone:
+		c.Auth = tableapi.AuthNone
 	}
 	c.MaxConcurrentRequests = 8
 	for i := range 8 {
@@ -51,16 +54,16 @@ func TestEveryAuthMethodIsInferredAndSignsInOnceForAllFeeds(t *testing.T) {
 		method, scheme, key, grant string
 		tokens                     int
 	}{
-		{method: authBasic, scheme: "Basic"},
-		{method: authPassword, scheme: "Bearer", grant: "password", tokens: 1},
-		{method: authClientCredentials, scheme: "Bearer", grant: "client_credentials", tokens: 1},
-		{method: authAPIKey, key: sim.APIKey},
-		{method: authNone},
+		{method: tableapi.AuthBasic, scheme: "Basic"},
+		{method: tableapi.AuthPassword, scheme: "Bearer", grant: "password", tokens: 1},
+		{method: tableapi.AuthClientCredentials, scheme: "Bearer", grant: "client_credentials", tokens: 1},
+		{method: tableapi.AuthAPIKey, key: sim.APIKey},
+		{method: tableapi.AuthNone},
 	} {
 		t.Run(tt.method, func(t *testing.T) {
 			inWorld(t, func(w *world) {
 				signInBy(w, tt.method)
-				w.now.Configure(func(o *sim.Options) { o.AllowAnonymous = tt.method == authNone })
+				w.now.Configure(func(o *sim.Options) { o.AllowAnonymous = tt.method == tableapi.AuthNone })
 				rows := w.audit(3, time.Minute, time.Second)
 				w.start()
 				w.pass(3 * time.Minute)
@@ -68,8 +71,8 @@ func TestEveryAuthMethodIsInferredAndSignsInOnceForAllFeeds(t *testing.T) {
 				header := w.takeRequests()[0].Header
 				scheme, _, _ := strings.Cut(header.Get("Authorization"), " ")
 				form, _ := w.now.LastTokenRequest()
-				equal(w, "scheme, key and grant", []string{scheme, header.Get("x-sn-apikey"), form.Get("grant_type")}, []string{tt.scheme, tt.key, tt.grant})
-				equal(w, "token requests", w.now.Stats().TokenRequests, tt.tokens)
+				expect.Equal(w, "scheme, key and grant", []string{scheme, header.Get("x-sn-apikey"), form.Get("grant_type")}, []string{tt.scheme, tt.key, tt.grant})
+				expect.Equal(w, "token requests", w.now.Stats().TokenRequests, tt.tokens)
 			})
 		})
 	}
@@ -93,11 +96,11 @@ func TestEndedTokenIsRenewedOnceWithoutAFailedLogin(t *testing.T) {
 		end                 func(*sim.Instance)
 		tokens              int
 	}{
-		{"expired", authPassword, "refresh_token", 150 * time.Second, expire, 2},
-		{"expired, with no refresh token", authClientCredentials, "client_credentials", 150 * time.Second, expire, 2},
-		{"revoked", authPassword, "refresh_token", 0, (*sim.Instance).RevokeTokens, 2},
-		{"revoked, with no refresh token", authClientCredentials, "client_credentials", 0, (*sim.Instance).RevokeTokens, 2},
-		{"dead refresh token", authPassword, "password", 150 * time.Second, (*sim.Instance).RevokeRefreshTokens, 3},
+		{"expired", tableapi.AuthPassword, "refresh_token", 150 * time.Second, expire, 2},
+		{"expired, with no refresh token", tableapi.AuthClientCredentials, "client_credentials", 150 * time.Second, expire, 2},
+		{"revoked", tableapi.AuthPassword, "refresh_token", 0, (*sim.Instance).RevokeTokens, 2},
+		{"revoked, with no refresh token", tableapi.AuthClientCredentials, "client_credentials", 0, (*sim.Instance).RevokeTokens, 2},
+		{"dead refresh token", tableapi.AuthPassword, "password", 150 * time.Second, (*sim.Instance).RevokeRefreshTokens, 3},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
@@ -110,9 +113,9 @@ func TestEndedTokenIsRenewedOnceWithoutAFailedLogin(t *testing.T) {
 				w.pass(time.Minute)
 				expectInEveryFeed(w, rows)
 				form, _ := w.now.LastTokenRequest()
-				equal(w, "last grant", form.Get("grant_type"), tt.grant)
-				equal(w, "token requests", w.now.Stats().TokenRequests, tt.tokens)
-				equal(w, "failed logins and polls", w.now.Stats().FailedLogins+w.said("poll failed"), 0)
+				expect.Equal(w, "last grant", form.Get("grant_type"), tt.grant)
+				expect.Equal(w, "token requests", w.now.Stats().TokenRequests, tt.tokens)
+				expect.Equal(w, "failed logins and polls", w.now.Stats().FailedLogins+w.said("poll failed"), 0)
 			})
 		})
 	}
@@ -120,37 +123,37 @@ func TestEndedTokenIsRenewedOnceWithoutAFailedLogin(t *testing.T) {
 
 func TestOAuthParamsAndHeadersGoOnlyToTheTokenEndpoint(t *testing.T) {
 	inWorld(t, func(w *world) {
-		signInBy(w, authClientCredentials)
+		signInBy(w, tableapi.AuthClientCredentials)
 		w.config.OAuthParams = map[string]usp.Secret{"scope": "table read&write", "grant_type": "other"}
 		w.config.OAuthHeaders = map[string]usp.Secret{"x-gateway-key": "open"}
 		w.start()
 		w.pass(time.Second)
 		form, header := w.now.LastTokenRequest()
-		equal(w, "token request", []string{form.Get("scope"), form.Get("grant_type"), header.Get("X-Gateway-Key")}, []string{"table read&write", "client_credentials", "open"})
+		expect.Equal(w, "token request", []string{form.Get("scope"), form.Get("grant_type"), header.Get("X-Gateway-Key")}, []string{"table read&write", "client_credentials", "open"})
 		table := w.takeRequests()[0]
-		equal(w, "table request", table.Params.Get("scope")+table.Header.Get("X-Gateway-Key"), "")
+		expect.Equal(w, "table request", table.Params.Get("scope")+table.Header.Get("X-Gateway-Key"), "")
 	})
 }
 
 func TestRefusedCredentialsStopAllFeedsAfterThreeTries(t *testing.T) {
 	for method, cause := range map[string]string{
-		authBasic: "snc_basic_auth_api_access", authPassword: "username or password", authClientCredentials: "OAuth Application User",
-		authAPIKey: "api_key is wrong", authNone: "needs credentials",
+		tableapi.AuthBasic: "snc_basic_auth_api_access", tableapi.AuthPassword: "username or password", tableapi.AuthClientCredentials: "OAuth Application User",
+		tableapi.AuthAPIKey: "api_key is wrong", tableapi.AuthNone: "needs credentials",
 	} {
 		t.Run(method, func(t *testing.T) {
 			inWorld(t, func(w *world) {
 				signInBy(w, method)
 				w.now.Configure(func(o *sim.Options) { o.Password = "another" })
 				switch method {
-				case authClientCredentials:
+				case tableapi.AuthClientCredentials:
 					w.config.ClientSecret = "wrong"
-				case authAPIKey:
+				case tableapi.AuthAPIKey:
 					w.config.APIKey = "wrong"
 				}
 				err := w.start().Wait()
 				expectFailure(w, err, cause)
-				equal(w, "is ErrCredentials", errors.Is(err, ErrCredentials), true)
-				equal(w, "tries", w.now.Stats().Requests+w.now.Stats().TokenRequests, 3)
+				expect.Equal(w, "is ErrCredentials", errors.Is(err, ErrCredentials), true)
+				expect.Equal(w, "tries", w.now.Stats().Requests+w.now.Stats().TokenRequests, 3)
 			})
 		})
 	}
@@ -158,13 +161,13 @@ func TestRefusedCredentialsStopAllFeedsAfterThreeTries(t *testing.T) {
 
 func TestPasswordChangedUnderManyFeedsDoesNotLockTheAccount(t *testing.T) {
 	inWorld(t, func(w *world) {
-		signInBy(w, authBasic)
+		signInBy(w, tableapi.AuthBasic)
 		w.config.MaxConcurrentRequests = 0
 		a := w.start()
 		w.pass(90 * time.Second)
 		w.now.Configure(func(o *sim.Options) { o.Password = "another" })
-		equal(w, "is ErrCredentials", errors.Is(a.Wait(), ErrCredentials), true)
-		equal(w, "failed logins", w.now.Stats().FailedLogins, 3)
+		expect.Equal(w, "is ErrCredentials", errors.Is(a.Wait(), ErrCredentials), true)
+		expect.Equal(w, "failed logins", w.now.Stats().FailedLogins, 3)
 	})
 }
 
@@ -192,7 +195,7 @@ func TestRotatedPasswordHealsByItself(t *testing.T) {
 			return "env://TEST_PASSWORD"
 		},
 		"file": func(w *world, password string) usp.Secret {
-			equal(w, "error", os.WriteFile(path, []byte(password+"\n"), 0o600), nil)
+			expect.Equal(w, "error", os.WriteFile(path, []byte(password+"\n"), 0o600), nil)
 			return usp.Secret("file://" + path)
 		},
 		"hive": func(w *world, password string) usp.Secret {
@@ -200,7 +203,7 @@ func TestRotatedPasswordHealsByItself(t *testing.T) {
 			return "hive://secret/password"
 		},
 	} {
-		for _, method := range []string{authBasic, authPassword} {
+		for _, method := range []string{tableapi.AuthBasic, tableapi.AuthPassword} {
 			t.Run(name+"/"+method, func(t *testing.T) {
 				inWorld(t, func(w *world) {
 					api := memnet.Serve(w, w.cloud)
@@ -227,7 +230,7 @@ func TestRotatedPasswordHealsByItself(t *testing.T) {
 
 func TestSecretsStayOutOfLogsAndErrorsEvenIfEchoed(t *testing.T) {
 	basic := base64.StdEncoding.EncodeToString([]byte(sim.Username + ":" + sim.Password))
-	for _, method := range []string{authBasic, authPassword, authClientCredentials, authAPIKey} {
+	for _, method := range []string{tableapi.AuthBasic, tableapi.AuthPassword, tableapi.AuthClientCredentials, tableapi.AuthAPIKey} {
 		for _, status := range []int{http.StatusUnauthorized, http.StatusBadGateway} {
 			t.Run(fmt.Sprint(method, "/", status), func(t *testing.T) {
 				inWorld(t, func(w *world) {
@@ -271,6 +274,6 @@ func TestPasswordChangeBetweenPollsCostsThreeLoginsAtAnyConcurrency(t *testing.T
 		w.pass(90 * time.Second)
 		w.now.Configure(func(o *sim.Options) { o.Password = "changed" })
 		expectFailure(w, a.Wait(), "refused the login")
-		equal(w, "failed logins", w.now.Stats().FailedLogins, 3)
+		expect.Equal(w, "failed logins", w.now.Stats().FailedLogins, 3)
 	})
 }

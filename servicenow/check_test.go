@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
@@ -19,12 +22,12 @@ import (
 var soundProperties = map[string]string{
 	"glide.sys.audit_inserts": "true", "glide.role_management.v2.audit_roles": "true", "glide.identity.security.audit.enabled": "true",
 	"glide.audit.track_impersonation": "true", "com.glide.security.protected_table.enabled": "true",
-	"glide.ui.audit_deleted_tables": "sys_user, sys_user_has_role", "glide.db.audit.ignore.delete": "sys_mutex",
+	"glide.ui.audit_deleted_tables": "sys_user, sys_user_has_role,sys_security_acl,sys_properties", "glide.db.audit.ignore.delete": "sys_mutex",
 }
 
 // makeSound leaves check nothing to find. Each property's id is its name.
 func makeSound(w *world) {
-	w.config.Auth, w.config.Username, w.config.Password = authNone, "", "" // The simulator's plain HTTP draws no warning then.
+	w.config.Auth, w.config.Username, w.config.Password = tableapi.AuthNone, "", "" // The simulator's plain HTTP draws no warning then.
 	w.now.Configure(func(o *sim.Options) { o.AllowAnonymous = true })
 	w.config.StateDir, w.config.Feeds = w.TempDir(), []Feed{{Table: "sys_audit"}, {Table: "sysevent", Query: "name=login"}}
 	w.audit(30, 30*time.Minute, time.Minute)
@@ -54,7 +57,7 @@ func TestCheckPassesASoundConfigWithFewSmallRequestsAndLeavesNoTrace(t *testing.
 		w.Setenv("TEST_NAME", "test")
 		w.config.Name = "env://TEST_NAME"
 		report := slices.DeleteFunc(checkReport(w), func(line string) bool { return strings.Contains(line, "dest_url") }) // The simulator has no TLS.
-		equal(w, "findings other than passes", findingsLike(report, "warn|unknown|fail"), []string{})
+		expect.Equal(w, "findings other than passes", findingsLike(report, "warn|unknown|fail"), []string{})
 		for _, check := range []string{
 			"/config", "/secrets", "/limacharlie", "/sign-in", "/clock", "/blind spot", "sys_audit/table", "sys_audit/columns", "sys_audit/volume: 1030 rows an hour",
 			"sys_audit/hidden rows", "sys_audit/response time", "sys_audit/time zone", "sys_audit/ranges", "sys_audit/retention", "sysevent/volume: 1 ",
@@ -68,7 +71,7 @@ func TestCheckPassesASoundConfigWithFewSmallRequestsAndLeavesNoTrace(t *testing.
 			w.Errorf("%d requests for %d values", len(requests), w.now.Stats().Values)
 		}
 		files, _ := os.ReadDir(w.config.StateDir)
-		equal(w, "events, state files and log", []int{w.cloud.Count(), len(files), len(w.logs.String())}, []int{0, 0, 0})
+		expect.Equal(w, "events, state files and log", []int{w.cloud.Count(), len(files), len(w.logs.String())}, []int{0, 0, 0})
 	})
 }
 
@@ -77,7 +80,7 @@ func TestCheckWorksWhileTheServiceRuns(t *testing.T) {
 		makeSound(w)
 		a := w.start()
 		w.pass(30 * time.Second)
-		equal(w, "failures", findingsLike(checkReport(w), "fail"), []string{})
+		expect.Equal(w, "failures", findingsLike(checkReport(w), "fail"), []string{})
 		w.stop(a)
 	})
 }
@@ -114,7 +117,7 @@ func TestCheckFindsEachFaultAndNamesItsFix(t *testing.T) {
 		{"no CA file", func(w *world) { w.config.TLS.CAFile = w.TempDir() + "/absent" }, `fail /config: tls.ca_file`, ``},
 		{"advice", func(w *world) { w.config.TLS.InsecureSkipVerify = true }, `warn /config: .* -> prefer tls.ca_file`, `-`},
 		{"no state", func(w *world) { w.config.StateDir = "" }, `warn /state: .* -> set state_dir`, `-`},
-		{"relative filter", feed(Feed{Table: "sys_audit", Query: "sys_created_onRELATIVEGT@hour@ago@1"}), `fail /config: .*relative to now.* -> remove it`, `-`},
+		{"relative filter", feed(Feed{Table: "sys_audit", Query: "sys_created_onRELATIVEGT@hour@ago@1"}), `fail sys_audit/config: .*relative to now.* -> remove it`, `-`},
 		{"wrong installation key", func(w *world) { w.config.ClientOptions.Identity.InstallationKey = cloud.UID }, `fail /limacharlie: .* -> correct client_options`, `/limacharlie`},
 		{"cloud down", func(w *world) { w.cloud.Configure(func(o *cloud.Options) { o.Down = true }) }, `fail /limacharlie: .* -> allow outbound`, `/limacharlie`},
 		{"refused", instance(func(o *sim.Options) { o.AllowAnonymous = false }), `fail /sign-in: .*needs credentials`, `/sign-in|/clock|sys|/blind`},
@@ -163,9 +166,9 @@ func TestCheckFindsEachFaultAndNamesItsFix(t *testing.T) {
 				if len(findingsLike(report, tt.want)) == 0 {
 					w.Errorf("no finding matches %q among:\n%s", tt.want, strings.Join(findingsLike(report, "[^o]"), "\n"))
 				}
-				equal(w, "passes", findingsLike(report, "ok (?:"+tt.never+")"), []string{})
+				expect.Equal(w, "passes", findingsLike(report, "ok (?:"+tt.never+")"), []string{})
 				if !strings.HasPrefix(tt.want, "fail") {
-					equal(w, "failures", findingsLike(report, "fail"), []string{})
+					expect.Equal(w, "failures", findingsLike(report, "fail"), []string{})
 				}
 			})
 		})
@@ -173,14 +176,14 @@ func TestCheckFindsEachFaultAndNamesItsFix(t *testing.T) {
 }
 
 func TestCheckFailsOneLoginAtMost(t *testing.T) {
-	for _, method := range []string{authBasic, authPassword} {
+	for _, method := range []string{tableapi.AuthBasic, tableapi.AuthPassword} {
 		inWorld(t, func(w *world) {
 			signInBy(w, method)
 			w.config.Password = "mistaken"
 			report := checkReport(w)
-			equal(w, "failed logins", w.now.Stats().FailedLogins, 1)
-			equal(w, "findings", len(findingsLike(report, "fail /sign-in|unknown /feeds")), 2)
-			equal(w, "findings with the password", findingsLike(report, ".*mistaken"), []string{})
+			expect.Equal(w, "failed logins", w.now.Stats().FailedLogins, 1)
+			expect.Equal(w, "findings", len(findingsLike(report, "fail /sign-in|unknown /feeds")), 2)
+			expect.Equal(w, "findings with the password", findingsLike(report, ".*mistaken"), []string{})
 		})
 	}
 }

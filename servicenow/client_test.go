@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 )
 
@@ -20,6 +22,7 @@ func (w *world) auditWith(ago time.Duration, changes sim.Row) sim.Row {
 
 func TestRecordsShipVerbatimInOrderAtTheirOwnTime(t *testing.T) {
 	inWorld(t, func(w *world) {
+		began := time.Now()
 		w.audit(20, time.Hour, time.Second) // before backfill
 		rows := w.audit(2500, 14*time.Minute, 300*time.Millisecond)
 		odd := w.auditWith(time.Second, sim.Row{"newvalue": " zoë\n\"\\\x00 😀 ", "oldvalue": "007"})
@@ -37,10 +40,12 @@ func TestRecordsShipVerbatimInOrderAtTheirOwnTime(t *testing.T) {
 			last = place
 		}
 		for _, r := range w.takeRequests() {
-			equal(w, "parameters", r.Params.Get("sysparm_display_value")+" "+r.Params.Get("sysparm_exclude_reference_link"), "false true")
+			expect.Equal(w, "parameters", r.Params.Get("sysparm_display_value")+" "+r.Params.Get("sysparm_exclude_reference_link"), "false true")
 		}
-		if stats := w.now.Stats(); stats.MostAtOnce > 2 || stats.Sessions > 2 {
-			w.Errorf("%d requests at once in %d HTTP sessions, where 2 are allowed", stats.MostAtOnce, stats.Sessions)
+		// Each of the two slots starts a new session every five minutes.
+		allowedSessions := 2 * (1 + int(time.Since(began)/(5*time.Minute)))
+		if stats := w.now.Stats(); stats.MostAtOnce > 2 || stats.Sessions > allowedSessions {
+			w.Errorf("%d requests at once (2 allowed) in %d HTTP sessions (%d)", stats.MostAtOnce, stats.Sessions, allowedSessions)
 		}
 	})
 }
@@ -98,7 +103,7 @@ func TestCancellationsSlowTheFeedDown(t *testing.T) {
 		w.pass(time.Hour)
 		w.takeRequests()
 		w.pass(3 * time.Hour)
-		equal(w, "requests in three hours", len(w.takeRequests()), 6)
+		expect.Equal(w, "requests in three hours", len(w.takeRequests()), 6)
 	})
 }
 
@@ -124,7 +129,7 @@ func TestPagesShrinkUntilTheyFitAndGrowBack(t *testing.T) {
 		for _, r := range w.takeRequests() {
 			most = max(most, r.Rows)
 		}
-		equal(w, "rows in the largest page", most, 1000)
+		expect.Equal(w, "rows in the largest page", most, 1000)
 	})
 }
 
@@ -137,7 +142,7 @@ func TestRetryAfterHoldsBackAllFeedsForAtMostAnHour(t *testing.T) {
 			w.start()
 			w.pass(2 * time.Hour)
 			requests := w.takeRequests()
-			equal(w, "the pause", requests[1].Time.Sub(requests[0].Time), want)
+			expect.Equal(w, "the pause", requests[1].Time.Sub(requests[0].Time), want)
 			w.expect("twin", rows)
 		})
 	}
@@ -373,7 +378,7 @@ func TestTableThatAloneAnswers401IsARefusedFeed(t *testing.T) {
 		w.spoil(func(r sim.Request) sim.Fault { return map[string]sim.Fault{"u_guarded": sim.Status(401)}[r.Table] })
 		a := w.start()
 		w.pass(2 * time.Minute)
-		expectText(w, "troubles", troubles(a), `^feed "u_guarded" is refused: .*401`)
+		expect.Text(w, "troubles", troubles(a), `^feed "u_guarded" is refused: .*401`)
 	})
 }
 

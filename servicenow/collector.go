@@ -6,10 +6,18 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/inspect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
@@ -17,16 +25,28 @@ var errStopped = errors.New("stopped on request")
 
 // collector is one adapter from opening to stopping.
 type collector struct {
-	config     *Config // as it is in effect
-	log        *slog.Logger
-	client     *client
-	feeds      []*feed
-	saver      *saver // nil without state
-	notices    *ledger
-	rejections *rejections
-	cloud      *usp.Client // nil unless that is the sink
-	began      time.Time
-	previous   *collector
+	config        *Config // as it is in effect
+	advice        []adapter.Finding
+	log           *slog.Logger
+	metrics       *metrics.Adapter
+	clientOptions tableapi.Options
+	client        *tableapi.Client
+	began         time.Time
+
+	previous *collector // until it has started
+	lineage  *lineage
+	store    *state.Store // nil for a past range
+	claimed  []state.Key
+
+	// These are set by Start, before running is closed.
+	feeds    []*feed
+	rechecks []*rechecks
+	notices  *delivery.Ledger // for events about the adapter as a whole
+	cloud    *usp.Client      // nil unless that is the sink
+
+	rejections *delivery.Rejections
+	lostEvents atomic.Bool           // the cloud has dropped or refused a record
+	noticeErr  atomic.Pointer[error] // the sink's first refusal of a notice
 
 	// The two stages of stopping. They outlive any one call, so they are fields.
 	reading      context.Context
@@ -34,124 +54,179 @@ type collector struct {
 	draining     context.Context
 	stopDraining context.CancelFunc
 
-	started sync.Once
-	done    chan struct{}
-	err     error // set before done is closed
+	started       sync.Once
+	running, done chan struct{}
+	err           error // set before done is closed
 }
 
-func (co *collector) Start() {
-	co.started.Do(func() {
-		closeSink, err := co.openSink()
-		if err != nil {
-			co.finish(err)
-			return
-		}
-		if err := co.restore(); err != nil {
-			closeSink()
-			co.finish(err)
-			return
-		}
-		co.measureLive()
-		co.log.Info("collecting", "instance", co.client.root, "feeds", len(co.feeds), "auth", co.config.Auth)
-		go func() { co.finish(co.run(closeSink)) }()
-	})
-}
+func (c *collector) Start() { c.started.Do(c.start) }
 
-func (co *collector) Wait() error {
-	<-co.done
-	return co.err
-}
-
-func (co *collector) Shutdown(ctx context.Context) error {
-	co.started.Do(func() { co.finish(nil) })
-	co.stopReading(errStopped)
-	defer context.AfterFunc(ctx, co.stopDraining)()
-	return co.Wait()
-}
-
-func (co *collector) openSink() (closeSink func(), err error) {
-	abort := func(err error) { // No ack can come any more.
-		co.stopReading(err)
-		co.stopDraining()
+func (c *collector) start() {
+	sink, closeSink, err := c.openSink()
+	if err != nil {
+		c.finish(err)
+		return
 	}
-	sink := co.config.Sink
-	switch closeSink = func() {}; {
-	case sink != nil:
-	case co.config.Output == outputStdout:
-		lines := newLineSink(os.Stdout, abort)
-		sink, closeSink = lines, lines.Close
+	c.lineage.budget.SetLimits(c.config.limits(), c.log)
+	c.notices = delivery.NewLedger(delivery.Options{Sink: sink})
+	if err := c.buildFeeds(sink); err != nil {
+		closeSink()
+		c.finish(err)
+		return
+	}
+	c.previous = nil
+	var saver *delivery.Saver
+	if c.store != nil {
+		c.lineage.latest = c.store
+		saver = delivery.NewSaver(c.store, c.log)
+		c.warnOfOrphans()
+		_ = saver.Save() // New positions are saved before anything ships. A full disk stops nothing, and Save has said so.
+	}
+	c.measure()
+	close(c.running)
+	c.log.Info("collecting", "instance", c.client.Root(), "feeds", len(c.feeds), "auth", c.config.Auth)
+	c.warnOfBackfill()
+	go func() { c.finish(c.run(saver, closeSink)) }()
+}
+
+// runningFeeds returns the feeds, or none before they have been built.
+func (c *collector) runningFeeds() []*feed {
+	select {
+	case <-c.running:
+		return c.feeds
 	default:
-		hooks := usp.Hooks{Logger: co.log, Rejected: co.noteRejection, Refused: func(err error) { abort(cloudError(err)) }}
-		if co.cloud, err = usp.Open(co.config.ClientOptions, hooks); err != nil {
-			return nil, err
-		}
-		sink, closeSink = co.cloud, co.cloud.Close
+		return nil
 	}
-	co.notices.sink = sink
-	for _, f := range co.feeds {
-		f.ledger.sink = sink
-	}
-	return closeSink, nil
 }
 
-// run runs the feeds until they stop, waits for acks, and returns the outcome.
-func (co *collector) run(closeSink func()) error {
-	var feeds, reporters, saving sync.WaitGroup
+// warnOfBackfill speaks up if some feed starts afresh, and long ago.
+func (c *collector) warnOfBackfill() {
+	startsAfresh := func(f *feed) bool {
+		position := f.outlet.Ledger.Position()
+		return f.settings.isTail() && position.Head == position.Start && !position.TableRead
+	}
+	if c.cloud != nil && c.config.reachBack() > when.Day && slices.ContainsFunc(c.feeds, startsAfresh) {
+		c.log.Warn("a backfill raises detections: LimaCharlie runs its rules on old records as on new ones; turn off response actions first, or try them with lc_adapter hunt",
+			"reaches_back", when.Short(c.config.reachBack().Round(time.Hour)))
+	}
+}
+
+func (c *collector) Wait() error {
+	<-c.done
+	return c.err
+}
+
+func (c *collector) Shutdown(ctx context.Context) error {
+	c.started.Do(func() { c.finish(nil) })
+	c.stopReading(errStopped)
+	defer context.AfterFunc(ctx, c.stopDraining)()
+	return c.Wait()
+}
+
+func (c *collector) openSink() (sink Sink, closeSink func(), err error) {
+	abort := func(err error) { // No ack can come any more.
+		c.stopReading(inspect.CloudError(err))
+		c.stopDraining()
+	}
+	switch {
+	case c.config.Sink != nil:
+		return c.config.Sink, func() {}, nil
+	case c.config.Output == outputStdout:
+		lines := delivery.NewLines(os.Stdout, abort)
+		return lines, lines.Close, nil
+	}
+	hooks := usp.Hooks{Logger: c.log, Rejected: c.rejections.Note, Refused: abort, Replace: c.replaceRefused}
+	if c.cloud, err = usp.Open(c.config.ClientOptions, hooks); err != nil {
+		return nil, nil, err
+	}
+	return c.cloud, c.cloud.Close, nil
+}
+
+// run runs the feeds until they stop, waits for acks, and returns what was left undone.
+func (c *collector) run(saver *delivery.Saver, closeSink func()) error {
+	var reporters, saving sync.WaitGroup
 	reporting, stopReporting := context.WithCancel(context.Background())
-	reporters.Go(func() { co.reportRejections(reporting) })
-	reporters.Go(func() { co.sendHeartbeats(reporting) })
-	reporters.Go(func() { co.watchLag(reporting) })
+	heartbeat := newHeartbeat(c)
+	reporters.Go(func() { c.reportRejections(reporting) })
+	reporters.Go(func() { heartbeat.run(reporting) })
+	reporters.Go(func() { c.watchLag(reporting) })
 	keeping, stopKeeping := context.WithCancel(context.Background())
-	if co.saver != nil {
-		saving.Go(func() { co.saver.run(keeping) })
+	if c.config.keepsStateFile() {
+		saving.Go(func() { saver.Run(keeping) })
 	}
 
-	outcomes := make([]error, len(co.feeds))
-	for i, f := range co.feeds {
-		feeds.Go(func() {
-			outcomes[i] = f.run(co.reading)
-			if errors.Is(outcomes[i], ErrCredentials) || errors.Is(outcomes[i], errSink) {
-				co.stopReading(cloudError(outcomes[i]))
-			}
-		})
+	feedErrors := c.runFeeds()
+	if cause := context.Cause(c.reading); cause != nil && !errors.Is(cause, errStopped) {
+		defer time.AfterFunc(adapter.DrainLimit, c.stopDraining).Stop()
+	} else if cause == nil && c.config.PollTimeout > 0 {
+		defer time.AfterFunc(c.config.PollTimeout, c.stopDraining).Stop()
 	}
-	feeds.Wait()
-	if cause := context.Cause(co.reading); cause != nil && !errors.Is(cause, errStopped) {
-		defer time.AfterFunc(adapter.DrainLimit, co.stopDraining).Stop()
-	} else if limit := co.config.PollTimeout; cause == nil && limit > 0 {
-		defer time.AfterFunc(limit, co.stopDraining).Stop()
+	// What still lacks an ack after each of these waits is counted in the end.
+	for _, f := range c.feeds {
+		_ = f.outlet.Ledger.AwaitAcks(c.draining)
 	}
-	for _, f := range co.feeds {
-		_ = f.ledger.await(co.draining, 0) // What still lacks an ack is counted below.
+	for _, r := range c.rechecks {
+		_ = r.rechecker.Outlet.Ledger.AwaitAcks(c.draining)
 	}
 	stopReporting()
 	reporters.Wait()
-	if *co.config.Heartbeat > 0 && (co.cloud == nil || co.cloud.Status().Away == nil) {
-		_ = co.sendStatuses(co.draining) // So that the next run's ranges follow on.
-	}
-	_ = co.notices.await(co.draining, 0)
-	co.reportRejected()
-	_ = co.notices.await(co.draining, 0)
+	heartbeat.signOff(c.draining)
+	_ = c.notices.AwaitAcks(c.draining)
+	c.reportRejected()
+	_ = c.notices.AwaitAcks(c.draining)
 	closeSink()
 	stopKeeping()
 	saving.Wait()
 
-	err := co.outcome(outcomes)
-	if co.saver != nil {
-		if saveErr := co.saver.save(); saveErr != nil {
+	err := c.exitError(feedErrors)
+	c.handOverPositions()
+	if saver != nil {
+		if saveErr := saver.Save(); saveErr != nil {
 			err = errors.Join(err, fmt.Errorf("progress was not saved, so the next run will repeat records: %w", saveErr))
 		}
 	}
 	return err
 }
 
-func (co *collector) finish(err error) {
-	co.stopReading(errStopped)
-	co.stopDraining()
-	co.client.transport.CloseIdleConnections()
-	if co.saver != nil {
-		err = errors.Join(err, co.saver.close())
+// runFeeds returns, when all have stopped, the error of each feed. In a run that
+// has an end, a feed's one recheck follows its last poll.
+func (c *collector) runFeeds() []error {
+	var running sync.WaitGroup
+	stopAllIfNeeded := func(err error) {
+		if stopsAdapter(err) {
+			c.stopReading(inspect.CloudError(err))
+		}
 	}
-	co.err = err
-	close(co.done)
+	feedErrors := make([]error, len(c.feeds))
+	for i, f := range c.feeds {
+		r := c.rechecksOf(f)
+		if r != nil && !c.config.bounded() {
+			running.Go(func() { stopAllIfNeeded(r.run(c.reading)) })
+		}
+		running.Go(func() {
+			err := f.run(c.reading)
+			if err == nil && r != nil && !f.status.read().isAbsent {
+				err = r.recheck(c.reading)
+			}
+			stopAllIfNeeded(err)
+			feedErrors[i] = err
+		})
+	}
+	running.Wait()
+	return feedErrors
+}
+
+func (c *collector) rechecksOf(f *feed) *rechecks {
+	if i := slices.IndexFunc(c.rechecks, func(r *rechecks) bool { return r.feed == f }); i >= 0 {
+		return c.rechecks[i]
+	}
+	return nil
+}
+
+func (c *collector) finish(err error) {
+	c.stopReading(errStopped)
+	c.stopDraining()
+	c.client.Close()
+	c.err = errors.Join(err, c.closeStore())
+	close(c.done)
 }

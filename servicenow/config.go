@@ -8,7 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/preset"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
@@ -31,9 +34,11 @@ type Config struct {
 	APIKey       usp.Secret            `json:"api_key" help:"sent in the header x-sn-apikey"`
 	TLS          TLS                   `json:"tls" group:"The connection to ServiceNow"`
 	Proxy        usp.Secret            `json:"proxy" help:"a proxy URL, which may hold credentials, for ServiceNow only"`
+	Headers      map[string]usp.Secret `json:"headers" help:"further headers for every request, such as a gateway's key"`
 
-	Preset string `json:"preset" group:"Feeds" first:"true" help:"security: a set of feeds for detection, which feeds adds to or overrides"`
-	Feeds  []Feed `json:"feeds" first:"table" merge:"name,table"`
+	Preset  string `json:"preset" group:"Feeds" first:"true" help:"security_full or security: a set of feeds for detection, which feeds adds to or overrides"`
+	Feeds   []Feed `json:"feeds" first:"table" merge:"name,table"`
+	Context *bool  `json:"context" help:"add _context to each record: actor, target, role, group and ip, as names (default: true with security_full)"`
 
 	PageSize      int            `json:"page_size" group:"Polling and positions" help:"rows a request, at most 10000 (default 1000)"`
 	PollInterval  time.Duration  `json:"poll_interval" help:"the wait between a feed's polls (default 1m)"`
@@ -47,7 +52,14 @@ type Config struct {
 	DedupeTTL     time.Duration  `json:"dedupe_ttl" help:"the longest that an id is remembered; caps late_window (default 168h)"`
 	StateDir      string         `json:"state_dir" first:"true" host:"true" help:"a folder in which to keep positions across restarts (default: memory only)"`
 
+	RecheckInterval time.Duration  `json:"recheck_interval" group:"Proving the past" help:"how often a feed compares its receipts with the instance (default 1h)"`
+	RecheckWindow   *time.Duration `json:"recheck_window" help:"how far back the feeds of log tables do so; 0 for never; needs state_dir (default 168h)"`
+	CompareInterval time.Duration  `json:"compare_interval" help:"how often a watch reads its whole table, which alone finds a silent edit (default 6h)"`
+
 	MaxConcurrentRequests int            `json:"max_concurrent_requests" group:"Load and retries" help:"for all feeds together (default 2)"`
+	MaxRequestsPerHour    int            `json:"max_requests_per_hour" help:"a hard cap for all feeds together (default: none)"`
+	MaxLoadPercent        float64        `json:"max_load_percent" help:"the most time that the instance spends on our requests, in percent of one thread (default: none)"`
+	MaxRecordBytes        int64          `json:"max_record_bytes" help:"a record with more JSON than this becomes a gap event (default 268435456)"`
 	RequestTimeout        *time.Duration `json:"request_timeout" help:"limit on one request; 0 for none (default 2m)"`
 	PollTimeout           time.Duration  `json:"poll_timeout" help:"limit on one poll (default: none)"`
 	RetryBaseDelay        time.Duration  `json:"retry_base_delay" help:"the wait before the first retry (default 5s)"`
@@ -78,50 +90,26 @@ type TLS struct {
 	InsecureSkipVerify bool   `json:"insecure_skip_verify" help:"accept any certificate from the instance"`
 }
 
-// Feed is one table, or the part of one that a query selects.
-type Feed struct {
-	Name           string         `json:"name" help:"unique; the event type of its records (default: the table)"`
-	Table          string         `json:"table" help:"the table to read (required; with no feeds at all, sys_audit is read)"`
-	Query          string         `json:"query" help:"an encoded query, ANDed with the time range"`
-	Fields         string         `json:"fields" help:"columns with commas between, the time and id columns among them (default: all)"`
-	TimestampField string         `json:"timestamp_field" help:"the time column; on sys_updated_on each change ships (default sys_created_on)"`
-	IDField        string         `json:"id_field" help:"a column that is unique in the table (default sys_id)"`
-	MaxPages       *int           `json:"max_pages" help:"pages a poll, or -1 for no cap (default 100)"`
-	QueryNoDomain  bool           `json:"query_no_domain" help:"read the rows of all domains"`
-	Enabled        *bool          `json:"enabled" help:"false parks the feed (default true)"`
-	PageSize       int            `json:"page_size" help:"replaces the adapter's page_size"`
-	PollInterval   time.Duration  `json:"poll_interval" help:"replaces the adapter's poll_interval and schedule"`
-	Schedule       string         `json:"schedule" help:"replaces the adapter's poll_interval and schedule"`
-	DisplayValue   string         `json:"display_value" help:"false for raw values, or all for raw and display values (default false)"`
-	AddFields      map[string]any `json:"add_fields" help:"constants to add to each record, where it has no such column"`
-	Snapshot       bool           `json:"snapshot" help:"ship the whole filtered table on each run"`
-	SortBy         string         `json:"sort_by" help:"the column that orders a snapshot (default: the id)"`
-	SortDirection  string         `json:"sort_direction" help:"asc or desc (default asc)"`
-}
-
 const (
-	createdOn = "sys_created_on"
-	modCount  = "sys_mod_count"
-
-	authBasic             = "basic"
-	authPassword          = "oauth_password"
-	authClientCredentials = "oauth_client_credentials"
-	authAPIKey            = "api_key"
-	authNone              = "none"
-
 	outputCloud  = "limacharlie"
 	outputStdout = "stdout"
+
+	defaultBackfill = 15 * time.Minute
 )
 
 // expanded returns the config with its preset applied and every default filled in.
 func (c Config) expanded() Config {
+	c.Feeds = c.withPreset() // It goes by what the user has set, so it comes first.
+	if len(c.Feeds) == 0 {
+		c.Feeds = []Feed{{Table: "sys_audit"}}
+	}
 	if root, err := c.root(); err == nil {
 		c.Name = cmp.Or(c.Name, strings.TrimSuffix(root.Host, hostedDomain))
 	}
 	c.Auth = c.authMethod()
 	c.PageSize = cmp.Or(c.PageSize, 1000)
 	c.PollInterval = cmp.Or(c.PollInterval, time.Minute)
-	c.Backfill = cmp.Or(c.Backfill, 15*time.Minute)
+	c.Backfill = cmp.Or(c.Backfill, defaultBackfill)
 	c.CheckpointLag = cmp.Or(c.CheckpointLag, 5*time.Minute)
 	c.DedupeTTL = cmp.Or(c.DedupeTTL, 7*when.Day)
 	c.LateWindow = new(min(*cmp.Or(c.LateWindow, new(time.Hour)), max(0, c.DedupeTTL-c.CheckpointLag)))
@@ -135,47 +123,57 @@ func (c Config) expanded() Config {
 	c.Output = cmp.Or(strings.ToLower(c.Output), outputCloud)
 	c.LogLevel = cmp.Or(c.LogLevel, "info")
 	c.LogFormat = cmp.Or(c.LogFormat, "text")
-
-	feeds := slices.Clone(c.Feeds)
-	switch {
-	case c.Preset != "":
-		feeds = withPreset(feeds)
+	c.RecheckInterval = cmp.Or(c.RecheckInterval, time.Hour)
+	c.RecheckWindow = cmp.Or(c.RecheckWindow, new(7*when.Day))
+	c.CompareInterval = cmp.Or(c.CompareInterval, 6*time.Hour)
+	c.MaxRecordBytes = cmp.Or(c.MaxRecordBytes, tableapi.DefaultMaxRecordBytes)
+	c.Context = cmp.Or(c.Context, new(c.presetName() == preset.SecurityFull))
+	if c.Preset != "" {
 		c.Heartbeat = cmp.Or(c.Heartbeat, new(5*time.Minute))
-	case len(feeds) == 0:
-		feeds = []Feed{{Table: "sys_audit"}}
 	}
 	c.Heartbeat = cmp.Or(c.Heartbeat, new(time.Duration(0)))
-	for i, f := range feeds {
-		feeds[i] = f.expanded(c)
+	for i, f := range c.Feeds {
+		c.Feeds[i] = f.expanded(c)
 	}
-	c.Feeds = feeds
 	return c
 }
 
-func (f Feed) expanded(c Config) Feed {
-	f.Name = f.name()
-	f.Query = strings.TrimSpace(f.Query)
-	f.Fields = strings.Join(f.columns(), ",")
-	f.TimestampField = cmp.Or(f.TimestampField, createdOn)
-	f.IDField = cmp.Or(f.IDField, "sys_id")
-	if f.MaxPages == nil || *f.MaxPages == 0 {
-		f.MaxPages = new(100)
+// activeFeeds returns the feeds that an expanded config runs.
+func (c Config) activeFeeds() (feeds []Feed) {
+	for _, f := range c.Feeds {
+		if f.Watch && c.Latest != "" {
+			f = f.asTail()
+		}
+		if f.enabled() {
+			feeds = append(feeds, f)
+		}
 	}
-	f.PageSize = cmp.Or(f.PageSize, c.PageSize)
-	if f.PollInterval == 0 {
-		f.PollInterval, f.Schedule = c.PollInterval, cmp.Or(f.Schedule, c.Schedule)
-	}
-	f.DisplayValue = cmp.Or(strings.ToLower(f.DisplayValue), "false")
-	return f
+	return feeds
 }
 
-func (f Feed) name() string  { return cmp.Or(f.Name, f.Table) }
-func (f Feed) enabled() bool { return f.Enabled == nil || *f.Enabled }
+// keepsStateFile reports whether the run uses state_dir. A past range neither
+// reads nor moves the live feeds' state, and a snapshot has none.
+func (c Config) keepsStateFile() bool {
+	return c.StateDir != "" && c.Latest == "" && slices.ContainsFunc(c.activeFeeds(), func(f Feed) bool { return !f.Snapshot })
+}
 
-func (f Feed) descending() bool { return strings.HasPrefix(strings.ToLower(f.SortDirection), "desc") }
+// stateKey names a feed's state. A preview's does not depend on settings that a preview can do without.
+func (c Config) stateKey(feed string) state.Key {
+	root, _ := c.root() // Validate has parsed it.
+	key := state.Key{Host: root.Host + root.Path, Feed: feed}
+	if c.Output != outputStdout {
+		key.OID, key.Sensor = strings.ToLower(c.ClientOptions.Identity.OID), c.ClientOptions.SensorSeedKey
+	}
+	return key
+}
 
-// columns returns the names in Fields, however they are spaced.
-func (f Feed) columns() []string { return strings.Fields(strings.ReplaceAll(f.Fields, ",", " ")) }
+// earliest returns where a feed without saved state starts.
+func (c Config) earliest() (when.Moment, error) {
+	if c.Earliest == "" {
+		return when.Ago(cmp.Or(c.Backfill, defaultBackfill)), nil
+	}
+	return when.ParseMoment(c.Earliest)
+}
 
 func (c Config) authMethod() string {
 	oauth := c.ClientID != "" || c.ClientSecret != ""
@@ -183,13 +181,13 @@ func (c Config) authMethod() string {
 	case c.Auth != "":
 		return strings.ToLower(c.Auth)
 	case c.APIKey != "":
-		return authAPIKey
+		return tableapi.AuthAPIKey
 	case oauth && (c.Username != "" || c.Password != ""):
-		return authPassword
+		return tableapi.AuthPassword
 	case oauth:
-		return authClientCredentials
+		return tableapi.AuthClientCredentials
 	}
-	return authBasic
+	return tableapi.AuthBasic
 }
 
 // bounded reports whether the run ends by itself.

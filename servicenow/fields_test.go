@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 )
 
@@ -39,8 +41,8 @@ func TestFeedKeysShapeTheRecordButNotItsTimeOrIdentity(t *testing.T) {
 				if len(events) != 1 {
 					w.Fatalf("got %d events, want 1", len(events))
 				}
-				equal(w, "record", events[0].Record, tt.want)
-				equal(w, "time", events[0].Time, at)
+				expect.Equal(w, "record", events[0].Record, tt.want)
+				expect.Equal(w, "time", events[0].Time, at)
 			})
 		})
 	}
@@ -64,7 +66,7 @@ func TestTimeComesFromTheRawValueNotTheDisplayedOne(t *testing.T) {
 		for _, event := range w.events("sys_audit") {
 			times = append(times, event.Time)
 		}
-		equal(w, "times", times, []time.Time{at})
+		expect.Equal(w, "times", times, []time.Time{at})
 	})
 }
 
@@ -96,6 +98,6 @@ func TestDisabledFeedShipsNothingAndKeepsItsPlace(t *testing.T) {
 		w.expect("parked")
 		run(true)
 		expectInEveryFeed(w, rows)
-		equal(w, "warnings of a stray position", w.said("belongs to no feed"), 0)
+		expect.Equal(w, "warnings of a stray position", w.said("belongs to no feed"), 0)
 	})
 }

@@ -2,116 +2,85 @@ package servicenow
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
+	"strings"
 	"time"
 
-	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/tinylib/msgp/msgp"
+
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
-const (
-	gapEvent = "servicenow_adapter_gap"
+// These gaps come from LimaCharlie's side. A feed's own go through its outlet.
 
-	// The other reasons are those of package state.
-	reasonRotated   = "table_rotated"
-	reasonOversized = "record_too_large"
-	reasonRejected  = "rejected_by_cloud"
-)
+const rejectionInterval = time.Minute // between gap events
 
-// gap is the event which says that records may be gone for good.
-type gap struct {
-	Adapter  string `json:"adapter"`
-	Feed     string `json:"feed"`
-	Table    string `json:"table,omitempty"`
-	From     string `json:"from"`
-	To       string `json:"to"`
-	Reason   string `json:"reason"`
-	Detail   string `json:"detail"`
-	RecordID string `json:"record_id,omitempty"`
-	Count    int    `json:"count,omitzero"`
-}
-
-// send logs the gap and ships it. Its ack also settles the version, if any, that it stands for.
-func (g gap) send(ctx context.Context, l *ledger, log *slog.Logger, now time.Time, version []state.Version) error {
-	attributes := []any{"reason", g.Reason, "from", g.From, "to", g.To, "detail", g.Detail}
-	if g.RecordID != "" {
-		attributes = append(attributes, "record_id", g.RecordID)
-	}
-	log.Error("gap: records may be gone for good", attributes...)
-	p, err := ownEvents(gapEvent, now, g)
-	if err != nil {
-		return err
-	}
-	p.versions = version
-	return sinkError(ctx, l.send(ctx, p))
-}
-
-// ownEvents makes a parcel of events that come from the adapter itself.
-func ownEvents[Body any](eventType string, now time.Time, bodies ...Body) (*parcel, error) {
-	events := make([]usp.Event, len(bodies))
-	for i, body := range bodies {
-		payload, err := pack(body)
-		if err != nil {
-			return nil, err
+// reportRejections sends at most one gap event a minute for what the cloud has dropped.
+func (c *collector) reportRejections(ctx context.Context) {
+	for {
+		select {
+		case <-c.rejections.Noted():
+		case <-ctx.Done():
+			return
 		}
-		events[i] = usp.Event{Type: eventType, Time: now, Payload: payload}
-	}
-	return &parcel{events: events}, nil
-}
-
-// sendGap reports a range, or the one record in it that is being passed over.
-func (f *feed) sendGap(ctx context.Context, g state.Gap, detail string, record *sighting) error {
-	var id string
-	var version []state.Version
-	if record != nil {
-		if id = record.id; !f.Snapshot {
-			version = append(version, record.Version)
+		if c.reportRejected() && when.Sleep(ctx, rejectionInterval) != nil {
+			return
 		}
 	}
-	err := gap{
-		Adapter: f.config.Name, Feed: f.Name, Table: f.Table, From: when.Format(g.From), To: when.Format(g.To),
-		Reason: g.Reason, Detail: detail, RecordID: id,
-	}.send(ctx, f.ledger, f.log, f.clock.now(), version)
-	if err == nil {
-		f.meters.gaps.WithLabelValues(g.Reason).Inc()
-		if g.Reason == reasonOversized {
-			f.dropped++
-		}
-	}
-	return err
 }
 
-// reportGaps sends the gaps that an operator's command has left, and the one
-// that rotation leaves when the feed has fallen too far behind.
-func (f *feed) reportGaps(ctx context.Context) error {
-	for len(f.at.Gaps) > 0 {
-		if err := f.sendGap(ctx, f.at.Gaps[0], "an operator moved the feed's position forward", nil); err != nil {
-			return err
+// reportRejected reports whether there was anything to report.
+func (c *collector) reportRejected() bool {
+	rejected := c.rejections.Take()
+	if rejected.Count == 0 {
+		return false
+	}
+	c.lostEvents.Store(true)
+	var names []string
+	for _, f := range c.feeds {
+		if rejected.Feeds[f.settings.Name] {
+			names = append(names, f.settings.Name)
+			f.outlet.Metrics.Gaps.WithLabelValues(delivery.RejectedByCloud).Inc()
 		}
-		f.at.Gaps = f.at.Gaps[1:]
-		f.ledger.move(f.at)
 	}
-	if f.at.Head < f.rotatedTo && !f.due("rotated", when.Day) { // A feed that stays stuck reports daily.
-		return nil
+	gap := delivery.Notice{
+		Type: delivery.GapEvent, Adapter: c.config.Name, Feed: strings.Join(names, ","), Times: rejected.Times, Reason: delivery.RejectedByCloud,
+		Detail: fmt.Sprintf("LimaCharlie dropped events without saying which: %.200s", rejected.Reason), Count: rejected.Count,
 	}
-	return f.reportRotation(ctx, f.at.Head)
+	gap.Log(c.log.With("feed", gap.Feed))
+	c.sendNotices(c.draining, gap.Event(c.client.Clock().Now()))
+	return true
 }
 
-// reportRotation sends a gap if the table may have lost rows from the given
-// second on. A feed that is catching up from one gap is allowed an hour, or each
-// moment that it spent on that would make another.
-func (f *feed) reportRotation(ctx context.Context, from int64) error {
-	kept := retention[f.Table]
-	oldest := f.clock.now().Unix() - seconds(kept)
-	if from = max(from, f.rotatedTo); kept == 0 || from >= oldest || oldest < f.rotatedTo+3600 {
-		return nil
+// replaceRefused returns the gap event that stands for a record which the cloud keeps refusing for its size.
+func (c *collector) replaceRefused(event usp.Event) usp.Event {
+	c.lostEvents.Store(true)
+	gap := delivery.Notice{
+		Type: delivery.GapEvent, Adapter: c.config.Name, Feed: event.Type, Times: when.Second(event.Time.Unix()), Reason: delivery.RecordTooLarge,
+		Detail: fmt.Sprintf("LimaCharlie keeps refusing this record of %d bytes for its size; leave its large column out of fields, or redact it", len(event.Payload)),
 	}
-	detail := fmt.Sprintf("%s keeps rows for about %s, and the feed's position is older; whatever remains is still read", f.Table, when.Short(kept))
-	if err := f.sendGap(ctx, state.Gap{Range: when.Range{From: from, To: oldest}, Reason: reasonRotated}, detail, nil); err != nil {
-		return err
+	for _, f := range c.runningFeeds() {
+		if f.settings.Name == event.Type {
+			gap.Table = f.settings.Table
+			gap.RecordID = fmt.Sprintf("%.200s", record.Text(msgp.Locate(f.settings.IDField, event.Payload)))
+			f.outlet.Metrics.Gaps.WithLabelValues(gap.Reason).Inc()
+		}
 	}
-	f.rotatedTo, f.said["rotated"] = oldest, time.Now()
-	return nil
+	gap.Log(c.log.With("feed", gap.Feed))
+	return gap.Event(c.client.Clock().Now())
+}
+
+// sendNotices ships events about the adapter, and reports whether the sink took
+// them. A refusal stops nothing, and comes out of Wait in the end.
+func (c *collector) sendNotices(ctx context.Context, events ...usp.Event) bool {
+	err := c.notices.Send(ctx, delivery.Batch{Events: events})
+	if errors.Is(err, delivery.ErrSink) {
+		c.noticeErr.CompareAndSwap(nil, new(fmt.Errorf("a gap or status event was not sent: %w", err)))
+		c.log.Error("a gap or status event was not sent", "error", err)
+	}
+	return err == nil
 }

@@ -2,9 +2,13 @@ package servicenow
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
@@ -13,7 +17,7 @@ import (
 
 // gaps returns the gap events in short. Fake time begins at 2000-01-01T00:00:00Z.
 func (w *world) gaps() (gaps []string) {
-	for _, e := range w.events(gapEvent) {
+	for _, e := range w.events(delivery.GapEvent) {
 		gaps = append(gaps, fmt.Sprint(e.Record["feed"], " ", e.Record["reason"], " ", e.Record["from"], " ", e.Record["to"]))
 	}
 	return gaps
@@ -31,7 +35,7 @@ func TestOutagePastRotationIsOneGap(t *testing.T) {
 			w.pass(days * 24 * time.Hour)
 			w.start()
 			w.pass(time.Hour)
-			equal(w, "gaps", w.gaps(), want)
+			expect.Equal(w, "gaps", w.gaps(), want)
 			w.expect("sysevent", []sim.Row{row})
 		})
 	}
@@ -58,23 +62,22 @@ func TestPositionMovedForwardIsOneGap(t *testing.T) {
 			if err != nil {
 				w.Fatal(err)
 			}
-			equal(w, "saving", store.Save(state.Update{Key: w.config.stateKey("sys_audit"), Position: moved, Rewind: true}), nil)
-			equal(w, "closing", store.Close(), nil)
+			expect.Equal(w, "saving", store.Save(state.Update{Key: w.config.stateKey("sys_audit"), Position: moved, Rewind: true}), nil)
+			expect.Equal(w, "closing", store.Close(), nil)
 			for range 2 {
 				a = w.start()
 				w.pass(10 * time.Minute)
 				w.stop(a)
 			}
-			equal(w, "gaps", w.gaps(), []string{want})
+			expect.Equal(w, "gaps", w.gaps(), []string{want})
 			w.expect("sys_audit", rows)
 		})
 	}
 }
 
 func TestOversizedRecordIsReportedByIDAndPassed(t *testing.T) {
-	defer func(usual int64) { maxResponse = usual }(maxResponse)
-	maxResponse = 1 << 20
 	inWorld(t, func(w *world) {
+		w.config.MaxRecordBytes = 1 << 20
 		rows := w.audit(200, 10*time.Minute, time.Second)
 		giant := w.now.Insert("sys_audit", w.now.Now().Add(-9*time.Minute), sim.Row{"newvalue": strings.Repeat("x", 2<<20)})
 		w.config.StateDir = w.TempDir()
@@ -84,7 +87,7 @@ func TestOversizedRecordIsReportedByIDAndPassed(t *testing.T) {
 			w.stop(a)
 		}
 		w.expect("sys_audit", rows)
-		equal(w, "gaps", w.gaps(), []string{"sys_audit record_too_large 1999-12-31T23:51:00Z 1999-12-31T23:51:01Z"})
+		expect.Equal(w, "gaps", w.gaps(), []string{"sys_audit record_too_large 1999-12-31T23:51:00Z 1999-12-31T23:51:01Z"})
 		w.expectLog("record_id=" + giant["sys_id"])
 	})
 }
@@ -98,8 +101,8 @@ func TestWideRowsAreReadInSmallerPages(t *testing.T) {
 		w.start()
 		w.pass(time.Second)
 		w.expect("sys_audit", rows)
-		requests := w.takeRequests()
-		equal(w, "the last limit", requests[len(requests)-1].Params.Get("sysparm_limit"), "8")
+		requests := slices.DeleteFunc(w.takeRequests(), func(r sim.Request) bool { return r.Params.Has("sysparm_fields") })
+		expect.Equal(w, "the last limit on whole records", requests[len(requests)-1].Params.Get("sysparm_limit"), "8")
 	})
 }
 
@@ -109,9 +112,9 @@ func TestRejectionsAreLimitedAndDoNotFeedOnThemselves(t *testing.T) {
 		offered := 0
 		w.cloud.Configure(func(o *cloud.Options) {
 			o.Judge = func(_ int, e cloud.Event) cloud.Verdict {
-				if e.Type == gapEvent {
+				if e.Type == delivery.GapEvent {
 					offered++
-					equal(w, "gap", fmt.Sprint(e.Record["feed"], " ", e.Record["reason"], " ", e.Record["from"]), "sys_audit rejected_by_cloud 1999-12-31T23:50:00Z")
+					expect.Equal(w, "gap", fmt.Sprint(e.Record["feed"], " ", e.Record["reason"], " ", e.Record["from"]), "sys_audit rejected_by_cloud 1999-12-31T23:50:00Z")
 				}
 				return cloud.Reject
 			}
@@ -145,7 +148,7 @@ func TestRotationDuringAWaitForTheCloudIsAGap(t *testing.T) {
 			w.cloud.Send(`{"v":"bo","dur":86400}`)
 		}
 		w.pass(25 * time.Hour)
-		if gaps := w.gaps(); len(gaps) != 1 || !strings.Contains(gaps[0], reasonRotated) {
+		if gaps := w.gaps(); len(gaps) != 1 || !strings.Contains(gaps[0], delivery.TableRotated) {
 			w.Errorf("gaps: %q", gaps)
 		}
 	})
@@ -159,7 +162,7 @@ func TestRunWithAnEndFailsIfRecordsWereRejected(t *testing.T) {
 			o.Judge = func(n int, _ cloud.Event) cloud.Verdict { return map[bool]cloud.Verdict{true: cloud.Reject}[n == 3] }
 		})
 		expectFailure(w, w.start().Wait(), "incomplete: records were too large or were rejected")
-		equal(w, "gaps", len(w.gaps()), 1)
+		expect.Equal(w, "gaps", len(w.gaps()), 1)
 	})
 }
 
@@ -180,8 +183,8 @@ func TestRejectionGapCoversTheRecordThoughAcksAreSlow(t *testing.T) {
 				return cloud.Reject
 			}
 		})
-		equal(w, "the run failed", w.start().Wait() != nil, true)
-		gaps := w.events(gapEvent)
+		expect.Equal(w, "the run failed", w.start().Wait() != nil, true)
+		gaps := w.events(delivery.GapEvent)
 		if len(gaps) != 1 || dropped < fmt.Sprint(gaps[0].Record["from"]) || dropped >= fmt.Sprint(gaps[0].Record["to"]) {
 			w.Errorf("a record of %s was dropped, and the gaps are %q", dropped, w.gaps())
 		}

@@ -9,6 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/inspect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/preset"
+
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
@@ -24,7 +29,7 @@ func scrapeMetrics(w *world, a *Adapter) map[string]float64 {
 	registry := prometheus.NewPedanticRegistry()
 	registry.MustRegister(a.collector.Metrics())
 	families, err := registry.Gather()
-	equal(w, "error", err, nil)
+	expect.Equal(w, "error", err, nil)
 	values := map[string]float64{}
 	for _, family := range families {
 		for _, m := range family.GetMetric() {
@@ -48,10 +53,10 @@ type heardStatus struct {
 }
 
 func heardStatuses(w *world, feed string) (statuses []heardStatus) {
-	for _, event := range w.events(statusEvent) {
+	for _, event := range w.events(delivery.StatusEvent) {
 		var s heardStatus
 		text, _ := json.Marshal(event.Record)
-		if equal(w, "error", json.Unmarshal(text, &s), nil); s.Feed == feed {
+		if expect.Equal(w, "error", json.Unmarshal(text, &s), nil); s.Feed == feed {
 			statuses = append(statuses, s)
 		}
 	}
@@ -76,7 +81,7 @@ func TestEachTroubleMakesTheAdapterUnreadyUntilItIsMended(t *testing.T) {
 		{"refused", `^feed "sys_audit" is refused: .*HTTP 403.*audit_viewer`, func(w *world, broken bool) {
 			w.now.Configure(func(o *sim.Options) { o.Forbidden["sys_audit"] = broken })
 		}, 0, time.Minute},
-		{"behind", `^feed "sys_audit" is \d+m\w* behind and not gaining: ServiceNow`, func(w *world, broken bool) {
+		{"behind", `^feed "sys_audit" is \d+m\w* behind and not gaining: the ServiceNow instance`, func(w *world, broken bool) {
 			if w.spoil(nil); broken {
 				w.spoil(func(sim.Request) sim.Fault { return sim.RateLimit(25 * time.Minute) })
 			}
@@ -87,17 +92,17 @@ func TestEachTroubleMakesTheAdapterUnreadyUntilItIsMended(t *testing.T) {
 				before := w.audit(3, time.Minute, time.Second)
 				a := w.start()
 				w.pass(30 * time.Second)
-				equal(w, "troubles at first", troubles(a), "")
+				expect.Equal(w, "troubles at first", troubles(a), "")
 				if tt.spoil(w, true); tt.ready > 0 {
 					w.pass(tt.ready)
-					equal(w, "early troubles", troubles(a), "")
+					expect.Equal(w, "early troubles", troubles(a), "")
 				}
 				during := w.audit(3, 0, time.Second)
 				w.pass(tt.then)
-				expectText(w, "the trouble", troubles(a), tt.want)
+				expect.Text(w, "the trouble", troubles(a), tt.want)
 				tt.spoil(w, false)
 				w.pass(10 * time.Minute)
-				equal(w, "troubles once mended", troubles(a), "")
+				expect.Equal(w, "troubles once mended", troubles(a), "")
 				w.expect("sys_audit", before, during)
 			})
 		})
@@ -109,11 +114,11 @@ func TestStateThatCannotBeSavedMakesTheAdapterUnreadyButShippingGoesOn(t *testin
 		w.config.StateDir = w.TempDir()
 		a := w.start()
 		w.pass(30 * time.Second)
-		equal(w, "error", a.collector.saver.store.Close(), nil)
-		equal(w, "error", os.WriteFile(state.File(w.config.StateDir, false), nil, 0o600), nil)
+		expect.Equal(w, "error", a.collector.store.Close(), nil)
+		expect.Equal(w, "error", os.WriteFile(state.File(w.config.StateDir, false), nil, 0o600), nil)
 		rows := w.audit(3, 0, time.Second)
 		w.pass(time.Minute)
-		expectText(w, "the trouble", troubles(a), "^state cannot be saved: ")
+		expect.Text(w, "the trouble", troubles(a), "^state cannot be saved: ")
 		w.expect("sys_audit", rows)
 	})
 }
@@ -123,7 +128,7 @@ func TestStoppedAdapterIsUnreadyAndSaysWhy(t *testing.T) {
 		w.config.Password = "mistaken"
 		a := w.start()
 		w.pass(time.Minute)
-		expectText(w, "the trouble", troubles(a), "^the adapter has stopped: ServiceNow refused the login")
+		expect.Text(w, "the trouble", troubles(a), "^the adapter has stopped: ServiceNow refused the login")
 	})
 }
 
@@ -141,9 +146,9 @@ func TestWaitingOrGainingFeedIsReadyHoweverFarBehind(t *testing.T) {
 			a := w.start()
 			for range 20 {
 				w.pass(time.Minute)
-				equal(w, "troubles of a feed that is "+name, troubles(a), "")
+				expect.Equal(w, "troubles of a feed that is "+name, troubles(a), "")
 			}
-			equal(w, "far behind", scrapeMetrics(w, a)["lag_seconds sys_audit"] > farBehind.Seconds(), true)
+			expect.Equal(w, "far behind", scrapeMetrics(w, a)["lag_seconds sys_audit"] > farBehind.Seconds(), true)
 		})
 	}
 }
@@ -153,9 +158,9 @@ func TestProgressOfARangeRisesToOne(t *testing.T) {
 		w.config.Earliest, w.config.Latest = "now", "2000-01-01 00:10:00"
 		a := w.start()
 		w.pass(5*time.Minute + time.Second)
-		equal(w, "halfway", a.collector.Health().Progress, new(0.5))
-		equal(w, "error", a.Wait(), nil)
-		equal(w, "at the end", a.collector.Health().Progress, new(1.0))
+		expect.Equal(w, "halfway", a.collector.Health().Progress, new(0.5))
+		expect.Equal(w, "error", a.Wait(), nil)
+		expect.Equal(w, "at the end", a.collector.Health().Progress, new(1.0))
 	})
 }
 
@@ -180,7 +185,7 @@ func TestMetricsCountWhatHappened(t *testing.T) {
 		got := scrapeMetrics(w, a)
 		for key, want := range map[string]int{
 			"records_read_total sys_audit": 12, "records_acknowledged_total sys_audit": 12, "late_rows_total sys_audit": 2, "hidden_rows_total sys_audit": 1,
-			"failed_polls_total sys_audit": 1, "gaps_total sys_audit " + reasonRotated: 0, "lag_seconds sys_audit": 30,
+			"failed_polls_total sys_audit": 1, "gaps_total sys_audit " + delivery.TableRotated: 0, "lag_seconds sys_audit": 30,
 			"last_success_timestamp_seconds sys_audit": int(time.Now().Unix()) - 30, "request_duration_seconds sys_audit": 3,
 			"requests_total sys_audit 429": 1, "requests_total sys_audit 404": 1, "requests_total sys_audit 200": w.now.Stats().Requests - 2,
 			"throttled_seconds_total servicenow": 57, "throttled_seconds_total limacharlie": 0,
@@ -199,7 +204,7 @@ func TestHeartbeatIsOffByDefault(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.start()
 		w.pass(time.Hour)
-		equal(w, "events", w.cloud.Count(), 0)
+		expect.Equal(w, "events", w.cloud.Count(), 0)
 	})
 }
 
@@ -216,7 +221,7 @@ func TestHeartbeatCountsMatchTheTableOverRangesThatFollowOn(t *testing.T) {
 				rows = append(rows, w.audit(random.IntN(6), time.Duration(random.IntN(200))*time.Second, 0)...)
 			}
 			statuses := heardStatuses(w, "sys_audit")
-			equal(w, "statuses", len(statuses), 12)
+			expect.Equal(w, "statuses", len(statuses), 12)
 			for _, s := range statuses {
 				want := heardStatus{Adapter: "test", Feed: "sys_audit", Table: "sys_audit", State: "ok", Position: s.Position, From: from, To: s.To, Lag: min(s.Lag, 60)}
 				for _, row := range rows {
@@ -224,10 +229,10 @@ func TestHeartbeatCountsMatchTheTableOverRangesThatFollowOn(t *testing.T) {
 						want.Records++
 					}
 				}
-				equal(w, "status", s, want)
+				expect.Equal(w, "status", s, want)
 				from = s.To
 			}
-			equal(w, "the ranges keep up", w.now.Now().Sub(from) < 7*time.Minute, true)
+			expect.Equal(w, "the ranges keep up", w.now.Now().Sub(from) < 7*time.Minute, true)
 		})
 	}
 }
@@ -247,10 +252,10 @@ func TestHeartbeatTellsOfLateAndHiddenRowsAndOfAFailingFeed(t *testing.T) {
 		for _, s := range heardStatuses(w, "sys_audit") {
 			counts = append(counts, []int{s.Records, s.Late, s.Hidden})
 		}
-		equal(w, "records, late and hidden", counts, [][]int{{1, 0, 1}, {0, 2, 0}})
+		expect.Equal(w, "records, late and hidden", counts, [][]int{{1, 0, 1}, {0, 2, 0}})
 		failing := heardStatuses(w, "u_absent")[0]
-		expectText(w, "the status", failing.State+": "+failing.Error, "^failing: .*Invalid table")
-		equal(w, "a snapshot's status", heardStatuses(w, "whole")[0], heardStatus{Adapter: "test", Feed: "whole", Table: "sys_audit", State: "ok"})
+		expect.Text(w, "the status", failing.State+": "+failing.Error, "^failing: .*Invalid table")
+		expect.Equal(w, "a snapshot's status", heardStatuses(w, "whole")[0], heardStatus{Adapter: "test", Feed: "whole", Table: "sys_audit", State: "ok"})
 	})
 }
 
@@ -261,10 +266,10 @@ func TestAbsentPresetTableIsOneWarningUntilItAppears(t *testing.T) {
 		a := w.start()
 		w.pass(150 * time.Minute)
 		w.expect("sys_audit", rows)
-		equal(w, "warnings and errors", []int{w.said("WARN.*log_tampering"), w.said("ERROR")}, []int{1, 0})
-		equal(w, "troubles", troubles(a), "")
-		equal(w, "lag", scrapeMetrics(w, a)["lag_seconds log_tampering"], 0)
-		equal(w, "state", heardStatuses(w, "log_tampering")[0].State, "absent")
+		expect.Equal(w, "warnings and errors", []int{w.said("WARN.*log_tampering"), w.said("ERROR")}, []int{1, 0})
+		expect.Equal(w, "troubles", troubles(a), "")
+		expect.Equal(w, "lag", scrapeMetrics(w, a)["lag_seconds log_tampering"], 0)
+		expect.Equal(w, "state", heardStatuses(w, "log_tampering")[0].State, "absent")
 
 		row := w.now.Insert("protected_table_log", w.now.Now(), nil)
 		w.pass(time.Hour)
@@ -282,23 +287,23 @@ func TestFreeTierLosesNothingAndNamesLimaCharlieAsTheBottleneck(t *testing.T) {
 		}
 		a := w.start()
 		w.pass(4*time.Minute + time.Second)
-		expectText(w, "the trouble", troubles(a), "behind and not gaining: LimaCharlie is the bottleneck$")
+		expect.Text(w, "the trouble", troubles(a), "behind and not gaining: LimaCharlie is the bottleneck$")
 		w.expectLog("backing off.*LimaCharlie is the bottleneck")
 		w.pass(10 * time.Minute)
 		w.expect("sys_audit", rows)
-		equal(w, "troubles", troubles(a), "")
-		equal(w, "connections", len(w.cloud.Handshakes()), 1)
-		equal(w, "time throttled", scrapeMetrics(w, a)["throttled_seconds_total limacharlie"] > 0, true)
+		expect.Equal(w, "troubles", troubles(a), "")
+		expect.Equal(w, "connections", len(w.cloud.Handshakes()), 1)
+		expect.Equal(w, "time throttled", scrapeMetrics(w, a)["throttled_seconds_total limacharlie"] > 0, true)
 	})
 }
 
 func TestPresetWithoutAnyTableIsNotReady(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.config.Preset, w.config.Feeds = presetSecurity, []Feed{{Name: "sys_audit", Enabled: new(false)}, {Name: "secret_changes", Enabled: new(false)}}
+		w.config.Preset, w.config.Feeds = preset.Security, []Feed{{Name: "sys_audit", Enabled: new(false)}, {Name: "secret_changes", Enabled: new(false)}}
 		a := w.start()
 		w.pass(time.Minute)
-		equal(w, "troubles", troubles(a), noTables)
-		equal(w, "warnings about the table of three feeds", w.said("no such table.*table=sysevent"), 1)
+		expect.Equal(w, "troubles", troubles(a), inspect.NoTables)
+		expect.Equal(w, "warnings about the table of three feeds", w.said("no such table.*table=sysevent"), 1)
 	})
 }
 
@@ -311,9 +316,9 @@ func TestHeartbeatRangesFollowOnAcrossARestart(t *testing.T) {
 			w.stop(a)
 		}
 		statuses := heardStatuses(w, "sys_audit")
-		equal(w, "statuses", len(statuses), 4)
+		expect.Equal(w, "statuses", len(statuses), 4)
 		for i := range len(statuses) - 1 {
-			equal(w, "the start of a range", statuses[i+1].From, statuses[i].To)
+			expect.Equal(w, "the start of a range", statuses[i+1].From, statuses[i].To)
 		}
 	})
 }

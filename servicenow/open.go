@@ -3,36 +3,22 @@ package servicenow
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
-	"github.com/uspadapters/usp-adapters/internal/secret"
 	"github.com/uspadapters/usp-adapters/internal/state"
-	"github.com/uspadapters/usp-adapters/usp"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/inspect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/proof"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/watch"
 )
-
-// resolved returns a valid config with its references replaced by their values.
-func (c Config) resolved(ctx context.Context) (Config, error) {
-	if err := c.Validate(); err != nil {
-		return c, adapter.Mark(ErrConfig, err)
-	}
-	client := c.ClientOptions
-	if !c.usesCloud() { // So a preview needs no access to an installation key that it will not use.
-		c.ClientOptions = usp.Options{Identity: usp.Identity{OID: client.Identity.OID}, SensorSeedKey: client.SensorSeedKey}
-	}
-	c, err := secret.Resolve(ctx, c, organization(client))
-	if err != nil {
-		return c, err
-	}
-	return c, adapter.Mark(ErrConfig, c.Validate())
-}
-
-// organization says where the hive secrets of a config with these options are kept.
-func organization(o usp.Options) secret.Organization {
-	return secret.Organization{OID: o.Identity.OID, ProxyURL: o.Proxy.URL, ProxyUsername: o.Proxy.Username, ProxyPassword: string(o.Proxy.Password)}
-}
 
 // open prepares a collector, which is to take over from previous if that is not nil.
 func open(ctx context.Context, written Config, previous *collector) (*collector, error) {
@@ -41,91 +27,150 @@ func open(ctx context.Context, written Config, previous *collector) (*collector,
 	if err != nil {
 		return nil, err
 	}
-	c := resolved.expanded()
-	log := c.logger().With("adapter", c.Name)
-	for _, p := range resolved.advice() {
-		log.Warn(p.String())
+	config := resolved.expanded()
+	c := &collector{
+		config: &config, advice: resolved.advice(), log: config.logger().With("adapter", config.Name), metrics: metrics.New(),
+		began: began, previous: previous, lineage: newLineage(), rejections: delivery.NewRejections(),
+		running: make(chan struct{}), done: make(chan struct{}),
 	}
-	client, err := newClient(written, c, log)
-	if err != nil {
-		return nil, adapter.Mark(ErrConfig, err)
+	if previous != nil {
+		c.lineage = previous.lineage
 	}
-
-	co := &collector{
-		config: &c, log: log, client: client, began: began, previous: previous,
-		notices: &ledger{}, rejections: &rejections{noted: make(chan struct{}, 1)}, done: make(chan struct{}),
-	}
-	co.reading, co.stopReading = context.WithCancelCause(context.Background())
-	co.draining, co.stopDraining = context.WithCancel(context.Background())
-	ahead := make(chan struct{}, 3*c.MaxConcurrentRequests)
-	absentTables := &sync.Map{}
-	for _, spec := range c.Feeds {
-		if !spec.enabled() {
-			continue
-		}
-		f := &feed{
-			Feed: spec, config: &c, key: c.stateKey(spec.Name), optional: c.isPreset(spec), absentTables: absentTables,
-			reader: newReader(client, spec), clock: client.clock, ahead: ahead,
-			meters: client.meters.feed(spec.Name), log: log.With("feed", spec.Name), said: map[string]time.Time{},
-		}
-		f.ledger = &ledger{onAck: func(n int) { f.meters.acked.Add(float64(n)) }}
-		co.feeds = append(co.feeds, f)
-	}
-
-	// A past range neither reads nor moves the live feeds' state.
-	if positioned := co.positioned(); c.StateDir != "" && c.Latest == "" && len(positioned) > 0 {
-		co.saver, err = openSaver(&c, positioned, previous, log)
-	} else {
-		for _, f := range positioned {
-			if old := previous.feed(f.key); old != nil && c.Latest == "" {
-				err = errors.Join(err, f.accepts(old.ledger.position().Position))
-			}
-		}
-	}
-	if err != nil {
+	if c.clientOptions, err = config.clientOptions(written); err != nil {
 		return nil, err
 	}
-	return co, nil
-}
+	c.clientOptions.Budget, c.clientOptions.Observer, c.clientOptions.Log = c.lineage.budget, c.metrics, c.log
+	c.client = tableapi.New(c.clientOptions)
 
-// positioned returns the feeds that follow a time column.
-func (co *collector) positioned() []*feed {
-	return slices.DeleteFunc(slices.Clone(co.feeds), func(f *feed) bool { return f.Snapshot })
-}
-
-// restore gives each feed its position, and saves those that are new before anything ships.
-func (co *collector) restore() error {
-	for _, f := range co.positioned() {
-		var saved *state.Position
-		if old := co.previous.feed(f.key); co.saver != nil {
-			var err error
-			if saved, err = co.saver.store.Load(f.key, func(v state.Version) { f.seen.add(v) }); err != nil {
-				return adapter.Mark(ErrConfig, err)
-			}
-		} else if old != nil && co.config.Latest == "" {
-			saved, f.seen = old.bequeath()
-		}
-		f.begin(saved, co.began)
+	if err := c.openStore(); err != nil {
+		return nil, err
 	}
-	for _, f := range co.feeds {
-		if old := co.previous.namesake(f.key); old != nil && !co.config.bounded() {
+	findings := inspect.Preflight(ctx, c.describe(), c.store, inspect.ForStart)
+	if err := inspect.Refusal(findings); err != nil {
+		return nil, errors.Join(err, c.closeStore())
+	}
+	for _, f := range findings {
+		c.log.Warn(f.Sentence())
+	}
+	c.reading, c.stopReading = context.WithCancelCause(context.Background())
+	c.draining, c.stopDraining = context.WithCancel(context.Background())
+	return c, nil
+}
+
+// buildFeeds gives each feed its kind and its position. The previous collector has stopped.
+func (c *collector) buildFeeds(sink Sink) error {
+	source := reader.NewSource(c.client, c.config.MaxConcurrentRequests)
+	directory := transform.NewDirectory(source, c.log)
+	absentTables := &sync.Map{}
+	for _, settings := range c.config.activeFeeds() {
+		_, isPreset := c.config.presetFeed(settings)
+		f := &feed{
+			settings: settings, config: c.config, key: c.config.stateKey(settings.Name), log: c.log.With("feed", settings.Name),
+			isOptional: isPreset, absentTables: absentTables, caughtUp: make(chan struct{}),
+		}
+		stage, _ := settings.transforms() // Validate has compiled them.
+		if *settings.Context {
+			stage.Directory = directory
+		}
+		var err error
+		switch {
+		case settings.Snapshot:
+			f.outlet = c.newOutlet(f, sink, stage, nil)
+			f.kind = &snapshot{reader: source.Reader(settings.spec()), outlet: f.outlet}
+		case settings.Watch:
+			err = c.buildWatch(f, sink, stage, source)
+		default:
+			err = c.buildTail(f, sink, stage, source)
+		}
+		if err != nil {
+			return adapter.Mark(ErrConfig, err)
+		}
+		if old := c.previous.namesake(f.key); old != nil && !c.config.bounded() {
 			f.takeOver(old)
 		}
-	}
-	co.previous = nil
-	if co.saver != nil {
-		co.saver.warnOfOrphans()
-		_ = co.saver.save() // A full disk stops nothing, and save has said so.
+		c.feeds = append(c.feeds, f)
 	}
 	return nil
 }
 
-func cloudError(err error) error {
-	switch {
-	case errors.Is(err, usp.ErrIdentity), errors.Is(err, usp.ErrProxyLogin):
-		return adapter.Mark(ErrCredentials, err)
-	case errors.Is(err, usp.ErrOptions):
-		return adapter.Mark(ErrConfig, err)
+// newOutlet returns an outlet whose ledger records its progress in store, unless that is nil.
+func (c *collector) newOutlet(f *feed, sink Sink, stage transform.Stage, store *state.Store) *outlet.Outlet {
+	meters := c.metrics.Feed(f.settings.Name, delivery.GapReasons, delivery.MismatchReasons)
+	ledger := delivery.NewLedger(delivery.Options{Sink: sink, Store: store, Key: f.key, OnAck: func(n int) { meters.Acked.Add(float64(n)) }})
+	c.rejections.Watch(f.settings.Name, ledger)
+	return &outlet.Outlet{
+		Adapter: c.config.Name, Feed: f.settings.Name, Table: f.settings.Table,
+		Ledger: ledger, Stage: stage.OrNil(), Clock: c.client.Clock(), Metrics: meters, Log: f.log,
 	}
-	return err
+}
+
+func (c *collector) buildTail(f *feed, sink Sink, stage transform.Stage, source *reader.Source) error {
+	config, settings, spec := c.config, f.settings, f.settings.spec()
+	var file *state.Store
+	if config.keepsStateFile() {
+		file = c.store
+	}
+	f.outlet = c.newOutlet(f, sink, stage, file)
+	t := &tail{
+		tailSettings: tailSettings{
+			lag: config.CheckpointLag, lateWindow: *config.LateWindow, maxPages: *settings.MaxPages,
+			lookBackTime: max(time.Second, min(settings.PollInterval, time.Minute)),
+		},
+		reader: source.Reader(spec), outlet: f.outlet,
+		probe: tailProbe{arbiter: source.Arbiter(spec), hasSoundColumns: f.isOptional && settings.hasPlatformKeys()},
+		start: tailStart{
+			began: c.began, hasEarliest: config.Earliest != "" || config.Latest != "", isOnce: config.Once,
+			identity:      state.Position{Table: settings.Table, TimeField: settings.TimestampField, Filter: settings.identity()},
+			keepsReceipts: file != nil && settings.canBeRechecked(),
+			onRange:       func(run when.Range) { f.status.change(func(s *feedState) { s.run = run }); c.sampleLag(f) },
+		},
+	}
+	f.kind = t
+	t.start.earliest, _ = config.earliest() // Validate has parsed both.
+	if config.Latest != "" {
+		latest, _ := when.ParseMoment(config.Latest)
+		t.start.latest = &latest
+	}
+	if file != nil && settings.recheckWindow() > 0 {
+		t.keepLosses = func(losses []state.Loss) { file.Amend(f.key, nil, losses) }
+		c.rechecks = append(c.rechecks, &rechecks{
+			feed: f, lastFinished: c.metrics.LastRecheck(settings.Name),
+			rechecker: &proof.Rechecker{
+				Reader: source.Reader(spec), Outlet: c.newOutlet(f, sink, stage, nil),
+				Store: file, Key: f.key, Filter: settings.identity(), Window: settings.recheckWindow(),
+			},
+		})
+	}
+
+	saved, err := c.loadPosition(f.key, t)
+	if err != nil {
+		return err
+	}
+	t.begin(saved)
+	f.isOptional = f.isOptional && !t.at.TableRead
+	if c.store != nil && file == nil { // So that the next config's preflight sees what the position is in.
+		c.store.Record(state.Update{Key: f.key, Position: t.at.Position, Replace: true})
+	}
+	return nil
+}
+
+func (c *collector) buildWatch(f *feed, sink Sink, stage transform.Stage, source *reader.Source) error {
+	redactor := stage.Redactor
+	stage.Redactor = nil // The watch redacts before it compares.
+	f.outlet = c.newOutlet(f, sink, stage, nil)
+	options := watch.Options{
+		Source: source, Spec: f.settings.spec(), Redactor: redactor, Outlet: f.outlet, Store: c.store, Key: f.key,
+		Identity: f.settings.identity(), Lag: c.config.CheckpointLag, Lateness: c.config.CheckpointLag + *c.config.LateWindow,
+	}
+	asTail, errTail := c.store.Load(f.key, func(state.Version) {})
+	if asTail != nil && asTail.Table == f.settings.Table && asTail.TableRead && !asTail.Reset {
+		options.ShipSince = asTail.Head // The feed was a tail, and leaves no gap by becoming a watch.
+	}
+	saved, errWatch := c.store.Watch(f.key)
+	f.isOptional = f.isOptional && options.ShipSince == 0 && (saved == nil || !saved.Watch.Learned)
+	f.kind = &watcher{
+		options: options, pollInterval: f.settings.PollInterval, compareInterval: f.settings.CompareInterval,
+		owesComparison: c.config.Once, lastCompared: c.metrics.LastRecheck(f.settings.Name),
+	}
+	return errors.Join(errTail, errWatch)
 }

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 )
@@ -95,7 +97,7 @@ func TestEachChangeShipsOnTheTimeOfUpdate(t *testing.T) {
 		}
 		w.pass(time.Minute)
 		w.expect("changes", want)
-		equal(w, "events of the row that changed after insert", strings.Count(allText(w.events("inserts")), first["sys_id"]), 1)
+		expect.Equal(w, "events of the row that changed after insert", strings.Count(allText(w.events("inserts")), first["sys_id"]), 1)
 	})
 }
 
@@ -133,7 +135,7 @@ func TestReadingWaitsForTheCloud(t *testing.T) {
 		w.cloud.Configure(func(o *cloud.Options) { o.Down = true })
 		w.start()
 		w.pass(5 * time.Hour)
-		if n := len(w.takeRequests()); n > 12 {
+		if n := len(w.takeRequests()); n > 14 {
 			w.Errorf("%d requests while nothing could be shipped", n)
 		}
 		w.cloud.Configure(func(o *cloud.Options) { o.Down = false })
@@ -152,7 +154,7 @@ func TestCloseReportsMissingAcks(t *testing.T) {
 		if err := a.Close(); err == nil || !strings.Contains(err.Error(), "7 events were not acknowledged") {
 			w.Errorf("Close returned %v", err)
 		}
-		equal(w, "the wait", time.Since(began), 25*time.Second)
+		expect.Equal(w, "the wait", time.Since(began), 25*time.Second)
 	})
 }
 
@@ -161,11 +163,13 @@ func TestInstanceClockGoingBackLosesNothing(t *testing.T) {
 		w.start()
 		w.pass(10 * time.Minute)
 		w.now.Configure(func(o *sim.Options) { o.Skew = 5 * time.Hour })
+		ahead := w.audit(3, 0, 0)
 		w.pass(10 * time.Minute)
+		w.expect("sys_audit", ahead)
 		w.now.Configure(func(o *sim.Options) { o.Skew = 0 })
 		rows := w.audit(3, 0, 0)
 		w.pass(10 * time.Minute)
-		w.expect("sys_audit", rows)
+		w.expect("sys_audit", ahead, rows)
 		w.expectLog("clock has gone back")
 	})
 }

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/state"
@@ -49,9 +51,9 @@ func newHistory(w *world, seed uint64) *history {
 	c := &w.config
 	c.StateDir, c.PageSize, c.MaxConcurrentRequests = w.TempDir(), pick(h.random, 1, 3, 10, 50), pick(h.random, 1, 2, 4)
 	c.CheckpointLag, c.LateWindow = pick(h.random, 20*time.Second, 5*time.Minute), new(pick(h.random, 0, 10*time.Minute))
-	c.Feeds = []Feed{{Table: "t", MaxPages: new(pick(h.random, 1, 3, -1)), TimestampField: pick(h.random, createdOn, "sys_updated_on")}}
+	c.Feeds = []Feed{{Table: "t", MaxPages: new(pick(h.random, 1, 3, -1)), TimestampField: pick(h.random, table.CreatedOn, "sys_updated_on")}}
 	h.lateness = c.CheckpointLag + *c.LateWindow
-	w.now.CreateTable("t", "sys_updated_on", modCount)
+	w.now.CreateTable("t", "sys_updated_on", table.ModCount)
 	w.now.Configure(func(o *sim.Options) {
 		o.Skew, o.MaxLimit = pick(h.random, 0, 90*time.Minute, -7*time.Minute), pick(h.random, 0, 0, 2)
 		o.Latency = func(int) time.Duration { return 70 * time.Millisecond }
@@ -113,11 +115,11 @@ func (h *history) changeRows(r *rand.Rand, n int) {
 	switch action := r.IntN(10); {
 	case action < 2:
 		for range n {
-			h.ids = append(h.ids, h.now.InsertHidden("t", at, sim.Row{modCount: "0"})["sys_id"])
+			h.ids = append(h.ids, h.now.InsertHidden("t", at, sim.Row{table.ModCount: "0"})["sys_id"])
 		}
 	case action < 8 || len(h.ids) == 0:
 		for range n {
-			fields := sim.Row{modCount: "0"}
+			fields := sim.Row{table.ModCount: "0"}
 			if r.IntN(10) == 0 {
 				fields["sys_id"] = fmt.Sprintf("Odd id^%d", len(h.ids))
 			}
@@ -163,7 +165,7 @@ func (h *history) restart() {
 
 func (h *history) judge() {
 	version := func(id, count any) string {
-		if h.config.Feeds[0].TimestampField == createdOn {
+		if h.config.Feeds[0].TimestampField == table.CreatedOn {
 			count = nil
 		}
 		return fmt.Sprint(id, " ", count)
@@ -173,14 +175,14 @@ func (h *history) judge() {
 		if !h.existed[fmt.Sprint(e.Record)] {
 			h.Fatalf("no row was ever %v", e.Record)
 		}
-		v := version(e.Record["sys_id"], e.Record[modCount])
+		v := version(e.Record["sys_id"], e.Record[table.ModCount])
 		if first, repeated := numbers[v]; repeated && first != e.Seq && !h.killed {
 			h.Fatalf("%v was shipped twice, and not as a replay", e.Record)
 		}
 		numbers[v] = e.Seq
 	}
 	for _, row := range h.due {
-		if _, ok := numbers[version(row["sys_id"], row[modCount])]; !ok {
+		if _, ok := numbers[version(row["sys_id"], row[table.ModCount])]; !ok {
 			h.Fatalf("%v was lost, with %+v", row, h.config.expanded().Feeds[0])
 		}
 	}

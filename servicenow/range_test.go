@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/state"
 )
@@ -102,8 +104,8 @@ func TestRangeRunsBesideTheServiceAndLeavesItsStateAlone(t *testing.T) {
 		w.config.Latest = "now"
 		runToEnd(w)
 		after, errAfter := os.ReadFile(state.File(w.config.StateDir, false))
-		equal(w, "error", errors.Join(errBefore, errAfter), nil)
-		equal(w, "the state is as it was", string(before) == string(after), true)
+		expect.Equal(w, "error", errors.Join(errBefore, errAfter), nil)
+		expect.Equal(w, "the state is as it was", string(before) == string(after), true)
 		w.expect("sys_audit", recent, old, old, recent)
 	})
 }
@@ -172,7 +174,7 @@ func TestRowThatChangesDuringTheProbeDoesNotEndARun(t *testing.T) {
 			}
 			return nil
 		})
-		equal(w, "the outcome", w.start().Wait(), nil)
-		equal(w, "records", w.cloud.Count(), 1)
+		expect.Equal(w, "the outcome", w.start().Wait(), nil)
+		expect.Equal(w, "records", w.cloud.Count(), 1)
 	})
 }

@@ -8,6 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
+
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/state"
@@ -51,7 +54,7 @@ func TestSavedPositionFollowsAcksWithinASecond(t *testing.T) {
 		})
 		a := w.start()
 		w.pass(time.Second)
-		head := stamp(w.savedPosition().Head)
+		head := query.Stamp(w.savedPosition().Head)
 		if head > rows[45]["sys_created_on"] || head < rows[35]["sys_created_on"] {
 			w.Errorf("the saved position is %s, and the first record without an ack is of %s", head, rows[45]["sys_created_on"])
 		}
@@ -73,7 +76,7 @@ func TestCheckpointIsTheInstanceClockLessTheLag(t *testing.T) {
 		polled := w.now.Now()
 		w.start()
 		w.pass(time.Second)
-		equal(w, "checkpoint", w.savedPosition().Checkpoint, polled.Add(-5*time.Minute).Unix())
+		expect.Equal(w, "checkpoint", w.savedPosition().Checkpoint, polled.Add(-5*time.Minute).Unix())
 	})
 }
 
@@ -138,7 +141,7 @@ func TestAdaptersShareAFolderButNotAPosition(t *testing.T) {
 
 func TestEverySpellingOfAnInstanceHasOneState(t *testing.T) {
 	for _, c := range []Config{{Instance: "Example"}, {Instance: "example.service-now.com"}, {BaseURL: "https://EXAMPLE.service-now.com:443/"}} {
-		equal(t, "host", c.stateKey("f").Host, "example.service-now.com")
+		expect.Equal(t, "host", c.stateKey("f").Host, "example.service-now.com")
 	}
 }
 

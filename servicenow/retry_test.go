@@ -1,9 +1,11 @@
 package servicenow
 
 import (
-	"net/http"
 	"testing"
 	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 )
@@ -60,24 +62,14 @@ func TestRetryKeysSetTheAttemptsAndWaitsOfAPoll(t *testing.T) {
 
 func TestRetryAfterHoldsBackEveryFeed(t *testing.T) {
 	inWorld(t, func(w *world) {
-		signInBy(w, authBasic)
+		signInBy(w, tableapi.AuthBasic)
 		rows := w.audit(3, time.Minute, time.Second)
 		w.spoil(func(sim.Request) sim.Fault { return sim.RateLimit(10 * time.Minute) })
 		w.start()
 		w.pass(10*time.Minute - time.Second)
-		equal(w, "requests", len(w.takeRequests()), 1)
+		expect.Equal(w, "requests", len(w.takeRequests()), 1)
 		w.spoil(nil)
 		w.pass(time.Minute)
 		expectInEveryFeed(w, rows)
 	})
-}
-
-func TestRetryAfterIsSecondsOrADateAndAtMostAnHour(t *testing.T) {
-	for text, want := range map[string]time.Duration{
-		"90": 90 * time.Second, "0.5": time.Second / 2, "1e30": time.Hour, "": 0, "-1": 0, "NaN": 0, "soon": 0,
-		"Thu, 11 Jun 2026 09:02:00 GMT": 2 * time.Minute, "Fri, 12 Jun 2026 09:00:00 GMT": time.Hour,
-	} {
-		header := http.Header{"Retry-After": {text}, "Date": {"Thu, 11 Jun 2026 09:00:00 GMT"}}
-		equal(t, "Retry-After: "+text, retryPolicy{honorRetryAfter: true}.retryAfter(header), want)
-	}
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/state"
@@ -37,7 +39,8 @@ func TestScaleCatchUpKeepsTheRequestSlotsBusy(t *testing.T) {
 		allowedRequests int
 	}{
 		{"even", 1, 40_000, 6 * time.Hour, 540 * time.Millisecond, 8900 * time.Millisecond, 55},
-		{"bursts", 8, 5000, 45 * time.Minute, 2 * time.Millisecond, 12 * time.Second, 80},
+		// Two seconds fill a page exactly, which looks like a count of the page alone and takes a request to rule out.
+		{"bursts", 8, 5000, 45 * time.Minute, 2 * time.Millisecond, 12 * time.Second, 110},
 		{"sparse year", 1, 2000, 8760 * time.Hour, 8760 * time.Hour / 2000, 2 * time.Second, 15},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -122,13 +125,13 @@ func TestScaleMemoryGoroutinesAndStateLevelOff(t *testing.T) {
 			}
 			now := reading{int(memory.HeapAlloc), int(info.Size()), runtime.NumGoroutine()}
 			w.Logf("hour %d: heap %.1f MiB, state file %.1f MiB, %d goroutines", hour, float64(now.heap)/(1<<20), float64(now.file)/(1<<20), now.goroutines)
-			if hour <= 3 {
+			if hour <= 3 { // Receipts add a kilobyte an hour, and the file grows by doubling.
 				full = now
-			} else if now.heap > full.heap+full.heap/10+1<<19 || now.file > full.file || now.goroutines > full.goroutines+8 {
+			} else if now.heap > full.heap+full.heap/10+1<<19 || now.file > 2*full.file || now.goroutines > full.goroutines+8 {
 				w.Fatalf("it has grown from %+v to %+v", full, now)
 			}
 		}
-		equal(w, "records", w.cloud.Count(), perSecond*hours*3600)
+		expect.Equal(w, "records", w.cloud.Count(), perSecond*hours*3600)
 	})
 }
 

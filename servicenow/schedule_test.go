@@ -4,32 +4,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 )
-
-func TestCronIsUTCUnlessItNamesAZone(t *testing.T) {
-	now := time.Date(2026, 3, 7, 17, 1, 0, 0, time.FixedZone("host", 5*60*60)) // A Saturday; New York's clocks go forward that night.
-	for expression, want := range map[string]string{
-		"*/5 * * * *":                        "2026-03-07 12:05:00",
-		" 0 14 * * * ":                       "2026-03-07 14:00:00",
-		"30 * * * * *":                       "2026-03-07 12:01:30",
-		"@daily":                             "2026-03-08 00:00:00",
-		"0 0 20 * MON":                       "2026-03-09 00:00:00",
-		"CRON_TZ=Asia/Tokyo 0 9 * * *":       "2026-03-08 00:00:00",
-		"CRON_TZ=America/New_York 0 6 * * *": "2026-03-08 10:00:00",
-		"CRON_TZ=America/New_York 0 2 * * *": "2026-03-08 07:00:00",
-		"CRON_TZ=Nowhere/Land 0 9 * * *":     "refused",
-		"CRON_TZ=UTC":                        "refused",
-		"* * *":                              "refused",
-		"0 0 31 4 *":                         "refused",
-	} {
-		got := "refused"
-		if next, err := parseSchedule(expression, 0); err == nil {
-			got = sim.Stamp(next(now))
-		}
-		equal(t, expression, got, want)
-	}
-}
 
 func TestFeedsScheduleOrIntervalReplacesTheAdapters(t *testing.T) {
 	for _, tt := range []struct {
@@ -55,7 +33,7 @@ func TestFeedsScheduleOrIntervalReplacesTheAdapters(t *testing.T) {
 				rows := w.audit(1, 0, 0)
 				w.pass(20 * time.Minute)
 				w.expect("sys_audit", rows)
-				equal(w, "arrival", w.events("sys_audit")[0].Arrived.UTC().Format("15:04"), tt.want)
+				expect.Equal(w, "arrival", w.events("sys_audit")[0].Arrived.UTC().Format("15:04"), tt.want)
 			})
 		})
 	}
@@ -67,7 +45,7 @@ func TestRareScheduleLosesNothingBetweenRuns(t *testing.T) {
 		rows := w.audit(36, 10*time.Minute, 10*time.Minute)
 		w.start()
 		w.pass(3*time.Hour - time.Second)
-		equal(w, "requests before the first run", len(w.takeRequests()), 0)
+		expect.Equal(w, "requests before the first run", len(w.takeRequests()), 0)
 		w.pass(3*time.Hour + time.Minute)
 		w.expect("sys_audit", rows)
 	})
@@ -89,7 +67,7 @@ func TestFeedsPageSizeReplacesTheAdapters(t *testing.T) {
 		for _, r := range w.takeRequests() {
 			largest[r.Table] = max(largest[r.Table], r.Rows)
 		}
-		equal(w, "largest pages", largest, map[string]int{"sys_audit": 7, "incident": 3})
+		expect.Equal(w, "largest pages", largest, map[string]int{"sys_audit": 7, "incident": 3})
 	})
 }
 
@@ -97,15 +75,15 @@ func TestSlowRunSkipsTheTimesThatPassDuringIt(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.config.Feeds = []Feed{{Table: "sys_audit", Snapshot: true, Schedule: "* * * * *"}}
 		w.audit(1, time.Minute, 0)
-		w.spoil(func(sim.Request) sim.Fault { time.Sleep(90 * time.Second); return nil })
+		w.spoil(func(sim.Request) sim.Fault { time.Sleep(45 * time.Second); return nil }) // A run is the page, and a look beyond it.
 		w.start()
 		w.pass(7*time.Minute - time.Second)
-		equal(w, "requests at once", w.now.Stats().MostAtOnce, 1)
-		equal(w, "runs", len(w.events("sys_audit")), 3)
+		expect.Equal(w, "requests at once", w.now.Stats().MostAtOnce, 1)
+		expect.Equal(w, "runs", len(w.events("sys_audit")), 3)
 		var asked []string
 		for _, r := range w.takeRequests() {
 			asked = append(asked, r.Time.Format(time.TimeOnly))
 		}
-		equal(w, "requests", asked, []string{"00:01:00", "00:03:00", "00:05:00"})
+		expect.Equal(w, "requests", asked, []string{"00:01:00", "00:01:45", "00:03:00", "00:03:45", "00:05:00", "00:05:45"})
 	})
 }

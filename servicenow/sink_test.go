@@ -10,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -76,18 +79,18 @@ func TestStdoutGetsJSONLinesAndStderrTheLog(t *testing.T) {
 			w.now.Insert("sys_audit", w.now.Now().Add(-time.Minute), sim.Row{"sys_id": "a", "note": "two\nlines, \"ü\""})
 			w.now.Configure(func(o *sim.Options) { o.AllowAnonymous = true })
 			w.config = Config{
-				BaseURL: w.config.BaseURL, Name: "test", Auth: authNone, Output: "stdout", Latest: "now", LogLevel: tt.level, LogFormat: tt.format,
+				BaseURL: w.config.BaseURL, Name: "test", Auth: tableapi.AuthNone, Output: "stdout", Latest: "now", LogLevel: tt.level, LogFormat: tt.format,
 				Feeds: []Feed{{Name: `the "audit"`, Table: "sys_audit"}},
 			}
 			runToEnd(w)
-			expectText(w, "standard output", stdout(), `^\{.*\}\n$`)
+			expect.Text(w, "standard output", stdout(), `^\{.*\}\n$`)
 			var line map[string]any
-			equal(w, "error", json.Unmarshal([]byte(stdout()), &line), nil)
-			equal(w, "line", line, map[string]any{
+			expect.Equal(w, "error", json.Unmarshal([]byte(stdout()), &line), nil)
+			expect.Equal(w, "line", line, map[string]any{
 				"event_type": `the "audit"`, "time": "1999-12-31T23:59:00Z",
 				"record": map[string]any{"sys_id": "a", "sys_created_on": "1999-12-31 23:59:00", "note": "two\nlines, \"ü\""},
 			})
-			expectText(w, "standard error", stderr(), tt.want)
+			expect.Text(w, "standard error", stderr(), tt.want)
 		})
 	}
 }
@@ -99,8 +102,8 @@ func TestPreviewKeepsPositionsOfItsOwn(t *testing.T) {
 		w.config.StateDir, w.config.Once, w.config.Output = w.TempDir(), true, "stdout"
 		runToEnd(w)
 		runToEnd(w)
-		expectText(w, "standard output", stdout(), `^(\{.*\}\n){3}$`)
-		equal(w, "handshakes", len(w.cloud.Handshakes()), 0)
+		expect.Text(w, "standard output", stdout(), `^(\{.*\}\n){3}$`)
+		expect.Equal(w, "handshakes", len(w.cloud.Handshakes()), 0)
 		w.config.Output = "limacharlie"
 		runToEnd(w)
 		w.expect("sys_audit", rows)
@@ -122,7 +125,7 @@ func TestClosedPipeEndsARunQuietlyButOtherWriteErrorsDoNot(t *testing.T) {
 			w.audit(3, time.Minute, time.Second)
 			w.config.Output = "stdout"
 			if err := w.start().Wait(); pipe {
-				equal(w, "error", err, nil)
+				expect.Equal(w, "error", err, nil)
 			} else {
 				expectFailure(w, err, "write to standard output")
 			}
@@ -155,13 +158,13 @@ func TestWhatASinkDidNotAcknowledgeGoesToTheNextRun(t *testing.T) {
 				a := w.start()
 				w.pass(time.Minute)
 				if err := a.Close(); tt.want == "" {
-					equal(w, "error", err, nil)
+					expect.Equal(w, "error", err, nil)
 				} else {
 					expectFailure(w, err, tt.want)
-					equal(w, "wraps the sink's error", errors.Is(err, errFull), name == "failing")
+					expect.Equal(w, "wraps the sink's error", errors.Is(err, errFull), name == "failing")
 				}
 				taken := tt.sink.taken()
-				if len(taken) == 0 || len(taken) > maxParcels*10 {
+				if len(taken) == 0 || len(taken) > 2*10 {
 					w.Fatalf("the sink was handed %d records", len(taken))
 				}
 				if w.config.Sink, w.config.Once = nil, true; !tt.sink.mute {
@@ -180,6 +183,6 @@ func TestSlowSinkGetsEveryRecordInOrder(t *testing.T) {
 		rows := w.audit(100, 10*time.Minute, time.Second)
 		w.config.Sink, w.config.ClientOptions, w.config.PageSize, w.config.Latest = sink, usp.Options{}, 10, "now"
 		runToEnd(w)
-		equal(w, "records", sink.taken(), rows)
+		expect.Equal(w, "records", sink.taken(), rows)
 	})
 }

@@ -1,79 +1,105 @@
 package servicenow
 
 import (
-	"cmp"
 	"context"
+	"slices"
 	"time"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
-// wholeTable stands for the rows of a snapshot, which has no time column. They
-// are read as if they all shared one second, and so in order of id.
-var wholeTable = slice{from: 0, to: 1}
-
-// sorted reports whether a snapshot is in some order other than that of its ids.
-// Such an order cannot be sought in: references sort by label but compare by id.
-func (r *reader) sorted() bool {
-	return r.feed.Snapshot && !r.byID && (r.feed.descending() || r.feed.SortBy != "" && r.feed.SortBy != r.feed.IDField)
+// snapshot is the kind of feed that ships the whole filtered table on each run.
+type snapshot struct {
+	reader *reader.Reader
+	outlet *outlet.Outlet
+	run    snapshotRun
 }
 
-func (r *reader) sortTerm() string {
-	column := cmp.Or(r.feed.SortBy, r.feed.IDField)
-	if r.feed.descending() {
-		return "ORDERBYDESC" + column
-	}
-	return "ORDERBY" + column
+// snapshotRun is a snapshot that is under way. It outlives a swap.
+type snapshotRun struct {
+	began      time.Time // the time of its events; zero until its first page
+	isUnderWay bool
+	rest       []reader.Slice
+	taken      map[uint64]struct{} // what it has shipped, if it is sorted
+	isPaged    bool                // it has taken more than one page
+	leftovers  []delivery.Batch    // that the feed of a replaced config got no acks for
 }
 
-// snapshot ships the whole filtered table, going on from where a failed poll stopped.
-func (f *feed) snapshot(ctx context.Context) error {
-	if f.snapshotAt.IsZero() {
-		f.snapshotAt, f.resume = f.clock.now(), &bookmark{slice: wholeTable}
-		if f.reader.sorted() {
-			f.taken = map[uint64]struct{}{}
+// poll goes on from where a failed poll stopped.
+func (s *snapshot) poll(ctx context.Context, _ bool) (result pollResult, err error) {
+	for ; len(s.run.leftovers) > 0; s.run.leftovers = s.run.leftovers[1:] {
+		if err := s.outlet.Ledger.Send(ctx, s.run.leftovers[0]); err != nil {
+			return result, err
+		}
+		if len(s.run.leftovers) == 1 && !s.run.isUnderWay { // That was all that the last run lacked.
+			s.run.leftovers = nil
+			return pollResult{foundRows: true, isAtEnd: true}, nil
 		}
 	}
-	if f.resume != nil {
-		s := f.newScan(selection{view: f.reader.records}, 0)
-		_, err := s.run(ctx, []slice{f.resume.slice}, func(p piece) error {
-			if !f.calibrated { // This page may be the first to show the instance's clock.
-				f.snapshotAt, f.calibrated = f.clock.now(), true
-			}
-			if err := f.ship(ctx, p, false); err != nil {
-				return err
-			}
-			if f.resume = nil; len(p.rest) > 0 {
-				f.resume, f.paged = &bookmark{slice: p.rest[0]}, true
-			}
-			return nil
-		})
-		if f.noteHidden(s.hidden); err != nil {
+	isSorted := s.reader.HasOwnOrder()
+	if !s.run.isUnderWay {
+		s.run = snapshotRun{isUnderWay: true, rest: reader.Whole(reader.WholeTable)}
+		if isSorted {
+			s.run.taken = map[uint64]struct{}{}
+		}
+	}
+	ctx = tableapi.WithPriority(ctx, tableapi.Backlog)
+	read, err := s.reader.Read(ctx, reader.Selection{Sorted: isSorted}, s.run.rest, func(p reader.Piece) error {
+		if err := s.ship(ctx, p); err != nil {
 			return err
 		}
+		s.run.rest = p.Rest
+		s.run.isPaged = s.run.isPaged || len(p.Rest) > 0
+		result.madeProgress = true
+		return nil
+	})
+	s.outlet.NoteHidden(reader.RowsIn(read.Hidden))
+	if err == nil && isSorted && s.run.isPaged {
+		err = s.shipMissed(ctx)
 	}
-	if f.reader.sorted() && f.paged {
-		if err := f.completeSnapshot(ctx); err != nil {
-			return err
-		}
+	if err != nil {
+		return result, err
 	}
-	f.snapshotAt, f.taken, f.paged, f.seen = time.Time{}, nil, false, window{}
+	s.run = snapshotRun{}
+	return pollResult{madeProgress: true, foundRows: true, isAtEnd: true}, nil
+}
+
+func (s *snapshot) isTaken(digest uint64) bool {
+	_, ok := s.run.taken[digest]
+	return ok
+}
+
+func (s *snapshot) ship(ctx context.Context, p reader.Piece) error {
+	if s.run.began.IsZero() { // The first page has shown the instance's clock.
+		s.run.began = s.reader.Clock().Claimed()
+	}
+	rows := slices.DeleteFunc(slices.Clone(p.Rows), func(row record.Row) bool { return s.isTaken(row.Digest) })
+	if err := s.outlet.Ship(ctx, outlet.Shipment{Piece: p, Rows: rows, Time: s.run.began}); err != nil {
+		return err
+	}
+	for i := 0; s.run.taken != nil && i < len(rows); i++ {
+		s.run.taken[rows[i].Digest] = struct{}{}
+	}
 	return nil
 }
 
-// completeSnapshot ships the rows that a sorted pass missed. That pass goes by
-// offset, and a row whose sort column changes meanwhile can jump over it.
-func (f *feed) completeSnapshot(ctx context.Context) error {
-	f.reader.byID = true
-	defer func() { f.reader.byID = false }()
-	shipped := func(s sighting) bool { _, ok := f.taken[s.Digest]; return ok }
-	_, err := f.newScan(selection{view: f.reader.keys}, 0).run(ctx, []slice{wholeTable}, func(p piece) error {
-		defer p.release()
-		var missing []sighting
-		for _, r := range p.rows {
-			if s := (sighting{r.Version, string(p.id(r))}); r.hasID() && !shipped(s) {
-				missing = append(missing, s)
+// shipMissed ships the rows that a sorted pass missed. That pass goes by offset,
+// so a row jumps over it if its sort column changes, or if rows before it are deleted.
+func (s *snapshot) shipMissed(ctx context.Context) error {
+	isMissed := func(key reader.Key) bool { return !s.isTaken(key.Digest) }
+	_, err := s.reader.Read(ctx, reader.Selection{Keys: true, Wide: true}, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
+		var missed []reader.Key
+		for _, row := range p.Rows {
+			if row.HasID() && !s.isTaken(row.Digest) {
+				missed = append(missed, reader.KeyOf(p.Page, row))
 			}
 		}
-		return f.fetch(ctx, missing, shipped)
+		p.Release()
+		return s.reader.Fetch(ctx, missed, isMissed, func(p reader.Piece) error { return s.ship(ctx, p) })
 	})
 	return err
 }

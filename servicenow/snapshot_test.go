@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
@@ -59,8 +61,8 @@ func TestSnapshotShipsTheWholeFilteredTableInOrder(t *testing.T) {
 		runToEnd(w)
 		w.expect("sys_user", users)
 		for i, event := range w.events("sys_user") {
-			equal(w, "id", event.Record["sys_id"], any(users[i]["sys_id"]))
-			equal(w, "time", event.Time, began)
+			expect.Equal(w, "id", event.Record["sys_id"], any(users[i]["sys_id"]))
+			expect.Equal(w, "time", event.Time, began)
 		}
 	})
 }
@@ -145,6 +147,6 @@ func TestSnapshotsEventsAreTimedByTheInstancesClock(t *testing.T) {
 		w.now.Configure(func(o *sim.Options) { o.Skew = time.Hour })
 		began := w.now.Now()
 		runToEnd(w)
-		equal(w, "time", w.events("sys_user")[0].Time, began)
+		expect.Equal(w, "time", w.events("sys_user")[0].Time, began)
 	})
 }

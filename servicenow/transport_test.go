@@ -20,6 +20,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
+
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -93,7 +95,7 @@ func TestTLSAndProxySettingsWorkOverRealSockets(t *testing.T) {
 		{name: "mutual", mutual: true, tls: TLS{CAFile: serverCert, CertFile: clientCert, KeyFile: clientKey}},
 		{name: "mutual, with no certificate", mutual: true, tls: TLS{CAFile: serverCert}, failure: "no answer from the instance"},
 		{name: "proxy", proxyUser: "proxy:p%40ss", mutual: true, tls: TLS{CAFile: serverCert, CertFile: clientCert, KeyFile: clientKey}},
-		{name: "proxy refuses", proxyUser: "proxy:mistaken", tls: TLS{CAFile: serverCert}, failure: "Proxy Authentication Required"},
+		{name: "proxy refuses", proxyUser: "proxy:mistaken", tls: TLS{CAFile: serverCert}, failure: "the proxy refused the login 3 times"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			w := newWorld(t)
@@ -114,15 +116,15 @@ func TestTLSAndProxySettingsWorkOverRealSockets(t *testing.T) {
 
 			if err := w.start().Wait(); tt.failure != "" {
 				expectFailure(t, err, tt.failure)
-				equal(t, "requests that got through", w.now.Stats(), sim.Stats{})
+				expect.Equal(t, "requests that got through", w.now.Stats(), sim.Stats{})
 			} else {
-				equal(t, "error", err, nil)
+				expect.Equal(t, "error", err, nil)
 				w.expect("sys_audit", rows)
-				equal(t, "went by the proxy", tunnels.Load() > 0, tt.proxyUser != "")
+				expect.Equal(t, "went by the proxy", tunnels.Load() > 0, tt.proxyUser != "")
 			}
 			w.expectLog(cmp.Or(tt.warning, "collecting"))
-			equal(t, "other traffic at the proxy", strays.Load(), 0)
-			equal(t, "lines with the proxy's password", w.said("mistaken|p%40ss|p@ss"), 0)
+			expect.Equal(t, "other traffic at the proxy", strays.Load(), 0)
+			expect.Equal(t, "lines with the proxy's password", w.said("mistaken|p%40ss|p@ss"), 0)
 		})
 	}
 }
@@ -139,7 +141,7 @@ func TestUnusableTLSFilesAreRefusedAtTheStart(t *testing.T) {
 			w.config.TLS = files
 			_, err := Start(w.Context(), w.config)
 			expectFailure(w, err, want)
-			equal(w, "is ErrConfig", errors.Is(err, ErrConfig), true)
+			expect.Equal(w, "is ErrConfig", errors.Is(err, ErrConfig), true)
 		})
 	}
 }
@@ -158,7 +160,7 @@ func TestRequestTimeoutEndsAStalledRequestUnlessItIsZero(t *testing.T) {
 			w.start()
 			if w.pass(9 * time.Minute); want == "" {
 				w.expect("sys_audit")
-				equal(w, "failures", w.said("failed"), 0)
+				expect.Equal(w, "failures", w.said("failed"), 0)
 			} else {
 				w.expect("sys_audit", rows)
 				w.expectLog("request_timeout of " + want)
@@ -190,12 +192,12 @@ func TestPollTimeoutKeepsProgressAndEndsASingleRun(t *testing.T) {
 func TestTLSSettingsMayReferToPEMAndNeverQuoteIt(t *testing.T) {
 	cert, key, pair := selfSigned(t)
 	c, err := leastConfig(func(c *Config) { c.TLS = TLS{CertFile: cert, KeyFile: "file://" + key} }).resolved(t.Context())
-	equal(t, "resolving", err, nil)
-	transport, err := c.transport()
-	equal(t, "loading", err, nil)
-	equal(t, "certificate", transport.TLSClientConfig.Certificates[0].Certificate, pair.Certificate)
+	expect.Equal(t, "resolving", err, nil)
+	options, err := c.expanded().clientOptions(c)
+	expect.Equal(t, "loading", err, nil)
+	expect.Equal(t, "certificate", options.Transport.TLSClientConfig.Certificates[0].Certificate, pair.Certificate)
 
 	c.TLS.KeyFile = "a2V5IHdpdGhvdXQgYXJtb3Vy"
-	_, err = c.transport()
+	_, err = c.expanded().clientOptions(c)
 	expectFailure(t, err, "^tls.key_file: cannot read the file: [a-z ]+$")
 }

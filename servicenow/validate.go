@@ -2,7 +2,7 @@ package servicenow
 
 import (
 	"fmt"
-	"net/url"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,13 +11,20 @@ import (
 	"unicode/utf8"
 
 	"github.com/uspadapters/usp-adapters/internal/config"
+	"github.com/uspadapters/usp-adapters/internal/network"
 	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/usp"
 )
 
 const (
 	maxPageSize    = 10_000
 	maxConcurrency = 64
+
+	leastRecordBytes = 1 << 10
+	mostRecordBytes  = 1 << 30
 )
 
 var (
@@ -51,17 +58,22 @@ func (c Config) validateConnection(problems *problem.List) {
 	}
 	_, err := c.root()
 	problems.Merge(key, err)
-	if c.Proxy != "" {
-		if u, err := url.Parse(string(c.Proxy)); err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5"}, u.Scheme) {
-			problems.Addf("proxy", "must be a URL such as http://proxy.example.com:3128, with any password percent-encoded")
-		}
-	}
+	_, err = network.ParseProxy(string(c.Proxy))
+	problems.Merge("proxy", err)
+	checkHeaders(problems, "headers", c.Headers)
 	if (c.TLS.CertFile == "") != (c.TLS.KeyFile == "") {
 		problems.Addf("tls", "give both cert_file and key_file, or neither")
 	}
 	checkRange(problems, "page_size", c.PageSize, maxPageSize)
 	checkRange(problems, "max_concurrent_requests", c.MaxConcurrentRequests, maxConcurrency)
 	checkRange(problems, "max_retry_attempts", c.MaxRetryAttempts, 1000)
+	checkRange(problems, "max_requests_per_hour", c.MaxRequestsPerHour, 10_000_000)
+	if c.MaxLoadPercent != 0 && !(0.01 <= c.MaxLoadPercent && c.MaxLoadPercent <= 100*maxConcurrency) {
+		problems.Addf("max_load_percent", "must be from 0.01 to %d, where 100 is all of one thread", 100*maxConcurrency)
+	}
+	if c.MaxRecordBytes != 0 && (c.MaxRecordBytes < leastRecordBytes || c.MaxRecordBytes > mostRecordBytes) {
+		problems.Addf("max_record_bytes", "must be a number of bytes from %d to %d", leastRecordBytes, mostRecordBytes)
+	}
 	if c.RetryMultiplier != 0 && c.RetryMultiplier < 1 {
 		problems.Addf("retry_multiplier", "must be at least 1")
 	}
@@ -81,12 +93,12 @@ func (c Config) validateAuth(problems *problem.List) {
 		"client_id": c.ClientID != "", "client_secret": c.ClientSecret != "",
 	}
 	method := c.authMethod()
-	checkChoice(problems, "auth", method, authBasic, authPassword, authClientCredentials, authAPIKey, authNone)
+	checkChoice(problems, "auth", method, tableapi.AuthBasic, tableapi.AuthPassword, tableapi.AuthClientCredentials, tableapi.AuthAPIKey, tableapi.AuthNone)
 	for _, key := range map[string][]string{
-		authBasic:             {"username", "password"},
-		authPassword:          {"username", "password", "client_id", "client_secret"},
-		authClientCredentials: {"client_id", "client_secret"},
-		authAPIKey:            {"api_key"},
+		tableapi.AuthBasic:             {"username", "password"},
+		tableapi.AuthPassword:          {"username", "password", "client_id", "client_secret"},
+		tableapi.AuthClientCredentials: {"client_id", "client_secret"},
+		tableapi.AuthAPIKey:            {"api_key"},
 	}[method] {
 		if !given[key] {
 			problems.Addf(key, "is required for auth=%s", method)
@@ -95,15 +107,19 @@ func (c Config) validateAuth(problems *problem.List) {
 	if c.Auth == "" && given["api_key"] && given["client_id"] {
 		problems.Addf("auth", "both api_key and client_id are set: say which to use")
 	}
-	if method == authBasic && strings.Contains(c.Username, ":") {
+	if method == tableapi.AuthBasic && strings.Contains(c.Username, ":") {
 		problems.Addf("username", "Basic auth cannot carry a colon in a user's name")
 	}
 	if strings.ContainsFunc(string(c.APIKey), unicode.IsControl) {
 		problems.Addf("api_key", "must be one line of text")
 	}
-	for name, value := range c.OAuthHeaders {
-		if !headerName.MatchString(name) || strings.ContainsFunc(string(value), unicode.IsControl) {
-			problems.Addf("oauth_headers."+name, "must be a header's name with one line of text")
+	checkHeaders(problems, "oauth_headers", c.OAuthHeaders)
+}
+
+func checkHeaders(problems *problem.List, key string, headers map[string]usp.Secret) {
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		if !headerName.MatchString(name) || strings.ContainsFunc(string(headers[name]), unicode.IsControl) {
+			problems.Addf(key+"."+name, "must be a header's name with one line of text")
 		}
 	}
 }
@@ -116,12 +132,13 @@ func (c Config) validateTiming(problems *problem.List) {
 		{"poll_interval", &c.PollInterval}, {"backfill", &c.Backfill}, {"checkpoint_lag", &c.CheckpointLag},
 		{"late_window", c.LateWindow}, {"dedupe_ttl", &c.DedupeTTL}, {"request_timeout", c.RequestTimeout},
 		{"poll_timeout", &c.PollTimeout}, {"retry_base_delay", &c.RetryBaseDelay}, {"max_retry_delay", &c.MaxRetryDelay},
-		{"heartbeat", c.Heartbeat},
+		{"heartbeat", c.Heartbeat}, {"recheck_interval", &c.RecheckInterval}, {"compare_interval", &c.CompareInterval},
 	} {
 		if d.value != nil {
 			problems.Merge(d.key, when.CheckDuration(*d.value))
 		}
 	}
+	checkRecheckWindow(problems, c.RecheckWindow)
 	checkSchedule(problems, "schedule", c.Schedule)
 
 	earliest, errEarliest := c.earliest()
@@ -129,22 +146,15 @@ func (c Config) validateTiming(problems *problem.List) {
 	if c.Latest != "" {
 		latest, err := when.ParseMoment(c.Latest)
 		problems.Merge("latest", err)
-		if now := time.Now(); err == nil && errEarliest == nil && !earliest.At(now).Before(latest.At(now)) {
+		now := time.Now()
+		if err == nil && errEarliest == nil && !earliest.At(now).Before(latest.At(now)) {
 			problems.Addf("latest", "must be after the start, which is %s: set earliest to an earlier time", when.Format(earliest.At(now).Unix()))
 		}
 	}
-	followsTime := slices.ContainsFunc(c.expanded().Feeds, func(f Feed) bool { return f.enabled() && !f.Snapshot })
+	followsTime := slices.ContainsFunc(c.expanded().Feeds, func(f Feed) bool { return f.enabled() && f.isTail() })
 	if c.Once && followsTime && c.StateDir == "" && c.Earliest == "" {
 		problems.Addf("once", "needs state_dir or earliest, or each run would leave a gap after the one before")
 	}
-}
-
-// earliest returns where a feed without saved state starts.
-func (c Config) earliest() (when.Moment, error) {
-	if c.Earliest == "" {
-		return when.Ago(c.expanded().Backfill), nil
-	}
-	return when.ParseMoment(c.Earliest)
 }
 
 func (c Config) validateOutput(problems *problem.List) {
@@ -177,7 +187,17 @@ func checkName(problems *problem.List, key, name string) {
 	}
 }
 
+func checkRecheckWindow(problems *problem.List, window *time.Duration) {
+	if window == nil {
+		return
+	}
+	problems.Merge("recheck_window", when.CheckDuration(*window))
+	if kept := state.ReceiptsKept * time.Second; *window > kept {
+		problems.Addf("recheck_window", "must be at most %s, for which receipts are kept", when.Short(kept))
+	}
+}
+
 func checkSchedule(problems *problem.List, key, expression string) {
-	_, err := parseSchedule(expression, 0)
+	_, err := when.ParseSchedule(expression, 0)
 	problems.Merge(key, err)
 }

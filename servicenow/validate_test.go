@@ -2,11 +2,15 @@ package servicenow
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/preset"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/when"
@@ -28,19 +32,12 @@ func problemKeys(err error) (keys []string) {
 	return keys
 }
 
-func expectText(tb testing.TB, what, text, pattern string) {
-	tb.Helper()
-	if !regexp.MustCompile(pattern).MatchString(text) {
-		tb.Errorf("%s is %q, which does not match %q", what, text, pattern)
-	}
-}
-
 func expectFailure(tb testing.TB, err error, pattern string) {
 	tb.Helper()
 	if err == nil {
 		tb.Fatalf("got no error, want one that matches %q", pattern)
 	}
-	expectText(tb, "the error", err.Error(), pattern)
+	expect.Text(tb, "the error", err.Error(), pattern)
 }
 
 func TestValidateListsEveryProblemWithItsKey(t *testing.T) {
@@ -55,7 +52,7 @@ func TestValidateListsEveryProblemWithItsKey(t *testing.T) {
 			DisplayValue: "some", AddFields: map[string]any{"c": make(chan int)}, SortDirection: "up", Snapshot: true,
 			TimestampField: "a^b", IDField: "ID", SortBy: "a b", Query: "ORDERBYname"}},
 	}.Validate()
-	equal(t, "keys", problemKeys(err), strings.Fields(`base_url proxy tls page_size max_concurrent_requests max_retry_attempts
+	expect.Equal(t, "keys", problemKeys(err), strings.Fields(`base_url proxy tls page_size max_concurrent_requests max_retry_attempts
 		retry_multiplier retry_status_codes[1] retry_status_codes[2] auth api_key oauth_headers.a:b poll_interval backfill
 		checkpoint_lag late_window dedupe_ttl request_timeout poll_timeout retry_base_delay max_retry_delay heartbeat schedule earliest latest
 		output log_format log_level name client_options.identity.oid client_options.identity.installation_key client_options.platform
@@ -70,8 +67,8 @@ func TestValidateSaysHowToMendAProblem(t *testing.T) {
 		`base_url: must not hold credentials`:                 func(c *Config) { c.BaseURL = "https://u:p@example.test" },
 		`password: is required for auth=basic`:                func(c *Config) { c.Password = "" },
 		`client_secret: is required for auth=oauth_password`:  func(c *Config) { c.ClientID = "id" },
-		`client_id: is required for auth=oauth_client_cred`:   func(c *Config) { c.Auth, c.ClientSecret = authClientCredentials, "s" },
-		`api_key: is required for auth=api_key`:               func(c *Config) { c.Auth = authAPIKey },
+		`client_id: is required for auth=oauth_client_cred`:   func(c *Config) { c.Auth, c.ClientSecret = tableapi.AuthClientCredentials, "s" },
+		`api_key: is required for auth=api_key`:               func(c *Config) { c.Auth = tableapi.AuthAPIKey },
 		`auth: both api_key and client_id`:                    func(c *Config) { c.APIKey, c.ClientID = "key", "id" },
 		`username: .*colon`:                                   func(c *Config) { c.Username = "a:b" },
 		`poll_interval: .*did you mean 60s`:                   func(c *Config) { c.PollInterval = 60 },
@@ -83,7 +80,7 @@ func TestValidateSaysHowToMendAProblem(t *testing.T) {
 		`feeds: every feed is disabled`:                       feeds(Feed{Table: "a", Enabled: new(false)}),
 		`feeds\[0\].table: is required`:                       feeds(Feed{Name: "a"}),
 		`feeds\[1\].name: "a" is also the name of feeds\[0\]`: feeds(Feed{Table: "a"}, Feed{Table: "b", Name: "a"}),
-		`feeds\[0\].name: .*adapter's own events`:             feeds(Feed{Table: "a", Name: statusEvent}),
+		`feeds\[0\].name: .*adapter's own events`:             feeds(Feed{Table: "a", Name: delivery.StatusEvent}),
 		`feeds\[0\].display_value: .*user's zone.*use all`:    feeds(Feed{Table: "a", DisplayValue: "true"}),
 		`feeds\[0\].fields: must include sys_created_on`:      feeds(Feed{Table: "a", Fields: "sys_id,name"}),
 		`feeds\[0\].sort_by: sorting needs snapshot=true`:     feeds(Feed{Table: "a", SortDirection: "desc"}),
@@ -91,7 +88,7 @@ func TestValidateSaysHowToMendAProblem(t *testing.T) {
 			c.PollInterval, c.Feeds = time.Hour, []Feed{{Table: "a", Snapshot: true}}
 		},
 		`feeds\[0\].snapshot: sysevent is a rotated table`: feeds(Feed{Table: "sysevent", Snapshot: true, Schedule: "@daily"}),
-		`feeds\[0\].query: .*shorten it`:                   feeds(Feed{Table: "a", Query: "a=" + strings.Repeat("b", maxURL)}),
+		`feeds\[0\].query: .*shorten it`:                   feeds(Feed{Table: "a", Query: "a=" + strings.Repeat("b", tableapi.MaxURL)}),
 	} {
 		expectFailure(t, leastConfig(change).Validate(), "^"+want+".*$")
 	}
@@ -100,11 +97,11 @@ func TestValidateSaysHowToMendAProblem(t *testing.T) {
 func TestValidateAcceptsSoundConfigs(t *testing.T) {
 	for name, change := range map[string]func(*Config){
 		"no credentials":    func(c *Config) { c.Auth, c.Username, c.Password = "None", "", "" },
-		"a sink":            func(c *Config) { c.Output, c.Sink = "", &lineSink{} },
+		"a sink":            func(c *Config) { c.Output, c.Sink = "", &delivery.Lines{} },
 		"once, with state":  func(c *Config) { c.Once, c.StateDir = true, "state" },
 		"once, a snapshot":  func(c *Config) { c.Once, c.Feeds = true, []Feed{{Table: "a", Snapshot: true, Fields: "sys_id"}} },
 		"zeroes that count": func(c *Config) { c.LateWindow, c.RequestTimeout = new(time.Duration(0)), new(time.Duration(0)) },
-		"the preset's own":  func(c *Config) { c.Feeds = securityFeeds() },
+		"the preset's own":  func(c *Config) { c.Feeds = presets()[preset.Security] },
 		"references": func(c *Config) {
 			c.Instance, c.Proxy, c.Schedule, c.Earliest, c.Output = "env://A", "file://b", "hive://secret/c", "env://D", "env://E"
 			c.Feeds = []Feed{{Table: "env://F", IDField: "env://G", Fields: "sys_created_on"}}
@@ -127,28 +124,30 @@ func TestStartJudgesWhatReferencesHold(t *testing.T) {
 			w.config.Schedule = reference
 			_, err := Start(w.Context(), w.config)
 			expectFailure(w, err, want)
-			equal(w, "is ErrConfig", errors.Is(err, ErrConfig), true)
+			expect.Equal(w, "is ErrConfig", errors.Is(err, ErrConfig), true)
 		})
 	}
 }
 
 func TestUnsetKeysGetTheirDefaults(t *testing.T) {
-	equal(t, "config", Config{Instance: "example"}.expanded(), Config{
+	expect.Equal(t, "config", Config{Instance: "example"}.expanded(), Config{
 		Instance: "example", Name: "example", Auth: "basic", PageSize: 1000, PollInterval: time.Minute, Backfill: 15 * time.Minute,
 		CheckpointLag: 5 * time.Minute, LateWindow: new(time.Hour), DedupeTTL: 168 * time.Hour, MaxConcurrentRequests: 2,
 		RequestTimeout: new(2 * time.Minute), RetryBaseDelay: 5 * time.Second, MaxRetryDelay: 30 * time.Second, MaxRetryAttempts: 3,
 		RetryMultiplier: 2, RetryHonorRetryAfter: new(true), Output: "limacharlie", Heartbeat: new(time.Duration(0)), LogLevel: "info", LogFormat: "text",
+		Context: new(false), RecheckInterval: time.Hour, RecheckWindow: new(168 * time.Hour), CompareInterval: 6 * time.Hour, MaxRecordBytes: 256 << 20,
 		Feeds: []Feed{{
 			Name: "sys_audit", Table: "sys_audit", TimestampField: "sys_created_on", IDField: "sys_id", MaxPages: new(100),
 			PageSize: 1000, PollInterval: time.Minute, DisplayValue: "false",
+			Context: new(false), RecheckInterval: time.Hour, RecheckWindow: new(168 * time.Hour),
 		}},
 	})
 }
 
 func TestValidateLeavesTheCallersFeedsAlone(t *testing.T) {
 	c := leastConfig(func(c *Config) { c.Feeds = []Feed{{Table: "incident"}} })
-	equal(t, "error", c.Validate(), nil)
-	equal(t, "feeds", c.Feeds, []Feed{{Table: "incident"}})
+	expect.Equal(t, "error", c.Validate(), nil)
+	expect.Equal(t, "feeds", c.Feeds, []Feed{{Table: "incident"}})
 }
 
 func TestEveryFormOfAddressHasOneSpelling(t *testing.T) {
@@ -182,7 +181,7 @@ func TestDoubtfulSettingsDrawAdvice(t *testing.T) {
 		{`tls.insecure_skip_verify: .*ca_file`, func(c *Config) { c.TLS.InsecureSkipVerify = true }},
 		{`base_url: .*plain HTTP.*`, func(c *Config) { c.BaseURL = "http://example.test" }},
 		{``, func(c *Config) { c.BaseURL = "http://127.0.0.1:8080" }},
-		{``, func(c *Config) { c.BaseURL, c.Auth = "http://example.test", authNone }},
+		{``, func(c *Config) { c.BaseURL, c.Auth = "http://example.test", tableapi.AuthNone }},
 		{`api_key: .*password are ignored`, func(c *Config) { c.APIKey = "key" }},
 		{`schedule: .*poll_interval is ignored`, func(c *Config) { c.Schedule, c.PollInterval = "@daily", time.Hour }},
 		{`late_window: dedupe_ttl caps it at 55m`, func(c *Config) { c.LateWindow, c.DedupeTTL = new(2*time.Hour), time.Hour }},
@@ -197,7 +196,7 @@ func TestDoubtfulSettingsDrawAdvice(t *testing.T) {
 		{`feeds\[0\].timestamp_field: .*shards`, feed(Feed{Table: "syslog", TimestampField: "sys_updated_on"})},
 		{``, feed(Feed{Table: "a", Query: "active=true^ORnameINa,b"})},
 	} {
-		expectText(t, "the advice", leastConfig(tt.change).advice().Error(), "^"+tt.want+"$")
+		expect.Text(t, "the advice", adviceText(leastConfig(tt.change)), "^"+tt.want+"$")
 	}
 }
 
@@ -214,16 +213,25 @@ func TestFeedsAddToOverrideAndDisableThePreset(t *testing.T) {
 			{Name: "login_events", PageSize: 7}, {Name: "deletions", Enabled: new(false)}, {Name: "new_users", Table: "u_people"}, {Table: "incident"},
 		}
 	})
-	equal(t, "error", c.Validate(), nil)
+	expect.Equal(t, "error", c.Validate(), nil)
 	c = c.expanded()
 	named := func(name string) Feed {
 		return c.Feeds[slices.IndexFunc(c.Feeds, func(f Feed) bool { return f.Name == name })]
 	}
-	equal(t, "feeds", len(c.Feeds), len(securityFeeds())+1)
-	equal(t, "heartbeat", *c.Heartbeat, 5*time.Minute)
-	equal(t, "page_size", named("login_events").PageSize, 7)
-	expectText(t, "the query that was not overridden", named("login_events").Query, "login.failed")
-	equal(t, "enabled", []bool{named("sys_audit").enabled(), named("incident").enabled(), named("deletions").enabled()}, []bool{true, true, false})
-	equal(t, "fields of a feed given another table", named("new_users").Fields, "")
-	equal(t, "heartbeat turned off", *Config{Preset: "security", Heartbeat: new(time.Duration(0))}.expanded().Heartbeat, 0)
+	expect.Equal(t, "feeds", len(c.Feeds), len(presets()[preset.Security])+1)
+	expect.Equal(t, "heartbeat", *c.Heartbeat, 5*time.Minute)
+	expect.Equal(t, "page_size", named("login_events").PageSize, 7)
+	expect.Text(t, "the query that was not overridden", named("login_events").Query, "login.failed")
+	expect.Equal(t, "enabled", []bool{named("sys_audit").enabled(), named("incident").enabled(), named("deletions").enabled()}, []bool{true, true, false})
+	expect.Equal(t, "fields of a feed given another table", named("new_users").Fields, "")
+	expect.Equal(t, "heartbeat turned off", *Config{Preset: "security", Heartbeat: new(time.Duration(0))}.expanded().Heartbeat, 0)
+}
+
+// adviceText returns a config's advice, one finding a line.
+func adviceText(c Config) string {
+	var lines []string
+	for _, f := range c.advice() {
+		lines = append(lines, f.Sentence())
+	}
+	return strings.Join(lines, "\n")
 }

@@ -11,7 +11,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
@@ -168,13 +167,6 @@ func (w *world) expectLog(pattern string) {
 	w.Helper()
 	if w.said(pattern) == 0 {
 		w.Fatalf("the log never says %q", pattern)
-	}
-}
-
-func equal[T any](tb testing.TB, what string, got, want T) {
-	tb.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		tb.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
 

@@ -4,7 +4,11 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+
 	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 )
 
 func (p *program) configCommand() *cobra.Command {
@@ -26,8 +30,20 @@ func (p *program) showConfig(ctx context.Context, words []string) error {
 	if err != nil {
 		return err
 	}
+	for _, job := range plan.Jobs {
+		logAdvice(job)
+	}
 	if plan.Healthcheck != "" {
 		fmt.Fprintf(p.stdout, "healthcheck: %q\n", plan.Healthcheck)
 	}
 	return plan.Print(p.stdout)
+}
+
+// logAdvice warns of what is allowed in a job's config, but probably not meant.
+func logAdvice(job load.Job) {
+	if adviser, ok := job.Config.(adapter.Adviser); ok {
+		for _, finding := range adviser.Advice() {
+			job.Logger().Warn(finding.Sentence())
+		}
+	}
 }

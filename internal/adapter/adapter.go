@@ -75,6 +75,11 @@ type Claimer interface {
 	Claims(ctx context.Context) []string
 }
 
+// Adviser is a valid Config that can say, without a request, what in it is probably not meant.
+type Adviser interface {
+	Advice() []Finding
+}
+
 // Expander is a Config that can show its settings with defaults filled in.
 type Expander interface {
 	Expanded() any
@@ -96,6 +101,7 @@ type Monitored interface {
 type Health struct {
 	Name     string
 	Troubles []string // why it is not ready
+	Notes    []string // what an operator may want to know, though it is ready
 	Progress *float64 // from 0 to 1, for a run that has an end and leaves the terminal free
 }
 
@@ -107,6 +113,14 @@ type Finding struct {
 	Check   string `json:"check"`
 	Detail  string `json:"detail"`
 	Fix     string `json:"fix,omitempty"`
+}
+
+// Sentence is the detail with its fix, for a log.
+func (f Finding) Sentence() string {
+	if f.Fix == "" {
+		return f.Detail
+	}
+	return f.Detail + "; " + f.Fix
 }
 
 // Status is the verdict of a Finding. Only Fail means that collection would be wrong.

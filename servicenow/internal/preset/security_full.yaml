@@ -3,9 +3,8 @@
 #
 # Load. Idle, the preset may make 720 requests an hour, and a quiet poll is one
 # request. login_events, privilege_events and role_grants poll each minute (180
-# an hour), secret_changes each 15 minutes (4), and the other 37 slow down to
-# 4m50s (460). The rest is left for rechecks and comparisons, so a new feed
-# must take the place of an old one.
+# an hour), and the other 38 slow down to 4m50s (472). The rest is left for
+# rechecks and comparisons, so a new feed must take the place of an old one.
 #
 # Secrets. A feed lists its columns wherever the table has one that can hold a
 # secret. The instance leaves out a listed column that it lacks.
@@ -31,8 +30,7 @@ feeds:
       - {field: oldvalue, if_field: tablename, if_pattern: '^sys_properties$'}
       - {field: newvalue, if_field: tablename, if_pattern: '^sys_properties$'}
 
-  # The rows that sys_audit leaves out, without their values. It polls seldom,
-  # because any query on this table can be costly.
+  # The rows that sys_audit leaves out, without their values.
   - name: secret_changes
     table: sys_audit
     query: "tablename=sys_properties^ORfieldnameINuser_password,client_secret,password,\
@@ -40,7 +38,7 @@ feeds:
       registration_secret,provider_token,user_token,secure_data,ssh_private_key,ssh_passphrase,\
       authentication_key,privacy_key"
     fields: sys_id,sys_created_on,sys_created_by,tablename,fieldname,documentkey,user
-    poll_interval: 15m
+    idle_interval: 4m50s
 
   # The only trace of a role that is granted and revoked between two polls.
   - name: role_audit

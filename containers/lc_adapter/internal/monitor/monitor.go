@@ -100,32 +100,40 @@ func (m *Monitor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "/metrics":
 		m.serveMetrics(w, r)
 	case "/readyz":
-		serveStatus(w, m.troubles())
+		serveStatus(w, m.readiness())
 	default: // Any other path says only that the process is up, as the vendor's does.
-		serveStatus(w, nil)
+		serveStatus(w, readiness{})
 	}
 }
 
-func (m *Monitor) troubles() (troubles []string) {
+// readiness is the body of /readyz.
+type readiness struct {
+	Status  string   `json:"status"`
+	Reasons []string `json:"reasons,omitempty"` // why it is not ready
+	Notes   []string `json:"notes,omitempty"`   // such as a feed that is catching up
+}
+
+func (m *Monitor) readiness() (answer readiness) {
 	adapters, started := m.current()
 	if !started {
-		return []string{"starting"}
+		return readiness{Reasons: []string{"starting"}}
 	}
 	for _, a := range adapters {
-		for _, trouble := range a.Health().Troubles {
-			troubles = append(troubles, a.name+": "+trouble)
+		health := a.Health()
+		for _, trouble := range health.Troubles {
+			answer.Reasons = append(answer.Reasons, a.name+": "+trouble)
+		}
+		for _, note := range health.Notes {
+			answer.Notes = append(answer.Notes, a.name+": "+note)
 		}
 	}
-	return troubles
+	return answer
 }
 
-func serveStatus(w http.ResponseWriter, troubles []string) {
-	answer := struct {
-		Status  string   `json:"status"`
-		Reasons []string `json:"reasons,omitempty"`
-	}{Status: "ok", Reasons: troubles}
+func serveStatus(w http.ResponseWriter, answer readiness) {
+	answer.Status = "ok"
 	w.Header().Set("Content-Type", "application/json")
-	if len(troubles) > 0 {
+	if len(answer.Reasons) > 0 {
 		answer.Status = "unready"
 		w.WriteHeader(http.StatusServiceUnavailable)
 	}

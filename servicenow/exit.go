@@ -1,0 +1,98 @@
+package servicenow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/inspect"
+)
+
+// exitError says what, if anything, a stopped collector has left undone.
+func (c *collector) exitError(feedErrors []error) error {
+	cause := context.Cause(c.reading)
+	if errors.Is(cause, delivery.ErrReaderGone) {
+		return nil
+	}
+	var errs []error
+	if !errors.Is(cause, errStopped) {
+		errs = append(errs, cause)
+	}
+	if err := c.noticeErr.Load(); err != nil && !errors.Is(cause, delivery.ErrSink) {
+		errs = append(errs, *err)
+	}
+	if notices := c.notices.CountUnacked(); notices > 0 {
+		errs = append(errs, fmt.Errorf("%d gap or status events were not acknowledged, and will not be sent again", notices))
+	}
+	if c.config.bounded() {
+		errs = append(errs, c.whyIncomplete(feedErrors, cause)...)
+	} else {
+		errs = append(errs, c.unackedError())
+	}
+	return errors.Join(errs...)
+}
+
+// whyIncomplete is for a run that has an end.
+func (c *collector) whyIncomplete(feedErrors []error, cause error) (errs []error) {
+	hasLostRecords := c.lostEvents.Load()
+	for i, f := range c.feeds {
+		hasLostRecords = hasLostRecords || f.outlet.Dropped() > 0
+		unacked := f.outlet.Ledger.CountUnacked()
+		var why string
+		switch err := feedErrors[i]; {
+		case err == nil && unacked == 0:
+			continue
+		case err == nil:
+			why = fmt.Sprintf("%d events were not acknowledged", unacked)
+		case errors.Is(err, cause):
+			why = "it was interrupted"
+		default:
+			why = err.Error()
+		}
+		errs = append(errs, fmt.Errorf("feed %q is incomplete (%s): %s", f.settings.Name, why, c.howToResume(f)))
+	}
+	if hasLostRecords {
+		errs = append(errs, errors.New("the run is incomplete: records were too large or were rejected, as the gaps in the log say"))
+	}
+	if c.allAbsent() {
+		errs = append(errs, errors.New(inspect.NoTables))
+	}
+	return errs
+}
+
+func (c *collector) howToResume(f *feed) string {
+	head, until := when.Format(f.outlet.Ledger.Position().Head), f.status.read().run.To
+	switch {
+	case f.settings.Snapshot:
+		return "run the snapshot again"
+	case f.settings.Watch:
+		return "the next run will find what this one did not"
+	case c.config.keepsStateFile():
+		return "the next run will resume from " + head
+	case c.config.Latest != "" && until != 0:
+		return "resume with earliest=" + head + " latest=" + when.Format(until)
+	}
+	return "resume with earliest=" + head
+}
+
+// unackedError is for a run that was stopped.
+func (c *collector) unackedError() error {
+	unacked, oldest := 0, int64(math.MaxInt64)
+	for _, f := range c.feeds {
+		unacked += f.outlet.Ledger.CountUnacked()
+		if f.settings.isTail() && !f.status.read().isAbsent { // One that is failing may be the furthest behind.
+			oldest = min(oldest, f.outlet.Ledger.Position().Checkpoint)
+		}
+	}
+	if unacked == 0 {
+		return nil
+	}
+	then := "the next run sends them again"
+	if !c.config.keepsStateFile() && oldest != math.MaxInt64 {
+		then = "resume with earliest=" + when.Format(oldest)
+	}
+	return fmt.Errorf("%d events were not acknowledged: %s", unacked, then)
+}

@@ -1,0 +1,187 @@
+package proof
+
+import (
+	"context"
+	"slices"
+
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+)
+
+// change is a minute that differs from its receipt.
+type change struct {
+	Minute
+	appeared, missing int
+	hidden            int // of the missing rows, those that are still counted
+}
+
+// examine lists some stretches, ships what has appeared in them, and adds what
+// differs to the findings. It adds nothing if it fails.
+func (r *Rechecker) examine(ctx context.Context, s stretches, found *findings) (hasChanged bool, err error) {
+	var changes []*change
+	mender := Mender{Reader: r.Reader, Outlet: r.Outlet}
+	hidden, err := List(ctx, r.Reader, s.minutes(), r.Store.Mix, func(m Minute) error {
+		d := m.Explain(r.Store.Mix)
+		if err := mender.Add(ctx, m, d); err != nil {
+			return err
+		}
+		if d.Appeared+d.Missing > 0 {
+			m.Keys = nil
+			changes = append(changes, &change{Minute: m, appeared: d.Appeared, missing: d.Missing})
+		}
+		return nil
+	})
+	if err != nil {
+		return false, err
+	}
+	if err := mender.Finish(ctx); err != nil {
+		return false, err
+	}
+	amendments, err := r.placeHidden(ctx, s, changes, hidden)
+	if err != nil {
+		return false, err
+	}
+	found.changes = append(found.changes, changes...)
+	found.amendments = append(found.amendments, amendments...)
+	return len(changes) > 0, nil
+}
+
+// placeHidden works out, by counts, which receipts hold the rows that are hidden
+// now, and which of the missing rows are among them.
+func (r *Rechecker) placeHidden(ctx context.Context, s stretches, changes []*change, hidden int) (amendments []state.Amendment, err error) {
+	changes = within(changes, s.times())
+	rise, missing := hidden-s.hidden(), 0
+	for _, c := range changes {
+		missing += c.missing
+	}
+	switch {
+	case hidden == 0:
+		for _, one := range s {
+			if one.hidden > 0 {
+				amendments = append(amendments, state.Amendment{From: one.minutes[0].Receipt, Hidden: -one.hidden})
+			}
+		}
+		return amendments, nil
+	case rise == missing && (s.hidden() > 0 || missing == 0 || s.isWhollyMissing(missing)):
+		for _, c := range changes {
+			c.hidden = c.missing
+			amendments = append(amendments, state.Amendment{From: c.Receipt, Hidden: c.missing})
+		}
+		return amendments, nil
+	case s.isOneReceipt():
+		return []state.Amendment{{From: s[0].minutes[0].Receipt, Hidden: rise}}, r.blameHiding(ctx, s, changes, rise)
+	}
+
+	half := len(s) / 2
+	inOlder, err := r.countHidden(ctx, s, changes, s[:half].times())
+	if err != nil {
+		return nil, err
+	}
+	older, err := r.placeHidden(ctx, s[:half], changes, min(inOlder, hidden))
+	if err != nil {
+		return nil, err
+	}
+	newer, err := r.placeHidden(ctx, s[half:], changes, max(0, hidden-inOlder))
+	return append(older, newer...), err
+}
+
+func (s stretches) isWhollyMissing(missing int) bool { return missing == s.delivered() }
+
+// blameHiding takes missing rows for hidden as far as hidden rows have become
+// more, and lie in the same minutes. Rows that were always hidden may lie elsewhere.
+func (r *Rechecker) blameHiding(ctx context.Context, s stretches, changes []*change, rise int) error {
+	var times when.Range
+	for _, c := range changes {
+		if c.missing > 0 {
+			times = times.Union(c.Range)
+		}
+	}
+	if times.IsEmpty() || rise <= 0 {
+		return nil
+	}
+	nearby, err := r.countHidden(ctx, s, changes, times)
+	left := min(rise, nearby)
+	for _, c := range changes {
+		c.hidden = min(c.missing, left)
+		left -= c.hidden
+	}
+	return err
+}
+
+// countHidden returns the hidden rows in some whole minutes of stretches that were just listed.
+func (r *Rechecker) countHidden(ctx context.Context, s stretches, changes []*change, times when.Range) (int, error) {
+	c, err := r.Reader.Count(ctx, times)
+	hidden := c.Total
+	for _, m := range s.minutes() {
+		if times.Contains(m.From) {
+			hidden -= m.Delivered.Rows
+		}
+	}
+	for _, changed := range within(changes, times) {
+		hidden -= changed.Listed.Rows - changed.Delivered.Rows
+	}
+	if c.Total == reader.Unknown {
+		return 0, err
+	}
+	return max(0, hidden), err
+}
+
+func within(changes []*change, times when.Range) []*change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return !times.Contains(c.From) })
+}
+
+// Mender ships the rows that have appeared in minutes, which it is given in
+// order. Where it cannot tell which those are, it ships the whole minute again.
+type Mender struct {
+	Reader *reader.Reader
+	Outlet *outlet.Outlet
+
+	keys  []reader.Key
+	whole when.Range // in which every row is to ship
+}
+
+// Add takes in one more minute, whether or not it differs.
+func (m *Mender) Add(ctx context.Context, minute Minute, d Difference) error {
+	const fewKeys, manyKeys = 2, 1000
+	isWhole := d.Appeared > 0 && (d.Culprits == nil || len(d.Culprits) == minute.Listed.Rows && len(d.Culprits) > fewKeys)
+	if isWhole {
+		m.whole = m.whole.Union(minute.Range)
+		return nil
+	}
+	m.keys = append(m.keys, d.Culprits...)
+	if minute.Listed.Rows > 0 && !m.whole.IsEmpty() || len(m.keys) >= manyKeys {
+		return m.Finish(ctx)
+	}
+	return nil
+}
+
+// Finish ships what is still due.
+func (m *Mender) Finish(ctx context.Context) error {
+	keys, whole := m.keys, m.whole
+	m.keys, m.whole = nil, when.Range{}
+	_, err := m.Reader.Read(ctx, reader.Selection{}, reader.Whole(whole), func(p reader.Piece) error {
+		return m.Outlet.Ship(ctx, outlet.Shipment{Piece: p, Rows: p.Rows})
+	})
+	if err != nil {
+		return err
+	}
+	return ShipKeys(ctx, m.Reader, m.Outlet, keys)
+}
+
+// ShipKeys ships the records of some keys, which are in order of time, and no others.
+func ShipKeys(ctx context.Context, r *reader.Reader, o *outlet.Outlet, keys []reader.Key) error {
+	wanted := map[state.Version]bool{}
+	for _, key := range keys {
+		wanted[key.Version] = true
+	}
+	return r.Fetch(ctx, keys, func(key reader.Key) bool { return wanted[key.Version] }, func(p reader.Piece) error {
+		rows := slices.DeleteFunc(p.Rows, func(row record.Row) bool { return !wanted[row.Version] })
+		for _, row := range rows {
+			delete(wanted, row.Version)
+		}
+		return o.Ship(ctx, outlet.Shipment{Piece: p, Rows: rows})
+	})
+}

@@ -1,0 +1,168 @@
+package proof
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+)
+
+const day = 24 * 60 * 60
+
+// Rechecker holds one feed's recent past against its receipts. Set the exported
+// fields before the first call. One goroutine may use it.
+type Rechecker struct {
+	Reader *reader.Reader
+	Outlet *outlet.Outlet // with a ledger of its own, which keeps no position
+	Store  *state.Store
+	Key    state.Key
+	Filter string // as in the feed's position; receipts under another are left alone
+	Window time.Duration
+
+	countedTo int64 // where a recheck that failed goes on
+	spotFrom  int64 // where the next spot check begins
+	spotRows  int   // what spot checks may list
+	throttle  when.Throttle
+}
+
+// Recheck compares the window with the instance, ships the rows that have
+// appeared in it, and reports each change. After a failure it keeps its place.
+//
+// Counts find rows that were added or deleted. They miss a row that was hidden,
+// or swapped for another, so each recheck also lists one page of ids in turn.
+func (r *Rechecker) Recheck(ctx context.Context) error {
+	ctx = tableapi.WithPriority(ctx, tableapi.Recheck)
+	for _, check := range []func(context.Context, []stretches, *findings) error{r.countAll, r.spotCheck} {
+		runs, err := r.load(ctx)
+		if err != nil || len(runs) == 0 {
+			return err
+		}
+		found := &findings{}
+		errCheck := check(ctx, runs, found)
+		if err := r.report(ctx, runs, found); err != nil {
+			r.countedTo = 0 // What it found is still to be reported.
+			return err
+		}
+		if errCheck != nil {
+			return errCheck
+		}
+	}
+	r.countedTo = 0
+	return nil
+}
+
+// load returns the time to recheck, with all that has been reported taken into account.
+func (r *Rechecker) load(ctx context.Context) ([]stretches, error) {
+	if err := r.Outlet.Ledger.AwaitAcks(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.Store.Flush(); err != nil {
+		return nil, err
+	}
+	now := r.Reader.Clock().Now().Unix()
+	from := now - when.Seconds(r.Window)
+	receipts, err := r.Store.Receipts(r.Key, when.Range{From: from, To: math.MaxInt64})
+	kept := when.Seconds(table.Retention(r.Reader.Spec().Table))
+	receipts = slices.DeleteFunc(receipts, func(receipt state.Receipt) bool {
+		return receipt.Filter != r.Filter || kept > 0 && receipt.From < now-kept
+	})
+	return stretchesOf(receipts, from), err
+}
+
+// countAll counts the widest ranges that the instance can bear, oldest first.
+func (r *Rechecker) countAll(ctx context.Context, runs []stretches, found *findings) error {
+	for _, rest := range runs {
+		rest = slices.DeleteFunc(slices.Clone(rest), func(s stretch) bool { return s.minutes[len(s.minutes)-1].To <= r.countedTo })
+		for len(rest) > 0 {
+			part := rest.first(r.Reader.CountReach(), math.MaxInt)
+			c, err := r.Reader.Count(ctx, part.times())
+			if err != nil {
+				return err
+			}
+			if c.Total == reader.Unknown {
+				return r.doWithoutCounts()
+			}
+			if err := r.bisect(ctx, part, c.Total, found); err != nil {
+				return err
+			}
+			r.countedTo = part.times().To
+			rest = rest[len(part):]
+		}
+	}
+	return nil
+}
+
+func (r *Rechecker) doWithoutCounts() error {
+	if r.throttle.Allow("no counts", when.Day) {
+		r.Outlet.Log.Warn("the instance gives no usable counts, so each recheck covers only one page of ids in turn; lc_adapter verify covers them all")
+	}
+	return nil
+}
+
+// bisect narrows a difference in the count down, until listing is the cheaper way.
+func (r *Rechecker) bisect(ctx context.Context, s stretches, counted int, found *findings) error {
+	pageRows := r.Reader.PageRows()
+	difference := max(counted-s.expected(), s.expected()-counted)
+	if difference == 0 {
+		return nil
+	}
+	if len(s) == 1 || counted <= pageRows && s.times().Width() <= day || difference*pageRows >= 2*counted {
+		_, err := r.examine(ctx, s, found)
+		return err
+	}
+	older, newer := s[:len(s)/2], s[len(s)/2:]
+	c, err := r.Reader.Count(ctx, older.times())
+	if err != nil || c.Total == reader.Unknown {
+		return err
+	}
+	if err := r.bisect(ctx, older, c.Total, found); err != nil {
+		return err
+	}
+	return r.bisect(ctx, newer, max(0, counted-c.Total), found)
+}
+
+// spotCheck lists the next page of ids. If that has changed, so may its
+// neighbours have: it goes on both ways, so that one cause makes one event.
+func (r *Rechecker) spotCheck(ctx context.Context, runs []stretches, found *findings) error {
+	pageRows := r.Reader.PageRows()
+	var pages []stretches
+	for _, rest := range runs {
+		for len(rest) > 0 {
+			page := rest.first(day, pageRows-pageRows/10)
+			rest = rest[len(page):]
+			if page.expected() > 0 {
+				pages = append(pages, page)
+			}
+		}
+	}
+	if len(pages) == 0 {
+		return nil
+	}
+	turn := max(0, slices.IndexFunc(pages, func(page stretches) bool { return page.times().To > r.spotFrom }))
+	if r.spotFrom == 0 { // So that single runs do not all list the same page.
+		turn = rand.IntN(len(pages)) //nolint:gosec // It is a sample, not a secret.
+	}
+	r.spotFrom = pages[turn].times().From
+	r.spotRows += pageRows
+	if r.spotRows < pages[turn].expected() { // A stretch of several pages waits for as many rechecks.
+		return nil
+	}
+	r.spotRows, r.spotFrom = 0, pages[turn].times().To
+
+	hasChanged, err := r.examine(ctx, pages[turn], found)
+	for _, way := range []int{-1, +1} {
+		goOn := hasChanged
+		for i := turn + way; goOn && err == nil && 0 <= i && i < len(pages); i += way {
+			goOn, err = r.examine(ctx, pages[i], found)
+		}
+	}
+	return err
+}

@@ -1,0 +1,183 @@
+package reader
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+)
+
+// Slice is a part of a table's rows, in order of time and id.
+type Slice struct {
+	when.Range
+
+	// A slice may also start part-way, in which case it cannot be cut. Seeking
+	// by id is safe from deletes, which shift offsets; an offset is only for
+	// getting past a page that shows no row to seek from.
+	after  string // an id in the one second that the slice covers
+	offset int
+	total  int // the instance's count when the offset was chosen
+	slack  int // how far the offset reaches back into the page before, against deletes
+	passed passedRows
+
+	mayOverlap  bool // its offset is a guess on the low side
+	likelyEmpty bool // nothing but the want of a count says that it has rows
+	inOnePage   bool // its ids have no order, so it cannot be paged
+}
+
+// Whole returns the slices for all of a range: one, or none if it is empty.
+func Whole(times when.Range) []Slice {
+	if times.IsEmpty() {
+		return nil
+	}
+	return []Slice{{Range: times}}
+}
+
+// StartsPartWay reports whether some rows of the slice's first second lie before it.
+func (s Slice) StartsPartWay() bool { return s.after != "" || s.offset > 0 }
+
+func (s Slice) canBeCut() bool { return !s.StartsPartWay() && !s.likelyEmpty && !s.inOnePage }
+
+// divide works out what remains of a slice after its first page. ACLs apply
+// after the limit, so the number of rows in a page says nothing about that.
+func (r *Reader) divide(p *Piece, s Slice, sel Selection) error {
+	s.passed.dropLater()
+	total := r.believedTotal(p.Page)
+	step := p.limit
+	if p.NextOffset > s.offset { // The instance may have a lower limit of its own.
+		step = min(step, p.NextOffset-s.offset)
+	}
+	if deleted := s.total - total; s.offset > 0 && total != Unknown && deleted > s.slack && !sel.Sorted {
+		p.Rows, p.Rest = p.Rows[:0], []Slice{s.steppedBack(deleted, step)}
+		return nil
+	}
+	if p.Total != Unknown {
+		p.hidden = max(0, min(step, p.Total-s.offset)-p.Received)
+	}
+	if !p.Trimmed {
+		p.hidden += p.Received - len(p.Rows) - len(p.Moved) // those with no readable column
+	}
+	if s.showsNoOrder(p) {
+		p.Rows, p.Rest = p.Rows[:0], s.withFirstSecondInOnePage()
+		return nil
+	}
+
+	hasMore := p.HasNext || p.Trimmed || p.Total > s.offset+step
+	isFull := max(p.Total, p.Received) >= p.limit // A count that covers only the page would look the same.
+	mayBeCapped := r.noLink.Load() && p.Received > 0 && p.Total > s.offset+p.Received
+	switch {
+	case s.inOnePage && (hasMore || p.Received >= p.limit || mayBeCapped):
+		return fmt.Errorf("the ids of %s have no usable order, as in a database view, and more rows share a second than one page can hold, so %w: "+
+			"set id_field to a stored column that is unique, such as inc_sys_id", r.spec.Table, ErrColumn)
+	case hasMore || mayBeCapped || isFull && total == Unknown:
+		r.readOn(p, s, sel, step, false)
+	case !s.inOnePage && (total == Unknown || total == p.limit):
+		r.readOn(p, s, sel, step, true)
+	}
+	p.Rows = slices.DeleteFunc(p.Rows, s.passed.has)
+	if len(p.Rest) > 0 && p.Rest[0].offset > 0 && !sel.Sorted {
+		p.Rest[0].passed = s.passed.with(p.Rows)
+	}
+	return nil
+}
+
+// steppedBack returns the slice to read in place of one whose offset may have
+// become too far, because rows ahead of it were deleted.
+func (s Slice) steppedBack(deleted, step int) Slice {
+	slack := min(2*deleted, step/2)
+	s.offset = max(0, s.offset-(deleted-s.slack)-slack)
+	s.total -= deleted
+	s.slack = slack
+	return s
+}
+
+// showsNoOrder reports whether a page repeats rows of the pages before it, though
+// nothing has shifted them. Then it has left out others.
+func (s Slice) showsNoOrder(p *Piece) bool {
+	isUnshifted := s.offset > 0 && s.slack == 0 && !s.mayOverlap && p.Total == s.total
+	return isUnshifted && slices.ContainsFunc(p.Rows, func(row record.Row) bool { return row.HasID() && s.passed.has(row) })
+}
+
+func (s Slice) withFirstSecondInOnePage() []Slice {
+	first := Slice{Range: when.Second(s.From), after: s.after, passed: s.passed, inOnePage: true}
+	return append([]Slice{first}, Whole(when.Range{From: first.To, To: s.To})...)
+}
+
+// readOn sets the slices that follow a page: from one of its rows if it can, or else from an offset.
+func (r *Reader) readOn(p *Piece, s Slice, sel Selection, step int, likelyEmpty bool) {
+	if !sel.Sorted {
+		if keep, rest := r.seek(p, s, likelyEmpty); rest != nil {
+			p.Rows, p.Rest = p.Rows[:keep], rest
+			return
+		}
+	}
+	if p.Trimmed {
+		step = len(p.Rows)
+	} else if likelyEmpty && p.Received > 0 { // The instance may have a lower limit, and not say so.
+		step, s.mayOverlap = p.Received, true
+	}
+	s.offset += max(1, step-min(s.slack, step/2))
+	s.total, s.likelyEmpty = p.Total, likelyEmpty
+	p.Rest = []Slice{s}
+}
+
+// seek picks the point in a page from which to go on, and returns how many rows
+// lie before it and the slices after it; or no slices if there is no such point.
+func (r *Reader) seek(p *Piece, s Slice, likelyEmpty bool) (keep int, rest []Slice) {
+	rows := p.Rows
+	if len(rows) == 0 {
+		return 0, nil
+	}
+	// Rows that were updated just now may have come from anywhere in the page.
+	if first := firstOfLastSecond(rows); first > 0 && r.timeCanChange() && r.isRecent(rows[first].At) {
+		rows, likelyEmpty = rows[:first], false
+	}
+	first := firstOfLastSecond(rows)
+	last := rows[first].At
+	// Reading a few rows twice is cheaper than a request for the rest of their second.
+	isWorthSeeking := first == 0 || (len(rows)-first)*10 > len(rows) || likelyEmpty
+	if isWorthSeeking && idsAscend(p, rows[first:]) {
+		for i := len(rows) - 1; i >= first; i-- {
+			id := string(p.ID(rows[i]))
+			if query.IsSafe(id) && (rows[i].HasTime || !r.hasTime()) {
+				rest = []Slice{{Range: when.Second(last), after: id, likelyEmpty: likelyEmpty && i == len(rows)-1}}
+				if last+1 < s.To {
+					rest = append(rest, Slice{Range: when.Range{From: last + 1, To: s.To}, likelyEmpty: likelyEmpty})
+				}
+				return i + 1, rest
+			}
+		}
+	}
+	if last > s.From {
+		return first, Whole(when.Range{From: last, To: s.To})
+	}
+	return 0, nil
+}
+
+func firstOfLastSecond(rows []record.Row) int {
+	last := rows[len(rows)-1].At
+	return slices.IndexFunc(rows, func(row record.Row) bool { return row.At == last })
+}
+
+// idsAscend reports whether the instance seems to have ordered rows by id. The ids
+// of a database view are made up, and no condition on them can be trusted.
+func idsAscend(p *Piece, rows []record.Row) bool {
+	var before []byte
+	for _, row := range rows {
+		id := p.ID(row)
+		if bytes.HasPrefix(id, []byte("__ENC__")) {
+			return false
+		}
+		if len(id) == 0 {
+			continue
+		}
+		if bytes.Compare(id, before) < 0 && bytes.Compare(bytes.ToLower(id), bytes.ToLower(before)) < 0 {
+			return false
+		}
+		before = id
+	}
+	return true
+}

@@ -1,0 +1,66 @@
+package tableapi
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// envelope is the "error" member of the instance's answers.
+type envelope struct {
+	Message string `json:"message" xml:"error>message"`
+	Detail  string `json:"detail" xml:"error>detail"`
+}
+
+// describe masks before it cuts, because a secret that has lost its end may not be recognised.
+func (e envelope) describe(secrets masker) string {
+	message, detail := secrets.mask(e.Message), secrets.mask(e.Detail)
+	if strings.HasPrefix(detail, message) || detail == "" {
+		return fmt.Sprintf("%.300s", cmp.Or(message, detail))
+	}
+	return fmt.Sprintf("%.300s (%.300s)", message, detail)
+}
+
+var htmlTitle = regexp.MustCompile(`(?is)<title[^>]*>([^<]+)`)
+
+// describeBody says what an answer that holds no page has to say for itself.
+func describeBody(body []byte, secrets masker) string {
+	var inJSON struct {
+		Error envelope `json:"error"`
+	}
+	var inXML envelope
+	var oauth struct {
+		Error       string `json:"error"`
+		Description string `json:"error_description"`
+	}
+	lenient := jsontext.AllowInvalidUTF8(true)
+	body = bytes.TrimSpace(body)
+	switch {
+	case len(body) == 0:
+		return "an empty body"
+	case json.Unmarshal(body, &inJSON, lenient) == nil && inJSON.Error != envelope{}:
+		return inJSON.Error.describe(secrets)
+	case json.Unmarshal(body, &oauth, lenient) == nil && oauth.Error != "":
+		return envelope{oauth.Error, oauth.Description}.describe(secrets)
+	case body[0] != '<':
+		return fmt.Sprintf("%.100q", secrets.mask(string(body)))
+	case xml.Unmarshal(body, &inXML) == nil && inXML != envelope{}:
+		return inXML.describe(secrets)
+	}
+	if title := htmlTitle.FindSubmatch(body); title != nil {
+		return fmt.Sprintf("an HTML page titled %.200q", secrets.mask(string(bytes.TrimSpace(title[1]))))
+	}
+	return "an HTML page"
+}
+
+func readSome(r io.Reader) []byte {
+	some, _ := io.ReadAll(io.LimitReader(r, 16<<10)) // What came before an error still describes the answer.
+	return some
+}

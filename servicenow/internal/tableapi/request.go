@@ -1,0 +1,50 @@
+package tableapi
+
+import (
+	"net/url"
+	"strconv"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+)
+
+// MaxURL is the length above which the instance answers 414. A gateway may allow less.
+const MaxURL = 8192
+
+// Request asks for one page.
+type Request struct {
+	Feed          string // for logs and metrics
+	Table, Query  string
+	View          *View
+	Limit, Offset int
+	AllDomains    bool
+	NoLink        bool // leave out the Link header
+	NoCount       bool // skip the COUNT(*), after which neither the count nor Link says what is left
+}
+
+// View is the columns to ask for, and the form in which they come.
+type View struct {
+	record.Layout
+	Fields        string // with commas between; empty for all
+	DisplayValues bool
+}
+
+func (r Request) url(root string) string {
+	params := url.Values{
+		"sysparm_limit":                  {strconv.Itoa(r.Limit)},
+		"sysparm_display_value":          {"false"},
+		"sysparm_exclude_reference_link": {"true"},
+	}
+	set := func(applies bool, name, value string) {
+		if applies {
+			params.Set("sysparm_"+name, value)
+		}
+	}
+	set(r.Query != "", "query", r.Query)
+	set(r.Offset > 0, "offset", strconv.Itoa(r.Offset))
+	set(r.View.Fields != "", "fields", r.View.Fields)
+	set(r.View.DisplayValues, "display_value", "all")
+	set(r.AllDomains, "query_no_domain", "true")
+	set(r.NoLink, "suppress_pagination_header", "true")
+	set(r.NoCount, "no_count", "true")
+	return root + "/api/now/table/" + url.PathEscape(r.Table) + "?" + params.Encode()
+}

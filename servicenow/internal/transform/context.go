@@ -1,0 +1,199 @@
+package transform
+
+import (
+	"bytes"
+	"net/netip"
+	"strings"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+)
+
+// The keys under which the adapter adds to a record. No column begins with an underscore.
+const (
+	ContextKey = "_context"
+	ChangeKey  = "_change"
+)
+
+// subject is who did what to whom, as far as it is known.
+type subject struct {
+	actor, target, role, group party
+	ip                         []byte
+
+	at         int64 // the record's time
+	isLogin    bool  // ip is where the actor has just logged in from
+	isDoubtful bool  // the actor may be made up, so no address is to be looked up for it
+}
+
+// party is a name, or else the id of a row from which the name can be looked up.
+type party struct {
+	name []byte
+	id   []byte
+	in   nameTable
+}
+
+func named(name []byte) party {
+	if bytes.Contains(name, []byte(Redacted)) {
+		return party{}
+	}
+	return party{name: name}
+}
+
+// nameOrID is for a column that holds one or the other.
+func nameOrID(text []byte, in nameTable) party {
+	if isSysID(text) {
+		return party{id: text, in: in}
+	}
+	return named(text)
+}
+
+func isSysID(text []byte) bool {
+	return len(text) == 32 && len(bytes.Trim(text, "0123456789abcdef")) == 0
+}
+
+func (p party) isEmpty() bool { return len(p.name) == 0 && len(p.id) == 0 }
+
+// reference returns the party to which a column refers, by its dot-walked name if the row has that.
+func (r row) reference(name string, in nameTable) party {
+	id := r.text(name)
+	if len(id) == 0 {
+		return party{}
+	}
+	if walked := r.text(name + "." + in.column()); len(walked) > 0 {
+		return named(walked)
+	}
+	return party{id: id, in: in}
+}
+
+// firstName returns the first of some columns that has a value.
+func (r row) firstName(names ...string) party {
+	for _, name := range names {
+		if text := r.text(name); len(text) > 0 {
+			return named(text)
+		}
+	}
+	return party{}
+}
+
+// subjectOf reads a row by what its table's columns are known to mean.
+func subjectOf(tableName string, r row, at int64) subject {
+	var s subject
+	switch tableName {
+	case "sysevent":
+		s = subjectOfEvent(r)
+	case "sys_audit":
+		s = subjectOfAudit(r)
+	case "syslog_transaction":
+		s.actor = r.firstName(table.CreatedBy)
+		s.ip = r.firstName("remote_ip", "ip_address").name
+	default:
+		s = subjectOfRow(tableName, r)
+	}
+	s.at = at
+	return s
+}
+
+func subjectOfEvent(r row) (s subject) {
+	first, second := r.text("parm1"), r.text("parm2")
+	switch name := string(r.text("name")); {
+	case name == "login", name == "login.failed":
+		s.actor = named(first)
+		if _, err := netip.ParseAddr(string(second)); err == nil {
+			s.ip = second
+		}
+		// Anyone can type any name, and a login without an address is not the one before.
+		s.isLogin, s.isDoubtful = name == "login", true
+	case strings.HasPrefix(name, "external.authentication."):
+		s.actor, s.isDoubtful = nameOrID(first, users), true
+	case strings.HasPrefix(name, "security.elevated_role."):
+		s.actor, s.role = nameOrID(first, users), nameOrID(second, roles)
+	case strings.HasPrefix(name, "impersonation."):
+		s.actor, s.target = nameOrID(first, users), nameOrID(second, users)
+	case name == "sn_vsc.sc_security_export":
+		s.actor, s.target = r.firstName("user_name", table.CreatedBy), named(first)
+	default:
+		s.actor = r.firstName("user_name", table.CreatedBy)
+	}
+	return s
+}
+
+func subjectOfAudit(r row) (s subject) {
+	s.actor = r.firstName("user", table.CreatedBy)
+	changed := r.text("documentkey")
+	switch audited := r.text("tablename"); string(audited) {
+	case users.table():
+		s.target = party{id: changed, in: users}
+	case roles.table():
+		s.role = party{id: changed, in: roles}
+		s.target = s.role
+	case groups.table():
+		s.group = party{id: changed, in: groups}
+		s.target = s.group
+	default:
+		s.target = named(audited)
+	}
+	return s
+}
+
+// subjectOfRow is for a row that is itself the user, grant, script or setting.
+func subjectOfRow(tableName string, r row) (s subject) {
+	s.actor = r.firstName(table.UpdatedBy, table.CreatedBy)
+	s.role, s.group = r.reference("role", roles), r.reference("group", groups)
+	s.target = r.reference("user", users)
+	s.ip = r.firstName("remote_ip", "ip_address").name
+	switch tableName {
+	case "sys_audit_role":
+		if by := r.text("changed_by"); len(by) > 0 {
+			s.actor = nameOrID(by, users)
+		}
+		s.group = r.reference("granted_by_group", groups)
+	case "sys_user_role_contains":
+		s.target, s.role = s.role, r.reference("contains", roles)
+	case "sys_group_has_role":
+		s.target = s.group
+	case "sys_security_acl_role":
+		s.target, s.role = r.firstName("sys_security_acl.name"), r.reference("sys_user_role", roles)
+	case "ecc_queue":
+		s.target = r.firstName("agent")
+	case roles.table():
+		s.role = r.firstName("name")
+	case groups.table():
+		s.group = r.firstName("name")
+	}
+	if s.target.isEmpty() {
+		s.target = r.firstName("user_name", "display_value", "target_name", "name", "label", "number", "kb_knowledge_base.title")
+	}
+	if i := r.find(ChangeKey); i >= 0 {
+		s.weighChange(r[i].value)
+	}
+	return s
+}
+
+// weighChange drops the actor of a watch's event where the row cannot tell it.
+// A removed row, or one edited in silence, still names whoever changed it before.
+func (s *subject) weighChange(change []byte) {
+	kind := string(record.Text(msgp.Locate("kind", change)))
+	isBackdated, _, _ := msgp.ReadBoolBytes(msgp.Locate("backdated", change))
+	if kind == "removed" || kind == "changed" && isBackdated {
+		s.actor = party{}
+	}
+	s.isDoubtful = isBackdated
+}
+
+// appendTo appends the MessagePack map of what is known.
+func (s *subject) appendTo(b []byte) []byte {
+	known := record.Build(b)
+	add := func(key string, text []byte) {
+		if len(text) > 0 {
+			known.AddText(key, text)
+		}
+	}
+	add("actor", s.actor.name)
+	add("target", s.target.name)
+	add("role", s.role.name)
+	add("group", s.group.name)
+	add("ip", s.ip)
+	return known.Finish()
+}

@@ -1,0 +1,194 @@
+package transform
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+)
+
+const (
+	// lookupTime is the longest that a batch waits for its lookups. What is not known by then is left out.
+	lookupTime  = 30 * time.Second
+	nameLife    = time.Hour
+	mostCached  = 20_000 // names, and users with logins
+	failureRest = 5 * time.Minute
+	refusalRest = time.Hour
+)
+
+// nameTable is a table in which ids can be looked up.
+type nameTable int
+
+const (
+	users nameTable = iota
+	roles
+	groups
+	nameTables
+)
+
+func (t nameTable) table() string {
+	return [...]string{"sys_user", "sys_user_role", "sys_user_group"}[t]
+}
+func (t nameTable) column() string { return [...]string{"user_name", "name", "name"}[t] }
+
+// LookupColumns are the columns that a Directory reads, by table.
+var LookupColumns = map[string][]string{
+	users.table():  {table.ID, users.column()},
+	roles.table():  {table.ID, roles.column()},
+	groups.table(): {table.ID, groups.column()},
+	eventTable:     {table.CreatedOn, "name", "parm1", "parm2"},
+}
+
+// wellKnownRoles have the same id on every instance. The row of security_admin
+// is invisible without elevation, so no lookup would find it.
+var wellKnownRoles = map[string][]byte{
+	"2831a114c611228501d4ea6c309d626d": []byte("admin"),
+	"b2d8f7130a0a0baa5bf52498ecaadeb4": []byte("security_admin"),
+	"bca873d30a000704013944bd9a5e03a4": []byte("impersonator"),
+	"88a98433d7112100f20bc8170e61033e": []byte("oauth_admin"),
+}
+
+// Directory looks up names and addresses for all the feeds of an adapter, in
+// batches, and remembers them. It is safe for concurrent use.
+type Directory struct {
+	source  *reader.Source
+	readers map[string]*reader.Reader // by table
+	log     *slog.Logger
+
+	mu         sync.Mutex // It is never held during a request.
+	names      [nameTables]cache[cachedName]
+	logins     cache[*userLogins]
+	restsUntil map[string]time.Time // the tables whose lookups have failed
+	throttle   when.Throttle
+}
+
+type cachedName struct {
+	name  []byte // empty if the instance showed no such row
+	asked time.Time
+}
+
+// NewDirectory returns a directory that knows only the well-known roles.
+func NewDirectory(source *reader.Source, log *slog.Logger) *Directory {
+	d := &Directory{source: source, readers: map[string]*reader.Reader{}, log: log, restsUntil: map[string]time.Time{}}
+	for name := range LookupColumns {
+		spec := reader.Spec{Feed: ContextKey, Table: name, IDField: table.ID, PageSize: 1000}
+		if name == eventTable {
+			spec.IDField = "parm1" // Logins are looked up by their user's name.
+		}
+		d.readers[name] = source.Reader(spec)
+	}
+	return d
+}
+
+// complete fills in the names and addresses that the subjects' own rows lack.
+func (d *Directory) complete(ctx context.Context, subjects []subject) {
+	ctx, cancel := context.WithTimeout(ctx, lookupTime)
+	defer cancel()
+	unknown := d.fillNames(subjects)
+	for in, ids := range unknown {
+		if len(ids) > 0 {
+			d.lookUpNames(ctx, nameTable(in), ids)
+			d.fillNames(subjects)
+		}
+	}
+	if stale := d.fillAddresses(subjects, false); len(stale) > 0 {
+		d.lookUpLogins(ctx, stale)
+		d.fillAddresses(subjects, true)
+	}
+}
+
+// fillNames takes names from the cache, and returns the ids that it lacks.
+func (d *Directory) fillNames(subjects []subject) (unknown [nameTables][]reader.Key) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	listed := map[string]bool{}
+	for i := range subjects {
+		s := &subjects[i]
+		for _, p := range [...]*party{&s.actor, &s.target, &s.role, &s.group} {
+			if len(p.name) > 0 || len(p.id) == 0 {
+				continue
+			}
+			id := string(p.id)
+			cached, _ := d.names[p.in].get(id)
+			switch {
+			case p.in == roles && wellKnownRoles[id] != nil:
+				p.name = wellKnownRoles[id]
+			case time.Since(cached.asked) < nameLife:
+				p.name = cached.name
+			case !listed[id] && query.IsSafe(id):
+				listed[id] = true
+				unknown[p.in] = append(unknown[p.in], reader.Key{ID: id})
+			}
+		}
+	}
+	return unknown
+}
+
+func (d *Directory) lookUpNames(ctx context.Context, in nameTable, ids []reader.Key) {
+	d.lookUp(in.table(), ids, func(r *reader.Reader, batch []reader.Key, condition string) error {
+		found, err := r.Sample(ctx, reader.Question{Query: condition, Columns: LookupColumns[in.table()], Limit: len(batch), NoCount: true})
+		if err != nil {
+			return err
+		}
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		for _, key := range batch {
+			d.names[in].put(key.ID, cachedName{asked: time.Now()})
+		}
+		for _, row := range found.Rows {
+			d.names[in].put(row[table.ID], cachedName{[]byte(row[in.column()]), time.Now()})
+		}
+		return nil
+	})
+}
+
+// lookUp calls ask for batches of keys, unless the table is resting after a failure.
+func (d *Directory) lookUp(tableName string, keys []reader.Key, ask func(r *reader.Reader, batch []reader.Key, condition string) error) {
+	d.mu.Lock()
+	isResting := time.Now().Before(d.restsUntil[tableName])
+	d.mu.Unlock()
+	if isResting {
+		return
+	}
+	r := d.readers[tableName]
+	err := r.InBatches(keys, func(batch []reader.Key, condition string) error { return ask(r, batch, condition) })
+	if err == nil {
+		return
+	}
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.restsUntil[tableName] = time.Now().Add(failureRest)
+	if reader.IsRefusal(err) {
+		d.restsUntil[tableName] = time.Now().Add(refusalRest)
+	}
+	if d.throttle.Allow(tableName, when.Day) {
+		d.log.Warn("a lookup for _context failed, so events ship without what it would have added", "error", r.Spec().Explain(err))
+	}
+}
+
+// cache is a map of bounded size. When it is full, it drops what has not been used since it last was.
+type cache[V any] struct{ recent, older map[string]V }
+
+func (c *cache[V]) get(key string) (V, bool) {
+	value, ok := c.recent[key]
+	if ok {
+		return value, true
+	}
+	if value, ok = c.older[key]; ok {
+		c.put(key, value)
+	}
+	return value, ok
+}
+
+func (c *cache[V]) put(key string, value V) {
+	if c.recent == nil || len(c.recent) >= mostCached/2 {
+		c.older, c.recent = c.recent, map[string]V{}
+	}
+	c.recent[key] = value
+}

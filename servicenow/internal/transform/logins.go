@@ -1,0 +1,182 @@
+package transform
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+)
+
+const (
+	eventTable = "sysevent"
+
+	hour = 60 * 60
+	day  = 24 * hour
+
+	loginsKept   = 8      // of one user
+	loginOverlap = 5 * 60 // a login may appear this late
+	// loginRequests is the most for one batch of users: a day at a time, and a few pages more.
+	loginRequests = 10
+)
+
+// userLogins is what is known of one user's logins. They are read from the
+// instance, so that one from before a restart counts too.
+type userLogins struct {
+	logins  []login // oldest first
+	askedTo int64   // the second up to which the instance has been asked
+}
+
+type login struct {
+	at int64
+	ip []byte
+}
+
+func (u *userLogins) add(l login) {
+	i, found := slices.BinarySearchFunc(u.logins, l.at, func(known login, at int64) int { return cmp.Compare(known.at, at) })
+	if !found {
+		u.logins = slices.Insert(u.logins, i, l)
+		u.logins = u.logins[max(0, len(u.logins)-loginsKept):]
+	}
+}
+
+// addressAt returns that of the latest login up to a second. A login long after
+// it says nothing of where the user was.
+func (u *userLogins) addressAt(at int64) []byte {
+	for _, l := range slices.Backward(u.logins) {
+		if l.at <= at {
+			return l.ip
+		}
+	}
+	if len(u.logins) > 0 && u.logins[0].at <= at+hour {
+		return u.logins[0].ip
+	}
+	return nil
+}
+
+// loginsOf needs the lock. The instance takes no account of case in a user's name.
+func (d *Directory) loginsOf(name string) *userLogins {
+	name = strings.ToLower(name)
+	u, ok := d.logins.get(name)
+	if !ok {
+		u = &userLogins{}
+		d.logins.put(name, u)
+	}
+	return u
+}
+
+// fillAddresses gives each subject without an address that of its actor's latest
+// login. Unless it is to make do, it leaves out the actors who may have logged in
+// since the instance was asked, and returns them.
+func (d *Directory) fillAddresses(subjects []subject, makeDo bool) (stale []reader.Key) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	actors := map[string]*userLogins{} // Most batches have few.
+	listed := map[*userLogins]bool{}
+	for i := range subjects {
+		s := &subjects[i]
+		if s.isLogin && len(s.ip) > 0 && len(s.actor.name) <= 100 {
+			d.loginsOf(string(s.actor.name)).add(login{s.at, bytes.Clone(s.ip)})
+		}
+		if len(s.ip) > 0 || s.isDoubtful || neverLogsIn(s.actor.name) {
+			continue
+		}
+		u := actors[string(s.actor.name)]
+		if u == nil {
+			u = d.loginsOf(string(s.actor.name))
+			actors[string(s.actor.name)] = u
+		}
+		switch {
+		case makeDo || u.askedTo > s.at:
+			s.ip = u.addressAt(s.at)
+		case !listed[u]:
+			listed[u] = true
+			stale = append(stale, reader.Key{ID: string(s.actor.name)})
+		}
+	}
+	return stale
+}
+
+func neverLogsIn(name []byte) bool {
+	return len(name) == 0 || len(name) > 100 || string(name) == "system" || string(name) == "guest"
+}
+
+func (d *Directory) lookUpLogins(ctx context.Context, names []reader.Key) {
+	names = slices.DeleteFunc(names, func(name reader.Key) bool { return !query.IsSafe(name.ID) })
+	d.lookUp(eventTable, names, func(r *reader.Reader, batch []reader.Key, _ string) error {
+		var wanted []string
+		for _, name := range batch {
+			wanted = append(wanted, name.ID)
+		}
+		return d.readLatestLogins(ctx, r, wanted)
+	})
+}
+
+// readLatestLogins goes back a day at a time, as the table is rotated, until each
+// user has a login or nothing is left that was not asked for before.
+func (d *Directory) readLatestLogins(ctx context.Context, r *reader.Reader, names []string) error {
+	const limit = 1000
+	now := d.source.Clock().Now().Unix()
+	oldest := now - when.Seconds(table.Retention(eventTable))
+	wanted, to := slices.Clone(names), now+60
+	for range loginRequests {
+		from := to
+		d.mu.Lock()
+		wanted = slices.DeleteFunc(wanted, func(name string) bool {
+			u := d.loginsOf(name)
+			since := max(oldest, u.askedTo-loginOverlap)
+			isSettled := since >= to || len(u.logins) > 0 && u.logins[len(u.logins)-1].at >= to
+			if !isSettled {
+				from = min(from, since)
+			}
+			return isSettled
+		})
+		d.mu.Unlock()
+		if len(wanted) == 0 {
+			break
+		}
+		times := when.Range{From: max(from, to-day), To: to}
+		text := query.Join(query.Between(table.CreatedOn, times), "name=login", query.In("parm1", wanted), "ORDERBYDESC"+table.CreatedOn)
+		found, err := r.Sample(ctx, reader.Question{Query: text, Columns: LookupColumns[eventTable], Limit: limit, NoCount: true})
+		if err != nil {
+			return err
+		}
+		earliest := d.noteLogins(found.Rows)
+		to = times.From
+		if len(found.Rows) == limit && times.Contains(earliest) { // One busy account has filled the page.
+			to = earliest
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, name := range names {
+		d.loginsOf(name).askedTo = now
+	}
+	return nil
+}
+
+// noteLogins returns the time of the last row.
+func (d *Directory) noteLogins(rows []map[string]string) (last int64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, row := range rows {
+		at, err := time.Parse(time.DateTime, row[table.CreatedOn])
+		if err != nil || row["name"] != "login" { // The instance may have dropped the condition.
+			continue
+		}
+		l := login{at: at.Unix()}
+		if _, err := netip.ParseAddr(row["parm2"]); err == nil {
+			l.ip = []byte(row["parm2"])
+		}
+		d.loginsOf(row["parm1"]).add(l)
+		last = l.at
+	}
+	return last
+}

@@ -1,0 +1,212 @@
+package transform
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+)
+
+// Redacted stands for what was taken out.
+const Redacted = "[redacted]"
+
+var redactedValue = msgp.AppendString(nil, Redacted)
+
+// Rule is one entry of a feed's redact list. The Redaction of package servicenow explains the fields.
+type Rule struct {
+	Field, Pattern                    string
+	IfField, IfPattern, UnlessPattern string
+	URL                               bool
+	KeepParameters, QueryParameters   []string
+}
+
+// Redactor applies rules in order. A nil one changes nothing. It is safe for concurrent use.
+type Redactor struct{ rules []*compiledRule }
+
+type compiledRule struct {
+	Rule
+	pattern, ifPattern, unlessPattern *regexp.Regexp
+
+	// A condition is on a column with few values, such as a table's name, so its verdicts are kept.
+	mu       sync.Mutex
+	verdicts map[string]bool
+}
+
+// NewRedactor returns nil for no rules. Its errors name the keys at fault, from "redact[0]" on.
+func NewRedactor(rules []Rule) (*Redactor, error) {
+	if len(rules) == 0 {
+		return nil, nil
+	}
+	var problems problem.List
+	r := &Redactor{}
+	for i, rule := range rules {
+		compiled, err := compile(rule)
+		problems.Merge(fmt.Sprintf("redact[%d]", i), err)
+		r.rules = append(r.rules, compiled)
+	}
+	return r, problems.Err()
+}
+
+func compile(rule Rule) (*compiledRule, error) {
+	var problems problem.List
+	expression := func(key, text string) *regexp.Regexp {
+		if text == "" {
+			return nil
+		}
+		compiled, err := regexp.Compile(text)
+		if err != nil {
+			problems.Addf(key, "must be a regular expression in RE2 syntax: %v", err)
+		}
+		return compiled
+	}
+	c := &compiledRule{Rule: rule, verdicts: map[string]bool{}}
+	c.pattern = expression("pattern", rule.Pattern)
+	c.ifPattern = expression("if_pattern", rule.IfPattern)
+	c.unlessPattern = expression("unless_pattern", rule.UnlessPattern)
+
+	if rule.Field == "" {
+		problems.Addf("field", "is required: name the column to redact")
+	}
+	if (rule.IfField == "") != (rule.IfPattern == "" && rule.UnlessPattern == "") {
+		problems.Addf("if_field", "a condition needs both if_field and one of if_pattern and unless_pattern")
+	}
+	if rule.URL && rule.Pattern != "" {
+		problems.Addf("pattern", "cannot go with url=true: give each an entry of its own")
+	}
+	if !rule.URL && len(rule.KeepParameters)+len(rule.QueryParameters) > 0 {
+		problems.Addf("url", "must be true for keep_parameters and query_parameters to apply")
+	}
+	return c, problems.Err()
+}
+
+// Redact returns a record as the rules leave it. That may be the record itself.
+func (r *Redactor) Redact(payload []byte) []byte {
+	if r == nil {
+		return payload
+	}
+	columns := appendColumns(make(row, 0, 32), payload)
+	if !r.redact(columns) {
+		return payload
+	}
+	b := msgp.AppendMapHeader(make([]byte, 0, len(payload)), uint32(len(columns)))
+	for _, c := range columns {
+		b = c.appendTo(b)
+	}
+	return b
+}
+
+// Fields returns the columns that the rules may change.
+func (r *Redactor) Fields() (names []string) {
+	if r != nil {
+		for _, rule := range r.rules {
+			names = append(names, rule.Field)
+		}
+	}
+	return names
+}
+
+// redact replaces values in a row, and reports whether it replaced any.
+func (r *Redactor) redact(columns row) (changed bool) {
+	if r == nil {
+		return false
+	}
+	// All conditions see the row as it came, whatever an earlier rule does to their column.
+	applies := make([]bool, 0, 16)
+	for _, rule := range r.rules {
+		applies = append(applies, rule.appliesTo(columns))
+	}
+	for i, rule := range r.rules {
+		for j := 0; applies[i] && j < len(columns); j++ {
+			if string(columns[j].name) != rule.Field {
+				continue
+			}
+			if value := rule.redactValue(columns[j].value); value != nil {
+				columns[j].value, changed = value, true
+			}
+		}
+	}
+	return changed
+}
+
+// appliesTo errs on the safe side: a row that lacks the condition's column is redacted.
+func (c *compiledRule) appliesTo(columns row) bool {
+	i := columns.find(c.IfField)
+	if c.IfField == "" || i < 0 {
+		return true
+	}
+	text := record.Text(columns[i].value)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	verdict, known := c.verdicts[string(text)]
+	if known {
+		return verdict
+	}
+	verdict = (c.ifPattern == nil || c.ifPattern.Match(text)) && (c.unlessPattern == nil || !c.unlessPattern.Match(text))
+	const longestKept, mostKept = 200, 4096
+	if len(c.verdicts) == mostKept {
+		clear(c.verdicts)
+	}
+	if len(text) <= longestKept {
+		c.verdicts[string(text)] = verdict
+	}
+	return verdict
+}
+
+// redactValue returns the MessagePack to put in a value's place, or nil to leave it.
+func (c *compiledRule) redactValue(value []byte) []byte {
+	switch msgp.NextType(value) {
+	case msgp.NilType:
+		return nil
+	case msgp.MapType: // With display values, each part can hold the secret.
+		parts := record.Build(nil)
+		for name, part := range record.Columns(value) {
+			if redacted := c.redactValue(part); redacted != nil {
+				part = redacted
+			}
+			parts.Add(name, part)
+		}
+		return parts.Finish()
+	case msgp.StrType:
+		return c.redactText(record.Text(value))
+	default: // A pattern cannot be held against it.
+		return redactedValue
+	}
+}
+
+func (c *compiledRule) redactText(text []byte) []byte {
+	var redacted []byte
+	switch {
+	case c.URL:
+		redacted = reduceURL(text, c.KeepParameters, c.QueryParameters)
+	case c.pattern == nil:
+		return redactedValue
+	default:
+		redacted = replaceMatches(text, c.pattern)
+	}
+	if bytes.Equal(redacted, text) {
+		return nil
+	}
+	return msgp.AppendStringFromBytes(nil, redacted)
+}
+
+// replaceMatches leaves empty matches alone, which a pattern such as \d* has everywhere.
+func replaceMatches(text []byte, pattern *regexp.Regexp) []byte {
+	matches := slices.DeleteFunc(pattern.FindAllIndex(text, -1), func(m []int) bool { return m[0] == m[1] })
+	if len(matches) == 0 {
+		return text
+	}
+	var replaced []byte
+	end := 0
+	for _, m := range matches {
+		replaced = append(replaced, text[end:m[0]]...)
+		replaced = append(replaced, Redacted...)
+		end = m[1]
+	}
+	return append(replaced, text[end:]...)
+}

@@ -1,0 +1,75 @@
+package servicenow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/proof"
+)
+
+// rechecks holds a tail's past against its receipts, on a goroutine of its own,
+// so that looking back never holds up looking forward.
+type rechecks struct {
+	feed         *feed
+	rechecker    *proof.Rechecker
+	lastFinished prometheus.Gauge
+
+	backoff  backoff
+	throttle when.Throttle
+}
+
+// run rechecks when the feed has first caught up, and then at each interval.
+func (r *rechecks) run(ctx context.Context) error {
+	select {
+	case <-r.feed.caughtUp:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	for {
+		if err := r.recheck(ctx); err != nil {
+			return err
+		}
+		if err := when.Sleep(ctx, r.feed.settings.RecheckInterval); err != nil {
+			return err
+		}
+	}
+}
+
+// recheck makes one recheck, and tries until it is done or a run that has an end gives up.
+func (r *rechecks) recheck(ctx context.Context) error {
+	f := r.feed
+	for r.backoff = (backoff{}); ; {
+		if f.config.bounded() { // So that the receipts take in all of this run.
+			if err := f.outlet.Ledger.AwaitAcks(ctx); err != nil {
+				return err
+			}
+		}
+		err := r.rechecker.Recheck(ctx)
+		if ctx.Err() != nil || stopsAdapter(err) {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+		if err == nil {
+			f.status.change(func(s *feedState) { s.recheckErr = nil })
+			r.lastFinished.SetToCurrentTime()
+			return nil
+		}
+
+		err = fmt.Errorf("recheck: %w", f.settings.spec().Explain(err))
+		f.status.change(func(s *feedState) { s.recheckErr = err })
+		if r.throttle.Allow("failed", time.Hour) {
+			f.log.Error("recheck failed; new rows still ship, and it goes on from where it stopped", "error", err)
+		}
+		wait, givesUp := r.backoff.fail(f.config, err, false, f.settings.RecheckInterval)
+		if givesUp {
+			return err
+		}
+		if err := when.Sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,199 @@
+package servicenow
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+)
+
+// tailStart is what decides where a tail begins and ends.
+type tailStart struct {
+	began       time.Time // on the host
+	earliest    when.Moment
+	hasEarliest bool         // the user has named a first time, before which nothing is wanted
+	latest      *when.Moment // nil unless that is set
+	isOnce      bool
+
+	identity      state.Position // its table, time column and filter
+	keepsReceipts bool
+	onRange       func(when.Range) // is told the range of the run, once the instance's clock is known
+
+	isCalibrated bool  // its start and end are on the instance's clock
+	until        int64 // where the run ends; 0 if it does not
+}
+
+// begin gives the tail its position: the saved one if there is one, with its
+// versions in t.seen, or else the start that the config asks for.
+func (t *tail) begin(saved *state.Position) {
+	log := t.outlet.Log
+	switch {
+	case saved == nil:
+		start := t.start.earliest.At(t.start.began).Unix()
+		t.at.Position = state.Position{Start: start, Floor: start, Checkpoint: start, Head: start, HostClock: t.start.earliest.Relative()}
+		t.startAfresh()
+		log.Info("starting afresh, with no saved position", "from", when.Format(start))
+	case saved.Reset:
+		t.at.Position = *saved // It stays as it is until the clock shows where the feed starts.
+	default:
+		t.at.Position = *saved
+		log.Info("resuming from saved state, which overrides backfill and earliest", "position", when.Format(saved.Head))
+		if saved.Filter != t.start.identity.Filter {
+			t.at.ReceiptsFrom = 0
+			log.Warn("the feed's query, id_field or domains have changed; it keeps its position, and history is not re-read "+
+				"before applies_from (lc_adapter state set does that); a new id_field repeats the records since then",
+				"applies_from", when.Format(saved.Floor))
+		}
+		t.seen.guessTallies(when.Range{From: saved.Floor, To: saved.Head})
+		t.takeIdentity()
+	}
+	t.outlet.Ledger.Move(t.at)
+}
+
+// startAfresh follows a position that has no past.
+func (t *tail) startAfresh() {
+	t.at.ReceiptsFrom = 0
+	t.takeIdentity()
+	kept := when.Seconds(table.Retention(t.outlet.Table) - when.Day)
+	t.rotatedTo = t.start.began.Unix() - kept // What was gone before it started is no gap.
+}
+
+// takeIdentity makes the position the tail's own. Receipts begin at the head,
+// since what lies behind it was not all read under these settings.
+func (t *tail) takeIdentity() {
+	at, identity := &t.at.Position, t.start.identity
+	at.Table, at.TimeField, at.Filter = identity.Table, identity.TimeField, identity.Filter
+	if !t.start.keepsReceipts {
+		at.ReceiptsFrom = 0
+	} else if at.ReceiptsFrom == 0 {
+		at.ReceiptsFrom = max(1, at.Head)
+	}
+}
+
+// calibrate moves the times that were chosen by the host's clock to the
+// instance's. The start is fixed by when the process began, however late the
+// first answer comes.
+func (t *tail) calibrate(ctx context.Context) error {
+	clock, s := t.reader.Clock(), &t.start
+	skew := clock.Skew()
+	at := &t.at.Position
+	switch {
+	case at.Reset:
+		*at = at.StartingAt(s.earliest.At(s.began.Add(skew)).Unix(), state.ReasonReset)
+		t.startAfresh()
+	case at.HostClock:
+		start := at.Start + int64(skew/time.Second)
+		at.Start, at.Floor, at.Checkpoint, at.Head = start, start, start, start
+		at.HostClock, at.ReceiptsFrom = false, 0
+		t.takeIdentity()
+	}
+	t.outlet.Ledger.Move(t.at)
+	s.isCalibrated = true
+	if skew.Abs() > time.Minute {
+		t.outlet.Log.Warn("the instance's clock differs from this host's; the feed goes by the instance's", "instance_ahead_by", when.Short(skew))
+	}
+
+	if s.latest != nil {
+		s.until = s.latest.At(s.began.Add(skew)).Unix()
+	} else if s.isOnce {
+		// The clock runs up to a second late, and the second in which the run began counts.
+		s.until = clock.Now().Add(-time.Since(s.began)).Unix() + 2
+	}
+	s.onRange(when.Range{From: at.Head, To: s.until})
+	if wait := time.Unix(s.until, 0).Sub(clock.Now()); wait <= 2*time.Second {
+		return when.Sleep(ctx, wait)
+	}
+	return nil
+}
+
+// noteEnd says in the poll's result how a run that has an end stands.
+func (t *tail) noteEnd() {
+	until := t.start.until
+	t.result.isAtEnd = until != 0 && t.at.Head >= until
+	t.result.endsIn = time.Unix(until, 0).Sub(t.reader.Clock().Now())
+	isUnsure := t.start.latest != nil && t.at.Checkpoint < until && t.result.lookBackErr == nil
+	if t.result.isAtEnd && isUnsure && t.throttle.Allow("unsure end", when.Day) {
+		t.outlet.Log.Warn("the range ends within checkpoint_lag of now, so rows may yet appear in it; to be sure, collect its end again later",
+			"from", when.Format(t.at.Checkpoint))
+	}
+}
+
+// followClockBack moves the tail back if the instance's clock has gone back, as
+// new rows then bear times that it has passed.
+func (t *tail) followClockBack() {
+	times, clock := t.pollTimes(), t.reader.Clock()
+	// The nodes of an instance may disagree by a little, which the counts take care
+	// of. And a feed that has not moved may have been told to start in the future.
+	isNear := times.now >= max(t.at.Floor, t.at.Head-when.Seconds(tableapi.ClockTolerance))
+	if isNear || t.at.Head == t.at.Start || !clock.Steady() {
+		return
+	}
+	to := min(t.at.Floor, times.edge)
+	if setBackTo := clock.SetBackTo(); !setBackTo.IsZero() { // It may have gone back some time before that was believed.
+		to = min(to, max(setBackTo.Add(-t.lag).Unix(), times.now-when.Seconds(when.Day)))
+	}
+	if t.start.hasEarliest {
+		to = max(to, t.at.Start)
+	}
+	t.outlet.Log.Warn("the instance's clock has gone back, so the feed goes back too, and may repeat records", "from", when.Format(t.at.Head), "to", when.Format(to))
+	t.at.Position = t.at.StartingAt(to, "")
+	t.resume, t.readPastLag, t.readPastWindow = nil, when.Range{}, when.Range{}
+	t.sweep = sweep{}
+	t.probe.next, t.probe.nextSample = 0, 0
+	t.seen.untally(onwards(to))
+	t.outlet.Ledger.Move(t.at)
+}
+
+// handOver gives a store that has no file what a stopped tail's successor needs.
+func (t *tail) handOver(store *state.Store, key state.Key) {
+	for _, batch := range t.outlet.Ledger.Unacked() {
+		for _, v := range batch.Versions {
+			t.seen.remove(v)
+		}
+	}
+	position := t.outlet.Ledger.Position().Position
+	store.Record(state.Update{Key: key, Position: position, Seen: t.seen.versions(onwards(position.Floor)), Replace: true})
+}
+
+// reportGaps sends the gaps that an operator's command has left, and the one
+// that rotation leaves when the feed has fallen too far behind.
+func (t *tail) reportGaps(ctx context.Context) error {
+	for len(t.at.Gaps) > 0 {
+		if err := t.sendGap(ctx, t.at.Gaps[0], "an operator moved the feed's position forward"); err != nil {
+			return err
+		}
+		t.at.Gaps = t.at.Gaps[1:]
+		t.outlet.Ledger.Move(t.at)
+	}
+	if t.at.Head < t.rotatedTo && !t.throttle.Allow("rotated", when.Day) { // A feed that stays stuck reports daily.
+		return nil
+	}
+	return t.reportRotation(ctx, t.at.Head)
+}
+
+// reportRotation sends a gap if the table may have lost rows from the given
+// second on. A feed that is catching up from one gap is allowed an hour, or each
+// moment that it spent on that would make another.
+func (t *tail) reportRotation(ctx context.Context, from int64) error {
+	kept := table.Retention(t.outlet.Table)
+	gone := when.Range{From: max(from, t.rotatedTo), To: t.reader.Clock().Now().Unix() - when.Seconds(kept)}
+	if kept == 0 || gone.IsEmpty() || gone.To < t.rotatedTo+when.Seconds(time.Hour) {
+		return nil
+	}
+	detail := fmt.Sprintf("%s keeps rows for about %s, and the feed's position is older; whatever remains is still read", t.outlet.Table, when.Short(kept))
+	if err := t.sendGap(ctx, state.Gap{Range: gone, Reason: delivery.TableRotated}, detail); err != nil {
+		return err
+	}
+	t.rotatedTo = gone.To
+	t.throttle.Allow("rotated", 0)
+	return nil
+}
+
+func (t *tail) sendGap(ctx context.Context, gap state.Gap, detail string) error {
+	return t.outlet.Report(ctx, delivery.Batch{}, delivery.Notice{Type: delivery.GapEvent, Times: gap.Range, Reason: gap.Reason, Detail: detail})
+}

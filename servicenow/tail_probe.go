@@ -1,0 +1,131 @@
+package servicenow
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+)
+
+// tailProbe is what a tail has found out about the instance before it trusts a
+// range: that dates are read as UTC, that its columns exist, and what time it is.
+type tailProbe struct {
+	arbiter *reader.Arbiter
+	// hasSoundColumns means that a row has shown them, or that they are a preset's.
+	// Then another feed's proof of the zone serves this one too.
+	hasSoundColumns bool
+	wasVacant       bool
+	hasSeenPitfalls bool
+
+	next, nextSample int64 // when a probe is due, and when it may begin with a sample
+}
+
+// prepare does what must come before reading. It reports the feed vacant if
+// there is not a row anywhere near its range.
+func (t *tail) prepare(ctx context.Context) (times pollTimes, isVacant bool, err error) {
+	p, now := &t.probe, t.reader.Clock().Now().Unix()
+	isProbing := now >= p.next && !(p.hasSoundColumns && t.reader.HasProvenZone(ctx))
+	// With nothing to read or count, no other request would show the clock being set right.
+	isIdle := now < t.at.Head && t.at.Checkpoint == t.at.Head
+	var witness *reader.Key
+	if isIdle || isProbing && now >= p.nextSample {
+		if witness, err = t.findWitness(ctx); err != nil && !t.mayGoOnAfter(err) {
+			return times, false, err
+		}
+	}
+	if err := p.arbiter.Settle(ctx, t.at.Floor); stopsAdapter(err) { // After any other failure the clock stays as it is.
+		return times, false, err
+	}
+	if !t.start.isCalibrated { // Some request has shown the instance's clock by now.
+		if err := t.calibrate(ctx); err != nil {
+			return times, false, err
+		}
+	}
+	t.followClockBack()
+	times = t.pollTimes()
+	if isProbing {
+		if isVacant, err = t.proveZone(ctx, witness, times); err != nil && !t.mayGoOnAfter(err) {
+			return times, false, err
+		}
+	}
+	// Rows that were shipped from a range that is now vacant have to be missed by a listing.
+	isVacant = isVacant && (t.keepLosses == nil || t.seen.shipped(onwards(t.at.Floor)) == 0)
+	return times, isVacant, t.reportGaps(ctx)
+}
+
+// mayGoOnAfter lets new rows ship although the renewal of a proof was too heavy. It is tried again a lag later.
+func (t *tail) mayGoOnAfter(err error) bool {
+	if !tableapi.TooHeavy(err) || !t.probe.hasSoundColumns || !t.start.isCalibrated {
+		return false
+	}
+	t.probe.next = t.reader.Clock().Now().Unix() + when.Seconds(t.lag)
+	return true
+}
+
+func (t *tail) findWitness(ctx context.Context) (*reader.Key, error) {
+	witness, err := t.reader.FindWitness(ctx)
+	if err == nil {
+		t.probe.nextSample = t.reader.Clock().Now().Unix() + when.Seconds(reader.ZoneProofLife)
+	}
+	return witness, err
+}
+
+// proveZone proves that ranges are read as UTC, on the witness or else on a row
+// near the feed's range. If the feed has no row there, it is vacant in any zone,
+// and the probe stands in for the poll.
+func (t *tail) proveZone(ctx context.Context, witness *reader.Key, times pollTimes) (isVacant bool, err error) {
+	p := &t.probe
+	if witness == nil {
+		witness, isVacant, err = t.reader.FindWitnessNear(ctx, when.Range{From: t.at.Floor, To: times.end}, p.wasVacant)
+		p.wasVacant = isVacant
+		if err != nil || isVacant {
+			return isVacant, err
+		}
+	}
+	if witness == nil {
+		p.next = times.now + when.Seconds(t.lag)
+		if t.throttle.Allow("unproven", time.Hour) {
+			t.outlet.Log.Warn("cannot confirm that the instance reads dates as UTC, for want of a recent row that it will show; make sure that the account's time zone is UTC", "table", t.outlet.Table)
+		}
+		return false, nil
+	}
+
+	err = t.reader.ProveUTC(ctx, *witness)
+	if errors.Is(err, reader.ErrColumn) {
+		if other, _ := t.findWitness(ctx); other != nil && *other != *witness { // The first may just have changed.
+			err = t.reader.ProveUTC(ctx, *other)
+		}
+	}
+	if err != nil {
+		p.nextSample = 0
+		return false, err
+	}
+	p.hasSoundColumns = true
+	return false, nil
+}
+
+// lookForPitfalls warns, once the feed has first caught up, of rows that it could
+// pass over without any sign. A request that fails here is left to check.
+func (t *tail) lookForPitfalls(ctx context.Context) {
+	if t.probe.hasSeenPitfalls {
+		return
+	}
+	t.probe.hasSeenPitfalls = true
+	ctx = tableapi.WithPriority(ctx, tableapi.Backlog)
+	if t.probe.hasSoundColumns && t.reader.HasProvenZone(ctx) {
+		if _, err := t.reader.ProveOtherSeason(ctx); errors.Is(err, reader.ErrSeasonalZone) {
+			t.outlet.Log.Warn(err.Error())
+		}
+	}
+	column := t.start.identity.TimeField
+	if column == table.CreatedOn || column == table.UpdatedOn { // The platform never leaves these empty.
+		return
+	}
+	if rows, _ := t.reader.CountTimeless(ctx); rows > 0 {
+		t.outlet.Log.Warn("rows whose time column is empty lie in no range, and never ship; set timestamp_field to sys_created_on or sys_updated_on", "column", column, "rows", rows)
+	}
+}
