@@ -22,6 +22,7 @@ func (p *program) commands() []*cobra.Command {
 		p.huntCommand(),
 		p.rulesCommand(),
 		p.stateCommand(),
+		p.verifyCommand(),
 		p.versionCommand(),
 	}
 }

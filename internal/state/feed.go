@@ -117,6 +117,12 @@ func writeFeed(tx *bolt.Tx, c *change, key mixKey) error {
 			return err
 		}
 	}
+	if c.Position.Table != f.Position.Table || c.Position.TimeField != f.Position.TimeField { // It was reset, and its name is in new use.
+		f.Losses = nil
+		if err := f.dropReceiptsAfter(0); err != nil {
+			return err
+		}
+	}
 	if from := c.Position.ReceiptsFrom; from != 0 {
 		stretch := when.Range{From: max(from, min(f.Position.Floor, c.lowestFloor)), To: c.Position.Floor}
 		passed = slices.DeleteFunc(passed, func(v Version) bool { return !stretch.Contains(v.At) })

@@ -38,8 +38,8 @@ func MinutesOf(r state.Receipt) (minutes []Minute) {
 	return minutes
 }
 
-// Difference is the least change that explains a minute. A delete and an insert
-// in the same minute show as one of each only if they leave its count alone.
+// Difference is the least change that explains a minute. Where rows have both
+// come and gone in it, the true numbers may be higher.
 type Difference struct {
 	Appeared, Missing int
 	// Culprits are the rows that appeared, if they can be told from the others.
@@ -59,10 +59,16 @@ func (m Minute) Explain(mix func(digest uint64) uint64) Difference {
 	case m.Delivered.Rows == 0:
 		return Difference{Appeared: gained, Culprits: slices.Clone(m.Keys)}
 	}
-	return Difference{Appeared: gained, Culprits: m.keysThatSumTo(m.Listed.Sum-m.Delivered.Sum, gained, mix)}
+	if gained > 2 { // Telling them from the others would take too long.
+		return Difference{Appeared: gained}
+	}
+	if culprits := m.keysThatSumTo(m.Listed.Sum-m.Delivered.Sum, gained, mix); culprits != nil {
+		return Difference{Appeared: gained, Culprits: culprits}
+	}
+	return Difference{Appeared: gained + 1, Missing: 1} // New rows alone do not explain the sum.
 }
 
-// keysThatSumTo looks for one or two rows. More would take too long.
+// keysThatSumTo looks for one or two rows.
 func (m Minute) keysThatSumTo(sum uint64, rows int, mix func(uint64) uint64) []reader.Key {
 	before := map[uint64]reader.Key{}
 	for _, key := range m.Keys {

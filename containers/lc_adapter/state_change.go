@@ -1,0 +1,89 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+)
+
+func (p *program) setState(c choice, feed, text string) error {
+	moment, err := when.ParseMoment(text)
+	if err != nil {
+		return adapter.Mark(adapter.ErrConfig, err)
+	}
+	to := moment.At(time.Now()).Unix()
+	if to > time.Now().Unix() {
+		return usagef("%s is in the future, so the feed would pass over records that do not exist yet; a time without a zone is UTC", when.Format(to))
+	}
+	return p.changeState(c, feed, func(store *state.Store, f savedFeed) (string, error) {
+		if f.WatchedRows != nil {
+			return "", usagef("feed %q is a watch, which remembers rows and has no position to move: state reset makes it learn its table anew", feed)
+		}
+		old := f.position
+		effect := "nothing will be skipped or sent again"
+		if to > old.Head {
+			effect = fmt.Sprintf("records from %s up to %s will be skipped, as will late rows before them, and the next run reports a gap", f.Position, when.Format(to))
+		} else if to < old.Head {
+			effect = fmt.Sprintf("records from %s up to %s will be sent again", when.Format(to), f.Position)
+		}
+		store.Record(state.Update{Key: f.Key, Position: old.StartingAt(to, state.ReasonSet), Rewind: to != old.Head})
+		return "is now at " + when.Format(to) + ": " + effect, nil
+	})
+}
+
+func (p *program) resetState(c choice, feed string) error {
+	return p.changeState(c, feed, func(store *state.Store, f savedFeed) (string, error) {
+		if at := f.position; f.WatchedRows == nil {
+			at.Start, at.Floor, at.Checkpoint, at.Reset = at.Head, at.Head, at.Head, true
+			store.Record(state.Update{Key: f.Key, Position: at, Rewind: true})
+			return fmt.Sprintf("is reset, and will start from backfill or earliest: if that is before %s, the records between will be sent again; "+
+				"if it is after, they will be skipped, and the next run reports a gap", f.Position), nil
+		}
+		// It keeps the time of its last poll, from which it ships what was updated.
+		saved, err := store.Watch(f.Key)
+		if err != nil {
+			return "", err
+		}
+		store.RecordWatch(state.WatchUpdate{Key: f.Key, Watch: state.Watch{Table: f.Table, Polled: saved.Watch.Polled}, Replace: true})
+		return fmt.Sprintf("has forgotten its %d rows, and will learn its table anew: rows updated since %s will ship, "+
+			"and one that was removed or edited in silence meanwhile will go unseen", *f.WatchedRows, f.Position), nil
+	})
+}
+
+// changeState applies a change, which says what it does, to the one feed that is meant.
+func (p *program) changeState(c choice, feed string, change func(*state.Store, savedFeed) (effect string, err error)) (err error) {
+	store, err := state.Open(c.file)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, store.Close()) }()
+	feeds, err := savedFeeds(store, c)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, f := range feeds {
+		names = append(names, f.Feed)
+	}
+	feeds = slices.DeleteFunc(feeds, func(f savedFeed) bool { return f.Feed != feed })
+	switch {
+	case len(feeds) == 0:
+		return usagef("no feed named %q has a saved position (those that have: %q); a new feed starts from earliest", feed, names)
+	case len(feeds) > 1:
+		return usagef("%d feeds are named %q: pick one with instance=, oid= or sensor_seed_key=, as state show lists them", len(feeds), feed)
+	}
+	effect, err := change(store, feeds[0])
+	if err != nil {
+		return err
+	}
+	if err := store.Flush(); err != nil {
+		return err
+	}
+	fmt.Fprintf(p.stdout, "feed %q %s\n", feed, effect)
+	return nil
+}

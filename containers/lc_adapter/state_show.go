@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+)
+
+// savedFeed is one row of state show.
+type savedFeed struct {
+	state.Key
+	Table         string `json:"table"`
+	TimeField     string `json:"timestamp_field"`
+	Position      string `json:"position"`
+	Checkpoint    string `json:"checkpoint"`
+	BehindSeconds int64  `json:"behind_seconds"`
+	Saved         string `json:"saved"`
+	WatchedRows   *int   `json:"watched_rows,omitempty"` // nil unless it is a watch, whose position is its last poll
+
+	position state.Position
+}
+
+// savedFeeds returns the tails, and then the watches, that have a place and fit the choice.
+func savedFeeds(store *state.Store, c choice) (feeds []savedFeed, err error) {
+	behind := func(second int64) int64 { return max(0, time.Now().Unix()-second) }
+	tails, errTails := store.Entries()
+	for _, e := range tails {
+		if at := e.Position; c.matches(e.Key) && !at.Reset {
+			feeds = append(feeds, savedFeed{
+				Key: e.Key, Table: at.Table, TimeField: at.TimeField, Position: when.Format(at.Head), Checkpoint: when.Format(at.Checkpoint),
+				BehindSeconds: behind(at.Head), Saved: when.Format(e.Saved.Unix()), position: at,
+			})
+		}
+	}
+	watches, errWatches := store.Watches()
+	for _, e := range watches {
+		if !c.matches(e.Key) || !e.Watch.Learned {
+			continue
+		}
+		// A feed that has become a watch keeps the position that it had as a tail, and no longer uses it.
+		feeds = slices.DeleteFunc(feeds, func(f savedFeed) bool { return f.Key == e.Key && f.position.Head <= e.Watch.Polled })
+		if !slices.ContainsFunc(feeds, func(f savedFeed) bool { return f.Key == e.Key }) {
+			polled := when.Format(e.Watch.Polled)
+			feeds = append(feeds, savedFeed{
+				Key: e.Key, Table: e.Watch.Table, Position: polled, Checkpoint: polled,
+				BehindSeconds: behind(e.Watch.Polled), Saved: polled, WatchedRows: &e.Rows,
+			})
+		}
+	}
+	return feeds, errors.Join(errTails, errWatches)
+}
+
+func (p *program) showState(c choice, asJSON bool) error {
+	store, err := state.OpenCopy(c.file)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	feeds, err := savedFeeds(store, c)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return p.printJSON(feeds)
+	}
+	table := tabwriter.NewWriter(p.stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "FEED\tTABLE\tPOSITION\tBEHIND\tINSTANCE\tSENSOR_SEED_KEY\tOID")
+	for _, f := range feeds {
+		if f.WatchedRows != nil {
+			f.Table += fmt.Sprintf(" (watching %d rows)", *f.WatchedRows)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", f.Feed, f.Table, f.Position, when.Short(time.Duration(f.BehindSeconds)*time.Second), f.Host, oneLine(f.Sensor), f.OID)
+	}
+	return table.Flush()
+}

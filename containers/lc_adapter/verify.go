@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
+	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/terminal"
+)
+
+func (p *program) verifyCommand() *cobra.Command {
+	var options adapter.ProveOptions
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "verify TYPE [FILE] earliest=TIME [latest=TIME] [key=value ...]",
+		Short: "Prove that a past range is complete and unchanged",
+		Long: `List the instance's ids in a past range, and hold them against the receipts in state_dir.
+It can run beside the service, and moves no position. latest defaults to 20 minutes ago.
+The exit code is 0 only if the whole range is proven. Time that no receipt covers is unknown.`,
+		Example: `  lc_adapter verify servicenow config.yaml earliest=2026-03-01 latest=2026-04-01
+  LC_API_KEY=... lc_adapter verify servicenow config.yaml earliest=-2d --cloud --resend`,
+		ValidArgsFunction: p.completeConfig,
+		RunE: func(command *cobra.Command, words []string) error {
+			return p.verify(command.Context(), words, options, asJSON)
+		},
+	}
+	command.Flags().BoolVar(&options.Cloud, "cloud", false, "compare whole records with what LimaCharlie stores; needs LC_API_KEY, and no receipts")
+	command.Flags().BoolVar(&options.Resend, "resend", false, "ship the rows that are missing, and nothing else")
+	command.Flags().BoolVar(&asJSON, "json", false, "print the result as one JSON object")
+	return command
+}
+
+// verifyReport is what verify --json prints.
+type verifyReport struct {
+	Proven   bool            `json:"proven"`
+	Adapters []adapter.Proof `json:"adapters"`
+	Days     []adapter.Day   `json:"days"`
+}
+
+func (p *program) verify(ctx context.Context, words []string, options adapter.ProveOptions, asJSON bool) error {
+	loader := p.loader()
+	loader.SkipValidation = true // An adapter judges its config as one for a past range.
+	plan, err := currentPlan(ctx, loader, words)
+	if err != nil {
+		return err
+	}
+	report := verifyReport{Proven: true}
+	for _, job := range plan.Jobs {
+		proof, err := p.prove(ctx, job, options)
+		if err != nil {
+			return err
+		}
+		report.Proven = report.Proven && proof.IsProven()
+		report.Adapters = append(report.Adapters, proof)
+		report.Days = append(report.Days, proof.Days...)
+	}
+
+	if asJSON {
+		err = p.printJSON(report)
+	} else {
+		err = printProofs(p.stdout, report.Adapters)
+	}
+	if err == nil && !report.Proven {
+		return errReported
+	}
+	return err
+}
+
+func (p *program) prove(ctx context.Context, job load.Job, options adapter.ProveOptions) (adapter.Proof, error) {
+	prover, ok := job.Config.(adapter.Prover)
+	if !ok {
+		return adapter.Proof{}, usagef("an adapter of type %s cannot verify its past", job.Type)
+	}
+	setProgress, removeBar := terminal.NewBar(p.stderr, "verifying "+oneLine(job.Name()))
+	defer removeBar()
+	options.Stdout, options.Progress = p.stdout, setProgress
+	return prover.Prove(ctx, options)
+}

@@ -1,0 +1,81 @@
+package inspect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
+)
+
+// verifiedSpec is the feed's, with the column that tells an honest update from an alteration.
+func verifiedSpec(f *Feed) reader.Spec {
+	spec := f.Spec
+	if len(spec.Fields) > 0 && !table.IsLog(f.Table) && !slices.Contains(spec.Fields, table.UpdatedOn) {
+		spec.Fields = append(slices.Clone(spec.Fields), table.UpdatedOn)
+	}
+	return spec
+}
+
+// currentRow is a row as the instance has it now.
+type currentRow struct {
+	feed          *Feed
+	raw, redacted map[string]string
+}
+
+func newCurrentRow(f *Feed, row []byte) currentRow {
+	current := currentRow{feed: f, raw: record.Texts(row)}
+	current.redacted = current.raw
+	if f.Transforms.Redactor != nil {
+		current.redacted = record.Texts(f.Transforms.Redactor.Redact(row))
+	}
+	return current
+}
+
+// isAlteredFrom reports whether the row differs from a stored record of it without
+// good reason. Only the columns that both have count: what we add is on one
+// side alone, and so is what an upgrade or a change of fields has added or removed.
+func (c currentRow) isAlteredFrom(storedRecord []byte) bool {
+	stored := record.Texts(storedRecord)
+	if c.wasUpdatedSince(stored) {
+		return false
+	}
+	for name, was := range stored {
+		now, isThere := c.raw[name]
+		mayDiffer := !isThere || strings.HasPrefix(name, "_") || table.CanChange(c.feed.Table, name)
+		if !mayDiffer && was != now && was != c.redacted[name] && !isRedactionOf(was, now) {
+			return true
+		}
+	}
+	return false
+}
+
+// wasUpdatedSince reports whether the row's own stamp owns up to a change. That is no excuse in a log.
+func (c currentRow) wasUpdatedSince(stored map[string]string) bool {
+	if table.IsLog(c.feed.Table) {
+		return false
+	}
+	countWas, countNow := stored[table.ModCount], c.raw[table.ModCount]
+	isCountedAnew := countWas != "" && countNow != "" && countWas != countNow
+	return isCountedAnew || c.raw[table.UpdatedOn] > cmp.Or(stored[table.UpdatedOn], stored[c.feed.TimeField])
+}
+
+// isRedactionOf reports whether some redaction, such as that of an earlier config, makes was of now.
+func isRedactionOf(was, now string) bool {
+	kept := strings.Split(was, transform.Redacted)
+	rest, startsAlike := strings.CutPrefix(now, kept[0])
+	if len(kept) == 1 || !startsAlike {
+		return false
+	}
+	for _, piece := range kept[1 : len(kept)-1] {
+		_, after, isThere := strings.Cut(rest, piece)
+		if !isThere {
+			return false
+		}
+		rest = after
+	}
+	return strings.HasSuffix(rest, kept[len(kept)-1])
+}

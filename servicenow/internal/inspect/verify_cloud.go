@@ -1,0 +1,236 @@
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/history"
+	"github.com/uspadapters/usp-adapters/internal/network"
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// errCloud marks a failure of LimaCharlie's, for which no advice about the table applies.
+var errCloud = errors.New("LimaCharlie's events cannot be compared")
+
+// storedEvents is the evidence of what LimaCharlie stores.
+type storedEvents struct {
+	options *usp.Options
+	client  *history.Client
+	sensors []history.Sensor
+	err     error // why there are none
+
+	// isOurs is the sensors that are known to hold this instance's rows. Another
+	// adapter on the host may have the same key, hostname and names of feeds.
+	isOurs map[string]bool
+}
+
+func newStoredEvents(ctx context.Context, options *usp.Options) (*storedEvents, error) {
+	proxy, _ := network.ParseProxyLogin(options.Proxy.URL, options.Proxy.Username, string(options.Proxy.Password)) // Validate has parsed it.
+	hostname, _ := os.Hostname()                                                                                   // Without one, every sensor of the key is read.
+	hostname = cmp.Or(options.Hostname, hostname)
+	if options.Mapping.SensorKeyPath != "" || options.Mapping.SensorHostnamePath != "" {
+		hostname = ""
+	}
+	e := &storedEvents{options: options, client: history.New(options.Identity.OID, proxy), isOurs: map[string]bool{}}
+	e.sensors, e.err = e.client.Sensors(ctx, string(options.Identity.InstallationKey), hostname)
+	for _, sensor := range e.sensors {
+		e.isOurs[sensor.ID] = len(e.sensors) == 1 || hostname == ""
+	}
+	if errors.Is(e.err, history.ErrNoSensor) {
+		return e, nil
+	}
+	return e, e.err
+}
+
+func (*storedEvents) canJudge(*Feed) bool { return true }
+
+// isReshaped reports whether a mapping has LimaCharlie store a feed's events in
+// some other form, or under another type or time, in which they would seem missing.
+func (e *storedEvents) isReshaped(f *Feed) bool {
+	m := e.options.Mapping
+	movesTime := m.EventTimePath != "" && m.EventTimePath != f.TimeField
+	return movesTime || m.EventTypePath != "" || m.EventsPath != "" || m.ParsingRE != "" ||
+		len(m.ParsingGrok)+len(m.Transform)+len(m.Mappings)+len(e.options.Mappings) > 0 || slices.Contains(m.DropFields, f.IDField)
+}
+
+// placedID is a row at one time. A feed on a time of update ships a row at several.
+type placedID struct {
+	at int64
+	id string
+}
+
+// storedRows are the records of one part, each as often as it was sent.
+type storedRows map[placedID][]storedRecord
+
+type storedRecord struct {
+	sensor  string
+	columns []byte // MessagePack
+}
+
+func (e *storedEvents) compare(ctx context.Context, f *Feed, r *reader.Reader, part when.Range) (*comparison, error) {
+	found := &comparison{}
+	switch {
+	case part.IsEmpty():
+		return found, nil
+	case e.err != nil:
+		return found.unknown(part, e.err.Error()), nil
+	case e.isReshaped(f):
+		return found.unknown(part, "client_options.mapping has LimaCharlie reshape the events, so they cannot be compared: verify without --cloud"), nil
+	}
+	stored, err := e.read(ctx, f, part, found)
+	if err != nil {
+		return nil, err
+	}
+
+	hasKeyless := false
+	read, err := r.Read(ctx, reader.Selection{}, reader.Whole(part), func(p reader.Piece) error {
+		defer p.Release()
+		for _, row := range p.Rows {
+			found.Rows++
+			hasKeyless = hasKeyless || !row.HasKey()
+			if row.HasKey() {
+				e.take(stored, f, p, row, found)
+			}
+		}
+		return tooMuch(found, part)
+	})
+	if err != nil {
+		return nil, err
+	}
+	found.Hidden = reader.RowsIn(read.Hidden)
+	if hasKeyless {
+		return found.unknown(part, "field ACLs hide the id or time of some rows"), nil
+	}
+	if table.IsUpdateTime(f.TimeField) { // A row that is no longer at its time has been updated since.
+		return found, nil
+	}
+	for key, records := range stored {
+		if !e.isOurs[records[0].sensor] {
+			delete(stored, key)
+			found.Unknown = part.Width()
+			found.note("another sensor has the same hostname, and its events may be another instance's: give each adapter its own client_options.hostname")
+		}
+	}
+	return found, stored.judgeRest(ctx, r, part, found)
+}
+
+func tooMuch(found *comparison, part when.Range) error {
+	if found.held > mostHeld && part.Width() > 1 {
+		return errTooMuch
+	}
+	return nil
+}
+
+// read returns what LimaCharlie stores of a part.
+func (e *storedEvents) read(ctx context.Context, f *Feed, part when.Range, found *comparison) (storedRows, error) {
+	stored := storedRows{}
+	var parsed record.Set
+	layout := record.Layout{IDField: f.IDField}
+	wanted := history.Query{Sensors: e.sensors, Type: f.Spec.Feed, From: time.Unix(part.From, 0), To: time.Unix(part.To, 0)}
+	err := e.client.Events(ctx, wanted, func(event history.Event) error {
+		parsed.Reset()
+		parsed.Add(event.Record, &layout)
+		if len(parsed.Rows) == 0 || !parsed.Rows[0].HasID() {
+			return nil
+		}
+		const overhead = 150
+		row := parsed.Rows[0]
+		key := placedID{event.Time.Unix(), string(parsed.ID(row))}
+		stored[key] = append(stored[key], storedRecord{event.SensorID, bytes.Clone(parsed.Record(row))})
+		found.held += parsed.Size() + overhead
+		return tooMuch(found, part)
+	})
+	if err != nil && !errors.Is(err, errTooMuch) {
+		err = adapter.Mark(errCloud, err)
+	}
+	return stored, err
+}
+
+// take holds one of the instance's rows against the stored records, and removes those.
+// Any record that differs counts, as a mended minute may have been sent again since the edit.
+func (e *storedEvents) take(s storedRows, f *Feed, p reader.Piece, row record.Row, found *comparison) {
+	key := placedID{row.At, string(p.ID(row))}
+	records := s[key]
+	delete(s, key)
+	if len(records) == 0 {
+		found.addMissing(reader.KeyOf(p.Page, row))
+		return
+	}
+	for _, stored := range records {
+		e.isOurs[stored.sensor] = true
+	}
+	if p.Oversized {
+		found.unknown(when.Second(row.At), "a record is over max_record_bytes, so its values were not compared")
+		return
+	}
+	current := newCurrentRow(f, p.Record(row))
+	differing := 0
+	for _, stored := range records {
+		if current.isAlteredFrom(stored.columns) {
+			differing++
+		}
+	}
+	// On a time of update, the records that differ may be earlier changes of the same second.
+	if differing == len(records) || differing > 0 && !table.IsUpdateTime(f.TimeField) {
+		found.Altered++
+		found.IDs.Altered = withNames(found.IDs.Altered, key.id)
+	}
+}
+
+// judgeRest tells of the records that the instance did not show whether they are gone or hidden.
+func (s storedRows) judgeRest(ctx context.Context, r *reader.Reader, part when.Range, found *comparison) error {
+	var keys, askable []reader.Key
+	for key := range s {
+		keys = append(keys, reader.Key{Version: state.Version{At: key.at}, ID: key.id})
+	}
+	slices.SortFunc(keys, func(a, b reader.Key) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.ID, b.ID)) })
+	if found.Hidden > 0 {
+		askable = slices.DeleteFunc(slices.Clone(keys), func(key reader.Key) bool { return !query.IsSafe(key.ID) })
+	}
+	isHidden := map[string]bool{}
+	err := r.InBatches(askable, func(batch []reader.Key, _ string) error { return findCounted(ctx, r, part, batch, isHidden) })
+	for _, key := range keys {
+		if isHidden[key.ID] {
+			found.nowHidden++
+			found.IDs.Hidden = withNames(found.IDs.Hidden, key.ID)
+		} else {
+			found.Vanished++
+			found.IDs.Vanished = withNames(found.IDs.Vanished, key.ID)
+		}
+	}
+	return err
+}
+
+// findCounted marks the rows that the instance still counts. Where a count leaves that open, it asks in halves.
+func findCounted(ctx context.Context, r *reader.Reader, part when.Range, batch []reader.Key, isCounted map[string]bool) error {
+	var ids []string
+	for _, key := range batch {
+		ids = append(ids, key.ID)
+	}
+	counted, err := r.CountWhere(ctx, part, query.In(r.Spec().IDField, ids))
+	if err != nil || counted.Total <= 0 {
+		return err
+	}
+	if counted.Total >= len(batch) {
+		for _, id := range ids {
+			isCounted[id] = true
+		}
+		return nil
+	}
+	if err := findCounted(ctx, r, part, batch[:len(batch)/2], isCounted); err != nil {
+		return err
+	}
+	return findCounted(ctx, r, part, batch[len(batch)/2:], isCounted)
+}
