@@ -14,6 +14,16 @@ hives:
           rules:
             - {op: is, path: event/_change/kind, value: added}
             - {op: is, path: event/_change/backdated, value: true}
+            # An upgrade loads many inactive ACLs with their roles. They allow nothing until they are changed.
+            - op: or
+              rules:
+                - {op: is, path: routing/event_type, value: acl_changes, not: true}
+                - {op: exists, path: event/active, not: true}
+                - {op: is, path: event/active, value: 'false', not: true}
+            - op: or
+              rules:
+                - {op: exists, path: event/sys_security_acl.active, not: true}
+                - {op: is, path: event/sys_security_acl.active, value: 'false', not: true}
         respond:
           - action: report
             name: >-
@@ -23,7 +33,8 @@ hives:
               credited to {{ or .sys_created_by "nobody" }}{{ end }}
             priority: 8
             metadata:
-              description: A row appears with times that lie in the past; at most 20 an hour for each feed.
+              description: >-
+                A row other than an inactive ACL appears with times in the past; at most 20 an hour for each feed.
               level: critical
               tags: [attack.defense_evasion, attack.t1070.006]
               references:
@@ -38,14 +49,17 @@ hives:
         tests:
           match:
             - - {event: {_change: {kind: added, backdated: true}}, routing: {event_type: new_users}}
+            - - {event: {active: 'false', _change: {kind: added, backdated: true}}, routing: {event_type: new_users}}
+            - - {event: {active: 'true', _change: {kind: added, backdated: true}}, routing: {event_type: acl_changes}}
           non_match:
+            - - {event: {active: 'false', _change: {kind: added, backdated: true}}, routing: {event_type: acl_changes}}
             - - {event: {_change: {kind: added, backdated: false}}, routing: {event_type: new_users}}
             - - {event: {_change: {kind: changed, backdated: true}}, routing: {event_type: new_users}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A row appears with times that lie in the past; at most 20 an hour for each feed.
+        comment: A row other than an inactive ACL appears with times in the past; at most 20 an hour for each feed.
 
     servicenow-silent-edit:
       data:
@@ -103,8 +117,8 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ .detect.event.count }} rows vanished from {{ .detect.event.table }}, between
-              {{ .detect.event.from }} and {{ .detect.event.to }}
+              ServiceNow: {{ with .detect.event }}{{ .count }} row{{ if ne (print .count) "1" }}s{{ end }} vanished from
+              {{ .table }}, between {{ .from }} and {{ .to }}{{ end }}
             priority: 8
             metadata:
               description: Log rows that were delivered are no longer on the instance.
@@ -135,8 +149,8 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ .detect.event.count }} rows appeared in the past of {{ .detect.event.table }}, between
-              {{ .detect.event.from }} and {{ .detect.event.to }}
+              ServiceNow: {{ with .detect.event }}{{ .count }} row{{ if ne (print .count) "1" }}s{{ end }} appeared in the
+              past of {{ .table }}, between {{ .from }} and {{ .to }}{{ end }}
             priority: 7
             metadata:
               description: Log rows appear in a time that was already collected.
@@ -167,7 +181,8 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ .detect.event.count }} rows of {{ .detect.event.table }} were hidden from the adapter
+              ServiceNow: {{ with .detect.event }}the adapter can no longer read {{ .count }}
+              row{{ if ne (print .count) "1" }}s{{ end }} of {{ .table }}{{ end }}
             priority: 6
             metadata:
               description: Rows are still counted, but the account can no longer read them.
@@ -229,7 +244,7 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}the feed {{ $.detect.routing.event_type }} may have lost records
+              ServiceNow: {{ with .detect.event }}the feed {{ .feed }} may have lost records
               ({{ .reason }}){{ end }}
             priority: 5
             metadata:
@@ -262,7 +277,7 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}the feed {{ $.detect.routing.event_type }} is
+              ServiceNow: {{ with .detect.event }}the feed {{ .feed }} is
               {{ .state }}{{ with .error }}: {{ . }}{{ end }}{{ end }}
             priority: 5
             metadata:

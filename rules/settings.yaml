@@ -52,10 +52,10 @@ hives:
           op: and
           rules:
             - {op: is, path: event/active, value: 'false'}
+            # One that is added as inactive, as an upgrade's are, takes no protection away.
             - op: or
               rules:
                 - {op: exists, path: event/_change, not: true}
-                - {op: is, path: event/_change/kind, value: added}
                 - op: and
                   rules:
                     - {op: is, path: event/_change/kind, value: changed}
@@ -68,7 +68,7 @@ hives:
               saved the ACL {{ .name }} as inactive{{ end }}
             priority: 5
             metadata:
-              description: An ACL is saved as inactive; once an hour for each author, because an upgrade loads many.
+              description: An ACL is switched off; once an hour for each author, because an upgrade can touch many.
               level: high
               tags: [attack.defense_evasion, attack.t1222]
               references:
@@ -90,11 +90,12 @@ hives:
             - - event: {active: 'false', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
                 routing: {event_type: acl_changes}
             - - {event: {active: 'false', _change: {kind: removed}}, routing: {event_type: acl_changes}}
+            - - {event: {active: 'false', _change: {kind: added}}, routing: {event_type: acl_changes}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: An ACL is saved as inactive; once an hour for each author, because an upgrade loads many.
+        comment: An ACL is switched off; once an hour for each author, because an upgrade can touch many.
 
     servicenow-acl-loosened:
       data:

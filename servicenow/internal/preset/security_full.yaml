@@ -129,12 +129,20 @@ feeds:
     recheck_window: 6h
     redact:
       # For a saved form, url holds every posted field and the anti-forgery
-      # token. The values that are kept carry published exploits.
+      # token. The values that are kept carry published exploits. To a widget t
+      # is a table, and elsewhere it may be a token.
       - field: url
         url: true
         keep_parameters: [t, jvar_page_title, sysparm_assessable_type, sysparm_limit]
         query_parameters: [sysparm_query]
-      - {field: url, pattern: ';(?i:jsessionid)=[^?/]*'}
+        if_field: url
+        if_pattern: &widget_call '^/api/now/(v[0-9]+/)?sp/widget/'
+      - field: url
+        url: true
+        keep_parameters: [jvar_page_title, sysparm_assessable_type, sysparm_limit]
+        query_parameters: [sysparm_query]
+        if_field: url
+        unless_pattern: *widget_call
       # The last 8 of an id's 32 characters tell sessions apart, and resume none.
       - {field: session, pattern: '^.{9,24}'}
 
@@ -212,14 +220,15 @@ feeds:
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,operation,type,active,admin_overrides,decision_type,condition,script
     idle_interval: 4m50s
-    redact: &script_secrets
+    redact: &script_and_condition_secrets
       - field: script
         pattern: &credential_literal '(?i)(passw(or)?d|pwd|passphrase|secret|token|api_?key)\w*["'']?\s*[:=,]\s*["''][^"''\s()]+["'']|\b(Bearer|Basic) [\w.~+/=-]{8,}|\.(setBasicAuth|setDisplayValue)\([^()]*["'']\s*\)|//[\w.-]+:[^\s"''/@()]+@'
+      - {field: condition, pattern: *credential_literal}
 
   - name: acl_roles
     table: sys_security_acl_role
     watch: true
-    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,sys_security_acl,sys_security_acl.name,sys_user_role,sys_user_role.name
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,sys_security_acl,sys_security_acl.name,sys_security_acl.active,sys_user_role,sys_user_role.name
     idle_interval: 4m50s
 
   # Without client_secret.
@@ -310,7 +319,7 @@ feeds:
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,collection,when,active,condition,script
     page_size: 250
     idle_interval: 4m50s
-    redact: *script_secrets
+    redact: *script_and_condition_secrets
 
   - name: script_includes
     table: sys_script_include
@@ -318,7 +327,8 @@ feeds:
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,client_callable,access,script
     page_size: 100
     idle_interval: 4m50s
-    redact: *script_secrets
+    redact: &script_secrets
+      - {field: script, pattern: *credential_literal}
 
   # These run at each login, and see the password.
   - name: login_scripts
@@ -335,7 +345,7 @@ feeds:
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,run_type,run_as,run_as.user_name,condition,script
     page_size: 250
     idle_interval: 4m50s
-    redact: *script_secrets
+    redact: *script_and_condition_secrets
 
   - name: rest_endpoints
     table: sys_ws_operation
@@ -374,7 +384,7 @@ feeds:
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,run_as,run_as.user_name,condition,script
     idle_interval: 4m50s
-    redact: *script_secrets
+    redact: *script_and_condition_secrets
 
   # Java code that every MID Server downloads and loads.
   - name: mid_plugins

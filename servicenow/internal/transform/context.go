@@ -22,9 +22,9 @@ type subject struct {
 	actor, target, role, group party
 	ip                         []byte
 
-	at         int64 // the record's time
-	isLogin    bool  // ip is where the actor has just logged in from
-	isDoubtful bool  // the actor may be made up, so no address is to be looked up for it
+	at           int64 // the record's time
+	isLogin      bool  // ip is where the actor has just logged in from
+	needsNoLogin bool  // the address of the actor's latest login is not to stand in for ip
 }
 
 // party is a name, or else the id of a row from which the name can be looked up.
@@ -67,15 +67,17 @@ func (r row) reference(name string, in nameTable) party {
 	return party{id: id, in: in}
 }
 
-// firstName returns the first of some columns that has a value.
-func (r row) firstName(names ...string) party {
+// firstText returns the first of some columns that has a value.
+func (r row) firstText(names ...string) []byte {
 	for _, name := range names {
 		if text := r.text(name); len(text) > 0 {
-			return named(text)
+			return text
 		}
 	}
-	return party{}
+	return nil
 }
+
+func (r row) firstName(names ...string) party { return named(r.firstText(names...)) }
 
 // subjectOf reads a row by what its table's columns are known to mean.
 func subjectOf(tableName string, r row, at int64) subject {
@@ -87,12 +89,19 @@ func subjectOf(tableName string, r row, at int64) subject {
 		s = subjectOfAudit(r)
 	case "syslog_transaction":
 		s.actor = r.firstName(table.CreatedBy)
-		s.ip = r.firstName("remote_ip", "ip_address").name
+		s.takeAddress(r, "remote_ip", "ip_address")
 	default:
 		s = subjectOfRow(tableName, r)
 	}
 	s.at = at
 	return s
+}
+
+// takeAddress takes the row's own. If that was redacted, a login's must not stand in for it.
+func (s *subject) takeAddress(r row, columns ...string) {
+	text := r.firstText(columns...)
+	s.ip = named(text).name
+	s.needsNoLogin = len(text) > 0
 }
 
 func subjectOfEvent(r row) (s subject) {
@@ -104,9 +113,11 @@ func subjectOfEvent(r row) (s subject) {
 			s.ip = second
 		}
 		// Anyone can type any name, and a login without an address is not the one before.
-		s.isLogin, s.isDoubtful = name == "login", true
+		s.isLogin = name == "login"
+		s.needsNoLogin = true
 	case strings.HasPrefix(name, "external.authentication."):
-		s.actor, s.isDoubtful = nameOrID(first, users), true
+		s.actor = nameOrID(first, users)
+		s.needsNoLogin = true
 	case strings.HasPrefix(name, "security.elevated_role."):
 		s.actor, s.role = nameOrID(first, users), nameOrID(second, roles)
 	case strings.HasPrefix(name, "impersonation."):
@@ -142,7 +153,9 @@ func subjectOfRow(tableName string, r row) (s subject) {
 	s.actor = r.firstName(table.UpdatedBy, table.CreatedBy)
 	s.role, s.group = r.reference("role", roles), r.reference("group", groups)
 	s.target = r.reference("user", users)
-	s.ip = r.firstName("remote_ip", "ip_address").name
+	if !strings.HasPrefix(tableName, "cmdb") { // There it is a device's.
+		s.takeAddress(r, "remote_ip", "ip_address")
+	}
 	switch tableName {
 	case "sys_audit_role":
 		if by := r.text("changed_by"); len(by) > 0 {
@@ -172,14 +185,14 @@ func subjectOfRow(tableName string, r row) (s subject) {
 }
 
 // weighChange drops the actor of a watch's event where the row cannot tell it.
-// A removed row, or one edited in silence, still names whoever changed it before.
+// A removed row, or one edited in silence, still names whoever changed it before,
+// and a planted one names whom it likes.
 func (s *subject) weighChange(change []byte) {
 	kind := string(record.Text(msgp.Locate("kind", change)))
 	isBackdated, _, _ := msgp.ReadBoolBytes(msgp.Locate("backdated", change))
-	if kind == "removed" || kind == "changed" && isBackdated {
+	if kind == "removed" || isBackdated {
 		s.actor = party{}
 	}
-	s.isDoubtful = isBackdated
 }
 
 // appendTo appends the MessagePack map of what is known.

@@ -2,6 +2,8 @@ package transform
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -20,6 +22,8 @@ const (
 	failureRest = 5 * time.Minute
 	refusalRest = time.Hour
 )
+
+var errSlowLookup = fmt.Errorf("no answer within %v", lookupTime)
 
 // nameTable is a table in which ids can be looked up.
 type nameTable int
@@ -87,7 +91,7 @@ func NewDirectory(source *reader.Source, log *slog.Logger) *Directory {
 
 // complete fills in the names and addresses that the subjects' own rows lack.
 func (d *Directory) complete(ctx context.Context, subjects []subject) {
-	ctx, cancel := context.WithTimeout(ctx, lookupTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, lookupTime, errSlowLookup)
 	defer cancel()
 	unknown := d.fillNames(subjects)
 	for in, ids := range unknown {
@@ -130,7 +134,7 @@ func (d *Directory) fillNames(subjects []subject) (unknown [nameTables][]reader.
 }
 
 func (d *Directory) lookUpNames(ctx context.Context, in nameTable, ids []reader.Key) {
-	d.lookUp(in.table(), ids, func(r *reader.Reader, batch []reader.Key, condition string) error {
+	d.lookUp(ctx, in.table(), ids, func(r *reader.Reader, batch []reader.Key, condition string) error {
 		found, err := r.Sample(ctx, reader.Question{Query: condition, Columns: LookupColumns[in.table()], Limit: len(batch), NoCount: true})
 		if err != nil {
 			return err
@@ -148,16 +152,17 @@ func (d *Directory) lookUpNames(ctx context.Context, in nameTable, ids []reader.
 }
 
 // lookUp calls ask for batches of keys, unless the table is resting after a failure.
-func (d *Directory) lookUp(tableName string, keys []reader.Key, ask func(r *reader.Reader, batch []reader.Key, condition string) error) {
+func (d *Directory) lookUp(ctx context.Context, tableName string, keys []reader.Key, ask func(r *reader.Reader, batch []reader.Key, condition string) error) {
 	d.mu.Lock()
 	isResting := time.Now().Before(d.restsUntil[tableName])
 	d.mu.Unlock()
-	if isResting {
+	if isResting || ctx.Err() != nil { // An earlier lookup may have used up the time, which is not this table's fault.
 		return
 	}
 	r := d.readers[tableName]
 	err := r.InBatches(keys, func(batch []reader.Key, condition string) error { return ask(r, batch, condition) })
-	if err == nil {
+	isCutShort := ctx.Err() != nil && !errors.Is(context.Cause(ctx), errSlowLookup) // by a stop, or by one feed's poll_timeout
+	if err == nil || isCutShort {
 		return
 	}
 

@@ -85,7 +85,7 @@ func (d *Directory) fillAddresses(subjects []subject, makeDo bool) (stale []read
 		if s.isLogin && len(s.ip) > 0 && len(s.actor.name) <= 100 {
 			d.loginsOf(string(s.actor.name)).add(login{s.at, bytes.Clone(s.ip)})
 		}
-		if len(s.ip) > 0 || s.isDoubtful || neverLogsIn(s.actor.name) {
+		if len(s.ip) > 0 || s.needsNoLogin || neverLogsIn(s.actor.name) {
 			continue
 		}
 		u := actors[string(s.actor.name)]
@@ -110,7 +110,7 @@ func neverLogsIn(name []byte) bool {
 
 func (d *Directory) lookUpLogins(ctx context.Context, names []reader.Key) {
 	names = slices.DeleteFunc(names, func(name reader.Key) bool { return !query.IsSafe(name.ID) })
-	d.lookUp(eventTable, names, func(r *reader.Reader, batch []reader.Key, _ string) error {
+	d.lookUp(ctx, eventTable, names, func(r *reader.Reader, batch []reader.Key, _ string) error {
 		var wanted []string
 		for _, name := range batch {
 			wanted = append(wanted, name.ID)

@@ -5,6 +5,7 @@ package transform
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -157,6 +158,9 @@ type Constants []column
 // PackConstants takes values of any shape that JSON has.
 func PackConstants(fields map[string]any) (constants Constants, err error) {
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if name == ContextKey || name == ChangeKey {
+			return nil, fmt.Errorf("cannot have %s, which the adapter adds itself: choose another name", name)
+		}
 		value, err := record.Pack(fields[name])
 		if err != nil {
 			return nil, err

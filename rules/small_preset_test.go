@@ -2,30 +2,19 @@ package rules
 
 import (
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"go.uber.org/goleak"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
-	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
-	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
 	"github.com/uspadapters/usp-adapters/servicenow"
-	"github.com/uspadapters/usp-adapters/usp"
 )
-
-func TestMain(m *testing.M) {
-	memnet.Install()
-	goleak.VerifyTestMain(m)
-}
 
 const (
 	secret       = "planted-secret:" // starts every value that must stay on the instance
@@ -52,12 +41,12 @@ func (s *scene) event(name, parm1, parm2 string) {
 }
 
 func (s *scene) audit(table, column, from, to string) {
-	s.add("sys_audit", sim.Row{"tablename": table, "fieldname": column, "oldvalue": from, "newvalue": to, "user": s.user})
+	s.add("sys_audit", sim.Row{"tablename": table, "fieldname": column, "oldvalue": from, "newvalue": to, "user": s.user, "documentkey": "d1"})
 }
 
 func (s *scene) grant(role string) string {
-	s.add("sys_audit_role", sim.Row{"operation": "Added", "role": role})
-	return s.add("sys_user_has_role", sim.Row{"role": role})
+	s.add("sys_audit_role", sim.Row{"operation": "Added", "role": role, "user": "jo"})
+	return s.add("sys_user_has_role", sim.Row{"role": role, "user": "jo"})
 }
 
 func (s *scene) deletion(table string) {
@@ -68,7 +57,7 @@ func (s *scene) request(url string, size int) {
 	s.add("syslog_transaction", sim.Row{"url": url, "output_length": fmt.Sprint(size), "remote_ip": "192.0.2.7", "session": secret + "session"})
 }
 
-// furnish creates the tables, and the old rows that the story changes.
+// furnish creates the tables, and the old rows that the steps change.
 func (s *scene) furnish(feeds []servicenow.Feed) {
 	for _, f := range feeds {
 		s.CreateTable(f.Table)
@@ -109,8 +98,8 @@ type step struct {
 	reports    []string // rule names, less "servicenow-"
 }
 
-// story is model-labelled. Its innocent steps stay one short of each threshold.
-var story = []step{
+// steps are model-labelled. The innocent ones stay one short of each threshold.
+var steps = []step{
 	{"people log in, and one keeps mistyping", "guest", func(s *scene) {
 		repeat(9, func(int) { s.event("login.failed", "jo", "") })
 		repeat(20, func(i int) { s.event("login.failed", fmt.Sprint("early", i), "") })
@@ -176,13 +165,13 @@ var story = []step{
 		s.audit("sys_user_has_role", "DELETED", "", "DELETED")
 	}, []string{"privileged-role-audited", "role-change"}},
 	{"hides privilege in groups and roles", "admin", func(s *scene) {
-		s.add("sys_user_grmember", sim.Row{"group": "Platform Admins"})
-		s.add("sys_group_has_role", sim.Row{"role": "impersonator"})
+		s.add("sys_user_grmember", sim.Row{"group": "Platform Admins", "user": "jo"})
+		s.add("sys_group_has_role", sim.Row{"role": "impersonator", "group": "Service Desk"})
 		s.add("sys_user_role_contains", sim.Row{"role": "itil", "contains": "admin"})
 	}, []string{"admin-group-joined", "privileged-group-role", "privileged-nested-role"}},
 	{"opens ACLs", "svc.backup", func(s *scene) {
 		s.change("sys_security_acl", "acl", "active", "false")
-		s.add("sys_security_acl_role", sim.Row{"sys_user_role": "public"})
+		s.add("sys_security_acl_role", sim.Row{"sys_user_role": "public", "sys_security_acl": "acl"})
 	}, []string{"acl-changed", "acl-disabled", "acl-public"}},
 	{"turns off MFA", "svc.backup", func(s *scene) {
 		s.change("sys_properties", "mfa", "value", "false")
@@ -211,9 +200,6 @@ var story = []step{
 	}, []string{"vendor-login", "security-setting-changed"}},
 }
 
-// stepTime holds a poll and then a heartbeat.
-const stepTime = 7 * time.Minute
-
 func TestRulesCatchAnIntrusionWithoutWatchesOrContext(t *testing.T) {
 	extra := []servicenow.Feed{{
 		Name: "transactions", Table: "syslog_transaction", Query: "sys_created_by!=" + sim.Username,
@@ -221,37 +207,22 @@ func TestRulesCatchAnIntrusionWithoutWatchesOrContext(t *testing.T) {
 	}}
 	feeds := slices.Concat(presetFeeds(t), extra)
 	synctest.Test(t, func(t *testing.T) {
-		s, lc := &scene{Instance: sim.New()}, cloud.New()
+		s := &scene{Instance: sim.New()}
 		s.furnish(feeds)
-		lc.Configure(func(o *cloud.Options) { o.Judge = rejectIndigestible })
-		a, err := servicenow.Start(t.Context(), servicenow.Config{
-			BaseURL: memnet.Serve(t, s.Instance), Username: sim.Username, Password: sim.Password,
-			Preset: "security", Feeds: extra,
-			ClientOptions: usp.Options{
-				Identity: usp.Identity{OID: cloud.OID, InstallationKey: cloud.InstallationKey}, Platform: "json", SensorSeedKey: "test",
-				DestURL: "ws" + strings.TrimPrefix(memnet.Serve(t, lc), "http") + "/usp",
-			},
-			Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer a.Close()
+		w := newWorld(t, s.Instance, "security")
+		w.config.Feeds, w.config.StateDir = extra, ""
+		w.cloud.Configure(func(o *cloud.Options) { o.Judge = rejectIndigestible })
+		w.start()
 
-		judge, judged := detect.NewEvaluator(builtIn(t)), 0
-		for _, step := range story {
+		for _, step := range steps {
 			synctest.Wait()
 			s.user = step.user
 			step.do(s)
-			time.Sleep(stepTime)
-			synctest.Wait()
+			pass(stepTime)
 
 			var got []string
-			for _, arrival := range lc.Events()[judged:] {
-				judged++
-				for _, finding := range evaluate(t, judge, arrival.Type, arrival.Time, arrival.Record) {
-					got = append(got, strings.TrimPrefix(finding.Rule, "servicenow-"))
-				}
+			for _, finding := range w.findings() {
+				got = append(got, strings.TrimPrefix(finding.Rule, "servicenow-"))
 			}
 			if diff := cmp.Diff(step.reports, got, cmpopts.SortSlices(strings.Compare)); diff != "" {
 				t.Errorf("%s: reports (-want +got):\n%s", step.what, diff)
@@ -259,7 +230,7 @@ func TestRulesCatchAnIntrusionWithoutWatchesOrContext(t *testing.T) {
 		}
 
 		arrived := map[string]int{}
-		for _, e := range lc.Events() {
+		for _, e := range w.cloud.Events() {
 			arrived[e.Type]++
 			if record := fmt.Sprint(e.Record); strings.Contains(record, secret) {
 				t.Errorf("feed %s shipped a secret: %s", e.Type, record)
