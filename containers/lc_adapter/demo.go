@@ -16,17 +16,31 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/rules"
 	"github.com/uspadapters/usp-adapters/servicenow"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
 func (p *program) demoCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Run between simulators on loopback; needs no account",
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return p.demo(command.Context()) },
 	}
+	command.AddCommand(&cobra.Command{
+		Use:   "intrusion",
+		Short: "Play a working day and an intrusion, and show the alerts",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			builtIn, err := rules.BuiltIn()
+			if err != nil {
+				return err
+			}
+			return p.demoIntrusion(command.Context(), builtIn)
+		},
+	})
+	return command
 }
 
 // demo is the real adapter between a simulated instance and a simulated cloud.
@@ -36,11 +50,23 @@ type demo struct {
 	cloud    *cloud.Cloud
 	config   servicenow.Config
 	rows     map[string]instance.Row // all that went in, by id
+
+	instanceAddress, cloudAddress string
 }
 
 func (p *program) demo(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, 14*time.Second, errors.New("the demo ran out of time"))
 	defer cancel()
+	return p.betweenSimulators(func(d *demo) error {
+		d.config.PageSize, d.config.PollInterval, d.config.RetryBaseDelay = 200, 200*time.Millisecond, 100*time.Millisecond
+		d.config.Logger = slog.New(slog.NewTextHandler(p.stdout, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: withoutTime}))
+		d.say("A simulated ServiceNow instance is on %s, and a simulated LimaCharlie on %s.", d.instanceAddress, d.cloudAddress)
+		return errors.Join(d.play(ctx), d.compare())
+	})
+}
+
+// betweenSimulators serves both on loopback for as long as play runs.
+func (p *program) betweenSimulators(play func(*demo) error) error {
 	d := &demo{program: p, instance: instance.New(), cloud: cloud.New(), rows: map[string]instance.Row{}}
 	instanceAddress, stopInstance, err := serveOnLoopback(d.instance)
 	if err != nil {
@@ -58,17 +84,16 @@ func (p *program) demo(ctx context.Context) error {
 	}
 	defer os.RemoveAll(dir)
 
+	d.instanceAddress, d.cloudAddress = instanceAddress, cloudAddress
 	d.config = servicenow.Config{
 		BaseURL: "http://" + instanceAddress, Name: "demo", Username: instance.Username, Password: instance.Password, StateDir: dir,
-		PageSize: 200, PollInterval: 200 * time.Millisecond, CheckpointLag: time.Second, RetryBaseDelay: 100 * time.Millisecond,
+		CheckpointLag: time.Second,
 		ClientOptions: usp.Options{
 			Identity: usp.Identity{OID: cloud.OID, InstallationKey: cloud.InstallationKey},
 			Platform: "json", SensorSeedKey: "demo", DestURL: "ws://" + cloudAddress + "/usp",
 		},
-		Logger: slog.New(slog.NewTextHandler(p.stdout, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: withoutTime})),
 	}
-	d.say("A simulated ServiceNow instance is on %s, and a simulated LimaCharlie on %s.", instanceAddress, cloudAddress)
-	return errors.Join(d.play(ctx), d.compare())
+	return play(d)
 }
 
 func (d *demo) play(ctx context.Context) error {
