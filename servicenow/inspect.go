@@ -1,16 +1,20 @@
 package servicenow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/config"
+	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/inspect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
@@ -38,6 +42,8 @@ func (c Config) describe(advice []adapter.Finding) inspect.Adapter {
 		}
 		described.Transforms, _ = f.transforms()
 		described.Schedule, _ = when.ParseSchedule(f.Schedule, max(f.PollInterval, f.IdleInterval))
+		described.BusySchedule, _ = when.ParseSchedule(f.Schedule, f.PollInterval)
+		described.Extra, _ = query.Parse(f.ExtraQuery)
 		if f.Snapshot {
 			described.Kind = inspect.Snapshot
 		} else if f.Watch {
@@ -98,6 +104,60 @@ func (r *registered) Check(ctx context.Context) (findings []adapter.Finding) {
 		findings = append(findings, f.Finding)
 	}
 	return findings
+}
+
+// forReading returns the config for a command that ships nothing and keeps no
+// state, and so needs neither LimaCharlie's keys nor a state_dir.
+func (c Config) forReading() Config {
+	c.Output, c.StateDir = outputStdout, "never opened"
+	return c
+}
+
+func (r *registered) Volume(ctx context.Context) (adapter.Volume, error) {
+	a, err := r.forReading().connect(ctx, failFast)
+	if err != nil {
+		return adapter.Volume{}, err
+	}
+	defer a.Client.Close()
+	return inspect.Volume(ctx, a)
+}
+
+// shapesSetup matches the keys whose text decides what the administrator's page says.
+var shapesSetup = regexp.MustCompile(`^(auth|preset|schedule|feeds\[\d+]\.(name|table|query|extra_query|fields|timestamp_field|id_field|sort_by|schedule|display_value))$`)
+
+func (r *registered) Setup() (string, error) {
+	c := r.forReading()
+	var problems problem.List
+	config.MapText(c, func(key, text string) string {
+		if config.IsReference(text) && shapesSetup.MatchString(key) {
+			problems.Addf(key, "is a reference, and setup resolves none: give its value after the file, as %s=VALUE", key)
+		}
+		return text
+	})
+
+	// The page comes before the account does, so what names or opens that may be missing.
+	address := cmp.Or(c.BaseURL, c.Instance)
+	isUnnamed := address == "" || config.IsReference(address)
+	if isUnnamed {
+		c.BaseURL = "https://unnamed.invalid"
+	}
+	c.Auth = c.authMethod()
+	if config.IsReference(c.Username) {
+		c.Username = ""
+	}
+	signedIn := c
+	signedIn.Username, signedIn.ClientID = cmp.Or(c.Username, "any"), cmp.Or(c.ClientID, "any")
+	signedIn.Password, signedIn.ClientSecret, signedIn.APIKey = "any", "any", "any"
+	problems.Merge("", signedIn.Validate())
+	if len(problems) > 0 {
+		return "", problems
+	}
+
+	a := c.expanded().describe(nil)
+	if isUnnamed {
+		a.Instance = ""
+	}
+	return inspect.Setup(a), nil
 }
 
 func (c Config) countReferences() (n int) {

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -14,24 +13,26 @@ import (
 )
 
 func (p *program) checkCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, verbose bool
 	command := &cobra.Command{
 		Use:   "check TYPE [FILE] [key=value ...]",
 		Short: "Try a config against both services, and ship nothing",
 		Long: `Try a config against both services. Nothing is shipped and no position moves.
+What needs action comes first, and then a line for each healthy feed.
 The exit code is 1 if collection would be wrong, and 78 if the config cannot be used.`,
 		Example:           "  lc_adapter check servicenow config.yaml",
 		ValidArgsFunction: p.completeConfig,
 		RunE: func(command *cobra.Command, words []string) error {
-			return p.check(command.Context(), words, asJSON)
+			return p.check(command.Context(), words, asJSON, verbose)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	command.Flags().BoolVar(&verbose, "verbose", false, "print every finding, in the order in which they were made")
 	return command
 }
 
 // check tries a config, and fails if collection would be wrong.
-func (p *program) check(ctx context.Context, words []string, asJSON bool) error {
+func (p *program) check(ctx context.Context, words []string, asJSON, verbose bool) error {
 	plan, err := p.loader().Read(words)
 	if err == nil {
 		plan, err = plan.Current(ctx)
@@ -47,10 +48,14 @@ func (p *program) check(ctx context.Context, words []string, asJSON bool) error 
 	findings := checkPlan(ctx, plan)
 	passed := !slices.ContainsFunc(findings, func(f adapter.Finding) bool { return f.Status == adapter.Fail })
 	var printErr error
-	if asJSON {
+	printer := findingPrinter{out: p.stdout, namesAdapters: len(plan.Jobs) > 1}
+	switch {
+	case asJSON:
 		printErr = p.printJSON(checkReport{OK: passed, Findings: findings})
-	} else {
-		p.printFindings(findings, len(plan.Jobs) > 1)
+	case verbose:
+		printer.printAll(findings)
+	default:
+		printer.printBrief(findings)
 	}
 	switch {
 	case len(plan.Problems) > 0:
@@ -94,23 +99,4 @@ func checkPlan(ctx context.Context, plan *load.Plan) (findings []adapter.Finding
 		}
 	}
 	return findings
-}
-
-func (p *program) printFindings(findings []adapter.Finding, several bool) {
-	counts := map[adapter.Status]int{}
-	for _, f := range findings {
-		counts[f.Status]++
-		line := f.Check + ": " + f.Detail
-		if f.Feed != "" {
-			line = "feed " + f.Feed + ": " + line
-		}
-		if several && f.Adapter != "" {
-			line = f.Adapter + ": " + line
-		}
-		if f.Fix != "" {
-			line += ". Fix: " + f.Fix
-		}
-		fmt.Fprintf(p.stdout, "%-8s %s\n", f.Status, oneLine(line))
-	}
-	fmt.Fprintf(p.stdout, "\n%d ok, %d warnings, %d unknown, %d failed\n", counts[adapter.Pass], counts[adapter.Warn], counts[adapter.Unknown], counts[adapter.Fail])
 }

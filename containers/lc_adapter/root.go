@@ -21,9 +21,11 @@ func (p *program) commands() []*cobra.Command {
 		p.demoCommand(),
 		p.huntCommand(),
 		p.rulesCommand(),
+		p.setupCommand(),
 		p.stateCommand(),
 		p.verifyCommand(),
 		p.versionCommand(),
+		p.volumeCommand(),
 	}
 }
 

@@ -113,6 +113,7 @@ type Finding struct {
 	Check   string `json:"check"`
 	Detail  string `json:"detail"`
 	Fix     string `json:"fix,omitempty"`
+	Brief   Brief  `json:"-"`
 }
 
 // Sentence is the detail with its fix, for a log.

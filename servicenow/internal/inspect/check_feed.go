@@ -17,7 +17,10 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/watch"
 )
 
-const sampleRows = 100
+const (
+	sampleRows = 100
+	mendColumn = "correct its spelling, or grant the account read access to it"
+)
 
 // checkFeeds reports whether it got to the last feed.
 func (p *preflight) checkFeeds(ctx context.Context) bool {
@@ -75,14 +78,17 @@ func (p *preflight) checkFeed(ctx context.Context) error {
 	recent, err := r.Sample(ctx, reader.Question{Query: r.Query(when.Range{From: now - 3600, To: now + 1}), Columns: named, Limit: min(sampleRows, f.PageSize)})
 	if err != nil {
 		p.note(adapter.Fail, "query", f.Remedy(err), "the feed's own query fails: %v", err)
+		p.shareFailure("their own queries fail", err)
 		return nil
 	}
 	sample.Rows = append(sample.Rows, recent.Rows...)
+	p.isBlank = len(sample.Rows) == 0
 	if !p.checkColumns(sample) {
 		return nil
 	}
 	if missesUpdates && sample.Has(table.UpdatedOn) {
 		p.note(adapter.Warn, "updates", "to ship each change, as Cribl does, set timestamp_field to sys_updated_on", "rows of %s can change, but on %s each ships only once", f.Table, table.CreatedOn)
+		p.share("", "", "their rows can change, but on %s each ships only once", table.CreatedOn)
 	}
 	p.checkVolume(recent)
 	if f.Kind == Tail {
@@ -118,14 +124,25 @@ func (p *preflight) judgeAccess(err error) (isReadable bool, fatal error) {
 		return true, nil
 	case tableapi.Is(err, tableapi.NoTable) && f.IsPreset:
 		p.note(adapter.Warn, "table", "nothing, unless you need it", "this instance has no table %s, so the preset goes without it", f.Table)
+		p.share(f.Table, "nothing, unless you need them; a table that is closed to web services may look the same", "this instance has no table for them, so the preset goes without them")
 	default: // A swap lets pass a table that may be waiting for a grant, and one that a poll would ask less of.
 		p.failConfig(isSwap && tableapi.Is(err, tableapi.NoTable) && !f.IsUnchanged, "table", f.Remedy(err), "%s cannot be read: %v", f.Table, err)
+		p.shareFailure("their tables cannot be read", err)
 	}
 	if wasLetIn && tableapi.TooHeavy(err) {
 		p.readable++
 	}
 	p.unreadable = err
 	return false, nil
+}
+
+// shareFailure follows a finding on a request that failed, whose remedy names the feed's table.
+func (p *preflight) shareFailure(what string, err error) {
+	fix := "--verbose gives the fix for each"
+	if tableapi.Is(err, tableapi.Forbidden) {
+		fix = "grant the access that lc_adapter setup lists; if the account has it, check IP rules, OAuth scopes and any machine identity access control"
+	}
+	p.share(p.feed.Table, fix, "%s: %v", what, err)
 }
 
 // checkColumns reports whether it is worth going on.
@@ -136,13 +153,13 @@ func (p *preflight) checkColumns(sample reader.Sample) (isUsable bool) {
 	}
 	if len(sample.Rows) == 0 {
 		p.note(adapter.Unknown, "columns", "check again once the table has a row that the account may read", "no row is visible, so no column name could be confirmed")
+		p.shareNoRows()
 		return true
 	}
-	const fix = "correct its spelling, or grant the account read access to it"
 	before, stopsSwap := len(p.findings), p.depth == ForSwap && !f.IsUnchanged
 	for _, column := range f.keyColumns() {
 		if !sample.Has(column) {
-			p.failConfig(stopsSwap, "columns", fix, "rows come without %s, by which the feed keeps its place", column)
+			p.failConfig(stopsSwap, "columns", mendColumn, "rows come without %s, by which the feed keeps its place", column)
 		}
 	}
 	isUsable = len(p.findings) == before
@@ -154,12 +171,12 @@ func (p *preflight) checkColumns(sample reader.Sample) (isUsable bool) {
 		switch {
 		case sample.Has(column):
 		case strings.Contains(column, "."): // An empty reference may leave its dot-walk out.
-			p.note(adapter.Unknown, "columns", fix, "the query names %s, which none of %d rows has; ServiceNow drops a condition on an unknown column without a word", column, len(sample.Rows))
+			p.note(adapter.Unknown, "columns", mendColumn, "the query names %s, which none of %d rows has; ServiceNow drops a condition on an unknown column without a word", column, len(sample.Rows))
 		default:
-			p.failConfig(stopsSwap && !f.IsPreset, "columns", fix, "the query names %s, which rows do not have; ServiceNow drops such a condition without a word", column)
+			p.failConfig(stopsSwap && !f.IsPreset, "columns", mendColumn, "the query names %s, which rows do not have; ServiceNow drops such a condition without a word", column)
 		}
 	}
-	p.checkListedColumns(sample, fix)
+	p.checkListedColumns(sample)
 	if len(p.findings) == before {
 		p.note(adapter.Pass, "columns", "", "rows have %s, and every column in query and fields", strings.Join(f.keyColumns(), " and "))
 	}
@@ -172,15 +189,16 @@ func isTimeOrEmpty(text string) bool {
 }
 
 // checkListedColumns looks for the columns in fields and redact.
-func (p *preflight) checkListedColumns(sample reader.Sample, fix string) {
+func (p *preflight) checkListedColumns(sample reader.Sample) {
 	f := p.feed
 	missing := slices.DeleteFunc(slices.Clone(f.Fields), func(column string) bool { return sample.Has(column) || slices.Contains(f.keyColumns(), column) })
 	if len(missing) > 0 {
-		status := adapter.Fail
+		status, fix := adapter.Fail, mendColumn
 		if f.HasPresetFields { // Columns vary by release, and the user did not choose these.
-			status = adapter.Warn
+			status, fix = adapter.Warn, "grant the account read access, unless this release has no such column"
 		}
 		p.note(status, "columns", fix, "fields names %s, which rows do not have", strings.Join(missing, ", "))
+		p.share(strings.Join(missing, ", "), "", "fields names columns that their rows do not have")
 	}
 	for _, column := range f.Transforms.Redactor.Fields() {
 		if !sample.Has(column) && !f.IsPreset {
@@ -203,6 +221,7 @@ func (p *preflight) checkVolume(recent reader.Sample) {
 		p.note(adapter.Fail, "volume", "narrow its query, or split it into several feeds", "%d %s, but %v", recent.Total, unit, watch.ErrTooManyRows)
 	default:
 		p.note(adapter.Pass, "volume", "", "%d %s", recent.Total, unit)
+		p.headline()
 	}
 
 	const grant = "grant the account read access to those rows, if they are wanted"
@@ -210,17 +229,26 @@ func (p *preflight) checkVolume(recent reader.Sample) {
 	switch hidden := asked - len(recent.Rows); {
 	case asked <= 0:
 		p.note(adapter.Unknown, "hidden rows", "", "there is no recent row to tell by")
+		if p.isBlank {
+			p.shareNoRows()
+		}
 	case hidden <= 0:
 		p.note(adapter.Pass, "hidden rows", "", "ACLs hide none of %d rows", asked)
 	case hidden == recent.Total || hidden == asked && asked == sampleRows:
 		p.note(adapter.Fail, "hidden rows", grant, "ACLs hide all of %d rows (100%%)", asked)
+		p.share("", "", "ACLs hide all of their rows (100%%)")
 	default:
 		p.note(adapter.Warn, "hidden rows", grant, "ACLs hide %d of %d rows (%d%%)", hidden, asked, 100*hidden/asked)
+		p.share(fmt.Sprintf("%d%%", 100*hidden/asked), "", "ACLs hide some of their rows")
 	}
 
-	status, fix := adapter.Pass, ""
-	if recent.Took > slowResponse {
-		status, fix = adapter.Warn, fmt.Sprintf("lower page_size, list fewer fields, or ask for an index on %s.%s", f.Table, cmp.Or(f.TimeField, table.UpdatedOn))
+	took := recent.Took.Round(time.Millisecond)
+	detail := fmt.Sprintf("%v for a counted page of %d rows", took, len(recent.Rows))
+	if took <= slowResponse {
+		p.note(adapter.Pass, "response time", "", "%s", detail)
+		return
 	}
-	p.note(status, "response time", fix, "%v for a counted page of %d rows", recent.Took.Round(time.Millisecond), len(recent.Rows))
+	const askLess = "lower page_size, list fewer fields, or ask for "
+	p.note(adapter.Warn, "response time", askLess+"an index on "+f.Table+"."+cmp.Or(f.TimeField, table.UpdatedOn), "%s", detail)
+	p.share(took.String(), askLess+"the indexes that lc_adapter setup lists", "a counted page takes over %v", slowResponse)
 }

@@ -44,6 +44,9 @@ func (p *preflight) checkRanges(ctx context.Context, r *reader.Reader, sample re
 		return
 	}
 	p.note(adapter.Unknown, "time zone", "make sure that the account's time zone is UTC", "no row is visible by which to try the zone and ranges")
+	if p.isBlank {
+		p.shareNoRows()
+	}
 }
 
 // expect reports whether a query finds a row, or none, as it should.
@@ -52,6 +55,7 @@ func (p *preflight) expect(ctx context.Context, r *reader.Reader, text string, f
 	switch {
 	case err != nil:
 		p.note(adapter.Fail, "ranges", p.feed.Remedy(err), "a range query fails: %v", err)
+		p.shareFailure("their range queries fail", err)
 	case len(sample.Rows) > 0 != found:
 		p.note(adapter.Fail, check, fix, "%s", otherwise)
 	default:
@@ -107,6 +111,9 @@ func (p *preflight) checkRetention(ctx context.Context, r *reader.Reader, sample
 		p.note(adapter.Warn, "retention", "shorten backfill or earliest; older rows cannot be had", "the start is %s ago, but the retention of %s is about %s", back, f.Table, when.Short(kept))
 	default:
 		p.note(adapter.Unknown, "retention", "", "no row from the day before the start, %s ago, shows that the table reaches that far", back)
+		if p.isBlank {
+			p.shareNoRows()
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
@@ -52,6 +53,8 @@ type Feed struct {
 	Kind     Kind
 	Key      state.Key
 	Identity string // the Filter of its saved position and receipts
+	// Extra is its extra_query, which is a part of its Filter.
+	Extra query.Filter
 	// Transforms lack their Directory; HasContext says whether there would be one.
 	Transforms transform.Stage
 	HasContext bool
@@ -60,6 +63,7 @@ type Feed struct {
 	HasPresetFields bool // and the user has not chosen its columns
 
 	Schedule        when.Schedule // of the polls of a quiet feed
+	BusySchedule    when.Schedule // and of one that finds rows
 	RecheckWindow   time.Duration // 0 if it is not rechecked
 	RecheckInterval time.Duration
 	CompareInterval time.Duration // of a watch

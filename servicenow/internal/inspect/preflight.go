@@ -61,6 +61,7 @@ type preflight struct {
 	findings []Finding
 
 	feed         *Feed           // the one being checked, or nil
+	isBlank      bool            // its table has shown no row
 	isSignedIn   bool            // the instance has let the account in
 	readable     int             // feeds
 	unreadable   error           // why the last feed that cannot be read for now cannot
@@ -74,6 +75,20 @@ func (p *preflight) note(status adapter.Status, check, fix, format string, args 
 	}
 	p.findings = append(p.findings, Finding{Finding: f})
 }
+
+// share words the last finding for all the feeds that have the same cause.
+// subject is what remains to be said of this one.
+func (p *preflight) share(subject, fix, format string, args ...any) {
+	p.findings[len(p.findings)-1].Brief = adapter.Brief{Cause: fmt.Sprintf(format, args...), Fix: fix, Subject: subject}
+}
+
+// shareNoRows follows a finding that is unknown because the table shows no row.
+func (p *preflight) shareNoRows() {
+	p.share("", "check again once they have a row that the account may read", "their tables show no row to try")
+}
+
+// headline makes the last finding the one that a healthy feed's line quotes.
+func (p *preflight) headline() { p.findings[len(p.findings)-1].Brief.IsHeadline = true }
 
 // refuse makes the last finding stop the adapter, for the given reason.
 func (p *preflight) refuse(err error) { p.findings[len(p.findings)-1].Err = err }

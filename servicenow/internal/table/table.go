@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -87,4 +88,37 @@ func ReadRole(name string) string { return readRoles[name] }
 // IsJournal reports whether a column is a stock journal, whose raw value is always empty.
 func IsJournal(column string) bool {
 	return slices.Contains([]string{"work_notes", "comments", "comments_and_work_notes", "approval_history"}, column)
+}
+
+// references are the stock reference columns, by name or by table and name,
+// and the tables that they lead to.
+var references = map[string]string{
+	"user": "sys_user", "manager": "sys_user", "run_as": "sys_user", "assigned_to": "sys_user", "caller_id": "sys_user", "opened_by": "sys_user",
+	"role": "sys_user_role", "sys_user_role": "sys_user_role", "sys_user_role_contains.contains": "sys_user_role",
+	"group": "sys_user_group", "granted_by_group": "sys_user_group", "assignment_group": "sys_user_group", "sys_user_group.parent": "sys_user_group",
+	"sys_security_acl": "sys_security_acl", "kb_knowledge_base": "kb_knowledge_base", "user_criteria": "user_criteria",
+}
+
+// Referenced returns the table that a reference column leads to, or "" if that is not known.
+func Referenced(name, column string) string {
+	return cmp.Or(references[name+"."+column], references[column])
+}
+
+var sourceColumns = map[string][]string{
+	"sys_audit":         {"tablename", "fieldname"},
+	"sys_audit_delete":  {"tablename"},
+	"sys_journal_field": {"name", "element"},
+	"sysevent":          {"name"},
+	"syslog":            {"source"},
+	"sys_update_xml":    {"type"},
+	"ecc_queue":         {"topic"},
+}
+
+// SourceColumns returns the columns that tell what has made a log's row, if the
+// table has such. They hold names from the instance's configuration, never secrets.
+func SourceColumns(name string) []string { return sourceColumns[name] }
+
+// IsNeverEmpty reports whether every row of a table has a value in a column.
+func IsNeverEmpty(name, column string) bool {
+	return slices.Contains([]string{"sys_audit", "sys_audit_delete", "sysevent"}, name) && slices.Contains(sourceColumns[name], column)
 }

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+)
+
+// findingPrinter writes the findings of check as text.
+type findingPrinter struct {
+	out           io.Writer
+	namesAdapters bool
+}
+
+func (p findingPrinter) printAll(findings []adapter.Finding) {
+	counts := map[adapter.Status]int{}
+	for _, f := range findings {
+		counts[f.Status]++
+		p.print(f)
+	}
+	fmt.Fprintf(p.out, "\n%d ok, %s\n", counts[adapter.Pass], countTroubles(counts))
+}
+
+// printBrief prints each cause once, the gravest first, and then what is healthy.
+func (p findingPrinter) printBrief(findings []adapter.Finding) {
+	counts := map[adapter.Status]int{}
+	causes := groupBy(findings, causeOf)
+	for _, status := range []adapter.Status{adapter.Fail, adapter.Warn, adapter.Unknown} {
+		for _, shared := range causes {
+			if shared[0].Status == status {
+				counts[status]++
+				p.print(mergeFindings(shared))
+			}
+		}
+	}
+	if len(counts) > 0 {
+		fmt.Fprintln(p.out)
+	}
+
+	feeds, healthyFeeds := 0, 0
+	for _, own := range groupBy(findings, func(f adapter.Finding) [2]string { return [2]string{f.Adapter, f.Feed} }) {
+		passed, troubled := checksWith(own, adapter.Pass), checksWith(own, adapter.Warn, adapter.Fail)
+		if own[0].Feed == "" {
+			passed = slices.DeleteFunc(passed, func(check string) bool {
+				return slices.Contains(checksWith(own, adapter.Warn, adapter.Fail, adapter.Unknown), check)
+			})
+			if len(passed) > 0 {
+				p.print(adapter.Finding{Status: adapter.Pass, Adapter: own[0].Adapter, Detail: strings.Join(passed, ", ")})
+			}
+			continue
+		}
+		feeds++
+		if len(passed) > 0 && len(troubled) == 0 {
+			healthyFeeds++
+			p.print(sumUpFeed(own))
+		}
+	}
+
+	closing := countTroubles(counts)
+	if feeds > 0 {
+		closing = fmt.Sprintf("%d of %s ok, %s", healthyFeeds, countOf(feeds, "feed"), closing)
+	}
+	fmt.Fprintf(p.out, "\n%s; --verbose gives every finding\n", closing)
+}
+
+func (p findingPrinter) print(f adapter.Finding) {
+	var parts []string
+	if p.namesAdapters && f.Adapter != "" {
+		parts = append(parts, f.Adapter)
+	}
+	if f.Feed != "" {
+		parts = append(parts, "feed "+f.Feed)
+	}
+	if f.Check != "" {
+		parts = append(parts, f.Check)
+	}
+	line := strings.Join(append(parts, f.Detail), ": ")
+	if f.Fix != "" {
+		line += ". Fix: " + f.Fix
+	}
+	fmt.Fprintf(p.out, "%-8s %s\n", f.Status, oneLine(line))
+}
+
+// causeOf is the same for the findings that one line can stand for.
+func causeOf(f adapter.Finding) adapter.Finding {
+	if f.Brief.Cause != "" {
+		return adapter.Finding{Status: f.Status, Adapter: f.Adapter, Detail: f.Brief.Cause, Fix: cmp.Or(f.Brief.Fix, f.Fix)}
+	}
+	return adapter.Finding{Status: f.Status, Adapter: f.Adapter, Check: f.Check, Detail: f.Detail, Fix: f.Fix}
+}
+
+// mergeFindings returns one finding for those of one cause.
+func mergeFindings(shared []adapter.Finding) adapter.Finding {
+	checks := strings.Join(checksWith(shared, shared[0].Status), ", ")
+	byFeed := groupBy(shared, func(f adapter.Finding) string { return f.Feed })
+	if len(byFeed) == 1 {
+		only := shared[0]
+		only.Check = checks
+		return only
+	}
+	var names []string
+	for _, own := range byFeed {
+		name, subject := own[0].Feed, own[0].Brief.Subject
+		if subject != "" && subject != name {
+			name += " (" + subject + ")"
+		}
+		names = append(names, name)
+	}
+	merged := causeOf(shared[0])
+	merged.Check = countOf(len(names), "feed") + ": " + checks
+	merged.Detail += ". Feeds: " + strings.Join(names, ", ")
+	return merged
+}
+
+// sumUpFeed returns the line of a feed that has no failure or warning.
+func sumUpFeed(own []adapter.Finding) adapter.Finding {
+	line := adapter.Finding{Status: adapter.Pass, Adapter: own[0].Adapter, Feed: own[0].Feed, Detail: "can be read"}
+	for _, f := range own {
+		if f.Brief.IsHeadline {
+			line.Detail = f.Detail
+		}
+	}
+	if unknown := checksWith(own, adapter.Unknown); len(unknown) > 0 {
+		line.Detail += " (unconfirmed: " + strings.Join(unknown, ", ") + ")"
+	}
+	return line
+}
+
+// checksWith names the checks that have a finding of one of the statuses, each once.
+func checksWith(findings []adapter.Finding, statuses ...adapter.Status) (checks []string) {
+	for _, f := range findings {
+		if slices.Contains(statuses, f.Status) && !slices.Contains(checks, f.Check) {
+			checks = append(checks, f.Check)
+		}
+	}
+	return checks
+}
+
+// groupBy keeps the order in which the keys first appear.
+func groupBy[Key comparable](findings []adapter.Finding, keyOf func(adapter.Finding) Key) (groups [][]adapter.Finding) {
+	places := map[Key]int{}
+	for _, f := range findings {
+		place, isKnown := places[keyOf(f)]
+		if !isKnown {
+			place = len(groups)
+			places[keyOf(f)] = place
+			groups = append(groups, nil)
+		}
+		groups[place] = append(groups[place], f)
+	}
+	return groups
+}
+
+func countTroubles(counts map[adapter.Status]int) string {
+	return fmt.Sprintf("%s, %d unknown, %d failed", countOf(counts[adapter.Warn], "warning"), counts[adapter.Unknown], counts[adapter.Fail])
+}
+
+func countOf(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/problem"
+)
+
+func (p *program) setupCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "setup TYPE [FILE] [key=value ...]",
+		Short: "Print what the source's administrator has to grant, and the load",
+		Long: `Print the page to hand to the source's administrator: the account, the tables and
+columns, the settings, the indexes and the expected requests an hour.
+It makes no request, prints no secret, and needs no password or LimaCharlie keys.`,
+		Example:           "  lc_adapter setup servicenow config.yaml > for-the-administrator.md\n  lc_adapter setup servicenow preset=security_full",
+		ValidArgsFunction: p.completeConfig,
+		RunE: func(command *cobra.Command, words []string) error {
+			return p.setup(command.Context(), words)
+		},
+	}
+}
+
+func (p *program) setup(ctx context.Context, words []string) error {
+	loader := p.loader()
+	loader.SkipValidation = true
+	plan, err := currentPlan(ctx, loader, words)
+	if err != nil {
+		return err
+	}
+	var pages []string
+	var problems problem.List
+	for _, job := range plan.Jobs {
+		preparer, ok := job.Config.(adapter.Preparer)
+		if !ok {
+			return usagef("an adapter of type %s has no setup", job.Type)
+		}
+		page, err := preparer.Setup()
+		problems.Merge(job.Origin, err)
+		pages = append(pages, page)
+	}
+	if len(problems) > 0 {
+		return adapter.Mark(adapter.ErrConfig, problems)
+	}
+	for _, job := range plan.Jobs {
+		logAdvice(job)
+	}
+	_, err = io.WriteString(p.stdout, strings.Join(pages, "\n"))
+	return err
+}

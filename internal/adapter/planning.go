@@ -1,0 +1,71 @@
+package adapter
+
+import "context"
+
+// Preparer is a Config that can say what the source's administrator has to prepare.
+type Preparer interface {
+	// Setup returns the page to hand over. It makes no request and resolves no
+	// reference. It validates the settings that it needs, and its error lists their problems.
+	Setup() (page string, err error)
+}
+
+// Estimator is a Config that can estimate how much it would ship.
+type Estimator interface {
+	// Volume ships nothing. It validates the settings that it needs. A feed that
+	// fails is part of the result; the error is for what stops them all.
+	Volume(ctx context.Context) (Volume, error)
+}
+
+// Volume is the estimate for one adapter. A month is 30 days.
+type Volume struct {
+	Adapter string       `json:"adapter"`
+	Feeds   []FeedVolume `json:"feeds"`
+	Notes   []string     `json:"notes,omitempty"`
+}
+
+// FeedVolume is the estimate for one feed. Figures that are not known are nil.
+type FeedVolume struct {
+	Feed          string   `json:"feed"`
+	Table         string   `json:"table"`
+	Basis         Basis    `json:"basis"`
+	RowsPerMonth  *int64   `json:"rows_per_month,omitzero"`
+	BytesPerMonth *int64   `json:"bytes_per_month,omitzero"`
+	BytesPerRow   int64    `json:"bytes_per_row,omitzero"`
+	SampledRows   int      `json:"sampled_rows"`
+	Requests      int      `json:"requests"`
+	Sources       []Source `json:"sources,omitempty"` // the largest first
+	Notes         []string `json:"notes,omitempty"`
+	Error         string   `json:"error,omitempty"`
+}
+
+// Basis is what an estimate rests on.
+type Basis string
+
+// The bases.
+const (
+	Counted      Basis = "counted"      // the source's own counts, and a sample for the bytes
+	Extrapolated Basis = "extrapolated" // samples alone, so it is rough
+	Uncounted    Basis = "unknown"      // nothing tells how many rows there are
+	Absent       Basis = "absent"       // there is no such table, and the feed is optional
+	Failed       Basis = "failed"
+)
+
+// Source is the rows of a feed that have the same values in some columns.
+type Source struct {
+	Columns      []string `json:"columns"`
+	Values       []string `json:"values"`
+	BytesPercent float64  `json:"bytes_percent"`
+	SampledRows  int      `json:"sampled_rows"`
+	// ExtraQuery drops these rows, and all that the feed's present one does. It is
+	// empty where no query can do so safely.
+	ExtraQuery string `json:"extra_query,omitempty"`
+}
+
+// Brief is how a Finding about a feed appears in the short form of check.
+type Brief struct {
+	// Cause and Fix, if set, word the finding for all the feeds that have the same
+	// Cause. Subject is what remains to be said of this one.
+	Cause, Fix, Subject string
+	// IsHeadline marks the finding that a healthy feed's line quotes.
+	IsHeadline bool
+}

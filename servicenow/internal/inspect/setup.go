@@ -1,0 +1,304 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+)
+
+// Setup returns the page for the instance's administrator, as Markdown that reads
+// well as plain text. It makes no request, and quotes no value from a query.
+func Setup(a Adapter) string {
+	p := &setupPage{Adapter: a, needs: accessOf(a), load: loadOf(a)}
+	p.text.WriteString("# Preparing " + cmp.Or(a.Instance, "ServiceNow") + " for lc_adapter\n")
+	p.paragraph("lc_adapter sends ServiceNow records to a security team's LimaCharlie organization. It only reads, through the Table API, "+
+		"and nothing is installed on the instance. While nothing happens, it makes about %s requests an hour.", roundUp(p.load.quietPolls+p.load.background()))
+	p.writeAccount()
+	p.writeRoles()
+	p.writeTables()
+	p.writeProperties()
+	p.writeIndexes()
+	p.writeLoad()
+	p.heading("When it is done")
+	p.paragraph("Hand the credentials to the adapter's operator, whose `lc_adapter check` tries each table and names what is still missing.")
+	return p.text.String()
+}
+
+type setupPage struct {
+	Adapter
+	needs access
+	load  load
+
+	text     strings.Builder
+	sections int
+}
+
+func (p *setupPage) heading(title string) {
+	p.sections++
+	fmt.Fprintf(&p.text, "\n## %d. %s\n", p.sections, title)
+}
+
+func (p *setupPage) paragraph(format string, args ...any) {
+	p.text.WriteString("\n")
+	p.wrap("", "", fmt.Sprintf(format, args...))
+}
+
+func (p *setupPage) list(items ...string) {
+	p.text.WriteString("\n")
+	for _, item := range items {
+		p.wrap("- ", "  ", item)
+	}
+}
+
+// wrap writes text in lines that fit a terminal. Line breaks in it become spaces.
+func (p *setupPage) wrap(lead, indent, text string) {
+	const width = 100
+	line, gap := lead, ""
+	for word := range strings.FieldsSeq(text) {
+		if gap != "" && len(line)+len(word) >= width {
+			p.text.WriteString(line + "\n")
+			line, gap = indent, ""
+		}
+		line += gap + word
+		gap = " "
+	}
+	p.text.WriteString(line + "\n")
+}
+
+func (p *setupPage) hasFeed(matches func(Feed) bool) bool {
+	return slices.ContainsFunc(p.Feeds, matches)
+}
+
+var signInSteps = map[string][]string{
+	tableapi.AuthBasic: {
+		`It signs in with Basic auth. Tick "Web service access only", or grant it snc_basic_auth_api_access: ` +
+			"an instance that restricts Basic auth otherwise refuses the right password. Leave the restriction on.",
+	},
+	tableapi.AuthPassword: {
+		"It signs in with OAuth's password grant, so create an OAuth client for it. " +
+			`Whether a "Web service access only" account may use this grant is unconfirmed.`,
+		"If glide.oauth.inbound.ropc.grant_type.disabled is true, leave it so, and ask the operator for auth=oauth_client_credentials.",
+	},
+	tableapi.AuthClientCredentials: {
+		`It signs in with OAuth's client credentials grant. Create an OAuth client, with this account as its "OAuth Application User".`,
+	},
+	tableapi.AuthAPIKey: {
+		"It signs in with an API key, in the header x-sn-apikey. That needs the plugin com.glide.tokenbased_auth, a key for this account, " +
+			"an authentication profile and an access policy. A policy can shut out other ways of signing in, so allow for the Table API's other users.",
+	},
+	tableapi.AuthNone: {
+		"It sends no password: a client certificate or a gateway signs it in. A certificate needs the plugin com.glide.auth.mutual, and must be mapped to this account.",
+	},
+}
+
+func (p *setupPage) writeAccount() {
+	p.heading("The account")
+	create := "Create a user for the adapter alone, such as lc.collector."
+	if p.Username != "" {
+		create = fmt.Sprintf("Create the user %q, for the adapter alone.", p.Username)
+	}
+	p.list(slices.Concat(
+		[]string{create, `Set its time zone to UTC, and clear "Password needs reset".`},
+		signInSteps[p.Auth],
+		[]string{"If IP rules, OAuth scopes or a machine identity access control apply to it, admit the adapter's host, the Table API and the tables below."},
+	)...)
+}
+
+func (p *setupPage) writeRoles() {
+	p.heading("Its roles")
+	roles := []string{
+		"A new role of its own, such as u_lc_reader, with read access to the tables below.",
+		"snc_read_only, which forbids it every write.",
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.needs)) {
+		if role := table.ReadRole(name); role != "" {
+			roles = append(roles, fmt.Sprintf("%s, for %s, if your release has that role.", role, name))
+		}
+	}
+	if p.hasFeed(func(f Feed) bool { return f.AllDomains }) {
+		roles = append(roles, "query_no_domain_table_api, to read the rows of all domains.")
+	}
+	p.list(append(roles, "snc_platform_rest_api_access, only if the Table API's own ACL is active.")...)
+	p.paragraph("It needs no role that can write, such as admin, security_admin or audit_admin. Take care with ACLs, and try them on a sub-production instance first:")
+	p.list(
+		"Both the table's ACL and each column's must let the role read. A row or column that they hide is left out without an error.",
+		"Where a read ACL of that name exists, add one beside it for the role. Where none does, a new one takes the place of the more general rule for everyone, "+
+			"so repeat that rule beside it.",
+		"query_range and query_match are ACL operations, not roles. Where no such ACL applies, they follow read access. Do not create one: "+
+			"a new query ACL can take filtering from everyone else. If an existing one lists roles and refuses the account, add the role to it.",
+	)
+}
+
+func (p *setupPage) writeTables() {
+	p.heading("Tables and columns")
+	p.paragraph(`Each table must allow access by web services. "By range" needs the operation query_range, which covers sorting too, and "by value" needs query_match. ` +
+		"A column that is only queried needs read access too, though its values never leave the instance.")
+	if p.Preset != "" {
+		p.paragraph("Tables and columns vary by release and plugin. Pass over those that this instance lacks.")
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.needs)) {
+		need := p.needs[name]
+		users := need.feeds
+		if need.isLookedUp {
+			users = append(users, "lookups for _context")
+		}
+		if len(users) == 0 {
+			p.paragraph("**%s**", name)
+		} else {
+			p.paragraph("**%s**, for %s", name, strings.Join(users, ", "))
+		}
+		p.writeColumns("reached through", need.references)
+		read := need.read
+		if need.readsAll {
+			read = []string{"all columns"}
+		}
+		p.writeColumns("read", read)
+		p.writeColumns("by range", need.ranged)
+		p.writeColumns("by value", slices.DeleteFunc(need.matched, func(column string) bool { return slices.Contains(need.ranged, column) }))
+	}
+	for _, f := range p.Feeds {
+		if f.DisplayValues {
+			p.paragraph("The feed %s asks for display values, so it also reads the display column of each table that its references lead to.", f.Feed)
+		}
+		if len(f.Filter.Opaque()) > 0 {
+			p.paragraph("The query of the feed %s has a related list, a tag or a text search, which may reach further tables.", f.Feed)
+		}
+	}
+	if p.needs["sys_properties"] == nil {
+		p.paragraph("Optional: with name and value of sys_properties, `lc_adapter check` can confirm the audit settings. " +
+			"Other properties hold secrets, so this may well be left out.")
+	} else {
+		p.paragraph("Some rows of sys_properties hold secrets. The operator's `lc_adapter config` prints the feed's query, to which the ACL's condition can be narrowed.")
+	}
+}
+
+func (p *setupPage) writeColumns(use string, columns []string) {
+	if len(columns) > 0 {
+		p.wrap("- ", "  ", use+": "+strings.Join(columns, ", "))
+	}
+}
+
+// auditSettings are those without which a table misses something.
+var auditSettings = []struct {
+	tables []string
+	advice string
+}{
+	{[]string{"sys_audit_role"}, "glide.role_management.v2.audit_roles = true. Create it if need be: without it, sys_audit_role stays empty under Role Management V2."},
+	{[]string{"sys_audit"}, "glide.audit.track_impersonation = true. It is off by default, and changes made while impersonating are then credited to the impersonated user."},
+	{[]string{"sys_security_table_level_audit"}, "glide.identity.security.audit.enabled = true, which is the default."},
+	{[]string{"protected_table_log"}, "com.glide.security.protected_table.enabled = true, so that tampering with logs is recorded. " +
+		"Log protection can also block such changes, so review its rules first."},
+	{[]string{"sys_audit", "sys_audit_delete"}, auditedDeletes + ": add sys_security_acl and sys_properties, and keep what it lists. If it is unset, start from its default: " +
+		"sys_user, sys_user_group, sys_user_role, sys_user_has_role, sys_user_grmember, sys_group_has_role, sys_security_acl_role. " +
+		"A deleted property's value is then kept in sys_audit_delete."},
+	{[]string{"sys_audit"}, "Optional: glide.sys.audit_inserts = true also audits inserts, and makes sys_audit grow faster."},
+}
+
+func (p *setupPage) writeProperties() {
+	p.heading("Properties to turn on")
+	var settings []string
+	if p.Auth == tableapi.AuthClientCredentials {
+		settings = append(settings, "glide.oauth.inbound.client.credential.grant_type.enabled = true, without which the adapter cannot sign in.")
+	}
+	for _, setting := range auditSettings {
+		if p.hasFeed(func(f Feed) bool { return slices.Contains(setting.tables, f.Table) }) {
+			settings = append(settings, setting.advice)
+		}
+	}
+	if len(settings) == 0 {
+		p.paragraph("These feeds need none.")
+		return
+	}
+	p.list(settings...)
+}
+
+func (p *setupPage) writeIndexes() {
+	p.heading("Indexes to confirm")
+	var logs, others []string
+	for _, f := range p.Feeds {
+		column := cmp.Or(f.TimeField, f.SortBy)
+		if f.Kind == Watch {
+			column = table.UpdatedOn
+		}
+		switch {
+		case column == "":
+		case table.IsLog(f.Table) || f.Table == "ecc_queue":
+			addOnce(&logs, f.Table+"."+column)
+		default:
+			addOnce(&others, f.Table+"."+column)
+		}
+	}
+	if len(logs)+len(others) == 0 {
+		p.paragraph("None: these feeds read their tables in order of id.")
+		return
+	}
+	p.paragraph("Each poll queries or sorts by one of these columns. Without an index that starts with it, the poll reads the whole table. " +
+		"No stock index is certain, so look under Database Indexes. Building one on a large table is heavy work: plan it, or ask ServiceNow's support.")
+	p.text.WriteString("\n")
+	p.writeColumns("before the first run, as these tables grow large", logs)
+	p.writeColumns("where the table is large, or `lc_adapter check` finds it slow", others)
+}
+
+func (p *setupPage) writeLoad() {
+	p.heading("Expected requests an hour")
+	l := p.load
+	p.text.WriteString("\n")
+	row := func(what, quiet, busy string) { fmt.Fprintf(&p.text, "| %-34s | %7s | %15s |\n", what, quiet, busy) }
+	figures := func(what string, quiet, busy float64) {
+		if busy > 0 {
+			row(what, roundUp(quiet), roundUp(busy))
+		}
+	}
+	row("", "Idle", "Every feed busy")
+	row(strings.Repeat("-", 34), "------:", "--------------:")
+	figures("Polls", l.quietPolls, l.busyPolls)
+	figures("Rechecks of past rows", l.rechecks, l.rechecks)
+	figures("Full comparisons of watched tables", l.comparisons, l.comparisons)
+	figures("Proofs of the time zone", l.zoneProofs, l.zoneProofs)
+	figures("Total", l.quietPolls+l.background(), l.busyPolls+l.background())
+
+	notes := []string{
+		"These are averages, computed from the schedules. A busy feed finds new rows at every poll.",
+		"Each further page adds a request: in a backlog, at the first start, and when a table is read whole.",
+	}
+	if l.comparisons > 0 {
+		var intervals []string
+		for _, f := range p.Feeds {
+			if f.Kind == Watch {
+				addOnce(&intervals, when.Short(f.CompareInterval))
+			}
+		}
+		notes = append(notes, fmt.Sprintf("A comparison reads a watched table whole, every %s. The figure is for one page of each.", strings.Join(intervals, " or ")))
+	}
+	if l.rechecks > 0 {
+		notes = append(notes, "Rechecks count the rows of past days. They run only if the adapter has a state_dir.")
+	}
+	if p.HasEnd {
+		notes = append(notes, "This config catches up and exits, so the figures hold only while it runs.")
+	}
+	p.list(append(notes, p.describeLimits(), "It obeys a rate-limit rule's Retry-After. A rule that allows less than the busy figure can delay records.")...)
+}
+
+func (p *setupPage) describeLimits() string {
+	var caps []string
+	if p.Limits.RequestsPerHour > 0 {
+		caps = append(caps, fmt.Sprintf("%d requests an hour", p.Limits.RequestsPerHour))
+	}
+	if p.Limits.LoadPercent > 0 {
+		caps = append(caps, fmt.Sprintf("%g%% of one API thread", p.Limits.LoadPercent))
+	}
+	if len(caps) == 0 {
+		return "No cap is set. For a hard one, ask the operator to set max_requests_per_hour or max_load_percent."
+	}
+	return "Whatever the figures above, the running adapter is capped at " + strings.Join(caps, " and ") + ". When it reaches a cap, records arrive later."
+}
+
+// roundUp forgives the error of adding up fractions.
+func roundUp(requests float64) string { return fmt.Sprintf("%.0f", max(1, math.Ceil(requests-0.01))) }
