@@ -148,9 +148,18 @@ func TestCheckFindsEachFaultAndNamesItsFix(t *testing.T) {
 		{"preset table absent", func(w *world) { w.config.Preset = "security" }, `warn log_tampering/table: .*no table`, `log_tampering`},
 		{"no sysevent feed", func(w *world) { w.config.Feeds = nil }, `warn /blind spot: .*logins.* -> use preset=security`, `-`},
 		{"audit off", property("glide.identity.security.audit.enabled", "false"), `warn /blind spot: glide.identity.* is "false".* -> set it to true`, `/blind spot: glide.identity`},
-		{"table listed", property("glide.db.audit.ignore.delete", "sys_mutex,sys_audit"), `warn /blind spot: glide.db.audit`, `/blind spot: glide.db`},
+		{"table listed", func(w *world) {
+			property("glide.db.audit.ignore.delete", "sys_mutex,sys_audit")(w)
+			w.config.StateDir = ""
+		}, `warn /blind spot: glide.db.audit.* -> .*state_dir`, `/blind spot: glide.db`},
+		{"table listed, but rechecked", property("glide.db.audit.ignore.delete", "sys_audit"), `ok /blind spot: glide.db.audit`, `-`},
+		{"deletes by default", property("glide.ui.audit_deleted_tables", ""), `warn /blind spot: .* deletes of sys_security_acl and sys_properties are not audited`, `/blind spot: glide.ui`},
+		{"empty reference", func(w *world) {
+			w.now.CreateTable("sys_audit", "u_site")
+			w.config.Feeds[0].Fields = "sys_id,sys_created_on,u_site,u_site.city"
+		}, `unknown sys_audit/columns: u_site.city`, `sys_audit/columns`},
 		{"unset, and off by default", property("glide.sys.audit_inserts", ""), `warn /blind spot: glide.sys.audit_inserts is not set`, `/blind spot: glide.sys`},
-		{"unset, and on by default", property("glide.ui.audit_deleted_tables", ""), `unknown /blind spot: glide.ui`, `/blind spot: glide.ui`},
+		{"unset, and on by default", property("glide.identity.security.audit.enabled", ""), `unknown /blind spot: glide.identity`, `/blind spot: glide.identity`},
 		{"property hidden", func(w *world) {
 			w.now.Delete("sys_properties", "glide.sys.audit_inserts")
 			w.now.InsertHidden("sys_properties", w.now.Now(), sim.Row{"name": "glide.sys.audit_inserts", "value": "true"})

@@ -96,10 +96,10 @@ func TestSetupPredictsTheRequestsOfTheRunningAdapter(t *testing.T) {
 				}
 
 				w.start()
-				w.pass(90 * time.Minute)
+				w.pass(20 * time.Minute)
 				w.takeRequests()
-				w.pass(3 * time.Hour)
-				compare("idle", promised[1], 3*time.Hour, 0.03)
+				w.pass(2 * time.Hour)
+				compare("idle", promised[1], 2*time.Hour, 0.03)
 
 				for minute := range 30 {
 					if minute == 10 {
@@ -108,7 +108,7 @@ func TestSetupPredictsTheRequestsOfTheRunningAdapter(t *testing.T) {
 					stockFeeds(w, 0)
 					w.pass(time.Minute)
 				}
-				compare("busy", promised[2], 20*time.Minute, 0.25)
+				compare("busy", promised[2], 20*time.Minute, 0.2)
 			})
 		})
 	}

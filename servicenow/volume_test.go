@@ -68,7 +68,7 @@ func shipWeek(w *world) map[string]string {
 	expect.NoError(w, a.Wait())
 	shipped := map[string]string{}
 	for _, event := range w.cloud.Events()[before:] {
-		text, err := json.Marshal(event.Record)
+		text, err := json.Marshal(event.Record, json.Deterministic(true))
 		expect.NoError(w, err)
 		shipped[fmt.Sprint(event.Record["sys_id"])] = string(text)
 	}

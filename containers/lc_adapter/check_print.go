@@ -95,25 +95,38 @@ func causeOf(f adapter.Finding) adapter.Finding {
 
 // mergeFindings returns one finding for those of one cause.
 func mergeFindings(shared []adapter.Finding) adapter.Finding {
-	checks := strings.Join(checksWith(shared, shared[0].Status), ", ")
-	byFeed := groupBy(shared, func(f adapter.Finding) string { return f.Feed })
-	if len(byFeed) == 1 {
-		only := shared[0]
-		only.Check = checks
-		return only
-	}
 	var names []string
-	for _, own := range byFeed {
-		name, subject := own[0].Feed, own[0].Brief.Subject
-		if subject != "" && subject != name {
-			name += " (" + subject + ")"
-		}
-		names = append(names, name)
+	feeds := groupBy(shared, func(f adapter.Finding) string { return f.Feed })
+	for _, own := range feeds {
+		names = append(names, nameWithSubjects(own))
 	}
 	merged := causeOf(shared[0])
-	merged.Check = countOf(len(names), "feed") + ": " + checks
-	merged.Detail += ". Feeds: " + strings.Join(names, ", ")
+	switch {
+	case len(feeds) > 1:
+		merged.Detail += fmt.Sprintf(". %d feeds: %s", len(feeds), strings.Join(names, ", "))
+	case len(shared) > 1 && shared[0].Brief.Subject != "":
+		merged.Detail += ": " + names[0]
+	default:
+		merged = shared[0]
+	}
+	merged.Check = strings.Join(checksWith(shared, merged.Status), ", ")
 	return merged
+}
+
+// nameWithSubjects names the feed of some findings, and what is its own about them.
+func nameWithSubjects(own []adapter.Finding) string {
+	feed := own[0].Feed
+	var subjects []string
+	for _, f := range own {
+		if f.Brief.Subject != "" && f.Brief.Subject != feed {
+			subjects = append(subjects, f.Brief.Subject)
+		}
+	}
+	list := strings.Join(subjects, ", ")
+	if feed == "" || list == "" {
+		return feed + list
+	}
+	return feed + " (" + list + ")"
 }
 
 // sumUpFeed returns the line of a feed that has no failure or warning.

@@ -61,9 +61,9 @@ type Source struct {
 	ExtraQuery string `json:"extra_query,omitempty"`
 }
 
-// Brief is how a Finding about a feed appears in the short form of check.
+// Brief is how a Finding appears in the short form of check.
 type Brief struct {
-	// Cause and Fix, if set, word the finding for all the feeds that have the same
+	// Cause and Fix, if set, are one wording for all the findings that have the same
 	// Cause. Subject is what remains to be said of this one.
 	Cause, Fix, Subject string
 	// IsHeadline marks the finding that a healthy feed's line quotes.

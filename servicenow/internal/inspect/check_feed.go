@@ -192,6 +192,13 @@ func isTimeOrEmpty(text string) bool {
 func (p *preflight) checkListedColumns(sample reader.Sample) {
 	f := p.feed
 	missing := slices.DeleteFunc(slices.Clone(f.Fields), func(column string) bool { return sample.Has(column) || slices.Contains(f.keyColumns(), column) })
+	for _, column := range missing {
+		if leadsNowhere(sample, column) {
+			p.note(adapter.Unknown, "columns", "", "%s cannot be confirmed, as its reference is empty in all of %d rows", column, len(sample.Rows))
+			p.share(column, "", "a dot-walked column cannot be confirmed, as its reference is empty in all rows that were tried")
+		}
+	}
+	missing = slices.DeleteFunc(missing, func(column string) bool { return leadsNowhere(sample, column) })
 	if len(missing) > 0 {
 		status, fix := adapter.Fail, mendColumn
 		if f.HasPresetFields { // Columns vary by release, and the user did not choose these.
@@ -210,10 +217,19 @@ func (p *preflight) checkListedColumns(sample reader.Sample) {
 	}
 }
 
+// leadsNowhere reports whether a column is a dot-walk that the instance may have left out for want of a reference.
+func leadsNowhere(sample reader.Sample, column string) bool {
+	reference, _, isWalked := strings.Cut(column, ".")
+	return isWalked && sample.Has(reference) && !slices.ContainsFunc(sample.Rows, func(row map[string]string) bool { return row[reference] != "" })
+}
+
 func (p *preflight) checkVolume(recent reader.Sample) {
 	const slowResponse = 5 * time.Second
 	f := p.feed
 	unit := map[Kind]string{Tail: "rows an hour", Snapshot: "rows in each snapshot", Watch: "rows to watch"}[f.Kind]
+	if recent.Total == 1 {
+		unit = strings.Replace(unit, "rows", "row", 1)
+	}
 	switch {
 	case recent.Total == reader.Unknown:
 		p.note(adapter.Unknown, "volume", "", "the instance gives no counts for this table, so each poll lists the lag window")

@@ -196,8 +196,7 @@ var auditSettings = []struct {
 	{[]string{"protected_table_log"}, "com.glide.security.protected_table.enabled = true, so that tampering with logs is recorded. " +
 		"Log protection can also block such changes, so review its rules first."},
 	{[]string{"sys_audit", "sys_audit_delete"}, auditedDeletes + ": add sys_security_acl and sys_properties, and keep what it lists. If it is unset, start from its default: " +
-		"sys_user, sys_user_group, sys_user_role, sys_user_has_role, sys_user_grmember, sys_group_has_role, sys_security_acl_role. " +
-		"A deleted property's value is then kept in sys_audit_delete."},
+		defaultAuditedDeletes + ". A deleted property's value is then kept in sys_audit_delete."},
 	{[]string{"sys_audit"}, "Optional: glide.sys.audit_inserts = true also audits inserts, and makes sys_audit grow faster."},
 }
 
@@ -276,6 +275,9 @@ func (p *setupPage) writeLoad() {
 			}
 		}
 		notes = append(notes, fmt.Sprintf("A comparison reads a watched table whole, every %s. The figure is for one page of each.", strings.Join(intervals, " or ")))
+	}
+	if p.hasFeed(func(f Feed) bool { return f.HasContext }) {
+		notes = append(notes, "Lookups for _context add a few requests when a new name or login appears.")
 	}
 	if l.rechecks > 0 {
 		notes = append(notes, "Rechecks count the rows of past days. They run only if the adapter has a state_dir.")
