@@ -67,6 +67,9 @@ type Ledger struct {
 	acked    Mark
 	recent   recentAcks
 	lighter  chan struct{} // closed when a batch leaves
+
+	waited       time.Duration // in the calls of Send that have returned
+	waitingSince time.Time     // zero unless one is under way
 }
 
 // entry is a batch in the sink's hands.
@@ -83,6 +86,8 @@ func NewLedger(options Options) *Ledger { return &Ledger{options: options} }
 // Send hands a batch to the sink, once there is room. If it fails, none of the
 // events was taken. Otherwise Release may be called at any moment.
 func (l *Ledger) Send(ctx context.Context, b Batch) error {
+	l.setWaiting(true)
+	defer l.setWaiting(false)
 	if err := l.await(ctx, maxBatches-1); err != nil {
 		return err
 	}
@@ -107,6 +112,28 @@ func (l *Ledger) Send(ctx context.Context, b Batch) error {
 		return err
 	}
 	return fmt.Errorf("%w: %w", ErrSink, err)
+}
+
+func (l *Ledger) setWaiting(isWaiting bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.waitingSince.IsZero() {
+		l.waited += time.Since(l.waitingSince)
+	}
+	l.waitingSince = time.Time{}
+	if isWaiting {
+		l.waitingSince = time.Now()
+	}
+}
+
+// Waited is the total time for which the sink has held the feed up.
+func (l *Ledger) Waited() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.waitingSince.IsZero() {
+		return l.waited
+	}
+	return l.waited + time.Since(l.waitingSince)
 }
 
 // Move notes that the feed has sent all that comes before a new position.

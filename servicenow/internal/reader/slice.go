@@ -67,12 +67,15 @@ func (r *Reader) divide(p *Piece, s Slice, sel Selection) error {
 
 	hasMore := p.HasNext || p.Trimmed || p.Total > s.offset+step
 	isFull := max(p.Total, p.Received) >= p.limit // A count that covers only the page would look the same.
-	mayBeCapped := r.noLink.Load() && p.Received > 0 && p.Total > s.offset+p.Received
+	mayBeCapped := r.mayBeCapped(p, s)
 	switch {
 	case s.inOnePage && (hasMore || p.Received >= p.limit || mayBeCapped):
 		return fmt.Errorf("the ids of %s have no usable order, as in a database view, and more rows share a second than one page can hold, so %w: "+
 			"set id_field to a stored column that is unique, such as inc_sys_id", r.spec.Table, ErrColumn)
 	case hasMore || mayBeCapped || isFull && total == Unknown:
+		if mayBeCapped && !p.Trimmed {
+			step, s.mayOverlap = min(step, int(r.longestPage.Load())), true
+		}
 		r.readOn(p, s, sel, step, false)
 	case !s.inOnePage && (total == Unknown || total == p.limit):
 		r.readOn(p, s, sel, step, true)
@@ -82,6 +85,19 @@ func (r *Reader) divide(p *Piece, s Slice, sel Selection) error {
 		p.Rest[0].passed = s.passed.with(p.Rows)
 	}
 	return nil
+}
+
+// mayBeCapped reports whether a page that is short of its count may have met a
+// lower limit of the instance's own, rather than hidden rows. Only a Link would
+// say so, and a gateway may drop that: so it goes by the longest page so far.
+func (r *Reader) mayBeCapped(p *Piece, s Slice) bool {
+	covered := p.Received
+	if p.HasNext {
+		covered = max(covered, p.NextOffset-s.offset)
+	}
+	longest := max(r.longestPage.Load(), int64(covered))
+	r.longestPage.Store(longest) // If two pages race, the shorter may win, which only costs a request.
+	return !p.HasNext && p.Received > 0 && int64(p.Total-s.offset) > longest
 }
 
 // steppedBack returns the slice to read in place of one whose offset may have

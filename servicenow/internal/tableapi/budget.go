@@ -25,7 +25,7 @@ type Limits struct {
 // Budget spaces out requests so that they stay within limits. It outlives a
 // client, so that a reload does not grant a new allowance. A nil one allows all.
 type Budget struct {
-	turn chan struct{} // requests line up here
+	line slotQueue // with one place, at its front
 
 	mu        sync.Mutex
 	limits    Limits
@@ -38,7 +38,7 @@ type Budget struct {
 }
 
 // NewBudget returns a budget without limits.
-func NewBudget() *Budget { return &Budget{turn: make(chan struct{}, 1)} }
+func NewBudget() *Budget { return &Budget{line: slotQueue{free: []*slot{{}}}} }
 
 // SetLimits sets the limits for the requests to come, and the log in which to say when they bite.
 func (b *Budget) SetLimits(limits Limits, log *slog.Logger) {
@@ -46,7 +46,7 @@ func (b *Budget) SetLimits(limits Limits, log *slog.Logger) {
 	defer b.mu.Unlock()
 	b.log = log
 	if limits != b.limits {
-		b.limits, b.requestAt, b.loadAt = limits, time.Time{}, time.Time{}
+		b.limits, b.requestAt, b.loadAt, b.waitsTo = limits, time.Time{}, time.Time{}, time.Time{}
 	}
 }
 
@@ -64,18 +64,30 @@ func (b *Budget) IsBottleneck() bool {
 	return time.Since(b.waitsTo) < time.Minute
 }
 
-// await returns when one more request may be made, and counts it.
-func (b *Budget) await(ctx context.Context) error {
+// lineUp returns when a request is the next to spend the budget. Requests wait
+// for that by priority, and before they take a slot: those that held one would go
+// first. leave may be called more than once.
+func (b *Budget) lineUp(ctx context.Context) (leave func(), err error) {
+	if !b.hasLimits() {
+		return func() {}, nil
+	}
+	front, err := b.line.acquire(ctx)
+	return sync.OnceFunc(func() { b.line.release(front) }), err
+}
+
+func (b *Budget) hasLimits() bool {
 	if b == nil {
-		return nil
+		return false
 	}
-	select {
-	case b.turn <- struct{}{}:
-		defer func() { <-b.turn }()
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	for wait := b.take(); wait > 0; wait = b.take() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.limits != Limits{}
+}
+
+// spend returns when one more request may be made, and counts it. The request
+// must follow at once, or it would crowd the next hour.
+func (b *Budget) spend(ctx context.Context) error {
+	for wait := b.delay(true); wait > 0; wait = b.delay(true) {
 		if err := when.Sleep(ctx, wait); err != nil {
 			return err
 		}
@@ -83,8 +95,11 @@ func (b *Budget) await(ctx context.Context) error {
 	return nil
 }
 
-// take counts a request, or else returns how long it must wait.
-func (b *Budget) take() time.Duration {
+// delay returns how long a request must wait. If it need not, and is to go now, it is counted.
+func (b *Budget) delay(goesNow bool) time.Duration {
+	if b == nil {
+		return 0
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	now := time.Now()
@@ -96,11 +111,13 @@ func (b *Budget) take() time.Duration {
 		allowedAt = later(allowedAt, b.requestAt.Add(-time.Duration(burst-1)*spacing))
 	}
 	if !allowedAt.After(now) {
-		b.requestAt = later(b.requestAt, now).Add(spacing)
+		if goesNow {
+			b.requestAt = later(b.requestAt, now).Add(spacing)
+		}
 		return 0
 	}
-	b.waited += allowedAt.Sub(now)
-	b.waitsTo = allowedAt
+	b.waited += max(0, allowedAt.Sub(later(now, b.waitsTo)))
+	b.waitsTo = later(b.waitsTo, allowedAt)
 	if b.throttle.Allow("bottleneck", time.Hour) {
 		b.log.Warn("the budget is the bottleneck: requests wait for it, live polls first; raise it if feeds fall behind",
 			"max_requests_per_hour", b.limits.RequestsPerHour, "max_load_percent", b.limits.LoadPercent)

@@ -129,6 +129,11 @@ func (c *Client) Get(ctx context.Context, r Request) (*Page, error) {
 
 // attempt makes the request once, when its turn comes.
 func (c *Client) attempt(ctx context.Context, r Request) (page *Page, took time.Duration, err error) {
+	leaveLine, err := c.options.Budget.lineUp(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer leaveLine()
 	err = c.gate.pass(ctx, func(session *http.Client) error {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.url(c.options.Root), nil)
 		if err != nil {
@@ -136,6 +141,10 @@ func (c *Client) attempt(ctx context.Context, r Request) (page *Page, took time.
 		}
 		accessToken, secrets, err := c.sign(ctx, session, request)
 		if err == nil {
+			err = c.options.Budget.spend(ctx)
+		}
+		if err == nil {
+			leaveLine()
 			sent := time.Now()
 			err = c.send(session, request, r.Feed, secrets, func(header http.Header, body io.Reader) (err error) {
 				page, err = readPage(header, body, &r.View.Layout, c.options.MaxRecordBytes, secrets)

@@ -56,18 +56,15 @@ func (g *gate) pass(ctx context.Context, send func(*http.Client) error) error {
 	defer g.slots.release(slot)
 	var held permit
 	defer held.release()
-	paid := false
 	for ctx.Err() == nil {
 		needed, wait := g.terms()
+		wait = max(wait, g.budget.delay(false))
 		switch {
 		case wait > 0:
-			paid = false // A turn that is used late would crowd the next hour.
 			_ = when.Sleep(ctx, wait)
 		case needed != held.of:
 			held.release()
 			held.acquire(ctx, needed)
-		case !paid:
-			paid = g.budget.await(ctx) == nil
 		default:
 			return send(g.freshSession(slot))
 		}

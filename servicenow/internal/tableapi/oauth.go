@@ -63,11 +63,10 @@ func (c *Client) grant(ctx context.Context, session *http.Client, grantType stri
 			form.Set(name, value)
 		}
 	}
-	answer, err := c.requestToken(ctx, session, form)
-	// The token request has used the turn that the budget gave to the request which follows it.
-	if err := c.options.Budget.await(ctx); err != nil {
+	if err := c.options.Budget.spend(ctx); err != nil {
 		return "", err
 	}
+	answer, err := c.requestToken(ctx, session, form)
 	if err != nil {
 		return "", err
 	}

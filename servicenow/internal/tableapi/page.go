@@ -181,6 +181,9 @@ func (r *pageReader) readRows() (hasStrays bool, err error) {
 			if object, err = decoder.ReadValue(); err != nil {
 				break
 			}
+			if int64(len(object)) > r.maxRecord {
+				return hasStrays, errTooLarge
+			}
 			page.Received++
 			page.Trimmed = page.Size() >= PageBytes
 			if !page.Trimmed {
