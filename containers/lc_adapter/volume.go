@@ -163,7 +163,7 @@ func printSources(out io.Writer, f adapter.FeedVolume) {
 	}
 }
 
-// printFeedNotes prints each failure and note once, after the feeds that have it.
+// printFeedNotes prints each failure and note once, with the feeds that have it.
 func printFeedNotes(out io.Writer, feeds []adapter.FeedVolume) {
 	var notes []string
 	names := map[string][]string{}
@@ -180,7 +180,11 @@ func printFeedNotes(out io.Writer, feeds []adapter.FeedVolume) {
 		}
 	}
 	for _, note := range notes {
-		fmt.Fprintf(out, "%s\n\n", oneLine(strings.Join(names[note], ", ")+": "+note))
+		line := names[note][0] + ": " + note
+		if len(names[note]) > 1 {
+			line = fmt.Sprintf("%d feeds: %s (%s)", len(names[note]), note, strings.Join(names[note], ", "))
+		}
+		fmt.Fprintf(out, "%s\n\n", oneLine(line))
 	}
 }
 
