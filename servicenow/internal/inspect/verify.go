@@ -161,6 +161,18 @@ func proveZone(ctx context.Context, r *reader.Reader) error {
 	return r.ProveUTC(ctx, *witness)
 }
 
+// proveZoneNear is proveZone on a row of the time in question, for an instance that has shown no recent one.
+func proveZoneNear(ctx context.Context, r *reader.Reader, times when.Range) error {
+	if r.HasProvenZone(ctx) {
+		return nil
+	}
+	witness, _, err := r.FindWitnessNear(ctx, times, false)
+	if witness == nil {
+		return err
+	}
+	return r.ProveUTC(ctx, *witness)
+}
+
 // wasRead reports whether the saved state shows that a feed's table has existed.
 func (v *verifier) wasRead(f *Feed) bool {
 	if v.store == nil {

@@ -30,6 +30,9 @@ var errTooMuch = errors.New("the part is too large to hold")
 // partWidths are the sizes of part to try, in seconds. Each divides the one before.
 var partWidths = []int64{day, 6 * 3600, 3600, 900, 300, 60, 10, 1}
 
+// hourlyParts is the place in partWidths below which an old receipt cannot be cut.
+const hourlyParts = 2
+
 // comparison is what was found in one part of a day.
 type comparison struct {
 	adapter.Day
@@ -97,8 +100,8 @@ func (c *comparison) verdict() adapter.Day {
 // feedRun compares one feed's range, a part at a time.
 type feedRun struct {
 	*verifier
-	feed verifiedFeed
-	size int // in partWidths
+	feed         verifiedFeed
+	size, widest int // of the next part, and the most that the instance has borne; as places in partWidths
 }
 
 func (v *verifier) verifyFeed(ctx context.Context, f verifiedFeed, progress func(share float64)) (days []adapter.Day, err error) {
@@ -134,13 +137,15 @@ func (r *feedRun) compareNext(ctx context.Context, rest when.Range) (*comparison
 		switch {
 		case err == nil:
 			if found.held < mostHeld/16 {
-				r.size = max(0, r.size-1)
+				r.size = max(r.widest, r.size-1)
 			}
 			return found, part, r.resend(ctx, found)
 		case errors.Is(err, errTooMuch):
 			r.size++
 		case tableapi.TooHeavy(err) && tries < heavyTries: // The reader now asks for less.
 			tries++
+			r.widest = min(r.size+1, hourlyParts)
+			r.size = max(r.size, r.widest)
 			_ = when.Sleep(ctx, heavyRest)
 		default:
 			r.feed.err = err
@@ -183,6 +188,9 @@ func (r *feedRun) compareUnlessRotated(ctx context.Context, part when.Range) (*c
 		}
 	}
 
+	if err := proveZoneNear(ctx, r.feed.reader, part); err != nil {
+		return nil, err
+	}
 	now := r.Source.Clock().Now().Unix()
 	past := when.Range{From: part.From, To: max(part.From, min(part.To, now))}
 	found, err := r.evidence.compare(ctx, r.feed.Feed, r.feed.reader, past)

@@ -75,7 +75,7 @@ func (r *Rechecker) placeHidden(ctx context.Context, s stretches, changes []*cha
 		return []state.Amendment{{From: s[0].minutes[0].Receipt, Hidden: rise}}, r.blameHiding(ctx, s, changes, rise)
 	}
 
-	half := len(s) / 2
+	half := s.middleReceipt()
 	inOlder, err := r.countHidden(ctx, s, changes, s[:half].times())
 	if err != nil {
 		return nil, err

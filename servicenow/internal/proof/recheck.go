@@ -28,6 +28,7 @@ type Rechecker struct {
 	Window time.Duration
 
 	countedTo int64 // where a recheck that failed goes on
+	settledTo int64 // where the last one that finished ended
 	spotFrom  int64 // where the next spot check begins
 	spotRows  int   // what spot checks may list
 	throttle  when.Throttle
@@ -55,7 +56,7 @@ func (r *Rechecker) Recheck(ctx context.Context) error {
 			return errCheck
 		}
 	}
-	r.countedTo = 0
+	r.settledTo, r.countedTo = r.countedTo, 0
 	return nil
 }
 
@@ -87,10 +88,15 @@ func (r *Rechecker) countAll(ctx context.Context, runs []stretches, found *findi
 			if err != nil {
 				return err
 			}
-			if c.Total == reader.Unknown {
+			switch {
+			case c.Total != reader.Unknown:
+				err = r.bisect(ctx, part, c.Total, found)
+			case r.Reader.CountReach() > 0 && part.expected() < r.Reader.PageRows(): // Listing it is as cheap as counting.
+				_, err = r.examine(ctx, part, found)
+			default:
 				return r.doWithoutCounts()
 			}
-			if err := r.bisect(ctx, part, c.Total, found); err != nil {
+			if err != nil {
 				return err
 			}
 			r.countedTo = part.times().To
@@ -118,7 +124,8 @@ func (r *Rechecker) bisect(ctx context.Context, s stretches, counted int, found 
 		_, err := r.examine(ctx, s, found)
 		return err
 	}
-	older, newer := s[:len(s)/2], s[len(s)/2:]
+	// The likeliest cause is rows that ACLs have always hidden, in time that no recheck has seen yet.
+	older, newer := s.split(r.settledTo)
 	c, err := r.Reader.Count(ctx, older.times())
 	if err != nil || c.Total == reader.Unknown {
 		return err

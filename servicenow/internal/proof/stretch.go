@@ -1,6 +1,8 @@
 package proof
 
 import (
+	"slices"
+
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
@@ -85,4 +87,24 @@ func (s stretches) first(seconds int64, rows int) stretches {
 
 func (s stretches) isOneReceipt() bool {
 	return s[0].minutes[0].Receipt == s[len(s)-1].minutes[0].Receipt
+}
+
+// middleReceipt returns the place, near the middle, at which a receipt begins. There must be several.
+func (s stretches) middleReceipt() int {
+	var starts []int
+	for i := 1; i < len(s); i++ {
+		if !s[i-1 : i+1].isOneReceipt() {
+			starts = append(starts, i)
+		}
+	}
+	return starts[len(starts)/2]
+}
+
+// split cuts at a second, if that lies inside, and else in the middle.
+func (s stretches) split(at int64) (older, newer stretches) {
+	i := slices.IndexFunc(s, func(one stretch) bool { return one.minutes[len(one.minutes)-1].To > at })
+	if i <= 0 {
+		i = len(s) / 2
+	}
+	return s[:i], s[i:]
 }
