@@ -217,3 +217,14 @@ func TestLateRowIsFoundWithoutReadingTheWindowAgain(t *testing.T) {
 		}
 	})
 }
+
+func TestLowerLimitOfTheInstanceLosesNothingWithoutLinks(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.now.Configure(func(o *sim.Options) { o.MaxLimit, o.NoLink = 7, true })
+		rows := w.audit(50, 10*time.Minute, time.Second)
+		w.now.Hide("sys_audit", idsOf(rows[3])...)
+		w.config.Once, w.config.Earliest = true, "-1h"
+		runToEnd(w)
+		w.expect("sys_audit", rows[:3], rows[4:])
+	})
+}

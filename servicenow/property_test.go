@@ -18,10 +18,12 @@ import (
 )
 
 // TestNothingIsLost plays seeded histories of inserts, late rows, updates,
-// deletes, hidden rows, bad pages, lost connections, restarts and kills.
+// deletes, hidden rows, bad pages, lost connections, restarts and kills, each on
+// an instance with one kind of strain. Beside that table lie a log and a watched
+// table, with which an intruder tampers in half of the histories.
 // HISTORIES in the environment asks for more than the usual number.
 func TestNothingIsLost(t *testing.T) {
-	histories := 25
+	histories := 2 * len(strains)
 	if n, err := strconv.Atoi(os.Getenv("HISTORIES")); err == nil {
 		histories = n
 	}
@@ -39,6 +41,8 @@ type history struct {
 	began    time.Time
 	adapter  *Adapter
 	killed   bool
+	strain   strain
+	past     *tamperedPast
 
 	mu      sync.Mutex // The faults change rows too, while a page is being served.
 	ids     []string
@@ -58,8 +62,45 @@ func newHistory(w *world, seed uint64) *history {
 		o.Skew, o.MaxLimit = pick(h.random, 0, 90*time.Minute, -7*time.Minute), pick(h.random, 0, 0, 2)
 		o.Latency = func(int) time.Duration { return 70 * time.Millisecond }
 	})
+	h.strain = strains[seed%uint64(len(strains))]
+	w.now.Configure(h.strain.apply)
 	h.began = w.now.Now()
+	h.past = newTamperedPast(w, h.strain.keepsCounts && seed/uint64(len(strains))%2 == 0)
 	return h
+}
+
+// strain is a fault of the instance, or of a gateway, that lasts for a whole history.
+type strain struct {
+	name        string
+	keepsCounts bool // without which tampering is found only slowly
+	apply       func(*sim.Options)
+}
+
+// Where counts or links fail, the instance has no lower limit of its own on a page:
+// once ACLs empty such a page, nothing would show where the next begins.
+var strains = []strain{
+	{"none", true, func(*sim.Options) {}},
+	{"wide counts are cancelled", true, func(o *sim.Options) { o.Quota = sim.Quota{Width: 40 * time.Minute, CountsOnly: true, AtOnce: true} }},
+	{"wide ranges are cancelled", true, func(o *sim.Options) {
+		o.Quota = sim.Quota{Width: 3 * time.Hour, Failure: sim.CancelledValidJSON, AtOnce: true}
+	}},
+	{"nodes disagree on the time", true, func(o *sim.Options) { o.Skew, o.DateOffset = 0, sim.DateByNode(0, 3*time.Minute, 0, -2*time.Minute) }},
+	{"the date is always ahead", true, func(o *sim.Options) { o.Skew, o.DateOffset = 0, sim.DateAlways(5*time.Hour) }},
+	{"the date is always behind", true, func(o *sim.Options) { o.Skew, o.DateOffset = 0, sim.DateAlways(-5*time.Hour) }},
+	{"no links", true, func(o *sim.Options) { o.NoLink, o.MaxLimit = true, 0 }},
+	{"counts cover the page", false, func(o *sim.Options) { o.CountCoversPage, o.MaxLimit = true, 0 }},
+	{"no counts or links", false, func(o *sim.Options) { o.NoTotalCount, o.NoLink, o.MaxLimit = true, true, 0 }},
+	{"short URLs", true, func(o *sim.Options) { o.MaxURL = 700 }},
+	{"rows change while they are served", true, func(o *sim.Options) {
+		served := 0
+		o.UpdateWhileServed = func(r sim.Request, _ sim.Row) sim.Row {
+			served++
+			if r.Table != "t" || served%50 != 0 || served > 2000 {
+				return nil
+			}
+			return sim.Row{}
+		}
+	}},
 }
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -72,7 +113,8 @@ func (h *history) play() {
 		switch faults.IntN(20) {
 		case 0:
 			return pick(faults, sim.Status(503), sim.Status(403), sim.Status(202), sim.Hibernating, sim.EmptyBody, sim.NullBody, sim.RateLimit(time.Minute),
-				sim.CancelledValidJSON, sim.CancelledBrokenJSON, sim.Truncated, sim.Reset)
+				sim.CancelledValidJSON, sim.CancelledBrokenJSON, sim.Truncated, sim.Reset, sim.RateLimitResetOnly(time.Minute),
+				sim.XMLError(500, "Internal error", ""), sim.WrongDate(26*time.Hour), sim.WrongDate(-26*time.Hour))
 		case 1:
 			h.changeRows(faults, 1)
 		}
@@ -99,12 +141,15 @@ func (h *history) play() {
 		if h.random.IntN(12) == 0 {
 			h.restart()
 		}
+		h.past.mayTamper(h.random)
 	}
 	h.spoil(nil)
 	h.cloud.Configure(func(o *cloud.Options) { o.Judge = nil })
-	h.pass(90 * time.Minute)
+	h.pass(3 * time.Hour)
 	h.stop(h.adapter)
+	h.Logf("the strain: %s", h.strain.name)
 	h.judge()
+	h.past.judge(h.killed)
 }
 
 func (h *history) changeRows(r *rand.Rand, n int) {
@@ -163,6 +208,11 @@ func (h *history) restart() {
 	h.adapter = h.start()
 }
 
+func (h *history) changesWhileServed() (changes bool) {
+	h.now.Configure(func(o *sim.Options) { changes = o.UpdateWhileServed != nil })
+	return changes
+}
+
 func (h *history) judge() {
 	version := func(id, count any) string {
 		if h.config.Feeds[0].TimestampField == table.CreatedOn {
@@ -172,7 +222,7 @@ func (h *history) judge() {
 	}
 	numbers := map[string]uint64{}
 	for _, e := range h.events("t") {
-		if !h.existed[fmt.Sprint(e.Record)] {
+		if !h.existed[fmt.Sprint(e.Record)] && !h.changesWhileServed() {
 			h.Fatalf("no row was ever %v", e.Record)
 		}
 		v := version(e.Record["sys_id"], e.Record[table.ModCount])
@@ -181,9 +231,9 @@ func (h *history) judge() {
 		}
 		numbers[v] = e.Seq
 	}
-	for _, row := range h.due {
+	for _, row := range h.now.Rows("t") {
 		if _, ok := numbers[version(row["sys_id"], row[table.ModCount])]; !ok {
-			h.Fatalf("%v was lost, with %+v", row, h.config.expanded().Feeds[0])
+			h.Fatalf("%v was lost, by %s in pages of %d", row, h.config.Feeds[0].TimestampField, h.config.PageSize)
 		}
 	}
 	if len(h.due) < 20 {

@@ -163,6 +163,9 @@ func (r *Rechecker) spotCheck(ctx context.Context, runs []stretches, found *find
 		return nil
 	}
 	r.spotRows, r.spotFrom = 0, pages[turn].times().To
+	if turn == len(pages)-1 { // The last page keeps growing, so its end would never be passed.
+		r.spotFrom = pages[0].times().From
+	}
 
 	hasChanged, err := r.examine(ctx, pages[turn], found)
 	for _, way := range []int{-1, +1} {

@@ -70,7 +70,8 @@ func (c *Clock) observe(header string, sent time.Time) {
 		return r.exists() && -ClockTolerance <= age && age <= ClockTolerance+time.Since(sent)
 	}
 	switch {
-	case !c.current.exists():
+	case !c.current.exists(), c.current.answers == 0 && date.Before(c.current.now()): // The host's clock was only a stand-in.
+		c.current, c.rival = reading{}, reading{}
 		c.begin(date, sent)
 	case agrees(c.current):
 		c.current.refine(date, sent)
@@ -171,8 +172,11 @@ func (c *Clock) Dispute() (Dispute, bool) {
 	if !rival.exists() && !c.doubted {
 		return Dispute{}, false
 	}
-	if !rival.exists() {
-		rival = hostReading()
+	// Rows that are later than the time in use may bear out the host's clock, and nothing beyond it.
+	host := hostReading()
+	isHostBetween := host.now().Sub(c.current.now()) > ClockTolerance && rival.now().After(host.now())
+	if !rival.exists() || isHostBetween {
+		rival = host
 	}
 	return Dispute{Ahead: rival.now().Sub(c.current.now()), Age: time.Since(c.agreed), rival: rival}, true
 }

@@ -1,0 +1,112 @@
+package servicenow
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+)
+
+// tamperedPast is the part of a history that rechecks and watches must account for.
+type tamperedPast struct {
+	*world
+	isAttacked bool
+	log        []sim.Row // as it was collected; each row has a minute to itself
+	scripts    []sim.Row
+	isWatched  bool
+	touched    int // rows of each, so far
+
+	planted []sim.Row
+	deleted int
+	changes []string
+}
+
+func newTamperedPast(w *world, isAttacked bool) *tamperedPast {
+	p := &tamperedPast{world: w, isAttacked: isAttacked}
+	w.now.Configure(func(o *sim.Options) { p.isWatched = o.Quota.Width == 0 }) // A watch reads all of its table's time.
+	w.config.Backfill, w.config.RecheckInterval, w.config.CompareInterval = 8*time.Hour, 15*time.Minute, 30*time.Minute
+	w.config.Feeds = append(w.config.Feeds,
+		Feed{Table: "sys_audit", PageSize: 50, PollInterval: 5 * time.Minute},
+		Feed{Table: "sys_script", PageSize: 50, PollInterval: 5 * time.Minute, Watch: true, Enabled: &p.isWatched})
+	p.log = w.audit(60, 5*time.Hour, 2*time.Minute)
+	for i := range 60 {
+		p.scripts = append(p.scripts, w.script(fmt.Sprint("rule ", i), longAgo))
+	}
+	return p
+}
+
+// isKnown reports whether the adapter has saved all that it needs in order to notice tampering.
+func (p *tamperedPast) isKnown() bool {
+	store, err := state.OpenCopy(state.File(p.config.StateDir, false))
+	expect.NoError(p, err)
+	defer store.Close()
+	position, errLog := store.Load(p.config.stateKey("sys_audit"), func(state.Version) {})
+	watch, errWatch := store.Watch(p.config.stateKey("sys_script"))
+	expect.NoError(p, errors.Join(errLog, errWatch))
+	return position != nil && position.Floor > timeOf(p.log[59]).Unix()+60 && (!p.isWatched || watch != nil && watch.Watch.Learned)
+}
+
+func (p *tamperedPast) mayTamper(random *rand.Rand) {
+	if !p.isAttacked || random.IntN(5) > 0 || !p.isKnown() {
+		return
+	}
+	p.touched++
+	row, script := p.log[p.touched], p.scripts[p.touched]
+	deed := random.IntN(5)
+	if !p.isWatched {
+		deed %= 2
+	}
+	switch deed {
+	case 0:
+		p.planted = append(p.planted, p.plant(1, row)...)
+	case 1:
+		p.now.Delete("sys_audit", row["sys_id"])
+		p.deleted++
+	case 2:
+		name := fmt.Sprint("planted ", p.touched)
+		p.script(name, longAgo)
+		p.changes = append(p.changes, "added "+name+" backdated")
+	case 3:
+		p.now.EditSilently("sys_script", script["sys_id"], sim.Row{"script": "reopen();"})
+		p.changes = append(p.changes, "changed "+script["name"]+" backdated")
+	default:
+		p.now.Delete("sys_script", script["sys_id"])
+		p.changes = append(p.changes, "removed "+script["name"])
+	}
+}
+
+// judge wants each change reported, and nothing else. Only a kill may repeat a report.
+func (p *tamperedPast) judge(wasKilled bool) {
+	reported, replayed := map[string]int{}, map[string]bool{}
+	for _, e := range p.events(delivery.MismatchEvent) {
+		if key := fmt.Sprint(e.Seq, e.Record); !replayed[key] {
+			replayed[key] = true
+			rows, _ := strconv.Atoi(fmt.Sprint(e.Record["count"]))
+			reported[fmt.Sprint(e.Record["feed"], " ", e.Record["reason"])] += rows
+		}
+	}
+	for reason, want := range map[string]int{"sys_audit rows_appeared": len(p.planted), "sys_audit rows_vanished": p.deleted} {
+		if got := reported[reason]; got < want || got > want && (!wasKilled || want == 0) {
+			p.Errorf("%s: %d rows were reported, and there were %d", reason, got, want)
+		}
+		delete(reported, reason)
+	}
+	expect.Equal(p, "other mismatches", reported, map[string]int{})
+	for _, row := range slices.Concat(p.log, p.planted) {
+		if !slices.ContainsFunc(p.events("sys_audit"), isOneOf(row)) {
+			p.Fatalf("%v was lost", row)
+		}
+	}
+	slices.Sort(p.changes)
+	expect.Equal(p, "the watch's changes", slices.Compact(p.world.changes("sys_script")), p.changes)
+	if p.isAttacked && p.touched == 0 {
+		p.Error("the intruder never got a turn")
+	}
+}
