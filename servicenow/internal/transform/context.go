@@ -49,8 +49,10 @@ func nameOrID(text []byte, in nameTable) party {
 	return named(text)
 }
 
+var inSysID = setOf(digits + "abcdef")
+
 func isSysID(text []byte) bool {
-	return len(text) == 32 && len(bytes.Trim(text, "0123456789abcdef")) == 0
+	return len(text) == 32 && inSysID.span(text) == 32
 }
 
 func (p party) isEmpty() bool { return len(p.name) == 0 && len(p.id) == 0 }

@@ -18,7 +18,6 @@ const (
 	// lookupTime is the longest that a batch waits for its lookups. What is not known by then is left out.
 	lookupTime  = 30 * time.Second
 	nameLife    = time.Hour
-	mostCached  = 20_000 // names, and users with logins
 	failureRest = 5 * time.Minute
 	refusalRest = time.Hour
 )
@@ -111,20 +110,21 @@ func (d *Directory) fillNames(subjects []subject) (unknown [nameTables][]reader.
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	listed := map[string]bool{}
+	expired := time.Now().Add(-nameLife)
 	for i := range subjects {
 		s := &subjects[i]
 		for _, p := range [...]*party{&s.actor, &s.target, &s.role, &s.group} {
 			if len(p.name) > 0 || len(p.id) == 0 {
 				continue
 			}
-			id := string(p.id)
-			cached, _ := d.names[p.in].get(id)
-			switch {
-			case p.in == roles && wellKnownRoles[id] != nil:
-				p.name = wellKnownRoles[id]
-			case time.Since(cached.asked) < nameLife:
+			if p.in == roles && wellKnownRoles[string(p.id)] != nil {
+				p.name = wellKnownRoles[string(p.id)]
+				continue
+			}
+			cached, _ := d.names[p.in].get(p.id)
+			if cached.asked.After(expired) {
 				p.name = cached.name
-			case !listed[id] && query.IsSafe(id):
+			} else if id := string(p.id); !listed[id] && (isSysID(p.id) || query.IsSafe(id)) { // The first test is the quicker.
 				listed[id] = true
 				unknown[p.in] = append(unknown[p.in], reader.Key{ID: id})
 			}
@@ -141,11 +141,12 @@ func (d *Directory) lookUpNames(ctx context.Context, in nameTable, ids []reader.
 		}
 		d.mu.Lock()
 		defer d.mu.Unlock()
+		now := time.Now()
 		for _, key := range batch {
-			d.names[in].put(key.ID, cachedName{asked: time.Now()})
+			d.names[in].put(key.ID, cachedName{asked: now})
 		}
 		for _, row := range found.Rows {
-			d.names[in].put(row[table.ID], cachedName{[]byte(row[in.column()]), time.Now()})
+			d.names[in].put(row[table.ID], cachedName{[]byte(row[in.column()]), now})
 		}
 		return nil
 	})
@@ -175,25 +176,4 @@ func (d *Directory) lookUp(ctx context.Context, tableName string, keys []reader.
 	if d.throttle.Allow(tableName, when.Day) {
 		d.log.Warn("a lookup for _context failed, so events ship without what it would have added", "error", r.Spec().Explain(err))
 	}
-}
-
-// cache is a map of bounded size. When it is full, it drops what has not been used since it last was.
-type cache[V any] struct{ recent, older map[string]V }
-
-func (c *cache[V]) get(key string) (V, bool) {
-	value, ok := c.recent[key]
-	if ok {
-		return value, true
-	}
-	if value, ok = c.older[key]; ok {
-		c.put(key, value)
-	}
-	return value, ok
-}
-
-func (c *cache[V]) put(key string, value V) {
-	if c.recent == nil || len(c.recent) >= mostCached/2 {
-		c.older, c.recent = c.recent, map[string]V{}
-	}
-	c.recent[key] = value
 }

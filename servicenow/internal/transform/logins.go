@@ -64,7 +64,7 @@ func (u *userLogins) addressAt(at int64) []byte {
 // loginsOf needs the lock. The instance takes no account of case in a user's name.
 func (d *Directory) loginsOf(name string) *userLogins {
 	name = strings.ToLower(name)
-	u, ok := d.logins.get(name)
+	u, ok := d.logins.get([]byte(name))
 	if !ok {
 		u = &userLogins{}
 		d.logins.put(name, u)

@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -27,15 +26,19 @@ type Rule struct {
 }
 
 // Redactor applies rules in order. A nil one changes nothing. It is safe for concurrent use.
-type Redactor struct{ rules []*compiledRule }
+type Redactor struct {
+	mu    sync.Mutex // for the rules' memos and buffers
+	rules []*compiledRule
+}
 
 type compiledRule struct {
 	Rule
 	pattern, ifPattern, unlessPattern *regexp.Regexp
+	urls                              urlReducer
 
-	// A condition is on a column with few values, such as a table's name, so its verdicts are kept.
-	mu       sync.Mutex
-	verdicts map[string]bool
+	verdicts     memo[bool]
+	replacements memo[[]byte]
+	reduced      []byte // a buffer
 }
 
 // NewRedactor returns nil for no rules. Its errors name the keys at fault, from "redact[0]" on.
@@ -65,7 +68,7 @@ func compile(rule Rule) (*compiledRule, error) {
 		}
 		return compiled
 	}
-	c := &compiledRule{Rule: rule, verdicts: map[string]bool{}}
+	c := &compiledRule{Rule: rule, urls: urlReducer{kept: rule.KeepParameters, queries: rule.QueryParameters}}
 	c.pattern = expression("pattern", rule.Pattern)
 	c.ifPattern = expression("if_pattern", rule.IfPattern)
 	c.unlessPattern = expression("unless_pattern", rule.UnlessPattern)
@@ -91,7 +94,7 @@ func (r *Redactor) Redact(payload []byte) []byte {
 		return payload
 	}
 	columns := appendColumns(make(row, 0, 32), payload)
-	if !r.redact(columns) {
+	if !r.redact(columns, new([]byte)) {
 		return payload
 	}
 	b := msgp.AppendMapHeader(make([]byte, 0, len(payload)), uint32(len(columns)))
@@ -111,23 +114,28 @@ func (r *Redactor) Fields() (names []string) {
 	return names
 }
 
-// redact replaces values in a row, and reports whether it replaced any.
-func (r *Redactor) redact(columns row) (changed bool) {
+// redact replaces values in a row, and reports whether it replaced any. The new ones are appended to a buffer.
+func (r *Redactor) redact(columns row, buffer *[]byte) (changed bool) {
 	if r == nil {
 		return false
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	// All conditions see the row as it came, whatever an earlier rule does to their column.
-	applies := make([]bool, 0, 16)
+	applying := make([]*compiledRule, 0, 16)
 	for _, rule := range r.rules {
-		applies = append(applies, rule.appliesTo(columns))
+		if rule.appliesTo(columns) {
+			applying = append(applying, rule)
+		}
 	}
-	for i, rule := range r.rules {
-		for j := 0; applies[i] && j < len(columns); j++ {
-			if string(columns[j].name) != rule.Field {
+	for _, rule := range applying {
+		for i := range columns {
+			if string(columns[i].name) != rule.Field {
 				continue
 			}
-			if value := rule.redactValue(columns[j].value); value != nil {
-				columns[j].value, changed = value, true
+			if value := rule.redactValue(columns[i].value, buffer); value != nil {
+				columns[i].value = value
+				changed = true
 			}
 		}
 	}
@@ -136,70 +144,57 @@ func (r *Redactor) redact(columns row) (changed bool) {
 
 // appliesTo errs on the safe side: a row that lacks the condition's column is redacted.
 func (c *compiledRule) appliesTo(columns row) bool {
-	i := columns.find(c.IfField)
-	if c.IfField == "" || i < 0 {
+	if c.IfField == "" {
 		return true
 	}
-	text := record.Text(columns[i].value)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	verdict, known := c.verdicts[string(text)]
-	if known {
-		return verdict
-	}
-	verdict = (c.ifPattern == nil || c.ifPattern.Match(text)) && (c.unlessPattern == nil || !c.unlessPattern.Match(text))
-	const longestKept, mostKept = 200, 4096
-	if len(c.verdicts) == mostKept {
-		clear(c.verdicts)
-	}
-	if len(text) <= longestKept {
-		c.verdicts[string(text)] = verdict
-	}
-	return verdict
+	i := columns.find(c.IfField)
+	return i < 0 || c.verdicts.of(record.Text(columns[i].value), c.meetsCondition)
+}
+
+func (c *compiledRule) meetsCondition(text []byte) bool {
+	return (c.ifPattern == nil || c.ifPattern.Match(text)) && (c.unlessPattern == nil || !c.unlessPattern.Match(text))
 }
 
 // redactValue returns the MessagePack to put in a value's place, or nil to leave it.
-func (c *compiledRule) redactValue(value []byte) []byte {
+func (c *compiledRule) redactValue(value []byte, buffer *[]byte) []byte {
 	switch msgp.NextType(value) {
 	case msgp.NilType:
 		return nil
 	case msgp.MapType: // With display values, each part can hold the secret.
 		parts := record.Build(nil)
 		for name, part := range record.Columns(value) {
-			if redacted := c.redactValue(part); redacted != nil {
+			if redacted := c.redactValue(part, buffer); redacted != nil {
 				part = redacted
 			}
 			parts.Add(name, part)
 		}
 		return parts.Finish()
 	case msgp.StrType:
-		return c.redactText(record.Text(value))
+		return c.redactText(record.Text(value), buffer)
 	default: // A pattern cannot be held against it.
 		return redactedValue
 	}
 }
 
-func (c *compiledRule) redactText(text []byte) []byte {
-	var redacted []byte
+func (c *compiledRule) redactText(text []byte, buffer *[]byte) []byte {
 	switch {
 	case c.URL:
-		redacted = reduceURL(text, c.KeepParameters, c.QueryParameters)
+		c.reduced = c.urls.appendReduced(c.reduced[:0], text)
+		start := len(*buffer)
+		*buffer = msgp.AppendStringFromBytes(*buffer, c.reduced)
+		return (*buffer)[start:]
 	case c.pattern == nil:
 		return redactedValue
 	default:
-		redacted = replaceMatches(text, c.pattern)
+		return c.replacements.of(text, c.replaceMatches)
 	}
-	if bytes.Equal(redacted, text) {
-		return nil
-	}
-	return msgp.AppendStringFromBytes(nil, redacted)
 }
 
-// replaceMatches leaves empty matches alone, which a pattern such as \d* has everywhere.
-func replaceMatches(text []byte, pattern *regexp.Regexp) []byte {
-	matches := slices.DeleteFunc(pattern.FindAllIndex(text, -1), func(m []int) bool { return m[0] == m[1] })
+// replaceMatches is redactValue for a pattern. It leaves empty matches alone, which \d* has everywhere.
+func (c *compiledRule) replaceMatches(text []byte) []byte {
+	matches := slices.DeleteFunc(c.pattern.FindAllIndex(text, -1), func(m []int) bool { return m[0] == m[1] })
 	if len(matches) == 0 {
-		return text
+		return nil
 	}
 	var replaced []byte
 	end := 0
@@ -208,5 +203,22 @@ func replaceMatches(text []byte, pattern *regexp.Regexp) []byte {
 		replaced = append(replaced, Redacted...)
 		end = m[1]
 	}
-	return append(replaced, text[end:]...)
+	return msgp.AppendStringFromBytes(nil, append(replaced, text[end:]...))
+}
+
+// memo spares the regular expressions the short texts that come again and
+// again, such as the names of columns and the ids of sessions.
+type memo[V any] struct{ known cache[V] }
+
+func (m *memo[V]) of(text []byte, work func([]byte) V) V {
+	const longestKept = 32
+	if len(text) > longestKept {
+		return work(text)
+	}
+	result, ok := m.known.get(text)
+	if !ok {
+		result = work(text)
+		m.known.put(string(text), result)
+	}
+	return result
 }

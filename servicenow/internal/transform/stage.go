@@ -62,24 +62,25 @@ func (r row) text(name string) []byte {
 	return nil
 }
 
-// workspace is the memory of one batch, which is used again for another.
+// workspace is the memory in which one batch is taken apart, and then another.
 type workspace struct {
 	columns  row
 	ends     []int // of each record's columns
 	subjects []subject
-	output   []byte
+	redacted []byte // the new values
 }
 
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+// An output is held until its ack, long after its workspace is free again.
+var (
+	workspaces = sync.Pool{New: func() any { return new(workspace) }}
+	outputs    = sync.Pool{New: func() any { return new([]byte) }}
+)
 
 func (w *workspace) release() {
-	const mostKept = 4 << 20
-	if cap(w.output) <= mostKept {
-		clear(w.columns)
-		clear(w.subjects)
-		*w = workspace{columns: w.columns[:0], ends: w.ends[:0], subjects: w.subjects[:0], output: w.output[:0]}
-		workspaces.Put(w)
-	}
+	clear(w.columns)
+	clear(w.subjects)
+	*w = workspace{columns: w.columns[:0], ends: w.ends[:0], subjects: w.subjects[:0], redacted: w.redacted[:0]}
+	workspaces.Put(w)
 }
 
 func (w *workspace) row(i int) row {
@@ -97,13 +98,14 @@ func (s *Stage) Apply(ctx context.Context, events []usp.Event) (release func()) 
 		return func() {}
 	}
 	w := workspaces.Get().(*workspace) //nolint:forcetypeassert // The pool holds nothing else.
+	defer w.release()
 	size := 0
 	for i, event := range events {
 		w.columns = appendColumns(w.columns, event.Payload)
 		w.ends = append(w.ends, len(w.columns))
 		size += len(event.Payload)
 		// Context is taken from the redacted row, so that it cannot bring a secret back.
-		s.Redactor.redact(w.row(i))
+		s.Redactor.redact(w.row(i), &w.redacted)
 		if s.Directory != nil {
 			w.subjects = append(w.subjects, subjectOf(s.Table, w.row(i), event.Time.Unix()))
 		}
@@ -112,14 +114,21 @@ func (s *Stage) Apply(ctx context.Context, events []usp.Event) (release func()) 
 		s.Directory.complete(ctx, w.subjects)
 	}
 
-	const allowance = 128 // for what is added to a record
-	w.output = slices.Grow(w.output, size+allowance*len(events))
+	const allowance = 128             // for what is added to a record
+	output := outputs.Get().(*[]byte) //nolint:forcetypeassert // The pool holds nothing else.
+	b := slices.Grow((*output)[:0], size+allowance*len(events))
 	for i := range events {
-		start := len(w.output)
-		w.output = s.appendRecord(w.output, w, i)
-		events[i].Payload = w.output[start:len(w.output):len(w.output)]
+		start := len(b)
+		b = s.appendRecord(b, w, i)
+		events[i].Payload = b[start:len(b):len(b)]
 	}
-	return w.release
+	*output = b
+	return func() {
+		const mostKept = 4 << 20
+		if cap(b) <= mostKept {
+			outputs.Put(output)
+		}
+	}
 }
 
 func (s *Stage) appendRecord(b []byte, w *workspace, i int) []byte {
