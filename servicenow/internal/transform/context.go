@@ -199,10 +199,13 @@ func (s *subject) weighChange(change []byte) {
 
 // appendTo appends the MessagePack map of what is known.
 func (s *subject) appendTo(b []byte) []byte {
-	known := record.Build(b)
+	const emptyMap = 0x80 // In a map of up to 15 keys, the rest of this byte counts them.
+	header := len(b)
+	b = append(b, emptyMap)
 	add := func(key string, text []byte) {
 		if len(text) > 0 {
-			known.AddText(key, text)
+			b = msgp.AppendStringFromBytes(msgp.AppendString(b, key), text)
+			b[header]++
 		}
 	}
 	add("actor", s.actor.name)
@@ -210,5 +213,5 @@ func (s *subject) appendTo(b []byte) []byte {
 	add("role", s.role.name)
 	add("group", s.group.name)
 	add("ip", s.ip)
-	return known.Finish()
+	return b
 }

@@ -64,10 +64,16 @@ func (r row) text(name string) []byte {
 
 // workspace is the memory in which one batch is taken apart, and then another.
 type workspace struct {
-	columns  row
-	ends     []int // of each record's columns
+	row      row // of one record at a time
+	drafts   []draft
 	subjects []subject
-	redacted []byte // the new values
+	changed  []byte // redacted values, and the drafts that differ from their input
+}
+
+// draft is a record without its header and its context.
+type draft struct {
+	columns int
+	body    []byte
 }
 
 // An output is held until its ack, long after its workspace is free again.
@@ -76,19 +82,17 @@ var (
 	outputs    = sync.Pool{New: func() any { return new([]byte) }}
 )
 
-func (w *workspace) release() {
-	clear(w.columns)
-	clear(w.subjects)
-	*w = workspace{columns: w.columns[:0], ends: w.ends[:0], subjects: w.subjects[:0], redacted: w.redacted[:0]}
-	workspaces.Put(w)
-}
+// mostKept is the bytes of the largest buffer that is used again.
+const mostKept = 4 << 20
 
-func (w *workspace) row(i int) row {
-	start := 0
-	if i > 0 {
-		start = w.ends[i-1]
+func (w *workspace) release() {
+	if cap(w.changed) <= mostKept {
+		clear(w.row[:cap(w.row)])
+		clear(w.drafts)
+		clear(w.subjects)
+		*w = workspace{row: w.row, drafts: w.drafts[:0], subjects: w.subjects[:0], changed: w.changed[:0]}
+		workspaces.Put(w)
 	}
-	return w.columns[start:w.ends[i]]
 }
 
 // Apply gives each event a new payload. The old ones are then no longer needed,
@@ -100,61 +104,59 @@ func (s *Stage) Apply(ctx context.Context, events []usp.Event) (release func()) 
 	w := workspaces.Get().(*workspace) //nolint:forcetypeassert // The pool holds nothing else.
 	defer w.release()
 	size := 0
-	for i, event := range events {
-		w.columns = appendColumns(w.columns, event.Payload)
-		w.ends = append(w.ends, len(w.columns))
-		size += len(event.Payload)
-		// Context is taken from the redacted row, so that it cannot bring a secret back.
-		s.Redactor.redact(w.row(i), &w.redacted)
-		if s.Directory != nil {
-			w.subjects = append(w.subjects, subjectOf(s.Table, w.row(i), event.Time.Unix()))
-		}
+	for _, event := range events {
+		d := s.takeApart(w, event)
+		w.drafts = append(w.drafts, d)
+		size += len(d.body)
 	}
 	if s.Directory != nil {
 		s.Directory.complete(ctx, w.subjects)
 	}
 
-	const allowance = 128             // for what is added to a record
+	const allowance = 96              // for a record's header and context
 	output := outputs.Get().(*[]byte) //nolint:forcetypeassert // The pool holds nothing else.
 	b := slices.Grow((*output)[:0], size+allowance*len(events))
-	for i := range events {
+	for i, d := range w.drafts {
 		start := len(b)
-		b = s.appendRecord(b, w, i)
+		if s.Directory != nil {
+			d.columns++
+		}
+		b = append(msgp.AppendMapHeader(b, uint32(d.columns)), d.body...)
+		if s.Directory != nil {
+			b = w.subjects[i].appendTo(msgp.AppendString(b, ContextKey))
+		}
 		events[i].Payload = b[start:len(b):len(b)]
 	}
 	*output = b
 	return func() {
-		const mostKept = 4 << 20
 		if cap(b) <= mostKept {
 			outputs.Put(output)
 		}
 	}
 }
 
-func (s *Stage) appendRecord(b []byte, w *workspace, i int) []byte {
-	r := w.row(i)
-	columns := len(r)
-	for _, c := range s.Constants {
-		if r.find(string(c.name)) < 0 {
-			columns++
-		}
-	}
-	if s.Directory != nil {
-		columns++
-	}
-	b = msgp.AppendMapHeader(b, uint32(columns))
-	for _, c := range r {
-		b = c.appendTo(b)
+// takeApart does all that needs no lookup, and adds the record's subject to the workspace.
+func (s *Stage) takeApart(w *workspace, event usp.Event) draft {
+	w.row = appendColumns(w.row[:0], event.Payload)
+	isChanged := s.Redactor.redact(w.row, &w.changed)
+	if s.Directory != nil { // Context is taken from the redacted row, so that it cannot bring a secret back.
+		w.subjects = append(w.subjects, subjectOf(s.Table, w.row, event.Time.Unix()))
 	}
 	for _, c := range s.Constants {
-		if r.find(string(c.name)) < 0 {
-			b = c.appendTo(b)
+		if w.row.find(string(c.name)) < 0 {
+			w.row = append(w.row, c)
+			isChanged = true
 		}
 	}
-	if s.Directory != nil {
-		b = w.subjects[i].appendTo(msgp.AppendString(b, ContextKey))
+	if !isChanged {
+		_, body, _ := msgp.ReadMapHeaderBytes(event.Payload)
+		return draft{len(w.row), body}
 	}
-	return b
+	start := len(w.changed)
+	for _, c := range w.row {
+		w.changed = c.appendTo(w.changed)
+	}
+	return draft{len(w.row), w.changed[start:]}
 }
 
 func (c column) appendTo(b []byte) []byte {
