@@ -30,15 +30,16 @@ func BenchmarkTransforms(b *testing.B) {
 		b.Fatalf("%v\n%s", err, output)
 	}
 	for _, feed := range []struct {
-		name, table string
-		row         func(i int) instance.Row
+		name, preset, table string
+		row                 func(i int) instance.Row
 	}{
-		{"sys_audit", "sys_audit", instance.Audit},
-		{"transactions", "syslog_transaction", request},
+		{"sys_audit", "sys_audit", "sys_audit", audit},
+		{"sys_audit-uncached", "sys_audit", "sys_audit", instance.Audit}, // Every seventh row is about a user not seen before.
+		{"transactions", "transactions", "syslog_transaction", request},
 	} {
 		b.Run(feed.name, func(b *testing.B) {
 			verbatim := object{"table": feed.table}
-			shaped := object{"table": feed.table, "context": true, "redact": presetRedactions(b, feed.name)}
+			shaped := object{"table": feed.table, "context": true, "redact": presetRedactions(b, feed.preset)}
 			var without, with float64
 			for b.Loop() {
 				without += microsecondsARecord(b, binary, verbatim, feed.row)
@@ -52,6 +53,16 @@ func BenchmarkTransforms(b *testing.B) {
 	}
 }
 
+const users = 500
+
+func audit(i int) instance.Row {
+	row := instance.Audit(i)
+	if row["tablename"] == "sys_user" {
+		row["documentkey"] = fmt.Sprintf("%032x", i%users)
+	}
+	return row
+}
+
 var requestURLs = []string{
 	"/incident_list.do?sysparm_query=active%%3Dtrue%%5Eshort_descriptionLIKEprinter%d&sysparm_view=default",
 	"/incident.do?sys_id=%032x&sysparm_ck=5f1c9a7e&incident.work_notes=Restarted+the+spooler&sys_action=sysverb_update",
@@ -62,8 +73,8 @@ var requestURLs = []string{
 
 func request(i int) instance.Row {
 	return instance.Row{
-		"sys_created_by": fmt.Sprint("user.", i%500), "type": "form", "url": fmt.Sprintf(requestURLs[i%len(requestURLs)], i), "table": "incident",
-		"remote_ip": fmt.Sprint("192.0.2.", i%250), "session": fmt.Sprintf("%032X", i%500), "output_length": "48213",
+		"sys_created_by": fmt.Sprint("user.", i%users), "type": "form", "url": fmt.Sprintf(requestURLs[i%len(requestURLs)], i), "table": "incident",
+		"remote_ip": fmt.Sprint("192.0.2.", i%250), "session": fmt.Sprintf("%032X", i%users), "output_length": "48213",
 		"user_agent": "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36",
 	}
 }
@@ -94,7 +105,9 @@ func microsecondsARecord(b *testing.B, binary string, feed object, row func(i in
 	const span = rows / perSecond * time.Second
 	source, sink := instance.New(), cloud.New()
 	source.Generate(fmt.Sprint(feed["table"]), time.Now().Add(-span), perSecond, row)
-	source.CreateTable("sys_user", "user_name")
+	for i := range users {
+		source.Insert("sys_user", time.Now(), instance.Row{"sys_id": fmt.Sprintf("%032x", i), "user_name": fmt.Sprint("user.", i)})
+	}
 	for i := range 5 {
 		source.Insert("sysevent", time.Now().Add(-span), instance.Row{"name": "login", "parm1": instance.Audit(i)["user"], "parm2": "192.0.2.1"})
 	}

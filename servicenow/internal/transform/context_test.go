@@ -260,7 +260,7 @@ func TestWhatIsRememberedIsBoundedAndWhatIsInUseStays(t *testing.T) {
 		rule := o.redactor.rules[0]
 		for what, size := range map[string]int{
 			"names": o.directory.names[roles].size(), "logins": o.directory.logins.size(),
-			"verdicts": rule.verdicts.known.size(), "replacements": rule.replacements.known.size(),
+			"verdicts": rule.ifTest.verdicts.known.size(), "replacements": rule.replacements.known.size(),
 		} {
 			if size == 0 || size > mostCached {
 				o.Errorf("%d %s are remembered", size, what)

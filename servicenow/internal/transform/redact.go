@@ -29,16 +29,26 @@ type Rule struct {
 type Redactor struct {
 	mu    sync.Mutex // for the rules' memos and buffers
 	rules []*compiledRule
+	tests []*test // Rules with the same condition share one.
 }
 
 type compiledRule struct {
 	Rule
-	pattern, ifPattern, unlessPattern *regexp.Regexp
-	urls                              urlReducer
+	pattern            *regexp.Regexp
+	ifTest, unlessTest *test
+	urls               urlReducer
 
-	verdicts     memo[bool]
 	replacements memo[[]byte]
 	reduced      []byte // a buffer
+}
+
+// test holds a pattern against a column, and keeps the outcome for the row in hand.
+type test struct {
+	column   string
+	pattern  *regexp.Regexp
+	verdicts memo[bool]
+
+	hasColumn, matches bool
 }
 
 // NewRedactor returns nil for no rules. Its errors name the keys at fault, from "redact[0]" on.
@@ -49,14 +59,14 @@ func NewRedactor(rules []Rule) (*Redactor, error) {
 	var problems problem.List
 	r := &Redactor{}
 	for i, rule := range rules {
-		compiled, err := compile(rule)
+		compiled, err := r.compile(rule)
 		problems.Merge(fmt.Sprintf("redact[%d]", i), err)
 		r.rules = append(r.rules, compiled)
 	}
 	return r, problems.Err()
 }
 
-func compile(rule Rule) (*compiledRule, error) {
+func (r *Redactor) compile(rule Rule) (*compiledRule, error) {
 	var problems problem.List
 	expression := func(key, text string) *regexp.Regexp {
 		if text == "" {
@@ -70,8 +80,8 @@ func compile(rule Rule) (*compiledRule, error) {
 	}
 	c := &compiledRule{Rule: rule, urls: urlReducer{kept: rule.KeepParameters, queries: rule.QueryParameters}}
 	c.pattern = expression("pattern", rule.Pattern)
-	c.ifPattern = expression("if_pattern", rule.IfPattern)
-	c.unlessPattern = expression("unless_pattern", rule.UnlessPattern)
+	c.ifTest = r.testOf(rule.IfField, expression("if_pattern", rule.IfPattern))
+	c.unlessTest = r.testOf(rule.IfField, expression("unless_pattern", rule.UnlessPattern))
 
 	if rule.Field == "" {
 		problems.Addf("field", "is required: name the column to redact")
@@ -86,6 +96,21 @@ func compile(rule Rule) (*compiledRule, error) {
 		problems.Addf("url", "must be true for keep_parameters and query_parameters to apply")
 	}
 	return c, problems.Err()
+}
+
+// testOf returns nil for no pattern.
+func (r *Redactor) testOf(column string, pattern *regexp.Regexp) *test {
+	if pattern == nil {
+		return nil
+	}
+	for _, t := range r.tests {
+		if t.column == column && t.pattern.String() == pattern.String() {
+			return t
+		}
+	}
+	t := &test{column: column, pattern: pattern}
+	r.tests = append(r.tests, t)
+	return t
 }
 
 // Redact returns a record as the rules leave it. That may be the record itself.
@@ -122,13 +147,13 @@ func (r *Redactor) redact(columns row, buffer *[]byte) (changed bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// All conditions see the row as it came, whatever an earlier rule does to their column.
-	applying := make([]*compiledRule, 0, 16)
-	for _, rule := range r.rules {
-		if rule.appliesTo(columns) {
-			applying = append(applying, rule)
-		}
+	for _, t := range r.tests {
+		t.run(columns)
 	}
-	for _, rule := range applying {
+	for _, rule := range r.rules {
+		if !rule.ifTest.mayBe(true) || !rule.unlessTest.mayBe(false) {
+			continue
+		}
 		for i := range columns {
 			if string(columns[i].name) != rule.Field {
 				continue
@@ -142,18 +167,14 @@ func (r *Redactor) redact(columns row, buffer *[]byte) (changed bool) {
 	return changed
 }
 
-// appliesTo errs on the safe side: a row that lacks the condition's column is redacted.
-func (c *compiledRule) appliesTo(columns row) bool {
-	if c.IfField == "" {
-		return true
-	}
-	i := columns.find(c.IfField)
-	return i < 0 || c.verdicts.of(record.Text(columns[i].value), c.meetsCondition)
+func (t *test) run(columns row) {
+	i := columns.find(t.column)
+	t.hasColumn = i >= 0
+	t.matches = t.hasColumn && t.verdicts.of(record.Text(columns[i].value), t.pattern.Match)
 }
 
-func (c *compiledRule) meetsCondition(text []byte) bool {
-	return (c.ifPattern == nil || c.ifPattern.Match(text)) && (c.unlessPattern == nil || !c.unlessPattern.Match(text))
-}
+// mayBe errs on the safe side: a row that lacks the condition's column is redacted.
+func (t *test) mayBe(outcome bool) bool { return t == nil || !t.hasColumn || t.matches == outcome }
 
 // redactValue returns the MessagePack to put in a value's place, or nil to leave it.
 func (c *compiledRule) redactValue(value []byte, buffer *[]byte) []byte {
