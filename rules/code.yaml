@@ -1,5 +1,6 @@
 # Code that is planted or run, on the instance and on MID Servers. See docs/detections.md.
-# These feeds are those of preset=security_full.
+# These feeds are those of preset=security_full. Over a past range a watch ships the rows that
+# were last saved in it, without _change.
 version: 3
 hives:
   dr-general:
@@ -9,13 +10,13 @@ hives:
           events: [business_rules, script_includes, scheduled_jobs, rest_endpoints, portal_widgets, login_scripts,
             user_criteria, transform_maps, report_jobs]
           op: exists
-          path: event/_change/kind
+          path: event/sys_id
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              {{ ._change.kind }} {{ or .name .label ._context.target .sys_id }} in
+              {{ or ._change.kind "saved" }} {{ or .name .label ._context.target .sys_id }} in
               {{ $.detect.routing.event_type }}{{ end }}
             priority: 2
             metadata:
@@ -33,10 +34,10 @@ hives:
               keys: [servicenow-script-changed, '{{ .event.sys_updated_by }}']
         tests:
           match:
-            - - {event: {_change: {kind: added}}, routing: {event_type: business_rules}}
-            - - {event: {_change: {kind: removed}}, routing: {event_type: scheduled_jobs}}
+            - - {event: {sys_id: r1, _change: {kind: added}}, routing: {event_type: business_rules}}
+            - - {event: {sys_id: r1, _change: {kind: removed}}, routing: {event_type: scheduled_jobs}}
           non_match:
-            - - {event: {sys_id: s1}, routing: {event_type: business_rules}}
+            - - {event: {name: x}, routing: {event_type: business_rules}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -54,6 +55,7 @@ hives:
             - &new_code
               op: or
               rules:
+                - {op: exists, path: event/_change, not: true}
                 - {op: is, path: event/_change/kind, value: added}
                 - op: and
                   rules:
@@ -79,7 +81,7 @@ hives:
             name: >-
               ServiceNow:
               {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              {{ ._change.kind }} {{ or .name .label ._context.target .sys_id }} in
+              {{ or ._change.kind "saved" }} {{ or .name .label ._context.target .sys_id }} in
               {{ $.detect.routing.event_type }}, whose code grants roles or resets accounts{{ end }}
             priority: 7
             metadata:
@@ -139,7 +141,7 @@ hives:
             name: >-
               ServiceNow:
               {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              {{ ._change.kind }} {{ or .name .label ._context.target .sys_id }} in
+              {{ or ._change.kind "saved" }} {{ or .name .label ._context.target .sys_id }} in
               {{ $.detect.routing.event_type }}, whose code fetches text and runs it{{ end }}
             priority: 8
             metadata:
@@ -205,13 +207,13 @@ hives:
         detect:
           event: login_scripts
           op: exists
-          path: event/_change/kind
+          path: event/sys_id
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              {{ ._change.kind }} the login script {{ .name }}{{ end }}
+              {{ or ._change.kind "saved" }} the login script {{ .name }}{{ end }}
             priority: 8
             metadata:
               description: An installation exit, which sees each password, is added, changed or removed.
@@ -223,10 +225,10 @@ hives:
                 - Setting up single sign-on, or an upgrade.
         tests:
           match:
-            - - {event: {_change: {kind: added}}, routing: {event_type: login_scripts}}
-            - - {event: {_change: {kind: removed}}, routing: {event_type: login_scripts}}
+            - - {event: {sys_id: r1, _change: {kind: added}}, routing: {event_type: login_scripts}}
+            - - {event: {sys_id: r1, _change: {kind: removed}}, routing: {event_type: login_scripts}}
           non_match:
-            - - {event: {sys_id: e1}, routing: {event_type: login_scripts}}
+            - - {event: {name: x}, routing: {event_type: login_scripts}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -260,7 +262,7 @@ hives:
             name: >-
               ServiceNow:
               {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              {{ ._change.kind }} the script of {{ or .name .label ._context.target .sys_id }} in
+              {{ or ._change.kind "saved" }} the script of {{ or .name .label ._context.target .sys_id }} in
               {{ $.detect.routing.event_type }}{{ end }}
             priority: 5
             metadata:
@@ -422,6 +424,7 @@ hives:
           event: mid_plugins
           op: or
           rules:
+            - {op: exists, path: event/_change, not: true}
             - {op: is, path: event/_change/kind, value: added}
             - {op: is, path: event/_change/kind, value: changed}
         respond:
@@ -429,7 +432,7 @@ hives:
             name: >-
               ServiceNow:
               {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              {{ ._change.kind }} the MID Server plug-in {{ .name }}{{ end }}
+              {{ or ._change.kind "saved" }} the MID Server plug-in {{ .name }}{{ end }}
             priority: 7
             metadata:
               description: A JAR file for MID Servers is added or changed.

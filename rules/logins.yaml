@@ -233,8 +233,15 @@ hives:
             - {op: exists, path: event/sys_id}
             - op: or
               rules:
-                - {op: exists, path: event/_change, not: true}
                 - {op: is, path: event/_change/kind, value: added}
+                # Over a past range, security_full also ships the accounts that were only edited.
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change, not: true}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/sys_mod_count, not: true}
+                        - {op: is, path: event/sys_mod_count, value: '0'}
         respond:
           - action: report
             name: >-
@@ -258,6 +265,7 @@ hives:
             - - event: {sys_id: u1, _change: {kind: changed, previous: {sys_mod_count: '0'}}}
                 routing: {event_type: new_users}
             - - {event: {sys_id: u1, _change: {kind: removed}}, routing: {event_type: new_users}}
+            - - {event: {sys_id: u1, sys_mod_count: '3'}, routing: {event_type: new_users}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -428,13 +436,13 @@ hives:
           events: [auth_policies, auth_policy_conditions, auth_policy_criteria, auth_group_filters,
             auth_filter_groups]
           op: exists
-          path: event/_change/kind
+          path: event/sys_id
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              {{ ._change.kind }} {{ or .name .label ._context.target .sys_id }} in
+              {{ or ._change.kind "saved" }} {{ or .name .label ._context.target .sys_id }} in
               {{ $.detect.routing.event_type }}{{ end }}
             priority: 7
             metadata:
@@ -449,10 +457,10 @@ hives:
                 - Planned work on sign-in, or an upgrade.
         tests:
           match:
-            - - {event: {_change: {kind: added}}, routing: {event_type: auth_policies}}
-            - - {event: {_change: {kind: removed}}, routing: {event_type: auth_policy_criteria}}
+            - - {event: {sys_id: r1, _change: {kind: added}}, routing: {event_type: auth_policies}}
+            - - {event: {sys_id: r1, _change: {kind: removed}}, routing: {event_type: auth_policy_criteria}}
           non_match:
-            - - {event: {sys_id: p1}, routing: {event_type: auth_policies}}
+            - - {event: {name: x}, routing: {event_type: auth_policies}}
       usr_mtd:
         enabled: true
         expiry: 0

@@ -212,6 +212,29 @@ func (w *world) lines() (lines []byte) {
 	return lines
 }
 
+func TestAnExportOfAPastRangeShowsTheCodeThatWasSavedInIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		company := story.New(sim.New())
+		company.WorkUntilNow()
+		for _, step := range slices.Concat(story.Chores, story.Attacks) {
+			if slices.Contains([]int{0, 14, 17, 19}, step.Technique) {
+				step.Play(company)
+			}
+		}
+		pass(time.Hour)
+		w := newWorld(t, company.Instance, "security_full")
+		w.config.Earliest, w.config.Latest, w.config.StateDir = "-1d", "-5m", ""
+		w.start()
+		expect.NoError(t, w.adapter.Wait())
+		w.expectAlerts("the export",
+			"dana saved Notify chat in business_rules, whose code grants roles", "dana saved Trusted networks in auth_policy_conditions",
+			"dana saved the login script MultiSSOLogin",
+			"system saved the ACL task.u_column_", // Without a watch, the upgrade's ACLs look switched off.
+		)
+		expect.Equal(t, "secrets", bytes.Count(w.lines(), []byte(story.Secret)), 0)
+	})
+}
+
 func TestSwitchingOffManyACLsIsOneAlertForEachAuthor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		company := story.New(sim.New())
