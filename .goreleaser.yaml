@@ -21,7 +21,7 @@ archives:
       - LICENSE*
       - docs/*
       - examples/*
-      - rules/*
+      - rules/*.yaml
       - containers/systemd/*
 
 checksum:
