@@ -105,7 +105,7 @@ func (p *tamperedPast) judge(wasKilled bool) {
 		}
 	}
 	slices.Sort(p.changes)
-	expect.Equal(p, "the watch's changes", slices.Compact(p.world.changes("sys_script")), p.changes)
+	expect.Equal(p, "the watch's changes", slices.Compact(p.scriptChanges()), p.changes)
 	if p.isAttacked && p.touched == 0 {
 		p.Error("the intruder never got a turn")
 	}

@@ -34,9 +34,9 @@ func watchScripts(w *world, n int) (rows []sim.Row) {
 	return rows
 }
 
-// changes returns a watch's events in short and in order of text, as in "changed rule 7 backdated".
-func (w *world) changes(feed string) (found []string) {
-	for _, e := range w.events(feed) {
+// scriptChanges returns the watch's events in short and in order of text, as in "changed rule 7 backdated".
+func (w *world) scriptChanges() (found []string) {
+	for _, e := range w.events("sys_script") {
 		change, _ := e.Record["_change"].(map[string]any)
 		text := fmt.Sprint(change["kind"], " ", e.Record["name"])
 		if change["backdated"] == true {
@@ -91,14 +91,14 @@ func TestWatchShipsEachChangeOnceWhetherOrNotItWasRunning(t *testing.T) {
 					}
 					w.pass(15 * time.Minute)
 					if !tt.needsComparison {
-						expect.Equal(w, "changes after a poll", w.changes("sys_script"), tt.want)
+						expect.Equal(w, "changes after a poll", w.scriptChanges(), tt.want)
 					}
 					w.pass(6 * time.Hour)
-					expect.Equal(w, "changes after a comparison", w.changes("sys_script"), tt.want)
+					expect.Equal(w, "changes after a comparison", w.scriptChanges(), tt.want)
 					w.stop(a)
 					w.config.Once = true
 					runToEnd(w)
-					expect.Equal(w, "changes after a single run", w.changes("sys_script"), tt.want)
+					expect.Equal(w, "changes after a single run", w.scriptChanges(), tt.want)
 					expect.Equal(w, "mismatches", w.mismatches(), nil)
 				})
 			})
@@ -142,7 +142,7 @@ func TestWatchPollsWithOneRequestAndFindsARowAmong20000WithFew(t *testing.T) {
 		w.script("planted", longAgo)
 		before := w.now.Stats()
 		w.pass(time.Minute)
-		expect.Equal(w, "changes", w.changes("sys_script"), []string{"added planted backdated"})
+		expect.Equal(w, "changes", w.scriptChanges(), []string{"added planted backdated"})
 		requests, values := w.now.Stats().Requests-before.Requests, w.now.Stats().Values-before.Values
 		w.Logf("%d requests and %d values", requests, values)
 		if requests > 25 || values > 2000 {
@@ -169,7 +169,7 @@ func TestWatchTakesNoFailureOrACLForARemoval(t *testing.T) {
 		w.now.Hide("sys_script", idsOf(rows[10:14]...)...)
 		w.now.Delete("sys_script", idsOf(rows[14])...)
 		w.pass(2 * time.Hour)
-		expect.Equal(w, "changes", w.changes("sys_script"), []string{"removed rule 14"})
+		expect.Equal(w, "changes", w.scriptChanges(), []string{"removed rule 14"})
 		hidden := 0
 		for _, e := range w.events(delivery.MismatchEvent) {
 			expect.Equal(w, "reason", e.Record["reason"], any(delivery.RowsHidden))
@@ -181,7 +181,7 @@ func TestWatchTakesNoFailureOrACLForARemoval(t *testing.T) {
 		w.now.EditSilently("sys_script", rows[10]["sys_id"], sim.Row{"script": "while hidden();"})
 		w.now.Show("sys_script", idsOf(rows[10:14]...)...)
 		w.pass(time.Hour)
-		expect.Equal(w, "changes once they are back", w.changes("sys_script"), []string{"changed rule 10 backdated", "removed rule 14"})
+		expect.Equal(w, "changes once they are back", w.scriptChanges(), []string{"changed rule 10 backdated", "removed rule 14"})
 	})
 }
 
@@ -197,7 +197,7 @@ func TestWatchRemembersAChangeOnlyOnItsAck(t *testing.T) {
 		w.cloud.Configure(func(o *cloud.Options) { o.Judge = nil })
 		w.start()
 		w.pass(time.Hour)
-		expect.Equal(w, "changes", w.changes("sys_script"), []string{"removed rule 2"})
+		expect.Equal(w, "changes", w.scriptChanges(), []string{"removed rule 2"})
 	})
 }
 
@@ -240,6 +240,6 @@ func TestTailThatBecomesAWatchLeavesNoGap(t *testing.T) {
 		w.config.Feeds[0].Watch = true
 		w.start()
 		w.pass(time.Hour)
-		expect.Equal(w, "changes", w.changes("sys_script"), []string{"added meanwhile"})
+		expect.Equal(w, "changes", w.scriptChanges(), []string{"added meanwhile"})
 	})
 }

@@ -47,7 +47,11 @@ func refused(a addr) error {
 // every connection, hijacked ones too, and waits for the handlers to return.
 // Call it inside the bubble that will dial it.
 func Serve(t testing.TB, h http.Handler) string {
-	host := fmt.Sprintf("sim-%d.test", lastHost.Add(1))
+	return ServeAs(t, fmt.Sprintf("sim-%d.test", lastHost.Add(1)), h)
+}
+
+// ServeAs is Serve on a host of the caller's choice, which saved state can name.
+func ServeAs(t testing.TB, host string, h http.Handler) string {
 	l := newListener(addr(host + ":80"))
 	listeners.Store(host, l)
 

@@ -34,7 +34,7 @@ type evidence interface {
 // verifier is one run of Verify.
 type verifier struct {
 	Adapter
-	VerifyOptions
+	options  VerifyOptions
 	evidence evidence
 	store    *state.Store // a copy; nil if there is no state file
 	resender *resender    // nil unless that is asked for
@@ -46,7 +46,7 @@ type verifier struct {
 func Verify(ctx context.Context, a Adapter, o VerifyOptions) (adapter.Proof, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	v := &verifier{Adapter: a, VerifyOptions: o}
+	v := &verifier{Adapter: a, options: o}
 	proof := adapter.Proof{Adapter: a.Name, Instance: a.Instance}
 	if err := v.openState(); err != nil {
 		return proof, err
@@ -97,8 +97,8 @@ func (v *verifier) openState() (err error) {
 }
 
 func (v *verifier) openEvidence(ctx context.Context) (name string, err error) {
-	if v.VerifyOptions.Cloud {
-		v.evidence, err = newStoredEvents(ctx, v.Adapter.Cloud)
+	if v.options.Cloud {
+		v.evidence, err = newStoredEvents(ctx, v.Cloud)
 		return "limacharlie", err
 	}
 	v.evidence = &receipts{store: v.store}

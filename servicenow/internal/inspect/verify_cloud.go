@@ -29,7 +29,7 @@ type storedEvents struct {
 	options *usp.Options
 	client  *history.Client
 	sensors []history.Sensor
-	err     error // why there are none
+	whyNone string // if there are none
 
 	// isOurs is the sensors that are known to hold this instance's rows. Another
 	// adapter on the host may have the same key, hostname and names of feeds.
@@ -44,14 +44,16 @@ func newStoredEvents(ctx context.Context, options *usp.Options) (*storedEvents, 
 		hostname = ""
 	}
 	e := &storedEvents{options: options, client: history.New(options.Identity.OID, proxy), isOurs: map[string]bool{}}
-	e.sensors, e.err = e.client.Sensors(ctx, string(options.Identity.InstallationKey), hostname)
-	for _, sensor := range e.sensors {
-		e.isOurs[sensor.ID] = len(e.sensors) == 1 || hostname == ""
-	}
-	if errors.Is(e.err, history.ErrNoSensor) {
+	sensors, err := e.client.Sensors(ctx, string(options.Identity.InstallationKey), hostname)
+	if errors.Is(err, history.ErrNoSensor) {
+		e.whyNone = err.Error()
 		return e, nil
 	}
-	return e, e.err
+	e.sensors = sensors
+	for _, sensor := range sensors {
+		e.isOurs[sensor.ID] = len(sensors) == 1 || hostname == ""
+	}
+	return e, err
 }
 
 func (*storedEvents) canJudge(*Feed) bool { return true }
@@ -84,8 +86,8 @@ func (e *storedEvents) compare(ctx context.Context, f *Feed, r *reader.Reader, p
 	switch {
 	case part.IsEmpty():
 		return found, nil
-	case e.err != nil:
-		return found.unknown(part, e.err.Error()), nil
+	case len(e.sensors) == 0:
+		return found.unknown(part, e.whyNone), nil
 	case e.isReshaped(f):
 		return found.unknown(part, "client_options.mapping has LimaCharlie reshape the events, so they cannot be compared: verify without --cloud"), nil
 	}
@@ -138,7 +140,7 @@ func (e *storedEvents) read(ctx context.Context, f *Feed, part when.Range, found
 	stored := storedRows{}
 	var parsed record.Set
 	layout := record.Layout{IDField: f.IDField}
-	wanted := history.Query{Sensors: e.sensors, Type: f.Spec.Feed, From: time.Unix(part.From, 0), To: time.Unix(part.To, 0)}
+	wanted := history.Query{Sensors: e.sensors, Type: f.Feed, From: time.Unix(part.From, 0), To: time.Unix(part.To, 0)}
 	err := e.client.Events(ctx, wanted, func(event history.Event) error {
 		parsed.Reset()
 		parsed.Add(event.Record, &layout)

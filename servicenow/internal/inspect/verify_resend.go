@@ -27,17 +27,17 @@ type resender struct {
 
 // newResender calls stop if the sink refuses the adapter or one of its rows.
 func newResender(ctx context.Context, v *verifier, stop func(error)) (*resender, error) {
-	r := &resender{verifier: v, directory: transform.NewDirectory(v.Source, v.Log)}
-	if v.Adapter.Cloud == nil {
-		lines := delivery.NewLines(v.Stdout, stop)
+	r := &resender{verifier: v, directory: transform.NewDirectory(v.Source, v.options.Log)}
+	if v.Cloud == nil {
+		lines := delivery.NewLines(v.options.Stdout, stop)
 		r.sink, r.close = lines, lines.Close
 		return r, nil
 	}
-	if err := usp.Verify(ctx, *v.Adapter.Cloud); err != nil { // A client would go on trying for ever.
+	if err := usp.Verify(ctx, *v.Cloud); err != nil { // A client would go on trying for ever.
 		return nil, CloudError(err)
 	}
-	client, err := usp.Open(*v.Adapter.Cloud, usp.Hooks{
-		Logger:   v.Log,
+	client, err := usp.Open(*v.Cloud, usp.Hooks{
+		Logger:   v.options.Log,
 		Refused:  func(err error) { stop(CloudError(err)) },
 		Rejected: func(reason string) { stop(fmt.Errorf("LimaCharlie dropped a row that was sent again: %.200s", reason)) },
 		Replace: func(event usp.Event) usp.Event {
@@ -59,13 +59,13 @@ func (r *resender) ship(ctx context.Context, f *Feed, keys []reader.Key) error {
 		stage.Directory = r.directory
 	}
 	out := &outlet.Outlet{
-		Adapter: v.Name, Feed: f.Spec.Feed, Table: f.Table, Stage: stage.OrNil(),
+		Adapter: v.Name, Feed: f.Feed, Table: f.Table, Stage: stage.OrNil(),
 		Ledger: delivery.NewLedger(delivery.Options{Sink: r.sink, OnAck: func(n int) { r.acked.Add(int64(n)) }}),
-		Clock:  v.Source.Clock(), Metrics: metrics.New().Feed(f.Spec.Feed, nil, nil), Log: v.Log.With("feed", f.Spec.Feed),
+		Clock:  v.Source.Clock(), Metrics: metrics.New().Feed(f.Feed, nil, nil), Log: v.options.Log.With("feed", f.Feed),
 	}
 	err := proof.ShipKeys(ctx, v.Source.Reader(f.Spec), out, keys)
 	if err != nil {
-		return fmt.Errorf("resend rows of feed %q: %w", f.Spec.Feed, cmp.Or(context.Cause(ctx), err))
+		return fmt.Errorf("resend rows of feed %q: %w", f.Feed, cmp.Or(context.Cause(ctx), err))
 	}
 	return out.Ledger.AwaitAcks(ctx)
 }
