@@ -198,11 +198,11 @@ func (f *feed) afterPoll(result pollResult, mayLookBack bool) (wait time.Duratio
 	wait = f.untilNextPoll(result.foundRows)
 	switch {
 	case f.lookBackErr != nil:
-		return min(wait, time.Until(f.lookBackAt)), false, nil
+		wait = min(wait, time.Until(f.lookBackAt))
 	case f.config.bounded():
-		return min(wait, result.endsIn), result.isAtEnd, nil
+		wait, isDone = min(wait, result.endsIn), result.isAtEnd
 	}
-	return wait, false, nil
+	return wait, isDone, nil
 }
 
 func (f *feed) noteCaughtUp() {

@@ -28,7 +28,7 @@ type tailProbe struct {
 // there is not a row anywhere near its range.
 func (t *tail) prepare(ctx context.Context) (times pollTimes, isVacant bool, err error) {
 	p, now := &t.probe, t.reader.Clock().Now().Unix()
-	isProbing := now >= p.next && !(p.hasSoundColumns && t.reader.HasProvenZone(ctx))
+	isProbing := now >= p.next && (!p.hasSoundColumns || !t.reader.HasProvenZone(ctx))
 	// With nothing to read or count, no other request would show the clock being set right.
 	isIdle := now < t.at.Head && t.at.Checkpoint == t.at.Head
 	var witness *reader.Key

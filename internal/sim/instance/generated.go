@@ -2,6 +2,7 @@ package instance
 
 import (
 	"hash/crc32"
+	"math"
 	"time"
 )
 
@@ -29,10 +30,20 @@ func (in *Instance) Generate(table string, from time.Time, perSecond int, row fu
 	in.tables[table] = t
 }
 
+// SpreadIDs makes the ids of a generated table's first rows fill the whole space
+// of ids, as real ones do. They still rise, and the table must not outgrow rows.
+func (in *Instance) SpreadIDs(table string, rows int) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	t := in.tables[table].(*generated)
+	t.idPrefix, t.idStep = 0, math.MaxUint64/uint64(rows)
+}
+
 type generated struct {
 	names     map[string]bool
 	idPrefix  uint64
-	from      int64 // Unix seconds
+	idStep    uint64 // by which the prefix rises from row to row
+	from      int64  // Unix seconds
 	perSecond int
 	row       func(i int) Row
 }
@@ -54,7 +65,7 @@ func (t *generated) at(i int) record {
 func (t *generated) value(i int, column string) string {
 	switch column {
 	case idColumn:
-		return hexID(t.idPrefix, uint64(i))
+		return hexID(t.idPrefix+t.idStep*uint64(i), uint64(i))
 	case createdColumn:
 		return Stamp(time.Unix(t.from+int64(i/t.perSecond), 0))
 	}

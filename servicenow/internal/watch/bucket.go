@@ -2,6 +2,7 @@ package watch
 
 import (
 	"fmt"
+	"hash/maphash"
 	"sort"
 	"strings"
 
@@ -22,6 +23,19 @@ var bucketStarts = func() (starts [bucketCount]string) {
 
 // keyOf returns the key under which a row is remembered. The instance compares ids without regard to case.
 func keyOf(id string) string { return strings.ToLower(id) }
+
+// keySet holds keys as digests. It usually has a few pages of them, but a table
+// whose ids all begin alike has all of its rows in one bucket.
+type keySet map[uint64]struct{}
+
+var keySeed = maphash.MakeSeed()
+
+func (s keySet) add(key string) { s[maphash.String(keySeed, key)] = struct{}{} }
+
+func (s keySet) has(key string) bool {
+	_, isThere := s[maphash.String(keySeed, key)]
+	return isThere
+}
 
 func bucketOf(key string) int {
 	return sort.Search(bucketCount, func(i int) bool { return bucketStarts[i] > key }) - 1

@@ -82,7 +82,7 @@ func (w *Watch) beginComparison(ctx context.Context) error {
 }
 
 func (w *Watch) compareBuckets(ctx context.Context, b buckets) error {
-	listed := map[string]bool{}
+	listed := keySet{}
 	selection := reader.Selection{Condition: b.condition(w.Spec.IDField)}
 	result, err := w.byID.Read(ctx, selection, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
 		if err := w.noteListed(listed, p, b); err != nil {

@@ -26,12 +26,12 @@ const (
 
 // takeInMissing deals with the remembered rows that a complete listing of their
 // buckets lacks, in which the instance counted some hidden rows.
-func (w *Watch) takeInMissing(ctx context.Context, b buckets, listed map[string]bool, hidden int) error {
+func (w *Watch) takeInMissing(ctx context.Context, b buckets, listed keySet, hidden int) error {
 	for from := bucketStarts[b.from]; ; {
 		var keys []string
 		err := w.Store.EachWatchedID(w.Key, from, func(key string) bool {
 			isInside := b.contains(bucketOf(key))
-			if isInside && !listed[key] {
+			if isInside && !listed.has(key) {
 				keys = append(keys, key)
 			}
 			return isInside && len(keys) < missingAtOnce

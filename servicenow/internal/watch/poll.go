@@ -191,7 +191,7 @@ func (w *Watch) listedTogether(bucket int) buckets {
 // listBuckets lists the ids in some buckets, and deals with those that are new or
 // missing. What the count then has over is put down to the first bucket.
 func (w *Watch) listBuckets(ctx context.Context, b buckets) error {
-	listed := map[string]bool{}
+	listed := keySet{}
 	selection := reader.Selection{Keys: true, Condition: b.condition(w.Spec.IDField)}
 	result, err := w.byID.Read(ctx, selection, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
 		defer p.Release()
@@ -231,14 +231,14 @@ func (w *Watch) listBuckets(ctx context.Context, b buckets) error {
 var hexID = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 // noteListed adds a piece's keys to a set, and makes sure that they lie where they were asked for.
-func (w *Watch) noteListed(listed map[string]bool, p reader.Piece, b buckets) error {
+func (w *Watch) noteListed(listed keySet, p reader.Piece, b buckets) error {
 	_, keys := keyedRows(p)
 	for _, key := range keys {
 		if !b.contains(bucketOf(key)) && hexID.MatchString(key) {
 			return fmt.Errorf("the instance ignores ranges on %s, so %w: let the account pass the ACL operation query_range on %s.%s",
 				w.Spec.IDField, reader.ErrColumn, w.Spec.Table, w.Spec.IDField)
 		}
-		listed[key] = true
+		listed.add(key)
 	}
 	return nil
 }
