@@ -7,16 +7,14 @@ servicenow:
   password: env://SERVICENOW_PASSWORD
   state_dir: /var/lib/lc_adapter
   log_format: json
-  preset: security
+  preset: security_full
   feeds:
     - name: attachment_reads # Switches off a feed of the preset.
       enabled: false
     - name: login_events # Changes one.
       poll_interval: 15s
-    - name: transactions # Adds one, for exports and background scripts by other accounts.
-      table: syslog_transaction
-      query: sys_created_by!=lc.collector^urlSTARTSWITH/sys.scripts.do^ORurlSTARTSWITH/api/now/^ORurlLIKECSV^ORurlLIKEXLS^ORurlLIKEXML^ORurlLIKEJSON
-      fields: sys_id,sys_created_on,sys_created_by,type,url,remote_ip,output_length
+    - name: sys_audit # Narrows one.
+      extra_query: tablename!=cmdb_ci_server
   client_options:
     identity:
       oid: 11111111-1111-4111-8111-111111111111
