@@ -70,6 +70,13 @@ func (r *Reader) readPage(ctx context.Context, s Slice, sel Selection) (Piece, e
 		q.View = r.keys
 	}
 	page, err := r.getRange(ctx, q, s.Width())
+	// Ask again at once: by the next poll, other requests may have let the page grow back.
+	for tableapi.Is(err, tableapi.Oversized) && q.Limit > 1 && !sel.Keys && !s.inOnePage {
+		failure := tableapi.FailureIn(err)
+		r.sizer.shrinkRows(usualLimit, failure)
+		q.Limit = max(1, min(q.Limit/2, failure.Rows))
+		page, err = r.getRange(ctx, q, s.Width())
+	}
 	isAlone := q.Limit == 1 && !sel.Keys
 	oversized := isAlone && tableapi.Is(err, tableapi.Oversized)
 	if oversized {
