@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 	"sync"
 	"time"
 
@@ -96,6 +97,8 @@ func (b *backoff) fail(c *Config, err error, madeProgress bool, scheduled time.D
 		allowed, wait = 1, min(scheduled, time.Hour)
 	case errors.Is(err, errPollTimeout):
 		allowed = 1
+	case c.bounded() && tableapi.FailureIn(err).Status == http.StatusGatewayTimeout: // The reader asks for less after this too.
+		allowed, wait = allowed+halvingsAllowed, c.retryPolicy().Delay(b.failures)
 	case c.bounded():
 		wait = c.retryPolicy().Delay(b.failures)
 	}
