@@ -51,7 +51,7 @@ func (a *Arbiter) Settle(ctx context.Context, floor int64) error {
 	var err error
 	switch {
 	case dispute.Ahead > 0:
-		isRight, err = a.hasRows(ctx, when.Range{From: now + when.Seconds(tableapi.ClockTolerance), To: rival + when.Seconds(tableapi.ClockTolerance)})
+		isRight, err = a.hasRows(ctx, when.Range{From: dispute.After.Add(tableapi.ClockTolerance).Unix(), To: rival + when.Seconds(tableapi.ClockTolerance)})
 	case rival < floor || dispute.Age > patience: // Otherwise it may be one slow node, whose rows only come late.
 		isRight, err = a.hasNewRowsAround(ctx, rival, dispute.Age)
 	}

@@ -25,9 +25,10 @@ type Clock struct {
 	current reading
 	rival   reading   // of the latest answers, if they disagree with current
 	agreed  time.Time // on the host, when an answer last agreed with current
-	// doubted means that current is behind the host's clock on the word of Date alone.
-	doubted   bool
-	setBackTo time.Time
+	// doubted means that current is behind the host's clock, which rows may yet bear out.
+	doubted     bool
+	setBackTo   time.Time
+	setBackFrom time.Time
 }
 
 // reading is what some clock showed at a moment.
@@ -102,11 +103,13 @@ func (c *Clock) begin(date, sent time.Time) {
 }
 
 func (c *Clock) changeTo(r reading) {
-	if r.now().Before(c.current.now()) {
-		c.setBackTo = r.now().Add(-time.Since(c.agreed))
+	goesBack := r.now().Before(c.current.now())
+	if goesBack {
+		c.setBackTo, c.setBackFrom = r.now().Add(-time.Since(c.agreed)), c.current.now()
 	}
 	r.answers = convincingAnswers
-	c.current, c.rival, c.agreed, c.doubted = r, reading{}, time.Now(), false
+	c.current, c.rival, c.agreed = r, reading{}, time.Now()
+	c.doubted = goesBack && hostReading().now().Sub(r.now()) > ClockTolerance
 }
 
 // Now is the instance's time, as far as it can be trusted.
@@ -161,6 +164,9 @@ func (c *Clock) SetBackTo() time.Time {
 type Dispute struct {
 	Ahead time.Duration // of the time in use; negative if it is behind
 	Age   time.Duration // since the last answer that was not in dispute
+	// After is the time that a row must be later than to bear out a rival that is
+	// ahead. Those from before the clock went back prove nothing.
+	After time.Time
 	rival reading
 }
 
@@ -175,10 +181,11 @@ func (c *Clock) Dispute() (Dispute, bool) {
 	// Rows that are later than the time in use may bear out the host's clock, and nothing beyond it.
 	host := hostReading()
 	isHostBetween := host.now().Sub(c.current.now()) > ClockTolerance && rival.now().After(host.now())
+	after := c.current.now()
 	if !rival.exists() || isHostBetween {
-		rival = host
+		rival, after = host, later(after, c.setBackFrom)
 	}
-	return Dispute{Ahead: rival.now().Sub(c.current.now()), Age: time.Since(c.agreed), rival: rival}, true
+	return Dispute{Ahead: rival.now().Sub(c.current.now()), Age: time.Since(c.agreed), After: after, rival: rival}, true
 }
 
 // Concede changes over to the time of a dispute that the rows have borne out.
