@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/internal/when"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
@@ -174,4 +175,22 @@ func TestScaleBacklogDoesNotStarveLiveFeeds(t *testing.T) {
 			w.Errorf("%d and %d rows are due, each live one within %v", backlog, minutes*liveFeeds, 2*interval)
 		}
 	})
+}
+
+// BenchmarkRowsOfOneSecond should show the same time for a row at each size.
+func BenchmarkRowsOfOneSecond(b *testing.B) {
+	for _, rows := range []int{25_000, 100_000, 400_000} {
+		b.Run(fmt.Sprint(rows), func(b *testing.B) {
+			w := newWorld(b)
+			w.cloud.Configure(func(o *cloud.Options) { o.Discard = true })
+			second := time.Now().Add(-time.Hour).Truncate(time.Second)
+			w.now.Generate("bench", second, rows, func(int) sim.Row { return nil })
+			w.config.Feeds, w.config.Earliest, w.config.Latest = []Feed{{Table: "bench"}}, when.Format(second.Unix()), when.Format(second.Unix()+1)
+			for b.Loop() {
+				runToEnd(w)
+			}
+			expect.Equal(b, "events", w.cloud.Count(), b.N*rows)
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows), "ns/row")
+		})
+	}
 }
