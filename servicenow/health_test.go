@@ -45,7 +45,9 @@ func scrapeMetrics(w *world, a *Adapter) map[string]float64 {
 
 type heardStatus struct {
 	Adapter, Feed, Table, State, Error string
+	Bottleneck                         string
 	Position, From, To                 time.Time
+	CaughtUpAt                         time.Time `json:"caught_up_at"`
 	Records                            int
 	Lag                                int `json:"lag_seconds"`
 	Late                               int `json:"late_records"`
@@ -109,13 +111,18 @@ func TestEachTroubleMakesTheAdapterUnreadyUntilItIsMended(t *testing.T) {
 	}
 }
 
+// breakSaves makes each save of the state fail from now on.
+func breakSaves(w *world, a *Adapter) {
+	expect.Equal(w, "error", a.collector.store.Close(), nil)
+	expect.Equal(w, "error", os.WriteFile(state.File(w.config.StateDir, false), nil, 0o600), nil)
+}
+
 func TestStateThatCannotBeSavedMakesTheAdapterUnreadyButShippingGoesOn(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.config.StateDir = w.TempDir()
 		a := w.start()
 		w.pass(30 * time.Second)
-		expect.Equal(w, "error", a.collector.store.Close(), nil)
-		expect.Equal(w, "error", os.WriteFile(state.File(w.config.StateDir, false), nil, 0o600), nil)
+		breakSaves(w, a)
 		rows := w.audit(3, 0, time.Second)
 		w.pass(time.Minute)
 		expect.Text(w, "the trouble", troubles(a), "^state cannot be saved: ")

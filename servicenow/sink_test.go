@@ -4,13 +4,17 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
@@ -184,5 +188,57 @@ func TestSlowSinkGetsEveryRecordInOrder(t *testing.T) {
 		w.config.Sink, w.config.ClientOptions, w.config.PageSize, w.config.Latest = sink, usp.Options{}, 10, "now"
 		runToEnd(w)
 		expect.Equal(w, "records", sink.taken(), rows)
+	})
+}
+
+func TestAnyErrorOfASinkReachesWait(t *testing.T) {
+	for _, refusal := range []error{syscall.EPIPE, io.ErrClosedPipe, context.Canceled, context.DeadlineExceeded} {
+		for _, isOnce := range []bool{false, true} {
+			inWorld(t, func(w *world) {
+				w.audit(3, time.Minute, time.Second)
+				w.config.Once, w.config.Earliest = isOnce, "-1h"
+				w.config.Sink = &scriptedSink{admit: func(context.Context, int) error { return refusal }}
+				if err := w.start().Wait(); !errors.Is(err, refusal) {
+					w.Errorf("the sink said %q, and Wait with once=%t says %v", refusal, isOnce, err)
+				}
+			})
+		}
+	}
+}
+
+// sinkFunc acks all the events for which it returns no error.
+type sinkFunc func([]usp.Event) error
+
+func (f sinkFunc) Ship(_ context.Context, events []usp.Event, acked func(int)) error {
+	err := f(events)
+	if err == nil {
+		acked(len(events))
+	}
+	return err
+}
+
+func TestHeartbeatsGoOnAfterOneThatTheSinkRefused(t *testing.T) {
+	inWorld(t, func(w *world) {
+		errBusy := errors.New("busy")
+		var offered, counted atomic.Int32
+		w.config.Heartbeat = new(10 * time.Minute)
+		w.config.Sink = sinkFunc(func(events []usp.Event) error {
+			if events[0].Type != delivery.StatusEvent {
+				return nil
+			}
+			if offered.Add(1) == 1 {
+				return errBusy
+			}
+			var status heardStatus
+			text, err := events[0].JSON()
+			err = errors.Join(err, json.Unmarshal(text, &status))
+			counted.Add(int32(status.Records))
+			return err
+		})
+		w.audit(3, time.Minute, time.Second)
+		a := w.start()
+		w.pass(31 * time.Minute)
+		expect.Equal(w, "statuses offered, and the records that they count", []int32{offered.Load(), counted.Load()}, []int32{3, 3})
+		expect.Equal(w, "Close tells of the refusal", errors.Is(a.Close(), errBusy), true)
 	})
 }
