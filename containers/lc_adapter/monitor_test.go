@@ -18,10 +18,10 @@ import (
 const healthy = `200 {"status":"ok"}`
 
 // watched starts n adapters of one name under a monitor that has no port.
-func (b *bubble) watched(n int) *monitor.Monitor {
+func (b *bubble) watched(n int, settings ...string) *monitor.Monitor {
 	var instances []adapter.Instance
 	for range n {
-		pl, err := b.program.loader().Read(b.words("name=prod"))
+		pl, err := b.program.loader().Read(b.words(append(settings, "name=prod")...))
 		if err != nil {
 			b.t.Fatal(err)
 		}
@@ -94,5 +94,16 @@ func TestMetricsAreLabelledByAdapterAndFeed(t *testing.T) {
 				"lc_adapter_gaps_total"+labels+`,reason="state_set"} 0`+"\n", "lc_adapter_requests_total"+labels+`,status="200"} `,
 				`lc_adapter_throttled_seconds_total{by="limacharlie",name="`+name+`"} 0`+"\n")
 		}
+	})
+}
+
+func TestReadinessSaysWhyAFeedIsBehindAndWhenItWillHaveCaughtUp(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		b.insert(1200, 10*time.Hour, 30*time.Second)
+		m := b.watched(1, "backfill=10h", "page_size=10", "max_requests_per_hour=360")
+		b.pass(5 * time.Minute)
+		expectIn(t, ask(m, "/readyz"), `200 {"status":"ok"`, `prod: feed \"sys_audit\" is `, " behind and will have caught up in about ", "the budget is the bottleneck")
+		b.pass(time.Hour)
+		expectEqual(t, "once it has caught up", ask(m, "/readyz"), healthy)
 	})
 }
