@@ -99,7 +99,7 @@ func TestMetricsAreLabelledByAdapterAndFeed(t *testing.T) {
 
 func TestReadinessSaysWhyAFeedIsBehindAndWhenItWillHaveCaughtUp(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
-		b.insert(1200, 10*time.Hour, 30*time.Second)
+		b.insert(1200, 10*time.Hour, 10*time.Hour)
 		m := b.watched(1, "backfill=10h", "page_size=10", "max_requests_per_hour=360")
 		b.pass(5 * time.Minute)
 		expectIn(t, ask(m, "/readyz"), `200 {"status":"ok"`, `prod: feed \"sys_audit\" is `, " behind and will have caught up in about ", "the budget is the bottleneck")
