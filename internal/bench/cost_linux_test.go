@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -25,6 +26,7 @@ type trial struct {
 	compress, state bool
 	baseline        bool
 	restart         bool // and go on until it has polled again
+	maxRecordBytes  int  // 0 for the default; a gap event counts as its record
 }
 
 func BenchmarkCost(b *testing.B) {
@@ -47,6 +49,9 @@ func BenchmarkCost(b *testing.B) {
 		{"200-feeds/ours-state", trial{rows: 3000, perSecond: 1, feeds: 200, row: instance.Audit, state: true}},
 		{"wide-rows/ours", trial{rows: 3000, perSecond: 10, row: wideRow}},
 		{"huge-rows/ours", trial{rows: 14, perSecond: 1, row: func(int) instance.Row { return instance.Row{"payload": strings.Repeat("x", 16<<20)} }}},
+		{"over-the-limit/ours", trial{rows: 100, perSecond: 1, row: oneLargeRow(200 << 20), maxRecordBytes: 4 << 20}},
+		{"under-the-limit/ours", trial{rows: 100, perSecond: 1, row: oneLargeRow(4<<20 - 1024), maxRecordBytes: 4 << 20}},
+		{"all-under-the-limit/ours", trial{rows: 100, perSecond: 1, row: allLargeRows(4<<20 - 1024), maxRecordBytes: 4 << 20}},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
 			var cpu time.Duration
@@ -73,6 +78,22 @@ func wideRow(i int) instance.Row {
 	return row
 }
 
+// oneLargeRow makes the fiftieth row large, and leaves the others small.
+func oneLargeRow(size int) func(int) instance.Row {
+	large := allLargeRows(size)
+	return func(i int) instance.Row {
+		if i == 50 {
+			return large(i)
+		}
+		return instance.Row{"payload": "small"}
+	}
+}
+
+func allLargeRows(size int) func(int) instance.Row {
+	payload := sync.OnceValue(func() string { return strings.Repeat("x", size) })
+	return func(int) instance.Row { return instance.Row{"payload": payload()} }
+}
+
 func (t trial) run(b *testing.B, binary string) (cpu time.Duration, records, peakKiB int) {
 	b.Helper()
 	source, sink := instance.New(), cloud.New()
@@ -90,6 +111,9 @@ func (t trial) run(b *testing.B, binary string) (cpu time.Duration, records, pea
 		fmt.Sprint("client_options.is_compressed=", t.compress), fmt.Sprint("backfill=", span+time.Minute))
 	for i := range max(1, t.feeds) {
 		command.Args = append(command.Args, fmt.Sprintf("feeds[%d].table=bench", i), fmt.Sprintf("feeds[%d].name=bench%d", i, i), fmt.Sprintf("feeds[%d].max_pages=-1", i))
+	}
+	if t.maxRecordBytes > 0 {
+		command.Args = append(command.Args, fmt.Sprint("max_record_bytes=", t.maxRecordBytes))
 	}
 	if t.state {
 		command.Args = append(command.Args, "state_dir="+b.TempDir())
