@@ -9,7 +9,11 @@ defaults:
   # servicenow, or cloud for a config that LimaCharlie manages.
   type: servicenow
   # What goes beneath servicenow: or cloud: in a config file. It is stored in a Secret.
-  config: {}
+  config:
+    # 4 MiB, to fit the memory below; a larger record becomes a gap event. One record of
+    # this size takes the process to about 50 MiB, and a backlog of nothing else to about
+    # 155 MiB. Raise the two together.
+    max_record_bytes: 4194304
   # A Secret of your own. Each of its keys can be used as file:///secrets/KEY.
   existingSecret: ""
   # As in a container: LC_API_KEY for hive:// references, for one.
