@@ -31,7 +31,10 @@ hives:
               max_count: 1
               period: 10m
               is_global: false
-              keys: [servicenow-script-changed, '{{ .event.sys_updated_by }}']
+              keys:
+                - servicenow-script-changed
+                # On a row that was removed or silently edited, sys_updated_by is an earlier editor.
+                - '{{ with .event }}{{ or ._context.actor (and (not ._change) .sys_updated_by) "someone" }}{{ end }}'
         tests:
           match:
             - - {event: {sys_id: r1, _change: {kind: added}}, routing: {event_type: business_rules}}
@@ -69,13 +72,40 @@ hives:
                   rules:
                     - {op: is, path: event/_change/previous/active, value: 'false'}
                     - {op: is, path: event/active, value: 'true'}
-            # It opens a table of grants and inserts, or unlocks an account, or sets a password, which
-            # the preset may have redacted.
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change/previous/advanced}
+                    - {op: is, path: event/advanced, value: 'true'}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change/previous/run_script}
+                    - {op: is, path: event/run_script, value: 'true'}
             - op: or
               rules:
-                - {op: matches, path: event/script, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|.\s*,|\.setDisplayValue)|\buser_(password)?\[redacted\]', case sensitive: true}
-                - {op: matches, path: event/operation_script, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|.\s*,|\.setDisplayValue)|\buser_(password)?\[redacted\]', case sensitive: true}
-                - {op: matches, path: event/condition, re: '(?s)GlideRecord\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains)\b.*\.insert\(|locked_out(\s*=|.\s*,)\s*.?(false|0)\b|user_password(\s*=[^=]|.\s*,|\.setDisplayValue)|\buser_(password)?\[redacted\]', case sensitive: true}
+                # It opens a table of grants or members, and either inserts at once, or sets a role
+                # or group and then saves. To read such a table and insert a task is neither.
+                - op: matches
+                  path: event/script
+                  case sensitive: true
+                  re: &grants |-
+                    (?s)Glide(Record|Query)\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains|user_grmember)\b([^(]*(\b(initialize|newRecord|set\w+)\([^(]*)*\.insert\w*\(|.*(\.(role|group|contains)(\s*=[^=]|\.set\w*Value\()|\[.(role|group|contains).\]\s*=[^=]|set\w*Value\(\s*.(role|group|contains).\s*,).*\.(insert|update)\w*\()
+                # It sets the column, in one of four ways. A query on it does not count.
+                - op: matches
+                  path: event/script
+                  case sensitive: true
+                  re: &unlocks |-
+                    ((^|[^\w.'"^])[\w.]*\.locked_out\s*=|\[.locked_out.\]\s*=|\blocked_out\.set\w*Value\(|set\w*Value\(\s*.locked_out.\s*,)\s*.?(false|0)\b
+                - op: matches
+                  path: event/script
+                  case sensitive: true
+                  re: &sets_password |-
+                    ((^|[^\w.'"^])[\w.]*\.user_password\s*=|\[.user_password.\]\s*=|\buser_password\.set\w*Value\(|set\w*Value\(\s*.user_password.\s*,)[^=]
+                - {op: matches, path: event/operation_script, re: *grants, case sensitive: true}
+                - {op: matches, path: event/operation_script, re: *unlocks, case sensitive: true}
+                - {op: matches, path: event/operation_script, re: *sets_password, case sensitive: true}
+                - {op: matches, path: event/condition, re: *grants, case sensitive: true}
+                - {op: matches, path: event/condition, re: *unlocks, case sensitive: true}
+                - {op: matches, path: event/condition, re: *sets_password, case sensitive: true}
         respond:
           - action: report
             name: >-
@@ -85,7 +115,7 @@ hives:
               {{ $.detect.routing.event_type }}, whose code grants roles or resets accounts{{ end }}
             priority: 7
             metadata:
-              description: New or edited code grants a role, unlocks an account or sets a password.
+              description: New or edited code grants a role, adds a member to a group, unlocks an account or sets a password.
               level: high
               tags: [attack.persistence, attack.t1098, attack.t1505]
               references:
@@ -98,9 +128,35 @@ hives:
                 routing: {event_type: business_rules}
             - - event: {script: 'u.setValue("locked_out", false);', _change: {kind: changed, previous: {script: 'a();'}}}
                 routing: {event_type: business_rules}
-            - - event: {script: 'u.user_password[redacted];', _change: {kind: added}}
+            - - event: {script: 'u.user_password.setDisplayValue("[redacted]");', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'u.setDisplayValue("user_password","[redacted]");', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'u["user_password"] = chosen;', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'if (a) u.locked_out=false;', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'm = new GlideRecord("sys_user_grmember"); m.user = u; m.group = admins; m.insert();', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'g = new GlideRecord("sys_user_has_role"); r = new GlideRecord("sys_user_role"); g.setValue("role", find(r)); g.insert();', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {operation_script: 'u.locked_out = 0;', _change: {kind: added}}
+                routing: {event_type: rest_endpoints}
+            - - event: {condition: 'u.user_password = a', _change: {kind: added}}
                 routing: {event_type: business_rules}
           non_match:
+            - - event: {script: 'u.addQuery("locked_out", false); u.addQuery("user_password", "");', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'u.addEncodedQuery("active=true^locked_out=false");', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'u.addEncodedQuery("user.locked_out=false^ORuser.manager.locked_out=false");', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'if (u.user_password == a) b();', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'g = new GlideRecord("sys_user_has_role"); g.addQuery("role", r); g.query(); t = new GlideRecord("task"); t.insert();', _change: {kind: added}}
+                routing: {event_type: business_rules}
+            - - event: {script: 'm = new GlideRecord("sys_user_grmember"); m.get(id); current.assignment_group = m.group; current.insert();', _change: {kind: added}}
+                routing: {event_type: business_rules}
             - - event: {script: 'g = new GlideRecord("sys_user_has_role"); g.query();', _change: {kind: added}}
                 routing: {event_type: business_rules}
             - - event: {script: 'if (u.locked_out == false) a();', _change: {kind: added}}
@@ -111,7 +167,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: New or edited code grants a role, unlocks an account or sets a password.
+        comment: New or edited code grants a role, adds a member to a group, unlocks an account or sets a password.
 
     servicenow-script-runs-remote-code:
       data:
@@ -267,7 +323,7 @@ hives:
             priority: 5
             metadata:
               description: >-
-                A script is saved in user criteria, a transform map or a report job, where a lesser role can run
+                A script is saved or switched on in user criteria, a transform map or a report job, where a lesser role can run
                 code as the system.
               level: high
               tags: [attack.privilege_escalation, attack.t1059.007]
@@ -280,7 +336,13 @@ hives:
             - - event: {advanced: 'true', script: 'answer = a();', _change: {kind: added}}
                 routing: {event_type: user_criteria}
             - - {event: {condition: 'a();', _change: {kind: added}}, routing: {event_type: report_jobs}}
+            - - event: {advanced: 'true', script: 'a();', _change: {kind: changed, previous: {advanced: 'false'}}}
+                routing: {event_type: user_criteria}
+            - - event: {run_script: 'true', script: 'a();', _change: {kind: changed, previous: {run_script: 'false'}}}
+                routing: {event_type: transform_maps}
           non_match:
+            - - event: {advanced: 'false', script: 'a();', _change: {kind: changed, previous: {advanced: 'true'}}}
+                routing: {event_type: user_criteria}
             - - event: {advanced: 'false', script: // sample, _change: {kind: added}}
                 routing: {event_type: user_criteria}
             - - {event: {script: '', _change: {kind: added}}, routing: {event_type: user_criteria}}
@@ -291,7 +353,7 @@ hives:
         expiry: 0
         tags: [servicenow]
         comment: >-
-          A script is saved in user criteria, a transform map or a report job, where a lesser role can run code as
+          A script is saved or switched on in user criteria, a transform map or a report job, where a lesser role can run code as
           the system. Unconfirmed: the column names.
 
     servicenow-background-script-recorded:

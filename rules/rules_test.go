@@ -207,7 +207,7 @@ func TestEveryWatchHasTheRulesOnBackdating(t *testing.T) {
 
 func TestRulesAndPresetNameTheSameProperties(t *testing.T) {
 	watched := strings.Split(strings.TrimPrefix(fullPresetFeeds(t)["security_settings"].Query, "nameIN"), ",")
-	judged := []string{"glide.db.audit.ignore.delete"} // It has no one secure value.
+	var judged []string
 	texts := writtenRules(t)
 	for _, rule := range builtIn(t) {
 		for _, c := range texts[rule.Name].Data.Detect.flat() {
@@ -220,6 +220,21 @@ func TestRulesAndPresetNameTheSameProperties(t *testing.T) {
 	slices.Sort(judged)
 	if judged = slices.Compact(judged); !slices.Equal(watched, judged) {
 		t.Errorf("the preset watches\n%q\nand the rules judge\n%q", watched, judged)
+	}
+}
+
+func TestVolumeWarnsOfEveryFeedThatARuleReads(t *testing.T) {
+	var warned []string
+	for _, need := range decode[[]struct{ Feeds []string }](t, read(t, "../servicenow/internal/preset/needs.yaml")) {
+		warned = append(warned, need.Feeds...)
+	}
+	feeds := fullPresetFeeds(t)
+	for _, rule := range builtIn(t) {
+		for _, name := range rule.EventTypes {
+			if _, isFeed := feeds[name]; isFeed && !slices.Contains(warned, name) {
+				t.Errorf("%s reads %s, which needs.yaml lacks", rule.Name, name)
+			}
+		}
 	}
 }
 

@@ -32,7 +32,10 @@ hives:
               max_count: 1
               period: 10m
               is_global: false
-              keys: [servicenow-acl-changed, '{{ .event.sys_updated_by }}']
+              keys:
+                - servicenow-acl-changed
+                # On a row that was removed or silently edited, sys_updated_by is an earlier editor.
+                - &author '{{ with .event }}{{ or ._context.actor (and (not ._change) .sys_updated_by) "someone" }}{{ end }}'
         tests:
           match:
             - - {event: {sys_id: a1}, routing: {event_type: acl_changes}}
@@ -79,7 +82,7 @@ hives:
               max_count: 1
               period: 1h
               is_global: false
-              keys: [servicenow-acl-disabled, '{{ .event.sys_updated_by }}']
+              keys: [servicenow-acl-disabled, *author]
         tests:
           match:
             - - {event: {active: 'false'}, routing: {event_type: acl_changes}}
@@ -100,10 +103,9 @@ hives:
     servicenow-acl-loosened:
       data:
         detect:
-          events: [acl_changes, acl_roles]
+          event: acl_changes
           op: or
           rules:
-            - {op: is, path: event/_change/kind, value: removed}
             - op: and
               rules:
                 - {op: exists, path: event/_change/previous/script, truthy: true}
@@ -117,13 +119,10 @@ hives:
             name: >-
               ServiceNow:
               {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              removed the ACL {{ or .name (index . "sys_security_acl.name") .sys_security_acl }}, or its role,
-              condition or script{{ end }}
+              emptied the condition or script of the ACL {{ .name }}{{ end }}
             priority: 5
             metadata:
-              description: >-
-                An ACL, or a role on one, is removed, or its condition or script is emptied; once in 10 minutes for
-                each author.
+              description: An ACL's condition or script is emptied; once in 10 minutes for each author.
               level: high
               tags: [attack.defense_evasion, attack.t1222]
               references:
@@ -134,12 +133,11 @@ hives:
               max_count: 1
               period: 10m
               is_global: false
-              keys: [servicenow-acl-loosened, '{{ .event.sys_updated_by }}']
+              keys: [servicenow-acl-loosened, *author]
         tests:
           match:
             - - event: {script: '', _change: {kind: changed, previous: {script: 'answer = isOwner();'}}}
                 routing: {event_type: acl_changes}
-            - - {event: {_change: {kind: removed}}, routing: {event_type: acl_roles}}
           non_match:
             - - event: {script: 'answer = isOwner();', _change: {kind: changed, previous: {script: ''}}}
                 routing: {event_type: acl_changes}
@@ -148,9 +146,48 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
+        comment: An ACL's condition or script is emptied; once in 10 minutes for each author.
+
+    servicenow-acl-removed:
+      data:
+        detect:
+          events: [acl_changes, acl_roles]
+          op: is
+          path: event/_change/kind
+          value: removed
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with .detect.event }}someone removed
+              {{ if .sys_security_acl }}the role {{ or (index . "sys_user_role.name") .sys_user_role }} from {{ end }}the ACL
+              {{ or .name (index . "sys_security_acl.name") .sys_security_acl .sys_id }}{{ end }}
+            priority: 5
+            metadata:
+              description: An ACL, or a role on one, is removed; at most 20 in 10 minutes for each feed.
+              level: high
+              tags: [attack.defense_evasion, attack.t1222]
+              references:
+                - https://github.com/bsysop/servicenow
+              falsepositives:
+                - Development, and upgrades.
+            suppression:
+              max_count: 20
+              period: 10m
+              is_global: false
+              keys: [servicenow-acl-removed, '{{ .routing.event_type }}']
+        tests:
+          match:
+            - - {event: {_change: {kind: removed}}, routing: {event_type: acl_changes}}
+            - - {event: {_change: {kind: removed}}, routing: {event_type: acl_roles}}
+          non_match:
+            - - {event: {_change: {kind: added}}, routing: {event_type: acl_roles}}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
         comment: >-
-          An ACL, or a role on one, is removed, or its condition or script is emptied; once in 10 minutes for each
-          author.
+          An ACL, or a role on one, is removed; at most 20 in 10 minutes for each feed, since the row does not say
+          who removed it.
 
     servicenow-acl-public:
       data:
@@ -238,7 +275,8 @@ hives:
           op: and
           rules:
             - {op: exists, path: event/value}
-            - op: or
+            - &new_value
+              op: or
               rules:
                 - {op: exists, path: event/_change, not: true}
                 - {op: is, path: event/_change/kind, value: added}
@@ -321,7 +359,16 @@ hives:
                 - op: and
                   rules:
                     - {op: is, path: event/name, value: glide.ui.audit_deleted_tables}
-                    - {op: matches, path: event/value, re: '\bsys_user_has_role\b', case sensitive: true, not: true}
+                    # It lacks one of the tables that it has by default.
+                    - op: or
+                      rules:
+                        - {op: matches, path: event/value, re: '\bsys_user\b', case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: '\bsys_user_group\b', case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: '\bsys_user_role\b', case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: '\bsys_user_has_role\b', case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: '\bsys_user_grmember\b', case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: '\bsys_group_has_role\b', case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: '\bsys_security_acl_role\b', case sensitive: true, not: true}
         respond:
           - action: report
             name: >-
@@ -346,7 +393,7 @@ hives:
             - - event: {name: glide.sm.default_mode, value: allow, _change: {kind: changed, previous: {value: deny}}}
                 routing: {event_type: security_settings}
             - - {event: {name: glide.script_processor.admin, value: itil}, routing: {event_type: security_settings}}
-            - - event: {name: glide.ui.audit_deleted_tables, value: 'sys_user,sys_user_group'}
+            - - event: {name: glide.ui.audit_deleted_tables, value: 'sys_user,sys_user_has_role'}
                 routing: {event_type: security_settings}
           non_match:
             - - {event: {name: glide.authenticate.multifactor, value: 'true'}, routing: {event_type: security_settings}}
@@ -354,7 +401,7 @@ hives:
             - - event: {name: glide.ldap.use.ssl, value: 'false', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
                 routing: {event_type: security_settings}
             - - {event: {name: glide.sm.default_mode, value: deny}, routing: {event_type: security_settings}}
-            - - event: {name: glide.ui.audit_deleted_tables, value: 'sys_user,sys_user_has_role'}
+            - - event: {name: glide.ui.audit_deleted_tables, value: 'sys_user,sys_user_group,sys_user_role,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role,sys_script'}
                 routing: {event_type: security_settings}
       usr_mtd:
         enabled: true
@@ -400,6 +447,46 @@ hives:
         expiry: 0
         tags: [servicenow]
         comment: The MFA property, or one that is insecure when absent, is removed.
+
+    servicenow-deletion-audit-exemption-changed:
+      data:
+        detect:
+          event: security_settings
+          op: and
+          rules:
+            - {op: is, path: event/name, value: glide.db.audit.ignore.delete}
+            - {op: exists, path: event/value, truthy: true}
+            - *new_value
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              set the tables whose deletions go unrecorded to "{{ .value }}"{{ end }}
+            priority: 6
+            metadata:
+              description: The list of tables whose deletions are not audited changes.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.001]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A table that is taken off the list, or a busy one that is put on it.
+        tests:
+          match:
+            - - event: {name: glide.db.audit.ignore.delete, value: 'sys_audit,incident', _change: {kind: changed, previous: {value: sys_audit}}}
+                routing: {event_type: security_settings}
+            - - {event: {name: glide.db.audit.ignore.delete, value: incident}, routing: {event_type: security_settings}}
+          non_match:
+            - - event: {name: glide.db.audit.ignore.delete, value: sys_audit, _change: {kind: changed, previous: {sys_mod_count: '0'}}}
+                routing: {event_type: security_settings}
+            - - event: {name: glide.db.audit.ignore.delete, value: '', _change: {kind: changed, previous: {value: sys_audit}}}
+                routing: {event_type: security_settings}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: The list of tables whose deletions are not audited changes. A rule cannot tell longer from shorter.
 
     servicenow-basic-auth-exemption-changed:
       data:
@@ -544,7 +631,7 @@ hives:
               max_count: 1
               period: 10m
               is_global: false
-              keys: [servicenow-widget-public, '{{ .event.sys_updated_by }}']
+              keys: [servicenow-widget-public, *author]
         tests:
           match:
             - - event: {public: 'true', _change: {kind: changed, previous: {public: 'false'}}}

@@ -137,7 +137,7 @@ func TestADayIsQuietAndEachTechniqueRaisesItsAlertsWithoutLeakingASecret(t *test
 
 		alerted := map[int]bool{}
 		for _, step := range story.Attacks {
-			alerted[step.Technique] = len(step.Alerts) > 0
+			alerted[step.Technique] = alerted[step.Technique] || len(step.Alerts) > 0
 			if !step.IsSlow {
 				step.Play(company)
 				pass(stepTime)
@@ -251,6 +251,44 @@ func TestSwitchingOffManyACLsIsOneAlertForEachAuthor(t *testing.T) {
 		pass(stepTime)
 		w.expectAlerts("the burst", "system saved the ACL task as inactive", "dana saved the ACL task as inactive")
 	})
+}
+
+func TestOneRemovalOfAnACLDoesNotHideTheNext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		company := story.New(sim.New())
+		var ids []string
+		for _, name := range []string{"task", "sys_user"} {
+			ids = append(ids, company.Insert("sys_security_acl", company.Now(), sim.Row{"name": name, "sys_updated_by": "system", "sys_mod_count": "0"})["sys_id"])
+		}
+		w := newWorld(t, company.Instance, "security_full")
+		w.start()
+		pass(stepTime)
+		for _, id := range ids {
+			company.Delete("sys_security_acl", id)
+		}
+		pass(slowStepTime)
+		w.expectAlerts("the removals", "someone removed the ACL task", "someone removed the ACL sys_user")
+	})
+}
+
+func TestABrowserThatUpdatesIsNoStolenCookie(t *testing.T) {
+	const chrome = "Mozilla/5.0 (%s) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/%d.0.0.0 Safari/537.36"
+	const windows = "Windows NT 10.0; Win64; x64"
+	for second, want := range map[string]bool{
+		fmt.Sprintf(chrome, windows, 142):                       false,
+		fmt.Sprintf(chrome, windows, 141) + " Edg/141.0.0.0":    true,
+		fmt.Sprintf(chrome, "X11; CrOS x86_64 14541.0.00", 141): true, // of the same length
+		"": true,
+	} {
+		judge, alerts := detect.NewEvaluator(builtIn(t)), false
+		for _, browser := range []string{fmt.Sprintf(chrome, windows, 141), second} {
+			record := fmt.Appendf(nil, `{"sys_created_by":"jo","session":"0A1B2C3D","remote_ip":"192.0.2.1","url":"/a.do","user_agent":%q}`, browser)
+			findings, err := judge.Evaluate(detect.Event{Type: "transactions", Time: time.Unix(1e9, 0), Record: record})
+			expect.NoError(t, err)
+			alerts = alerts || len(findings) > 0
+		}
+		expect.Equal(t, "an alert for "+second, alerts, want)
+	}
 }
 
 func TestAFailingFeedAndALostRecordAreNamedInTheirAlerts(t *testing.T) {

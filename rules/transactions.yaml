@@ -1,7 +1,8 @@
 # What the request log shows. See docs/detections.md.
 #
 # preset=security_full ships each URL without most of its values, and preset=security leaves the
-# log out. These rules take a URL in either form, and with or without percent-encoding.
+# log out. These rules take a URL in either form, but rely on the preset to undo escapes such as
+# %5F in paths and names.
 # Nearly every request meets every rule here, so a plain comparison comes before a regular expression.
 version: 3
 hives:
@@ -13,7 +14,11 @@ hives:
           op: and
           rules:
             - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/widget/widget-(simple|unordered)-list', case sensitive: false}
+            # A widget can be called by its sys_id too. Then only t, the table, tells which it is.
+            - op: matches
+              path: event/url
+              re: '^/api/now/(v[0-9]+/)?sp/widget/(widget-(simple|unordered)-list|[0-9a-f]{32}[^?]*\?(.*&)?t=[^&0-9])'
+              case sensitive: false
         respond:
           - action: report
             name: 'ServiceNow: guest at {{ .detect.event.remote_ip }} read tables through the Simple List widget'
@@ -25,7 +30,7 @@ hives:
               references:
                 - https://github.com/bsysop/servicenow
               falsepositives:
-                - Your own scanner.
+                - Your own scanner, or another public widget that is called by its sys_id with a parameter t.
             suppression:
               max_count: 1
               period: 1h
@@ -35,7 +40,11 @@ hives:
           match:
             - - event: {sys_created_by: guest, url: '/api/now/sp/widget/widget-simple-list?t=sys_user'}
                 routing: {event_type: transactions}
+            - - event: {sys_created_by: guest, url: '/api/now/sp/widget/0123456789abcdef0123456789abcdef?f=[redacted]&t=sys_user'}
+                routing: {event_type: transactions}
           non_match:
+            - - event: {sys_created_by: guest, url: '/api/now/sp/widget/0123456789abcdef0123456789abcdef?sort=name&t=1772442847'}
+                routing: {event_type: transactions}
             - - event: {sys_created_by: jo, url: '/api/now/sp/widget/widget-simple-list?t=incident'}
                 routing: {event_type: transactions}
             - - {event: {sys_created_by: guest, url: '/api/now/sp/page?id=login'}, routing: {event_type: transactions}}
@@ -520,7 +529,8 @@ hives:
                 - servicenow-session-browser
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.session }}'
-                - '{{ .event.user_agent }}'
+                # A template cannot take the version out, but an update leaves the platform and the length.
+                - '{{ with .event.user_agent }}{{ printf "%.24s %d" . (len .) }}{{ end }}'
         tests:
           match:
             - - event: {sys_created_by: jo, url: /navpage.do, session: '[redacted]0A1B2C3D'}
@@ -589,13 +599,13 @@ hives:
               {{ .sys_created_by }} went on in another browser, at {{ .remote_ip }}{{ end }}
             priority: 6
             metadata:
-              description: One session is used from a second browser within a day, as a stolen cookie is.
+              description: One session is used from a second kind of browser within a day, as a stolen cookie is.
               level: high
               tags: [attack.lateral_movement, attack.t1550.004, attack.t1539]
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
-                - A browser that updates itself, or a mobile app that opens a web view.
+                - An update that makes a browser's version longer, or a mobile app that opens a web view.
             suppression:
               min_count: 2
               max_count: 2
@@ -609,7 +619,7 @@ hives:
         expiry: 0
         tags: [servicenow]
         comment: >-
-          One session is used from a second browser within a day, as a stolen cookie is. Unconfirmed: where a rule
+          One session is used from a second kind of browser within a day, as a stolen cookie is. Unconfirmed: where a rule
           on detections finds the event, so its templates try each place; it carries no tests for that reason.
 
     servicenow-background-script:

@@ -49,7 +49,7 @@ type Feed struct {
 // reaches a sink, the state file or a log.
 type Redaction struct {
 	Field           string   `json:"field" help:"the column to redact"`
-	Pattern         string   `json:"pattern" help:"a regular expression whose matches are redacted (default: the whole value)"`
+	Pattern         string   `json:"pattern" help:"a regular expression whose matches, or only its groups named secret, are redacted (default: the whole value)"`
 	IfField         string   `json:"if_field" help:"the column that if_pattern and unless_pattern look at"`
 	IfPattern       string   `json:"if_pattern" help:"redact only where if_field matches this"`
 	UnlessPattern   string   `json:"unless_pattern" help:"do not redact where if_field matches this"`

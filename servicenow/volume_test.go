@@ -191,6 +191,36 @@ func TestEachSuggestedQueryDropsItsSourceAndNoOther(t *testing.T) {
 	}
 }
 
+func TestVolumeWarnsOfTheSourcesThatTheRulesNeed(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Feeds = []Feed{
+			{Name: "transactions", Table: "syslog_transaction"}, {Name: "login_events", Table: "sysevent"}, {Table: "sys_audit"}, {Name: "own", Table: "sysevent"},
+		}
+		for table, rows := range map[string][]sim.Row{
+			"syslog_transaction": {{"sys_created_by": "Guest"}, {"sys_created_by": "jo"}},
+			"sysevent":           {{"name": "login"}, {"name": "login.failed"}},
+			"sys_audit":          {{"tablename": "sys_user", "fieldname": "active"}, {"tablename": "incident", "fieldname": "state"}},
+		} {
+			for _, row := range rows {
+				w.now.Insert(table, w.now.Now().Add(-2*when.Day), row)
+			}
+		}
+		warnings := map[string]string{}
+		for _, f := range estimate(w) {
+			for _, source := range f.Sources {
+				warnings[f.Feed+" "+source.Values[0]] = source.Warning
+			}
+		}
+		expect.Equal(w, "sources", len(warnings), 8)
+		for source, want := range map[string]string{
+			"transactions Guest": "exploits", "transactions jo": "this account's", "login_events login": "logins of admin",
+			"login_events login.failed": "password guessing", "sys_audit sys_user": "unlocked", "sys_audit incident": "^$", "own login": "^$",
+		} {
+			expect.Text(w, source, warnings[source], want)
+		}
+	})
+}
+
 func TestVolumeNamesNoSourceByARedactedColumn(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.audit(50, 2*when.Day, time.Minute)

@@ -155,6 +155,9 @@ func printSources(out io.Writer, f adapter.FeedVolume) {
 			names = append(names, fmt.Sprintf("%s=%.100q", column, source.Values[i]))
 		}
 		fmt.Fprintf(out, "  %5.1f%%  %s\n", source.BytesPercent, strings.Join(names, " "))
+		if source.Warning != "" {
+			fmt.Fprintf(out, "          warning: %s\n", source.Warning)
+		}
 		if source.ExtraQuery == "" {
 			fmt.Fprintln(out, "          no query can drop this one safely")
 		} else {

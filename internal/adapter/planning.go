@@ -59,6 +59,8 @@ type Source struct {
 	// ExtraQuery drops these rows, and all that the feed's present one does. It is
 	// empty where no query can do so safely.
 	ExtraQuery string `json:"extra_query,omitempty"`
+	// Warning says what the built-in rules lose without these rows, if anything.
+	Warning string `json:"warning,omitempty"`
 }
 
 // Brief is how a Finding appears in the short form of check.

@@ -20,6 +20,14 @@ var Attacks = []Step{
 		Alerts: []string{"sam made the portal widget Simple List public", "guest at 203.0.113.1 read tables through the Simple List widget"},
 	},
 	{
+		Technique: 1, What: "calls the widget by other names",
+		Play: func(c *Company) {
+			c.guest(101).request("/api/now/sp/widget/widget%2Dsimple-list?t=sys_user", 9000)
+			c.guest(102).request("/api/now/sp/%77idget/"+id("Simple List")+"?%74=sys_user", 9000)
+		},
+		Alerts: []string{"guest at 203.0.113.101 read tables", "guest at 203.0.113.102 read tables"},
+	},
+	{
 		Technique: 2, What: "scrapes a public knowledge base",
 		Play: func(c *Company) {
 			c.sam().add("kb_uc_can_read_mtom", "guests read IT", row{"kb_knowledge_base": id("IT"), "user_criteria": id("Guest User")})
@@ -35,6 +43,14 @@ var Attacks = []Step{
 			c.guest(66).request("/login.do?jvar_page_title=%3Cstyle%3E%3Cj:jelly%20xmlns:j=%22jelly%22%3E", 7000)
 		},
 		Alerts: []string{"guest at 203.0.113.66 tried Jelly injection (CVE-2024-4879)"},
+	},
+	{
+		Technique: 3, What: "escapes a character of the parameter's name",
+		Play: func(c *Company) {
+			c.guest(103).request("/login.do?jvar%5Fpage_title=%3Cstyle%3E&x=/amb/", 7000)
+			c.as("temp", "203.0.113.104").request("/login.do?%6Avar_page_title=%3Cstyle%3E", 7000)
+		},
+		Alerts: []string{"guest at 203.0.113.103 tried Jelly injection", "temp at 203.0.113.104 tried Jelly injection"},
 	},
 	{
 		Technique: 4, What: "infers values from row counts",
@@ -74,6 +90,11 @@ var Attacks = []Step{
 		},
 	},
 	{
+		Technique: 7, What: "escapes a character of the path",
+		Play:   func(c *Company) { c.guest(107).request("/api/now/related%5Flist_edit/create", 200) },
+		Alerts: []string{"guest at 203.0.113.107 called related_list_edit"},
+	},
+	{
 		Technique: 8, What: "scrapes the portal's search",
 		Play: func(c *Company) {
 			for range 12 {
@@ -86,8 +107,9 @@ var Attacks = []Step{
 		Technique: 9, What: "escapes the script sandbox",
 		Play: func(c *Company) {
 			c.guest(9).request("/assessment_thanks.do?sysparm_assessable_type=javascript%3Ags.include('x')", 5000)
+			c.guest(109).request("/assessment_thanks.do?sysparm%5Fassessable_type=javascript:x", 5000)
 		},
-		Alerts: []string{"guest at 203.0.113.9 tried to escape the script sandbox"},
+		Alerts: []string{"guest at 203.0.113.9 tried to escape the script sandbox", "guest at 203.0.113.109 tried to escape"},
 	},
 	{
 		Technique: 10, What: "uses a stolen cookie", InDemo: true,
@@ -111,6 +133,17 @@ var Attacks = []Step{
 			c.intruder().grant("business_rule_admin", "temp")
 		},
 		Alerts: []string{"dana changed the script of Staff in user_criteria", "dana granted business_rule_admin, which can lead to admin, to temp"},
+	},
+	{
+		Technique: 11, What: "saves a script that is switched off",
+		Play: func(c *Company) {
+			c.intruder().add("sys_transform_map", "Import", row{"name": "Import", "run_script": "false", "script": "climb();"})
+		},
+	},
+	{
+		Technique: 11, What: "switches it on",
+		Play:   func(c *Company) { c.intruder().edit("sys_transform_map", "Import", row{"run_script": "true"}) },
+		Alerts: []string{"dana changed the script of Import in transform_maps"},
 	},
 	{
 		Technique: 12, What: "hides admin in a harmless role", InDemo: true,
@@ -152,6 +185,13 @@ var Attacks = []Step{
 		Alerts: []string{"Set priority in business_rules was edited without a trace: script"},
 	},
 	{
+		Technique: 14, What: "silently turns a call into one that sets a password", IsSlow: true,
+		Play: func(c *Company) {
+			c.EditSilently("sys_script", id("Set title"), row{"script": "u.setDisplayValue('user_password', '" + Secret + "');"})
+		},
+		Alerts: []string{"Set title in business_rules was edited without a trace: script", "someone changed Set title in business_rules, whose code"},
+	},
+	{
 		Technique: 14, What: "has a business rule unlock an account",
 		Play: func(c *Company) {
 			c.intruder().edit("sys_script", "Notify chat", row{"script": "u.get('user_name', 'svc.old'); u.locked_out = false; u.update();"})
@@ -174,11 +214,13 @@ var Attacks = []Step{
 		Technique: 16, What: "takes credentials from a MID Server, and stays",
 		Play: func(c *Company) {
 			c.intruder().sendToMID("Command", "net user backup "+Secret+" /add", Secret)
+			c.intruder().sendToMID("Command", "PGPASSWORD="+Secret+" psql -h db", Secret)
 			c.intruder().sendToMID("JavascriptProbe", "Health", "CredentialsProviderFactory.getCredentialsProvider() // "+Secret)
 			c.intruder().add("ecc_agent_jar", "health.jar", row{"name": "health.jar"})
 		},
 		Alerts: []string{
-			"dana ran net[redacted] on mid.server.eu", "dana sent mid.server.eu a script that reads stored credentials", "dana added the MID Server plug-in health.jar",
+			"dana ran net[redacted] on mid.server.eu", "dana ran PGPASSWORD=[redacted] psql[redacted] on mid.server.eu",
+			"dana sent mid.server.eu a script that reads stored credentials", "dana added the MID Server plug-in health.jar",
 		},
 	},
 	{

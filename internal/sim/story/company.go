@@ -120,6 +120,7 @@ func (c *Company) configure() {
 	named("sys_properties", "sn_aia.enable_usecase_tool_execution_mode_override", row{"value": "false"})
 	named("sys_security_acl", "incident", row{"operation": "read", "active": "true"})
 	named("sys_script", "Set priority", row{"active": "true", "script": "setPriority(current);"})
+	named("sys_script", "Set title", row{"active": "true", "script": "u.setDisplayValue('title', 'Engineer');"})
 	named("sys_script", "Notify chat", row{"active": "true", "script": "notify(current);"})
 	named("sys_script_include", "Billing", row{"active": "true", "script": "var password = '" + Secret + "';"})
 	named("sys_installation_exit", "MultiSSOLogin", row{"active": "true", "script": "return login(request);"})

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/preset"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 )
@@ -83,6 +84,7 @@ func (s *survey) largestSources(totalBytes float64) []adapter.Source {
 	for i := range sources {
 		sources[i].BytesPercent = math.Round(10*sources[i].BytesPercent) / 10
 		sources[i].ExtraQuery = s.queryWithout(sources[i])
+		sources[i].Warning = preset.Warning(s.Spec.Feed, columns, sources[i].Values)
 	}
 	return sources
 }

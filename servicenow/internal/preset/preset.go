@@ -1,5 +1,5 @@
 // Package preset takes the name of a preset, and gives its feeds. Each preset is
-// a YAML file in the config's own keys.
+// a YAML file in the config's own keys. It also tells which rows the built-in rules need.
 package preset
 
 import (
@@ -17,7 +17,7 @@ const (
 // OwnAccount stands, in a preset's query, for the adapter's username.
 const OwnAccount = "$username"
 
-//go:embed *.yaml
+//go:embed security*.yaml
 var files embed.FS
 
 // Feeds decodes a preset's feeds into the caller's type for them. A key that the type lacks is an error.

@@ -13,7 +13,7 @@ feeds:
 
   # The query keeps the known secret columns on the instance. It does not use
   # NOT IN, which needs query_range on some releases. The redaction catches a
-  # customer's own secret columns, and whatever an ignored query lets through.
+  # customer's own secret columns, code, and whatever an ignored query lets through.
   - name: sys_audit
     table: sys_audit
     query: "tablename!=sys_properties^fieldname!=user_password^fieldname!=client_secret^fieldname!=password\
@@ -25,7 +25,7 @@ feeds:
     redact:
       - field: oldvalue
         if_field: fieldname
-        if_pattern: &secret_column 'passw|passphrase|secret|token|secure_data|payload|script$|(private|api|access|authentication|privacy)_?key'
+        if_pattern: &secret_column 'passw|pwd|(^|_)(pw|pass)$|passphrase|secret|token|secure_data|payload|script$|(^|_)script_|condition$|(private|api|access|authentication|privacy)_?key'
       - {field: newvalue, if_field: fieldname, if_pattern: *secret_column}
       - {field: oldvalue, if_field: tablename, if_pattern: '^sys_properties$'}
       - {field: newvalue, if_field: tablename, if_pattern: '^sys_properties$'}
@@ -112,7 +112,9 @@ feeds:
 
   # The request log. The first branch drops background jobs, and the chatter of
   # an open browser tab. Anyone can put that chatter's text into a URL, so the
-  # second branch keeps what the rules read, whatever else the URL holds.
+  # second branch keeps what the rules read, whatever else the URL holds. The
+  # instance compares the URL as it was sent, so only the test for guest holds
+  # against escapes such as %5F.
   - name: transactions
     table: syslog_transaction
     query: "sys_created_by!=$username^urlSTARTSWITH/\
@@ -171,8 +173,12 @@ feeds:
     idle_interval: 4m50s
     recheck_window: 0s
     redact:
-      # name is the command line, whose arguments can hold a password.
-      - {field: name, pattern: '(?s)\s.*', if_field: topic, if_pattern: '(?i)^Command$'}
+      # name is the command line, whose variables and arguments can hold a password.
+      # The program stays, unless more than one plain variable is set ahead of it.
+      - field: name
+        pattern: '(?s)^(\w+=(?P<secret>[\w.,:/@%+=!-]*) +)?([A-Za-z]:\\)?[\w./\\-]*(?P<secret>.*)'
+        if_field: topic
+        if_pattern: '(?i)command|shell'
 
   # ---- Watches: who may do what ----
 
@@ -213,17 +219,32 @@ feeds:
     idle_interval: 4m50s
 
   # A script is read whole, because a silent edit shows nowhere else. Only the
-  # literals that look like credentials are redacted. They may hold no space or
-  # bracket, so that code cannot be hidden from the comparison inside one.
+  # text of a credential is redacted, and not the code around it, which the
+  # comparison and the rules need.
   - name: acl_changes
     table: sys_security_acl
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,operation,type,active,admin_overrides,decision_type,condition,script
     idle_interval: 4m50s
     redact: &script_and_condition_secrets
+      # A string that is given to a name such as password, to a header, or to a
+      # function that takes credentials. The last three alternatives pass over
+      # other strings and comments, so that a closing quote is not taken for an
+      # opening one, as in '?token=' + code() + '&'.
       - field: script
-        pattern: &credential_literal '(?i)(passw(or)?d|pwd|passphrase|secret|token|api_?key)\w*["'']?\s*[:=,]\s*["''][^"''\s()]+["'']|\b(Bearer|Basic) [\w.~+/=-]{8,}|\.(setBasicAuth|setDisplayValue)\([^()]*["'']\s*\)|//[\w.-]+:[^\s"''/@()]+@'
-      - {field: condition, pattern: *credential_literal}
+        pattern: &credential_string |-
+          (?i)(?:(?:passw(?:or)?d|pwd|passphrase|secret|token|authorization|(?:api|access|private|subscription)[_-]?key)\w*(?:\s*[:=!]=*|\.set\w*\()|["'][\w.-]*(?:passw(?:or)?d|pwd|passphrase|secret|token|authorization|(?:api|access|private|subscription)[_-]?key)[\w.-]*["']\]?\s*[:=,]|\bset\w*(?:password|secret|token|key)\(|setBasicAuth\([^,;\n]*,|(?:base64Encode|btoa)\((?:\s*(?:[\w.]+|'[^'\n]*'|"[^"\n]*")\s*\+)*)\s*(?:["']\w+ ["']\s*\+\s*)?(?:'(?P<secret>(?:[^'\\\r\n]|\\.)*)'|"(?P<secret>(?:[^"\\\r\n]|\\.)*)"|`(?P<secret>[^`{\r\n]*)`)|'(?:[^'\\\r\n]|\\.)*'|"(?:[^"\\\r\n]|\\.)*"|/\*(?s:.*?)\*/
+      # The same inside a string or comment, as in JSON, if it cannot be a call or an assignment.
+      - field: script
+        pattern: &credential_word |-
+          (?i)(?:passw(?:or)?d|pwd|passphrase|secret|token|authorization|(?:api|access|private|subscription)[_-]?key)[\w-]*(?:\\?["']\s*[:=,]|\s*[:=])\s*\\?["'](?P<secret>[^\s"'\\();,=+][^\s"'\\();,=]*=*)\\?["']|(?:\bBearer|\bBasic|["']Token) (?P<secret>[\w.~+/-]{8,}=*)
+      # In a URL or a form's body. The middle alternative passes over a call, as in a?key=f():0.
+      - field: script
+        pattern: &credential_in_url |-
+          (?i)//[\w.-]+:(?P<secret>[^\s"'/@()]+)@|[?&]\w+=[\w.]+\(|[?&"'][\w.-]*(?:passw(?:or)?d|pwd|secret|token|key|sig|signature)=(?P<secret>[\w.~%+/!*@-][\w.~%+/!*@$-]*=*)
+      - {field: condition, pattern: *credential_string}
+      - {field: condition, pattern: *credential_word}
+      - {field: condition, pattern: *credential_in_url}
 
   - name: acl_roles
     table: sys_security_acl_role
@@ -328,7 +349,9 @@ feeds:
     page_size: 100
     idle_interval: 4m50s
     redact: &script_secrets
-      - {field: script, pattern: *credential_literal}
+      - {field: script, pattern: *credential_string}
+      - {field: script, pattern: *credential_word}
+      - {field: script, pattern: *credential_in_url}
 
   # These run at each login, and see the password.
   - name: login_scripts
@@ -354,7 +377,9 @@ feeds:
     page_size: 250
     idle_interval: 4m50s
     redact:
-      - {field: operation_script, pattern: *credential_literal}
+      - {field: operation_script, pattern: *credential_string}
+      - {field: operation_script, pattern: *credential_word}
+      - {field: operation_script, pattern: *credential_in_url}
 
   - name: portal_widgets
     table: sp_widget

@@ -15,6 +15,9 @@ import (
 // Redacted stands for what was taken out.
 const Redacted = "[redacted]"
 
+// secretGroup names the groups of a pattern that are redacted in place of its whole match.
+const secretGroup = "secret"
+
 var redactedValue = msgp.AppendString(nil, Redacted)
 
 // Rule is one entry of a feed's redact list. The Redaction of package servicenow explains the fields.
@@ -213,18 +216,36 @@ func (c *compiledRule) redactText(text []byte, buffer *[]byte) []byte {
 
 // replaceMatches is redactValue for a pattern. It leaves empty matches alone, which \d* has everywhere.
 func (c *compiledRule) replaceMatches(text []byte) []byte {
-	matches := slices.DeleteFunc(c.pattern.FindAllIndex(text, -1), func(m []int) bool { return m[0] == m[1] })
+	matches := slices.DeleteFunc(c.secretsIn(text), func(m []int) bool { return m[0] == m[1] })
 	if len(matches) == 0 {
 		return nil
 	}
 	var replaced []byte
 	end := 0
 	for _, m := range matches {
-		replaced = append(replaced, text[end:m[0]]...)
-		replaced = append(replaced, Redacted...)
-		end = m[1]
+		if m[0] >= end { // One group may lie inside another.
+			replaced = append(replaced, text[end:m[0]]...)
+			replaced = append(replaced, Redacted...)
+		}
+		end = max(end, m[1])
 	}
 	return msgp.AppendStringFromBytes(nil, append(replaced, text[end:]...))
+}
+
+// secretsIn returns the start and end of each part to redact, in order. A group that took no part in its match is empty.
+func (c *compiledRule) secretsIn(text []byte) (parts [][]int) {
+	if c.pattern.SubexpIndex(secretGroup) < 0 {
+		return c.pattern.FindAllIndex(text, -1)
+	}
+	for _, match := range c.pattern.FindAllSubmatchIndex(text, -1) {
+		for i, name := range c.pattern.SubexpNames() {
+			if name == secretGroup {
+				parts = append(parts, match[2*i:2*i+2])
+			}
+		}
+	}
+	slices.SortStableFunc(parts, func(a, b []int) int { return a[0] - b[0] })
+	return parts
 }
 
 // memo spares the regular expressions the short texts that come again and

@@ -20,6 +20,11 @@ func TestRedactionTakesOutWhatItsRulesName(t *testing.T) {
 		{"no such column", []Rule{{Field: "a"}}, `{"b":"x"}`, `{"b":"x"}`},
 		{"each match", []Rule{{Field: "a", Pattern: `\d+`}}, `{"a":"12 é 34."}`, `{"a":"[redacted] é [redacted]."}`},
 		{"no empty match", []Rule{{Field: "a", Pattern: `\d*`}}, `{"a":"ab1"}`, `{"a":"ab[redacted]"}`},
+		{"other groups", []Rule{{Field: "a", Pattern: `(x)=(?P<n>\d)`}}, `{"a":"x=1;"}`, `{"a":"[redacted];"}`},
+		{"secret groups", []Rule{{Field: "a", Pattern: `(x)=(?P<secret>\d):(?P<secret>\d)`}}, `{"a":"x=1:2 x=3:4"}`, `{"a":"x=[redacted]:[redacted] x=[redacted]:[redacted]"}`},
+		{"a match without its secret group", []Rule{{Field: "a", Pattern: `#\d|(?P<secret>\d)`}}, `{"a":"#1 2"}`, `{"a":"#1 [redacted]"}`},
+		{"nested secret groups", []Rule{{Field: "a", Pattern: `(?P<secret>1(?P<secret>2)3)`}}, `{"a":"01234"}`, `{"a":"0[redacted]4"}`},
+		{"secret groups out of order", []Rule{{Field: "a", Pattern: `(?:(?P<secret>1)|(?P<secret>2)|-)+`}}, `{"a":"2-1"}`, `{"a":"[redacted]-[redacted]"}`},
 		{"rules in order", []Rule{{Field: "a", Pattern: "x"}, {Field: "a", Pattern: "y"}}, `{"a":"x y"}`, `{"a":"[redacted] [redacted]"}`},
 		{"a column that comes twice", []Rule{{Field: "a"}}, `{"a":"x","a":"y"}`, `{"a":"[redacted]","a":"[redacted]"}`},
 		{"null", []Rule{{Field: "a"}}, `{"a":null}`, `{"a":null}`},
@@ -75,11 +80,17 @@ func TestAURLKeepsItsPathItsNamesAndTheListedValues(t *testing.T) {
 		"":                               "",
 		"navpage.do":                     "navpage.do",
 		"/a%20b/é.do?x=1&t=u%20v&y=&CSV": "/a%20b/é.do?x=*&t=u%20v&y=&CSV",
-		"/a?%74=kept&x%5B0%5D=1&T=2":     "/a?%74=kept&x%5B0%5D=*&T=*",
+		"/a?%74=kept&x%5B0%5D=1&T=2":     "/a?t=kept&x%5B0%5D=*&T=*",
 		"/a?x=%zz&y=a=b?c":               "/a?x=*&y=*",
 		"/a?x=1#access_token=2":          "/a?x=*",
 		"https://jo:pw@host/a?x=1":       "/a?x=*",
 		"//jo:pw@host/a":                 "/a",
+
+		// Escapes that mean nothing.
+		"/%61%2Db%5fc%2E%7E%31/%2F%255F": "/a-b_c.~1/%2F%255F",
+		"/a?x%5Fy=1&%43SV&%71=b%3D1":     "/a?x_y=*&CSV&q=b=*",
+		"https://host/a%2Db":             "/a-b",
+		"/a.do%25%33%46x":                "/a.do%253F*",
 
 		// Values in the path.
 		"/a;jsessionid=1/b.do?x=1":             "/a;*/b.do?x=*",

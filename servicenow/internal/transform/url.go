@@ -13,7 +13,7 @@ import (
 // log is the largest feed, so it scans bytes and allocates nothing.
 type urlReducer struct {
 	kept, queries []string
-	decoded       []byte // a buffer
+	decoded, path []byte // buffers
 }
 
 // appendReduced appends to b. What cannot be parsed is redacted whole.
@@ -23,6 +23,10 @@ func (u *urlReducer) appendReduced(b, text []byte) []byte {
 	path, ok := u.pathOf(address)
 	if !ok {
 		return append(b, Redacted...)
+	}
+	if bytes.IndexByte(path, '%') >= 0 {
+		u.path = appendNormalized(u.path[:0], path)
+		path = u.path
 	}
 	b = appendPath(b, path)
 	for separator := byte('?'); hasMore; separator = '&' {
@@ -70,7 +74,24 @@ var (
 	inPlainPath = setOf(lowerCase + upperCase + digits + "_.-/$")
 	inName      = setOf(lowerCase + upperCase + digits + "_.-:[]")
 	inColumn    = setOf(lowerCase + digits + "_.")
+	unreserved  = setOf(lowerCase + upperCase + digits + "_.-~")
 )
+
+// appendNormalized undoes the escapes that mean nothing (RFC 3986, 6.2.2.2), so that %5F cannot hide a _ from a rule.
+func appendNormalized(b, text []byte) []byte {
+	for {
+		plain, rest, isEscape := cut(text, '%')
+		b = append(b, plain...)
+		if !isEscape {
+			return b
+		}
+		if character, ok := unhex(rest); ok && unreserved[character] {
+			b, text = append(b, character), rest[2:]
+		} else {
+			b, text = append(b, '%'), rest
+		}
+	}
+}
 
 // pathOf drops the scheme, the host and any credentials from an address.
 func (u *urlReducer) pathOf(address []byte) (path []byte, ok bool) {
@@ -164,10 +185,15 @@ func (u *urlReducer) appendParameter(b, parameter []byte) []byte {
 	if !ok {
 		return append(b, Redacted...)
 	}
-	if len(value) == 0 || slices.Contains(u.kept, string(name)) {
-		return append(b, parameter...)
+	if len(name) == len(written) { // It has no escapes.
+		b = append(b, written...)
+	} else {
+		b = appendNormalized(b, written)
 	}
-	b = append(append(b, written...), '=')
+	if len(value) == 0 || slices.Contains(u.kept, string(name)) {
+		return append(b, parameter[len(written):]...)
+	}
+	b = append(b, '=')
 	if slices.Contains(u.queries, string(name)) {
 		if query, ok := u.decode(value); ok {
 			return appendShape(b, query)
