@@ -3,7 +3,9 @@ package detect
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"text/template"
+	"text/template/parse"
 )
 
 // textTemplate is a report's name or a suppression key.
@@ -11,6 +13,52 @@ type textTemplate struct {
 	source string
 	full   *template.Template // nil if the source is plain text
 	field  []string           // set if the source is one field and nothing else
+	memo   *templateMemo      // set if the source is one "with" on a field
+}
+
+// templateMemo keeps what a template gave for each text of the only field that it reads.
+type templateMemo struct {
+	field []string
+	mu    sync.Mutex
+	known map[string]string
+}
+
+// memoFor returns nil unless all that a template can read is the field of its one "with".
+func memoFor(t *template.Template, source string) *templateMemo {
+	if len(t.Root.Nodes) != 1 || strings.Contains(source, "$") {
+		return nil
+	}
+	with, ok := t.Root.Nodes[0].(*parse.WithNode)
+	if !ok || with.ElseList != nil || len(with.Pipe.Cmds) != 1 || len(with.Pipe.Cmds[0].Args) != 1 {
+		return nil
+	}
+	field, ok := with.Pipe.Cmds[0].Args[0].(*parse.FieldNode)
+	if !ok {
+		return nil
+	}
+	return &templateMemo{field: field.Ident, known: map[string]string{}}
+}
+
+func (m *templateMemo) of(data *value, execute func(*value) string) string {
+	const longestKept, mostKept = 512, 2000
+	field := data
+	for _, name := range m.field {
+		field = field.member(name)
+	}
+	if field == nil || field.kind != stringKind || len(field.text) > longestKept {
+		return execute(data)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	text, ok := m.known[field.text]
+	if !ok {
+		if len(m.known) == mostKept {
+			clear(m.known)
+		}
+		text = execute(data)
+		m.known[strings.Clone(field.text)] = text
+	}
+	return text
 }
 
 var oneField = regexp.MustCompile(`^\{\{ *\.(\w+(?:\.\w+)*) *\}\}$`)
@@ -25,6 +73,9 @@ func parseTemplate(source string) (textTemplate, error) {
 	}
 	var err error
 	t.full, err = template.New("").Parse(source)
+	if err == nil {
+		t.memo = memoFor(t.full, source)
+	}
 	return t, err
 }
 
@@ -38,6 +89,13 @@ func (t textTemplate) render(data *value) string {
 	if text, found := t.lookUp(data); found {
 		return text
 	}
+	if t.memo != nil {
+		return t.memo.of(data, t.execute)
+	}
+	return t.execute(data)
+}
+
+func (t textTemplate) execute(data *value) string {
 	var text strings.Builder
 	if t.full.Execute(&text, data.forTemplate()) != nil {
 		return t.source

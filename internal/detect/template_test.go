@@ -1,0 +1,31 @@
+package detect
+
+import (
+	"testing"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+)
+
+func TestATemplateGivesEachEventItsOwnText(t *testing.T) {
+	text := func(name, text string) value { return value{name: name, kind: stringKind, text: text} }
+	events := []*value{
+		object(text("a", "x"), text("b", "1")), object(text("a", "x"), text("b", "2")), object(text("a", "yy"), text("b", "3")),
+		object(text("a", ""), text("b", "4")), object(text("a", ""), text("b", "5")), object(text("b", "6")),
+	}
+	for source, want := range map[string]string{
+		`{{ with .a }}{{ len . }}{{ end }}`:               "1,1,2,,,,",
+		`{{ with .a }}{{ $.b }}{{ end }}`:                 "1,2,3,,,,",
+		`{{ with .a }}{{ . }}{{ else }}{{ .b }}{{ end }}`: "x,x,yy,4,5,6,",
+		`{{ with .a }}{{ . }}{{ end }}{{ .b }}`:           "x1,x2,yy3,4,5,6,",
+		`{{ with or .a .b }}{{ . }}{{ end }}`:             "x,x,yy,4,5,6,",
+		`{{ define "unused" }}{{ .a }}{{ end }}`:          ",,,,,,",
+	} {
+		parsed, err := parseTemplate(source)
+		expect.NoError(t, err)
+		got := ""
+		for _, event := range events {
+			got += parsed.render(event) + ","
+		}
+		expect.Equal(t, source, got, want)
+	}
+}
