@@ -9,6 +9,7 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
@@ -45,6 +46,7 @@ func (c *collector) reportRejected() bool {
 		if rejected.Feeds[f.settings.Name] {
 			names = append(names, f.settings.Name)
 			f.outlet.Metrics.Gaps.WithLabelValues(delivery.RejectedByCloud).Inc()
+			f.outlet.KeepLosses(state.Loss{Range: rejected.Times, InDoubt: true})
 		}
 	}
 	gap := delivery.Notice{
@@ -68,6 +70,7 @@ func (c *collector) replaceRefused(event usp.Event) usp.Event {
 			gap.Table = f.settings.Table
 			gap.RecordID = fmt.Sprintf("%.200s", record.Text(msgp.Locate(f.settings.IDField, event.Payload)))
 			f.outlet.Metrics.Gaps.WithLabelValues(gap.Reason).Inc()
+			f.outlet.KeepLosses(state.Loss{Range: gap.Times, Dropped: 1})
 		}
 	}
 	gap.Log(c.log.With("feed", gap.Feed))

@@ -98,8 +98,13 @@ func (c *collector) newOutlet(f *feed, sink Sink, stage transform.Stage, store *
 	meters := c.metrics.Feed(f.settings.Name, delivery.GapReasons, delivery.MismatchReasons)
 	ledger := delivery.NewLedger(delivery.Options{Sink: sink, Store: store, Key: f.key, OnAck: func(n int) { meters.Acked.Add(float64(n)) }})
 	c.rejections.Watch(f.settings.Name, ledger)
+	keepLosses := func(...state.Loss) {}
+	if c.config.keepsStateFile() && f.settings.canBeRechecked() {
+		keepLosses = func(losses ...state.Loss) { c.store.Amend(f.key, nil, losses) }
+	}
 	return &outlet.Outlet{
-		Adapter: c.config.Name, Feed: f.settings.Name, Table: f.settings.Table,
+		KeepLosses: keepLosses,
+		Adapter:    c.config.Name, Feed: f.settings.Name, Table: f.settings.Table,
 		Ledger: ledger, Stage: stage.OrNil(), Clock: c.client.Clock(), Metrics: meters, Log: f.log,
 	}
 }
@@ -132,7 +137,7 @@ func (c *collector) buildTail(f *feed, sink Sink, stage transform.Stage, source 
 		t.start.latest = &latest
 	}
 	if file != nil && settings.recheckWindow() > 0 {
-		t.keepLosses = func(losses []state.Loss) { file.Amend(f.key, nil, losses) }
+		t.reportsLosses = true
 		c.rechecks = append(c.rechecks, &rechecks{
 			feed: f, lastFinished: c.metrics.LastRecheck(settings.Name),
 			rechecker: &proof.Rechecker{

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
@@ -49,8 +48,7 @@ type tailSettings struct {
 	lag, lateWindow time.Duration
 	maxPages        int
 	lookBackTime    time.Duration // for how long one poll may look back
-	// keepLosses, if set, makes the tail report rows that vanish from its window, and is told of them.
-	keepLosses func([]state.Loss)
+	reportsLosses   bool          // of rows that vanish from its window
 }
 
 // bookmark is the rest of a slice, and the horizon when its first part was read.

@@ -10,6 +10,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/proof"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 )
 
@@ -55,7 +56,7 @@ func (l lookBack) list(ctx context.Context, job listing) error {
 		for _, v := range versions {
 			l.seen.tally(v.At, 1)
 		}
-		if l.keepLosses != nil {
+		if l.reportsLosses {
 			lost.takeIn(&l.seen, versions, when.Range{From: listedTo, To: p.To})
 		}
 
@@ -178,7 +179,7 @@ func (l lookBack) reportable() when.Range {
 
 // mayLoseRows reports whether a range has shipped rows whose loss is to be reported.
 func (l lookBack) mayLoseRows(r when.Range) bool {
-	return l.keepLosses != nil && l.seen.shipped(r.Intersect(l.reportable())) > 0
+	return l.reportsLosses && l.seen.shipped(r.Intersect(l.reportable())) > 0
 }
 
 // reportLosses looks for the suspects once more, and reports those that are still
@@ -187,6 +188,9 @@ func (l lookBack) reportLosses(ctx context.Context, found lossFinder, moreHidden
 	lost := slices.DeleteFunc(found.suspects, func(v state.Version) bool { return !l.reportable().Contains(v.At) })
 	if len(lost) == 0 || found.hasKeyless {
 		return nil
+	}
+	if err := l.reader.ConfirmZone(ctx, timesOf(lost)); err != nil {
+		return err
 	}
 	var listed []state.Version
 	read, err := l.reader.List(ctx, timesOf(lost), func(p reader.Piece) error {
@@ -200,14 +204,20 @@ func (l lookBack) reportLosses(ctx context.Context, found lossFinder, moreHidden
 		return err
 	}
 
-	loss := state.Loss{Range: timesOf(lost), Hidden: max(0, min(len(lost), moreHidden, reader.RowsIn(read.Hidden)))}
-	loss.Vanished = len(lost) - loss.Hidden
+	hidden := max(0, min(len(lost), moreHidden, reader.RowsIn(read.Hidden)))
 	notices := outlet.Mismatches(map[string]reader.Span{
-		delivery.RowsVanished: {Range: loss.Range, Rows: loss.Vanished},
-		delivery.RowsHidden:   {Range: loss.Range, Rows: loss.Hidden},
+		delivery.RowsVanished: {Range: timesOf(lost), Rows: len(lost) - hidden},
+		delivery.RowsHidden:   {Range: timesOf(lost), Rows: hidden},
 	})
-	keepLosses := l.keepLosses
-	batch := delivery.Batch{Vanished: lost, Release: func() { keepLosses([]state.Loss{loss}) }}
+	var losses []state.Loss
+	for i, v := range lost {
+		loss := state.Loss{Range: when.Second(v.At), Vanished: 1}
+		if i < hidden { // Which of them are the hidden ones is not known.
+			loss.Vanished, loss.Hidden = 0, 1
+		}
+		losses = proof.AddLoss(losses, loss)
+	}
+	batch := delivery.Batch{Vanished: lost, Release: func() { l.outlet.KeepLosses(losses...) }}
 	if err := l.outlet.Report(ctx, batch, notices...); err != nil {
 		return err
 	}

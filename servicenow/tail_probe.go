@@ -53,7 +53,7 @@ func (t *tail) prepare(ctx context.Context) (times pollTimes, isVacant bool, err
 		}
 	}
 	// Rows that were shipped from a range that is now vacant have to be missed by a listing.
-	isVacant = isVacant && (t.keepLosses == nil || t.seen.shipped(onwards(t.at.Floor)) == 0)
+	isVacant = isVacant && (!t.reportsLosses || t.seen.shipped(onwards(t.at.Floor)) == 0)
 	return times, isVacant, t.reportGaps(ctx)
 }
 

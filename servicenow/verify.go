@@ -3,6 +3,7 @@ package servicenow
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/problem"
@@ -18,7 +19,7 @@ const defaultVerifyEnd = "-20m"
 func (r *registered) Prove(ctx context.Context, o adapter.ProveOptions) (adapter.Proof, error) {
 	written := r.Config
 	written.Latest = cmp.Or(written.Latest, defaultVerifyEnd)
-	if err := written.validateProving(o); err != nil {
+	if err := written.validateProving(o, r.Latest == ""); err != nil {
 		return adapter.Proof{}, adapter.Mark(ErrConfig, err)
 	}
 	resolved, err := written.resolved(ctx)
@@ -46,16 +47,24 @@ func (r *registered) Prove(ctx context.Context, o adapter.ProveOptions) (adapter
 }
 
 // validateProving lists what verify needs beyond a valid config.
-func (c Config) validateProving(o adapter.ProveOptions) error {
+func (c Config) validateProving(o adapter.ProveOptions, hasDefaultEnd bool) error {
 	var problems problem.List
 	if c.Earliest == "" {
 		problems.Addf("earliest", "is required: say where the range begins, as in earliest=2026-03-01 latest=2026-04-01")
+	}
+	earliest, errEarliest := when.ParseMoment(c.Earliest)
+	latest, _ := when.ParseMoment(c.Latest)
+	if now := time.Now(); hasDefaultEnd && errEarliest == nil && !earliest.At(now).Before(latest.At(now)) {
+		problems.Addf("earliest", "must be before latest, which is %s unless you set it: go further back, or add latest=-1m", defaultVerifyEnd)
 	}
 	if o.Cloud && !c.usesCloud() {
 		problems.Addf("output", "is stdout, so LimaCharlie stores nothing for --cloud to compare with: leave out one of the two")
 	}
 	if !o.Cloud && c.StateDir == "" {
 		problems.Addf("state_dir", "is required, as the receipts are kept there: give the service's, or use --cloud, which needs none")
+	}
+	if o.Resend && o.Stdout == nil && !c.usesCloud() {
+		problems.Addf("output", "is stdout, so the rows that --resend ships would be mixed into the JSON: leave out --json")
 	}
 	return problems.Err()
 }

@@ -68,6 +68,9 @@ func TestWatchShipsEachChangeOnceWhetherOrNotItWasRunning(t *testing.T) {
 		"an edit with an old time": {func(w *world, id string) {
 			w.now.Update("sys_script", id, longAgo.Add(time.Hour), sim.Row{"script": "other();"})
 		}, true, []string{"changed rule 7 backdated"}},
+		"an edit that wipes the time": {func(w *world, id string) {
+			w.now.EditSilently("sys_script", id, sim.Row{"script": "other();", "sys_updated_on": ""})
+		}, true, []string{"changed rule 7 backdated"}},
 		"a delete masked by an insert": {func(w *world, id string) {
 			w.now.Delete("sys_script", id)
 			w.script("new", longAgo)
@@ -104,6 +107,22 @@ func TestWatchShipsEachChangeOnceWhetherOrNotItWasRunning(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestWatchTellsAPlantedRowFromOneThatWasHidden(t *testing.T) {
+	inWorld(t, func(w *world) {
+		rows := watchScripts(w, 100)
+		w.config.PollInterval = 15 * time.Minute
+		hidden := w.now.InsertHidden("sys_script", longAgo.Add(time.Hour), sim.Row{"name": "hidden", "sys_updated_on": sim.Stamp(longAgo.Add(time.Hour))})
+		w.start()
+		w.pass(time.Hour)
+		w.now.Delete("sys_script", idsOf(rows[7])...)
+		w.script("planted", longAgo.Add(-time.Hour))
+		w.pass(7 * time.Hour)
+		w.now.Show("sys_script", idsOf(hidden)...)
+		w.pass(7 * time.Hour)
+		expect.Equal(w, "changes", w.scriptChanges(), []string{"added hidden", "added planted backdated", "removed rule 7"})
+	})
 }
 
 func TestWatchGivesEarlierValuesAndDigestsOfLongOnes(t *testing.T) {

@@ -104,6 +104,19 @@ func TestReloadTakesUpAChangedSecret(t *testing.T) {
 	}
 }
 
+func TestSecretThatAReloadRefusedIsNotTakenUpByTheOldConfig(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		secretFile := b.file(instance.Password)
+		stop := b.start("servicenow", b.file(b.document(map[string]any{"password": "file://" + secretFile})))
+		b.reload(secretFile, "a typo")
+		b.trickle(5 * time.Minute)
+		b.expectEachOnce(t, "under the old password")
+		expectIn(t, &b.output, "the old one keeps running")
+		expectEqual(t, "failed logins", b.instance.Stats().FailedLogins, 1)
+		expectEqual(t, "the exit code", stop(), 0)
+	})
+}
+
 func TestReloadOfAManagedHostTakesUpItsFile(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
 		const host = "cloud: {conf_guid: guid, oid: " + cloud.OID + "}\n"

@@ -47,6 +47,9 @@ func (p *program) verify(ctx context.Context, words []string, options adapter.Pr
 	if err != nil {
 		return err
 	}
+	if !asJSON {
+		options.Stdout = p.stdout
+	}
 	report := verifyReport{Proven: true}
 	for _, job := range plan.Jobs {
 		proof, err := p.prove(ctx, job, options)
@@ -76,6 +79,6 @@ func (p *program) prove(ctx context.Context, job load.Job, options adapter.Prove
 	}
 	setProgress, removeBar := terminal.NewBar(p.stderr, "verifying "+oneLine(job.Name()))
 	defer removeBar()
-	options.Stdout, options.Progress = p.stdout, setProgress
+	options.Progress = setProgress
 	return prover.Prove(ctx, options)
 }

@@ -48,7 +48,7 @@ func printDays(page *strings.Builder, proof adapter.Proof) {
 	_ = table.Flush() // A strings.Builder never fails.
 }
 
-// printRemarks names the rows that differ, and says each note once for all the days of its feed.
+// printRemarks names the rows that differ, and says each note once for all its days and feeds.
 func printRemarks(page *strings.Builder, proof adapter.Proof) {
 	var lines []string
 	say := func(format string, args ...any) {
@@ -66,8 +66,10 @@ func printRemarks(page *strings.Builder, proof adapter.Proof) {
 		name("vanished", d.IDs.Vanished)
 		name("altered", d.IDs.Altered)
 		name("hidden", d.IDs.Hidden)
+	}
+	for _, d := range proof.Days {
 		for _, note := range d.Notes {
-			say("%s: %s", d.Feed, note)
+			say("%s: %s", strings.Join(feedsWithNote(proof.Days, note), ", "), note)
 		}
 	}
 	for _, excluded := range proof.NotCovered {
@@ -84,6 +86,15 @@ func printRemarks(page *strings.Builder, proof adapter.Proof) {
 	}
 }
 
+func feedsWithNote(days []adapter.Day, note string) (feeds []string) {
+	for _, d := range days {
+		if slices.Contains(d.Notes, note) {
+			feeds = append(feeds, d.Feed)
+		}
+	}
+	return slices.Compact(feeds)
+}
+
 func conclusion(proof adapter.Proof) string {
 	rows, unproven := 0, 0
 	for _, d := range proof.Days {
@@ -98,7 +109,7 @@ func conclusion(proof adapter.Proof) string {
 	case len(proof.Days) == 0:
 		return "NOT PROVEN: no feed has a past that can be compared."
 	case proof.Resent > 0:
-		return fmt.Sprintf("NOT PROVEN: %d of %d lines differ or are unknown. %d missing row(s) have now been sent again.", unproven, len(proof.Days), proof.Resent)
+		return fmt.Sprintf("NOT PROVEN: %d of %d lines differ or are unknown. %d missing row(s) have now been sent again, which only --cloud can confirm.", unproven, len(proof.Days), proof.Resent)
 	}
 	return fmt.Sprintf("NOT PROVEN: %d of %d lines differ or are unknown.", unproven, len(proof.Days))
 }

@@ -16,7 +16,7 @@ type Prover interface {
 type ProveOptions struct {
 	Cloud    bool                // compare with what LimaCharlie stores, and not with the receipts
 	Resend   bool                // ship the rows that are found missing
-	Stdout   io.Writer           // takes those rows, for a config that does not ship to LimaCharlie
+	Stdout   io.Writer           // takes those rows, for a config that does not ship to LimaCharlie; nil if it is taken
 	Progress func(share float64) // is told how far the work has come, from 0 to 1
 }
 

@@ -87,14 +87,29 @@ type Amendment struct {
 	From    int64 // names the receipt
 	Hidden  int
 	Tallies []Tally
+	Shown   int // rows that were hidden, and can now be read; that takes back their Loss
 }
 
-// Loss is a report that delivered rows can no longer be read. It is kept so that
-// the range does not look untouched once its receipts have been amended.
+// Loss is a report that delivered rows can no longer be read, or that rows of a
+// receipt never arrived. It is kept so that the range does not look untouched.
 type Loss struct {
 	when.Range
 	Vanished int `json:"vanished,omitzero"`
 	Hidden   int `json:"hidden,omitzero"`
+	Dropped  int `json:"dropped,omitzero"` // too large, so that a gap event was sent in their place
+	// InDoubt means that the cloud dropped some event, which may be one of this range.
+	InDoubt bool `json:"in_doubt,omitzero"`
+}
+
+// IsNone reports whether nothing was lost.
+func (l Loss) IsNone() bool { return l == Loss{Range: l.Range} }
+
+// Join returns one loss for both.
+func (l Loss) Join(other Loss) Loss {
+	return Loss{
+		Range: l.Union(other.Range), Vanished: l.Vanished + other.Vanished, Hidden: l.Hidden + other.Hidden,
+		Dropped: l.Dropped + other.Dropped, InDoubt: l.InDoubt || other.InDoubt,
+	}
 }
 
 // mixKey is a random key of the file. Digests are mixed with it before they are

@@ -57,9 +57,8 @@ func (s *Store) Amend(key Key, amendments []Amendment, losses []Loss) {
 		}
 		f.Losses = append(f.Losses, losses...)
 		for len(f.Losses) > maxLosses {
-			a, b := f.Losses[0], f.Losses[1]
+			f.Losses[1] = f.Losses[0].Join(f.Losses[1])
 			f.Losses = f.Losses[1:]
-			f.Losses[0] = Loss{a.Union(b.Range), a.Vanished + b.Vanished, a.Hidden + b.Hidden}
 		}
 		return writePosition(f.bucket, f.feedRecord)
 	})
@@ -101,7 +100,19 @@ func (f *feedFile) amend(a Amendment) error {
 	for _, t := range a.Tallies {
 		r.Add(t)
 	}
+	f.takeBackHidden(r.Range, a.Shown)
 	return f.putReceipt(r)
+}
+
+func (f *feedFile) takeBackHidden(times when.Range, rows int) {
+	for i := range f.Losses {
+		if loss := &f.Losses[i]; loss.Overlaps(times) {
+			taken := min(rows, loss.Hidden)
+			loss.Hidden -= taken
+			rows -= taken
+		}
+	}
+	f.Losses = slices.DeleteFunc(f.Losses, Loss.IsNone)
 }
 
 // addReceipts covers a stretch that the floor has passed. The tallies are in order.

@@ -98,10 +98,10 @@ func (v *verifier) openState() (err error) {
 
 func (v *verifier) openEvidence(ctx context.Context) (name string, err error) {
 	if v.options.Cloud {
-		v.evidence, err = newStoredEvents(ctx, v.Cloud)
+		v.evidence, err = newStoredEvents(ctx, v.Cloud, v.Source)
 		return "limacharlie", err
 	}
-	v.evidence = &receipts{store: v.store}
+	v.evidence = &receipts{store: v.store, file: state.File(v.StateDir, v.IsPreview), times: &v.times}
 	return "receipts", nil
 }
 
@@ -156,18 +156,6 @@ func proveZone(ctx context.Context, r *reader.Reader) error {
 		return nil
 	}
 	if witness == nil || r.HasProvenZone(ctx) {
-		return err
-	}
-	return r.ProveUTC(ctx, *witness)
-}
-
-// proveZoneNear is proveZone on a row of the time in question, for an instance that has shown no recent one.
-func proveZoneNear(ctx context.Context, r *reader.Reader, times when.Range) error {
-	if r.HasProvenZone(ctx) {
-		return nil
-	}
-	witness, _, err := r.FindWitnessNear(ctx, times, false)
-	if witness == nil {
 		return err
 	}
 	return r.ProveUTC(ctx, *witness)

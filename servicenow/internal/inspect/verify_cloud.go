@@ -12,9 +12,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/history"
 	"github.com/uspadapters/usp-adapters/internal/network"
-	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
@@ -27,6 +25,7 @@ var errCloud = errors.New("LimaCharlie's events cannot be compared")
 // storedEvents is the evidence of what LimaCharlie stores.
 type storedEvents struct {
 	options *usp.Options
+	source  *reader.Source
 	client  *history.Client
 	sensors []history.Sensor
 	whyNone string // if there are none
@@ -36,14 +35,14 @@ type storedEvents struct {
 	isOurs map[string]bool
 }
 
-func newStoredEvents(ctx context.Context, options *usp.Options) (*storedEvents, error) {
+func newStoredEvents(ctx context.Context, options *usp.Options, source *reader.Source) (*storedEvents, error) {
 	proxy, _ := network.ParseProxyLogin(options.Proxy.URL, options.Proxy.Username, string(options.Proxy.Password)) // Validate has parsed it.
 	hostname, _ := os.Hostname()                                                                                   // Without one, every sensor of the key is read.
 	hostname = cmp.Or(options.Hostname, hostname)
 	if options.Mapping.SensorKeyPath != "" || options.Mapping.SensorHostnamePath != "" {
 		hostname = ""
 	}
-	e := &storedEvents{options: options, client: history.New(options.Identity.OID, proxy), isOurs: map[string]bool{}}
+	e := &storedEvents{options: options, source: source, client: history.New(options.Identity.OID, proxy), isOurs: map[string]bool{}}
 	sensors, err := e.client.Sensors(ctx, string(options.Identity.InstallationKey), hostname)
 	if errors.Is(err, history.ErrNoSensor) {
 		e.whyNone = err.Error()
@@ -115,9 +114,6 @@ func (e *storedEvents) compare(ctx context.Context, f *Feed, r *reader.Reader, p
 	if hasKeyless {
 		return found.unknown(part, "field ACLs hide the id or time of some rows"), nil
 	}
-	if table.IsUpdateTime(f.TimeField) { // A row that is no longer at its time has been updated since.
-		return found, nil
-	}
 	for key, records := range stored {
 		if !e.isOurs[records[0].sensor] {
 			delete(stored, key)
@@ -125,7 +121,7 @@ func (e *storedEvents) compare(ctx context.Context, f *Feed, r *reader.Reader, p
 			found.note("another sensor has the same hostname, and its events may be another instance's: give each adapter its own client_options.hostname")
 		}
 	}
-	return found, stored.judgeRest(ctx, r, part, found)
+	return found, e.judgeRest(ctx, stored, f, part, found)
 }
 
 func tooMuch(found *comparison, part when.Range) error {
@@ -189,50 +185,4 @@ func (e *storedEvents) take(s storedRows, f *Feed, p reader.Piece, row record.Ro
 		found.Altered++
 		found.IDs.Altered = withNames(found.IDs.Altered, key.id)
 	}
-}
-
-// judgeRest tells of the records that the instance did not show whether they are gone or hidden.
-func (s storedRows) judgeRest(ctx context.Context, r *reader.Reader, part when.Range, found *comparison) error {
-	var keys, askable []reader.Key
-	for key := range s {
-		keys = append(keys, reader.Key{Version: state.Version{At: key.at}, ID: key.id})
-	}
-	slices.SortFunc(keys, func(a, b reader.Key) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.ID, b.ID)) })
-	if found.Hidden > 0 {
-		askable = slices.DeleteFunc(slices.Clone(keys), func(key reader.Key) bool { return !query.IsSafe(key.ID) })
-	}
-	isHidden := map[string]bool{}
-	err := r.InBatches(askable, func(batch []reader.Key, _ string) error { return findCounted(ctx, r, part, batch, isHidden) })
-	for _, key := range keys {
-		if isHidden[key.ID] {
-			found.nowHidden++
-			found.IDs.Hidden = withNames(found.IDs.Hidden, key.ID)
-		} else {
-			found.Vanished++
-			found.IDs.Vanished = withNames(found.IDs.Vanished, key.ID)
-		}
-	}
-	return err
-}
-
-// findCounted marks the rows that the instance still counts. Where a count leaves that open, it asks in halves.
-func findCounted(ctx context.Context, r *reader.Reader, part when.Range, batch []reader.Key, isCounted map[string]bool) error {
-	var ids []string
-	for _, key := range batch {
-		ids = append(ids, key.ID)
-	}
-	counted, err := r.CountWhere(ctx, part, query.In(r.Spec().IDField, ids))
-	if err != nil || counted.Total <= 0 {
-		return err
-	}
-	if counted.Total >= len(batch) {
-		for _, id := range ids {
-			isCounted[id] = true
-		}
-		return nil
-	}
-	if err := findCounted(ctx, r, part, batch[:len(batch)/2], isCounted); err != nil {
-		return err
-	}
-	return findCounted(ctx, r, part, batch[len(batch)/2:], isCounted)
 }

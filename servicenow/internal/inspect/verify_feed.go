@@ -89,10 +89,11 @@ func (c *comparison) add(part *comparison) {
 }
 
 // verdict closes a day. Rows that ACLs have always hidden are shown, and were never promised.
-func (c *comparison) verdict() adapter.Day {
+func (c *comparison) verdict(seconds int64) adapter.Day {
 	if c.nowHidden > 0 {
 		c.note(fmt.Sprintf("%d of the hidden rows were delivered, and can no longer be read", c.nowHidden))
 	}
+	c.Unknown = min(c.Unknown, seconds) // One second can be unknown for two reasons.
 	c.Proven = c.Missing+c.Vanished+c.Altered+c.nowHidden == 0 && c.Unknown == 0
 	return c.Day
 }
@@ -118,10 +119,22 @@ func (v *verifier) verifyFeed(ctx context.Context, f verifiedFeed, progress func
 			rest.From = part.To
 			progress(float64(part.To-v.times.From) / float64(v.times.Width()))
 		}
-		days = append(days, whole.verdict())
+		days = append(days, whole.verdict(rest.To-from))
 		from = rest.To
 	}
+	if !slices.ContainsFunc(days, func(d adapter.Day) bool { return d.Rows > 0 }) {
+		failHiddenDays(days)
+	}
 	return days, nil
+}
+
+// failHiddenDays is for a feed that can read nothing. That all of nothing was delivered proves nothing.
+func failHiddenDays(days []adapter.Day) {
+	for i := range days {
+		if d := &days[i]; d.Hidden > 0 && d.Proven {
+			d.Proven, d.Notes = false, append(d.Notes, "ACLs hide every row of the range: grant the account read access")
+		}
+	}
 }
 
 func nextMultiple(after, of int64) int64 { return after - after%of + of }
@@ -188,8 +201,10 @@ func (r *feedRun) compareUnlessRotated(ctx context.Context, part when.Range) (*c
 		}
 	}
 
-	if err := proveZoneNear(ctx, r.feed.reader, part); err != nil {
-		return nil, err
+	if !r.feed.reader.HasProvenZone(ctx) { // The instance has shown no recent row.
+		if err := r.feed.reader.ConfirmZone(ctx, part); err != nil {
+			return nil, err
+		}
 	}
 	now := r.Source.Clock().Now().Unix()
 	past := when.Range{From: part.From, To: max(part.From, min(part.To, now))}

@@ -16,6 +16,8 @@ import (
 // versions that the feed still remembers one by one.
 type receipts struct {
 	store *state.Store // nil if there is no file
+	file  string
+	times *when.Range // all that is verified
 
 	// These are of the feed that is being compared.
 	feed       *Feed
@@ -116,7 +118,11 @@ func (e *receipts) countUncovered(ctx context.Context, r *reader.Reader, times w
 	if times.IsEmpty() {
 		return nil
 	}
-	found.unknown(times, "no receipt covers some of it: the feed had not begun or got there, was moved past it, or had another query; --cloud needs no receipts")
+	why := "the feed had not begun or got there, was moved past it, or had another query"
+	if e.store == nil {
+		why = "there is no " + e.file + ", so check state_dir"
+	}
+	found.unknown(times, "no receipt covers some of it: "+why+"; --cloud needs no receipts")
 	counted, err := r.Count(ctx, times)
 	found.Rows += max(0, counted.Total)
 	return err
@@ -164,9 +170,19 @@ func (e *receipts) compareRun(ctx context.Context, r *reader.Reader, run covered
 		}
 		moreHidden -= nowHidden
 		found.nowHidden += nowHidden
-		found.Vanished += s.lacking - nowHidden
+		if s.lacking > nowHidden && rowsMayLeaveFilter(e.feed) {
+			found.unknown(s.Range, "rows have gone, or no longer match the feed's query: --cloud can tell which")
+		} else {
+			found.Vanished += s.lacking - nowHidden
+		}
 	}
 	return nil
+}
+
+// rowsMayLeaveFilter reports whether an honest update can take a row out of a feed.
+// A feed that asks for rechecks vouches that it cannot.
+func rowsMayLeaveFilter(f *Feed) bool {
+	return f.Filter.String() != "" && !table.IsLog(f.Table) && f.RecheckWindow == 0
 }
 
 // compareMinute takes in a minute's rows, and returns how many delivered ones it lacks.
@@ -212,18 +228,33 @@ func (e *receipts) explainByVersions(m proof.Minute) (difference proof.Differenc
 	return difference
 }
 
-// takeLosses adds what mismatch events have reported of a part. The receipts
-// were amended then, and no longer show it.
+// takeLosses adds what the feed has reported of a part, which the receipts do not show.
 func (e *receipts) takeLosses(part when.Range, found *comparison) {
+	dayStart := part.From - part.From%day
+	line := e.times.Intersect(when.Range{From: dayStart, To: dayStart + day})
 	e.losses = slices.DeleteFunc(e.losses, func(loss state.Loss) bool {
 		if !loss.Overlaps(part) {
 			return false
 		}
+		between := fmt.Sprintf("between %s and %s", when.Format(loss.From), when.Format(loss.To))
+		if loss.InDoubt {
+			found.unknown(loss.Intersect(part), "LimaCharlie dropped events "+between+", and did not say which: --cloud can tell")
+			return false
+		}
+		if gone := loss.Vanished + loss.Hidden; gone > 0 {
+			found.note(fmt.Sprintf("the feed has found %d row(s) gone or hidden %s", gone, between))
+		}
+		if loss.Dropped > 0 {
+			found.note(fmt.Sprintf("%d row(s) %s were too large to deliver; only --cloud can tell whether they have been collected since", loss.Dropped, between))
+		}
+		if loss.Intersect(line) != loss.Range {
+			found.unknown(loss.Intersect(part), "the receipts do not say on which side of the range's or day's end those rows lay: --cloud can tell")
+			return false
+		}
+		found.Missing += loss.Dropped
 		found.Vanished += loss.Vanished
 		found.nowHidden += loss.Hidden
 		found.Hidden = max(found.Hidden, found.nowHidden)
-		found.note(fmt.Sprintf("the feed has found %d row(s) gone or hidden between %s and %s",
-			loss.Vanished+loss.Hidden, when.Format(loss.From), when.Format(loss.To)))
 		return true
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
@@ -59,7 +60,7 @@ func (r *resender) ship(ctx context.Context, f *Feed, keys []reader.Key) error {
 		stage.Directory = r.directory
 	}
 	out := &outlet.Outlet{
-		Adapter: v.Name, Feed: f.Feed, Table: f.Table, Stage: stage.OrNil(),
+		Adapter: v.Name, Feed: f.Feed, Table: f.Table, Stage: stage.OrNil(), KeepLosses: func(...state.Loss) {},
 		Ledger: delivery.NewLedger(delivery.Options{Sink: r.sink, OnAck: func(n int) { r.acked.Add(int64(n)) }}),
 		Clock:  v.Source.Clock(), Metrics: metrics.New().Feed(f.Feed, nil, nil), Log: v.options.Log.With("feed", f.Feed),
 	}

@@ -30,6 +30,8 @@ type Outlet struct {
 	Clock                *tableapi.Clock
 	Metrics              metrics.Feed
 	Log                  *slog.Logger
+	// KeepLosses is told of rows that the feed's receipts would pass off as delivered and still there.
+	KeepLosses func(...state.Loss)
 
 	dropped  atomic.Int64
 	throttle when.Throttle
@@ -120,12 +122,13 @@ func (o *Outlet) Send(ctx context.Context, batch delivery.Batch) error {
 // reportOversized sends a gap in place of a record. Its ack settles that record's version.
 func (o *Outlet) reportOversized(ctx context.Context, s Shipment) error {
 	row := s.Rows[0]
-	var batch delivery.Batch
+	times := when.Second(s.timeOf(row).Unix())
+	batch := delivery.Batch{Release: func() { o.KeepLosses(state.Loss{Range: times, Dropped: 1}) }}
 	if s.Remember {
 		batch.Versions = []state.Version{row.Version}
 	}
 	err := o.Report(ctx, batch, delivery.Notice{
-		Type: delivery.GapEvent, Reason: delivery.RecordTooLarge, Times: when.Second(s.timeOf(row).Unix()), RecordID: string(s.Piece.ID(row)),
+		Type: delivery.GapEvent, Reason: delivery.RecordTooLarge, Times: times, RecordID: string(s.Piece.ID(row)),
 		Detail: "the record is over max_record_bytes; raise that, or leave its large column out of fields",
 	})
 	if err == nil {

@@ -44,9 +44,25 @@ func (r *Rechecker) examine(ctx context.Context, s stretches, found *findings) (
 	if err != nil {
 		return false, err
 	}
+	excuseShown(changes, amendments)
 	found.changes = append(found.changes, changes...)
 	found.amendments = append(found.amendments, amendments...)
 	return len(changes) > 0, nil
+}
+
+// excuseShown sets the rows that appeared in a receipt against the fall in its
+// hidden ones. Those were always counted, and are only news to this account.
+func excuseShown(changes []*change, amendments []state.Amendment) {
+	for i := range amendments {
+		a := &amendments[i]
+		for _, c := range changes {
+			if c.Receipt == a.From && a.Hidden < 0 {
+				shown := min(c.appeared, -a.Hidden-a.Shown)
+				c.appeared -= shown
+				a.Shown += shown
+			}
+		}
+	}
 }
 
 // placeHidden works out, by counts, which receipts hold the rows that are hidden
@@ -93,12 +109,7 @@ func (s stretches) isWhollyMissing(missing int) bool { return missing == s.deliv
 // blameHiding takes missing rows for hidden as far as hidden rows have become
 // more, and lie in the same minutes. Rows that were always hidden may lie elsewhere.
 func (r *Rechecker) blameHiding(ctx context.Context, s stretches, changes []*change, rise int) error {
-	var times when.Range
-	for _, c := range changes {
-		if c.missing > 0 {
-			times = times.Union(c.Range)
-		}
-	}
+	times := timesThatLackRows(changes)
 	if times.IsEmpty() || rise <= 0 {
 		return nil
 	}

@@ -19,7 +19,8 @@ type Minute struct {
 	Delivered state.Tally
 	Listed    state.Tally
 	Keys      []reader.Key // the listed rows; good only during the visit
-	// HasKeyless means that a row came without its id or time, so the sums say nothing.
+	// HasKeyless means that a row which may be of this minute came without its id
+	// or time, so the sums say nothing.
 	HasKeyless bool
 }
 
@@ -93,6 +94,7 @@ func (m Minute) keysThatSumTo(sum uint64, rows int, mix func(uint64) uint64) []r
 func List(ctx context.Context, r *reader.Reader, minutes []Minute, mix func(uint64) uint64, visit func(Minute) error) (hidden int, err error) {
 	times := when.Range{From: minutes[0].From, To: minutes[len(minutes)-1].To}
 	current, next := minutes[0], 1
+	isAdrift := false // The last row had no time, so it may be of any minute up to the next row's.
 	visitUpTo := func(second int64) error {
 		for current.To <= second && next <= len(minutes) {
 			if err := visit(current); err != nil {
@@ -101,7 +103,7 @@ func List(ctx context.Context, r *reader.Reader, minutes []Minute, mix func(uint
 			if next < len(minutes) {
 				keys := current.Keys[:0]
 				current = minutes[next]
-				current.Keys = keys
+				current.Keys, current.HasKeyless = keys, isAdrift
 			}
 			next++
 		}
@@ -112,6 +114,7 @@ func List(ctx context.Context, r *reader.Reader, minutes []Minute, mix func(uint
 			if err := visitUpTo(row.At); err != nil {
 				return err
 			}
+			isAdrift = !row.HasTime
 			current.HasKeyless = current.HasKeyless || !row.HasKey()
 			current.Keys = append(current.Keys, reader.KeyOf(p.Page, row))
 			current.Listed.Rows++

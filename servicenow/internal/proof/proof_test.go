@@ -71,11 +71,11 @@ func TestStretchesBreakWhereReceiptsDoAndKeepHiddenRowsWhole(t *testing.T) {
 	expect.Equal(t, "runs", got, []string{"{60 600} in 3 expects 3", "{900 1020} in 2 expects 0"})
 }
 
-func TestLossesOfOneDayAreJoined(t *testing.T) {
+func TestNearLossesOfOneDayAreJoined(t *testing.T) {
 	var losses []state.Loss
-	for _, at := range []int64{10, 500, day + 5} {
+	for _, at := range []int64{10, 500, day - 5, day + 5} {
 		losses = AddLoss(losses, state.Loss{Range: when.Second(at), Vanished: 1})
 		losses = AddLoss(losses, state.Loss{Range: when.Second(at + 1)})
 	}
-	expect.Equal(t, "losses", losses, []state.Loss{{Range: when.Range{From: 10, To: 501}, Vanished: 2}, {Range: when.Second(day + 5), Vanished: 1}})
+	expect.Equal(t, "losses", losses, []state.Loss{{Range: when.Range{From: 10, To: 501}, Vanished: 2}, {Range: when.Second(day - 5), Vanished: 1}, {Range: when.Second(day + 5), Vanished: 1}})
 }

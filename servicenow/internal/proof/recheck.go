@@ -15,7 +15,11 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
-const day = 24 * 60 * 60
+const (
+	day = 24 * 60 * 60
+	// manyPages take spot checks more than a day to get round.
+	manyPages = 24
+)
 
 // Rechecker holds one feed's recent past against its receipts. Set the exported
 // fields before the first call. One goroutine may use it.
@@ -31,6 +35,7 @@ type Rechecker struct {
 	settledTo int64 // where the last one that finished ended
 	spotFrom  int64 // where the next spot check begins
 	spotRows  int   // what spot checks may list
+	spotTurns int   // so far
 	throttle  when.Throttle
 }
 
@@ -38,7 +43,7 @@ type Rechecker struct {
 // appeared in it, and reports each change. After a failure it keeps its place.
 //
 // Counts find rows that were added or deleted. They miss a row that was hidden,
-// or swapped for another, so each recheck also lists one page of ids in turn.
+// or swapped for another, so each recheck also makes a spot check.
 func (r *Rechecker) Recheck(ctx context.Context) error {
 	ctx = tableapi.WithPriority(ctx, tableapi.Recheck)
 	for _, check := range []func(context.Context, []stretches, *findings) error{r.countAll, r.spotCheck} {
@@ -136,6 +141,22 @@ func (r *Rechecker) bisect(ctx context.Context, s stretches, counted int, found 
 	return r.bisect(ctx, newer, max(0, counted-c.Total), found)
 }
 
+// countPart counts from the start of some page onwards. A delete and an insert
+// that cancel out in the whole count show here if they lie on either side of it.
+// The next whole count then finds the other.
+func (r *Rechecker) countPart(ctx context.Context, runs, pages []stretches, found *findings) error {
+	_, share := math.Modf(float64(r.spotTurns/2) * math.Phi) // Its multiples spread evenly.
+	from := pages[int(share*float64(len(pages)))].times().From
+	run := runs[slices.IndexFunc(runs, func(run stretches) bool { return run.times().Contains(from) })]
+	rest := run[slices.IndexFunc(run, func(one stretch) bool { return one.minutes[0].From == from }):]
+	part := rest.first(r.Reader.CountReach(), math.MaxInt)
+	c, err := r.Reader.Count(ctx, part.times())
+	if err != nil || c.Total == reader.Unknown {
+		return err
+	}
+	return r.bisect(ctx, part, c.Total, found)
+}
+
 // spotCheck lists the next page of ids. If that has changed, so may its
 // neighbours have: it goes on both ways, so that one cause makes one event.
 func (r *Rechecker) spotCheck(ctx context.Context, runs []stretches, found *findings) error {
@@ -152,6 +173,10 @@ func (r *Rechecker) spotCheck(ctx context.Context, runs []stretches, found *find
 	}
 	if len(pages) == 0 {
 		return nil
+	}
+	r.spotTurns++
+	if len(pages) > manyPages && r.spotTurns%2 == 0 && r.Reader.CountReach() > 0 {
+		return r.countPart(ctx, runs, pages, found)
 	}
 	turn := max(0, slices.IndexFunc(pages, func(page stretches) bool { return page.times().To > r.spotFrom }))
 	if r.spotFrom == 0 { // So that single runs do not all list the same page.

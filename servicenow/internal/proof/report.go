@@ -23,6 +23,11 @@ type findings struct {
 // so that a change is reported once and never lost.
 func (r *Rechecker) report(ctx context.Context, runs []stretches, found *findings) error {
 	slices.SortFunc(found.changes, func(a, b *change) int { return cmp.Compare(a.From, b.From) })
+	if lacking := timesThatLackRows(found.changes); !lacking.IsEmpty() {
+		if err := r.Reader.ConfirmZone(ctx, lacking); err != nil {
+			return err
+		}
+	}
 	purgedTo, err := r.findPurge(ctx, runs, found.changes)
 	if err != nil {
 		return err
@@ -68,16 +73,26 @@ func (r *Rechecker) report(ctx context.Context, runs []stretches, found *finding
 	return r.Store.Flush()
 }
 
-// AddLoss adds a loss to those before it, and joins it to the last if both lie in one day.
+func timesThatLackRows(changes []*change) (times when.Range) {
+	for _, c := range changes {
+		if c.missing > 0 {
+			times = times.Union(c.Range)
+		}
+	}
+	return times
+}
+
+// AddLoss adds a loss to those before it, and joins it to the last if that is near and of the same day.
 func AddLoss(losses []state.Loss, loss state.Loss) []state.Loss {
+	const near = 60 * 60
 	last := len(losses) - 1
 	switch {
-	case loss.Vanished+loss.Hidden == 0:
+	case loss.IsNone():
 		return losses
-	case last < 0 || losses[last].From/day != loss.From/day:
+	case last < 0 || losses[last].From/day != loss.From/day || loss.From-losses[last].To > near:
 		return append(losses, loss)
 	}
-	losses[last] = state.Loss{Range: losses[last].Union(loss.Range), Vanished: losses[last].Vanished + loss.Vanished, Hidden: losses[last].Hidden + loss.Hidden}
+	losses[last] = losses[last].Join(loss)
 	return losses
 }
 

@@ -82,10 +82,11 @@ func (r *Reader) CountsAreWhole(ctx context.Context) (bool, error) {
 }
 
 // HasRowsBefore reports whether the table has any row older than a second,
-// whatever the filter. Of a rotated table it asks about the day before only.
+// whatever the filter. Of the busy rotated tables, which have rows on every day,
+// it asks about the day before only.
 func (r *Reader) HasRowsBefore(ctx context.Context, second int64) (bool, error) {
 	before := when.Range{From: 0, To: second}
-	if table.MayRotate(r.spec.Table) {
+	if table.Retention(r.spec.Table) > 0 {
 		before.From = second - day
 	}
 	s, err := r.Sample(ctx, Question{Query: r.within(before), Columns: []string{r.spec.IDField}, Limit: 10, NoCount: true})

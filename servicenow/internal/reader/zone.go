@@ -106,6 +106,19 @@ func (r *Reader) proveUTC(ctx context.Context, witness Key) error {
 	return r.misread(fmt.Sprintf("a row of %s was not found by its own time", query.Stamp(witness.At)))
 }
 
+// ConfirmZone proves anew, on a row near some time if there is one, that dates are
+// read as UTC. In another zone, rows that are there would seem to have vanished.
+func (r *Reader) ConfirmZone(ctx context.Context, near when.Range) error {
+	witness, isVacant, err := r.FindWitnessNear(ctx, near, false)
+	if witness == nil && !isVacant && err == nil {
+		witness, err = r.FindWitness(ctx)
+	}
+	if witness == nil {
+		return err
+	}
+	return r.ProveUTC(ctx, *witness)
+}
+
 // ZoneProofLife is within the default late window, so that a feed loses nothing
 // if someone changes the account's zone while it runs.
 const ZoneProofLife = 30 * time.Minute

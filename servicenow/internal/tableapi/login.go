@@ -72,7 +72,7 @@ type login struct {
 	token    token
 	worked   bool // some login has succeeded
 	failures int
-	refusal  error // the last failed login
+	refusal  error // the last failed login of this client's own, unless one has worked since
 }
 
 func newLogin(o LoginOptions) *login {
@@ -119,7 +119,7 @@ func setHeaders(request *http.Request, headers map[string]string) {
 // error that stops the adapter once it would be unsafe to try again.
 func (c *Client) mayTryLogin(ctx context.Context) error {
 	l := c.login
-	if failures, _ := l.failed(); failures > 0 && l.reread != nil {
+	if _, refusal := l.failed(); refusal != nil && l.reread != nil {
 		if err := c.rereadCredentials(ctx); err != nil {
 			return err
 		}
@@ -163,6 +163,7 @@ func (c *Client) LoginRefused() bool {
 }
 
 // CountFailedLogin counts a login that failed in another client, but leaves one try.
+// It is no reason to read the credentials again: those may be the very ones that failed.
 func (c *Client) CountFailedLogin() {
 	l := c.login
 	l.mu.Lock()
@@ -181,7 +182,7 @@ func (c *Client) judgeLogin(accessToken string, err error) {
 	isCurrentToken := accessToken == l.token.access
 	f, _ := errors.AsType[*Failure](err)
 	if err == nil || Is(err, Forbidden, NoTable, Unpaged, Cancelled, Oversized) && f.Status != 0 {
-		l.failures, l.worked = 0, true
+		l.failures, l.refusal, l.worked = 0, nil, true
 		l.token.worked = l.token.worked || isCurrentToken
 		c.gate.trust(true)
 	}

@@ -125,8 +125,8 @@ func keyedRows(p reader.Piece) (rows []record.Row, keys []string) {
 }
 
 // takeIn holds a piece of records against what is remembered, ships the changes,
-// and releases the page. countIsRight says that the instance's count has not shown any new row.
-func (w *Watch) takeIn(ctx context.Context, p reader.Piece, countIsRight bool) error {
+// and releases the page.
+func (w *Watch) takeIn(ctx context.Context, p reader.Piece) error {
 	if p.Oversized && len(p.Rows) > 0 {
 		w.tooLarge[keyOf(string(p.ID(p.Rows[0])))] = true
 		return w.Outlet.Ship(ctx, outlet.Shipment{Piece: p, Rows: p.Rows, Time: w.Source.Clock().Now()})
@@ -138,6 +138,7 @@ func (w *Watch) takeIn(ctx context.Context, p reader.Piece, countIsRight bool) e
 		return err
 	}
 	var c commit
+	shown := shownRows{w, map[buckets]bool{}}
 	for i, old := range memories {
 		raw := p.Record(rows[i])
 		own, row := timesOf(raw), w.Redactor.Redact(raw)
@@ -152,8 +153,14 @@ func (w *Watch) takeIn(ctx context.Context, p reader.Piece, countIsRight bool) e
 		case !w.saved.Learned:
 			found = w.changeWhileLearning(own, old)
 		case old == nil:
-			wasHidden := countIsRight && w.surplusIn(w.listedTogether(bucketOf(keys[i]))) > 0
-			found = change{kind: added, isBackdated: !wasHidden && !w.accountsForAdding(own)}
+			found = change{kind: added, isBackdated: !w.accountsForAdding(own)}
+			if found.isBackdated {
+				wasHidden, err := shown.mayInclude(ctx, keys[i])
+				if err != nil {
+					return err
+				}
+				found.isBackdated = !wasHidden
+			}
 		case previous != nil:
 			found = change{kind: changed, previous: previous, isBackdated: !w.accountsForChange(own, old)}
 		}
@@ -200,10 +207,10 @@ func (w *Watch) accountsForAdding(own times) bool {
 }
 
 // accountsForChange reports whether a row's times explain that it has changed.
-// One that has no time of update claims nothing.
+// One that has no time of update claims nothing, unless that was wiped.
 func (w *Watch) accountsForChange(own times, old *memory) bool {
 	if own.updated == 0 {
-		return true
+		return !own.isBlanked || !stampHasTime(old.stamp)
 	}
 	return own.stamp != old.stamp && (old.isHidden || w.isFresh(own.updated))
 }

@@ -88,7 +88,7 @@ func (w *Watch) compareBuckets(ctx context.Context, b buckets) error {
 		if err := w.noteListed(listed, p, b); err != nil {
 			return err
 		}
-		return w.takeIn(ctx, p, true)
+		return w.takeIn(ctx, p)
 	})
 	if err != nil || !w.saved.Learned {
 		return err

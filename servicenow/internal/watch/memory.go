@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tinylib/msgp/msgp"
@@ -44,24 +45,31 @@ func decodeMemory(b []byte) *memory {
 type times struct {
 	created, updated int64
 	stamp            string
+	isBlanked        bool // it has the column for the time of update, and no time in it
 }
 
 func timesOf(row []byte) times {
 	var created, updated, count string
+	hasUpdated := false
 	for name, value := range record.Columns(row) {
 		switch string(name) {
 		case table.CreatedOn:
 			created = string(record.Text(value))
 		case table.UpdatedOn:
-			updated = string(record.Text(value))
+			updated, hasUpdated = string(record.Text(value)), true
 		case table.ModCount:
 			count = string(record.Text(value))
 		}
 	}
-	return times{parseTime(created), parseTime(updated), stampOf(updated, count)}
+	return times{
+		created: parseTime(created), updated: parseTime(updated), stamp: stampOf(updated, count),
+		isBlanked: hasUpdated && parseTime(updated) == 0,
+	}
 }
 
 func stampOf(updatedOn, modCount string) string { return updatedOn + " " + modCount }
+
+func stampHasTime(stamp string) bool { return !strings.HasPrefix(stamp, " ") }
 
 func parseTime(text string) int64 {
 	at, err := time.Parse(time.DateTime, text)

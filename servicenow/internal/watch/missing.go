@@ -28,14 +28,7 @@ const (
 // buckets lacks, in which the instance counted some hidden rows.
 func (w *Watch) takeInMissing(ctx context.Context, b buckets, listed keySet, hidden int) error {
 	for from := bucketStarts[b.from]; ; {
-		var keys []string
-		err := w.Store.EachWatchedID(w.Key, from, func(key string) bool {
-			isInside := b.contains(bucketOf(key))
-			if isInside && !listed.has(key) {
-				keys = append(keys, key)
-			}
-			return isInside && len(keys) < missingAtOnce
-		})
+		keys, err := w.unlisted(b, from, listed)
 		if err != nil || len(keys) == 0 {
 			return err
 		}
@@ -44,6 +37,18 @@ func (w *Watch) takeInMissing(ctx context.Context, b buckets, listed keySet, hid
 		}
 		from = keys[len(keys)-1] + "\x00"
 	}
+}
+
+// unlisted returns the next remembered keys of some buckets that a listing lacks.
+func (w *Watch) unlisted(b buckets, from string, listed keySet) (keys []string, err error) {
+	err = w.Store.EachWatchedID(w.Key, from, func(key string) bool {
+		isInside := b.contains(bucketOf(key))
+		if isInside && !listed.has(key) {
+			keys = append(keys, key)
+		}
+		return isInside && len(keys) < missingAtOnce
+	})
+	return keys, err
 }
 
 // judgeMissing asks for each row by its id. It is removed only if the count agrees.

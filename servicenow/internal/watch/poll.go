@@ -130,7 +130,7 @@ func (w *Watch) fetchDiffering(ctx context.Context, stamps map[string]string) er
 	}
 	read := func(condition string) error {
 		_, err := w.byID.Read(ctx, reader.Selection{Condition: condition}, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
-			return w.takeIn(ctx, p, false)
+			return w.takeIn(ctx, p)
 		})
 		return err
 	}

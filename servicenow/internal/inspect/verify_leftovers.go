@@ -1,0 +1,115 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+)
+
+// judgeRest tells of the stored records that the feed's query did not find whether
+// their rows are gone, hidden, or only elsewhere: out of the filter, or on a time
+// of update, at a later time.
+func (e *storedEvents) judgeRest(ctx context.Context, stored storedRows, f *Feed, part when.Range, found *comparison) error {
+	spec, times := verifiedSpec(f), part
+	spec.Filter = query.Filter{}
+	movesInTime := table.IsUpdateTime(f.TimeField)
+	if movesInTime {
+		spec.TimeField, times = "", reader.WholeTable
+	}
+	anywhere := e.source.Reader(spec)
+	mayBeElsewhere := movesInTime || f.Filter.String() != ""
+
+	isThere := map[string]bool{}
+	if mayBeElsewhere {
+		err := anywhere.InBatches(stored.askable(isThere), func(_ []reader.Key, condition string) error {
+			selection := reader.Selection{Condition: condition, Keys: movesInTime}
+			_, err := anywhere.Read(ctx, selection, reader.Whole(times), func(p reader.Piece) error {
+				defer p.Release()
+				for _, row := range p.Rows {
+					id := string(p.ID(row))
+					isThere[id] = true
+					if !movesInTime && stored[placedID{row.At, id}] != nil { // An alteration may be what took it out of the filter.
+						e.take(stored, f, p, row, found)
+					}
+				}
+				return nil
+			})
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+
+	isHidden := map[string]bool{}
+	if mayBeElsewhere || found.Hidden > 0 {
+		err := anywhere.InBatches(stored.askable(isThere), func(batch []reader.Key, _ string) error {
+			return findCounted(ctx, anywhere, times, batch, isHidden)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for _, key := range stored.keys() {
+		switch {
+		case movesInTime && isThere[key.ID]:
+		case isHidden[key.ID]:
+			found.nowHidden++
+			found.IDs.Hidden = withNames(found.IDs.Hidden, key.ID)
+		case mayBeElsewhere && !query.IsSafe(key.ID):
+			found.unknown(when.Second(key.At), "a row is no longer in the feed, and its id cannot go in a query to find out why")
+		default:
+			found.Vanished++
+			found.IDs.Vanished = withNames(found.IDs.Vanished, key.ID)
+		}
+	}
+	found.Hidden = max(found.Hidden, found.nowHidden)
+	return nil
+}
+
+// keys returns one key for each id, in order of time.
+func (s storedRows) keys() (keys []reader.Key) {
+	for key := range s {
+		keys = append(keys, reader.Key{Version: state.Version{At: key.at}, ID: key.id})
+	}
+	slices.SortFunc(keys, func(a, b reader.Key) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.ID, b.ID)) })
+	isTaken := map[string]bool{}
+	return slices.DeleteFunc(keys, func(key reader.Key) bool {
+		isRepeat := isTaken[key.ID]
+		isTaken[key.ID] = true
+		return isRepeat
+	})
+}
+
+// askable returns the keys that can go in a query, and have not been found.
+func (s storedRows) askable(isThere map[string]bool) []reader.Key {
+	return slices.DeleteFunc(s.keys(), func(key reader.Key) bool { return isThere[key.ID] || !query.IsSafe(key.ID) })
+}
+
+// findCounted marks the rows that the instance still counts. Where a count leaves that open, it asks in halves.
+func findCounted(ctx context.Context, r *reader.Reader, times when.Range, batch []reader.Key, isCounted map[string]bool) error {
+	var ids []string
+	for _, key := range batch {
+		ids = append(ids, key.ID)
+	}
+	counted, err := r.CountWhere(ctx, times, query.In(r.Spec().IDField, ids))
+	if err != nil || counted.Total <= 0 {
+		return err
+	}
+	if counted.Total >= len(batch) {
+		for _, id := range ids {
+			isCounted[id] = true
+		}
+		return nil
+	}
+	if err := findCounted(ctx, r, times, batch[:len(batch)/2], isCounted); err != nil {
+		return err
+	}
+	return findCounted(ctx, r, times, batch[len(batch)/2:], isCounted)
+}
