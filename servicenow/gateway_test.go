@@ -90,3 +90,23 @@ func TestProxyThatRefusesTheLoginStopsTheAdapterAfterThreeTries(t *testing.T) {
 		}
 	}
 }
+
+func TestLateRowsShipHoweverAGatewayRefusesALongURL(t *testing.T) {
+	for _, status := range []int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusBadGateway} {
+		inWorld(t, func(w *world) {
+			w.config.BaseURL = memnet.Serve(w, http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+				if len(r.URL.RawQuery) > 2048 {
+					rw.WriteHeader(status)
+					return
+				}
+				w.now.ServeHTTP(rw, r)
+			}))
+			early := w.audit(100, 10*time.Minute, time.Second)
+			w.start()
+			w.pass(5 * time.Minute)
+			late := w.audit(80, 2*time.Minute, 0)
+			w.pass(3 * time.Minute)
+			w.expect("sys_audit", early, late)
+		})
+	}
+}

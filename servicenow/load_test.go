@@ -26,10 +26,9 @@ func busiestHour(requests []sim.Request) (most int) {
 	return most
 }
 
-// Some table has a recent row, by which to prove the time zone. Without one, a poll of a rotated table takes two requests.
 func TestIdlePresetMakesAtMost720RequestsAnHour(t *testing.T) {
 	for _, name := range []string{"security", "security_full"} {
-		for tables, ages := range map[string][]time.Duration{"old rows": {8 * when.Day, 3 * time.Hour}, "rows just now": {time.Minute}} {
+		for tables, ages := range map[string][]time.Duration{"old rows": {8 * when.Day, 3 * time.Hour}, "rows just now": {time.Minute}, "no recent row": {8 * when.Day}} {
 			t.Run(name+"/"+tables, func(t *testing.T) {
 				inWorld(t, func(w *world) {
 					w.config.Preset, w.config.StateDir = name, w.TempDir()

@@ -2,6 +2,7 @@ package servicenow
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -91,6 +92,62 @@ func TestViewIsCollectedWholeOrTheRunSaysWhyNot(t *testing.T) {
 					})
 				})
 			}
+		}
+	}
+}
+
+func TestViewThatChangesOrLacksHeadersLosesNoRow(t *testing.T) {
+	for name, change := range map[string]func(w *world, o *sim.Options){
+		"no Link":  func(_ *world, o *sim.Options) { o.NoLink = true },
+		"no count": func(_ *world, o *sim.Options) { o.NoTotalCount = true },
+		"deletes": func(w *world, o *sim.Options) {
+			o.Fault = func(sim.Request) sim.Fault {
+				w.now.Delete("incident_sla", w.now.Rows("incident_sla")[0]["sys_id"])
+				return nil
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				w.config.Once, w.config.Earliest, w.config.Feeds = true, "-1h", []Feed{{Table: "incident_sla", Snapshot: true, PageSize: 50}}
+				for i := range 360 {
+					w.now.Insert("incident_sla", w.now.Now(), sim.Row{"sys_id": sim.ViewID(i)})
+				}
+				w.now.Configure(func(o *sim.Options) { o.Views["incident_sla"] = sim.View{Shuffled: true} })
+				w.now.Configure(func(o *sim.Options) { change(w, o) })
+				runToEnd(w)
+				for _, row := range w.now.Rows("incident_sla") {
+					expect.Equal(w, "shipped", slices.ContainsFunc(w.events("incident_sla"), isOneOf(row)), true)
+				}
+			})
+		})
+	}
+}
+
+func TestHiddenRowsThatFillACappedPageDoNotEndTheRange(t *testing.T) {
+	for name, change := range map[string]func(*sim.Options){
+		"no Link":                   func(o *sim.Options) { o.NoLink = true },
+		"the count covers the page": func(o *sim.Options) { o.CountCoversPage = true },
+	} {
+		for _, isSnapshot := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, ", snapshot=", isSnapshot), func(t *testing.T) {
+				inWorld(t, func(w *world) {
+					w.config.Once, w.config.Earliest, w.config.Feeds = true, "-1h", []Feed{{Table: "u_log", Snapshot: isSnapshot}}
+					w.now.Configure(change)
+					w.now.Configure(func(o *sim.Options) { o.MaxLimit = 500 })
+					var visible []sim.Row
+					for i := range 1400 {
+						at, row := w.now.Now().Add(-10*time.Minute+time.Duration(i/100)*time.Second), sim.Row{"sys_id": fmt.Sprintf("%032x", i+1)}
+						if i < 100 || i >= 1300 {
+							visible = append(visible, w.now.Insert("u_log", at, row))
+						} else {
+							w.now.InsertHidden("u_log", at, row)
+						}
+					}
+					runToEnd(w)
+					w.expect("u_log", visible)
+				})
+			})
 		}
 	}
 }

@@ -170,6 +170,7 @@ func TestRowsThatACLsKeepHidingCostARecheckFewRequests(t *testing.T) {
 			for _, r := range w.takeRequests() {
 				if r.Counts() && r.Params.Get("sysparm_limit") == "1" && strings.Contains(r.Params.Get("sysparm_query"), ">=1999-12-") {
 					wide++
+					w.Log(hour, r.Params.Get("sysparm_query"))
 				}
 			}
 			if hour > 2 && wide > 2 {

@@ -12,8 +12,14 @@ import (
 
 // misbehaviours are ways in which a large instance misbehaves, and none of which may cost a row or hold one up for long.
 var misbehaviours = map[string]func(*sim.Options){
-	"wide counts fail":        func(o *sim.Options) { o.Quota = sim.Quota{Width: 20 * time.Minute, CountsOnly: true} },
-	"wide ranges fail":        func(o *sim.Options) { o.Quota = sim.Quota{Width: 10 * time.Minute, Failure: sim.CancelledValidJSON} },
+	"wide counts fail": func(o *sim.Options) { o.Quota = sim.Quota{Width: 20 * time.Minute, CountsOnly: true} },
+	"wide ranges fail": func(o *sim.Options) { o.Quota = sim.Quota{Width: 10 * time.Minute, Failure: sim.CancelledValidJSON} },
+	"a gateway gives up": func(o *sim.Options) {
+		o.Quota = sim.Quota{Width: 20 * time.Minute, CountsOnly: true, Failure: sim.Status(502)}
+	},
+	"counts end in nothing": func(o *sim.Options) {
+		o.Quota = sim.Quota{Width: 20 * time.Minute, CountsOnly: true, Failure: sim.EmptyBody}
+	},
 	"many rows fail":          func(o *sim.Options) { o.Quota = sim.Quota{Rows: 40, Failure: sim.Status(504)} },
 	"one Date ahead":          func(o *sim.Options) { o.DateOffset = sim.DateOnce(when.Day) },
 	"one Date behind":         func(o *sim.Options) { o.DateOffset = sim.DateOnce(-when.Day) },

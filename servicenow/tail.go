@@ -106,7 +106,8 @@ func (t *tail) poll(ctx context.Context, mayLookBack bool) (pollResult, error) {
 func (t *tail) readAndLookBack(ctx context.Context, times pollTimes, wasQuiet, mayLookBack bool) error {
 	t.sweep.beginIfDue(t, times)
 	var counted *census
-	if toCount := t.firstCount(times); wasQuiet && mayLookBack && !toCount.IsEmpty() {
+	toCount := t.firstCount(times)
+	if wasQuiet && mayLookBack && !toCount.IsEmpty() {
 		c, err := t.reader.Count(ctx, toCount)
 		switch {
 		case tableapi.TooHeavy(err):
@@ -120,10 +121,11 @@ func (t *tail) readAndLookBack(ctx context.Context, times pollTimes, wasQuiet, m
 
 	isComplete := true
 	if counted != nil && (counted.Total == 0 || counted.Newest != nil && counted.Newest.At < t.at.Head) {
-		t.moveTo(times.end, 0, 0)
+		t.moveTo(times.end, stays, stays)
 	} else {
 		var err error
-		if isComplete, err = t.advance(ctx, times); err != nil {
+		isComplete, err = t.advance(ctx, times)
+		if err != nil {
 			return err
 		}
 	}
@@ -180,7 +182,7 @@ func (t *tail) advance(ctx context.Context, times pollTimes) (isComplete bool, e
 		}
 		t.readPastLag = extend(t.readPastLag, when.Range{From: p.From, To: min(p.To, times.edge)}, t.at.Checkpoint)
 		t.readPastWindow = extend(t.readPastWindow, when.Range{From: p.From, To: min(p.To, horizon)}, t.at.Floor)
-		t.moveTo(p.To, 0, 0)
+		t.moveTo(p.To, stays, stays)
 		t.forgetBehindFloor()
 		t.result.madeProgress = true
 		return nil
@@ -242,8 +244,11 @@ func (t *tail) ship(ctx context.Context, p reader.Piece) ([]record.Row, error) {
 	return t.fresh, nil
 }
 
+// stays is lower than any mark, for one that moveTo is to leave alone.
+const stays = 0
+
 // moveTo raises the marks, each at most to the one ahead of it. A mark that is
-// given a lower time, such as 0, stays, unless it can jump over what was read.
+// given a lower time stays, unless it can jump over what was read.
 func (t *tail) moveTo(head, checkpoint, floor int64) {
 	at := &t.at
 	at.Head = max(at.Head, head)

@@ -92,7 +92,7 @@ func (l lookBack) run(ctx context.Context, isCaughtUp bool) error {
 	if err := l.countBackwards(ctx, lagWindow, lagFrom); err != nil {
 		return err
 	}
-	l.moveTo(0, l.times.edge, 0)
+	l.moveTo(stays, l.times.edge, stays)
 	if !l.sweep.isOwed {
 		return nil
 	}
@@ -111,7 +111,7 @@ func (l lookBack) raiseFloor(ctx context.Context) error {
 		if passed.IsEmpty() {
 			return nil
 		}
-		raise := func(to int64) { l.moveTo(0, 0, to) }
+		raise := func(to int64) { l.moveTo(stays, stays, to) }
 		if l.isKnownEmpty(passed) {
 			raise(passed.To)
 		} else if err := l.list(ctx, listing{Range: passed, raise: raise}); err != nil {
@@ -128,7 +128,7 @@ func (l lookBack) raiseCheckpoint(ctx context.Context) error {
 		if l.seen.expect(passed) == 0 && !l.mayLoseRows(passed) || l.isKnownEmpty(passed) {
 			return nil
 		}
-		if err := l.list(ctx, listing{Range: passed, raise: func(to int64) { l.moveTo(0, to, 0) }}); err != nil {
+		if err := l.list(ctx, listing{Range: passed, raise: func(to int64) { l.moveTo(stays, to, stays) }}); err != nil {
 			return err
 		}
 	}

@@ -32,8 +32,11 @@ func (t *tail) prepare(ctx context.Context) (times pollTimes, isVacant bool, err
 	// With nothing to read or count, no other request would show the clock being set right.
 	isIdle := now < t.at.Head && t.at.Checkpoint == t.at.Head
 	var witness *reader.Key
-	if isIdle || isProbing && now >= p.nextSample {
-		if witness, err = t.findWitness(ctx); err != nil && !t.mayGoOnAfter(err) {
+	// A feed that was vacant looks for a witness of its own at each poll, and needs a sample only for its columns.
+	wantsSample := now >= p.nextSample && (!p.wasVacant || !p.hasSoundColumns)
+	if isIdle || isProbing && wantsSample {
+		witness, err = t.findWitness(ctx)
+		if err != nil && !t.mayGoOnAfter(err) {
 			return times, false, err
 		}
 	}
@@ -48,7 +51,8 @@ func (t *tail) prepare(ctx context.Context) (times pollTimes, isVacant bool, err
 	t.followClockBack()
 	times = t.pollTimes()
 	if isProbing {
-		if isVacant, err = t.proveZone(ctx, witness, times); err != nil && !t.mayGoOnAfter(err) {
+		isVacant, err = t.proveZone(ctx, witness, times)
+		if err != nil && !t.mayGoOnAfter(err) {
 			return times, false, err
 		}
 	}

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -105,13 +106,16 @@ func encodeStruct(v reflect.Value) (*yaml.Node, error) {
 	return node, nil
 }
 
+// bareBase64 matches a key that was pasted without the lines around it.
+var bareBase64 = regexp.MustCompile(`^[A-Za-z0-9+/= ]{64,}$`)
+
 // printable returns a piece of text without the secrets that it may hold.
 func printable(v reflect.Value, secretTag string) string {
 	if IsReference(v.String()) { // It names a secret, and is none.
 		return v.String()
 	}
 	text := fmt.Sprint(v.Interface())
-	isPEM := strings.Contains(text, "-----") || strings.Contains(text, "\n")
+	isPEM := strings.Contains(text, "-----") || strings.Contains(text, "\n") || bareBase64.MatchString(text)
 	switch {
 	case text == "", secretTag == "", secretTag == "pem" && !isPEM:
 		return text

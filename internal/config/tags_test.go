@@ -47,6 +47,7 @@ func TestTagsMaskSecretsAtAnyDepth(t *testing.T) {
 		"address: jane:hun://ter2@host":                 "address=********@host",
 		"address: 'wss://host/?token=hunter2'":          "address=wss://host/?********",
 		"address: 'http://jane:hun?ter2@host'":          "address=http://********",
+		"key: " + strings.Repeat("MC4C", 16):            "key=********",
 		"key: /etc/key.pem":                             "key=/etc/key.pem",
 		"key: '-----BEGIN KEY----- hunter2'":            "key=********",
 		"headers: {B: hunter2, A: 'env://GATE'}":        "headers.A=env://GATE headers.B=********",

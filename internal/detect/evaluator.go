@@ -101,7 +101,10 @@ func (e *Evaluator) run(findings []Finding, rules []*Rule, next occurrence, dept
 			if rule.matches(next.subject) {
 				findings = e.respond(findings, rule, next, depth)
 			}
-		} else if reported, complete := e.sequences[rule].advance(rule, next); complete {
+			continue
+		}
+		reported, complete := e.sequences[rule].advance(rule, next)
+		if complete {
 			findings = e.respond(findings, rule, reported, depth)
 		}
 	}

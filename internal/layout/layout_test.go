@@ -71,6 +71,8 @@ func objection(file, imported string) string {
 	switch {
 	case imported == from, isTestAid && (isTest || isDemo):
 		return ""
+	case from == "internal/sim/story" && (isTestAid || imported == "internal/detect"): // It plays on the simulators, and runs the rules.
+		return ""
 	case strings.HasPrefix(from, "internal/sim/") && imported != "internal/network":
 		return "a simulator that shared the adapter's code would share its mistakes"
 	case isTestAid:

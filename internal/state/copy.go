@@ -11,7 +11,8 @@ import (
 // holds it. Close removes the copy.
 func OpenCopy(path string) (s *Store, err error) {
 	for range 5 { // The checksums tell when a save has torn the copy.
-		if s, err = openCopyOnce(path); !errors.Is(err, ErrUnusable) {
+		s, err = openCopyOnce(path)
+		if !errors.Is(err, ErrUnusable) {
 			break
 		}
 	}

@@ -40,6 +40,7 @@ func outletTo(sink *textSink, store *state.Store) *Outlet {
 	return &Outlet{
 		Adapter: "test", Feed: "users", Table: "sys_user", Clock: &tableapi.Clock{}, Log: slog.New(slog.DiscardHandler),
 		Ledger: delivery.NewLedger(delivery.Options{Sink: sink, Store: store}), Metrics: metrics.New().Feed("users", nil, nil),
+		KeepLosses: func(...state.Loss) {},
 	}
 }
 

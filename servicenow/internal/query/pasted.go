@@ -16,7 +16,7 @@ var (
 	// encodedOperator matches a first condition whose operator is percent-encoded.
 	encodedOperator = regexp.MustCompile(`(?i)^[a-z0-9_.]+%(3D|21|3C|3E)`)
 
-	furtherParameter = regexp.MustCompile(`&[a-z][a-z0-9_.]*(=|!=|[<>]|IN|LIKE|STARTSWITH)`)
+	furtherParameter = regexp.MustCompile(`&(amp;)?[a-z][a-z0-9_.]*(=|!=|[<>]|NOT |[A-Z]{2,})`)
 	encodedSign      = regexp.MustCompile(`(?i)%(5E|3D|2C|20|21|3C|3E|3A|40)`)
 	addressColumn    = regexp.MustCompile(`^[a-z0-9_.]*(url|uri)[=!<>A-Z]`)
 )
@@ -31,6 +31,9 @@ func fromURL(text string) string {
 	decoded, err := url.QueryUnescape(encoded)
 	if err != nil || strings.ContainsAny(decoded, "\r\n\x00") {
 		return encoded
+	}
+	if lead == "" && queryParameter.MatchString(decoded) { // The whole URL was encoded, as in a link to a list.
+		return fromURL(decoded)
 	}
 	return decoded
 }

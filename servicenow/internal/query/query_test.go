@@ -54,6 +54,7 @@ func TestNarrowingBindsEveryBranchOfBoth(t *testing.T) {
 func TestQueryIsTakenOutOfAURL(t *testing.T) {
 	for _, text := range []string{
 		"sysparm_query=a=1^b=x y",
+		"sysparm_query%3Da%253D1%255Eb%253Dx%2520y",
 		"?sysparm_query=a=1^b=x+y&sysparm_limit=5",
 		"https://example.test/api/now/table/t?sysparm_limit=1&sysparm_query=a%3D1%5Eb%3Dx%20y&sysparm_fields=a",
 		"incident_list.do?sysparm_query=a=1%5Eb=x%20y",
@@ -67,7 +68,7 @@ func TestQueryIsTakenOutOfAURL(t *testing.T) {
 
 func TestMarksOfAURLThatCouldBeAValueAreLeftAndDoubted(t *testing.T) {
 	for text, doubts := range map[string]int{
-		"nameINa,b&sysparm_limit=100": 1, "a=1&b=2": 1, "a=1%5EORb=2": 1, "a=John%20Doe": 1,
+		"nameINa,b&sysparm_limit=100": 1, "a=1&b=2": 1, "a=1&amp;b=2": 1, "a=1&bISNOTEMPTY": 1, "a=1%5EORb=2": 1, "a=John%20Doe": 1,
 		"dept=R&D^cutLIKE50% off": 0, "urlLIKE?sysparm_query=a%3D1&b=2": 0,
 	} {
 		if f := mustParse(t, text); f.String() != text || len(f.Pasted()) != doubts {

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"context"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -11,7 +12,11 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
-const mostIDsPerURL = 100
+const (
+	mostIDsPerURL = 100
+	// fewIDs fit any gateway. Failures that may be chance shrink a batch no further.
+	fewIDs = 12
+)
 
 // Fetch reads the records of some keys, which are in order of time: by id where
 // the ids can go in a query, and then, for those that are still wanted, by their
@@ -51,15 +56,27 @@ func (r *Reader) InBatches(keys []Key, ask func(batch []Key, condition string) e
 		}
 		err := ask(keys[:len(ids)], query.In(r.spec.IDField, ids))
 		switch {
+		case err == nil:
+			keys = keys[len(ids):]
 		case tableapi.Is(err, tableapi.TooLong):
 			r.idsPerURL.Store(int64(len(ids) / 2))
-		case err != nil:
-			return err
+		case len(ids) > fewIDs && mayMeanTooLong(err):
+			if err := ask(keys[:1], query.In(r.spec.IDField, ids[:1])); err != nil {
+				return err // So the length was not the cause.
+			}
+			keys = keys[1:]
+			r.idsPerURL.Store(int64(len(ids) / 2))
 		default:
-			keys = keys[len(ids):]
+			return err
 		}
 	}
 	return nil
+}
+
+// mayMeanTooLong reports whether a failure is one with which some gateways refuse a long URL.
+func mayMeanTooLong(err error) bool {
+	statuses := []int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusRequestEntityTooLarge, http.StatusBadGateway}
+	return !tableapi.TooHeavy(err) && slices.Contains(statuses, tableapi.FailureIn(err).Status)
 }
 
 func (r *Reader) idsThatFit(keys []Key) (ids []string) {

@@ -123,6 +123,12 @@ func (r *Reader) findFirstRow(ctx context.Context, s Slice, sel Selection) (Piec
 		return Piece{}, err
 	}
 
+	coversHiddenRows, err := r.countsOnlyHiddenRows(ctx, page, s)
+	if err != nil {
+		page.Release()
+		return Piece{}, err
+	}
+
 	silence := Piece{Page: page, Range: when.Range{From: s.From, To: s.From}}
 	rest := s
 	rest.likelyEmpty = false
@@ -130,6 +136,9 @@ func (r *Reader) findFirstRow(ctx context.Context, s Slice, sel Selection) (Piec
 	case len(page.Rows) > 0 && page.Rows[0].At > s.From:
 		silence.To = page.Rows[0].At
 		silence.Rest = Whole(when.Range{From: silence.To, To: s.To})
+	case coversHiddenRows:
+		rest.offset, rest.likelyEmpty = s.offset+page.Total, true
+		silence.Rest = []Slice{rest}
 	case r.believedTotal(page) == 0, s.likelyEmpty && len(page.Rows) == 0 && max(page.Total, page.Received) < widestPage:
 		silence.To = s.To
 	default:
@@ -137,6 +146,16 @@ func (r *Reader) findFirstRow(ctx context.Context, s Slice, sel Selection) (Piec
 	}
 	page.Rows, page.Total = page.Rows[:0], 0
 	return silence, nil
+}
+
+// countsOnlyHiddenRows reports whether a page that shows no row has a count of
+// its own rows. The instance may have capped that page, so more may follow it.
+func (r *Reader) countsOnlyHiddenRows(ctx context.Context, page *tableapi.Page, s Slice) (bool, error) {
+	if !s.likelyEmpty || len(page.Rows) > 0 || page.Total <= 0 {
+		return false, nil
+	}
+	areWhole, err := r.CountsAreWhole(ctx)
+	return !areWhole, err
 }
 
 // nameRecord names the record that the instance cannot serve even on its own, if

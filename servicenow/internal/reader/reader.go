@@ -72,10 +72,11 @@ type Reader struct {
 	records    *tableapi.View // whole records
 	keys       *tableapi.View // just enough to tell their versions
 
-	noLink      atomic.Bool
-	hasKeys     atomic.Bool  // some row has had the time and id columns
-	idsPerURL   atomic.Int64 // lowered when the instance finds a URL too long
-	longestPage atomic.Int64 // the most rows, hidden ones included, that one answer is known to have covered
+	noLink         atomic.Bool
+	hasKeys        atomic.Bool  // some row has had the time and id columns
+	idsPerURL      atomic.Int64 // lowered when the instance finds a URL too long
+	widestSearchAt atomic.Int64 // when a vacant range was last searched in every zone
+	longestPage    atomic.Int64 // the most rows, hidden ones included, that one answer is known to have covered
 }
 
 // Reader returns a reader that has learnt nothing yet.

@@ -46,38 +46,32 @@ func (s Slice) canBeCut() bool { return !s.StartsPartWay() && !s.likelyEmpty && 
 func (r *Reader) divide(p *Piece, s Slice, sel Selection) error {
 	s.passed.dropLater()
 	total := r.believedTotal(p.Page)
-	step := p.limit
+	step := p.limit              // the rows that the page has covered, hidden ones included
 	if p.NextOffset > s.offset { // The instance may have a lower limit of its own.
 		step = min(step, p.NextOffset-s.offset)
 	}
-	if deleted := s.total - total; s.offset > 0 && total != Unknown && deleted > s.slack && !sel.Sorted {
-		p.Rows, p.Rest = p.Rows[:0], []Slice{s.steppedBack(deleted, step)}
+	if instead := s.insteadOfShiftedPage(p, sel, total, step); instead != nil {
+		p.Rows, p.Rest = p.Rows[:0], instead
 		return nil
 	}
-	if p.Total != Unknown {
-		p.hidden = max(0, min(step, p.Total-s.offset)-p.Received)
-	}
-	if !p.Trimmed {
-		p.hidden += p.Received - len(p.Rows) - len(p.Moved) // those with no readable column
-	}
-	if s.showsNoOrder(p) {
-		p.Rows, p.Rest = p.Rows[:0], s.withFirstSecondInOnePage()
-		return nil
-	}
+	p.countHidden(s.offset, step)
 
 	hasMore := p.HasNext || p.Trimmed || p.Total > s.offset+step
 	isFull := max(p.Total, p.Received) >= p.limit // A count that covers only the page would look the same.
-	mayBeCapped := r.mayBeCapped(p, s)
+	leastCap, mayBeCapped := r.possibleCap(p, s)
 	switch {
-	case s.inOnePage && (hasMore || p.Received >= p.limit || mayBeCapped):
-		return fmt.Errorf("the ids of %s have no usable order, as in a database view, and more rows share a second than one page can hold, so %w: "+
-			"set id_field to a stored column that is unique, such as inc_sys_id", r.spec.Table, ErrColumn)
+	case s.inOnePage:
+		hasNothingNew := total == Unknown && p.Received <= s.passed.own // Only a cap explains that.
+		if hasMore || p.Received >= p.limit || mayBeCapped || hasNothingNew {
+			return fmt.Errorf("the ids of %s have no usable order, as in a database view, and more rows share a second than one page can hold, so %w: "+
+				"set id_field to a stored column that is unique, such as inc_sys_id", r.spec.Table, ErrColumn)
+		}
 	case hasMore || mayBeCapped || isFull && total == Unknown:
 		if mayBeCapped && !p.Trimmed {
-			step, s.mayOverlap = min(step, int(r.longestPage.Load())), true
+			step, s.mayOverlap = min(step, leastCap), true
 		}
 		r.readOn(p, s, sel, step, false)
-	case !s.inOnePage && (total == Unknown || total == p.limit):
+	case total == Unknown || total == p.limit:
 		r.readOn(p, s, sel, step, true)
 	}
 	p.Rows = slices.DeleteFunc(p.Rows, s.passed.has)
@@ -87,17 +81,51 @@ func (r *Reader) divide(p *Piece, s Slice, sel Selection) error {
 	return nil
 }
 
-// mayBeCapped reports whether a page that is short of its count may have met a
-// lower limit of the instance's own, rather than hidden rows. Only a Link would
-// say so, and a gateway may drop that: so it goes by the longest page so far.
-func (r *Reader) mayBeCapped(p *Piece, s Slice) bool {
+func (p *Piece) countHidden(offset, step int) {
+	if p.Total != Unknown {
+		p.hidden = max(0, min(step, p.Total-offset)-p.Received)
+	}
+	if !p.Trimmed {
+		p.hidden += p.Received - len(p.Rows) - len(p.Moved) // those with no readable column
+	}
+}
+
+// possibleCap reports whether a page that is short of its count may have met a
+// lower limit of the instance's own, rather than hidden rows, and the least that
+// this limit can be. Only a Link would say so, and a gateway may drop that: so it
+// goes by the longest page so far.
+func (r *Reader) possibleCap(p *Piece, s Slice) (least int, isPossible bool) {
+	const lowestLikelyCap = 100
 	covered := p.Received
 	if p.HasNext {
 		covered = max(covered, p.NextOffset-s.offset)
 	}
-	longest := max(r.longestPage.Load(), int64(covered))
-	r.longestPage.Store(longest) // If two pages race, the shorter may win, which only costs a request.
-	return !p.HasNext && p.Received > 0 && int64(p.Total-s.offset) > longest
+	least = max(int(r.longestPage.Load()), covered)
+	r.longestPage.Store(int64(least)) // If two pages race, the shorter may win, which only costs a request.
+	if p.Received == 0 {              // Otherwise a quiet feed would step through hidden rows one by one.
+		least = max(least, lowestLikelyCap)
+	}
+	return least, !p.HasNext && p.Total-s.offset > least
+}
+
+// insteadOfShiftedPage returns what to read in place of a page whose offset may
+// have passed over rows, or nil if the page follows on from the one before.
+func (s Slice) insteadOfShiftedPage(p *Piece, sel Selection, total, step int) []Slice {
+	if s.offset == 0 || sel.Sorted {
+		return nil
+	}
+	repeatsRows := slices.ContainsFunc(p.Rows, func(row record.Row) bool { return row.HasID() && s.passed.has(row) })
+	firstSecond := slices.DeleteFunc(slices.Clone(p.Rows), func(row record.Row) bool { return row.At != s.From })
+	deleted := s.total - total
+	switch {
+	case !idsAscend(p, firstSecond) && (repeatsRows || total == Unknown || total != s.total):
+		return s.withFirstSecondInOnePage() // Without an order, any change may have dealt the rows anew.
+	case total != Unknown && deleted > s.slack:
+		return []Slice{s.steppedBack(deleted, step)}
+	case repeatsRows && s.slack == 0 && !s.mayOverlap && p.Total == s.total:
+		return s.withFirstSecondInOnePage() // Nothing has shifted them, so the page has left out others.
+	}
+	return nil
 }
 
 // steppedBack returns the slice to read in place of one whose offset may have
@@ -110,13 +138,6 @@ func (s Slice) steppedBack(deleted, step int) Slice {
 	return s
 }
 
-// showsNoOrder reports whether a page repeats rows of the pages before it, though
-// nothing has shifted them. Then it has left out others.
-func (s Slice) showsNoOrder(p *Piece) bool {
-	isUnshifted := s.offset > 0 && s.slack == 0 && !s.mayOverlap && p.Total == s.total
-	return isUnshifted && slices.ContainsFunc(p.Rows, func(row record.Row) bool { return row.HasID() && s.passed.has(row) })
-}
-
 func (s Slice) withFirstSecondInOnePage() []Slice {
 	first := Slice{Range: when.Second(s.From), after: s.after, passed: s.passed, inOnePage: true}
 	return append([]Slice{first}, Whole(when.Range{From: first.To, To: s.To})...)
@@ -125,7 +146,8 @@ func (s Slice) withFirstSecondInOnePage() []Slice {
 // readOn sets the slices that follow a page: from one of its rows if it can, or else from an offset.
 func (r *Reader) readOn(p *Piece, s Slice, sel Selection, step int, likelyEmpty bool) {
 	if !sel.Sorted {
-		if keep, rest := r.seek(p, s, likelyEmpty); rest != nil {
+		keep, rest := r.seek(p, s, likelyEmpty)
+		if rest != nil {
 			p.Rows, p.Rest = p.Rows[:keep], rest
 			return
 		}
@@ -134,6 +156,8 @@ func (r *Reader) readOn(p *Piece, s Slice, sel Selection, step int, likelyEmpty 
 		step = len(p.Rows)
 	} else if likelyEmpty && p.Received > 0 { // The instance may have a lower limit, and not say so.
 		step, s.mayOverlap = p.Received, true
+	} else if likelyEmpty && p.Total > 0 { // So may a count that covers only the page.
+		step = min(step, p.Total)
 	}
 	s.offset += max(1, step-min(s.slack, step/2))
 	s.total, s.likelyEmpty = p.Total, likelyEmpty

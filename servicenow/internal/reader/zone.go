@@ -49,7 +49,14 @@ func (r *Reader) FindWitnessNear(ctx context.Context, times when.Range, wasVacan
 	if wasVacant { // A count that covers only the page would miss rows behind a page of hidden ones.
 		limit = widestPage
 	}
-	for rest := (when.Range{From: times.From - furthestZone, To: times.To + furthestZone}); !rest.IsEmpty(); {
+	// One day reaches all but the furthest zones, in one request. Those get a look now and then.
+	margin, spare := int64(furthestZone), (reach-times.Width())/2
+	if wasVacant && spare > 0 && r.now()-r.widestSearchAt.Load() < when.Seconds(ZoneProofLife) {
+		margin = min(margin, spare)
+	} else if wasVacant {
+		r.widestSearchAt.Store(r.now())
+	}
+	for rest := (when.Range{From: times.From - margin, To: times.To + margin}); !rest.IsEmpty(); {
 		part := when.Range{From: max(rest.From, rest.To-reach), To: rest.To}
 		text := query.Join(r.spec.Filter.And(r.within(part)), "ORDERBYDESC"+r.spec.TimeField)
 		witness, counted, err := r.findKey(ctx, tableapi.Request{Query: text, Limit: limit}, part.Width())
@@ -62,6 +69,7 @@ func (r *Reader) FindWitnessNear(ctx context.Context, times when.Range, wasVacan
 		rest.To = part.From
 	}
 	if !wasVacant && !r.client.CountsAreWhole() {
+		r.widestSearchAt.Store(0)
 		return r.FindWitnessNear(ctx, times, true)
 	}
 	return nil, true, nil
@@ -106,12 +114,16 @@ func (r *Reader) proveUTC(ctx context.Context, witness Key) error {
 	return r.misread(fmt.Sprintf("a row of %s was not found by its own time", query.Stamp(witness.At)))
 }
 
-// ConfirmZone proves anew, on a row near some time if there is one, that dates are
-// read as UTC. In another zone, rows that are there would seem to have vanished.
+// ConfirmZone proves anew that dates are read as UTC: on the last witness, or else
+// on a recent row, or on one near some time. In another zone, rows that are there
+// would seem to have vanished.
 func (r *Reader) ConfirmZone(ctx context.Context, near when.Range) error {
-	witness, isVacant, err := r.FindWitnessNear(ctx, near, false)
-	if witness == nil && !isVacant && err == nil {
-		witness, err = r.FindWitness(ctx)
+	if proof := r.zone.latest.Load(); proof != nil && proof.reader.proveUTC(ctx, proof.Key) == nil {
+		return nil
+	}
+	witness, err := r.FindWitness(ctx)
+	if witness == nil && err == nil {
+		witness, _, err = r.FindWitnessNear(ctx, near, false)
 	}
 	if witness == nil {
 		return err

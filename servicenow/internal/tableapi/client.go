@@ -23,6 +23,10 @@ import (
 // doing than that of the instance's time quota.
 const quickCut = 10 * time.Second
 
+// slowFailure is a little under the shortest time that gateways usually allow a
+// request. One that fails later was probably too heavy, whatever its status.
+const slowFailure = 25 * time.Second
+
 // Options are the settings of a Client.
 type Options struct {
 	Root           string // the instance's URL, without a final slash
@@ -158,6 +162,9 @@ func (c *Client) attempt(ctx context.Context, r Request) (page *Page, took time.
 		c.judgeLogin(accessToken, err)
 		return err
 	})
+	if f, ok := errors.AsType[*Failure](err); ok && took >= slowFailure && f.mayBeTimeout() {
+		f.Kind = Cut
+	}
 	if err != nil {
 		return nil, took, err
 	}
@@ -199,7 +206,7 @@ func (c *Client) send(session *http.Client, request *http.Request, feed string, 
 	if response.StatusCode == http.StatusOK {
 		return read(response.Header, response.Body)
 	}
-	if wait := c.options.Retry.pause(response.StatusCode, response.Header); wait > 0 {
+	if wait := c.options.Retry.pause(response.StatusCode, response.Header, c.clock.Now()); wait > 0 {
 		c.options.Observer.Throttled(c.gate.hold(wait))
 		c.options.Log.Warn("ServiceNow asks for a pause, which holds back all feeds; if this recurs, poll less often or raise the account's rate limit",
 			"status", status, "retry_after", when.Short(wait))

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
+	"html"
 	"io"
 	"regexp"
 	"strings"
@@ -28,7 +29,13 @@ func (e envelope) describe(secrets masker) string {
 	return fmt.Sprintf("%.300s (%.300s)", message, detail)
 }
 
-var htmlTitle = regexp.MustCompile(`(?is)<title[^>]*>([^<]+)`)
+var (
+	htmlTitle = regexp.MustCompile(`(?is)<title[^>]*>([^<]+)`)
+	// xmlDeclaration may name a character set, which the decoder would refuse.
+	xmlDeclaration = regexp.MustCompile(`^<\?xml[^>]*>`)
+	// xmlFault matches the text of a gateway's or a SOAP stack's error.
+	xmlFault = regexp.MustCompile(`(?i)<(?:\w+:)?(?:faultstring|message|description)>([^<]+)`)
+)
 
 // describeBody says what an answer that holds no page has to say for itself.
 func describeBody(body []byte, secrets masker) string {
@@ -50,9 +57,13 @@ func describeBody(body []byte, secrets masker) string {
 	case json.Unmarshal(body, &oauth, lenient) == nil && oauth.Error != "":
 		return envelope{oauth.Error, oauth.Description}.describe(secrets)
 	case body[0] != '<':
+		_ = (*jsontext.Value)(&body).Format(lenient) // If it is JSON, that undoes escapes which would hide a secret from the masker.
 		return fmt.Sprintf("%.100q", secrets.mask(string(body)))
-	case xml.Unmarshal(body, &inXML) == nil && inXML != envelope{}:
+	case xml.Unmarshal(xmlDeclaration.ReplaceAll(body, nil), &inXML) == nil && inXML != envelope{}:
 		return inXML.describe(secrets)
+	}
+	if fault := xmlFault.FindSubmatch(body); fault != nil {
+		return envelope{Message: html.UnescapeString(string(bytes.TrimSpace(fault[1])))}.describe(secrets)
 	}
 	if title := htmlTitle.FindSubmatch(body); title != nil {
 		return fmt.Sprintf("an HTML page titled %.200q", secrets.mask(string(bytes.TrimSpace(title[1]))))

@@ -37,6 +37,11 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.text }
 
+// mayBeTimeout reports whether the answer is one that a gateway gives when it has waited long enough.
+func (f *Failure) mayBeTimeout() bool {
+	return f.Kind == Transient && !slices.Contains([]int{0, http.StatusAccepted, http.StatusTooManyRequests}, f.Status)
+}
+
 func failuref(kind Kind, format string, args ...any) *Failure {
 	return &Failure{Kind: kind, text: fmt.Sprintf(format, args...)}
 }

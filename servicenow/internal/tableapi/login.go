@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"reflect"
-	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,7 +39,10 @@ func (c Credentials) secrets() masker {
 		secrets = append(secrets, c.Username+":"+c.Password) // Basic auth sends this in base64.
 	}
 	for _, named := range []map[string]string{c.OAuthParams, c.OAuthHeaders, c.Headers} {
-		secrets = slices.AppendSeq(secrets, maps.Values(named))
+		for _, value := range named {
+			_, afterScheme, _ := strings.Cut(value, " ") // As in "Bearer TOKEN", which a gateway may echo alone.
+			secrets = append(secrets, value, afterScheme)
+		}
 	}
 	return secrets
 }
@@ -124,7 +126,8 @@ func (c *Client) mayTryLogin(ctx context.Context) error {
 			return err
 		}
 	}
-	if failures, refusal := l.failed(); failures >= l.allowed {
+	failures, refusal := l.failed()
+	if failures >= l.allowed {
 		return l.giveUp(refusal)
 	}
 	return nil

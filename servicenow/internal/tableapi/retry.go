@@ -33,8 +33,9 @@ func (p RetryPolicy) Delay(n int) time.Duration {
 	return time.Duration(full * (1 - rand.Float64()/5)) //nolint:gosec // Jitter needs no secrecy.
 }
 
-// pause returns the wait that an answer asks for, or 0 if it asks for none.
-func (p RetryPolicy) pause(status int, header http.Header) time.Duration {
+// pause returns the wait that an answer asks for, or 0 if it asks for none. now
+// is the instance's time, as far as that can be trusted.
+func (p RetryPolicy) pause(status int, header http.Header, now time.Time) time.Duration {
 	if !p.HonorRetryAfter {
 		return 0
 	}
@@ -51,9 +52,11 @@ func (p RetryPolicy) pause(status int, header http.Header) time.Duration {
 		}
 		until = time.Unix(reset, 0)
 	}
-	now, err := http.ParseTime(header.Get("Date"))
-	if err != nil {
-		now = time.Now()
+	date, _ := http.ParseTime(header.Get("Date"))
+	for _, clock := range []time.Time{now, date, time.Now()} { // The first by which the wait makes sense is believed.
+		if wait := until.Sub(clock); wait > 0 && wait <= longestPause {
+			return wait
+		}
 	}
 	return max(0, min(until.Sub(now), longestPause))
 }
