@@ -168,9 +168,9 @@ func TestRowsThatACLsKeepHidingCostARecheckFewRequests(t *testing.T) {
 			w.pass(time.Hour)
 			wide := 0
 			for _, r := range w.takeRequests() {
-				if r.Counts() && r.Params.Get("sysparm_limit") == "1" && strings.Contains(r.Params.Get("sysparm_query"), ">=1999-12-") {
+				query := r.Params.Get("sysparm_query")
+				if strings.Contains(query, "ORDERBYDESC") && strings.Contains(query, ">=1999-12-") {
 					wide++
-					w.Log(hour, r.Params.Get("sysparm_query"))
 				}
 			}
 			if hour > 2 && wide > 2 {

@@ -3,7 +3,7 @@
 #
 # Load. Idle, the preset may make 720 requests an hour, and a quiet poll is one
 # request. login_events, privilege_events and role_grants poll each minute (180
-# an hour), and the other 38 slow down to 4m50s (472). The rest is left for
+# an hour), and the other 38 slow down to 4m55s (464). The rest is left for
 # rechecks and comparisons, so a new feed must take the place of an old one.
 #
 # Secrets. A feed lists its columns wherever the table has one that can hold a
@@ -21,7 +21,7 @@ feeds:
       ^fieldname!=key_store_password^fieldname!=signing_secret^fieldname!=registration_secret\
       ^fieldname!=provider_token^fieldname!=user_token^fieldname!=secure_data^fieldname!=ssh_private_key\
       ^fieldname!=ssh_passphrase^fieldname!=authentication_key^fieldname!=privacy_key"
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact:
       - field: oldvalue
         if_field: fieldname
@@ -38,19 +38,19 @@ feeds:
       registration_secret,provider_token,user_token,secure_data,ssh_private_key,ssh_passphrase,\
       authentication_key,privacy_key"
     fields: sys_id,sys_created_on,sys_created_by,tablename,fieldname,documentkey,user
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # The only trace of a role that is granted and revoked between two polls.
   - name: role_audit
     table: sys_audit_role
     fields: sys_id,sys_created_on,sys_created_by,operation,user,user.user_name,role,role.name,changed_by,granted_by_group
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # The columns of this table and the next are unconfirmed, so all are read.
   # Either may record a column's values, under one of the usual names.
   - name: identity_audit
     table: sys_security_table_level_audit
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact: &recorded_values
       - {field: oldvalue}
       - {field: newvalue}
@@ -60,14 +60,14 @@ feeds:
 
   - name: log_tampering
     table: protected_table_log
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact: *recorded_values
 
   # Without payload, which is the whole deleted row.
   - name: deletions
     table: sys_audit_delete
     fields: sys_id,sys_created_on,sys_created_by,tablename,documentkey,display_value
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # Who changed the kinds of configuration that have no watch below, such as UI
   # actions and processors. Without payload, which is the whole new row.
@@ -75,7 +75,7 @@ feeds:
     table: sys_update_xml
     timestamp_field: sys_updated_on
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,type,target_name,action
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # ---- Events ----
 
@@ -98,7 +98,7 @@ feeds:
     table: sysevent
     query: name=attachment.read
     fields: *event_columns
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # A list export runs in the background, so the request log does not show its
   # size. Security Center's event has the table in parm1 and the size in parm2.
@@ -106,7 +106,7 @@ feeds:
     table: sysevent
     query: name=sn_vsc.sc_security_export
     fields: *event_columns
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # ---- Logs ----
 
@@ -126,7 +126,7 @@ feeds:
       ^ORurlSTARTSWITH/api/now/stats/^ORurlSTARTSWITH/api/sn_va_as_service/^ORurlLIKEjvar_page_title\
       ^ORurlLIKEsysparm_assessable_type"
     fields: sys_id,sys_created_on,sys_created_by,type,url,table,remote_ip,user_agent,session,output_length
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     # A filter on url took 11 seconds over a day of a small instance's log.
     recheck_window: 6h
     redact:
@@ -153,14 +153,14 @@ feeds:
   - name: login_history
     table: sys_user_login_history
     fields: sys_id,sys_created_on,sys_created_by,user,user.user_name
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     recheck_window: 72h
 
   # Background scripts, without their text or output.
   - name: script_runs
     table: sys_script_execution_history
     fields: sys_id,sys_created_on,sys_created_by
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     recheck_window: 72h
 
   # Commands for MID Servers, and probes that decrypt credentials. The instance
@@ -170,7 +170,7 @@ feeds:
     table: ecc_queue
     query: queue=output^agentSTARTSWITHmid.server.^topic=Command^ORpayloadLIKECredentialsProviderFactory
     fields: sys_id,sys_created_on,sys_created_by,agent,topic,name,queue
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     recheck_window: 0s
     redact:
       # name is the command line, whose variables and arguments can hold a password.
@@ -186,7 +186,7 @@ feeds:
     table: sys_user
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,user_name,active,locked_out,web_service_access_only,internal_integration_user,enable_multifactor_authn
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   - name: role_grants
     table: sys_user_has_role
@@ -197,26 +197,26 @@ feeds:
     table: sys_user_group
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,parent,parent.name,manager,manager.user_name
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   - name: group_members
     table: sys_user_grmember
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,user,user.user_name,group,group.name
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   - name: group_roles
     table: sys_group_has_role
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,group,group.name,role,role.name
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # The rules take _context.role to be the inner role, which is in contains.
   - name: nested_roles
     table: sys_user_role_contains
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,role,role.name,contains,contains.name
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # A script is read whole, because a silent edit shows nowhere else. Only the
   # text of a credential is redacted, and not the code around it, which the
@@ -225,7 +225,7 @@ feeds:
     table: sys_security_acl
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,operation,type,active,admin_overrides,decision_type,condition,script
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact: &script_and_condition_secrets
       # A string that is given to a name such as password, to a header, or to a
       # function that takes credentials. The last three alternatives pass over
@@ -250,20 +250,20 @@ feeds:
     table: sys_security_acl_role
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,sys_security_acl,sys_security_acl.name,sys_security_acl.active,sys_user_role,sys_user_role.name
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # Without client_secret.
   - name: oauth_clients
     table: oauth_entity
     fields: sys_id,sys_created_on,sys_created_by,name,client_id,type,active
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # Who may read each knowledge base.
   - name: knowledge_readers
     table: kb_uc_can_read_mtom
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,kb_knowledge_base,kb_knowledge_base.title,user_criteria,user_criteria.name
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # ---- Watches: settings ----
 
@@ -295,7 +295,7 @@ feeds:
       com.glide.soap.guest_user,glide.basicauth.required.soap,com.glide.cs.html.sanitizer.enabled,\
       glide.cookies.http_only,com.glide.snap.enable_scan"
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,value
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     # One request compares them all.
     compare_interval: 1h
     redact:
@@ -310,27 +310,27 @@ feeds:
   - name: auth_policies
     table: sys_authentication_policy
     watch: true
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   - name: auth_policy_conditions
     table: sys_auth_policy_condition
     watch: true
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   - name: auth_policy_criteria
     table: sys_authentication_policy_criteria_m2m
     watch: true
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   - name: auth_group_filters
     table: sys_group_filter_criteria
     watch: true
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   - name: auth_filter_groups
     table: sys_auth_policy_criteria_group
     watch: true
-    idle_interval: 4m50s
+    idle_interval: 4m55s
 
   # ---- Watches: code ----
 
@@ -339,7 +339,7 @@ feeds:
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,collection,when,active,condition,script
     page_size: 250
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact: *script_and_condition_secrets
 
   - name: script_includes
@@ -347,7 +347,7 @@ feeds:
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,client_callable,access,script
     page_size: 100
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact: &script_secrets
       - {field: script, pattern: *credential_string}
       - {field: script, pattern: *credential_word}
@@ -358,7 +358,7 @@ feeds:
     table: sys_installation_exit
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,overrides,script
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     compare_interval: 1h
     redact: *script_secrets
 
@@ -367,7 +367,7 @@ feeds:
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,run_type,run_as,run_as.user_name,condition,script
     page_size: 250
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact: *script_and_condition_secrets
 
   - name: rest_endpoints
@@ -375,7 +375,7 @@ feeds:
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,http_method,operation_uri,requires_authentication,requires_acl_authorization,operation_script
     page_size: 250
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact:
       - {field: operation_script, pattern: *credential_string}
       - {field: operation_script, pattern: *credential_word}
@@ -386,7 +386,7 @@ feeds:
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,id,public,roles,script
     page_size: 100
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact: *script_secrets
 
   # Roles far below admin can write the scripts of the next three, which then run as the system.
@@ -394,21 +394,21 @@ feeds:
     table: user_criteria
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,advanced,script
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact: *script_secrets
 
   - name: transform_maps
     table: sys_transform_map
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,source_table,target_table,run_script,script
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact: *script_secrets
 
   - name: report_jobs
     table: sysauto_ms_report_builder
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,run_as,run_as.user_name,condition,script
-    idle_interval: 4m50s
+    idle_interval: 4m55s
     redact: *script_and_condition_secrets
 
   # Java code that every MID Server downloads and loads.
@@ -416,4 +416,4 @@ feeds:
     table: ecc_agent_jar
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,version
-    idle_interval: 4m50s
+    idle_interval: 4m55s
