@@ -339,8 +339,9 @@ func BenchmarkHunt(b *testing.B) {
 	for b.Loop() {
 		reader := detect.NewReader(bytes.NewReader(lines))
 		for event, err := reader.Next(); err == nil; event, err = reader.Next() {
-			_, err := judge.Evaluate(event)
-			expect.NoError(b, err)
+			if _, err := judge.Evaluate(event); err != nil {
+				b.Fatal(err)
+			}
 			events++
 		}
 	}
