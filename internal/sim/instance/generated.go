@@ -35,7 +35,7 @@ func (in *Instance) Generate(table string, from time.Time, perSecond int, row fu
 func (in *Instance) SpreadIDs(table string, rows int) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	t := in.tables[table].(*generated)
+	t := in.tables[table].(*generated) //nolint:forcetypeassert // Any other table is the mistake of a test.
 	t.idPrefix, t.idStep = 0, math.MaxUint64/uint64(rows)
 }
 
