@@ -1,6 +1,8 @@
 package servicenow
 
 import (
+	"cmp"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,7 +28,30 @@ type feedState struct {
 	run        when.Range // of a tail, once the instance's clock is known; To is 0 if the run has no end
 
 	older, newer lagSample
-	losing       int // samples in a row in which it was far behind and not gaining
+	gaining      []lagSample // the latest samples, as far back as it has been gaining
+	losing       int         // samples in a row in which it was far behind and not gaining
+}
+
+// paceSamples are enough to even out the pages and sweeps of a slow instance.
+const paceSamples = 15
+
+func (s *feedState) addSample(sample lagSample) {
+	if sample.lag >= s.older.lag {
+		s.gaining = nil
+	}
+	s.gaining = append(slices.Clone(s.gaining[max(0, len(s.gaining)-paceSamples):]), sample)
+	s.older, s.newer = cmp.Or(s.newer, sample), sample
+}
+
+// timeToGain is how long the feed will take to gain some time at its recent pace,
+// given its lag now. It must be gaining.
+func (s *feedState) timeToGain(left, lag time.Duration) time.Duration {
+	since := s.older
+	if len(s.gaining) > 0 && s.gaining[0].lag > since.lag {
+		since = s.gaining[0]
+	}
+	share := float64(left) / float64(since.lag-lag)
+	return max(time.Second, time.Duration(share*float64(time.Since(since.taken))).Round(time.Second))
 }
 
 // lagSample is how far behind a tail was at some moment.

@@ -1,7 +1,6 @@
 package servicenow
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -81,9 +80,9 @@ func (c *collector) delayOf(f *feed) (d delay, isBehind bool) {
 	if s.run.To != 0 {
 		left = time.Duration(s.run.To-ledger.Position().Head) * time.Second
 	}
-	if gained := s.older.lag - d.lag; !s.older.taken.IsZero() && gained > 0 {
-		d.isGaining = true
-		d.catchUp = max(time.Second, time.Duration(float64(left)/float64(gained)*float64(time.Since(s.older.taken))).Round(time.Second))
+	d.isGaining = !s.older.taken.IsZero() && s.older.lag > d.lag
+	if d.isGaining {
+		d.catchUp = s.timeToGain(left, d.lag)
 	}
 
 	switch {
@@ -139,7 +138,7 @@ func (c *collector) countLosing(f *feed) {
 
 func (c *collector) sampleLag(f *feed) {
 	sample := lagSample{time.Now(), f.lag()}
-	f.status.change(func(s *feedState) { s.older, s.newer = cmp.Or(s.newer, sample), sample })
+	f.status.change(func(s *feedState) { s.addSample(sample) })
 }
 
 func (c *collector) allAbsent() bool {

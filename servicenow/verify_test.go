@@ -279,6 +279,22 @@ func TestVerifySaysWhichFeedsItDoesNotCover(t *testing.T) {
 	})
 }
 
+func TestFirstHourOfTheFullPresetIsProven(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Preset, w.config.StateDir = "security_full", w.TempDir()
+		stockFeeds(w, 8*when.Day)
+		w.start()
+		w.pass(10 * time.Minute)
+		stockFeeds(w, 0)
+		w.pass(50 * time.Minute)
+		for _, against := range []adapter.ProveOptions{byReceipts, byCloud} {
+			proof, sum := w.verify("-1h", "", against)
+			expect.Equal(w, "proven by "+proof.Against, sum.Proven, true)
+			expect.Equal(w, "it has compared rows", sum.Rows > 0, true)
+		}
+	})
+}
+
 func TestVerifyRefusesWhatItCannotDo(t *testing.T) {
 	inWorld(t, func(w *world) {
 		_, err := w.prove("", "", byReceipts)
