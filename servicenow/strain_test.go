@@ -155,3 +155,22 @@ func TestOldRowThatSeemsToBearOutAWrongDateDelaysNoNewRowForLong(t *testing.T) {
 		expectEach(w, "sys_audit", append(before, live...))
 	})
 }
+
+func TestRowThatComesWhileARequestWaitsDoesNotBearOutTheHostsClock(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.LateWindow = new(time.Duration(0))
+		w.now.Configure(func(o *sim.Options) { o.Skew = -7 * time.Minute })
+		early := w.audit(1, time.Minute, 0)
+		w.start()
+		w.pass(30 * time.Second)
+		limitedUntil := w.now.Now().Add(3 * time.Minute)
+		w.now.Configure(func(o *sim.Options) { o.RateLimitedUntil = limitedUntil })
+		w.pass(2 * time.Minute)
+		meanwhile := w.audit(1, 0, 0)
+		w.pass(2 * time.Minute)
+		later := liveFor(w, 10*time.Minute)
+		w.pass(2 * time.Minute)
+		w.expect("sys_audit", early, meanwhile, later)
+		expect.Equal(w, "times that the clock went back", w.said("clock has gone back"), 0)
+	})
+}

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -161,10 +162,11 @@ func (r *Rechecker) countPart(ctx context.Context, runs, pages []stretches, foun
 // neighbours have: it goes on both ways, so that one cause makes one event.
 func (r *Rechecker) spotCheck(ctx context.Context, runs []stretches, found *findings) error {
 	pageRows := r.Reader.PageRows()
+	widest := min(day, cmp.Or(r.Reader.CountReach(), day)) // A listing is counted too.
 	var pages []stretches
 	for _, rest := range runs {
 		for len(rest) > 0 {
-			page := rest.first(day, pageRows-pageRows/10)
+			page := rest.first(widest, pageRows-pageRows/10)
 			rest = rest[len(page):]
 			if page.expected() > 0 {
 				pages = append(pages, page)

@@ -51,7 +51,14 @@ func (a *Arbiter) Settle(ctx context.Context, floor int64) error {
 	var err error
 	switch {
 	case dispute.Ahead > 0:
-		isRight, err = a.hasRows(ctx, when.Range{From: dispute.After.Add(tableapi.ClockTolerance).Unix(), To: rival + when.Seconds(tableapi.ClockTolerance)})
+		margin := when.Seconds(tableapi.ClockTolerance)
+		var row *Key
+		row, err = a.findRow(ctx, when.Range{From: dispute.After.Unix() + margin, To: rival + margin})
+		isRight = row != nil && row.At >= a.reader.now()+margin // The request may have waited until that time had come.
+		// Its answer may also have told a nearer time. A clock that is too early skips no row.
+		if fresh, isOpen := clock.Dispute(); isOpen && fresh.Ahead > 0 && fresh.Ahead < dispute.Ahead {
+			dispute = fresh
+		}
 	case rival < floor || dispute.Age > patience: // Otherwise it may be one slow node, whose rows only come late.
 		isRight, err = a.hasNewRowsAround(ctx, rival, dispute.Age)
 	}
@@ -61,8 +68,8 @@ func (a *Arbiter) Settle(ctx context.Context, floor int64) error {
 	return err
 }
 
-// hasRows reports whether a range has a visible row. It looks at the latest month only.
-func (a *Arbiter) hasRows(ctx context.Context, times when.Range) (bool, error) {
+// findRow returns a visible row of a range, or nil. It looks at the latest month only.
+func (a *Arbiter) findRow(ctx context.Context, times when.Range) (*Key, error) {
 	r := a.reader
 	_, reach := r.sizer.limits(false)
 	for range 30 {
@@ -72,12 +79,15 @@ func (a *Arbiter) hasRows(ctx context.Context, times when.Range) (bool, error) {
 		}
 		request := tableapi.Request{Query: r.spec.Filter.And(r.within(part)), Limit: 10, NoCount: true}
 		key, _, err := r.findKey(ctx, request, part.Width())
+		if key != nil && part.Contains(key.At) {
+			return key, nil
+		}
 		if err != nil || key != nil {
-			return key != nil && part.Contains(key.At), err
+			return nil, err
 		}
 		times.To = part.From
 	}
-	return false, nil
+	return nil, nil
 }
 
 // hasNewRowsAround reports whether rows are being stamped with a time that lies
@@ -107,5 +117,6 @@ func (a *Arbiter) hasNewRowsAround(ctx context.Context, rival int64, age time.Du
 	if !before.IsEmpty() || c.Newest == nil || c.Newest.At > rival+margin {
 		return false, nil
 	}
-	return a.hasRows(ctx, stretch) // This is also one more answer, which the clock needs in order to go back.
+	row, err := a.findRow(ctx, stretch) // This is also one more answer, which the clock needs in order to go back.
+	return row != nil, err
 }

@@ -125,6 +125,9 @@ func (r *Reader) ConfirmZone(ctx context.Context, near when.Range) error {
 	if witness == nil && err == nil {
 		witness, _, err = r.FindWitnessNear(ctx, near, false)
 	}
+	if tableapi.TooHeavy(err) { // Such an instance would otherwise never have a loss reported.
+		return nil
+	}
 	if witness == nil {
 		return err
 	}

@@ -103,13 +103,12 @@ func (c *Clock) begin(date, sent time.Time) {
 }
 
 func (c *Clock) changeTo(r reading) {
-	goesBack := r.now().Before(c.current.now())
-	if goesBack {
+	if r.now().Before(c.current.now()) {
 		c.setBackTo, c.setBackFrom = r.now().Add(-time.Since(c.agreed)), c.current.now()
 	}
 	r.answers = convincingAnswers
 	c.current, c.rival, c.agreed = r, reading{}, time.Now()
-	c.doubted = goesBack && hostReading().now().Sub(r.now()) > ClockTolerance
+	c.doubted = hostReading().now().Sub(r.now()) > ClockTolerance
 }
 
 // Now is the instance's time, as far as it can be trusted.
