@@ -51,11 +51,8 @@ func (a *Arbiter) Settle(ctx context.Context, floor int64) error {
 	var err error
 	switch {
 	case dispute.Ahead > 0:
-		margin := when.Seconds(tableapi.ClockTolerance)
-		var row *Key
-		row, err = a.findRow(ctx, when.Range{From: dispute.After.Unix() + margin, To: rival + margin})
-		isRight = row != nil && row.At >= a.reader.now()+margin // The request may have waited until that time had come.
-		// Its answer may also have told a nearer time. A clock that is too early skips no row.
+		isRight, err = a.hasLaterRow(ctx, when.Range{From: dispute.After.Unix(), To: rival})
+		// The answers may have told a nearer time. A clock that is too early skips no row.
 		if fresh, isOpen := clock.Dispute(); isOpen && fresh.Ahead > 0 && fresh.Ahead < dispute.Ahead {
 			dispute = fresh
 		}
@@ -66,6 +63,20 @@ func (a *Arbiter) Settle(ctx context.Context, floor int64) error {
 		clock.Concede(dispute)
 	}
 	return err
+}
+
+// hasLaterRow reports whether a row bears a time that the clock has not reached.
+// While the clock rests on few answers it asks again, so that a true Date can come.
+func (a *Arbiter) hasLaterRow(ctx context.Context, times when.Range) (bool, error) {
+	const mostLooks = 3
+	margin := when.Seconds(tableapi.ClockTolerance)
+	for look := 1; ; look++ {
+		row, err := a.findRow(ctx, when.Range{From: times.From + margin, To: times.To + margin})
+		isLater := row != nil && row.At >= a.reader.now()+margin // The request may have waited until that time had come.
+		if !isLater || look == mostLooks || a.reader.Clock().Steady() {
+			return isLater, err
+		}
+	}
 }
 
 // findRow returns a visible row of a range, or nil. It looks at the latest month only.
