@@ -41,10 +41,7 @@ func memoFor(t *template.Template, source string) *templateMemo {
 
 func (m *templateMemo) of(data *value, execute func(*value) string) string {
 	const longestKept, mostKept = 512, 2000
-	field := data
-	for _, name := range m.field {
-		field = field.member(name)
-	}
+	field := data.field(m.field)
 	if field == nil || field.kind != stringKind || len(field.text) > longestKept {
 		return execute(data)
 	}
@@ -104,8 +101,5 @@ func (t textTemplate) execute(data *value) string {
 }
 
 func (t textTemplate) lookUp(data *value) (text string, found bool) {
-	for _, name := range t.field {
-		data = data.member(name)
-	}
-	return data.asText()
+	return data.field(t.field).asText()
 }

@@ -37,6 +37,14 @@ func (v *value) member(name string) *value {
 	return nil
 }
 
+// field follows the names of a template's field, as in .event.user. It returns nil if one is missing.
+func (v *value) field(names []string) *value {
+	for _, name := range names {
+		v = v.member(name)
+	}
+	return v
+}
+
 func (v *value) named(name string) value {
 	renamed := *v
 	renamed.name = name

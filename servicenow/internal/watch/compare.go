@@ -82,16 +82,9 @@ func (w *Watch) beginComparison(ctx context.Context) error {
 }
 
 func (w *Watch) compareBuckets(ctx context.Context, b buckets) error {
-	listed := keySet{}
-	selection := reader.Selection{Condition: b.condition(w.Spec.IDField)}
-	result, err := w.byID.Read(ctx, selection, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
-		if err := w.noteListed(listed, p, b); err != nil {
-			return err
-		}
-		return w.takeIn(ctx, p)
-	})
+	listed, hidden, err := w.readBuckets(ctx, b, reader.Selection{}, func(p reader.Piece) error { return w.takeIn(ctx, p) })
 	if err != nil || !w.saved.Learned {
 		return err
 	}
-	return w.takeInMissing(ctx, b, listed, reader.RowsIn(result.Hidden))
+	return w.takeInMissing(ctx, b, listed, hidden)
 }

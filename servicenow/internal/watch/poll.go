@@ -191,13 +191,8 @@ func (w *Watch) listedTogether(bucket int) buckets {
 // listBuckets lists the ids in some buckets, and deals with those that are new or
 // missing. What the count then has over is put down to the first bucket.
 func (w *Watch) listBuckets(ctx context.Context, b buckets) error {
-	listed := keySet{}
-	selection := reader.Selection{Keys: true, Condition: b.condition(w.Spec.IDField)}
-	result, err := w.byID.Read(ctx, selection, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
+	listed, hidden, err := w.readBuckets(ctx, b, reader.Selection{Keys: true}, func(p reader.Piece) error {
 		defer p.Release()
-		if err := w.noteListed(listed, p, b); err != nil {
-			return err
-		}
 		ids := map[string]string{}
 		rows, _ := keyedRows(p)
 		for _, row := range rows {
@@ -208,7 +203,6 @@ func (w *Watch) listBuckets(ctx context.Context, b buckets) error {
 	if err != nil {
 		return err
 	}
-	hidden := reader.RowsIn(result.Hidden)
 	if err := w.takeInMissing(ctx, b, listed, hidden); err != nil {
 		return err
 	}
@@ -226,6 +220,21 @@ func (w *Watch) listBuckets(ctx context.Context, b buckets) error {
 		w.Outlet.NoteHidden(gained)
 	}
 	return nil
+}
+
+// readBuckets reads all of some buckets, and returns the keys that came and the
+// number of rows that were hidden. each must release the piece's page.
+func (w *Watch) readBuckets(ctx context.Context, b buckets, selection reader.Selection, each func(reader.Piece) error) (listed keySet, hidden int, err error) {
+	listed = keySet{}
+	selection.Condition = b.condition(w.Spec.IDField)
+	result, err := w.byID.Read(ctx, selection, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
+		if err := w.noteListed(listed, p, b); err != nil {
+			p.Release()
+			return err
+		}
+		return each(p)
+	})
+	return listed, reader.RowsIn(result.Hidden), err
 }
 
 var hexID = regexp.MustCompile(`^[0-9a-f]{32}$`)

@@ -27,11 +27,9 @@ func (s shownRows) mayInclude(ctx context.Context, key string) (bool, error) {
 
 // countNeverRead counts the hidden rows of some buckets that the watch does not remember.
 func (w *Watch) countNeverRead(ctx context.Context, b buckets) (int, error) {
-	listed := keySet{}
-	selection := reader.Selection{Keys: true, Condition: b.condition(w.Spec.IDField)}
-	result, err := w.byID.Read(ctx, selection, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
-		defer p.Release()
-		return w.noteListed(listed, p, b)
+	listed, hidden, err := w.readBuckets(ctx, b, reader.Selection{Keys: true}, func(p reader.Piece) error {
+		p.Release()
+		return nil
 	})
 	if err != nil {
 		return 0, err
@@ -41,7 +39,6 @@ func (w *Watch) countNeverRead(ctx context.Context, b buckets) (int, error) {
 		return 0, err
 	}
 	memories, err := w.recall(keys)
-	hidden := reader.RowsIn(result.Hidden)
 	for _, m := range memories {
 		if m != nil && m.isHidden {
 			hidden--
