@@ -3,6 +3,7 @@ module github.com/uspadapters/usp-adapters
 go 1.26.0
 
 require (
+	github.com/adrg/xdg v0.5.3
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/coder/websocket v1.8.15
 	github.com/go-json-experiment/json v1.27.2

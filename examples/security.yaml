@@ -14,7 +14,7 @@ servicenow:
     - name: login_events # Changes one.
       poll_interval: 15s
     - name: sys_audit # Narrows one.
-      extra_query: tablename!=cmdb_ci_server
+      extra_query: tablename!=cmdb_ci_server^ORtablenameISEMPTY
   client_options:
     identity:
       oid: 11111111-1111-4111-8111-111111111111

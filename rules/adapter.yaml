@@ -28,11 +28,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or .user_name .name .label ._context.target ._context.group .sys_id }}{{ with ._context.role }}
-              ({{ . }}){{ end }} was planted in {{ $.detect.routing.event_type }}, dated {{ .sys_created_on }} and
+              {{ with or .event .detect.event }}{{ or .user_name .name .label ._context.target ._context.group .sys_id }}{{ with ._context.role }}
+              ({{ . }}){{ end }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and
               credited to {{ or .sys_created_by "nobody" }}{{ end }}
             priority: 8
             metadata:
+              id: servicenow-backdated-row
               description: >-
                 A row other than an inactive ACL appears with times in the past; at most 20 an hour for each feed.
               level: critical
@@ -76,11 +77,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or .user_name .name .label ._context.target ._context.group .sys_id }}{{ with ._context.role }}
-              ({{ . }}){{ end }} in {{ $.detect.routing.event_type }} was edited without a
+              {{ with or .event .detect.event }}{{ or .user_name .name .label ._context.target ._context.group .sys_id }}{{ with ._context.role }}
+              ({{ . }}){{ end }} in {{ $.routing.event_type }} was edited without a
               trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ end }}
             priority: 8
             metadata:
+              id: servicenow-silent-edit
               description: >-
                 A row changes, and its own times do not account for that; at most 20 an hour for each feed.
               level: critical
@@ -117,10 +119,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ .count }} row{{ if ne (print .count) "1" }}s{{ end }} vanished from
+              ServiceNow: {{ with or .event .detect.event }}{{ .count }} row{{ if ne (print .count) "1" }}s{{ end }} vanished from
               {{ .table }}, between {{ .from }} and {{ .to }}{{ end }}
             priority: 8
             metadata:
+              id: servicenow-rows-vanished
               description: Log rows that were delivered are no longer on the instance.
               level: critical
               tags: [attack.defense_evasion, attack.t1070]
@@ -149,10 +152,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ .count }} row{{ if ne (print .count) "1" }}s{{ end }} appeared in the
+              ServiceNow: {{ with or .event .detect.event }}{{ .count }} row{{ if ne (print .count) "1" }}s{{ end }} appeared in the
               past of {{ .table }}, between {{ .from }} and {{ .to }}{{ end }}
             priority: 7
             metadata:
+              id: servicenow-rows-appeared
               description: Log rows appear in a time that was already collected.
               level: high
               tags: [attack.defense_evasion, attack.t1070.006]
@@ -181,10 +185,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}the adapter can no longer read {{ .count }}
+              ServiceNow: {{ with or .event .detect.event }}the adapter can no longer read {{ .count }}
               row{{ if ne (print .count) "1" }}s{{ end }} of {{ .table }}{{ end }}
             priority: 6
             metadata:
+              id: servicenow-rows-hidden
               description: Rows are still counted, but the account can no longer read them.
               level: high
               tags: [attack.defense_evasion, attack.t1562.008]
@@ -213,10 +218,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ .detect.event.count }} rows were purged from the oldest end of
-              {{ .detect.event.table }}, up to {{ .detect.event.to }}
+              ServiceNow: {{ with or .event .detect.event }}{{ .count }} rows were purged from the oldest end of
+              {{ .table }}, up to {{ .to }}{{ end }}
             priority: 3
             metadata:
+              id: servicenow-rows-expired
               description: The oldest rows of a log are purged.
               level: medium
               tags: [attack.defense_evasion, attack.t1070]
@@ -244,10 +250,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}the feed {{ .feed }} may have lost records
+              ServiceNow: {{ with or .event .detect.event }}the feed {{ .feed }} may have lost records
               ({{ .reason }}){{ end }}
             priority: 5
             metadata:
+              id: servicenow-collection-gap
               description: Records may be gone for good; the event gives the feed, the range and the reason.
               level: high
               tags: [attack.defense_evasion, attack.t1562.008]
@@ -277,10 +284,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}the feed {{ .feed }} is
+              ServiceNow: {{ with or .event .detect.event }}the feed {{ .feed }} is
               {{ .state }}{{ with .error }}: {{ . }}{{ end }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-feed-unhealthy
               description: >-
                 A heartbeat says that a feed is failing or falling behind; once an hour for each feed and state.
               level: high

@@ -15,11 +15,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ or ._change.kind "saved" }} {{ or .name .label ._context.target .sys_id }} in
-              {{ $.detect.routing.event_type }}{{ end }}
+              {{ $.routing.event_type }}{{ end }}
             priority: 2
             metadata:
+              id: servicenow-script-changed
               description: A script is added, changed or removed; once in 10 minutes for each author.
               level: low
               tags: [attack.persistence, attack.t1505]
@@ -110,11 +111,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ or ._change.kind "saved" }} {{ or .name .label ._context.target .sys_id }} in
-              {{ $.detect.routing.event_type }}, whose code grants roles or resets accounts{{ end }}
+              {{ $.routing.event_type }}, whose code grants roles or resets accounts{{ end }}
             priority: 7
             metadata:
+              id: servicenow-script-changes-accounts
               description: New or edited code grants a role, adds a member to a group, unlocks an account or sets a password.
               level: high
               tags: [attack.persistence, attack.t1098, attack.t1505]
@@ -196,11 +198,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ or ._change.kind "saved" }} {{ or .name .label ._context.target .sys_id }} in
-              {{ $.detect.routing.event_type }}, whose code fetches text and runs it{{ end }}
+              {{ $.routing.event_type }}, whose code fetches text and runs it{{ end }}
             priority: 8
             metadata:
+              id: servicenow-script-runs-remote-code
               description: New or edited code both makes an outbound request and evaluates text.
               level: critical
               tags: [attack.execution, attack.t1059.007, attack.t1053, attack.t1105]
@@ -236,10 +239,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ ._change.kind }} the scheduled job {{ .name }}{{ end }}
             priority: 4
             metadata:
+              id: servicenow-scheduled-job-added
               description: A scheduled script is added, or runs as another user.
               level: medium
               tags: [attack.persistence, attack.t1053]
@@ -268,10 +272,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ or ._change.kind "saved" }} the login script {{ .name }}{{ end }}
             priority: 8
             metadata:
+              id: servicenow-login-script-changed
               description: An installation exit, which sees each password, is added, changed or removed.
               level: critical
               tags: [attack.credential_access, attack.t1556]
@@ -317,11 +322,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ or ._change.kind "saved" }} the script of {{ or .name .label ._context.target .sys_id }} in
-              {{ $.detect.routing.event_type }}{{ end }}
+              {{ $.routing.event_type }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-delegated-script-changed
               description: >-
                 A script is saved or switched on in user criteria, a transform map or a report job, where a lesser role can run
                 code as the system.
@@ -365,10 +371,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} ran a
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} ran a
               background script{{ end }}
             priority: 5
             metadata:
+              id: servicenow-background-script-recorded
               description: The script history records a run; once in 10 minutes for each user.
               level: high
               tags: [attack.execution, attack.t1059.007]
@@ -405,10 +412,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} ran
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} ran
               {{ .name }} on {{ .agent }}{{ end }}
             priority: 7
             metadata:
+              id: servicenow-mid-command
               description: A MID Server is sent a shell command; once an hour for each user, server and program.
               level: high
               tags: [attack.execution, attack.lateral_movement, attack.t1072]
@@ -448,10 +456,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} sent
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} sent
               {{ .agent }} a script that reads stored credentials{{ end }}
             priority: 9
             metadata:
+              id: servicenow-mid-credential-probe
               description: >-
                 A MID Server is sent a script that names CredentialsProviderFactory; once an hour for each user and
                 server.
@@ -493,10 +502,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ or ._change.kind "saved" }} the MID Server plug-in {{ .name }}{{ end }}
             priority: 7
             metadata:
+              id: servicenow-mid-plugin-changed
               description: A JAR file for MID Servers is added or changed.
               level: high
               tags: [attack.persistence, attack.t1072]

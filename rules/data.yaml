@@ -12,10 +12,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} read 100
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} read 100
               attachments in 10 minutes{{ end }}
             priority: 5
             metadata:
+              id: servicenow-mass-attachment-download
               description: One user reads 100 attachments in 10 minutes.
               level: high
               tags: [attack.collection, attack.t1213]
@@ -49,10 +50,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} tried to
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} tried to
               change a protected log{{ end }}
             priority: 8
             metadata:
+              id: servicenow-log-tampering
               description: >-
                 Log protection, which is off by default, records an attempt to change a log; once in 10 minutes for
                 each user.
@@ -91,10 +93,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} deleted
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} deleted
               {{ or .display_value .documentkey "a row" }} from {{ .tablename }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-sensitive-deletion
               description: >-
                 A user, group, role, ACL, property or OAuth client is deleted, if its table is in
                 glide.ui.audit_deleted_tables.
@@ -131,10 +134,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} deleted 100
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} deleted 100
               records in 10 minutes, the last from {{ .tablename }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-mass-deletion
               description: One user deletes 100 records in 10 minutes.
               level: high
               tags: [attack.impact, attack.t1485]

@@ -15,10 +15,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}10 failed logins as {{ .parm1 }}{{ with .parm2 }}, the last from
+              ServiceNow: {{ with or .event .detect.event }}10 failed logins as {{ .parm1 }}{{ with .parm2 }}, the last from
               {{ . }}{{ end }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-password-guessing
               description: '10 failed logins for one user name in 10 minutes.'
               level: high
               tags: [attack.credential_access, attack.t1110.001]
@@ -52,9 +53,12 @@ hives:
           value: login.failed
         respond:
           - action: report
-            name: 'ServiceNow: 30 failed logins in 5 minutes, the last as {{ .detect.event.parm1 }}'
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}30 failed logins in 5 minutes, the last as
+              {{ .parm1 }}{{ end }}
             priority: 4
             metadata:
+              id: servicenow-password-spraying
               description: '30 failed logins in 5 minutes, whatever the user names.'
               level: medium
               tags: [attack.credential_access, attack.t1110.003]
@@ -89,9 +93,12 @@ hives:
             - {op: exists, path: event/parm2, truthy: true}
         respond:
           - action: report
-            name: 'ServiceNow: 50 failed logins from {{ .detect.event.parm2 }}, the last as {{ .detect.event.parm1 }}'
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}50 failed logins from {{ .parm2 }}, the last as
+              {{ .parm1 }}{{ end }}
             priority: 6
             metadata:
+              id: servicenow-password-spraying-address
               description: '50 failed logins from one address in 30 minutes.'
               level: high
               tags: [attack.credential_access, attack.t1110.003]
@@ -128,9 +135,11 @@ hives:
           value: external.authentication.failed
         respond:
           - action: report
-            name: 'ServiceNow: single sign-on failed for {{ .detect.event.parm1 }}'
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}single sign-on failed for {{ .parm1 }}{{ end }}
             priority: 2
             metadata:
+              id: servicenow-sso-failed
               description: Single sign-on fails; once an hour for each user.
               level: low
               tags: [attack.credential_access, attack.t1110]
@@ -166,10 +175,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}the vendor's {{ .parm1 }} logged in{{ with .parm2 }} from
+              ServiceNow: {{ with or .event .detect.event }}the vendor's {{ .parm1 }} logged in{{ with .parm2 }} from
               {{ . }}{{ end }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-vendor-login
               description: A user whose name ends in @snc, as those of ServiceNow's staff do, logs in.
               level: high
               tags: [attack.initial_access, attack.t1199]
@@ -200,10 +210,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}the built-in {{ .parm1 }} logged in{{ with .parm2 }} from
+              ServiceNow: {{ with or .event .detect.event }}the built-in {{ .parm1 }} logged in{{ with .parm2 }} from
               {{ . }}{{ end }}{{ end }}
             priority: 6
             metadata:
+              id: servicenow-admin-login
               description: The built-in admin logs in.
               level: high
               tags: [attack.initial_access, attack.t1078.001]
@@ -246,10 +257,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               created the user {{ .user_name }}{{ end }}
             priority: 2
             metadata:
+              id: servicenow-user-created
               description: An account is created. Exclude your provisioning account by sys_created_by.
               level: low
               tags: [attack.persistence, attack.t1136.003]
@@ -296,10 +308,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               unlocked or revived the user {{ or .user_name ._context.target .documentkey }}{{ end }}
             priority: 4
             metadata:
+              id: servicenow-user-unlocked
               description: >-
                 An account is unlocked or made active again. Without a watch on users, this needs sys_user to be
                 audited.
@@ -341,10 +354,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               let the machine account {{ .user_name }} log in as a person{{ end }}
             priority: 7
             metadata:
+              id: servicenow-machine-account-opened
               description: '"Web service access only" is cleared on an account, such as a MID Server''s.'
               level: high
               tags: [attack.persistence, attack.t1078.004, attack.t1098]
@@ -376,10 +390,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               turned off MFA for {{ .user_name }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-user-mfa-disabled
               description: Multi-factor authentication is turned off for an account.
               level: high
               tags: [attack.defense_evasion, attack.t1556.006]
@@ -408,10 +423,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} registered the
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} registered the
               OAuth client {{ .name }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-oauth-client-created
               description: An OAuth client or provider is registered.
               level: high
               tags: [attack.persistence, attack.t1098.001]
@@ -441,11 +457,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ or ._change.kind "saved" }} {{ or .name .label ._context.target .sys_id }} in
-              {{ $.detect.routing.event_type }}{{ end }}
+              {{ $.routing.event_type }}{{ end }}
             priority: 7
             metadata:
+              id: servicenow-auth-policy-changed
               description: >-
                 An adaptive authentication policy, or one of its conditions or criteria, is added, changed or
                 removed.

@@ -18,10 +18,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} changed or
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} changed or
               revoked the role grant {{ or .documentkey "of a user" }}{{ end }}
             priority: 2
             metadata:
+              id: servicenow-role-change
               description: A role is revoked. Grants show here only if glide.sys.audit_inserts is true.
               level: low
               tags: [attack.persistence, attack.t1098]
@@ -73,11 +74,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               granted {{ or ._context.role (index . "role.name") .role }} to
               {{ or ._context.target (index . "user.user_name") .user }}{{ end }}
             priority: 8
             metadata:
+              id: servicenow-privileged-role-granted
               description: A user gets admin, security_admin or impersonator.
               level: critical
               tags: [attack.privilege_escalation, attack.t1098.003]
@@ -118,10 +120,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.role (index . "role.name") .role }} was taken
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.role (index . "role.name") .role }} was taken
               from {{ or ._context.target (index . "user.user_name") .user }}{{ end }}
             priority: 4
             metadata:
+              id: servicenow-privileged-role-revoked
               description: A user loses one of those roles.
               level: medium
               tags: [attack.impact, attack.t1531]
@@ -152,11 +155,12 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .sys_created_by .changed_by "someone" }}
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by .changed_by "someone" }}
               granted {{ or ._context.role (index . "role.name") .role }} to
               {{ or ._context.target (index . "user.user_name") .user }}, says the role audit{{ end }}
             priority: 7
             metadata:
+              id: servicenow-privileged-role-audited
               description: >-
                 The role audit records a grant of one of those roles, even one taken back between two polls.
               level: high
@@ -192,11 +196,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               granted {{ or ._context.role (index . "role.name") .role }} to the group
               {{ or ._context.group (index . "group.name") .group }}{{ end }}
             priority: 8
             metadata:
+              id: servicenow-privileged-group-role
               description: A group gets one of those roles.
               level: critical
               tags: [attack.privilege_escalation, attack.t1098.003]
@@ -234,11 +239,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               put {{ or (index . "contains.name") ._context.role .contains }} inside the role
               {{ or (index . "role.name") ._context.target .role }}{{ end }}
             priority: 9
             metadata:
+              id: servicenow-privileged-nested-role
               description: A role is made to contain one of those roles.
               level: critical
               tags: [attack.privilege_escalation, attack.t1098.003]
@@ -284,11 +290,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               granted {{ or ._context.role (index . "role.name") .role }}, which can lead to admin, to
               {{ or (index . "user.user_name") (index . "group.name") ._context.target .user .group }}{{ end }}
             priority: 6
             metadata:
+              id: servicenow-script-role-granted
               description: >-
                 A user or group gets a role that can write server scripts or manage accounts, such as
                 business_rule_admin or catalog_admin; once an hour for each.
@@ -335,11 +342,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               put {{ or (index . "contains.name") ._context.role .contains }}, which can lead to admin, inside the
               role {{ or (index . "role.name") ._context.target .role }}{{ end }}
             priority: 6
             metadata:
+              id: servicenow-script-role-nested
               description: A role is made to contain such a role; once an hour for each outer role.
               level: high
               tags: [attack.privilege_escalation, attack.t1098.003]
@@ -378,11 +386,12 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}guest gave
+              ServiceNow: {{ with or .event .detect.event }}guest gave
               {{ or (index . "contains.name") (index . "role.name") ._context.role .role }} to
               {{ or (index . "group.name") .group (index . "role.name") .role }} without signing in{{ end }}
             priority: 9
             metadata:
+              id: servicenow-role-granted-by-guest
               description: A caller who has not signed in adds any role to a group or role.
               level: critical
               tags: [attack.privilege_escalation, attack.t1190, attack.t1098.003]
@@ -417,11 +426,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               added {{ or ._context.target (index . "user.user_name") .user }} to the group
               {{ or ._context.group (index . "group.name") .group }}{{ end }}
             priority: 4
             metadata:
+              id: servicenow-admin-group-joined
               description: >-
                 A user joins a group with "admin" in its name. Put your own privileged groups in its place.
               level: medium
@@ -453,10 +463,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ .parm1 }} elevated to security_admin{{ with ._context.ip }}
+              ServiceNow: {{ with or .event .detect.event }}{{ .parm1 }} elevated to security_admin{{ with ._context.ip }}
               from {{ . }}{{ end }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-role-elevated
               description: A session is elevated to security_admin.
               level: high
               tags: [attack.privilege_escalation, attack.t1548]
@@ -488,10 +499,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ .parm1 }} impersonated {{ .parm2 }}{{ with ._context.ip }}
+              ServiceNow: {{ with or .event .detect.event }}{{ .parm1 }} impersonated {{ .parm2 }}{{ with ._context.ip }}
               from {{ . }}{{ end }}{{ end }}
             priority: 6
             metadata:
+              id: servicenow-impersonation
               description: One user starts to impersonate another.
               level: high
               tags: [attack.privilege_escalation, attack.t1078]

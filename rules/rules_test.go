@@ -8,10 +8,12 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"text/template"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/expect"
 )
 
 const (
@@ -69,7 +71,7 @@ type written struct {
 			Action, Name string
 			Priority     int
 			Metadata     struct {
-				Description                      string
+				ID, Description                  string
 				Tags, References, Falsepositives []string
 			}
 		}
@@ -146,6 +148,8 @@ func TestEveryAlertSaysWhatAResponderNeeds(t *testing.T) {
 			case strings.HasPrefix(response.Name, "__"):
 			case response.Priority == 0 || !strings.Contains(response.Name, ".detect.event"):
 				t.Errorf("%s needs a priority, and a name that is made from the event", name)
+			case about.ID != name:
+				t.Errorf("%s has the id %q in its metadata", name, about.ID)
 			case about.Description == "" || len(about.References) == 0 || len(about.Falsepositives) == 0 || !slices.ContainsFunc(about.Tags, isTechnique):
 				t.Errorf("%s needs a description, references, false positives and an ATT&CK technique", name)
 			}
@@ -254,5 +258,35 @@ func TestManualListsEveryFeedAndRule(t *testing.T) {
 	}
 	if listed := strings.Count(text, "\n| `servicenow-"); listed != len(all) {
 		t.Errorf("the manual lists %d rules, and there are %d", listed, len(all))
+	}
+}
+
+// Sources disagree on whether a name sees the rule's input, or the detection with that input beneath it.
+func TestEveryNameQuotesItsEventUnderEitherReading(t *testing.T) {
+	type object = map[string]any
+	const mark = "marked"
+	event, context := object{}, object{"actor": mark, "target": mark}
+	for _, field := range regexp.MustCompile(`[ (]\.([a-z]\w+)`).FindAllStringSubmatch(syncFile(t), -1) {
+		event[field[1]] = mark
+	}
+	event["_context"], event["_change"] = context, object{"kind": "added", "previous": object{mark: mark}}
+	routing := object{"event_type": mark}
+	for id, rule := range writtenRules(t) {
+		input := object{"event": event, "routing": routing}
+		if rule.Data.Detect.Target == "detection" {
+			input = object{"detect": input, "routing": routing}
+		}
+		for _, report := range rule.Data.Respond {
+			if strings.HasPrefix(report.Name, "__") {
+				continue
+			}
+			var names [2]strings.Builder
+			name := template.Must(template.New(id).Parse(report.Name))
+			expect.NoError(t, name.Execute(&names[0], input))
+			expect.NoError(t, name.Execute(&names[1], object{"detect": input, "routing": routing}))
+			if first := names[0].String(); first != names[1].String() || !strings.Contains(first, mark) || strings.Contains(first, "<no value>") {
+				t.Errorf("%s is named %q or %q", id, first, &names[1])
+			}
+		}
 	}
 }

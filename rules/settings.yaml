@@ -15,11 +15,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ or ._change.kind "changed" }} the ACL
               {{ or .name (index . "sys_security_acl.name") .sys_security_acl }}{{ end }}
             priority: 3
             metadata:
+              id: servicenow-acl-changed
               description: >-
                 An ACL, or a role on one, is added, changed or removed; once in 10 minutes for each author.
               level: medium
@@ -67,10 +68,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               saved the ACL {{ .name }} as inactive{{ end }}
             priority: 5
             metadata:
+              id: servicenow-acl-disabled
               description: An ACL is switched off; once an hour for each author, because an upgrade can touch many.
               level: high
               tags: [attack.defense_evasion, attack.t1222]
@@ -118,10 +120,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               emptied the condition or script of the ACL {{ .name }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-acl-loosened
               description: An ACL's condition or script is emptied; once in 10 minutes for each author.
               level: high
               tags: [attack.defense_evasion, attack.t1222]
@@ -158,11 +161,12 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}someone removed
+              ServiceNow: {{ with or .event .detect.event }}someone removed
               {{ if .sys_security_acl }}the role {{ or (index . "sys_user_role.name") .sys_user_role }} from {{ end }}the ACL
               {{ or .name (index . "sys_security_acl.name") .sys_security_acl .sys_id }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-acl-removed
               description: An ACL, or a role on one, is removed; at most 20 in 10 minutes for each feed.
               level: high
               tags: [attack.defense_evasion, attack.t1222]
@@ -211,11 +215,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               opened the ACL {{ or .name (index . "sys_security_acl.name") .sys_security_acl }} to the
               public{{ end }}
             priority: 8
             metadata:
+              id: servicenow-acl-public
               description: The role public is put on an ACL.
               level: critical
               tags: [attack.defense_evasion, attack.t1222]
@@ -245,10 +250,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ or ._change.kind "changed" }} the property {{ .name }}{{ end }}
             priority: 3
             metadata:
+              id: servicenow-security-setting-changed
               description: A watched property is created, changed or removed.
               level: medium
               tags: [attack.defense_evasion, attack.t1562]
@@ -373,10 +379,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               set {{ .name }} to "{{ .value }}"{{ end }}
             priority: 8
             metadata:
+              id: servicenow-security-setting-weakened
               description: A sign-in, audit, AI agent or hardening property is saved with an insecure value.
               level: critical
               tags: [attack.defense_evasion, attack.t1562.001]
@@ -425,9 +432,11 @@ hives:
                 - {op: is, path: event/name, value: glide.authenticate.multifactor}
         respond:
           - action: report
-            name: 'ServiceNow: the property {{ .detect.event.name }} was removed or renamed'
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}the property {{ .name }} was removed or renamed{{ end }}
             priority: 7
             metadata:
+              id: servicenow-security-setting-removed
               description: The MFA property, or one that is insecure when absent, is removed.
               level: high
               tags: [attack.defense_evasion, attack.t1562.001]
@@ -461,10 +470,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               set the tables whose deletions go unrecorded to "{{ .value }}"{{ end }}
             priority: 6
             metadata:
+              id: servicenow-deletion-audit-exemption-changed
               description: The list of tables whose deletions are not audited changes.
               level: high
               tags: [attack.defense_evasion, attack.t1562.001]
@@ -519,10 +529,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               set {{ .name }} to "{{ .value }}"{{ end }}
             priority: 6
             metadata:
+              id: servicenow-basic-auth-exemption-changed
               description: >-
                 The users or roles that may still use Basic authentication change, or the date from which it is
                 refused.
@@ -572,10 +583,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               opened the REST endpoint {{ .name }} to callers who have not signed in{{ end }}
             priority: 7
             metadata:
+              id: servicenow-rest-endpoint-public
               description: A scripted REST endpoint stops requiring authentication, or is added without.
               level: high
               tags: [attack.persistence, attack.t1505.003]
@@ -616,10 +628,11 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               made the portal widget {{ .name }} public{{ end }}
             priority: 6
             metadata:
+              id: servicenow-widget-public
               description: A portal widget is made public, or is added so; once in 10 minutes for each author.
               level: high
               tags: [attack.collection, attack.t1213]
@@ -670,11 +683,12 @@ hives:
           - action: report
             name: >-
               ServiceNow:
-              {{ with .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ ._change.kind }} the readers {{ or (index . "user_criteria.name") .user_criteria }} of the
               knowledge base {{ or (index . "kb_knowledge_base.title") .kb_knowledge_base }}{{ end }}
             priority: 5
             metadata:
+              id: servicenow-knowledge-base-opened
               description: >-
                 A knowledge base gains guests as readers, or loses a limit on its readers, which opens it if that
                 was the last.

@@ -21,9 +21,12 @@ hives:
               case sensitive: false
         respond:
           - action: report
-            name: 'ServiceNow: guest at {{ .detect.event.remote_ip }} read tables through the Simple List widget'
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} read tables through the Simple
+              List widget{{ end }}
             priority: 7
             metadata:
+              id: servicenow-simple-list-probe
               description: A guest calls the Simple List widget directly; once an hour for each address.
               level: high
               tags: [attack.collection, attack.t1190, attack.t1213]
@@ -65,10 +68,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: guest at {{ .detect.event.remote_ip }} made 100 portal or knowledge requests in 10
-              minutes
+              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} made 100 portal or knowledge
+              requests in 10 minutes{{ end }}
             priority: 6
             metadata:
+              id: servicenow-portal-scraping
               description: A guest address makes 100 requests to the portal or knowledge APIs in 10 minutes.
               level: high
               tags: [attack.collection, attack.t1119, attack.t1213]
@@ -111,10 +115,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: guest at {{ .detect.event.remote_ip }} searched the portal with
-              {{ .detect.event.user_agent }}
+              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} searched the portal with
+              {{ .user_agent }}{{ end }}
             priority: 6
             metadata:
+              id: servicenow-portal-search-scripted
               description: A guest that is not a browser calls portal search; once an hour for each address.
               level: high
               tags: [attack.collection, attack.t1119, attack.t1213]
@@ -152,9 +157,12 @@ hives:
             - {op: matches, path: event/output_length, re: '^[0-9]{6,}$', case sensitive: true}
         respond:
           - action: report
-            name: 'ServiceNow: guest at {{ .detect.event.remote_ip }} took 10 large results from portal search'
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} took 10 large results from
+              portal search{{ end }}
             priority: 6
             metadata:
+              id: servicenow-portal-search-bulk
               description: A guest address gets 10 search results of 100 kB or more in 10 minutes.
               level: high
               tags: [attack.collection, attack.t1119, attack.t1213]
@@ -193,10 +201,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ .detect.event.sys_created_by }} at {{ .detect.event.remote_ip }}, an address from a
-              published campaign, made a request
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }}, an address from
+              a published campaign, made a request{{ end }}
             priority: 6
             metadata:
+              id: servicenow-known-attacker-address
               description: A request comes from an address named in a published campaign; once an hour for each.
               level: high
               tags: [attack.reconnaissance, attack.t1595]
@@ -232,10 +241,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ .detect.event.sys_created_by }} at {{ .detect.event.remote_ip }} tried Jelly injection
-              (CVE-2024-4879)
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} tried Jelly
+              injection (CVE-2024-4879){{ end }}
             priority: 8
             metadata:
+              id: servicenow-jelly-injection
               description: A request has markup in jvar_page_title; once an hour for each address.
               level: critical
               tags: [attack.initial_access, attack.t1190]
@@ -275,10 +285,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ .detect.event.sys_created_by }} at {{ .detect.event.remote_ip }} tried to escape the
-              script sandbox (CVE-2026-6875)
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} tried to escape
+              the script sandbox (CVE-2026-6875){{ end }}
             priority: 9
             metadata:
+              id: servicenow-sandbox-escape
               description: A request has a script in sysparm_assessable_type; once an hour for each address.
               level: critical
               tags: [attack.initial_access, attack.t1190]
@@ -317,10 +328,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: guest at {{ .detect.event.remote_ip }} called related_list_edit without signing in
-              (KB3067321)
+              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} called related_list_edit without
+              signing in (KB3067321){{ end }}
             priority: 8
             metadata:
+              id: servicenow-guest-related-list-edit
               description: A guest calls /api/now/related_list_edit/; once an hour for each address.
               level: critical
               tags: [attack.initial_access, attack.t1190]
@@ -355,9 +367,12 @@ hives:
             - {op: matches, path: event/url, re: '^/api/sn_va_as_service/(v[0-9]+/)?bot/integration', case sensitive: false}
         respond:
           - action: report
-            name: 'ServiceNow: guest at {{ .detect.event.remote_ip }} called the Virtual Agent API (CVE-2025-12420)'
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} called the Virtual Agent API
+              (CVE-2025-12420){{ end }}
             priority: 6
             metadata:
+              id: servicenow-guest-virtual-agent-call
               description: A guest calls the Virtual Agent API; once a day for each address.
               level: high
               tags: [attack.initial_access, attack.t1190]
@@ -413,10 +428,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} ran 50 range
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} ran 50 range
               filters{{ with .table }} on {{ . }}{{ end }} in 5 minutes (CVE-2025-3648){{ end }}
             priority: 6
             metadata:
+              id: servicenow-count-inference
               description: >-
                 One user runs 50 prefix, suffix or range filters on one table in 5 minutes, as when inferring
                 values from row counts.
@@ -466,10 +482,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} ran 120 text
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} ran 120 text
               filters{{ with .table }} on {{ . }}{{ end }} in 5 minutes (CVE-2025-3648){{ end }}
             priority: 5
             metadata:
+              id: servicenow-count-inference-contains
               description: 'The same with "contains" filters on a list, which people use more: 120 in 5 minutes.'
               level: high
               tags: [attack.collection, attack.t1213]
@@ -556,10 +573,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with or .detect.detect.event .detect.event.detect.event .detect.event }}the session of
+              ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event }}the session of
               {{ .sys_created_by }} moved to {{ .remote_ip }}{{ end }}
             priority: 4
             metadata:
+              id: servicenow-session-moved
               description: One session is used from a second address within a day.
               level: medium
               tags: [attack.lateral_movement, attack.t1550.004]
@@ -595,10 +613,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with or .detect.detect.event .detect.event.detect.event .detect.event }}the session of
+              ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event }}the session of
               {{ .sys_created_by }} went on in another browser, at {{ .remote_ip }}{{ end }}
             priority: 6
             metadata:
+              id: servicenow-session-changed-browser
               description: One session is used from a second kind of browser within a day, as a stolen cookie is.
               level: high
               tags: [attack.lateral_movement, attack.t1550.004, attack.t1539]
@@ -632,10 +651,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ .detect.event.sys_created_by }} at {{ .detect.event.remote_ip }} opened or ran a
-              background script
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} opened or ran a
+              background script{{ end }}
             priority: 5
             metadata:
+              id: servicenow-background-script
               description: The page for background scripts is requested; once in 10 minutes for each user.
               level: high
               tags: [attack.execution, attack.t1059.007]
@@ -693,11 +713,12 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .user_name .sys_created_by }} took a large
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .user_name .sys_created_by }} took a large
               export{{ with or .parm1 .table }} of {{ . }}{{ end }}{{ with or .remote_ip ._context.ip }} from
               {{ . }}{{ end }}{{ end }}
             priority: 6
             metadata:
+              id: servicenow-large-export
               description: One export has 5,000 rows or 10 MB, or one Table API response 10 MB.
               level: high
               tags: [attack.exfiltration, attack.t1213, attack.t1567]
@@ -741,10 +762,11 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with .detect.event }}{{ or ._context.actor .user_name .sys_created_by }} made 20
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .user_name .sys_created_by }} made 20
               exports in 10 minutes{{ with or .remote_ip ._context.ip }} from {{ . }}{{ end }}{{ end }}
             priority: 4
             metadata:
+              id: servicenow-repeated-export
               description: >-
                 One user at one address makes 20 exports, or Table API reads of 1 MB or more, in 10 minutes.
               level: medium

@@ -57,9 +57,10 @@ func Register() adapter.Config { return &registered{} }
 
 type registered struct{ Config }
 
-func (r *registered) Settings() any        { return &r.Config }
-func (r *registered) Expanded() any        { return r.expanded() }
-func (r *registered) Logger() *slog.Logger { return r.logger() }
+func (r *registered) Settings() any           { return &r.Config }
+func (r *registered) UseStateHome(dir string) { r.stateHome = dir }
+func (r *registered) Expanded() any           { return r.expanded() }
+func (r *registered) Logger() *slog.Logger    { return r.logger() }
 
 func (r *registered) Open(ctx context.Context, previous adapter.Instance) (adapter.Instance, error) {
 	predecessor, _ := previous.(*collector)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -41,13 +42,13 @@ func (c Config) advice() []adapter.Finding {
 		}
 		a.feed = f.name()
 		base, isPreset := c.presetFeed(own)
-		if isPreset && unguards(own, base) {
+		if isPreset && !c.masksCredentials() && unguards(own, base) {
 			a.warn(key, "replaces the query or fields by which the preset keeps secrets out of this feed", "narrow it with extra_query, or start from what lc_adapter config prints")
 		}
 		c.adviseOnFeed(&a, key, f)
 		f.adviseOnQuery(&a, key+".query", f.Query)
 		f.adviseOnQuery(&a, key+".extra_query", f.ExtraQuery)
-		f.adviseOnColumns(&a, key)
+		f.adviseOnColumns(&a, key, c.masksCredentials())
 	}
 	return a.findings
 }
@@ -60,6 +61,9 @@ func (c Config) adviseOnConnection(a *advice) {
 	root, path, err := c.parseAddress()
 	if err == nil && root.Scheme == "http" && method != tableapi.AuthNone && !network.IsLoopback(root.Hostname()) {
 		a.warn("base_url", "credentials will cross the network unencrypted, over plain HTTP", "use https")
+	}
+	if provider, err := url.Parse(c.OAuthTokenURL); err == nil && provider.Scheme == "http" && !network.IsLoopback(provider.Hostname()) {
+		a.warn("oauth_token_url", "credentials will cross the network unencrypted, over plain HTTP", "use https")
 	}
 	if err == nil && c.BaseURL == "" && path != "" && !strings.HasSuffix(root.Host, hostedDomain) {
 		a.warn("instance", fmt.Sprintf("only its host is used, and the path %.100q is dropped", path), "if a gateway serves the instance beneath that path, give the URL as base_url")
@@ -126,7 +130,7 @@ func (c Config) adviseOnFeed(a *advice, key string, f Feed) {
 		a.warn(key+".timestamp_field", fmt.Sprintf("%s is rotated by %s, so a range on any other column reads all of its shards", f.Table, table.CreatedOn), "")
 	}
 	optsIntoRechecks := f.recheckWindow() > 0 && !f.expanded(c).pastIsFixed()
-	if optsIntoRechecks && c.StateDir == "" && !c.bounded() {
+	if optsIntoRechecks && !c.hasStateDir() && !c.bounded() {
 		a.warn(key+".recheck_window", "has no effect, because receipts are kept only in a state file", "set state_dir")
 	}
 }
@@ -153,12 +157,12 @@ var secretColumns = map[string]struct{ column, holds string }{
 	"sys_user":           {"user_password", "password hashes"},
 }
 
-func (f Feed) adviseOnColumns(a *advice, key string) {
-	if secret, ok := secretColumns[f.Table]; ok {
+func (f Feed) adviseOnColumns(a *advice, key string, masksCredentials bool) {
+	if secret, ok := secretColumns[f.Table]; ok && !masksCredentials {
 		isShipped := f.Fields == "" || slices.Contains(f.columns(), secret.column)
 		isRedacted := slices.ContainsFunc(f.Redact, func(r Redaction) bool { return r.Field == secret.column })
 		if isShipped && !isRedacted {
-			a.warn(key+".fields", fmt.Sprintf("%s.%s would ship, and it holds %s", f.Table, secret.column, secret.holds), "give fields without it, or redact it")
+			a.warn(key+".fields", fmt.Sprintf("%s.%s would ship, and it holds %s", f.Table, secret.column, secret.holds), "leave redact_secrets on, give fields without it, or redact it")
 		}
 	}
 	for _, column := range f.columns() {

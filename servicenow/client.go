@@ -41,7 +41,7 @@ func (c Config) clientOptions(written Config) (tableapi.Options, error) {
 	return tableapi.Options{
 		Root: root.String(), Transport: transport, Slots: c.MaxConcurrentRequests,
 		Timeout: *c.RequestTimeout, MaxRecordBytes: c.MaxRecordBytes, Retry: c.retryPolicy(),
-		Login: tableapi.LoginOptions{Method: c.Auth, Credentials: c.credentials(), Reread: written.rereadCredentials},
+		Login: tableapi.LoginOptions{Method: c.Auth, Credentials: c.credentials(), TokenURL: c.OAuthTokenURL, Reread: written.rereadCredentials},
 	}, adapter.Mark(ErrConfig, err)
 }
 

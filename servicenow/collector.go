@@ -37,12 +37,16 @@ type collector struct {
 	lineage  *lineage
 	store    *state.Store // nil for a past range
 	claimed  []state.Key
+	stateErr error // why the default state folder was given up
 
 	// These are set by Start, before running is closed.
 	feeds    []*feed
 	rechecks []*rechecks
 	notices  *delivery.Ledger // for events about the adapter as a whole
 	cloud    *usp.Client      // nil unless that is the sink
+
+	unprovenMu   sync.Mutex
+	unprovenEnds when.Throttle
 
 	rejections *delivery.Rejections
 	lostEvents atomic.Bool           // the cloud has dropped or refused a record
@@ -74,6 +78,7 @@ func (c *collector) start() {
 		c.finish(err)
 		return
 	}
+	startsWithoutState := c.stateErr != nil && (c.previous == nil || c.previous.stateErr == nil)
 	c.previous = nil
 	var saver *delivery.Saver
 	if c.store != nil {
@@ -84,9 +89,21 @@ func (c *collector) start() {
 	}
 	c.measure()
 	close(c.running)
-	c.log.Info("collecting", "instance", c.client.Root(), "feeds", len(c.feeds), "auth", c.config.Auth)
+	c.log.Info("collecting", "instance", c.client.Root(), "feeds", len(c.feeds), "auth", c.config.Auth, "state", c.whereStateIs())
 	c.warnOfBackfill()
-	go func() { c.finish(c.run(saver, closeSink)) }()
+	go func() {
+		if startsWithoutState {
+			c.reportNoState()
+		}
+		c.finish(c.run(saver, closeSink))
+	}()
+}
+
+func (c *collector) whereStateIs() string {
+	if !c.config.keepsStateFile() {
+		return "memory only"
+	}
+	return c.config.StateDir
 }
 
 // runningFeeds returns the feeds, or none before they have been built.
@@ -132,7 +149,7 @@ func (c *collector) openSink() (sink Sink, closeSink func(), err error) {
 	case c.config.Sink != nil:
 		return c.config.Sink, func() {}, nil
 	case c.config.Output == outputStdout:
-		lines := delivery.NewLines(os.Stdout, abort)
+		lines := delivery.NewLines(os.Stdout, c.config.keepsStateFile(), abort)
 		return lines, lines.Close, nil
 	}
 	hooks := usp.Hooks{Logger: c.log, Rejected: c.rejections.Note, Refused: abort, Replace: c.replaceRefused}
@@ -166,7 +183,7 @@ func (c *collector) run(saver *delivery.Saver, closeSink func()) error {
 		_ = f.outlet.Ledger.AwaitAcks(c.draining)
 	}
 	for _, r := range c.rechecks {
-		_ = r.rechecker.Outlet.Ledger.AwaitAcks(c.draining)
+		_ = r.outlet.Ledger.AwaitAcks(c.draining)
 	}
 	stopReporting()
 	reporters.Wait()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,11 +13,12 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
-// These gaps come from LimaCharlie's side. A feed's own go through its outlet.
+// These gaps are the adapter's. A feed's own go through its outlet.
 
 const rejectionInterval = time.Minute // between gap events
 
@@ -75,6 +77,46 @@ func (c *collector) replaceRefused(event usp.Event) usp.Event {
 	}
 	gap.Log(c.log.With("feed", gap.Feed))
 	return gap.Event(c.client.Clock().Now())
+}
+
+// reportNoState says that nothing is known of what earlier runs collected.
+func (c *collector) reportNoState() {
+	var names []string
+	for _, f := range c.feeds {
+		names = append(names, f.settings.Name)
+		f.outlet.Metrics.Gaps.WithLabelValues(delivery.NoState).Inc()
+	}
+	start := c.began.Add(-c.config.reachBack()).Unix()
+	gap := delivery.Notice{
+		Type: delivery.GapEvent, Adapter: c.config.Name, Feed: strings.Join(names, ","), Times: when.Range{From: start, To: start}, Reason: delivery.NoState,
+		Detail: fmt.Sprintf("the default state folder cannot be written (%v), so the adapter runs from memory: "+
+			"whatever came between its last stop and this time is not collected; set state_dir", c.stateErr),
+	}
+	gap.Log(c.log)
+	c.sendNotices(c.draining, gap.Event(c.began))
+}
+
+// reportUnprovenEnd sends at most one such gap a day for each feed, as its cause lasts.
+func (c *collector) reportUnprovenEnd(ctx context.Context, spec reader.Spec, times when.Range) {
+	c.unprovenMu.Lock()
+	isDue := c.unprovenEnds.Allow(spec.Feed, when.Day)
+	c.unprovenMu.Unlock()
+	i := slices.IndexFunc(c.feeds, func(f *feed) bool { return f.settings.Name == spec.Feed })
+	if !isDue || i < 0 {
+		return
+	}
+	now := c.client.Clock().Now()
+	if spec.TimeField == "" {
+		times = when.Second(now.Unix())
+	}
+	gap := delivery.Notice{
+		Type: delivery.GapEvent, Adapter: c.config.Name, Feed: spec.Feed, Table: spec.Table, Times: times, Reason: delivery.EndUnproven,
+		Detail: "nothing proves where this range ends, so rows behind a long run of hidden ones may be missed, here and in the next 24 hours; " +
+			"let the gateway pass the headers Link and X-Total-Count, or the account use the Aggregate API",
+	}
+	gap.Log(c.feeds[i].log)
+	c.feeds[i].outlet.Metrics.Gaps.WithLabelValues(gap.Reason).Inc()
+	c.sendNotices(ctx, gap.Event(now))
 }
 
 // sendNotices ships events about the adapter, and reports whether the sink took

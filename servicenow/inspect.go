@@ -25,6 +25,7 @@ func (c Config) describe(advice []adapter.Finding) inspect.Adapter {
 	a := inspect.Adapter{
 		Name: c.Name, Instance: root.String(), Auth: c.Auth, Username: c.Username, Preset: c.presetName(),
 		HasEnd: c.bounded(), Limits: c.limits(), IsPreview: c.Output == outputStdout, Advice: advice,
+		HasProvider: c.OAuthTokenURL != "", IsDefaultStateDir: c.stateHome != "", AllDomains: c.QueryNoDomain,
 	}
 	a.Earliest, _ = c.earliest()
 	if c.keepsStateFile() {

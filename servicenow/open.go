@@ -3,6 +3,7 @@ package servicenow
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -42,6 +43,9 @@ func open(ctx context.Context, written Config, previous *collector) (*collector,
 	c.clientOptions.Budget, c.clientOptions.Observer, c.clientOptions.Log = c.lineage.budget, c.metrics, c.log
 	c.client = tableapi.New(c.clientOptions)
 
+	if written.stateHome != "" && config.keepsStateFile() {
+		c.fallBackToMemoryIfNeeded()
+	}
 	if err := c.openStore(); err != nil {
 		return nil, err
 	}
@@ -57,10 +61,19 @@ func open(ctx context.Context, written Config, previous *collector) (*collector,
 	return c, nil
 }
 
+// fallBackToMemoryIfNeeded gives up a default state folder that cannot be written.
+func (c *collector) fallBackToMemoryIfNeeded() {
+	err := state.CanHoldFiles(c.config.StateDir)
+	if err != nil && !state.IsFull(err) { // A full disk may get room again, and the store waits for that.
+		c.stateErr, c.config.StateDir = err, ""
+	}
+}
+
 // buildFeeds gives each feed its kind and its position. The previous collector has stopped.
 func (c *collector) buildFeeds(sink Sink) error {
 	source := reader.NewSource(c.client, c.config.MaxConcurrentRequests)
-	directory := transform.NewDirectory(source, c.log)
+	source.OnUnprovenEnd = c.reportUnprovenEnd
+	directory := transform.NewDirectory(source, c.config.QueryNoDomain, c.log)
 	absentTables := &sync.Map{}
 	for _, settings := range c.config.activeFeeds() {
 		_, isPreset := c.config.presetFeed(settings)
@@ -105,7 +118,7 @@ func (c *collector) newOutlet(f *feed, sink Sink, stage transform.Stage, store *
 	return &outlet.Outlet{
 		KeepLosses: keepLosses,
 		Adapter:    c.config.Name, Feed: f.settings.Name, Table: f.settings.Table,
-		Ledger: ledger, Stage: stage.OrNil(), Clock: c.client.Clock(), Metrics: meters, Log: f.log,
+		Ledger: ledger, Stage: stage, Clock: c.client.Clock(), Metrics: meters, Log: f.log,
 	}
 }
 
@@ -138,13 +151,13 @@ func (c *collector) buildTail(f *feed, sink Sink, stage transform.Stage, source 
 	}
 	if file != nil && settings.recheckWindow() > 0 {
 		t.reportsLosses = true
-		c.rechecks = append(c.rechecks, &rechecks{
-			feed: f, lastFinished: c.metrics.LastRecheck(settings.Name),
-			rechecker: &proof.Rechecker{
-				Reader: source.Reader(spec), Outlet: c.newOutlet(f, sink, stage, nil),
-				Store: file, Key: f.key, Filter: settings.identity(), Window: settings.recheckWindow(),
-			},
-		})
+		r := &rechecks{feed: f, outlet: c.newOutlet(f, sink, stage, nil), lastFinished: c.metrics.LastRecheck(settings.Name)}
+		for _, form := range slices.CompactFunc([]Feed{config.asReleased(settings), settings}, func(a, b Feed) bool { return a.Query == b.Query }) {
+			r.recheckers = append(r.recheckers, &proof.Rechecker{
+				Reader: source.Reader(form.spec()), Outlet: r.outlet, Store: file, Key: f.key, Filter: form.identity(), Window: settings.recheckWindow(),
+			})
+		}
+		c.rechecks = append(c.rechecks, r)
 	}
 
 	saved, err := c.loadPosition(f.key, t)
@@ -160,11 +173,11 @@ func (c *collector) buildTail(f *feed, sink Sink, stage transform.Stage, source 
 }
 
 func (c *collector) buildWatch(f *feed, sink Sink, stage transform.Stage, source *reader.Source) error {
-	redactor := stage.Redactor
-	stage.Redactor = nil // The watch redacts before it compares.
+	redactor, credentials := stage.Redactor, stage.Credentials
+	stage.Redactor, stage.Credentials = nil, nil // The watch redacts before it compares.
 	f.outlet = c.newOutlet(f, sink, stage, nil)
 	options := watch.Options{
-		Source: source, Spec: f.settings.spec(), Redactor: redactor, Outlet: f.outlet, Store: c.store, Key: f.key,
+		Source: source, Spec: f.settings.spec(), Redactor: redactor, Credentials: credentials, Outlet: f.outlet, Store: c.store, Key: f.key,
 		Identity: f.settings.identity(), Lag: c.config.CheckpointLag, Lateness: c.config.CheckpointLag + *c.config.LateWindow,
 	}
 	asTail, errTail := c.store.Load(f.key, func(state.Version) {})
@@ -172,7 +185,7 @@ func (c *collector) buildWatch(f *feed, sink Sink, stage transform.Stage, source
 		options.ShipSince = asTail.Head // The feed was a tail, and leaves no gap by becoming a watch.
 	}
 	saved, errWatch := c.store.Watch(f.key)
-	f.isOptional = f.isOptional && options.ShipSince == 0 && (saved == nil || !saved.Watch.Learned)
+	f.isOptional = f.isOptional && options.ShipSince == 0 && (saved == nil || !saved.Learned)
 	f.kind = &watcher{
 		options: options, pollInterval: f.settings.PollInterval, compareInterval: f.settings.CompareInterval,
 		owesComparison: c.config.Once, lastCompared: c.metrics.LastRecheck(f.settings.Name),

@@ -2,6 +2,7 @@ package servicenow
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -56,7 +57,7 @@ func (c Config) withOwnAccount(text string) string {
 	if query.IsSafe(c.Username) {
 		return strings.ReplaceAll(text, preset.OwnAccount, c.Username)
 	}
-	return strings.ReplaceAll(text, table.CreatedBy+"!="+preset.OwnAccount+"^", "")
+	return strings.ReplaceAll(text, table.CreatedBy+"!="+preset.OwnAccount+"^OR"+table.CreatedBy+"ISEMPTY^", "")
 }
 
 // presetFeed returns the preset's feed that one of the user's changes, if there is one.
@@ -108,6 +109,17 @@ func (c Config) withPreset() []Feed {
 		}
 	}
 	return feeds
+}
+
+var orEmpty = regexp.MustCompile(`\^OR[a-z_]+ISEMPTY`)
+
+// asReleased returns an expanded feed with the query under which state of format 2
+// may have its receipts: the preset's, before that took in empty columns.
+func (c Config) asReleased(f Feed) Feed {
+	if base, ok := c.presetFeed(f); ok && base.Query == f.Query {
+		f.Query = orEmpty.ReplaceAllString(f.Query, "")
+	}
+	return f
 }
 
 // unguards reports whether a user's feed drops a part of the preset's that keeps secrets out.

@@ -50,7 +50,7 @@ func (p *tamperedPast) isKnown() bool {
 	position, errLog := store.Load(p.config.stateKey("sys_audit"), func(state.Version) {})
 	watch, errWatch := store.Watch(p.config.stateKey("sys_script"))
 	expect.NoError(p, errors.Join(errLog, errWatch))
-	return position != nil && position.Floor > timeOf(p.log[59]).Unix()+60 && (!p.isWatched || watch != nil && watch.Watch.Learned)
+	return position != nil && position.Floor > timeOf(p.log[59]).Unix()+60 && (!p.isWatched || watch != nil && watch.Learned)
 }
 
 func (p *tamperedPast) mayTamper(random *rand.Rand) {

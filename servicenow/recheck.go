@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/proof"
 )
 
@@ -16,7 +17,8 @@ import (
 // so that looking back never holds up looking forward.
 type rechecks struct {
 	feed         *feed
-	rechecker    *proof.Rechecker
+	outlet       *outlet.Outlet
+	recheckers   []*proof.Rechecker // one for each filter under which it may have receipts
 	lastFinished prometheus.Gauge
 
 	backoff  backoff
@@ -49,7 +51,10 @@ func (r *rechecks) recheck(ctx context.Context) error {
 				return err
 			}
 		}
-		err := r.rechecker.Recheck(ctx)
+		var err error
+		for i := 0; i < len(r.recheckers) && err == nil; i++ {
+			err = r.recheckers[i].Recheck(ctx)
+		}
 		if ctx.Err() != nil || stopsAdapter(err) {
 			return cmp.Or(context.Cause(ctx), err)
 		}

@@ -42,7 +42,11 @@ func (t *tail) begin(saved *state.Position) {
 		t.at.Position = *saved // It stays as it is until the clock shows where the feed starts.
 	default:
 		t.at.Position = *saved
-		log.Info("resuming from saved state, which overrides backfill and earliest", "position", when.Format(saved.Head))
+		if t.start.hasEarliest {
+			log.Warn("the saved position overrides earliest; to read from there again, use lc_adapter state set, or give latest too", "position", when.Format(saved.Head))
+		} else {
+			log.Info("resuming from saved state, which overrides backfill", "position", when.Format(saved.Head))
+		}
 		if saved.Filter != t.start.identity.Filter {
 			t.at.ReceiptsFrom = 0
 			log.Warn("the feed's query, id_field or domains have changed; it keeps its position, and history is not re-read "+

@@ -20,6 +20,7 @@ type tailProbe struct {
 	hasSoundColumns bool
 	wasVacant       bool
 	hasSeenPitfalls bool
+	hasSoundEnds    bool
 
 	next, nextSample int64 // when a probe is due, and when it may begin with a sample
 }
@@ -56,9 +57,32 @@ func (t *tail) prepare(ctx context.Context) (times pollTimes, isVacant bool, err
 			return times, false, err
 		}
 	}
+	if err := t.confirmPastEnds(ctx, times, isVacant); err != nil {
+		return times, false, err
+	}
 	// Rows that were shipped from a range that is now vacant have to be missed by a listing.
 	isVacant = isVacant && (!t.reportsLosses || t.seen.shipped(onwards(t.at.Floor)) == 0)
 	return times, isVacant, t.reportGaps(ctx)
+}
+
+// confirmPastEnds proves the zone at those ends of the run for which a recent row does not speak.
+func (t *tail) confirmPastEnds(ctx context.Context, times pollTimes, isVacant bool) error {
+	const recent = 2 * 60 * 60
+	if t.probe.hasSoundEnds || isVacant {
+		return nil
+	}
+	if t.at.Floor < times.now-recent {
+		if err := t.reader.ConfirmStart(ctx, t.at.Floor); err != nil {
+			return err
+		}
+	}
+	if until := t.start.until; until != 0 && until < times.now-recent {
+		if err := t.reader.ConfirmEnd(ctx, until); err != nil {
+			return err
+		}
+	}
+	t.probe.hasSoundEnds = true
+	return nil
 }
 
 // mayGoOnAfter lets new rows ship although the renewal of a proof was too heavy. It is tried again a lag later.

@@ -1,8 +1,10 @@
 package servicenow
 
 import (
+	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -113,7 +115,23 @@ func (c Config) validateAuth(problems *problem.List) {
 	if strings.ContainsFunc(string(c.APIKey), unicode.IsControl) {
 		problems.Addf("api_key", "must be one line of text")
 	}
+	if c.OAuthTokenURL != "" {
+		problems.Merge("oauth_token_url", checkTokenURL(c.OAuthTokenURL, method))
+	}
 	checkHeaders(problems, "oauth_headers", c.OAuthHeaders)
+}
+
+func checkTokenURL(text, method string) error {
+	u, err := url.Parse(text)
+	switch {
+	case method != tableapi.AuthPassword && method != tableapi.AuthClientCredentials:
+		return errors.New("needs client_id and client_secret, with auth=oauth_client_credentials or oauth_password")
+	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
+		return errors.New("must be the https URL of the provider's token endpoint, such as https://login.microsoftonline.com/TENANT/oauth2/v2.0/token")
+	case u.User != nil:
+		return errors.New("must not hold credentials: give them as client_id and client_secret")
+	}
+	return nil
 }
 
 func checkHeaders(problems *problem.List, key string, headers map[string]usp.Secret) {
@@ -152,8 +170,8 @@ func (c Config) validateTiming(problems *problem.List) {
 		}
 	}
 	followsTime := slices.ContainsFunc(c.expanded().Feeds, func(f Feed) bool { return f.enabled() && f.isTail() })
-	if c.Once && followsTime && c.StateDir == "" && c.Earliest == "" {
-		problems.Addf("once", "needs state_dir or earliest, or each run would leave a gap after the one before")
+	if c.Once && followsTime && !c.hasStateDir() && c.Earliest == "" {
+		problems.Addf("once", "needs state_dir or earliest here, as positions are kept in memory, or each run would leave a gap after the one before")
 	}
 }
 

@@ -30,7 +30,8 @@ func (c Config) validateFeeds(problems *problem.List) {
 	if len(feeds) == 0 {
 		problems.Addf("feeds", "every feed is disabled, so there is nothing to collect")
 	}
-	if c.StateDir == "" && slices.ContainsFunc(feeds, func(f Feed) bool { return f.Watch }) {
+	isLivePreview := strings.EqualFold(c.Output, outputStdout) && !c.Once
+	if !c.hasStateDir() && !isLivePreview && slices.ContainsFunc(feeds, func(f Feed) bool { return f.Watch }) {
 		problems.Addf("state_dir", "is required by a watch, and so by preset=security_full, to remember rows in: name a folder, or set latest to read a past range")
 	}
 }

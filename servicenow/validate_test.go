@@ -135,7 +135,7 @@ func TestUnsetKeysGetTheirDefaults(t *testing.T) {
 		CheckpointLag: 5 * time.Minute, LateWindow: new(time.Hour), DedupeTTL: 168 * time.Hour, MaxConcurrentRequests: 2,
 		RequestTimeout: new(2 * time.Minute), RetryBaseDelay: 5 * time.Second, MaxRetryDelay: 30 * time.Second, MaxRetryAttempts: 3,
 		RetryMultiplier: 2, RetryHonorRetryAfter: new(true), Output: "limacharlie", Heartbeat: new(time.Duration(0)), LogLevel: "info", LogFormat: "text",
-		Context: new(false), RecheckInterval: time.Hour, RecheckWindow: new(168 * time.Hour), CompareInterval: 6 * time.Hour, MaxRecordBytes: 256 << 20,
+		Context: new(false), RecheckInterval: time.Hour, RecheckWindow: new(168 * time.Hour), CompareInterval: 6 * time.Hour, MaxRecordBytes: 32 << 20, RedactSecrets: new(true),
 		Feeds: []Feed{{
 			Name: "sys_audit", Table: "sys_audit", TimestampField: "sys_created_on", IDField: "sys_id", MaxPages: new(100),
 			PageSize: 1000, PollInterval: time.Minute, DisplayValue: "false",

@@ -60,7 +60,7 @@ func (c Config) validateProving(o adapter.ProveOptions, hasDefaultEnd bool) erro
 	if o.Cloud && !c.usesCloud() {
 		problems.Addf("output", "is stdout, so LimaCharlie stores nothing for --cloud to compare with: leave out one of the two")
 	}
-	if !o.Cloud && c.StateDir == "" {
+	if !o.Cloud && !c.hasStateDir() {
 		problems.Addf("state_dir", "is required, as the receipts are kept there: give the service's, or use --cloud, which needs none")
 	}
 	if o.Resend && o.Stdout == nil && !c.usesCloud() {

@@ -61,13 +61,10 @@ func (w *watcher) poll(ctx context.Context, mayLookBack bool) (result pollResult
 	return pollResult{lookedBack: true, hasMore: w.isStepping, isAtEnd: !w.isStepping}, nil
 }
 
-// open reads what was remembered, once all that an earlier config recorded is in the file.
+// open reads what was remembered.
 func (w *watcher) open() (err error) {
 	if w.watch != nil {
 		return nil
-	}
-	if err := w.options.Store.Flush(); err != nil {
-		return err
 	}
 	opened, err := watch.Open(w.options)
 	if err == nil {

@@ -20,8 +20,8 @@ type Mapping struct {
 	InvestigationIDPath string            `json:"investigation_id_path,omitempty" help:"the field that gives the investigation id"`
 	SIDReplicationPath  string            `json:"sid_replication_path,omitempty" help:"the field that gives a sensor id to copy the event to"`
 	EventsPath          string            `json:"events_path,omitempty" help:"the field that holds a list of events"`
-	Transform           map[string]any    `json:"transform,omitempty" help:"a transform that LimaCharlie applies to each event"`
-	DropFields          []string          `json:"drop_fields,omitempty" help:"fields that LimaCharlie removes"`
+	Transform           map[string]any    `json:"transform,omitempty" guard:"true" help:"a transform that LimaCharlie applies to each event"`
+	DropFields          []string          `json:"drop_fields,omitempty" guard:"true" help:"fields that LimaCharlie removes"`
 	RenameOnly          bool              `json:"rename_only,omitzero" help:"deprecated by LimaCharlie; use transform"`
 	Mappings            []FieldMapping    `json:"mappings,omitempty"`
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/printable"
 )
 
 // findingPrinter writes the findings of check as text.
@@ -82,7 +83,7 @@ func (p findingPrinter) print(f adapter.Finding) {
 	if f.Fix != "" {
 		line += ". Fix: " + f.Fix
 	}
-	fmt.Fprintf(p.out, "%-8s %s\n", f.Status, oneLine(line))
+	fmt.Fprintf(p.out, "%-8s %s\n", f.Status, printable.Line(line))
 }
 
 // causeOf is the same for the findings that one line can stand for.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/internal/sim/story"
 	"github.com/uspadapters/usp-adapters/servicenow"
 )
@@ -51,9 +52,9 @@ func (i intrusionDemo) playDay(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	i.say("\nA working day of logins, tickets, grants and an upgrade: %d events, %d alerts.", i.cloud.Count(), len(alerts))
+	i.say("\nA working day of logins, tickets and grants, with no release: %d events, %d alerts.", i.cloud.Count(), len(alerts))
 	if len(alerts) > 0 {
-		return fmt.Errorf("honest work raised an alert: %s", oneLine(alerts[0].Name))
+		return fmt.Errorf("honest work raised an alert: %s", printable.Line(alerts[0].Name))
 	}
 	return nil
 }
@@ -75,7 +76,7 @@ func (i intrusionDemo) playIntrusion(ctx context.Context, steps []story.Step) er
 				continue
 			}
 			headline := alertDetails.ReplaceAllString(alerts[found].Name, "")
-			i.say(line, "  "+step.What, alerts[found].Priority, oneLine(headline))
+			i.say(line, "  "+step.What, alerts[found].Priority, printable.Line(headline))
 		}
 	}
 	if missing > 0 {

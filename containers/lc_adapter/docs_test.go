@@ -47,7 +47,7 @@ func docsText(t *testing.T, path string) string {
 // docsPlan reads a config, which resolves no reference and makes no request.
 func docsPlan(t *testing.T, path string) *load.Plan {
 	t.Helper()
-	pl, err := load.Loader{Types: adapterTypes, Stderr: io.Discard}.Read([]string{"servicenow", path})
+	pl, err := load.Loader{Types: adapterTypes, StateHome: t.TempDir(), Stderr: io.Discard}.Read([]string{"servicenow", path})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/printable"
 )
 
 // maxBadLinesNamed is how many skipped lines are reported one by one. All are counted.
@@ -82,7 +83,7 @@ func (p *program) hunt(ctx context.Context, files []string, rulesPath string, as
 	var incomplete error
 	for _, file := range files {
 		if err := h.searchFile(ctx, file); err != nil {
-			fmt.Fprintln(p.stderr, "lc_adapter:", oneLine(err.Error()))
+			fmt.Fprintln(p.stderr, "lc_adapter:", printable.Line(err.Error()))
 			incomplete = errReported
 		}
 		if ctx.Err() != nil {
@@ -153,7 +154,7 @@ func (h *hunter) search(name string, reader *detect.Reader) error {
 func (h *hunter) skip(name string, bad *detect.LineError) {
 	h.badLines++
 	if h.badLines <= maxBadLinesNamed {
-		fmt.Fprintf(h.stderr, "lc_adapter: %s:%d: skipped, because %v\n", oneLine(name), bad.Line, bad.Cause)
+		fmt.Fprintf(h.stderr, "lc_adapter: %s:%d: skipped, because %v\n", printable.Line(name), bad.Line, bad.Cause)
 	}
 	if h.badLines == maxBadLinesNamed {
 		fmt.Fprintln(h.stderr, "lc_adapter: further skipped lines are only counted")
@@ -180,7 +181,7 @@ func (h *hunter) judge(event detect.Event) error {
 }
 
 func findingAsText(f detect.Finding) ([]byte, error) {
-	return fmt.Appendf(nil, "%2d  %s  %s  [%s]\n", f.Priority, f.Time.UTC().Format(time.RFC3339), oneLine(f.Name), oneLine(f.Rule)), nil
+	return fmt.Appendf(nil, "%2d  %s  %s  [%s]\n", f.Priority, f.Time.UTC().Format(time.RFC3339), printable.Line(f.Name), printable.Line(f.Rule)), nil
 }
 
 func findingAsJSON(f detect.Finding) ([]byte, error) {

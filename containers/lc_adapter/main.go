@@ -6,12 +6,17 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"runtime/debug"
 	"syscall"
 	"time"
 	_ "time/tzdata" // For CRON_TZ, on hosts and in images that have no zone files.
 
+	"github.com/adrg/xdg"
+
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/service"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/servicenow"
 )
 
@@ -20,7 +25,12 @@ var adapterTypes = map[string]func() adapter.Config{
 	"servicenow": servicenow.Register,
 }
 
+const softMemoryLimit = 384 << 20
+
 func main() {
+	if os.Getenv("GOMEMLIMIT") == "" { // Or the copies of a few very large records would pile up before they are collected.
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -34,8 +44,9 @@ func main() {
 		types:         adapterTypes,
 		environ:       os.Environ(),
 		stateDir:      os.Getenv("LC_DEFAULT_STATE_DIR"),
-		stdout:        os.Stdout,
-		stderr:        os.Stderr,
+		stateHome:     filepath.Join(xdg.StateHome, "lc_adapter"),
+		stdout:        printable.NewWriter(os.Stdout),
+		stderr:        printable.NewWriter(os.Stderr),
 		services:      service.System(),
 		notifyReloads: func(reloads chan<- os.Signal) { signal.Notify(reloads, syscall.SIGHUP) },
 	}

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"os"
 	"os/exec"
@@ -13,7 +15,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
+	"github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/state"
 )
 
@@ -28,7 +32,7 @@ func (s *services) command(t *testing.T, name string, args ...string) *process {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	p := &process{Cmd: exec.CommandContext(ctx, name, args...), t: t}
 	p.Stderr = &p.log
-	p.Env = append(os.Environ(), "LC_API_URL="+s.cloudURL, "LC_JWT_URL="+s.cloudURL+"/jwt")
+	p.Env = append(os.Environ(), "XDG_STATE_HOME="+t.TempDir(), "LC_API_URL="+s.cloudURL, "LC_JWT_URL="+s.cloudURL+"/jwt")
 	t.Cleanup(func() {
 		cancel()
 		_ = p.Wait()
@@ -177,4 +181,47 @@ func TestClosedPipeEndsAPreviewQuietly(t *testing.T) {
 	_ = pipe.Close()
 	p.start().expectExit(0)
 	expectEqual(t, "the log", p.log.String(), "")
+}
+
+func TestRowsThatAReaderLeftInItsPipeAreWrittenAgain(t *testing.T) {
+	t.Parallel()
+	s := newServices(onLoopback(t.Cleanup))
+	s.insert(100, 10*time.Minute, time.Minute)
+	words := s.words("output=stdout", "once=true", "page_size=10", "state_dir="+t.TempDir())
+	p := s.command(t, "lc_adapter", words...)
+	pipe, err := p.StdoutPipe()
+	expect.NoError(t, err)
+	p.start()
+	lines := bufio.NewScanner(pipe)
+	for range 50 {
+		lines.Scan()
+	}
+	_ = pipe.Close()
+	p.expectExit(0)
+
+	for _, want := range []int{100, 0} { // A reader that stays to the end has had them.
+		written, err := s.command(t, "lc_adapter", words...).Output()
+		expect.NoError(t, err)
+		expectEqual(t, "lines", bytes.Count(written, []byte("\n")), want)
+	}
+}
+
+func TestTheInstancesErrorsCannotDriveTheTerminal(t *testing.T) {
+	t.Parallel()
+	s := newServices(onLoopback(t.Cleanup))
+	s.insert(1, time.Minute, 0)
+	s.instance.Configure(func(o *instance.Options) {
+		o.Fault = func(instance.Request) instance.Fault {
+			return instance.Body(`{"error":{"message":"no\u001b[2J\u009b\u202e entry"}}`)
+		}
+	})
+	for _, lead := range [][]string{{"volume"}, {"volume", "--json"}, {"check"}, {"verify"}, nil} {
+		words := s.words("log_format=json", "earliest=-1h", "latest=-30m", "max_retry_attempts=1", "retry_base_delay=1ms", "state_dir="+t.TempDir())
+		p := s.command(t, "lc_adapter", slices.Concat(lead, words)...)
+		p.Stdout = &p.log
+		p.start().expectExit(1)
+		if said := p.log.String(); strings.ContainsAny(said, "\x1b\u009b\u202e") || !strings.Contains(said, " entry") {
+			t.Errorf("%v said %q", lead, said)
+		}
+	}
 }

@@ -29,6 +29,7 @@ type program struct {
 	types          map[string]func() adapter.Config
 	environ        []string
 	stateDir       string // for a config that names none
+	stateHome      string // in which an adapter without either picks its own folder
 	stdout, stderr io.Writer
 	services       service.Manager        // nil but on Windows
 	notifyReloads  func(chan<- os.Signal) // nil where nothing asks for a reload
@@ -65,7 +66,7 @@ func (p *program) exitCode(err error) int {
 
 // loader reads the operands TYPE [FILE] [key=value ...].
 func (p *program) loader() load.Loader {
-	return load.Loader{Types: p.types, Environ: p.environ, StateDir: p.stateDir, Stderr: p.stderr}
+	return load.Loader{Types: p.types, Environ: p.environ, StateDir: p.stateDir, StateHome: p.stateHome, Stderr: p.stderr}
 }
 
 // currentPlan gives a command that does not collect its adapters, from

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/rules"
 )
 
@@ -36,7 +37,7 @@ func loadRules(path string) ([]*detect.Rule, error) {
 	}
 	loaded, err := detect.Load(path)
 	if err != nil {
-		return nil, usagef("%s", oneLine(strings.Join(strings.Fields(err.Error()), " ")))
+		return nil, usagef("%s", printable.Line(strings.Join(strings.Fields(err.Error()), " ")))
 	}
 	return loaded, nil
 }

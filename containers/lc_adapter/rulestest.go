@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/printable"
 )
 
 func (p *program) rulesTestCommand() *cobra.Command {
@@ -41,9 +42,9 @@ func (p *program) testRules(all []*detect.Rule) error {
 		count, failures := rule.Test()
 		tests += count
 		failed += len(failures)
-		place := oneLine(rule.File + ": " + rule.Name)
+		place := printable.Line(rule.File + ": " + rule.Name)
 		for _, failure := range failures {
-			fmt.Fprintf(p.stdout, "FAIL      %s: %s\n", place, oneLine(failure.Error()))
+			fmt.Fprintf(p.stdout, "FAIL      %s: %s\n", place, printable.Line(failure.Error()))
 		}
 		if count == 0 && len(failures) == 0 {
 			fmt.Fprintf(p.stdout, "no tests  %s\n", place)

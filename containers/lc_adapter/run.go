@@ -39,7 +39,7 @@ override environment variables of the same names.
 
 Durations are text (90s, 15m, 7d) or whole nanoseconds.
 Any text may be a reference: hive://secret/NAME, env://NAME or file://PATH.
-The variable LC_DEFAULT_STATE_DIR supplies state_dir to a config that has none.
+Without state_dir, state is kept in LC_DEFAULT_STATE_DIR or else in the user's state folder.
 SIGHUP reloads the file and its references.`
 
 // collect runs what TYPE [FILE] [key=value ...] describes, until it has stopped or ctx ends.

@@ -72,6 +72,7 @@ func setUpScript(env *testscript.Env) error {
 	s.cloud.SetSecret("password", instance.Password, true)
 	env.Values["services"] = s
 	env.Vars = append(env.Vars,
+		"XDG_STATE_HOME="+filepath.Join(env.WorkDir, "home"),
 		"SERVICENOW="+s.instanceURL, "LC_API_URL="+s.cloudURL, "LC_JWT_URL="+s.cloudURL+"/jwt", "USP="+s.socketURL(),
 		"OID="+cloud.OID, "KEY="+cloud.InstallationKey, "API_KEY="+cloud.APIKey,
 		`CLIENT={"identity": {"oid": "`+cloud.OID+`", "installation_key": "`+cloud.InstallationKey+`"}, `+

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +19,7 @@ import (
 
 // choice picks among the feeds in a state file.
 type choice struct {
-	file                  string
+	files                 []string
 	instance, oid, sensor string
 	output                string
 }
@@ -33,6 +36,7 @@ func (c choice) matches(key state.Key) bool {
 }
 
 const choosingAFeed = `
+Without DIR it looks in LC_DEFAULT_STATE_DIR, or else in the user's state folder.
 Where several feeds have one name, pick one with instance=, oid= or sensor_seed_key=.
 Add output=stdout for the positions of a preview.`
 
@@ -41,17 +45,17 @@ func (p *program) stateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "state",
 		Short: "Show, move or forget the feeds' saved positions",
-		Long:  "Show, move or forget the positions that are saved in a state_dir.\n" + choosingAFeed,
+		Long:  "Show, move or forget the positions that adapters have saved.\n" + choosingAFeed,
 	}
 	command.PersistentFlags().BoolVar(&asJSON, "json", false, "make show print JSON")
 	command.AddCommand(
-		stateSubcommand("show DIR", "Print each feed's saved position", func(c choice, _ []string) error {
+		p.stateSubcommand("show [DIR]", "Print each feed's saved position", func(c choice, _ []string) error {
 			return p.showState(c, asJSON)
 		}),
-		stateSubcommand("set DIR FEED TIME", "Move a feed to a time, such as 2026-06-11T09:00:00Z or -2h", func(c choice, operands []string) error {
+		p.stateSubcommand("set [DIR] FEED TIME", "Move a feed to a time, such as 2026-06-11T09:00:00Z or -2h", func(c choice, operands []string) error {
 			return p.setState(c, operands[0], operands[1])
 		}),
-		stateSubcommand("reset DIR FEED", "Forget a feed's position, or what a watch remembers", func(c choice, operands []string) error {
+		p.stateSubcommand("reset [DIR] FEED", "Forget a feed's position, or what a watch remembers", func(c choice, operands []string) error {
 			return p.resetState(c, operands[0])
 		}),
 	)
@@ -59,27 +63,53 @@ func (p *program) stateCommand() *cobra.Command {
 }
 
 // stateSubcommand takes the operands that use names, and passes run those after DIR.
-func stateSubcommand(use, short string, run func(c choice, operands []string) error) *cobra.Command {
+func (p *program) stateSubcommand(use, short string, run func(c choice, operands []string) error) *cobra.Command {
 	return &cobra.Command{
 		Use:   use,
 		Short: short,
 		Long:  short + ".\n" + choosingAFeed,
-		RunE: func(_ *cobra.Command, words []string) error {
+		RunE: func(_ *cobra.Command, words []string) (err error) {
 			c, operands := readChoice(words)
-			if len(operands) != len(strings.Fields(use))-1 {
-				return usagef("use one of: state show DIR [--json]; state set DIR FEED TIME; state reset DIR FEED")
+			dir := p.stateDir
+			switch required := len(strings.Fields(use)) - 2; len(operands) {
+			case required:
+			case required + 1:
+				dir, operands = operands[0], operands[1:]
+			default:
+				return usagef("use one of: state show [DIR] [--json]; state set [DIR] FEED TIME; state reset [DIR] FEED")
 			}
-			c.file = state.File(operands[0], c.output == "stdout")
-			if _, err := os.Stat(c.file); errors.Is(err, fs.ErrNotExist) {
-				return usagef("there is no state at %s: give the state_dir of an adapter that has run, and add output=stdout for a preview's", c.file)
+			if c.files, err = p.stateFiles(dir, c.output == "stdout"); err != nil {
+				return err
 			}
-			err := run(c, operands[1:])
+			err = run(c, operands)
 			if errors.Is(err, state.ErrUnusable) {
 				return adapter.Mark(adapter.ErrConfig, err)
 			}
 			return err
 		},
 	}
+}
+
+// stateFiles returns the file in dir, or without one those in the user's state folder.
+func (p *program) stateFiles(dir string, isPreview bool) (files []string, err error) {
+	dirs := []string{dir}
+	if dir == "" {
+		dirs = nil
+		folders, _ := os.ReadDir(p.stateHome) // One that is not there has no state.
+		for _, folder := range folders {
+			dirs = append(dirs, filepath.Join(p.stateHome, folder.Name()))
+		}
+	}
+	for _, dir := range dirs {
+		file := state.File(dir, isPreview)
+		if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			files = append(files, file)
+		}
+	}
+	if len(files) == 0 {
+		return nil, usagef("there is no state at %s: give the state_dir of an adapter that has run, and add output=stdout for a preview's", cmp.Or(dir, p.stateHome))
+	}
+	return files, nil
 }
 
 // readChoice takes the settings that pick a feed out of words. Any other word

@@ -49,41 +49,56 @@ func (p *program) resetState(c choice, feed string) error {
 		if err != nil {
 			return "", err
 		}
-		store.RecordWatch(state.WatchUpdate{Key: f.Key, Watch: state.Watch{Table: f.Table, Polled: saved.Watch.Polled}, Replace: true})
+		store.RecordWatch(state.WatchUpdate{Key: f.Key, Watch: state.Watch{Table: f.Table, Polled: saved.Polled}, Replace: true})
 		return fmt.Sprintf("has forgotten its %d rows, and will learn its table anew: rows updated since %s will ship, "+
 			"and one that was removed or edited in silence meanwhile will go unseen", *f.WatchedRows, f.Position), nil
 	})
 }
 
 // changeState applies a change, which says what it does, to the one feed that is meant.
-func (p *program) changeState(c choice, feed string, change func(*state.Store, savedFeed) (effect string, err error)) (err error) {
-	store, err := state.Open(c.file)
+func (p *program) changeState(c choice, name string, change func(*state.Store, savedFeed) (effect string, err error)) (err error) {
+	feeds, err := chosenFeeds(c)
+	if err != nil {
+		return err
+	}
+	feed, err := onlyFeedNamed(name, feeds)
+	if err != nil {
+		return err
+	}
+	store, err := state.Open(feed.file)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
-	feeds, err := savedFeeds(store, c)
-	if err != nil {
+	// The adapter may have saved once more before it let go of the file.
+	if feeds, err = savedFeeds(store, c); err != nil {
 		return err
 	}
-	var names []string
-	for _, f := range feeds {
-		names = append(names, f.Feed)
+	if feed, err = onlyFeedNamed(name, feeds); err != nil {
+		return err
 	}
-	feeds = slices.DeleteFunc(feeds, func(f savedFeed) bool { return f.Feed != feed })
-	switch {
-	case len(feeds) == 0:
-		return usagef("no feed named %q has a saved position (those that have: %q); a new feed starts from earliest", feed, names)
-	case len(feeds) > 1:
-		return usagef("%d feeds are named %q: pick one with instance=, oid= or sensor_seed_key=, as state show lists them", len(feeds), feed)
-	}
-	effect, err := change(store, feeds[0])
+	effect, err := change(store, feed)
 	if err != nil {
 		return err
 	}
 	if err := store.Flush(); err != nil {
 		return err
 	}
-	fmt.Fprintf(p.stdout, "feed %q %s\n", feed, effect)
+	fmt.Fprintf(p.stdout, "feed %q %s\n", name, effect)
 	return nil
+}
+
+func onlyFeedNamed(name string, feeds []savedFeed) (savedFeed, error) {
+	var names []string
+	for _, f := range feeds {
+		names = append(names, f.Feed)
+	}
+	feeds = slices.DeleteFunc(feeds, func(f savedFeed) bool { return f.Feed != name })
+	switch {
+	case len(feeds) == 0:
+		return savedFeed{}, usagef("no feed named %q has a saved position (those that have: %q); a new feed starts from earliest", name, names)
+	case len(feeds) > 1:
+		return savedFeed{}, usagef("%d feeds are named %q: pick one with instance=, oid= or sensor_seed_key=, as state show lists them", len(feeds), name)
+	}
+	return feeds[0], nil
 }

@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
@@ -23,6 +24,7 @@ type savedFeed struct {
 	WatchedRows   *int   `json:"watched_rows,omitempty"` // nil unless it is a watch, whose position is its last poll
 
 	position state.Position
+	file     string
 }
 
 // savedFeeds returns the tails, and then the watches, that have a place and fit the choice.
@@ -55,13 +57,27 @@ func savedFeeds(store *state.Store, c choice) (feeds []savedFeed, err error) {
 	return feeds, errors.Join(errTails, errWatches)
 }
 
-func (p *program) showState(c choice, asJSON bool) error {
-	store, err := state.OpenCopy(c.file)
-	if err != nil {
-		return err
+// chosenFeeds reads copies of the files, so that it works beside running adapters.
+func chosenFeeds(c choice) (all []savedFeed, err error) {
+	for _, file := range c.files {
+		store, err := state.OpenCopy(file)
+		if err != nil {
+			return nil, err
+		}
+		feeds, err := savedFeeds(store, c)
+		if err := errors.Join(err, store.Close()); err != nil {
+			return nil, err
+		}
+		for _, f := range feeds {
+			f.file = file
+			all = append(all, f)
+		}
 	}
-	defer store.Close()
-	feeds, err := savedFeeds(store, c)
+	return all, nil
+}
+
+func (p *program) showState(c choice, asJSON bool) error {
+	feeds, err := chosenFeeds(c)
 	if err != nil {
 		return err
 	}
@@ -74,7 +90,7 @@ func (p *program) showState(c choice, asJSON bool) error {
 		if f.WatchedRows != nil {
 			f.Table += fmt.Sprintf(" (watching %d rows)", *f.WatchedRows)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", f.Feed, f.Table, f.Position, when.Short(time.Duration(f.BehindSeconds)*time.Second), f.Host, oneLine(f.Sensor), f.OID)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", f.Feed, f.Table, f.Position, when.Short(time.Duration(f.BehindSeconds)*time.Second), f.Host, printable.Line(f.Sensor), f.OID)
 	}
 	return table.Flush()
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/printable"
 
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/terminal"
@@ -77,7 +78,7 @@ func (p *program) prove(ctx context.Context, job load.Job, options adapter.Prove
 	if !ok {
 		return adapter.Proof{}, usagef("an adapter of type %s cannot verify its past", job.Type)
 	}
-	setProgress, removeBar := terminal.NewBar(p.stderr, "verifying "+oneLine(job.Name()))
+	setProgress, removeBar := terminal.NewBar(p.stderr, "verifying "+printable.Line(job.Name()))
 	defer removeBar()
 	options.Progress = setProgress
 	return prover.Prove(ctx, options)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
@@ -19,7 +20,7 @@ func printProofs(w io.Writer, proofs []adapter.Proof) error {
 	for _, proof := range proofs {
 		var page strings.Builder
 		against := map[string]string{"receipts": "the adapter's receipts", "limacharlie": "the events that LimaCharlie stores"}[proof.Against]
-		fmt.Fprintf(&page, "Instance:  %s (adapter %s)\n", proof.Instance, oneLine(proof.Adapter))
+		fmt.Fprintf(&page, "Instance:  %s (adapter %s)\n", proof.Instance, printable.Line(proof.Adapter))
 		fmt.Fprintf(&page, "Range:     %s up to %s\n", proof.From, proof.To)
 		fmt.Fprintf(&page, "Checked:   %s, against %s\n\n", proof.CheckedAt, against)
 		printDays(&page, proof)
@@ -52,7 +53,7 @@ func printDays(page *strings.Builder, proof adapter.Proof) {
 func printRemarks(page *strings.Builder, proof adapter.Proof) {
 	var lines []string
 	say := func(format string, args ...any) {
-		if line := oneLine(fmt.Sprintf(format, args...)); !slices.Contains(lines, line) {
+		if line := printable.Line(fmt.Sprintf(format, args...)); !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/printable"
 )
 
 func (p *program) volumeCommand() *cobra.Command {
@@ -95,7 +96,7 @@ func printVolume(out io.Writer, v adapter.Volume) {
 	feeds := slices.Clone(v.Feeds)
 	slices.SortStableFunc(feeds, func(a, b adapter.FeedVolume) int { return cmp.Compare(bytesOf(b), bytesOf(a)) })
 
-	fmt.Fprintf(out, "Estimates for %s, for a month of 30 days\n\n", oneLine(v.Adapter))
+	fmt.Fprintf(out, "Estimates for %s, for a month of 30 days\n\n", printable.Line(v.Adapter))
 	printEstimates(out, feeds)
 	withSources := slices.DeleteFunc(slices.Clone(feeds), func(f adapter.FeedVolume) bool { return len(f.Sources) == 0 })
 	for _, f := range withSources[:min(len(withSources), feedsWithSources)] {
@@ -115,7 +116,7 @@ func printVolume(out io.Writer, v adapter.Volume) {
 func printEstimates(out io.Writer, feeds []adapter.FeedVolume) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(feed, rows, size, perRow string, basis adapter.Basis) {
-		fmt.Fprintf(table, "%s\t%13s\t%10s\t%11s\t%s\n", oneLine(feed), rows, size, perRow, basis)
+		fmt.Fprintf(table, "%s\t%13s\t%10s\t%11s\t%s\n", printable.Line(feed), rows, size, perRow, basis)
 	}
 	row("FEED", "ROWS A MONTH", "GB A MONTH", "BYTES A ROW", "BASIS")
 	var rows, bytes int64
@@ -148,7 +149,7 @@ func printEstimates(out io.Writer, feeds []adapter.FeedVolume) {
 }
 
 func printSources(out io.Writer, f adapter.FeedVolume) {
-	fmt.Fprintf(out, "\nLargest sources of %s, by share of its bytes in a sample of %s:\n", oneLine(f.Feed), countOf(f.SampledRows, "row"))
+	fmt.Fprintf(out, "\nLargest sources of %s, by share of its bytes in a sample of %s:\n", printable.Line(f.Feed), countOf(f.SampledRows, "row"))
 	for _, source := range f.Sources {
 		var names []string
 		for i, column := range source.Columns {
@@ -161,7 +162,7 @@ func printSources(out io.Writer, f adapter.FeedVolume) {
 		if source.ExtraQuery == "" {
 			fmt.Fprintln(out, "          no query can drop this one safely")
 		} else {
-			fmt.Fprintf(out, "          extra_query: '%s'\n", oneLine(strings.ReplaceAll(source.ExtraQuery, "'", "''")))
+			fmt.Fprintf(out, "          extra_query: '%s'\n", printable.Line(strings.ReplaceAll(source.ExtraQuery, "'", "''")))
 		}
 	}
 }
@@ -187,7 +188,7 @@ func printFeedNotes(out io.Writer, feeds []adapter.FeedVolume) {
 		if len(names[note]) > 1 {
 			line = fmt.Sprintf("%d feeds: %s (%s)", len(names[note]), note, strings.Join(names[note], ", "))
 		}
-		fmt.Fprintf(out, "%s\n\n", oneLine(line))
+		fmt.Fprintf(out, "%s\n\n", printable.Line(line))
 	}
 }
 

@@ -75,6 +75,12 @@ type Claimer interface {
 	Claims(ctx context.Context) []string
 }
 
+// StateKeeper is a Config that can choose its own folder for its state.
+type StateKeeper interface {
+	// UseStateHome names the folder beneath which it may do so. It is not called if the settings have the key state_dir.
+	UseStateHome(dir string)
+}
+
 // Adviser is a valid Config that can say, without a request, what in it is probably not meant.
 type Adviser interface {
 	Advice() []Finding

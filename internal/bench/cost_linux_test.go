@@ -105,7 +105,7 @@ func (t trial) run(b *testing.B, binary string) (cpu time.Duration, records, pea
 	defer sinkServer.Close()
 	sinkURL := "ws" + strings.TrimPrefix(sinkServer.URL, "http") + "/usp"
 
-	command := exec.Command(binary, "servicenow", "base_url="+sourceServer.URL, "username="+instance.Username, "password="+instance.Password,
+	command := exec.Command(binary, "servicenow", "state_dir=", "base_url="+sourceServer.URL, "username="+instance.Username, "password="+instance.Password,
 		"client_options.identity.oid="+cloud.OID, "client_options.identity.installation_key="+cloud.InstallationKey,
 		"client_options.platform=json", "client_options.sensor_seed_key=bench", "client_options.dest_url="+sinkURL,
 		fmt.Sprint("client_options.is_compressed=", t.compress), fmt.Sprint("backfill=", span+time.Minute))

@@ -21,7 +21,7 @@ import (
 // object is a part of a config.
 type object = map[string]any
 
-// BenchmarkTransforms drains one backlog in turn without and with context and the
+// BenchmarkTransforms drains one backlog in turn verbatim, with credentials masked, and also with context and the
 // redactions of preset=security_full. Taking turns evens out other load on the machine.
 func BenchmarkTransforms(b *testing.B) {
 	binary := filepath.Join(b.TempDir(), "lc_adapter")
@@ -35,20 +35,22 @@ func BenchmarkTransforms(b *testing.B) {
 	}{
 		{"sys_audit", "sys_audit", "sys_audit", audit},
 		{"sys_audit-uncached", "sys_audit", "sys_audit", instance.Audit}, // Every seventh row is about a user not seen before.
-		{"transactions", "transactions", "syslog_transaction", request},
+		{"transactions", "transactions", "syslog_transaction", request},  // Every fifth has a token.
+		{"transactions-clean", "transactions", "syslog_transaction", cleanRequest},
 	} {
 		b.Run(feed.name, func(b *testing.B) {
-			verbatim := object{"table": feed.table}
+			plain := object{"table": feed.table}
 			shaped := object{"table": feed.table, "context": true, "redact": presetRedactions(b, feed.preset)}
-			var without, with float64
+			var verbatim, masked, with float64
 			for b.Loop() {
-				without += microsecondsARecord(b, binary, verbatim, feed.row)
-				with += microsecondsARecord(b, binary, shaped, feed.row)
+				verbatim += microsecondsARecord(b, binary, plain, false, feed.row)
+				masked += microsecondsARecord(b, binary, plain, true, feed.row)
+				with += microsecondsARecord(b, binary, shaped, true, feed.row)
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(without/float64(b.N), "verbatim-µs/record")
-			b.ReportMetric(with/float64(b.N), "shaped-µs/record")
-			b.ReportMetric(with/without, "ratio")
+			b.ReportMetric(verbatim/float64(b.N), "verbatim-µs/record")
+			b.ReportMetric(masked/verbatim, "masked-ratio")
+			b.ReportMetric(with/verbatim, "shaped-ratio")
 		})
 	}
 }
@@ -69,6 +71,12 @@ var requestURLs = []string{
 	"/now/nav/ui/classic/params/target/incident.do%%3Fsys_id%%3D%032x",
 	"/api/now/sp/page?id=ticket&sys_id=%032x",
 	"/api/now/table/task/%032x",
+}
+
+func cleanRequest(i int) instance.Row {
+	row := request(i)
+	row["url"] = strings.Replace(row["url"], "sysparm_ck", "sysparm_id", 1)
+	return row
 }
 
 func request(i int) instance.Row {
@@ -99,7 +107,7 @@ func presetRedactions(b *testing.B, name string) []object {
 	return nil
 }
 
-func microsecondsARecord(b *testing.B, binary string, feed object, row func(i int) instance.Row) float64 {
+func microsecondsARecord(b *testing.B, binary string, feed object, masks bool, row func(i int) instance.Row) float64 {
 	b.Helper()
 	const rows, perSecond = 300_000, 10
 	const span = rows / perSecond * time.Second
@@ -118,7 +126,7 @@ func microsecondsARecord(b *testing.B, binary string, feed object, row func(i in
 
 	config, err := json.Marshal(object{"servicenow": object{
 		"base_url": sourceServer.URL, "username": instance.Username, "password": instance.Password,
-		"backfill": fmt.Sprint(span + time.Minute), "feeds": []object{feed},
+		"backfill": fmt.Sprint(span + time.Minute), "feeds": []object{feed}, "redact_secrets": masks, "state_dir": "",
 		"client_options": object{
 			"identity": object{"oid": cloud.OID, "installation_key": cloud.InstallationKey},
 			"platform": "json", "sensor_seed_key": "bench", "dest_url": "ws" + strings.TrimPrefix(sinkServer.URL, "http") + "/usp",

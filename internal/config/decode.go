@@ -17,9 +17,9 @@ import (
 )
 
 // Decode fills the struct that settings points to. An empty value leaves its
-// field as it is. A key that the struct lacks is a warning.
+// field as it is. A key that the struct lacks is a warning, unless it looks like a guarded one.
 func Decode(t *Tree, settings any) (warnings, problems problem.List) {
-	d := decoder{all: Keys(settings)}
+	d := decoder{settings: settings, all: Keys(settings)}
 	d.decode(t, reflect.ValueOf(settings).Elem(), "")
 	return d.warnings, d.problems
 }
@@ -27,6 +27,7 @@ func Decode(t *Tree, settings any) (warnings, problems problem.List) {
 var keyLike = regexp.MustCompile(`^[\w.-]+$`)
 
 type decoder struct {
+	settings           any
 	all                []Key
 	warnings, problems problem.List
 }
@@ -100,6 +101,10 @@ func (d *decoder) decodeEntry(key string, t *Tree, v reflect.Value, parent strin
 	if extra, ok := fieldNamed(v.Type(), ""); ok {
 		fate = "passed on as it is"
 		d.decodeEntry(key, t, v.FieldByIndex(extra.Index), parent)
+	}
+	if guarded := GuardedKeyLike(key, d.settings); guarded != "" && t != nil && !isNearerToSibling(key, guarded, v.Type()) {
+		d.problems.Addf(path, "unknown key, and without it more could ship than is meant to: did you mean %s? Correct it or remove it", guarded)
+		return
 	}
 	// What has no value, or is not spelt like a key, may be part of a mistyped password.
 	if !keyLike.MatchString(key) || t == nil || t.kind == scalarKind && strings.Trim(t.text, "=") == "" {

@@ -121,7 +121,7 @@ func (e *Evaluator) respond(findings []Finding, rule *Rule, matched occurrence, 
 			matched.root.named("detect"), *matched.root.member("routing"),
 			value{name: "priority", kind: numberKind, text: strconv.Itoa(report.Priority)},
 		)
-		name := report.name.render(detection)
+		name := report.name.render(dataForName(matched.root))
 		detection.parts = append(detection.parts, value{name: "cat", kind: stringKind, text: name})
 		if !report.Internal() {
 			findings = append(findings, Finding{
@@ -135,4 +135,15 @@ func (e *Evaluator) respond(findings []Finding, rule *Rule, matched occurrence, 
 		}
 	}
 	return findings
+}
+
+// dataForName returns what a report's name sees. Sources disagree on whether that
+// is the rule's input, or the detection with the input beneath it, so it has both.
+func dataForName(input *value) *value {
+	beneath := input.named("detect")
+	if earlier := input.member("detect"); earlier != nil { // The input is itself a detection.
+		beneath.parts = slices.Concat(earlier.parts, input.parts)
+	}
+	others := slices.DeleteFunc(slices.Clone(input.parts), func(part value) bool { return part.name == "detect" })
+	return object(append(others, beneath)...)
 }

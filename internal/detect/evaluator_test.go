@@ -97,7 +97,7 @@ func TestOperatorsMeanWhatLimaCharlieDocuments(t *testing.T) {
 	}
 }
 
-func TestNamesSeeTheDetectionAndSurviveAFailingTemplate(t *testing.T) {
+func TestNamesSeeTheEventAndTheDetectionAndSurviveAFailingTemplate(t *testing.T) {
 	e := evaluatorOf(t, `
 detect: {op: exists, path: event}
 respond:
@@ -106,7 +106,7 @@ respond:
   - {action: report, name: '{{ .event.by }}'}
   - {action: report, name: '{{ .detect.event.by.name }}'}`)
 	got := reportNames(t, e, eventAt(0, `{"by":"{{ jo }}","role.name":"admin"}`))
-	if want := []string{"{{ jo }} admin", "<no value>", "{{ .detect.event.by.name }}"}; !slices.Equal(got, want) {
+	if want := []string{"{{ jo }} admin", "{{ jo }}", "{{ .detect.event.by.name }}"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -2,6 +2,7 @@
 package expect
 
 import (
+	"reflect"
 	"regexp"
 	"testing"
 
@@ -11,7 +12,7 @@ import (
 // Equal shows how got differs from want, if it does.
 func Equal[T any](tb testing.TB, what string, got, want T) {
 	tb.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
 		tb.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }

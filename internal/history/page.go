@@ -57,6 +57,9 @@ func (p page) decode(visit func(Event) bool) error {
 		return lcapi.ErrForeignAnswer
 	}
 	for decoder.StackDepth() > 0 && decoder.PeekKind() != ']' {
+		if bounded, ok := list.(*boundedList); ok {
+			bounded.read = 0
+		}
 		var item stored
 		if err := json.UnmarshalDecode(decoder, &item); err != nil {
 			return err
@@ -87,5 +90,24 @@ func (p page) list() (io.Reader, error) {
 	if len(packed) == 0 {
 		return strings.NewReader("[]"), nil
 	}
-	return gzip.NewReader(bytes.NewReader(packed))
+	unpacked, err := gzip.NewReader(bytes.NewReader(packed))
+	return &boundedList{unpacked: unpacked}, err
+}
+
+// mostPageBytes bounds a page as it comes, and each of its events once it is unpacked.
+const mostPageBytes = 64 << 20
+
+// boundedList fails if too much is read of it for one event.
+type boundedList struct {
+	unpacked io.Reader
+	read     int
+}
+
+func (b *boundedList) Read(p []byte) (int, error) {
+	if b.read > mostPageBytes {
+		return 0, fmt.Errorf("an event is over %d MiB", mostPageBytes>>20)
+	}
+	n, err := b.unpacked.Read(p[:min(len(p), 1<<20)])
+	b.read += n
+	return n, err
 }

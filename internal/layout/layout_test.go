@@ -40,7 +40,7 @@ var layers = []string{
 	"internal/lcapi internal/config internal/state",
 	"internal/sim/*",
 	"internal/network",
-	"internal/adapter internal/problem internal/when internal/expect",
+	"internal/adapter internal/problem internal/when internal/expect internal/printable",
 }
 
 // bans are the imports that the layers would allow, and that must not be.

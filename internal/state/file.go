@@ -1,11 +1,13 @@
 package state
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -28,6 +30,30 @@ func File(dir string, preview bool) string {
 		return filepath.Join(dir, "stdout.db")
 	}
 	return filepath.Join(dir, "state.db")
+}
+
+var unfitForFolder = regexp.MustCompile(`[^a-z0-9.-]+`)
+
+// FolderIn returns the folder beneath home for the feeds of one instance and sensor. Users have state there, so its name must not change.
+func FolderIn(home string, key Key) string {
+	key.Feed = ""
+	digest := sha256.Sum256(bucketName(key))
+	return filepath.Join(home, fmt.Sprintf("%.60s-%x", unfitForFolder.ReplaceAllString(key.Host, "_"), digest[:6]))
+}
+
+// CanHoldFiles makes and removes a file in a folder or, if that is yet to be made, in its nearest parent.
+func CanHoldFiles(dir string) error {
+	for {
+		trial, err := os.CreateTemp(dir, ".check-*")
+		if err == nil {
+			return errors.Join(trial.Close(), os.Remove(trial.Name()))
+		}
+		_, errStat := os.Lstat(dir)
+		if !errors.Is(errStat, fs.ErrNotExist) || filepath.Dir(dir) == dir {
+			return fmt.Errorf("%s: %w", dir, errors.Unwrap(err))
+		}
+		dir = filepath.Dir(dir)
+	}
 }
 
 // guarded turns into an error the panics and memory faults with which bbolt
@@ -106,6 +132,7 @@ func createFile(path string, key mixKey) error {
 	return os.Rename(draft.Name(), path)
 }
 
-func isFull(err error) bool {
+// IsFull reports whether a write failed for want of room.
+func IsFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 }

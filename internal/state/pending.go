@@ -10,8 +10,9 @@ import (
 // Store while saves fail, or for good if there is no file, so that a feed which
 // is stopped and started again goes on from its last ack either way.
 type pending struct {
-	feeds  map[Key][]*change
-	writes []func(*bolt.Tx) error // of amendments and watches
+	feeds   map[Key][]*change
+	watches map[Key]*pendingWatch
+	writes  []func(*bolt.Tx) error // of amendments
 }
 
 // change is a run of updates of one feed, in which the floor only rises.
@@ -21,7 +22,7 @@ type change struct {
 	folded      []Tally // the versions of Seen that the floor has passed already
 }
 
-func (p *pending) isEmpty() bool { return len(p.feeds) == 0 && len(p.writes) == 0 }
+func (p *pending) isEmpty() bool { return len(p.feeds)+len(p.watches)+len(p.writes) == 0 }
 
 func (p *pending) add(next *change, key *mixKey) {
 	if p.feeds == nil {
@@ -147,6 +148,9 @@ func (s *Store) Flush() error {
 			taken.add(c, s.key.Load())
 		}
 	}
+	for key, w := range s.pending.watches {
+		taken.addWatch(key, w)
+	}
 	taken.writes = append(taken.writes, s.pending.writes...)
 	s.pending = taken
 	s.signalChange()
@@ -174,6 +178,11 @@ func (s *Store) write(p *pending) error {
 				if err := writeFeed(tx, c, key); err != nil {
 					return err
 				}
+			}
+		}
+		for key, w := range p.watches {
+			if err := writeWatch(tx, key, w); err != nil {
+				return err
 			}
 		}
 		for _, write := range p.writes {

@@ -74,7 +74,7 @@ func (s *Store) Reopen() (*Store, error) {
 	if i >= 0 {
 		s = stores[i]
 	} else if s.HasFile() {
-		if err := s.connect(); err != nil && !isFull(err) {
+		if err := s.connect(); err != nil && !IsFull(err) {
 			return nil, err
 		}
 		stores = append(stores, s)

@@ -50,18 +50,24 @@ type watchRecord struct {
 	RowsSum uint64 `json:"rows_sum,string"`
 }
 
-// RecordWatch notes an update, for the next Flush to save. The methods that read
-// a watch see it only then. The store keeps the update.
+// RecordWatch notes an update, for the next Flush to save. The store keeps its values.
 func (s *Store) RecordWatch(u WatchUpdate) {
-	s.recordWrite(func(tx *bolt.Tx) error { return writeWatch(tx, u) })
+	next := &pendingWatch{watch: u.Watch, replaces: u.Replace, rows: make(map[string][]byte, len(u.Rows))}
+	for _, row := range u.Rows {
+		next.rows[row.ID] = row.Value
+	}
+	s.pendingMu.Lock()
+	defer s.pendingMu.Unlock()
+	s.pending.addWatch(u.Key, next)
+	s.signalChange()
 }
 
-func writeWatch(tx *bolt.Tx, u WatchUpdate) (err error) {
+func writeWatch(tx *bolt.Tx, key Key, u *pendingWatch) (err error) {
 	var r watchRecord
-	bucket := tx.Bucket(watchesBucket).Bucket(bucketName(u.Key))
+	bucket := tx.Bucket(watchesBucket).Bucket(bucketName(key))
 	if bucket == nil {
-		bucket, err = createCounted(tx, watchesBucket, u.Key)
-	} else if !u.Replace {
+		bucket, err = createCounted(tx, watchesBucket, key)
+	} else if !u.replaces {
 		r, err = readPosition[watchRecord](bucket)
 	} else if err = bucket.DeleteBucket(rowsBucket); errors.Is(err, bolterrors.ErrBucketNotFound) {
 		err = nil
@@ -74,22 +80,22 @@ func writeWatch(tx *bolt.Tx, u WatchUpdate) (err error) {
 		return err
 	}
 	rows.bucket.FillPercent = 0.9 // Nearly all rows are learnt in order of id.
-	for _, row := range u.Rows {
-		id := []byte(row.ID)
+	for _, text := range u.idsFrom("") {
+		id, value := []byte(text), u.rows[text]
 		if rows.bucket.Get(id) != nil {
 			r.Rows--
 		}
-		if row.Value == nil {
+		if value == nil {
 			err = rows.delete(id)
 		} else {
 			r.Rows++
-			err = rows.put(id, row.Value)
+			err = rows.put(id, value)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	r.Key, r.Watch = u.Key, u.Watch
+	r.Key, r.Watch = key, u.watch
 	return writePosition(bucket, r)
 }
 
@@ -120,34 +126,58 @@ func (s *Store) Watches() (entries []WatchEntry, err error) {
 	return entries, err
 }
 
-// viewWatch calls read only if the watch has been saved.
-func (s *Store) viewWatch(key Key, read func(watch *bolt.Bucket) error) error {
-	return s.view(func(tx *bolt.Tx) error {
-		watches := tx.Bucket(watchesBucket)
-		if watches == nil || watches.Bucket(bucketName(key)) == nil {
-			return nil
+// viewWatch gives read a watch's bucket and its pending updates. Either may be nil.
+func (s *Store) viewWatch(key Key, read func(saved *bolt.Bucket, unsaved *pendingWatch) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pendingMu.Lock()
+	defer s.pendingMu.Unlock()
+	unsaved := s.pending.watches[key]
+	if s.db == nil || unsaved != nil && unsaved.replaces {
+		return read(nil, unsaved)
+	}
+	return s.viewLocked(func(tx *bolt.Tx) error {
+		if watches := tx.Bucket(watchesBucket); watches != nil {
+			return read(watches.Bucket(bucketName(key)), unsaved)
 		}
-		return read(watches.Bucket(bucketName(key)))
+		return read(nil, unsaved)
 	})
 }
 
-// Watch returns a saved watch, or nil.
-func (s *Store) Watch(key Key) (entry *WatchEntry, err error) {
-	err = s.viewWatch(key, func(watch *bolt.Bucket) error {
-		r, err := readPosition[watchRecord](watch)
-		entry = &r.WatchEntry
-		return err
+func rowsOf(watch *bolt.Bucket) summed {
+	if watch == nil {
+		return summed{}
+	}
+	return summed{bucket: watch.Bucket(rowsBucket)}
+}
+
+// Watch returns a watch's last recorded place, or nil.
+func (s *Store) Watch(key Key) (watch *Watch, err error) {
+	err = s.viewWatch(key, func(saved *bolt.Bucket, unsaved *pendingWatch) error {
+		if unsaved != nil {
+			watch = new(unsaved.watch)
+		} else if saved != nil {
+			r, err := readPosition[watchRecord](saved)
+			watch = &r.Watch
+			return err
+		}
+		return nil
 	})
-	return entry, err
+	return watch, err
 }
 
 // WatchedRows returns what is remembered of each id, or nil for one that is not.
 func (s *Store) WatchedRows(key Key, ids []string) ([][]byte, error) {
 	values := make([][]byte, len(ids))
-	err := s.viewWatch(key, func(watch *bolt.Bucket) error {
-		rows := summed{bucket: watch.Bucket(rowsBucket)}
+	err := s.viewWatch(key, func(saved *bolt.Bucket, unsaved *pendingWatch) error {
 		for i, id := range ids {
-			value, err := rows.get([]byte(id))
+			if unsaved != nil {
+				if value, isUnsaved := unsaved.rows[id]; isUnsaved {
+					values[i] = value
+					continue
+				}
+			}
+			value, err := rowsOf(saved).get([]byte(id))
 			if err != nil {
 				return fmt.Errorf("a row of watch %q %w", key.Feed, err)
 			}
@@ -161,8 +191,26 @@ func (s *Store) WatchedRows(key Key, ids []string) ([][]byte, error) {
 // EachWatchedID passes on the remembered ids from the given one onwards, in the
 // order of their bytes, until visit returns false. It must not call the store.
 func (s *Store) EachWatchedID(key Key, from string, visit func(id string) bool) error {
-	return s.viewWatch(key, func(watch *bolt.Bucket) error {
-		rows := summed{bucket: watch.Bucket(rowsBucket)}
-		return rows.each([]byte(from), func(id, _ []byte) bool { return visit(string(id)) })
+	return s.viewWatch(key, func(saved *bolt.Bucket, unsaved *pendingWatch) error {
+		newer, goesOn := unsaved.idsFrom(from), true
+		visitNewer := func() {
+			if unsaved.rows[newer[0]] != nil {
+				goesOn = visit(newer[0])
+			}
+			newer = newer[1:]
+		}
+		err := rowsOf(saved).each([]byte(from), func(id, _ []byte) bool {
+			for goesOn && len(newer) > 0 && newer[0] < string(id) {
+				visitNewer()
+			}
+			if goesOn && (len(newer) == 0 || newer[0] != string(id)) {
+				goesOn = visit(string(id))
+			}
+			return goesOn
+		})
+		for err == nil && goesOn && len(newer) > 0 {
+			visitNewer()
+		}
+		return err
 	})
 }

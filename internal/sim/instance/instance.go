@@ -82,6 +82,8 @@ type Options struct {
 	// CountCoversPage treats every request as if it sent sysparm_no_count, as
 	// when a gateway adds that: X-Total-Count covers only the page.
 	CountCoversPage bool
+	// NoAggregate closes the Aggregate API, as an access policy can: it answers 401.
+	NoAggregate bool
 	// NoLink leaves out the Link header.
 	NoLink bool
 	// NoCountAfterACL makes X-Total-Count under sysparm_no_count the number of
@@ -119,6 +121,7 @@ type Options struct {
 type Stats struct {
 	Requests      int // table requests, authenticated or not
 	Values        int // field values selected for them
+	Counted       int // rows that were counted for them
 	FailedLogins  int // refused passwords, by Basic or by the password grant
 	TokenRequests int
 	Sessions      int // one for each authenticated request that returned no cookie
@@ -170,6 +173,7 @@ func New() *Instance {
 	for _, version := range []string{"", "/v1", "/v2"} {
 		in.routes.HandleFunc("GET /api/now"+version+"/table/{table}", in.serveTable)
 	}
+	in.routes.HandleFunc("GET /api/now/stats/{table}", in.serveTable)
 	in.routes.HandleFunc("POST /oauth_token.do", in.serveToken)
 	in.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		in.write(w, r, failure(http.StatusBadRequest, "Requested URI does not represent any resource", ""))

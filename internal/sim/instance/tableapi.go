@@ -26,6 +26,8 @@ type Request struct {
 	Header http.Header
 	Rows   int // in the answer, so after row ACLs
 	Values int // Rows times the columns in each
+
+	IsAggregate bool // it went to the Aggregate API
 }
 
 // Counts reports whether the request asks the instance to count its matches.
@@ -77,6 +79,7 @@ func (in *Instance) countInProgress() (done func()) {
 // answer is the work of an API thread.
 func (in *Instance) answer(r *http.Request) (Request, *reply) {
 	request := Request{Table: r.PathValue("table"), Params: r.URL.Query(), Header: r.Header.Clone()}
+	request.IsAggregate = strings.Contains(r.URL.Path, "/stats/")
 	found, answer := in.selectPage(r, &request)
 	if answer == nil {
 		answer = found.render()
@@ -115,6 +118,9 @@ func (in *Instance) selectPage(r *http.Request, request *Request) (*page, *reply
 	if refusal != nil {
 		return nil, refusal
 	}
+	if request.IsAggregate {
+		return nil, o.aggregate(s, request)
+	}
 	offset, limit := o.bounds(params)
 	p := &page{
 		records:    s.page(offset, limit, o.tieSeed(request)),
@@ -139,6 +145,9 @@ func (in *Instance) selectPage(r *http.Request, request *Request) (*page, *reply
 
 	request.Rows, request.Values = len(p.records), len(p.records)*len(p.columns)
 	in.stats.Values += request.Values
+	if request.Counts() && !o.CountCoversPage {
+		in.stats.Counted += s.count()
+	}
 	if p.overQuota {
 		in.stats.OverQuota++
 	}

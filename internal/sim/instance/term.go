@@ -66,15 +66,18 @@ func (t term) needsRange() bool {
 
 func (t term) matches(value string) bool {
 	value = strings.ToLower(value)
+	if value == "" { // As in SQL, it is in no range and differs from no value.
+		return t.operator == "ISEMPTY" || t.operator == "=" && t.operand == ""
+	}
 	switch t.operator {
 	case "=":
 		return value == t.operand
 	case "!=":
 		return value != t.operand
 	case "ISEMPTY":
-		return value == ""
+		return false
 	case "ISNOTEMPTY":
-		return value != ""
+		return true
 	case "IN":
 		return t.list[value]
 	case "NOT IN":
@@ -87,9 +90,6 @@ func (t term) matches(value string) bool {
 		return strings.HasPrefix(value, t.operand)
 	case "ENDSWITH":
 		return strings.HasSuffix(value, t.operand)
-	}
-	if value == "" {
-		return false // An empty value is in no range.
 	}
 	c := compare(t.column, value, t.operand)
 	switch t.operator {

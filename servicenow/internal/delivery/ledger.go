@@ -20,6 +20,9 @@ import (
 // memory, and the share of the sink's queue that a backlog can take.
 const maxBatches = 2
 
+// slowAcker is a Sink that holds its acks back on purpose, and so needs more batches in flight.
+type slowAcker interface{ maxBatches() int }
+
 // ErrSink marks the errors of a sink, after which the adapter must stop.
 var ErrSink = errors.New("cannot ship")
 
@@ -88,7 +91,11 @@ func NewLedger(options Options) *Ledger { return &Ledger{options: options} }
 func (l *Ledger) Send(ctx context.Context, b Batch) error {
 	l.setWaiting(true)
 	defer l.setWaiting(false)
-	if err := l.await(ctx, maxBatches-1); err != nil {
+	room := maxBatches
+	if sink, ok := l.options.Sink.(slowAcker); ok {
+		room = sink.maxBatches()
+	}
+	if err := l.await(ctx, room-1); err != nil {
 		return err
 	}
 	e := &entry{Batch: b}

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"syscall"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
@@ -19,30 +21,73 @@ var ErrReaderGone = errors.New("the reader of standard output has gone")
 
 // Lines is a sink that writes JSON lines. It writes from a goroutine of its own,
 // because a write to a full pipe cannot be interrupted and must not hold up a shutdown.
-type Lines struct{ batches chan lineBatch }
-
-type lineBatch struct {
-	text    []byte
-	written func()
+type Lines struct {
+	batches chan lineBatch
+	pipe    *heldAcks // nil if a write is an ack
 }
 
-// NewLines returns a sink that writes to w. It calls failed with the first error, and then writes no more.
-func NewLines(w io.Writer, failed func(error)) *Lines {
+type lineBatch struct {
+	text []byte
+	ack  func()
+}
+
+// NewLines returns a sink that writes to w. It calls failed with the first error,
+// and then writes no more. If its acks will be saved and w is a pipe, it holds them back.
+func NewLines(w io.Writer, areAcksSaved bool, failed func(error)) *Lines {
 	s := &Lines{batches: make(chan lineBatch)}
+	if file, ok := w.(*os.File); ok && areAcksSaved && isPipe(file) {
+		s.pipe = &heldAcks{look: func() (int, bool) { return lookAtPipe(file) }}
+	}
 	go func() {
-		for batch := range s.batches {
-			_, err := w.Write(batch.text)
-			if isClosedPipe(err) {
-				err = ErrReaderGone
-			}
-			if err != nil {
-				failed(fmt.Errorf("write to standard output: %w", err))
-				return
-			}
-			batch.written()
+		if err := s.write(w); err != nil {
+			failed(fmt.Errorf("write to standard output: %w", err))
 		}
 	}()
 	return s
+}
+
+func (s *Lines) write(w io.Writer) error {
+	for {
+		select {
+		case batch, isOpen := <-s.batches:
+			if !isOpen {
+				return nil
+			}
+			written := &countingWriter{Writer: w}
+			_, err := printable.NewWriter(written).Write(batch.text)
+			switch {
+			case isClosedPipe(err):
+				return ErrReaderGone
+			case err != nil:
+				return err
+			case s.pipe == nil:
+				batch.ack()
+			default:
+				s.pipe.hold(written.bytes, batch.ack)
+			}
+		case <-s.pipe.nextLook():
+		}
+		if err := s.pipe.release(); err != nil {
+			return err
+		}
+	}
+}
+
+type countingWriter struct {
+	io.Writer
+	bytes int
+}
+
+func (c *countingWriter) Write(p []byte) (int, error) {
+	c.bytes += len(p)
+	return c.Writer.Write(p)
+}
+
+func (s *Lines) maxBatches() int {
+	if s.pipe == nil {
+		return maxBatches
+	}
+	return mostHeldBatches
 }
 
 func isClosedPipe(err error) bool {
@@ -50,7 +95,7 @@ func isClosedPipe(err error) bool {
 	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, noData) || errors.Is(err, brokenPipe))
 }
 
-// Ship writes one line for each event, and takes the write for its ack.
+// Ship writes one line for each event.
 func (s *Lines) Ship(ctx context.Context, events []usp.Event, acked func(int)) error {
 	var text []byte
 	for _, event := range events {

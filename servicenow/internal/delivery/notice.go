@@ -22,6 +22,8 @@ const (
 	TableRotated    = "table_rotated"
 	RecordTooLarge  = "record_too_large"
 	RejectedByCloud = "rejected_by_cloud"
+	EndUnproven     = "end_unproven"
+	NoState         = "no_state"
 )
 
 // The reasons for a mismatch.
@@ -34,7 +36,7 @@ const (
 
 // The reasons of each type of notice.
 var (
-	GapReasons      = []string{TableRotated, RecordTooLarge, RejectedByCloud, state.ReasonSet, state.ReasonReset}
+	GapReasons      = []string{TableRotated, RecordTooLarge, RejectedByCloud, EndUnproven, NoState, state.ReasonSet, state.ReasonReset}
 	MismatchReasons = []string{RowsAppeared, RowsVanished, RowsHidden, RowsExpired}
 )
 

@@ -81,7 +81,7 @@ func (p *preflight) checkBlindSpots(ctx context.Context) {
 	for _, spot := range p.blindSpots() {
 		names = append(names, spot.property)
 	}
-	r := p.Source.Reader(reader.Spec{Table: "sys_properties", IDField: table.ID})
+	r := p.Source.Reader(reader.Spec{Table: "sys_properties", IDField: table.ID, AllDomains: p.AllDomains})
 	found, err := r.Sample(ctx, reader.Question{Query: query.In("name", names), Columns: []string{"name", "value"}, Limit: 2 * len(names)})
 	if err != nil {
 		p.note(adapter.Unknown, check, grant, "the audit settings cannot be read: %v", err)
@@ -121,7 +121,7 @@ func (p *preflight) checkLookups(ctx context.Context) {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(transform.LookupColumns)) {
-		spec := reader.Spec{Table: name, IDField: table.ID}
+		spec := reader.Spec{Table: name, IDField: table.ID, AllDomains: p.AllDomains}
 		if _, err := p.Source.Reader(spec).Peek(ctx, transform.LookupColumns[name]...); err != nil {
 			p.note(adapter.Warn, "context", spec.Remedy(err), "%s cannot be read, so _context lacks what is looked up there: %v", name, err)
 		}

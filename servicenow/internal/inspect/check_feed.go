@@ -140,7 +140,8 @@ func (p *preflight) judgeAccess(err error) (isReadable bool, fatal error) {
 func (p *preflight) shareFailure(what string, err error) {
 	fix := "--verbose gives the fix for each"
 	if tableapi.Is(err, tableapi.Forbidden) {
-		fix = "grant the access that lc_adapter setup lists; if the account has it, check IP rules, OAuth scopes and any machine identity access control"
+		fix = "grant the access that lc_adapter setup lists, and its ACLs for conditional_table_query_range too; if the account has it, " + tableapi.AccessRules +
+			"; or an OAuth scope or a machine identity access control may leave the tables out"
 	}
 	p.share(p.feed.Table, fix, "%s: %v", what, err)
 }

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
@@ -31,35 +29,25 @@ func (p *preflight) checkState(store *state.Store) {
 
 // openCopy returns nil if there is no usable file.
 func (p *preflight) openCopy() *state.Store {
-	if err := canHoldFiles(p.StateDir); err != nil {
+	err := state.CanHoldFiles(p.StateDir)
+	if err != nil && p.IsDefaultStateDir {
+		p.note(adapter.Warn, "state", "set state_dir", "the default state folder cannot be written, so the adapter would run from memory and send a gap event at each start: %v", err)
+		return nil
+	}
+	if err != nil {
 		p.failConfig(true, "state", "name a folder in which this user may write", "state_dir cannot be used: %v", err)
 		return nil
 	}
 	store, err := state.OpenCopy(state.File(p.StateDir, p.IsPreview))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		p.note(adapter.Pass, "state", "", "state_dir can be written, and holds no state yet")
+		p.note(adapter.Pass, "state", "", "%s can be written, and holds no state yet", p.StateDir)
 	case err != nil:
 		p.failConfig(true, "state", "", "%v", err)
 	default:
-		p.note(adapter.Pass, "state", "", "the state file is sound")
+		p.note(adapter.Pass, "state", "", "the state file in %s is sound", p.StateDir)
 	}
 	return store
-}
-
-// canHoldFiles makes and removes a file in a folder or, if that is yet to be made, in its nearest parent.
-func canHoldFiles(dir string) error {
-	for {
-		trial, err := os.CreateTemp(dir, ".check-*")
-		if err == nil {
-			return errors.Join(trial.Close(), os.Remove(trial.Name()))
-		}
-		_, errStat := os.Lstat(dir)
-		if !errors.Is(errStat, fs.ErrNotExist) || filepath.Dir(dir) == dir {
-			return fmt.Errorf("%s: %w", dir, errors.Unwrap(err))
-		}
-		dir = filepath.Dir(dir)
-	}
 }
 
 // checkPosition refuses a position that was kept for some other table or column.

@@ -24,7 +24,7 @@ func (p *preflight) checkRanges(ctx context.Context, r *reader.Reader, sample re
 	if p.provenRanges[subject] {
 		return
 	}
-	const grant = "add the account's role to the existing ACL for the operation query_range on that column; a new one can take filtering from everyone else"
+	grant := reader.GrantRanges(f.Table, "that column")
 	for _, row := range sample.Rows {
 		at, err := time.Parse(time.DateTime, row[f.TimeField])
 		id := row[f.IDField]

@@ -18,19 +18,22 @@ import (
 
 // Adapter is a valid config, with its defaults filled in.
 type Adapter struct {
-	Name      string
-	Instance  string // its root URL
-	Auth      string
-	Username  string // empty if the way of signing in has none
-	Preset    string
-	Feeds     []Feed // those that are enabled
-	Earliest  when.Moment
-	HasEnd    bool              // once or latest is set
-	Limits    tableapi.Limits   // of the budget
-	StateDir  string            // empty if there is none, or the run does not use it
-	IsPreview bool              // it writes to standard output, and has a state file of its own
-	Cloud     *usp.Options      // nil unless the events go to LimaCharlie
-	Advice    []adapter.Finding // what is allowed in the config, but probably not meant
+	Name              string
+	Instance          string // its root URL
+	Auth              string
+	HasProvider       bool   // its tokens come from some other provider than the instance
+	Username          string // empty if the way of signing in has none
+	Preset            string
+	Feeds             []Feed // those that are enabled
+	Earliest          when.Moment
+	HasEnd            bool              // once or latest is set
+	Limits            tableapi.Limits   // of the budget
+	StateDir          string            // empty if there is none, or the run does not use it
+	IsPreview         bool              // it writes to standard output, and has a state file of its own
+	IsDefaultStateDir bool              // the config names none
+	AllDomains        bool              // for _context and the audit settings
+	Cloud             *usp.Options      // nil unless the events go to LimaCharlie
+	Advice            []adapter.Finding // what is allowed in the config, but probably not meant
 
 	// Client and Source are nil for a command that makes no request.
 	Client *tableapi.Client

@@ -98,6 +98,13 @@ var signInSteps = map[string][]string{
 	},
 }
 
+func (p *setupPage) signInSteps() []string {
+	if p.HasProvider {
+		return []string{"It signs in with the tokens of another provider. Register that as an external OIDC provider, and map the tokens' user claim to this account."}
+	}
+	return signInSteps[p.Auth]
+}
+
 func (p *setupPage) writeAccount() {
 	p.heading("The account")
 	create := "Create a user for the adapter alone, such as lc.collector."
@@ -106,8 +113,9 @@ func (p *setupPage) writeAccount() {
 	}
 	p.list(slices.Concat(
 		[]string{create, `Set its time zone to UTC, and clear "Password needs reset".`},
-		signInSteps[p.Auth],
-		[]string{"If IP rules, OAuth scopes or a machine identity access control apply to it, admit the adapter's host, the Table API and the tables below."},
+		p.signInSteps(),
+		[]string{"If IP rules, API access policies, OAuth scopes or a machine identity access control apply to it, admit the adapter's host, the Table API (/api/now/v2/table) and the tables below."},
+		[]string{"If a gateway stands in between, let it pass the headers X-Total-Count and Link. Without them the adapter also needs the Aggregate API (/api/now/stats)."},
 	)...)
 }
 
@@ -132,7 +140,9 @@ func (p *setupPage) writeRoles() {
 		"Where a read ACL of that name exists, add one beside it for the role. Where none does, a new one takes the place of the more general rule for everyone, "+
 			"so repeat that rule beside it.",
 		"query_range and query_match are ACL operations, not roles. Where no such ACL applies, they follow read access. Do not create one: "+
-			"a new query ACL can take filtering from everyone else. If an existing one lists roles and refuses the account, add the role to it.",
+			"a new query ACL can take filtering from everyone else.",
+		"Where a table's query_range ACL names the role public, the real roles are in its ACL for the operation conditional_table_query_range. "+
+			"Add the role there, or create that ACL: editing a read ACL does not update it. Where a query ACL lists other roles, add the role to it.",
 	)
 }
 
@@ -203,7 +213,7 @@ var auditSettings = []struct {
 func (p *setupPage) writeProperties() {
 	p.heading("Properties to turn on")
 	var settings []string
-	if p.Auth == tableapi.AuthClientCredentials {
+	if p.Auth == tableapi.AuthClientCredentials && !p.HasProvider {
 		settings = append(settings, "glide.oauth.inbound.client.credential.grant_type.enabled = true, without which the adapter cannot sign in.")
 	}
 	for _, setting := range auditSettings {
@@ -280,7 +290,7 @@ func (p *setupPage) writeLoad() {
 		notes = append(notes, "Lookups for _context add a few requests when a new name or login appears.")
 	}
 	if l.rechecks > 0 {
-		notes = append(notes, "Rechecks count the rows of past days. They run only if the adapter has a state_dir.")
+		notes = append(notes, "Rechecks count the rows of past days. They run only if the adapter keeps a state file.")
 	}
 	if p.HasEnd {
 		notes = append(notes, "This config catches up and exits, so the figures hold only while it runs.")

@@ -56,7 +56,7 @@ func (needs access) addFeed(f Feed) {
 	own.feeds = append(own.feeds, f.Feed)
 	own.readsAll = own.readsAll || len(f.Fields) == 0
 
-	read := slices.Concat(f.keyColumns(), f.Fields)
+	read := slices.Concat(f.keyColumns(), f.Fields, f.Spec.Extra)
 	ranged := slices.Concat(f.keyColumns(), strings.Fields(f.SortBy), f.Filter.RangeColumns())
 	switch {
 	case f.Kind == Watch:

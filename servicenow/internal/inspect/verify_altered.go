@@ -28,10 +28,7 @@ type currentRow struct {
 
 func newCurrentRow(f *Feed, row []byte) currentRow {
 	current := currentRow{feed: f, raw: record.Texts(row)}
-	current.redacted = current.raw
-	if f.Transforms.Redactor != nil {
-		current.redacted = record.Texts(f.Transforms.Redactor.Redact(row))
-	}
+	current.redacted = record.Texts(f.Transforms.Redactor.Redact(f.Transforms.Credentials.Mask(row)))
 	return current
 }
 

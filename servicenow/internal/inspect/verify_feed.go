@@ -201,10 +201,8 @@ func (r *feedRun) compareUnlessRotated(ctx context.Context, part when.Range) (*c
 		}
 	}
 
-	if !r.feed.reader.HasProvenZone(ctx) { // The instance has shown no recent row.
-		if err := r.feed.reader.ConfirmZone(ctx, part); err != nil {
-			return nil, err
-		}
+	if err := r.feed.reader.ConfirmZone(ctx, part); err != nil {
+		return nil, err
 	}
 	now := r.Source.Clock().Now().Unix()
 	past := when.Range{From: part.From, To: max(part.From, min(part.To, now))}

@@ -28,9 +28,9 @@ type resender struct {
 
 // newResender calls stop if the sink refuses the adapter or one of its rows.
 func newResender(ctx context.Context, v *verifier, stop func(error)) (*resender, error) {
-	r := &resender{verifier: v, directory: transform.NewDirectory(v.Source, v.options.Log)}
+	r := &resender{verifier: v, directory: transform.NewDirectory(v.Source, v.AllDomains, v.options.Log)}
 	if v.Cloud == nil {
-		lines := delivery.NewLines(v.options.Stdout, stop)
+		lines := delivery.NewLines(v.options.Stdout, false, stop)
 		r.sink, r.close = lines, lines.Close
 		return r, nil
 	}
@@ -60,7 +60,7 @@ func (r *resender) ship(ctx context.Context, f *Feed, keys []reader.Key) error {
 		stage.Directory = r.directory
 	}
 	out := &outlet.Outlet{
-		Adapter: v.Name, Feed: f.Feed, Table: f.Table, Stage: stage.OrNil(), KeepLosses: func(...state.Loss) {},
+		Adapter: v.Name, Feed: f.Feed, Table: f.Table, Stage: stage, KeepLosses: func(...state.Loss) {},
 		Ledger: delivery.NewLedger(delivery.Options{Sink: r.sink, OnAck: func(n int) { r.acked.Add(int64(n)) }}),
 		Clock:  v.Source.Clock(), Metrics: metrics.New().Feed(f.Feed, nil, nil), Log: v.options.Log.With("feed", f.Feed),
 	}

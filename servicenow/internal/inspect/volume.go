@@ -21,7 +21,7 @@ const month = 30 * when.Day
 // requests a feed, one at a time. Its error is for what stops all feeds.
 func Volume(ctx context.Context, a Adapter) (adapter.Volume, error) {
 	volume := adapter.Volume{Adapter: a.Name}
-	directory := transform.NewDirectory(a.Source, slog.New(slog.DiscardHandler))
+	directory := transform.NewDirectory(a.Source, a.AllDomains, slog.New(slog.DiscardHandler))
 	hasAnswered := false
 	for _, f := range a.Feeds {
 		if f.HasContext {

@@ -49,7 +49,7 @@ func (p sampledPage) isInOrderOfTime() bool {
 
 // viewOf asks for the feed's records as it would itself.
 func viewOf(f Feed) *tableapi.View {
-	fields := slices.Clone(f.Fields)
+	fields := slices.Concat(f.Fields, f.Spec.Extra)
 	if len(fields) > 0 {
 		addOnce(&fields, f.keyColumns()...)
 	}

@@ -104,8 +104,6 @@ func (s *survey) queryWithout(source adapter.Source) string {
 			differences = append(differences, column+"ISNOTEMPTY")
 		case !plainValue.MatchString(value) || meansEmpty:
 			return ""
-		case table.IsNeverEmpty(s.Table, column):
-			differences = append(differences, column+"!="+value)
 		default: // In SQL, an empty value neither equals another nor differs from it.
 			differences = append(differences, column+"!="+value, column+"ISEMPTY")
 		}

@@ -79,7 +79,7 @@ func (s *survey) keep(rows float64, pages ...sampledPage) {
 
 // countOf returns a page's count, if that covers more than the page.
 func (s *survey) countOf(page sampledPage) (rows int, isKnown bool) {
-	return page.total, page.total != reader.Unknown && (page.total < s.limit || s.client.CountsAreWhole())
+	return page.total, page.total != reader.Unknown && (page.total < s.limit || s.client.Counts() == tableapi.WholeCounts)
 }
 
 func (s *survey) surveyWeek(ctx context.Context) error {

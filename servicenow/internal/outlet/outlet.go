@@ -26,7 +26,7 @@ import (
 type Outlet struct {
 	Adapter, Feed, Table string
 	Ledger               *delivery.Ledger
-	Stage                *transform.Stage // nil if the records ship verbatim
+	Stage                transform.Stage
 	Clock                *tableapi.Clock
 	Metrics              metrics.Feed
 	Log                  *slog.Logger
@@ -102,12 +102,10 @@ func (s Shipment) timeOf(row record.Row) time.Time {
 // Send passes a batch of records through the transforms, and sends it.
 func (o *Outlet) Send(ctx context.Context, batch delivery.Batch) error {
 	batch.AreRecords = true
-	if o.Stage != nil {
-		releaseInput, releaseOutput := batch.Release, o.Stage.Apply(ctx, batch.Events)
-		batch.Release = func() {
-			releaseOutput()
-			releaseInput()
-		}
+	releaseInput, releaseOutput := batch.Release, o.Stage.Apply(ctx, batch.Events)
+	batch.Release = func() {
+		releaseOutput()
+		releaseInput()
 	}
 	if err := context.Cause(ctx); err != nil { // A stop may have cut the lookups short.
 		return err

@@ -8,7 +8,8 @@ feeds:
   # oldvalue and newvalue can be secrets in the rows that this query leaves out.
   - name: sys_audit
     table: sys_audit
-    query: tablename!=sys_properties^fieldname!=user_password^fieldname!=client_secret^fieldname!=password
+    query: "tablename!=sys_properties^ORtablenameISEMPTY^fieldname!=user_password^ORfieldnameISEMPTY\
+      ^fieldname!=client_secret^ORfieldnameISEMPTY^fieldname!=password^ORfieldnameISEMPTY"
     idle_interval: 4m50s
 
   # Those rows, without their values. It polls seldom, because any query on sys_audit can be costly.

@@ -6,6 +6,8 @@
 # an hour), and the other 38 slow down to 4m55s (464). The rest is left for
 # rechecks and comparisons, so a new feed must take the place of an old one.
 #
+# Queries. != is false of an empty column, so each is followed by ^OR…ISEMPTY.
+#
 # Secrets. A feed lists its columns wherever the table has one that can hold a
 # secret. The instance leaves out a listed column that it lacks.
 feeds:
@@ -16,11 +18,15 @@ feeds:
   # customer's own secret columns, code, and whatever an ignored query lets through.
   - name: sys_audit
     table: sys_audit
-    query: "tablename!=sys_properties^fieldname!=user_password^fieldname!=client_secret^fieldname!=password\
-      ^fieldname!=basic_auth_password^fieldname!=jdbc_password^fieldname!=scp_password^fieldname!=last_password\
-      ^fieldname!=key_store_password^fieldname!=signing_secret^fieldname!=registration_secret\
-      ^fieldname!=provider_token^fieldname!=user_token^fieldname!=secure_data^fieldname!=ssh_private_key\
-      ^fieldname!=ssh_passphrase^fieldname!=authentication_key^fieldname!=privacy_key"
+    query: "tablename!=sys_properties^ORtablenameISEMPTY^fieldname!=user_password^ORfieldnameISEMPTY\
+      ^fieldname!=client_secret^ORfieldnameISEMPTY^fieldname!=password^ORfieldnameISEMPTY\
+      ^fieldname!=basic_auth_password^ORfieldnameISEMPTY^fieldname!=jdbc_password^ORfieldnameISEMPTY\
+      ^fieldname!=scp_password^ORfieldnameISEMPTY^fieldname!=last_password^ORfieldnameISEMPTY\
+      ^fieldname!=key_store_password^ORfieldnameISEMPTY^fieldname!=signing_secret^ORfieldnameISEMPTY\
+      ^fieldname!=registration_secret^ORfieldnameISEMPTY^fieldname!=provider_token^ORfieldnameISEMPTY\
+      ^fieldname!=user_token^ORfieldnameISEMPTY^fieldname!=secure_data^ORfieldnameISEMPTY\
+      ^fieldname!=ssh_private_key^ORfieldnameISEMPTY^fieldname!=ssh_passphrase^ORfieldnameISEMPTY\
+      ^fieldname!=authentication_key^ORfieldnameISEMPTY^fieldname!=privacy_key^ORfieldnameISEMPTY"
     idle_interval: 4m55s
     redact:
       - field: oldvalue
@@ -117,11 +123,11 @@ feeds:
   # against escapes such as %5F.
   - name: transactions
     table: syslog_transaction
-    query: "sys_created_by!=$username^urlSTARTSWITH/\
+    query: "sys_created_by!=$username^ORsys_created_byISEMPTY^urlSTARTSWITH/\
       ^urlNOT LIKE/api/now/ui/^urlNOT LIKE/amb/^urlNOT LIKE/xmlhttp.do^urlNOT LIKE/angular.do\
       ^urlNOT LIKE/api/now/uxf/^urlNOT LIKE/api/now/v1/batch^urlNOT LIKE/scripts/^urlNOT LIKE/styles/\
       ^urlNOT LIKE/images/^urlNOT LIKE/ecc_queue.do?SOAP\
-      ^NQsys_created_by!=$username^urlSTARTSWITH/\
+      ^NQsys_created_by!=$username^ORsys_created_byISEMPTY^urlSTARTSWITH/\
       ^sys_created_by=guest^ORurlLIKE_list.do^ORurlSTARTSWITH/sys.scripts^ORurlSTARTSWITH/api/now/table/\
       ^ORurlSTARTSWITH/api/now/stats/^ORurlSTARTSWITH/api/sn_va_as_service/^ORurlLIKEjvar_page_title\
       ^ORurlLIKEsysparm_assessable_type"

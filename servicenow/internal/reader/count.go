@@ -66,6 +66,11 @@ func (r *Reader) countOnce(ctx context.Context, times when.Range, condition stri
 	r.countReach.succeed(times.Width())
 	r.sizer.grow()
 
+	if page.Total > 0 && r.client.Counts() == tableapi.UntriedCounts {
+		if _, err := r.CountsAreWhole(ctx, text); err != nil {
+			return Census{}, err
+		}
+	}
 	page.Rows = page.Rows[:min(1, len(page.Rows))]
 	c := Census{Total: r.believedTotal(page)}
 	if _, err := r.validatePage(page, Slice{Range: times}, Selection{Keys: true}); err != nil {
@@ -79,7 +84,7 @@ func (r *Reader) countOnce(ctx context.Context, times when.Range, condition stri
 
 // believedTotal is a page's count if that is known to cover more than the page, and else Unknown.
 func (r *Reader) believedTotal(page *tableapi.Page) int {
-	if !r.client.CountsAreWhole() {
+	if r.client.Counts() != tableapi.WholeCounts {
 		return Unknown
 	}
 	return page.Total

@@ -22,8 +22,21 @@ type pace struct {
 	silent bool
 }
 
-// firstPace knows nothing yet. A day is cheap to count, and enough to learn from.
-func firstPace() *pace { return &pace{width: day, left: math.MaxInt} }
+// stoppedPace is the width of the slices at which a scan stopped, somewhere in a range.
+type stoppedPace struct {
+	near  when.Range
+	width int64
+}
+
+// paceFor returns the pace with which to begin. Knowing nothing, it takes a day,
+// which is enough to learn from. But a backlog is read in many polls, and each
+// would have the instance count the rest of that day again.
+func (r *Reader) paceFor(todo []Slice) *pace {
+	if stopped := r.stopped.Load(); stopped != nil && len(todo) > 0 && stopped.near.Contains(todo[0].From) {
+		return &pace{width: stopped.width, left: math.MaxInt, steady: true, bursty: true}
+	}
+	return &pace{width: day, left: math.MaxInt}
+}
 
 // paceAfter goes by the density of the page that a slice overflowed.
 func paceAfter(p Piece, offset int) *pace {

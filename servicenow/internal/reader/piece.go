@@ -27,6 +27,8 @@ type Piece struct {
 	Moved     []record.Row
 	Oversized bool // the one row is too large to read, and has only its id and time
 
+	unproven bool // a run of hidden rows may have concealed some rows of the slice
+
 	limit  int
 	hidden int // rows that ACLs withheld; an estimate unless Rest is empty
 }
@@ -49,7 +51,13 @@ func (r *Reader) readPiece(ctx context.Context, s Slice, sel Selection) (Piece, 
 	if err != nil {
 		return Piece{}, err
 	}
-	if err := r.divide(&p, s, sel); err != nil {
+	if p.Received == 0 && r.mayBeCapped(&p, s) {
+		err = r.probeEnds(ctx, s, sel)
+	}
+	if err == nil {
+		err = r.divide(&p, s, sel)
+	}
+	if err != nil {
 		p.Release()
 		return Piece{}, err
 	}
@@ -105,57 +113,50 @@ func (r *Reader) readPage(ctx context.Context, s Slice, sel Selection) (Piece, e
 	return Piece{Page: page, Range: s.Range, Moved: moved, Oversized: oversized, limit: q.Limit}, nil
 }
 
-// findFirstRow returns, as a piece without rows, the part of a slice before its
-// first visible row. Where counts cannot be believed, it is also what shows that
-// a slice has ended: so it then looks past as many hidden rows as a page can hold.
+// findFirstRow returns, as a piece without rows, the part of a slice before its first visible row.
 func (r *Reader) findFirstRow(ctx context.Context, s Slice, sel Selection) (Piece, error) {
-	q := tableapi.Request{Query: r.query(s, sel), View: r.keys, Limit: 1, Offset: s.offset, NoLink: true}
-	if s.likelyEmpty {
-		q.Limit = widestPage
+	page, err := r.firstKeys(ctx, s, sel, tableapi.Request{Limit: 1, NoCount: true}) // A count would cover all the rest of a backlog.
+	if err == nil && page.Received == 0 {
+		page.Release()
+		page, err = r.firstKeys(ctx, s, sel, tableapi.Request{Limit: 1})
 	}
-	page, err := r.getRange(ctx, q, s.Width())
 	if err != nil {
 		return Piece{}, err
+	}
+	isEmpty := page.Received == 0 && r.believedTotal(page) == 0
+	silence := silenceBefore(page, s)
+	if isEmpty {
+		silence.To, silence.Rest = s.To, nil
+	}
+	return silence, nil
+}
+
+// firstKeys returns the page of keys with which a slice begins.
+func (r *Reader) firstKeys(ctx context.Context, s Slice, sel Selection, q tableapi.Request) (*tableapi.Page, error) {
+	q.Query, q.View, q.Offset = r.query(s, sel), r.keys, s.offset
+	page, err := r.getRange(ctx, q, s.Width())
+	if err != nil {
+		return nil, err
 	}
 	sel.Keys = true
 	if _, err := r.validatePage(page, s, sel); err != nil {
 		page.Release()
-		return Piece{}, err
+		return nil, err
 	}
-
-	coversHiddenRows, err := r.countsOnlyHiddenRows(ctx, page, s)
-	if err != nil {
-		page.Release()
-		return Piece{}, err
-	}
-
-	silence := Piece{Page: page, Range: when.Range{From: s.From, To: s.From}}
-	rest := s
-	rest.likelyEmpty = false
-	switch {
-	case len(page.Rows) > 0 && page.Rows[0].At > s.From:
-		silence.To = page.Rows[0].At
-		silence.Rest = Whole(when.Range{From: silence.To, To: s.To})
-	case coversHiddenRows:
-		rest.offset, rest.likelyEmpty = s.offset+page.Total, true
-		silence.Rest = []Slice{rest}
-	case r.believedTotal(page) == 0, s.likelyEmpty && len(page.Rows) == 0 && max(page.Total, page.Received) < widestPage:
-		silence.To = s.To
-	default:
-		silence.Rest = []Slice{rest}
-	}
-	page.Rows, page.Total = page.Rows[:0], 0
-	return silence, nil
+	return page, nil
 }
 
-// countsOnlyHiddenRows reports whether a page that shows no row has a count of
-// its own rows. The instance may have capped that page, so more may follow it.
-func (r *Reader) countsOnlyHiddenRows(ctx context.Context, page *tableapi.Page, s Slice) (bool, error) {
-	if !s.likelyEmpty || len(page.Rows) > 0 || page.Total <= 0 {
-		return false, nil
+// silenceBefore returns the piece that ends at a page's first row, or that is
+// empty if the page does not show where that is. The rest is to be read as usual.
+func silenceBefore(page *tableapi.Page, s Slice) Piece {
+	s.likelyEmpty = false
+	silence := Piece{Page: page, Range: when.Range{From: s.From, To: s.From}, Rest: []Slice{s}}
+	if len(page.Rows) > 0 && page.Rows[0].At > s.From {
+		silence.To = page.Rows[0].At
+		silence.Rest = Whole(when.Range{From: silence.To, To: s.To})
 	}
-	areWhole, err := r.CountsAreWhole(ctx)
-	return !areWhole, err
+	page.Rows, page.Total = page.Rows[:0], 0
+	return silence
 }
 
 // nameRecord names the record that the instance cannot serve even on its own, if
@@ -174,11 +175,16 @@ func (r *Reader) Query(times when.Range) string {
 	return r.query(Slice{Range: times}, Selection{Sorted: r.HasOwnOrder()})
 }
 
-func (r *Reader) query(s Slice, sel Selection) string {
+// conditions select a slice's rows among those of the filter.
+func (r *Reader) conditions(s Slice, sel Selection) []string {
 	after := ""
 	if s.after != "" {
 		after = r.spec.IDField + ">" + s.after
 	}
+	return []string{r.within(s.Range), after, sel.Condition}
+}
+
+func (r *Reader) query(s Slice, sel Selection) string {
 	firstOrder := ""
 	switch {
 	case r.hasTime():
@@ -188,7 +194,7 @@ func (r *Reader) query(s Slice, sel Selection) string {
 	case sel.Sorted:
 		firstOrder = "ORDERBY" + r.spec.SortBy
 	}
-	return query.Join(r.spec.Filter.And(r.within(s.Range), after, sel.Condition), firstOrder, "ORDERBY"+r.spec.IDField)
+	return query.Join(r.spec.Filter.And(r.conditions(s, sel)...), firstOrder, "ORDERBY"+r.spec.IDField)
 }
 
 // HasOwnOrder reports whether the Spec asks for some order other than that of the

@@ -24,7 +24,9 @@ type Spec struct {
 	Feed, Table string
 	Filter      query.Filter
 	Fields      []string // empty for all
-	IDField     string
+	// Extra are columns to ask for although Fields leaves them out. The caller drops them again.
+	Extra   []string
+	IDField string
 	// TimeField is empty for a table that is read whole. Its rows are then taken
 	// to share the one second of WholeTable, and so come in order of id.
 	TimeField     string
@@ -43,8 +45,8 @@ var WholeTable = when.Second(0)
 type Client interface {
 	Get(context.Context, tableapi.Request) (*tableapi.Page, error)
 	Clock() *tableapi.Clock
-	CountsAreWhole() bool
-	NoteCounts(whole bool)
+	Counts() tableapi.Counts
+	NoteCounts(tableapi.Counts)
 }
 
 // Source is an instance, with what the readers of one adapter share.
@@ -53,6 +55,10 @@ type Source struct {
 	width  int           // requests at a time for one reader
 	ahead  chan struct{} // bounds the pages that all readers together have read ahead
 	zone   zoneProof
+
+	// OnUnprovenEnd, if set, is told of each range that was taken to have ended
+	// although a run of hidden rows may have concealed more.
+	OnUnprovenEnd func(context.Context, Spec, when.Range)
 }
 
 // NewSource returns a source whose readers make up to width requests at a time.
@@ -76,7 +82,8 @@ type Reader struct {
 	hasKeys        atomic.Bool  // some row has had the time and id columns
 	idsPerURL      atomic.Int64 // lowered when the instance finds a URL too long
 	widestSearchAt atomic.Int64 // when a vacant range was last searched in every zone
-	longestPage    atomic.Int64 // the most rows, hidden ones included, that one answer is known to have covered
+	stopped        atomic.Pointer[stoppedPace]
+	ends           endEvidence
 }
 
 // Reader returns a reader that has learnt nothing yet.
@@ -95,9 +102,9 @@ func (s *Source) Reader(spec Spec) *Reader {
 	keyColumns := slices.DeleteFunc([]string{layout.IDField, layout.TimeField, layout.CountField}, func(name string) bool { return name == "" })
 	r.keys = &tableapi.View{Layout: layout, Fields: strings.Join(keyColumns, ",")}
 
-	fields := spec.Fields
+	fields := slices.Concat(spec.Fields, spec.Extra)
 	if len(fields) > 0 && layout.CountField != "" && !slices.Contains(fields, layout.CountField) {
-		fields = append(slices.Clone(fields), layout.CountField)
+		fields = append(fields, layout.CountField)
 		layout.DropCount = true
 	}
 	r.records = &tableapi.View{Layout: layout, Fields: strings.Join(fields, ","), DisplayValues: spec.DisplayValues}
@@ -133,6 +140,9 @@ func (r *Reader) get(ctx context.Context, q tableapi.Request) (*tableapi.Page, e
 	if tableapi.Is(err, tableapi.Unpaged) && !q.NoLink {
 		r.noLink.Store(true)
 		return r.get(ctx, q)
+	}
+	if err == nil && !q.Aggregate {
+		r.ends.note(page, q)
 	}
 	return page, err
 }

@@ -176,7 +176,7 @@ func TestCountThatRanIntoTheQuotaIsNotMadeAgain(t *testing.T) {
 	quota := func(o *sim.Options) { o.Quota = sim.Quota{Width: 4 * time.Hour} }
 	withReader(t, "four hours", quota, func(f *fixture) {
 		f.add(100, 23*time.Hour, 10*time.Minute, false)
-		f.client.NoteCounts(true)
+		f.client.NoteCounts(tableapi.WholeCounts)
 		counted := 0
 		for range 24 * 12 {
 			if census, err := f.Count(f.Context(), f.lastDay); err == nil {

@@ -33,10 +33,10 @@ func (s Spec) Remedy(err error) string {
 		if table.ReadRole(s.Table) != "" {
 			role = " (the role " + table.ReadRole(s.Table) + ", in releases that have it)"
 		}
-		return fmt.Sprintf("grant the account read access to %s%s; if it has that, add its role to any existing ACL for the operation query_range on %s "+
-			"(a new query ACL can take filtering from everyone else), and check IP rules, OAuth scopes and any machine identity access control", s.Table, role, ranged)
+		return fmt.Sprintf("grant the account read access to %s%s; if it has that, %s; or %s; "+
+			"or an OAuth scope or a machine identity access control may leave the table out", s.Table, role, GrantRanges(s.Table, ranged), tableapi.AccessRules)
 	case tableapi.Is(err, tableapi.Unauthorized, tableapi.Expired):
-		return "other requests are let in, so look for an API access policy that keeps this way of signing in from " + s.Table
+		return "other requests are let in, so look for an API access policy that keeps this host's address or this way of signing in from " + s.Table + ", or for an IP rule"
 	case tableapi.Is(err, tableapi.TooLong):
 		return "shorten query or fields, or raise the gateway's limit on the length of a URL"
 	case tableapi.Is(err, tableapi.Oversized):
@@ -47,4 +47,11 @@ func (s Spec) Remedy(err error) string {
 		return fmt.Sprintf("the next requests ask for less; if this lasts, list fewer fields or ask for an index on %s.%s", s.Table, s.TimeField)
 	}
 	return ""
+}
+
+// GrantRanges says how to let the account sort by some columns, and ask for ranges of them.
+func GrantRanges(tableName, columns string) string {
+	return fmt.Sprintf("add the account's role to the ACL of %s for the operation conditional_table_query_range, which holds the real roles where "+
+		"the query_range ACL names public, or create that ACL; otherwise add it to an existing query_range ACL on %s (a new one can take filtering from everyone else)",
+		tableName, columns)
 }

@@ -67,18 +67,20 @@ func around(middle, width int64) when.Range {
 }
 
 // CountsAreWhole finds out whether counts cover more than their page, given that
-// the filter matches at least one row. If that is not yet known, it asks for a
+// a query matches at least one row. If that is not yet known, it asks for a
 // page far past the end.
-func (r *Reader) CountsAreWhole(ctx context.Context) (bool, error) {
-	if r.client.CountsAreWhole() {
+func (r *Reader) CountsAreWhole(ctx context.Context, text string) (bool, error) {
+	if r.client.Counts() == tableapi.WholeCounts {
 		return true, nil
 	}
 	const farPastTheEnd = 10_000_000
-	s, err := r.Sample(ctx, Question{Query: r.spec.Filter.String(), Columns: []string{r.spec.IDField}, Limit: 1, Offset: farPastTheEnd})
+	s, err := r.Sample(ctx, Question{Query: text, Columns: []string{r.spec.IDField}, Limit: 1, Offset: farPastTheEnd})
 	if s.Total > 0 && len(s.Rows) == 0 {
-		r.client.NoteCounts(true)
+		r.client.NoteCounts(tableapi.WholeCounts)
+	} else if err == nil && s.Total == 0 {
+		r.client.NoteCounts(tableapi.PageCounts)
 	}
-	return r.client.CountsAreWhole(), err
+	return r.client.Counts() == tableapi.WholeCounts, err
 }
 
 // HasRowsBefore reports whether the table has any row older than a second,

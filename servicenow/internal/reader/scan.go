@@ -65,10 +65,11 @@ type scan struct {
 	sel    Selection
 	width  int // requests at a time
 
-	queue   []*task
-	results chan *task
-	running int
-	pages   int
+	queue    []*task
+	results  chan *task
+	running  int
+	pages    int
+	lastFrom int64 // of the last task that was taken
 
 	hidden   []Span
 	shortage int // the rows that the instance counted, less those that came
@@ -83,9 +84,10 @@ func (s *scan) run(ctx context.Context, todo []Slice, each func(Piece) error) (c
 		for _, t := range s.queue {
 			s.returnToken(t)
 		}
+		s.keepPace()
 	}()
 	s.results = make(chan *task, s.width)
-	s.insert(0, todo, firstPace(), true)
+	s.insert(0, todo, s.reader.paceFor(todo), true)
 
 	for len(s.queue) > 0 {
 		if s.isCapped(0) {
@@ -106,11 +108,15 @@ func (s *scan) run(ctx context.Context, todo []Slice, each func(Piece) error) (c
 		s.queue[0] = nil
 		s.queue = s.queue[1:]
 		s.pages++
+		s.lastFrom = front.From
 		s.returnToken(front)
 		if front.err != nil {
 			return false, front.err
 		}
 		s.account(front)
+		if report := s.reader.OnUnprovenEnd; front.piece.unproven && report != nil {
+			report(ctx, s.reader.spec, front.Range)
+		}
 		if err := each(front.piece); err != nil {
 			return false, err
 		}
@@ -119,13 +125,25 @@ func (s *scan) run(ctx context.Context, todo []Slice, each func(Piece) error) (c
 	return true, nil
 }
 
+// keepPace leaves the pace of a scan that has stopped early for the one that goes on from there.
+func (s *scan) keepPace() {
+	i := slices.IndexFunc(s.queue, func(t *task) bool { return t.pace != nil })
+	if i >= 0 && s.queue[i].pace.steady {
+		rest := when.Range{From: s.lastFrom, To: s.queue[i].From + 1}
+		s.reader.stopped.Store(&stoppedPace{rest, s.queue[i].pace.width})
+	}
+}
+
 // isCapped reports whether the task at a place in the queue lies beyond MaxPages.
 func (s *scan) isCapped(place int) bool { return s.sel.MaxPages > 0 && s.pages+place >= s.sel.MaxPages }
 
 func (s *scan) perform(ctx context.Context, t *task) {
-	if t.firstRowOnly || t.likelyEmpty {
+	switch {
+	case t.likelyEmpty:
+		t.piece, t.err = s.reader.findEnd(ctx, t.Slice, s.sel)
+	case t.firstRowOnly:
 		t.piece, t.err = s.reader.findFirstRow(ctx, t.Slice, s.sel)
-	} else {
+	default:
 		t.piece, t.err = s.reader.readPiece(ctx, t.Slice, s.sel)
 	}
 	s.results <- t
@@ -158,6 +176,9 @@ func (s *scan) next() *task {
 		}
 		if t.started || t.pace != nil && t.pace.exploring {
 			continue
+		}
+		if i > 0 && s.reader.sizer.isWide() {
+			return nil
 		}
 		if i > 0 {
 			select {

@@ -52,6 +52,13 @@ func (s *sizer) isStrained() bool {
 	return s.failures >= strainedAfter
 }
 
+// isWide reports whether one record fills a page's memory, so that none may be read ahead.
+func (s *sizer) isWide() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.fit == 1 && s.mostRows > 1
+}
+
 // shrinkRows follows a request for limit rows that was too heavy. It goes by
 // that request, so several that fail together halve the size only once.
 func (s *sizer) shrinkRows(limit int, failure tableapi.Failure) {

@@ -17,11 +17,12 @@ type Slice struct {
 	// A slice may also start part-way, in which case it cannot be cut. Seeking
 	// by id is safe from deletes, which shift offsets; an offset is only for
 	// getting past a page that shows no row to seek from.
-	after  string // an id in the one second that the slice covers
-	offset int
-	total  int // the instance's count when the offset was chosen
-	slack  int // how far the offset reaches back into the page before, against deletes
-	passed passedRows
+	after      string // an id in the one second that the slice covers
+	offset     int
+	total      int // the instance's count when the offset was chosen
+	slack      int // how far the offset reaches back into the page before, against deletes
+	passed     passedRows
+	emptyLimit int // of the page at its offset, if that showed no row and had no count
 
 	mayOverlap  bool // its offset is a guess on the low side
 	likelyEmpty bool // nothing but the want of a count says that it has rows
@@ -36,8 +37,8 @@ func Whole(times when.Range) []Slice {
 	return []Slice{{Range: times}}
 }
 
-// StartsPartWay reports whether some rows of the slice's first second lie before it.
-func (s Slice) StartsPartWay() bool { return s.after != "" || s.offset > 0 }
+// StartsPartWay reports whether some of the slice's range has been read already.
+func (s Slice) StartsPartWay() bool { return s.after != "" || s.offset > 0 || s.emptyLimit > 0 }
 
 func (s Slice) canBeCut() bool { return !s.StartsPartWay() && !s.likelyEmpty && !s.inOnePage }
 
@@ -58,7 +59,7 @@ func (r *Reader) divide(p *Piece, s Slice, sel Selection) error {
 
 	hasMore := p.HasNext || p.Trimmed || p.Total > s.offset+step
 	isFull := max(p.Total, p.Received) >= p.limit // A count that covers only the page would look the same.
-	leastCap, mayBeCapped := r.possibleCap(p, s)
+	mayBeCapped := r.mayBeCapped(p, s)
 	switch {
 	case s.inOnePage:
 		hasNothingNew := total == Unknown && p.Received <= s.passed.own // Only a cap explains that.
@@ -68,10 +69,12 @@ func (r *Reader) divide(p *Piece, s Slice, sel Selection) error {
 		}
 	case hasMore || mayBeCapped || isFull && total == Unknown:
 		if mayBeCapped && !p.Trimmed {
-			step, s.mayOverlap = min(step, leastCap), true
+			var isProven bool
+			step, isProven = r.stepOver(p.Total, step)
+			s.mayOverlap, p.unproven = true, !isProven
 		}
 		r.readOn(p, s, sel, step, false)
-	case total == Unknown || total == p.limit:
+	case total == Unknown || total == p.limit && !r.isLastPage(p):
 		r.readOn(p, s, sel, step, true)
 	}
 	p.Rows = slices.DeleteFunc(p.Rows, s.passed.has)
@@ -90,22 +93,11 @@ func (p *Piece) countHidden(offset, step int) {
 	}
 }
 
-// possibleCap reports whether a page that is short of its count may have met a
-// lower limit of the instance's own, rather than hidden rows, and the least that
-// this limit can be. Only a Link would say so, and a gateway may drop that: so it
-// goes by the longest page so far.
-func (r *Reader) possibleCap(p *Piece, s Slice) (least int, isPossible bool) {
-	const lowestLikelyCap = 100
-	covered := p.Received
-	if p.HasNext {
-		covered = max(covered, p.NextOffset-s.offset)
-	}
-	least = max(int(r.longestPage.Load()), covered)
-	r.longestPage.Store(int64(least)) // If two pages race, the shorter may win, which only costs a request.
-	if p.Received == 0 {              // Otherwise a quiet feed would step through hidden rows one by one.
-		least = max(least, lowestLikelyCap)
-	}
-	return least, !p.HasNext && p.Total-s.offset > least
+// mayBeCapped reports whether a page that is short of its count may have met a
+// lower limit of the instance's own, rather than hidden rows. Only a Link would
+// say so, and a gateway may drop that.
+func (r *Reader) mayBeCapped(p *Piece, s Slice) bool {
+	return !p.HasNext && !r.isLastPage(p) && p.Total-s.offset > r.ends.leastCap()
 }
 
 // insteadOfShiftedPage returns what to read in place of a page whose offset may
@@ -148,9 +140,14 @@ func (r *Reader) readOn(p *Piece, s Slice, sel Selection, step int, likelyEmpty 
 	if !sel.Sorted {
 		keep, rest := r.seek(p, s, likelyEmpty)
 		if rest != nil {
-			p.Rows, p.Rest = p.Rows[:keep], rest
+			p.Rows, p.Rest, p.unproven = p.Rows[:keep], rest, false
 			return
 		}
+	}
+	if likelyEmpty && p.Received == 0 && p.Total <= 0 { // Nothing shows how many rows the page has covered.
+		s.total, s.likelyEmpty, s.emptyLimit = p.Total, true, step
+		p.Rest = []Slice{s}
+		return
 	}
 	if p.Trimmed {
 		step = len(p.Rows)

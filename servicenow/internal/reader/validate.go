@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
@@ -34,7 +35,7 @@ func (r *Reader) validatePage(page *tableapi.Page, s Slice, sel Selection) (move
 		case !row.HasTime:
 			row.At = at // It lies at or after the row before it.
 		case !s.Contains(row.At):
-			return nil, r.misread(fmt.Sprintf("asked for rows from %s up to %s, and got one of %s", query.Stamp(s.From), query.Stamp(s.To), query.Stamp(row.At)))
+			return nil, r.outsideRange(s.Range, row.At)
 		case row.At < at:
 			return nil, r.unordered(r.spec.TimeField)
 		case row.At > at:
@@ -110,12 +111,15 @@ func (r *Reader) Lacks(key, column string) error {
 		r.spec.Table, column, ErrColumn, key)
 }
 
+func (r *Reader) outsideRange(asked when.Range, got int64) error {
+	return r.misread(fmt.Sprintf("asked for rows from %s up to %s, and got one of %s", query.Stamp(asked.From), query.Stamp(asked.To), query.Stamp(got)))
+}
+
 func (r *Reader) misread(evidence string) error {
-	return fmt.Errorf("the instance ignores or misreads ranges on %s (%s), so %w: set the account's time zone to UTC, and let it pass the ACL operation query_range on that column",
-		r.spec.TimeField, evidence, ErrColumn)
+	return fmt.Errorf("the instance ignores or misreads ranges on %s (%s), so %w: set the account's time zone to UTC, and %s",
+		r.spec.TimeField, evidence, ErrColumn, GrantRanges(r.spec.Table, r.spec.TimeField))
 }
 
 func (r *Reader) unordered(column string) error {
-	return fmt.Errorf("the instance ignores the order or a range on %s, so %w: let the account pass the ACL operation query_range on %s.%s",
-		column, ErrColumn, r.spec.Table, column)
+	return fmt.Errorf("the instance ignores the order or a range on %s, so %w: %s", column, ErrColumn, GrantRanges(r.spec.Table, column))
 }

@@ -40,7 +40,6 @@ func (r *Reader) FindWitness(ctx context.Context) (*Key, error) {
 // furthest zone. If there is not even a hidden one, the range is vacant in any zone.
 // wasVacant says that it was the last time, so that a large page costs nothing.
 func (r *Reader) FindWitnessNear(ctx context.Context, times when.Range, wasVacant bool) (witness *Key, vacant bool, err error) {
-	const furthestZone = 14 * 60 * 60
 	rows, reach := r.sizer.limits(false)
 	if reach < day { // An instance that cannot take so long a range is not searched in slivers.
 		return nil, false, nil
@@ -68,7 +67,7 @@ func (r *Reader) FindWitnessNear(ctx context.Context, times when.Range, wasVacan
 		}
 		rest.To = part.From
 	}
-	if !wasVacant && !r.client.CountsAreWhole() {
+	if !wasVacant && r.client.Counts() != tableapi.WholeCounts {
 		r.widestSearchAt.Store(0)
 		return r.FindWitnessNear(ctx, times, true)
 	}
@@ -97,11 +96,11 @@ func (r *Reader) proveUTC(ctx context.Context, witness Key) error {
 			return err
 		}
 		if after.Total == 1 && len(after.Rows) == 0 {
-			r.client.NoteCounts(true)
+			r.client.NoteCounts(tableapi.WholeCounts)
 			return nil
 		}
 		if after.Total == 0 {
-			r.client.NoteCounts(false) // Either that is so, or the next request fails too.
+			r.client.NoteCounts(tableapi.PageCounts) // Either that is so, or the next request fails too.
 		}
 	}
 	found, counted, err := r.findKey(ctx, tableapi.Request{Query: text, Limit: 1}, 0)
@@ -114,24 +113,46 @@ func (r *Reader) proveUTC(ctx context.Context, witness Key) error {
 	return r.misread(fmt.Sprintf("a row of %s was not found by its own time", query.Stamp(witness.At)))
 }
 
-// ConfirmZone proves anew that dates are read as UTC: on the last witness, or else
-// on a recent row, or on one near some time. In another zone, rows that are there
-// would seem to have vanished.
-func (r *Reader) ConfirmZone(ctx context.Context, near when.Range) error {
-	if proof := r.zone.latest.Load(); proof != nil && proof.reader.proveUTC(ctx, proof.Key) == nil {
-		return nil
-	}
-	witness, err := r.FindWitness(ctx)
-	if witness == nil && err == nil {
-		witness, _, err = r.FindWitnessNear(ctx, near, false)
-	}
-	if tableapi.TooHeavy(err) { // Such an instance would otherwise never have a loss reported.
-		return nil
-	}
-	if witness == nil {
+// furthestZone is the most seconds by which any zone differs from UTC.
+const furthestZone = 14 * 60 * 60
+
+// ConfirmZone proves that the ends of a range are read as UTC. A zone may equal
+// UTC today and not on that day. In another zone the range is shifted, so that
+// some of its own rows seem to lie just after it, or just before.
+func (r *Reader) ConfirmZone(ctx context.Context, times when.Range) error {
+	if err := r.ConfirmStart(ctx, times.From); err != nil {
 		return err
 	}
-	return r.ProveUTC(ctx, *witness)
+	return r.ConfirmEnd(ctx, times.To)
+}
+
+// ConfirmStart proves that the last row which the instance places before a second lies before it.
+func (r *Reader) ConfirmStart(ctx context.Context, at int64) error {
+	_, reach := r.sizer.limits(false)
+	return r.confirmNearest(ctx, when.Range{From: at - min(reach, furthestZone), To: at}, "ORDERBYDESC")
+}
+
+// ConfirmEnd proves that the first row which the instance places after a second lies after it.
+func (r *Reader) ConfirmEnd(ctx context.Context, at int64) error {
+	_, reach := r.sizer.limits(false)
+	return r.confirmNearest(ctx, when.Range{From: at, To: at + min(reach, furthestZone)}, "ORDERBY")
+}
+
+func (r *Reader) confirmNearest(ctx context.Context, beside when.Range, order string) error {
+	text := query.Join(r.spec.Filter.And(r.within(beside)), order+r.spec.TimeField)
+	for _, limit := range []int{1, widestPage} { // The second looks past hidden rows.
+		nearest, counted, err := r.findKey(ctx, tableapi.Request{Query: text, Limit: limit, NoCount: true}, 0)
+		mayHaveMoved := nearest != nil && r.timeCanChange() && r.isRecent(nearest.At)
+		switch {
+		case tableapi.TooHeavy(err): // Such an instance could otherwise never be read.
+			return nil
+		case nearest != nil && !beside.Contains(nearest.At) && !mayHaveMoved:
+			return r.outsideRange(beside, nearest.At)
+		case nearest != nil || !counted:
+			return err
+		}
+	}
+	return nil
 }
 
 // ZoneProofLife is within the default late window, so that a feed loses nothing

@@ -13,9 +13,8 @@ func Columns(record []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
 		n, rest, _ := msgp.ReadMapHeaderBytes(record)
 		for range n {
-			name, value, _ := msgp.ReadStringZC(rest)
-			var err error
-			if _, rest, err = msgp.ReadStringZC(value); err != nil { // Nearly every value is text, and this is quicker than Skip.
+			name, value := cutText(rest)
+			if _, rest = cutText(value); len(rest) == len(value) {
 				rest, _ = msgp.Skip(value)
 			}
 			if !yield(name, value[:len(value)-len(rest)]) {
@@ -23,6 +22,25 @@ func Columns(record []byte) iter.Seq2[[]byte, []byte] {
 			}
 		}
 	}
+}
+
+// cutText returns the string with which b begins and what follows it, or all of b
+// if it begins with something else. Nearly every value is a short string.
+func cutText(b []byte) (text, rest []byte) {
+	const fixstr, str8 = 0xa0, 0xd9
+	switch {
+	case len(b) > 0 && b[0]&0xe0 == fixstr:
+		end := 1 + int(b[0]&0x1f)
+		return b[1:end], b[end:]
+	case len(b) > 1 && b[0] == str8:
+		end := 2 + int(b[1])
+		return b[2:end], b[end:]
+	}
+	text, rest, err := msgp.ReadStringZC(b)
+	if err != nil {
+		return nil, b
+	}
+	return text, rest
 }
 
 // Text returns the raw text of a column's MessagePack value, which is inside a
@@ -40,6 +58,12 @@ func Text(value []byte) []byte {
 	default:
 		return nil
 	}
+}
+
+// PlainText returns a value's text, unless it is something other than a string.
+func PlainText(value []byte) (text []byte, isText bool) {
+	text, _, err := msgp.ReadStringZC(value)
+	return text, err == nil
 }
 
 // Texts returns the raw text of each column of a record.

@@ -4,7 +4,10 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"strings"
 	"testing"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
 )
 
 func only(object string, layout Layout) (*Set, Row) {
@@ -56,5 +59,21 @@ func TestRebuiltRecordHasEveryColumn(t *testing.T) {
 	}
 	if got := Texts(builder.Finish()[len("before"):]); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestARecordThatWouldSwellDoesNotFit(t *testing.T) {
+	const limit = 1 << 20
+	for name, tt := range map[string]struct {
+		value string
+		fits  bool
+	}{
+		"long text":       {`"` + strings.Repeat("é,", limit/4) + `"`, true},
+		"a few bad bytes": {`"` + strings.Repeat("a", limit/2) + "\xff" + `"`, true},
+		"many bad bytes":  {`"` + strings.Repeat("\xff", limit/2) + `"`, false},
+		"many values":     {"[" + strings.Repeat("1,", limit/4) + "1]", false},
+		"too long":        {`"` + strings.Repeat("a", limit) + `"`, false},
+	} {
+		expect.Equal(t, name, Fits([]byte(`{"a":`+tt.value+`}`), limit), tt.fits)
 	}
 }

@@ -117,8 +117,3 @@ var sourceColumns = map[string][]string{
 // SourceColumns returns the columns that tell what has made a log's row, if the
 // table has such. They hold names from the instance's configuration, never secrets.
 func SourceColumns(name string) []string { return sourceColumns[name] }
-
-// IsNeverEmpty reports whether every row of a table has a value in a column.
-func IsNeverEmpty(name, column string) bool {
-	return slices.Contains([]string{"sys_audit", "sys_audit_delete", "sysevent"}, name) && slices.Contains(sourceColumns[name], column)
-}

@@ -61,7 +61,7 @@ type Client struct {
 	login       *login
 	clock       Clock
 	proxyLogins network.ProxyLogins
-	wholeCounts atomic.Bool
+	counts      atomic.Int32
 }
 
 // New returns a client that has made no request yet.
@@ -87,12 +87,21 @@ func (c *Client) Clock() *Clock { return &c.clock }
 // Close closes the connections that are idle.
 func (c *Client) Close() { c.options.Transport.CloseIdleConnections() }
 
-// CountsAreWhole reports whether X-Total-Count is known to cover all the rows
-// that match. Behind a gateway that adds sysparm_no_count it covers one page.
-func (c *Client) CountsAreWhole() bool { return c.wholeCounts.Load() }
+// Counts is what X-Total-Count is known to cover.
+type Counts int32
 
-// NoteCounts takes in what a caller has found out about that.
-func (c *Client) NoteCounts(whole bool) { c.wholeCounts.Store(whole) }
+// Behind a gateway that adds sysparm_no_count, it covers one page.
+const (
+	UntriedCounts Counts = iota
+	WholeCounts
+	PageCounts
+)
+
+// Counts returns what has been found out about X-Total-Count.
+func (c *Client) Counts() Counts { return Counts(c.counts.Load()) }
+
+// NoteCounts takes in what a caller has found out about it.
+func (c *Client) NoteCounts(counts Counts) { c.counts.Store(int32(counts)) }
 
 // Get returns a page, repeating the request as long as that is useful and safe.
 func (c *Client) Get(ctx context.Context, r Request) (*Page, error) {
@@ -151,13 +160,20 @@ func (c *Client) attempt(ctx context.Context, r Request) (page *Page, took time.
 			leaveLine()
 			sent := time.Now()
 			err = c.send(session, request, r.Feed, secrets, func(header http.Header, body io.Reader) (err error) {
-				page, err = readPage(header, body, &r.View.Layout, c.options.MaxRecordBytes, secrets)
+				if r.Aggregate {
+					page, err = readAggregate(body)
+				} else {
+					page, err = readPage(header, body, &r.View.Layout, c.options.MaxRecordBytes, secrets)
+				}
 				if err == nil { // Only now is the answer known to be the instance's.
 					c.clock.observe(header.Get("Date"), sent)
 				}
 				return err
 			})
 			took = time.Since(sent)
+		}
+		if f, ok := errors.AsType[*Failure](err); ok && r.Aggregate && f.Kind == Unauthorized {
+			f.Kind = Failed // An access policy may admit the Table API alone, so this is no failed login.
 		}
 		c.judgeLogin(accessToken, err)
 		return err
@@ -168,8 +184,8 @@ func (c *Client) attempt(ctx context.Context, r Request) (page *Page, took time.
 	if err != nil {
 		return nil, took, err
 	}
-	if page.Total > r.Limit {
-		c.wholeCounts.Store(true)
+	if page.Total > r.Limit && !r.Aggregate {
+		c.NoteCounts(WholeCounts)
 	}
 	c.options.Log.Debug("page", "feed", r.Feed, "query", r.Query, "limit", r.Limit, "offset", r.Offset, "rows", page.Received, "count", page.Total, "took", took)
 	return page, took, nil

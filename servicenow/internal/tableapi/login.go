@@ -51,6 +51,7 @@ func (c Credentials) secrets() masker {
 type LoginOptions struct {
 	Method      string
 	Credentials Credentials
+	TokenURL    string // of another provider; empty for the instance's own
 	// Reread fetches the credentials again after a failed login, in case they were rotated. It may be nil.
 	Reread func(context.Context) (Credentials, error)
 	// OneTry gives up at the first failed login. It is for a trial beside a
@@ -128,7 +129,7 @@ func (c *Client) mayTryLogin(ctx context.Context) error {
 	}
 	failures, refusal := l.failed()
 	if failures >= l.allowed {
-		return l.giveUp(refusal)
+		return c.giveUp(refusal)
 	}
 	return nil
 }
@@ -213,6 +214,12 @@ func (c *Client) judgeLogin(accessToken string, err error) {
 	}
 }
 
+// AccessRules is the likely cause that any 401 or 403 may have, whatever the credentials.
+const AccessRules = "an IP rule or an API access policy may keep out this host's address, or this way of signing in"
+
+const providerCauses = "the provider at oauth_token_url refuses the credentials, or wants a scope in oauth_params; " +
+	"or the instance does not trust that provider's tokens, or maps them to no active user"
+
 var likelyCauses = map[string]string{
 	AuthBasic: "the username or password is wrong; the account is locked, inactive or must reset its password; " +
 		`or Basic auth is restricted, and the account needs "Web service access only" or the role snc_basic_auth_api_access`,
@@ -220,12 +227,16 @@ var likelyCauses = map[string]string{
 		"or the hardening property glide.oauth.inbound.ropc.grant_type.disabled has ended the password grant, so use client credentials",
 	AuthClientCredentials: "the client_id or client_secret is wrong; the client has no OAuth Application User; " +
 		"or glide.oauth.inbound.client.credential.grant_type.enabled is not true",
-	AuthAPIKey: "the api_key is wrong or has expired; or no authentication profile and access policy admit it to the Table API",
+	AuthAPIKey: "the api_key is wrong or has expired; or no authentication profile admits it to the Table API",
 	AuthNone:   "the instance needs credentials, or does not map the client certificate to a user",
 }
 
 // giveUp quotes the refusal without wrapping it, as it is no longer a failure to retry.
-func (l *login) giveUp(refusal error) error {
-	err := fmt.Errorf("ServiceNow refused the login, and more tries could lock the account: %s; likely causes: %s", refusal.Error(), likelyCauses[l.method])
+func (c *Client) giveUp(refusal error) error {
+	causes := likelyCauses[c.login.method]
+	if c.options.Login.TokenURL != "" {
+		causes = providerCauses
+	}
+	err := fmt.Errorf("ServiceNow refused the login, and more tries could lock the account: %s; likely causes: %s; or %s", refusal.Error(), causes, AccessRules)
 	return adapter.Mark(adapter.ErrCredentials, err)
 }

@@ -2,6 +2,7 @@ package tableapi
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -87,11 +88,14 @@ func (c *Client) grant(ctx context.Context, session *http.Client, grantType stri
 
 func (c *Client) requestToken(ctx context.Context, session *http.Client, form url.Values) (answer tokenAnswer, err error) {
 	credentials := c.login.current
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.options.Root+"/oauth_token.do", strings.NewReader(form.Encode()))
+	address := cmp.Or(c.options.Login.TokenURL, c.options.Root+"/oauth_token.do")
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(form.Encode()))
 	if err != nil {
 		return answer, err
 	}
-	setHeaders(request, credentials.Headers)
+	if strings.HasPrefix(address, c.options.Root+"/") { // They are secrets of the instance's gateway.
+		setHeaders(request, credentials.Headers)
+	}
 	setHeaders(request, credentials.OAuthHeaders)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 
@@ -108,6 +112,9 @@ func (c *Client) requestToken(ctx context.Context, session *http.Client, form ur
 	})
 	if f, ok := errors.AsType[*Failure](err); ok {
 		f.text = "get an OAuth token: " + f.text
+		if f.Status == http.StatusForbidden {
+			f.text += "; " + AccessRules
+		}
 		if f.Status == http.StatusBadRequest { // ServiceNow refuses with 401, and a gateway that follows the RFC with 400.
 			f.Kind = Unauthorized
 		} else if f.Kind != Unauthorized && f.Kind != Transient {

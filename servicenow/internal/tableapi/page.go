@@ -20,8 +20,12 @@ const (
 	// PageBytes is how much of a response is kept. Rows beyond it are parsed, let
 	// go and asked for again, so wide rows cost requests rather than memory.
 	PageBytes = 8 << 20
-	// DefaultMaxRecordBytes is also the least that a whole response is allowed.
-	DefaultMaxRecordBytes = 256 << 20
+	// DefaultMaxRecordBytes keeps the process within 512 MiB, as a record is copied several times on its way.
+	DefaultMaxRecordBytes = 32 << 20
+	// mostResponseBytes is how much of a response is parsed, unless one record may be larger.
+	mostResponseBytes = 256 << 20
+	// mostRows is the widest page that is ever asked for, and as much again for an instance that ignores the limit.
+	mostRows = 20_000
 	// Unknown stands for a count that the instance did not give.
 	Unknown = -1
 )
@@ -108,7 +112,7 @@ func (m *meteredBody) Read(p []byte) (int, error) {
 // allowNextValue lets the body be read as far as one more record could reach.
 func (r *pageReader) allowNextValue() {
 	const punctuation = 64
-	wholeResponse := max(DefaultMaxRecordBytes, r.maxRecord+PageBytes)
+	wholeResponse := max(mostResponseBytes, r.maxRecord+PageBytes)
 	r.body.limit = min(wholeResponse, r.decoder.InputOffset()+r.maxRecord+punctuation)
 }
 
@@ -161,6 +165,7 @@ func (r *pageReader) readEnvelope() error {
 
 func (r *pageReader) readComplaint() (complaint envelope, err error) {
 	text, err := r.decoder.ReadValue()
+	text = text[:min(len(text), mostQuoted)]
 	if json.Unmarshal(text, &complaint, jsontext.AllowInvalidUTF8(true)) != nil || complaint == (envelope{}) {
 		complaint = envelope{Message: string(text)}
 	}
@@ -181,10 +186,10 @@ func (r *pageReader) readRows() (hasStrays bool, err error) {
 			if object, err = decoder.ReadValue(); err != nil {
 				break
 			}
-			if int64(len(object)) > r.maxRecord {
+			page.Received++
+			if page.Received > mostRows || !record.Fits(object, r.maxRecord) {
 				return hasStrays, errTooLarge
 			}
-			page.Received++
 			page.Trimmed = page.Size() >= PageBytes
 			if !page.Trimmed {
 				page.Add(object, r.layout)
@@ -203,7 +208,7 @@ func (r *pageReader) diagnose(err error) *Failure {
 		return failuref(Oversized, "a record is over max_record_bytes (%d), or the response is over its own limit", r.maxRecord)
 	}
 	unread := r.decoder.UnreadBuffer()
-	rest := slices.Concat(unread[max(0, len(unread)-16<<10):], readSome(r.body.body))
+	rest := slices.Concat(unread[max(0, len(unread)-mostQuoted):], readSome(r.body.body))
 	switch {
 	case errors.Is(err, errNotPage) && bytes.Contains(bytes.ToLower(rest), []byte("hibernat")):
 		return failuref(Transient, "HTTP 200 with %s: the instance is hibernating, so wake it from the developer portal", describeBody(rest, r.secrets))

@@ -19,6 +19,8 @@ type Request struct {
 	AllDomains    bool
 	NoLink        bool // leave out the Link header
 	NoCount       bool // skip the COUNT(*), after which neither the count nor Link says what is left
+	// Aggregate asks the Aggregate API in place of the Table API. Its page has a Total and no rows.
+	Aggregate bool
 }
 
 // View is the columns to ask for, and the form in which they come.
@@ -29,6 +31,10 @@ type View struct {
 }
 
 func (r Request) url(root string) string {
+	if r.Aggregate {
+		params := url.Values{"sysparm_count": {"true"}, "sysparm_query": {r.Query}}
+		return root + "/api/now/stats/" + url.PathEscape(r.Table) + "?" + params.Encode()
+	}
 	params := url.Values{
 		"sysparm_limit":                  {strconv.Itoa(r.Limit)},
 		"sysparm_display_value":          {"false"},
@@ -46,5 +52,6 @@ func (r Request) url(root string) string {
 	set(r.AllDomains, "query_no_domain", "true")
 	set(r.NoLink, "suppress_pagination_header", "true")
 	set(r.NoCount, "no_count", "true")
-	return root + "/api/now/table/" + url.PathEscape(r.Table) + "?" + params.Encode()
+	// The vendor's adapter calls this version, and a gateway or an access policy may admit no other.
+	return root + "/api/now/v2/table/" + url.PathEscape(r.Table) + "?" + params.Encode()
 }

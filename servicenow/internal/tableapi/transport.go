@@ -24,7 +24,7 @@ type TLS struct {
 func NewTransport(settings TLS, proxy *url.URL, slots int) (*http.Transport, error) {
 	var problems problem.List
 	t := network.Transport(proxy)
-	t.MaxIdleConnsPerHost, t.ReadBufferSize = slots, 64<<10
+	t.MaxIdleConnsPerHost, t.ReadBufferSize, t.MaxResponseHeaderBytes = slots, 64<<10, 1<<20
 	t.TLSClientConfig = &tls.Config{InsecureSkipVerify: settings.InsecureSkipVerify} //nolint:gosec // The user's choice, with a warning.
 	if settings.CAFile != "" {
 		roots, err := x509.SystemCertPool()

@@ -67,7 +67,7 @@ func newOffice(tb testing.TB) *office {
 		Login: tableapi.LoginOptions{Method: tableapi.AuthBasic, Credentials: tableapi.Credentials{Username: sim.Username, Password: sim.Password}},
 	})
 	tb.Cleanup(client.Close)
-	o.directory = NewDirectory(reader.NewSource(client, 1), slog.New(slog.NewTextHandler(&o.log, nil)))
+	o.directory = NewDirectory(reader.NewSource(client, 1), false, slog.New(slog.NewTextHandler(&o.log, nil)))
 	return o
 }
 

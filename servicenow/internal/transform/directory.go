@@ -76,10 +76,10 @@ type cachedName struct {
 }
 
 // NewDirectory returns a directory that knows only the well-known roles.
-func NewDirectory(source *reader.Source, log *slog.Logger) *Directory {
+func NewDirectory(source *reader.Source, allDomains bool, log *slog.Logger) *Directory {
 	d := &Directory{source: source, readers: map[string]*reader.Reader{}, log: log, restsUntil: map[string]time.Time{}}
 	for name := range LookupColumns {
-		spec := reader.Spec{Feed: ContextKey, Table: name, IDField: table.ID, PageSize: 1000}
+		spec := reader.Spec{Feed: ContextKey, Table: name, IDField: table.ID, PageSize: 1000, AllDomains: allDomains}
 		if name == eventTable {
 			spec.IDField = "parm1" // Logins are looked up by their user's name.
 		}

@@ -1,6 +1,5 @@
-// Package transform takes a batch of records, and gives it as the operator asked
-// for it: redacted, with constants added, and with _context. A feed that asks for
-// none of these has no stage, and pays nothing.
+// Package transform takes a batch of records, and gives it as it is to ship:
+// redacted, without known credentials, with constants added, and with _context.
 package transform
 
 import (
@@ -16,20 +15,13 @@ import (
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
-// Stage is the transforms of one feed. A nil one changes nothing. It is safe for concurrent use.
+// Stage is the transforms of one feed. It is safe for concurrent use.
 type Stage struct {
-	Table     string
-	Redactor  *Redactor  // nil for no redaction
-	Constants Constants  // nil for none
-	Directory *Directory // nil for no _context
-}
-
-// OrNil returns nil for a stage that would change nothing.
-func (s Stage) OrNil() *Stage {
-	if s.Redactor == nil && len(s.Constants) == 0 && s.Directory == nil {
-		return nil
-	}
-	return &s
+	Table       string
+	Redactor    *Redactor    // nil for no redaction
+	Credentials *Credentials // nil to leave them in
+	Constants   Constants    // nil for none
+	Directory   *Directory   // nil for no _context
 }
 
 // column is one column of a record. Both parts point into some buffer.
@@ -98,7 +90,10 @@ func (w *workspace) release() {
 // Apply gives each event a new payload. The old ones are then no longer needed,
 // and the new ones are good until release is called.
 func (s *Stage) Apply(ctx context.Context, events []usp.Event) (release func()) {
-	if s == nil {
+	if s.Redactor == nil && len(s.Constants) == 0 && s.Directory == nil {
+		for i := range events {
+			events[i].Payload = s.Credentials.Mask(events[i].Payload)
+		}
 		return func() {}
 	}
 	w := workspaces.Get().(*workspace) //nolint:forcetypeassert // The pool holds nothing else.
@@ -137,6 +132,7 @@ func (s *Stage) Apply(ctx context.Context, events []usp.Event) (release func()) 
 
 // takeApart does all that needs no lookup, and adds the record's subject to the workspace.
 func (s *Stage) takeApart(w *workspace, event usp.Event) draft {
+	event.Payload = s.Credentials.Mask(event.Payload)
 	w.row = appendColumns(w.row[:0], event.Payload)
 	isChanged := s.Redactor.redact(w.row, &w.changed)
 	if s.Directory != nil { // Context is taken from the redacted row, so that it cannot bring a secret back.

@@ -43,16 +43,6 @@ func redactorOf(tb testing.TB, rules ...Rule) *Redactor {
 	return redactor
 }
 
-func TestAFeedThatAsksForNothingHasNoStage(t *testing.T) {
-	stage := Stage{Table: "incident", Redactor: redactorOf(t)}.OrNil()
-	events := eventsOf(t, `{"a":"1"}`)
-	before := &events[0].Payload[0]
-	stage.Apply(t.Context(), events)()
-	if stage != nil || &events[0].Payload[0] != before {
-		t.Error("the record was copied")
-	}
-}
-
 func TestConstantsYieldToColumnsAndToTheAdaptersKeys(t *testing.T) {
 	constants, err := PackConstants(map[string]any{"env": "prod", "a": "constant"})
 	expect.NoError(t, err)

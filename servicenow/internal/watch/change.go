@@ -141,8 +141,8 @@ func (w *Watch) takeIn(ctx context.Context, p reader.Piece) error {
 	shown := shownRows{w, map[buckets]bool{}}
 	for i, old := range memories {
 		raw := p.Record(rows[i])
-		own, row := timesOf(raw), w.Redactor.Redact(raw)
-		columns, previous := w.compareRow(row, old)
+		own, row := timesOf(raw), w.Redactor.Redact(w.Credentials.Mask(raw))
+		columns, previous := w.compareRow(row, raw, old)
 		now := &memory{stamp: own.stamp, columns: columns}
 		if old == nil || !bytes.Equal(old.encode(), now.encode()) {
 			c.remember(keys[i], old, now)

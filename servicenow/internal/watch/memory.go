@@ -117,7 +117,7 @@ func (w *Watch) isWanted(name []byte) bool {
 // Only the table's own columns count: a dot-walked name follows another row. Nor
 // does a column that comes or goes, as upgrades and field ACLs make them do; one
 // that has gone keeps its value, to be compared when it is back.
-func (w *Watch) compareRow(row []byte, old *memory) (columns, previous []byte) {
+func (w *Watch) compareRow(row, raw []byte, old *memory) (columns, previous []byte) {
 	earlier := map[string][]byte{}
 	if old != nil {
 		for name, value := range record.Columns(old.columns) {
@@ -133,7 +133,7 @@ func (w *Watch) compareRow(row []byte, old *memory) (columns, previous []byte) {
 		kept.Add(name, value)
 		was, known := earlier[string(name)]
 		delete(earlier, string(name))
-		if known && !bytes.Contains(name, []byte(".")) && !bytes.Equal(rawValue(was), rawValue(value)) {
+		if known && !bytes.Contains(name, []byte(".")) && !bytes.Equal(rawValue(was), rawValue(value)) && !w.differsOnlyInMasking(name, was, raw) {
 			differing.Add(name, was)
 			differs = true
 		}
@@ -146,7 +146,16 @@ func (w *Watch) compareRow(row []byte, old *memory) (columns, previous []byte) {
 		}
 	}
 	if differs {
-		previous = differing.Finish()
+		previous = w.Credentials.MaskPart(differing.Finish(), raw)
 	}
 	return kept.Finish(), previous
+}
+
+// differsOnlyInMasking reports whether a remembered value is the present one under the other setting of redact_secrets.
+func (w *Watch) differsOnlyInMasking(column, was, raw []byte) bool {
+	if w.Credentials == nil {
+		raw = w.credentials.Mask(raw)
+	}
+	value := msgp.Locate(string(column), w.Redactor.Redact(raw))
+	return bytes.Equal(rawValue(was), rawValue(shorten(value)))
 }

@@ -81,7 +81,7 @@ func (w *Watch) judgeMissing(ctx context.Context, keys []string, hidden int) err
 	for i, old := range memories {
 		switch {
 		case fates[keys[i]] == isRemoved:
-			removals.events = append(removals.events, w.event(old.columns, change{kind: removed}, now))
+			removals.events = append(removals.events, w.event(w.Credentials.Mask(old.columns), change{kind: removed}, now))
 			removals.remember(keys[i], old, nil)
 		case fates[keys[i]] == isHidden && !old.isHidden:
 			hidings.remember(keys[i], old, &memory{isHidden: true, stamp: old.stamp, columns: old.columns})

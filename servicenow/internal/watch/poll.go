@@ -57,7 +57,7 @@ func (w *Watch) askForNewest(ctx context.Context) (reader.Sample, error) {
 		return newest, tooMany(newest.Total)
 	}
 	if newest.Total > 0 && (!w.countsChecked || newest.Total > newestRows) {
-		isWhole, err := w.byID.CountsAreWhole(ctx)
+		isWhole, err := w.byID.CountsAreWhole(ctx, w.Spec.Filter.String())
 		if err != nil {
 			return newest, err
 		}
@@ -244,8 +244,8 @@ func (w *Watch) noteListed(listed keySet, p reader.Piece, b buckets) error {
 	_, keys := keyedRows(p)
 	for _, key := range keys {
 		if !b.contains(bucketOf(key)) && hexID.MatchString(key) {
-			return fmt.Errorf("the instance ignores ranges on %s, so %w: let the account pass the ACL operation query_range on %s.%s",
-				w.Spec.IDField, reader.ErrColumn, w.Spec.Table, w.Spec.IDField)
+			return fmt.Errorf("the instance ignores ranges on %s, so %w: %s",
+				w.Spec.IDField, reader.ErrColumn, reader.GrantRanges(w.Spec.Table, w.Spec.IDField))
 		}
 		listed.add(key)
 	}

@@ -5,7 +5,6 @@ package watch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,11 +28,12 @@ var ErrTooManyRows = fmt.Errorf("a watch remembers at most %d rows", MaxRows)
 type Options struct {
 	Source *reader.Source
 	Spec   reader.Spec // without a TimeField
-	// Redactor is applied before anything is compared or stored. The outlet has the other transforms.
-	Redactor *transform.Redactor
-	Outlet   *outlet.Outlet
-	Store    *state.Store
-	Key      state.Key
+	// These two are applied before anything is compared or stored. The outlet has the other transforms.
+	Redactor    *transform.Redactor
+	Credentials *transform.Credentials
+	Outlet      *outlet.Outlet
+	Store       *state.Store
+	Key         state.Key
 	// Identity is a digest of all that decides which rows are remembered, and in
 	// what form. When it changes, the table is learnt anew.
 	Identity string
@@ -48,9 +48,10 @@ type Options struct {
 // Watch remembers the rows of one table. One goroutine may use it.
 type Watch struct {
 	Options
-	byID   *reader.Reader
-	byTime *reader.Reader
-	extras []string // the columns that it asks for though the feed's fields do not
+	byID        *reader.Reader
+	byTime      *reader.Reader
+	credentials *transform.Credentials // the table's, even if they are to ship
+	extras      []string               // the columns that it asks for though the feed's fields do not
 
 	saved      state.Watch
 	remembered [bucketCount]int
@@ -66,7 +67,7 @@ type Watch struct {
 
 // Open loads what was remembered. It makes no request.
 func Open(o Options) (*Watch, error) {
-	w := &Watch{Options: o, tooLarge: map[string]bool{}}
+	w := &Watch{Options: o, tooLarge: map[string]bool{}, credentials: transform.NewCredentials(o.Spec.Table, o.Spec.Fields)}
 	spec := o.Spec
 	for _, column := range []string{table.CreatedOn, table.UpdatedOn, table.ModCount} {
 		if len(o.Spec.Fields) > 0 && !slices.Contains(o.Spec.Fields, column) {
@@ -82,8 +83,8 @@ func Open(o Options) (*Watch, error) {
 	if err != nil {
 		return nil, err
 	}
-	if entry != nil && entry.Watch.Learned && entry.Watch.Filter == o.Identity && entry.Watch.Table == spec.Table {
-		w.saved = entry.Watch
+	if entry != nil && entry.Learned && entry.Filter == o.Identity && entry.Table == spec.Table {
+		w.saved = *entry
 		return w, o.Store.EachWatchedID(o.Key, "", func(key string) bool {
 			w.remembered[bucketOf(key)]++
 			return true
@@ -91,10 +92,10 @@ func Open(o Options) (*Watch, error) {
 	}
 
 	w.saved = state.Watch{Table: spec.Table, Filter: o.Identity, Polled: o.ShipSince}
-	if entry != nil && entry.Watch.Table == spec.Table {
-		w.saved.Polled = entry.Watch.Polled
+	if entry != nil && entry.Table == spec.Table {
+		w.saved.Polled = entry.Polled
 	}
-	if entry != nil && entry.Watch.Learned {
+	if entry != nil && entry.Learned {
 		o.Outlet.Log.Warn("the watch's table, query, id_field, domains, display_value or redaction have changed, so it learns the table anew; " +
 			"a row that was removed or edited in silence meanwhile goes unseen")
 	}
@@ -143,15 +144,12 @@ func (w *Watch) update(rows []state.WatchedRow) state.WatchUpdate {
 	return state.WatchUpdate{Key: w.Key, Watch: saved, Rows: rows}
 }
 
-// settle returns once all that was sent has an ack and is in the file, which is
-// where remembered rows are read from.
+// settle returns once all that was sent has an ack. Saving then keeps the rows out of memory, if the disk allows.
 func (w *Watch) settle(ctx context.Context) error {
 	if err := w.Outlet.Ledger.AwaitAcks(ctx); err != nil {
 		return err
 	}
-	if err := w.Store.Flush(); err != nil {
-		return errors.Join(errors.New("a watch cannot go on while its state cannot be saved"), err)
-	}
+	_ = w.Store.Flush() // The store keeps what it cannot save, and the saver says so.
 	return nil
 }
 

@@ -34,17 +34,17 @@ func TestOnlyTheTablesOwnValuesMakeAChange(t *testing.T) {
 		"a column that goes":  {columns{"a": "1", "b": "2"}, columns{"a": "1"}, "map[]"},
 	} {
 		w := &Watch{}
-		remembered, _ := w.compareRow(pack(t, tt.was), nil)
-		_, previous := w.compareRow(pack(t, tt.now), decodeMemory((&memory{columns: remembered}).encode()))
+		remembered, _ := w.compareRow(pack(t, tt.was), pack(t, tt.was), nil)
+		_, previous := w.compareRow(pack(t, tt.now), pack(t, tt.now), decodeMemory((&memory{columns: remembered}).encode()))
 		expect.Equal(t, name, fmt.Sprint(record.Texts(previous)), tt.previous)
 	}
 }
 
 func TestColumnThatWasHiddenForAWhileIsComparedWhenItIsBack(t *testing.T) {
 	w, old := &Watch{}, &memory{}
-	old.columns, _ = w.compareRow(pack(t, columns{"a": "1", "script": "run();"}), nil)
-	old.columns, _ = w.compareRow(pack(t, columns{"a": "1"}), old)
-	_, previous := w.compareRow(pack(t, columns{"a": "1", "script": "reopen();"}), old)
+	old.columns, _ = w.compareRow(pack(t, columns{"a": "1", "script": "run();"}), nil, nil)
+	old.columns, _ = w.compareRow(pack(t, columns{"a": "1"}), pack(t, columns{"a": "1"}), old)
+	_, previous := w.compareRow(pack(t, columns{"a": "1", "script": "reopen();"}), nil, old)
 	expect.Equal(t, "previous", record.Texts(previous), map[string]string{"script": "run();"})
 }
 

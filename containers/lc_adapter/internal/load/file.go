@@ -22,7 +22,7 @@ func (p *Plan) sections(documents []*config.Tree, typeName string) (sections []s
 		sensorType := document.Get("sensor_type").Text()
 		switch {
 		case document.Has("hives"):
-			sections = append(sections, hiveSections(document.Get("hives"), typeName, &skipped)...)
+			sections = append(sections, p.hiveSections(document.Get("hives"), typeName, &skipped)...)
 		case document.Has(typeName):
 			sections = append(sections, section{origin, document.Get(typeName)})
 			p.warnOfUnknownTopLevelKeys(document, typeName)
@@ -50,7 +50,12 @@ func (p *Plan) sections(documents []*config.Tree, typeName string) (sections []s
 func (p *Plan) warnOfUnknownTopLevelKeys(document *config.Tree, typeName string) {
 	known := []string{typeName, "sensor_type", "healthcheck", Cloud}
 	for _, key := range document.Keys() {
-		if !slices.Contains(known, key) {
+		guarded := config.GuardedKeyLike(key, p.loader.Types[typeName]().Settings())
+		switch {
+		case slices.Contains(known, key):
+		case guarded != "":
+			p.Problems.Addf(key, "is at the top level, where it would be ignored: if it is meant as %s, indent it beneath %s:", guarded, typeName)
+		default:
 			p.Warnings.Addf(key, "unknown key at the top level, ignored; the nearest is %s, and an adapter's settings go beneath %s:",
 				config.Nearest(key, known), typeName)
 		}
@@ -58,7 +63,7 @@ func (p *Plan) warnOfUnknownTopLevelKeys(document *config.Tree, typeName string)
 }
 
 // hiveSections finds the records to run in a file for limacharlie sync.
-func hiveSections(hives *config.Tree, typeName string, skipped *problem.List) (sections []section) {
+func (p *Plan) hiveSections(hives *config.Tree, typeName string, skipped *problem.List) (sections []section) {
 	for _, hive := range []string{"external_adapter", "cloud_sensor"} {
 		for _, name := range hives.Get(hive).Keys() {
 			origin := "hives." + hive + "." + name
@@ -77,7 +82,9 @@ func hiveSections(hives *config.Tree, typeName string, skipped *problem.List) (s
 			default:
 				sections = append(sections, section{origin, data.Get(typeName)})
 				for _, key := range data.Keys() {
-					if key != typeName && key != "sensor_type" {
+					if guarded := config.GuardedKeyLike(key, p.loader.Types[typeName]().Settings()); guarded != "" {
+						p.Problems.Addf(origin+".data."+key, "would be ignored here: if it is meant as %s, indent it beneath %s:", guarded, typeName)
+					} else if key != typeName && key != "sensor_type" {
 						skipped.Addf(origin+".data."+key, "is ignored here; an adapter's settings go beneath %s:, and healthcheck on the command line", typeName)
 					}
 				}

@@ -31,6 +31,8 @@ type Loader struct {
 	Environ []string
 	// StateDir is the state_dir of an adapter whose config lacks the key.
 	StateDir string
+	// StateHome is where such an adapter may pick a folder, if StateDir is empty.
+	StateHome string
 	// SkipValidation leaves out the problems that Config.Validate would find,
 	// for a command that needs only a part of the settings.
 	SkipValidation bool
@@ -124,7 +126,10 @@ func (l Loader) environment(typeName string) (found settings) {
 			inList := key.Kind == "list" && strings.HasPrefix(path, key.Path+"[")
 			return path == key.Path || inMap || inList
 		})
-		if isKey && value != "" {
+		isInList := strings.Contains(path, "[N].") && slices.ContainsFunc(keys, func(key config.Key) bool { // So that a misspelt one is noticed.
+			return strings.HasPrefix(key.Path, path[:strings.Index(path, "[N].")+3])
+		})
+		if (isKey || isInList) && value != "" {
 			found = append(found, cmdline.Setting{Key: name, Value: value})
 		}
 	}

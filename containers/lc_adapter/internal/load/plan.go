@@ -97,8 +97,13 @@ func (l Loader) decode(typeName string, tree *config.Tree, overrides settings) (
 
 	keys := config.Keys(job.Settings())
 	keepsState := slices.ContainsFunc(keys, func(key config.Key) bool { return key.Path == "state_dir" })
-	if l.StateDir != "" && keepsState && job.tree.Get("state_dir") == nil {
+	keeper, picksFolder := job.Config.(adapter.StateKeeper)
+	switch {
+	case !keepsState || job.tree.Has("state_dir"):
+	case l.StateDir != "":
 		job.tree, _ = job.tree.With("state_dir", l.StateDir) // Decode reports a tree that takes no keys.
+	case picksFolder:
+		keeper.UseStateHome(l.StateHome)
 	}
 	warnings, undecodable := config.Decode(job.tree, job.Settings())
 	return job, warnings, append(problems, undecodable...)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/uspadapters/usp-adapters/internal/printable"
 )
 
 const (
@@ -23,6 +25,9 @@ const (
 // enough to need one. It asks progress for a share from 0 to 1, and draws nothing
 // while there is none. The function that it returns removes the bar.
 func ShowProgress(w io.Writer, label string, progress func() (share float64, ok bool)) (remove func()) {
+	if escaping, ok := w.(*printable.Writer); ok { // A bar is made of control characters.
+		w, label = escaping.Raw, printable.Line(label)
+	}
 	file, isFile := w.(*os.File)
 	if !isFile || !term.IsTerminal(int(file.Fd())) {
 		return func() {}

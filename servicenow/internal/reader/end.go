@@ -1,0 +1,192 @@
+package reader
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+)
+
+// ACLs apply after the limit, and an instance may lower the limit without saying
+// so. So a page that shows no row does not prove that a slice has ended. A count
+// can prove it, or a Link header that names no next page. A gateway may drop
+// both, and then the Aggregate API is asked, which has its count in the body.
+
+const (
+	// evidenceLife is how long it is believed that a way of finding the end works, or does not.
+	evidenceLife = 30 * time.Minute
+	// mostSteps bounds the requests that are spent on one run of hidden rows while the instance's limit is unknown.
+	mostSteps = 32
+)
+
+// endEvidence is what a reader has learnt about how the instance shows the end of a slice.
+type endEvidence struct {
+	mu          sync.Mutex
+	longestPage int       // the most rows, hidden ones included, that one answer is known to have covered
+	lastNext    time.Time // when a Link last named a next page
+	lacksCount  bool      // the last page had no X-Total-Count
+
+	aggregateRestsUntil time.Time
+	probes              when.Throttle
+}
+
+func (e *endEvidence) note(page *tableapi.Page, q tableapi.Request) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.longestPage = max(e.longestPage, page.Received)
+	e.lacksCount = page.Total == Unknown
+	if page.HasNext {
+		e.lastNext = time.Now()
+		e.longestPage = max(e.longestPage, page.NextOffset-q.Offset)
+	}
+}
+
+// leastCap is the least that the instance's own limit on a page can be.
+func (e *endEvidence) leastCap() int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return max(1, e.longestPage)
+}
+
+// linksWork reports whether a page without a next link is known to be the last.
+func (r *Reader) linksWork() bool { return r.sawNextLink(evidenceLife) }
+
+func (r *Reader) sawNextLink(within time.Duration) bool {
+	r.ends.mu.Lock()
+	defer r.ends.mu.Unlock()
+	return !r.noLink.Load() && time.Since(r.ends.lastNext) < within
+}
+
+// isLastPage reports whether a page's want of a next link shows that its slice has
+// ended. Reading on from a row is cheap, so one that has rows needs fresh evidence.
+func (r *Reader) isLastPage(p *Piece) bool {
+	const moments = 10 * time.Second
+	return !p.HasNext && (r.sawNextLink(moments) || p.Received == 0 && r.linksWork())
+}
+
+// probeEnds asks for one row, to see whether a Link comes. If none does, it asks
+// for many, to see how long a page can be. It does so at most once in evidenceLife.
+func (r *Reader) probeEnds(ctx context.Context, s Slice, sel Selection) error {
+	if r.linksWork() {
+		return nil
+	}
+	r.ends.mu.Lock()
+	isDue := r.ends.probes.Allow("", evidenceLife)
+	r.ends.mu.Unlock()
+	if !isDue {
+		return nil
+	}
+	_, reach := r.sizer.limits(false)
+	nearby := r.within(around(s.From, min(reach, day)))
+	for _, q := range []tableapi.Request{
+		{Query: r.query(s, sel), Limit: 1},
+		{Query: nearby, Limit: 1},
+		{Query: query.Join(nearby, "ORDERBY"+r.spec.IDField), Limit: r.PageRows(), NoCount: true}, // Ids are scattered, and hidden rows come in runs.
+	} {
+		if r.linksWork() {
+			return nil
+		}
+		q.View = r.keys
+		page, err := r.get(ctx, q)
+		if tableapi.TooHeavy(err) { // The steps are then shorter.
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		page.Release()
+	}
+	return nil
+}
+
+// stepOver returns how far to move the offset past a page that showed no row and
+// had no next link, given the slice's count. The step is proven if no row can lie within it unread.
+func (r *Reader) stepOver(total, limit int) (step int, isProven bool) {
+	least := r.ends.leastCap()
+	step = min(limit, max(least, total/mostSteps))
+	return step, step <= least
+}
+
+// countInBody returns the Aggregate API's count of a slice, if the headers give
+// none. It is Unknown if they do, or if that API is closed to the account.
+func (r *Reader) countInBody(ctx context.Context, s Slice, sel Selection) (int, error) {
+	r.ends.mu.Lock()
+	isResting := time.Now().Before(r.ends.aggregateRestsUntil)
+	isNeeded := r.ends.lacksCount || r.client.Counts() == tableapi.PageCounts
+	r.ends.mu.Unlock()
+	if isResting || !isNeeded || r.spec.AllDomains { // That API counts only the account's own domain.
+		return Unknown, nil
+	}
+	text := r.spec.Filter.And(r.conditions(s, sel)...)
+	page, err := r.get(ctx, tableapi.Request{Query: text, Aggregate: true})
+	switch {
+	case err == nil:
+		return page.Total, nil
+	case tableapi.Is(err, tableapi.Failed, tableapi.Forbidden, tableapi.NoTable, tableapi.TooLong), tookTooLong(err):
+		r.ends.mu.Lock()
+		defer r.ends.mu.Unlock()
+		r.ends.aggregateRestsUntil = time.Now().Add(evidenceLife)
+		return Unknown, nil
+	}
+	return Unknown, err
+}
+
+// findEnd returns, as a piece without rows, all of a slice that is likely to be
+// empty, or else the part of it that has been seen to hold no visible row.
+func (r *Reader) findEnd(ctx context.Context, s Slice, sel Selection) (Piece, error) {
+	total, err := r.countInBody(ctx, s, sel)
+	if err != nil {
+		return Piece{}, err
+	}
+	if total != Unknown && total <= s.offset {
+		return Piece{Page: new(tableapi.Page), Range: s.Range}, nil
+	}
+	page, err := r.firstKeys(ctx, s, sel, tableapi.Request{Limit: widestPage})
+	if err != nil {
+		return Piece{}, err
+	}
+	if page.Received > 0 { // So the instance allows pages that are longer than the one that was empty.
+		s.offset, s.emptyLimit = s.offset+s.emptyLimit, 0
+		return silenceBefore(page, s), nil
+	}
+	defer page.Release()
+	if page.Total > 0 && total == Unknown {
+		if _, err := r.CountsAreWhole(ctx, r.query(s, sel)); err != nil {
+			return Piece{}, err
+		}
+	}
+	if total == Unknown {
+		total = r.believedTotal(page)
+	}
+
+	ended := Piece{Page: new(tableapi.Page), Range: s.Range}
+	goOn := func(step int) Piece {
+		s.offset, s.emptyLimit = s.offset+step, 0
+		return Piece{Page: ended.Page, Range: when.Range{From: s.From, To: s.From}, Rest: []Slice{s}}
+	}
+	switch {
+	case page.HasNext:
+		return goOn(max(1, page.NextOffset-s.offset)), nil
+	case total == Unknown && page.Total > 0: // It is the count of this page's hidden rows.
+		return goOn(page.Total), nil
+	case total == Unknown && page.Total == 0, total != Unknown && total <= s.offset+r.ends.leastCap():
+		return ended, nil
+	}
+	if err := r.probeEnds(ctx, s, sel); err != nil {
+		return Piece{}, err
+	}
+	if r.linksWork() {
+		return ended, nil
+	}
+	if total == Unknown {
+		ended.unproven = true
+		return ended, nil
+	}
+	step, isProven := r.stepOver(total, widestPage)
+	rest := goOn(step)
+	rest.unproven = !isProven
+	return rest, nil
+}
