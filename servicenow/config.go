@@ -31,7 +31,7 @@ type Config struct {
 	Password      usp.Secret            `json:"password" first:"true" help:"its password"`
 	ClientID      string                `json:"client_id" help:"the OAuth client"`
 	ClientSecret  usp.Secret            `json:"client_secret" help:"its secret"`
-	OAuthTokenURL string                `json:"oauth_token_url" secret:"url" help:"where to ask for tokens, if another provider such as Entra or Okta gives them (default: the instance)"`
+	OAuthTokenURL string                `json:"oauth_token_url" guard:"true,token_url" secret:"url" help:"where to ask for tokens, if another provider such as Entra or Okta gives them (default: the instance)"`
 	OAuthParams   map[string]usp.Secret `json:"oauth_params" help:"further form fields for token requests, such as scope"`
 	OAuthHeaders  map[string]usp.Secret `json:"oauth_headers" help:"further headers for token requests"`
 	APIKey        usp.Secret            `json:"api_key" help:"sent in the header x-sn-apikey"`

@@ -115,6 +115,20 @@ func TestZoneThatEqualsUTCOnlyTodayDoesNotCutARangeShort(t *testing.T) {
 	}
 }
 
+func TestARowThatAMisreadRangeLeftOutShipsOnceTheZoneIsMended(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.now.Configure(func(o *sim.Options) { o.Zone = sim.SeasonalZone() })
+		atTheEndOfItsDay := w.now.Insert("sys_audit", time.Date(1999, 7, 1, 23, 30, 0, 0, time.UTC), sim.Audit(0))
+		recent := w.audit(1, time.Minute, 0)
+		w.config.Earliest, w.config.Once, w.config.StateDir = "1999-07-01", true, w.TempDir()
+		expect.Text(w, "the outcome", fmt.Sprint(w.start().Wait()), "set the account's time zone to UTC")
+
+		w.now.Configure(func(o *sim.Options) { o.Zone = nil })
+		expect.NoError(w, w.start().Wait())
+		w.expect("sys_audit", []sim.Row{atTheEndOfItsDay}, recent)
+	})
+}
+
 func TestPresetsShipRowsWhoseExcludedColumnIsEmpty(t *testing.T) {
 	for _, preset := range []string{"security", "security_full"} {
 		inWorld(t, func(w *world) {

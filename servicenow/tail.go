@@ -2,6 +2,7 @@ package servicenow
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
@@ -33,10 +34,11 @@ type tail struct {
 	// it. The checkpoint and the floor jump over these.
 	readPastLag, readPastWindow when.Range
 
-	wasQuiet  bool // the last poll found no new row
-	sweep     sweep
-	rotatedTo int64 // a gap before this has been reported, or was never promised
-	throttle  when.Throttle
+	newestRead int64 // the time of the newest row that this run has read
+	wasQuiet   bool  // the last poll found no new row
+	sweep      sweep
+	rotatedTo  int64 // a gap before this has been reported, or was never promised
+	throttle   when.Throttle
 
 	result pollResult   // of the poll under way
 	late   lateRows     // that it has found
@@ -188,6 +190,9 @@ func (t *tail) advance(ctx context.Context, times pollTimes) (isComplete bool, e
 		return nil
 	})
 	t.noteHidden(read.Hidden)
+	if stray, ok := errors.AsType[reader.StrayRow](err); ok && stray.WasPassedOver() && stray.At > t.newestRead {
+		t.moveBackTo(max(stray.At, t.at.Start)) // The range before seemed to have no such row.
+	}
 	return read.Complete, err
 }
 
@@ -209,6 +214,7 @@ func extend(kept, more when.Range, mark int64) when.Range {
 func (t *tail) shipFirstRead(ctx context.Context, p reader.Piece) error {
 	for _, row := range p.Rows {
 		t.seen.tally(row.At, 1)
+		t.newestRead = max(t.newestRead, row.At)
 	}
 	shipped, err := t.ship(ctx, p)
 	if err != nil {

@@ -145,6 +145,10 @@ func (t *tail) followClockBack() {
 		to = max(to, t.at.Start)
 	}
 	t.outlet.Log.Warn("the instance's clock has gone back, so the feed goes back too, and may repeat records", "from", when.Format(t.at.Head), "to", when.Format(to))
+	t.moveBackTo(to)
+}
+
+func (t *tail) moveBackTo(to int64) {
 	t.at.Position = t.at.StartingAt(to, "")
 	t.resume, t.readPastLag, t.readPastWindow = nil, when.Range{}, when.Range{}
 	t.sweep = sweep{}

@@ -102,7 +102,11 @@ func (d *decoder) decodeEntry(key string, t *Tree, v reflect.Value, parent strin
 		fate = "passed on as it is"
 		d.decodeEntry(key, t, v.FieldByIndex(extra.Index), parent)
 	}
-	if guarded := GuardedKeyLike(key, d.settings); guarded != "" && t != nil && !isNearerToSibling(key, guarded, v.Type()) {
+	guarded := guardedKeyLike(key, parent, d.settings)
+	if guarded == "" || isNearerToSibling(key, guarded, v.Type()) {
+		guarded = guardedKeyWithin(t, parent, d.settings)
+	}
+	if guarded != "" && t != nil {
 		d.problems.Addf(path, "unknown key, and without it more could ship than is meant to: did you mean %s? Correct it or remove it", guarded)
 		return
 	}

@@ -11,7 +11,8 @@
 //	                    or a list of them, the keys within, as in first:"table,query"
 //	host:"true"         a config fetched from LimaCharlie may not set it
 //	guard:"true"        it protects data or narrows what is collected, so an unknown key
-//	                    that looks like it is a problem, and not just a warning
+//	                    that looks like it is a problem, and not just a warning; other words
+//	                    for it may follow, as in guard:"true,filter"
 //	merge:"name,table"  on a list: two items are the same if the first of these keys
 //	                    that each has is equal
 //	secret:"true"       mask it when it is printed, as a type with a String method can

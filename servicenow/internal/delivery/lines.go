@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/usp"
@@ -27,8 +29,8 @@ type Lines struct {
 }
 
 type lineBatch struct {
-	text []byte
-	ack  func()
+	events []usp.Event
+	ack    func()
 }
 
 // NewLines returns a sink that writes to w. It calls failed with the first error,
@@ -47,14 +49,16 @@ func NewLines(w io.Writer, areAcksSaved bool, failed func(error)) *Lines {
 }
 
 func (s *Lines) write(w io.Writer) error {
+	written := &countingWriter{Writer: w}
+	buffered := bufio.NewWriterSize(printable.NewWriter(written), 64<<10)
 	for {
 		select {
 		case batch, isOpen := <-s.batches:
 			if !isOpen {
 				return nil
 			}
-			written := &countingWriter{Writer: w}
-			_, err := printable.NewWriter(written).Write(batch.text)
+			written.bytes = 0
+			err := writeLines(buffered, batch.events)
 			switch {
 			case isClosedPipe(err):
 				return ErrReaderGone
@@ -95,24 +99,26 @@ func isClosedPipe(err error) bool {
 	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, noData) || errors.Is(err, brokenPipe))
 }
 
-// Ship writes one line for each event.
-func (s *Lines) Ship(ctx context.Context, events []usp.Event, acked func(int)) error {
-	var text []byte
+// writeLines never holds a record's JSON whole, as escapes can make that six times as long.
+func writeLines(w *bufio.Writer, events []usp.Event) error {
 	for _, event := range events {
-		record, err := event.JSON()
-		if err != nil {
+		head := append(w.AvailableBuffer(), `{"event_type":`...)
+		head, _ = jsontext.AppendQuote(head, event.Type) // The config's validation has seen that it is UTF-8.
+		head = append(head, `,"time":"`...)
+		head = event.Time.UTC().AppendFormat(head, time.RFC3339)
+		_, _ = w.Write(append(head, `","record":`...)) // Flush returns the first error.
+		if _, err := msgp.UnmarshalAsJSON(w, event.Payload); err != nil {
 			return err
 		}
-		text = append(text, `{"event_type":`...)
-		text, _ = jsontext.AppendQuote(text, event.Type) // The config's validation has seen that it is UTF-8.
-		text = append(text, `,"time":"`...)
-		text = event.Time.UTC().AppendFormat(text, time.RFC3339)
-		text = append(text, `","record":`...)
-		text = append(text, record...)
-		text = append(text, "}\n"...)
+		_, _ = w.WriteString("}\n")
 	}
+	return w.Flush()
+}
+
+// Ship writes one line for each event.
+func (s *Lines) Ship(ctx context.Context, events []usp.Event, acked func(int)) error {
 	select {
-	case s.batches <- lineBatch{text, func() { acked(len(events)) }}:
+	case s.batches <- lineBatch{events, func() { acked(len(events)) }}:
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)

@@ -111,8 +111,23 @@ func (r *Reader) Lacks(key, column string) error {
 		r.spec.Table, column, ErrColumn, key)
 }
 
+// StrayRow is the error for a row that came although it lies outside the range that was asked for.
+type StrayRow struct {
+	error
+	Asked when.Range
+	At    int64
+}
+
+func (s StrayRow) Unwrap() error { return s.error }
+
+// WasPassedOver reports whether the row may belong to a range that was read just before, in another zone.
+func (s StrayRow) WasPassedOver() bool {
+	return s.Asked.From-furthestZone <= s.At && s.At < s.Asked.From
+}
+
 func (r *Reader) outsideRange(asked when.Range, got int64) error {
-	return r.misread(fmt.Sprintf("asked for rows from %s up to %s, and got one of %s", query.Stamp(asked.From), query.Stamp(asked.To), query.Stamp(got)))
+	evidence := fmt.Sprintf("asked for rows from %s up to %s, and got one of %s", query.Stamp(asked.From), query.Stamp(asked.To), query.Stamp(got))
+	return StrayRow{r.misread(evidence), asked, got}
 }
 
 func (r *Reader) misread(evidence string) error {

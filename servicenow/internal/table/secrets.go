@@ -8,13 +8,17 @@ package table
 var SecretEndings = []string{
 	"password", "password2", "passwordhash", "passwd", "pwd", "passphrase", "secret", "token", "tokenreceived", "securedata",
 	"apikey", "privatekey", "secretkey", "accesskey", "authenticationkey", "privacykey", "encryptionkey", "signingkey", "subscriptionkey",
+	"clientkey", "privatekeypem", "password1",
 }
 
 // SecretParameters are further whole names of URL parameters and HTTP headers that do.
 var SecretParameters = []string{
 	"sysparmck", "jsessionid", "passwordconfirm", "confirmnewpassword", "passwordnew", "passwordcurrent", "samlresponse", "clientassertion",
-	"authorization", "proxyauthorization", "cookie", "setcookie",
+	"gck", "sig", "codeverifier", "authorization", "proxyauthorization", "cookie", "setcookie",
 }
+
+// SecretPropertyEndings are further ends of a secret property's name. A column with such a name is usually a reference.
+var SecretPropertyEndings = []string{"key", "credential", "credentials"}
 
 // A property's type can settle the matter, whatever its name.
 var (
@@ -25,7 +29,7 @@ var (
 // SettingEndings end the name of a property that is about a credential and does not hold it, as glide.password.min_length is.
 var SettingEndings = []string{
 	"url", "uri", "endpoint", "name", "type", "length", "size", "count", "limit", "enabled", "mode", "policy", "roles",
-	"timeout", "expiry", "expiration", "lifespan", "seconds", "minutes", "hours", "days", "attempts",
+	"timeout", "expiry", "expiration", "lifespan", "seconds", "minutes", "hours", "days", "attempts", "max", "min", "users", "groups",
 }
 
 // PropertyTables have a row for each property, with its name, type and value.

@@ -217,6 +217,7 @@ func (c *Credentials) resolve(holds content, about subjectColumns) content {
 func isSecretProperty(name, propertyType []byte) bool {
 	plain := appendPlainName(nil, name)
 	hasSecretWord := slices.ContainsFunc(table.SecretEndings, func(word string) bool { return bytes.Contains(plain, []byte(word)) })
+	hasSecretWord = hasSecretWord || hasEnding(plain, table.SecretPropertyEndings)
 	return slices.Contains(table.SecretPropertyTypes, string(propertyType)) ||
 		hasSecretWord && !hasEnding(plain, table.SettingEndings) && !slices.Contains(table.PlainPropertyTypes, string(propertyType))
 }
@@ -242,7 +243,7 @@ func (holds content) mask(text []byte) []byte {
 
 // isBlankOrSwitch reports whether a value can be no credential, as that of use_password cannot.
 func isBlankOrSwitch(text []byte) bool {
-	return len(text) == 0 || string(text) == "true" || string(text) == "false" || string(text) == Redacted
+	return slices.ContainsFunc([]string{"", "0", "1", "true", "false", Redacted}, func(word string) bool { return bytes.EqualFold(text, []byte(word)) })
 }
 
 // mapText applies change to a value's text, and to its display value. change returns nil to keep a text.

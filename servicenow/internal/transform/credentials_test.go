@@ -59,6 +59,18 @@ func TestKnownCredentialsAreMaskedAndAllElseStays(t *testing.T) {
 		{"sys_audit_delete", one("payload", `<a>b</a><password>«cut sho»`)},
 		{"ecc_queue", one("payload", `<parameters><parameter value="«x»" name="jdbc_password"/><parameter name="host" value="h"/></parameters>`)},
 		{"u_queue", one("payload", `{"user":"jo","apiKey": "«a\"b»","inner":"{\"password\":\"«c»\"}"}`)},
+		{"u_queue", one("payload", `{"user_password":{"value":"«a»","display_value":"«b»"},"pin_token":«1234»,"api_key":["«c»"],"n":1}`)},
+		{"u_queue", one("payload", `[{"value":"«a»","name":"smtp.password"},{"name":"b","type":"password2","value":"«c»"},{"name":"d","value":"e"}]`)},
+		{"u_queue", one("payload", `<wsse:Password Type="t">«a»</wsse:Password><h><name>Authorization</name><value>«b»</value></h>`)},
+		{"u_queue", one("payload", `<sys_audit><fieldname>user_password</fieldname><newvalue>«a»</newvalue><oldvalue>«b»</oldvalue></sys_audit>`)},
+		{"sys_update_xml", one("payload", `<r><text><![CDATA[send <token> to me]]></text><note>or &lt;password&gt;</note><token>«t»</token><a>b</a></r>`)},
+		{"sys_outbound_http_log", one("request_body", `client_secret=«a»&code_verifier=«b»&scope=c`)},
+		{"sysevent", one("parm1", `user_password=«a»&g_ck=«b»`)},
+		{"sys_properties", map[string]string{"name": "google.maps.key", "value": "«k»"}},
+		{"sys_properties", map[string]string{"name": "x_acme.token.allowed_users", "value": "jo"}},
+		{"u_custom", map[string]string{"u_use_password": "TRUE", "u_has_token": "1", "password1": "«a»", "private_key_pem": "«b»"}},
+		{"sys_outbound_http_log", one("request_headers", `[{"name":"Authorization","value":"«a»"},{"name":"Accept","value":"b"}]`)},
+		{"sys_outbound_http_log", one("request_headers", "Authorization: «Digest username=\"a\", response=\"b\"»\nAccept: c")},
 		{"sys_outbound_http_log", one("request_headers", `{Accept=text/xml, Authorization=«Basic YTpi==», x-sn-apikey=«k»}`)},
 	} {
 		row, want := values{}, map[string]string{}
