@@ -18,7 +18,7 @@ import (
 
 const (
 	manual     = "../docs/detections.md"
-	fullPreset = "../servicenow/internal/preset/security_full.yaml"
+	fullPreset = "../servicenow/internal/catalog/presets.yaml"
 )
 
 var adapterEvents = []string{"servicenow_adapter_gap", "servicenow_adapter_status", "servicenow_adapter_mismatch"}
@@ -229,7 +229,7 @@ func TestRulesAndPresetNameTheSameProperties(t *testing.T) {
 
 func TestVolumeWarnsOfEveryFeedThatARuleReads(t *testing.T) {
 	var warned []string
-	for _, need := range decode[[]struct{ Feeds []string }](t, read(t, "../servicenow/internal/preset/needs.yaml")) {
+	for _, need := range decode[[]struct{ Feeds []string }](t, read(t, "../servicenow/internal/catalog/needs.yaml")) {
 		warned = append(warned, need.Feeds...)
 	}
 	feeds := fullPresetFeeds(t)

@@ -188,7 +188,7 @@ var steps = []step{
 		s.add("protected_table_log", sim.Row{})
 	}, []string{"mass-deletion", "sensitive-deletion", "log-tampering"}},
 	{"makes a change that the cloud drops", "svc.backup", func(s *scene) {
-		s.audit("sys_script", "script", "", indigestible)
+		s.audit("incident", "description", "", indigestible)
 	}, []string{"collection-gap"}},
 	{"shuts the adapter out of a table", "svc.backup", func(s *scene) {
 		s.Configure(func(o *sim.Options) { o.Forbidden["sys_user_has_role"] = true })

@@ -11,6 +11,8 @@ import (
 	"log/slog"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
 )
 
 // The reasons for stopping that a restart cannot cure. Test with errors.Is.
@@ -28,7 +30,7 @@ type Adapter struct{ collector *collector }
 // starts a goroutine for each feed. It does not wait for either service, and
 // ctx limits only the start itself.
 func Start(ctx context.Context, config Config) (*Adapter, error) {
-	c, err := open(ctx, config, nil)
+	c, err := open(ctx, settings.Config(config), "", nil)
 	if err != nil {
 		return nil, err
 	}
@@ -55,16 +57,37 @@ func (a *Adapter) Close() error {
 // runs. Its result is of no use outside this module.
 func Register() adapter.Config { return &registered{} }
 
-type registered struct{ Config }
+type registered struct {
+	Config
+	stateHome string
+}
 
 func (r *registered) Settings() any           { return &r.Config }
 func (r *registered) UseStateHome(dir string) { r.stateHome = dir }
-func (r *registered) Expanded() any           { return r.expanded() }
-func (r *registered) Logger() *slog.Logger    { return r.logger() }
+func (r *registered) Logger() *slog.Logger    { return plan.Logger(settings.Config(r.Config)) }
+
+// compile resolves no reference.
+func (r *registered) compile(purpose plan.Purpose) (*plan.Plan, error) {
+	return plan.Compile(settings.Config(r.Config), plan.Options{Purpose: purpose, StateHome: r.stateHome})
+}
+
+func (r *registered) Validate() error {
+	_, err := r.compile(plan.ToCollect)
+	return err
+}
+
+// described is the plan for what shows a config, whether or not that has problems.
+func (r *registered) described() *plan.Plan {
+	p, _ := r.compile(plan.ToCollect)
+	return p
+}
+
+func (r *registered) Expanded() any             { return Config(r.described().Config) }
+func (r *registered) Advice() []adapter.Finding { return r.described().Advice }
 
 func (r *registered) Open(ctx context.Context, previous adapter.Instance) (adapter.Instance, error) {
 	predecessor, _ := previous.(*collector)
-	c, err := open(ctx, r.Config, predecessor)
+	c, err := open(ctx, settings.Config(r.Config), r.stateHome, predecessor)
 	if err != nil {
 		return nil, err
 	}

@@ -15,9 +15,9 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/inspect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
@@ -25,25 +25,22 @@ var errStopped = errors.New("stopped on request")
 
 // collector is one adapter from opening to stopping.
 type collector struct {
-	config        *Config // as it is in effect
-	advice        []adapter.Finding
-	log           *slog.Logger
-	metrics       *metrics.Adapter
-	clientOptions tableapi.Options
-	client        *tableapi.Client
-	began         time.Time
+	*plan.Session
+	log     *slog.Logger
+	metrics *metrics.Adapter
+	began   time.Time
 
 	previous *collector // until it has started
-	lineage  *lineage
+	shared   *sharedState
 	store    *state.Store // nil for a past range
 	claimed  []state.Key
 	stateErr error // why the default state folder was given up
 
 	// These are set by Start, before running is closed.
-	feeds    []*feed
-	rechecks []*rechecks
-	notices  *delivery.Ledger // for events about the adapter as a whole
-	cloud    *usp.Client      // nil unless that is the sink
+	feeds   []*feed
+	monitor *health.Monitor
+	notices *delivery.Ledger // for events about the adapter as a whole
+	cloud   *usp.Client      // nil unless that is the sink
 
 	unprovenMu   sync.Mutex
 	unprovenEnds when.Throttle
@@ -71,7 +68,7 @@ func (c *collector) start() {
 		c.finish(err)
 		return
 	}
-	c.lineage.budget.SetLimits(c.config.limits(), c.log)
+	c.shared.budget.SetLimits(c.Limits(), c.log)
 	c.notices = delivery.NewLedger(delivery.Options{Sink: sink})
 	if err := c.buildFeeds(sink); err != nil {
 		closeSink()
@@ -82,14 +79,14 @@ func (c *collector) start() {
 	c.previous = nil
 	var saver *delivery.Saver
 	if c.store != nil {
-		c.lineage.latest = c.store
+		c.shared.latest = c.store
 		saver = delivery.NewSaver(c.store, c.log)
 		c.warnOfOrphans()
 		_ = saver.Save() // New positions are saved before anything ships. A full disk stops nothing, and Save has said so.
 	}
-	c.measure()
+	c.monitor.Measure(c.metrics)
 	close(c.running)
-	c.log.Info("collecting", "instance", c.client.Root(), "feeds", len(c.feeds), "auth", c.config.Auth, "state", c.whereStateIs())
+	c.log.Info("collecting", "instance", c.Client.Root(), "feeds", len(c.feeds), "auth", c.Auth, "state", c.whereStateIs())
 	c.warnOfBackfill()
 	go func() {
 		if startsWithoutState {
@@ -100,10 +97,10 @@ func (c *collector) start() {
 }
 
 func (c *collector) whereStateIs() string {
-	if !c.config.keepsStateFile() {
+	if c.StateFile == "" {
 		return "memory only"
 	}
-	return c.config.StateDir
+	return c.StateDir
 }
 
 // runningFeeds returns the feeds, or none before they have been built.
@@ -120,11 +117,11 @@ func (c *collector) runningFeeds() []*feed {
 func (c *collector) warnOfBackfill() {
 	startsAfresh := func(f *feed) bool {
 		position := f.outlet.Ledger.Position()
-		return f.settings.isTail() && position.Head == position.Start && !position.TableRead
+		return f.FollowsTime() && position.Head == position.Start && !position.TableRead
 	}
-	if c.cloud != nil && c.config.reachBack() > when.Day && slices.ContainsFunc(c.feeds, startsAfresh) {
+	if c.cloud != nil && c.ReachBack() > when.Day && slices.ContainsFunc(c.feeds, startsAfresh) {
 		c.log.Warn("a backfill raises detections: LimaCharlie runs its rules on old records as on new ones; turn off response actions first, or try them with lc_adapter hunt",
-			"reaches_back", when.Short(c.config.reachBack().Round(time.Hour)))
+			"reaches_back", when.Short(c.ReachBack().Round(time.Hour)))
 	}
 }
 
@@ -142,18 +139,18 @@ func (c *collector) Shutdown(ctx context.Context) error {
 
 func (c *collector) openSink() (sink Sink, closeSink func(), err error) {
 	abort := func(err error) { // No ack can come any more.
-		c.stopReading(inspect.CloudError(err))
+		c.stopReading(delivery.CloudError(err))
 		c.stopDraining()
 	}
 	switch {
-	case c.config.Sink != nil:
-		return c.config.Sink, func() {}, nil
-	case c.config.Output == outputStdout:
-		lines := delivery.NewLines(os.Stdout, c.config.keepsStateFile(), abort)
+	case c.Sink != nil:
+		return c.Sink, func() {}, nil
+	case c.IsPreview():
+		lines := delivery.NewLines(os.Stdout, c.StateFile != "", abort)
 		return lines, lines.Close, nil
 	}
 	hooks := usp.Hooks{Logger: c.log, Rejected: c.rejections.Note, Refused: abort, Replace: c.replaceRefused}
-	if c.cloud, err = usp.Open(c.config.ClientOptions, hooks); err != nil {
+	if c.cloud, err = usp.Open(c.ClientOptions, hooks); err != nil {
 		return nil, nil, err
 	}
 	return c.cloud, c.cloud.Close, nil
@@ -163,31 +160,31 @@ func (c *collector) openSink() (sink Sink, closeSink func(), err error) {
 func (c *collector) run(saver *delivery.Saver, closeSink func()) error {
 	var reporters, saving sync.WaitGroup
 	reporting, stopReporting := context.WithCancel(context.Background())
-	heartbeat := newHeartbeat(c)
+	heartbeat := c.monitor.NewHeartbeat(c.sendNotices)
 	reporters.Go(func() { c.reportRejections(reporting) })
-	reporters.Go(func() { heartbeat.run(reporting) })
-	reporters.Go(func() { c.watchLag(reporting) })
+	reporters.Go(func() { c.sendHeartbeats(reporting, heartbeat) })
+	reporters.Go(func() { c.monitor.WatchLag(reporting) })
 	keeping, stopKeeping := context.WithCancel(context.Background())
-	if c.config.keepsStateFile() {
+	if c.StateFile != "" {
 		saving.Go(func() { saver.Run(keeping) })
 	}
 
 	feedErrors := c.runFeeds()
 	if cause := context.Cause(c.reading); cause != nil && !errors.Is(cause, errStopped) {
 		defer time.AfterFunc(adapter.DrainLimit, c.stopDraining).Stop()
-	} else if cause == nil && c.config.PollTimeout > 0 {
-		defer time.AfterFunc(c.config.PollTimeout, c.stopDraining).Stop()
+	} else if cause == nil && c.PollTimeout > 0 {
+		defer time.AfterFunc(c.PollTimeout, c.stopDraining).Stop()
 	}
 	// What still lacks an ack after each of these waits is counted in the end.
 	for _, f := range c.feeds {
 		_ = f.outlet.Ledger.AwaitAcks(c.draining)
-	}
-	for _, r := range c.rechecks {
-		_ = r.outlet.Ledger.AwaitAcks(c.draining)
+		if f.rechecks != nil {
+			_ = f.rechecks.outlet.Ledger.AwaitAcks(c.draining)
+		}
 	}
 	stopReporting()
 	reporters.Wait()
-	heartbeat.signOff(c.draining)
+	c.signOff(heartbeat)
 	_ = c.notices.AwaitAcks(c.draining)
 	c.reportRejected()
 	_ = c.notices.AwaitAcks(c.draining)
@@ -211,18 +208,18 @@ func (c *collector) runFeeds() []error {
 	var running sync.WaitGroup
 	stopAllIfNeeded := func(err error) {
 		if stopsAdapter(err) {
-			c.stopReading(inspect.CloudError(err))
+			c.stopReading(delivery.CloudError(err))
 		}
 	}
 	feedErrors := make([]error, len(c.feeds))
 	for i, f := range c.feeds {
-		r := c.rechecksOf(f)
-		if r != nil && !c.config.bounded() {
+		r := f.rechecks
+		if r != nil && !c.HasEnd() {
 			running.Go(func() { stopAllIfNeeded(r.run(c.reading)) })
 		}
 		running.Go(func() {
 			err := f.run(c.reading)
-			if err == nil && r != nil && !f.status.read().isAbsent {
+			if err == nil && r != nil && !f.status.IsAbsent() {
 				err = r.recheck(c.reading)
 			}
 			stopAllIfNeeded(err)
@@ -233,17 +230,10 @@ func (c *collector) runFeeds() []error {
 	return feedErrors
 }
 
-func (c *collector) rechecksOf(f *feed) *rechecks {
-	if i := slices.IndexFunc(c.rechecks, func(r *rechecks) bool { return r.feed == f }); i >= 0 {
-		return c.rechecks[i]
-	}
-	return nil
-}
-
 func (c *collector) finish(err error) {
 	c.stopReading(errStopped)
 	c.stopDraining()
-	c.client.Close()
+	c.Client.Close()
 	c.err = errors.Join(err, c.closeStore())
 	close(c.done)
 }

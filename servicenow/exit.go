@@ -8,7 +8,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/inspect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
 // exitError says what, if anything, a stopped collector has left undone.
@@ -27,7 +27,7 @@ func (c *collector) exitError(feedErrors []error) error {
 	if notices := c.notices.CountUnacked(); notices > 0 {
 		errs = append(errs, fmt.Errorf("%d gap or status events were not acknowledged, and will not be sent again", notices))
 	}
-	if c.config.bounded() {
+	if c.HasEnd() {
 		errs = append(errs, c.whyIncomplete(feedErrors, cause)...)
 	} else {
 		errs = append(errs, c.unackedError())
@@ -52,30 +52,15 @@ func (c *collector) whyIncomplete(feedErrors []error, cause error) (errs []error
 		default:
 			why = err.Error()
 		}
-		errs = append(errs, fmt.Errorf("feed %q is incomplete (%s): %s", f.settings.Name, why, c.howToResume(f)))
+		errs = append(errs, fmt.Errorf("feed %q is incomplete (%s): %s", f.Name, why, f.kind.HowToResume()))
 	}
 	if hasLostRecords {
 		errs = append(errs, errors.New("the run is incomplete: records were too large or were rejected, as the gaps in the log say"))
 	}
-	if c.allAbsent() {
-		errs = append(errs, errors.New(inspect.NoTables))
+	if c.monitor.AllAbsent() {
+		errs = append(errs, errors.New(plan.NoTables))
 	}
 	return errs
-}
-
-func (c *collector) howToResume(f *feed) string {
-	head, until := when.Format(f.outlet.Ledger.Position().Head), f.status.read().run.To
-	switch {
-	case f.settings.Snapshot:
-		return "run the snapshot again"
-	case f.settings.Watch:
-		return "the next run will find what this one did not"
-	case c.config.keepsStateFile():
-		return "the next run will resume from " + head
-	case c.config.Latest != "" && until != 0:
-		return "resume with earliest=" + head + " latest=" + when.Format(until)
-	}
-	return "resume with earliest=" + head
 }
 
 // unackedError is for a run that was stopped.
@@ -83,7 +68,7 @@ func (c *collector) unackedError() error {
 	unacked, oldest := 0, int64(math.MaxInt64)
 	for _, f := range c.feeds {
 		unacked += f.outlet.Ledger.CountUnacked()
-		if f.settings.isTail() && !f.status.read().isAbsent { // One that is failing may be the furthest behind.
+		if f.status.HasPosition() { // One that is failing may be the furthest behind.
 			oldest = min(oldest, f.outlet.Ledger.Position().Checkpoint)
 		}
 	}
@@ -91,7 +76,7 @@ func (c *collector) unackedError() error {
 		return nil
 	}
 	then := "the next run sends them again"
-	if !c.config.keepsStateFile() && oldest != math.MaxInt64 {
+	if c.StateFile == "" && oldest != math.MaxInt64 {
 		then = "resume with earliest=" + when.Format(oldest)
 	}
 	return fmt.Errorf("%d events were not acknowledged: %s", unacked, then)

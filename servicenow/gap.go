@@ -45,18 +45,18 @@ func (c *collector) reportRejected() bool {
 	c.lostEvents.Store(true)
 	var names []string
 	for _, f := range c.feeds {
-		if rejected.Feeds[f.settings.Name] {
-			names = append(names, f.settings.Name)
+		if rejected.Feeds[f.Name] {
+			names = append(names, f.Name)
 			f.outlet.Metrics.Gaps.WithLabelValues(delivery.RejectedByCloud).Inc()
 			f.outlet.KeepLosses(state.Loss{Range: rejected.Times, InDoubt: true})
 		}
 	}
 	gap := delivery.Notice{
-		Type: delivery.GapEvent, Adapter: c.config.Name, Feed: strings.Join(names, ","), Times: rejected.Times, Reason: delivery.RejectedByCloud,
+		Type: delivery.GapEvent, Adapter: c.Name, Feed: strings.Join(names, ","), Times: rejected.Times, Reason: delivery.RejectedByCloud,
 		Detail: fmt.Sprintf("LimaCharlie dropped events without saying which: %.200s", rejected.Reason), Count: rejected.Count,
 	}
 	gap.Log(c.log.With("feed", gap.Feed))
-	c.sendNotices(c.draining, gap.Event(c.client.Clock().Now()))
+	c.sendNotices(c.draining, gap.Event(c.Client.Clock().Now()))
 	return true
 }
 
@@ -64,31 +64,31 @@ func (c *collector) reportRejected() bool {
 func (c *collector) replaceRefused(event usp.Event) usp.Event {
 	c.lostEvents.Store(true)
 	gap := delivery.Notice{
-		Type: delivery.GapEvent, Adapter: c.config.Name, Feed: event.Type, Times: when.Second(event.Time.Unix()), Reason: delivery.RecordTooLarge,
+		Type: delivery.GapEvent, Adapter: c.Name, Feed: event.Type, Times: when.Second(event.Time.Unix()), Reason: delivery.RecordTooLarge,
 		Detail: fmt.Sprintf("LimaCharlie keeps refusing this record of %d bytes for its size; leave its large column out of fields, or redact it", len(event.Payload)),
 	}
 	for _, f := range c.runningFeeds() {
-		if f.settings.Name == event.Type {
-			gap.Table = f.settings.Table
-			gap.RecordID = fmt.Sprintf("%.200s", record.Text(msgp.Locate(f.settings.IDField, event.Payload)))
+		if f.Name == event.Type {
+			gap.Table = f.Table
+			gap.RecordID = fmt.Sprintf("%.200s", record.Text(msgp.Locate(f.IDField, event.Payload)))
 			f.outlet.Metrics.Gaps.WithLabelValues(gap.Reason).Inc()
 			f.outlet.KeepLosses(state.Loss{Range: gap.Times, Dropped: 1})
 		}
 	}
 	gap.Log(c.log.With("feed", gap.Feed))
-	return gap.Event(c.client.Clock().Now())
+	return gap.Event(c.Client.Clock().Now())
 }
 
 // reportNoState says that nothing is known of what earlier runs collected.
 func (c *collector) reportNoState() {
 	var names []string
 	for _, f := range c.feeds {
-		names = append(names, f.settings.Name)
+		names = append(names, f.Name)
 		f.outlet.Metrics.Gaps.WithLabelValues(delivery.NoState).Inc()
 	}
-	start := c.began.Add(-c.config.reachBack()).Unix()
+	start := c.began.Add(-c.ReachBack()).Unix()
 	gap := delivery.Notice{
-		Type: delivery.GapEvent, Adapter: c.config.Name, Feed: strings.Join(names, ","), Times: when.Range{From: start, To: start}, Reason: delivery.NoState,
+		Type: delivery.GapEvent, Adapter: c.Name, Feed: strings.Join(names, ","), Times: when.Range{From: start, To: start}, Reason: delivery.NoState,
 		Detail: fmt.Sprintf("the default state folder cannot be written (%v), so the adapter runs from memory: "+
 			"whatever came between its last stop and this time is not collected; set state_dir", c.stateErr),
 	}
@@ -99,18 +99,18 @@ func (c *collector) reportNoState() {
 // reportUnprovenEnd sends at most one such gap a day for each feed, as its cause lasts.
 func (c *collector) reportUnprovenEnd(ctx context.Context, spec reader.Spec, times when.Range) {
 	c.unprovenMu.Lock()
-	isDue := c.unprovenEnds.Allow(spec.Feed, when.Day)
+	isDue := c.unprovenEnds.Allow(spec.Name, when.Day)
 	c.unprovenMu.Unlock()
-	i := slices.IndexFunc(c.feeds, func(f *feed) bool { return f.settings.Name == spec.Feed })
+	i := slices.IndexFunc(c.feeds, func(f *feed) bool { return f.Name == spec.Name })
 	if !isDue || i < 0 {
 		return
 	}
-	now := c.client.Clock().Now()
+	now := c.Client.Clock().Now()
 	if spec.TimeField == "" {
 		times = when.Second(now.Unix())
 	}
 	gap := delivery.Notice{
-		Type: delivery.GapEvent, Adapter: c.config.Name, Feed: spec.Feed, Table: spec.Table, Times: times, Reason: delivery.EndUnproven,
+		Type: delivery.GapEvent, Adapter: c.Name, Feed: spec.Name, Table: spec.Table, Times: times, Reason: delivery.EndUnproven,
 		Detail: "nothing proves where this range ends, so rows behind a long run of hidden ones may be missed, here and in the next 24 hours; " +
 			"let the gateway pass the headers Link and X-Total-Count, or the account use the Aggregate API",
 	}

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/kind"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/proof"
 )
@@ -25,6 +27,16 @@ type rechecks struct {
 	throttle when.Throttle
 }
 
+func newRechecks(f *feed, parts kind.Parts, out *outlet.Outlet) *rechecks {
+	r := &rechecks{feed: f, outlet: out, lastFinished: parts.Metrics.LastRecheck(f.Name)}
+	for _, selection := range append(slices.Clone(f.Former), f.Selection) {
+		r.recheckers = append(r.recheckers, &proof.Rechecker{
+			Reader: parts.Session.Source.Reader(selection.Spec), Outlet: out, Store: parts.Store, Key: f.Key, Filter: selection.Identity, Window: f.RecheckWindow,
+		})
+	}
+	return r
+}
+
 // run rechecks when the feed has first caught up, and then at each interval.
 func (r *rechecks) run(ctx context.Context) error {
 	select {
@@ -36,7 +48,7 @@ func (r *rechecks) run(ctx context.Context) error {
 		if err := r.recheck(ctx); err != nil {
 			return err
 		}
-		if err := when.Sleep(ctx, r.feed.settings.RecheckInterval); err != nil {
+		if err := when.Sleep(ctx, r.feed.Settings.RecheckInterval); err != nil {
 			return err
 		}
 	}
@@ -46,7 +58,7 @@ func (r *rechecks) run(ctx context.Context) error {
 func (r *rechecks) recheck(ctx context.Context) error {
 	f := r.feed
 	for r.backoff = (backoff{}); ; {
-		if f.config.bounded() { // So that the receipts take in all of this run.
+		if f.plan.HasEnd() { // So that the receipts take in all of this run.
 			if err := f.outlet.Ledger.AwaitAcks(ctx); err != nil {
 				return err
 			}
@@ -59,17 +71,17 @@ func (r *rechecks) recheck(ctx context.Context) error {
 			return cmp.Or(context.Cause(ctx), err)
 		}
 		if err == nil {
-			f.status.change(func(s *feedState) { s.recheckErr = nil })
+			f.status.SetRecheckError(nil)
 			r.lastFinished.SetToCurrentTime()
 			return nil
 		}
 
-		err = fmt.Errorf("recheck: %w", f.settings.spec().Explain(err))
-		f.status.change(func(s *feedState) { s.recheckErr = err })
+		err = fmt.Errorf("recheck: %w", f.Explain(err))
+		f.status.SetRecheckError(err)
 		if r.throttle.Allow("failed", time.Hour) {
 			f.log.Error("recheck failed; new rows still ship, and it goes on from where it stopped", "error", err)
 		}
-		wait, givesUp := r.backoff.fail(f.config, err, false, f.settings.RecheckInterval)
+		wait, givesUp := r.backoff.fail(f.plan, err, false, f.Settings.RecheckInterval)
 		if givesUp {
 			return err
 		}

@@ -6,121 +6,97 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
-	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/inspect"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/check"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
-// lineage is what outlives a swap: all the collectors that replace one another share it.
-type lineage struct {
+// sharedState is what outlives a swap: all the collectors that replace one another share it.
+type sharedState struct {
 	budget *tableapi.Budget
+	owner  *state.Owner
 
 	mu     sync.Mutex
 	stores map[string]*state.Store // by file, or under "" the one in memory
-	claims map[state.Key]int
-	latest *state.Store // of the last collector that ran with one
+	latest *state.Store            // of the last collector that ran with one
 }
 
-func newLineage() *lineage {
-	return &lineage{budget: tableapi.NewBudget(), stores: map[string]*state.Store{"": state.InMemory()}, claims: map[state.Key]int{}}
+func newSharedState() *sharedState {
+	return &sharedState{budget: tableapi.NewBudget(), owner: new(state.Owner), stores: map[string]*state.Store{"": state.InMemory()}}
+}
+
+// openStore returns the store of a file, with what an earlier collector could not save in it.
+func (s *sharedState) openStore(file string) (store *state.Store, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known := s.stores[file]; known != nil {
+		store, err = known.Reopen()
+	} else {
+		store, err = state.Open(file)
+	}
+	if err == nil {
+		s.stores[file] = store
+	}
+	return store, err
 }
 
 // openStore claims the feeds' positions. A past range has no store.
 func (c *collector) openStore() (err error) {
-	if c.config.Latest != "" {
+	if c.IsPastRange() {
 		return nil
 	}
-	path := ""
-	if c.config.keepsStateFile() {
-		path = state.File(c.config.StateDir, c.config.Output == outputStdout)
-	}
-	l := c.lineage
-	l.mu.Lock()
-	if known := l.stores[path]; known != nil {
-		c.store, err = known.Reopen()
-	} else {
-		c.store, err = state.Open(path)
-	}
-	if err == nil {
-		l.stores[path] = c.store
-		err = c.claimPositions()
-	}
-	l.mu.Unlock()
-	switch {
-	case err == nil, errors.Is(err, state.ErrInUse):
+	c.store, err = c.shared.openStore(c.StateFile)
+	if errors.Is(err, state.ErrInUse) {
 		return err
-	case c.store == nil:
+	} else if err != nil {
 		return adapter.Mark(ErrConfig, fmt.Errorf("state_dir: %w", err))
 	}
-	return errors.Join(adapter.Mark(ErrConfig, err), c.closeStore())
-}
-
-// claimPositions refuses a position that an adapter of another lineage holds.
-func (c *collector) claimPositions() (err error) {
-	for _, f := range c.config.Feeds {
-		key := c.config.stateKey(f.Name)
-		if !f.enabled() || f.Snapshot {
-			c.store.Park(key)
-			continue
-		}
-		c.claimed = append(c.claimed, key)
-		others := c.store.Claim(key) - c.lineage.claims[key]
-		c.lineage.claims[key]++
-		if others > 0 {
+	for _, key := range c.Parked {
+		c.store.Park(key)
+	}
+	for _, f := range c.Feeds {
+		switch {
+		case !f.Kind.KeepsState():
+		case c.store.Claim(f.Key, c.shared.owner):
+			c.claimed = append(c.claimed, f.Key)
+		default:
 			err = errors.Join(err, fmt.Errorf("two adapters have a feed named %q with the same instance, oid and sensor_seed_key, and would share its position: rename one", f.Name))
 		}
 	}
-	return err
+	if err != nil {
+		return errors.Join(adapter.Mark(ErrConfig, err), c.closeStore())
+	}
+	return nil
 }
 
 func (c *collector) closeStore() error {
 	if c.store == nil {
 		return nil
 	}
-	c.lineage.mu.Lock()
-	defer c.lineage.mu.Unlock()
 	for _, key := range c.claimed {
 		c.store.Release(key)
-		c.lineage.claims[key]--
 	}
 	return c.store.Close()
 }
 
-// loadPosition returns a tail's saved position, or nil, and fills its window. If a
-// swap has changed state_dir, the position comes along from the store before.
-func (c *collector) loadPosition(key state.Key, t *tail) (*state.Position, error) {
-	if c.store == nil {
-		return nil, nil
+// reopenFormerStore returns the store from before a swap that has changed state_dir, or nil.
+func (c *collector) reopenFormerStore() *state.Store {
+	if c.store == nil || c.shared.latest == nil || c.shared.latest == c.store {
+		return nil
 	}
-	remember := func(v state.Version) { t.seen.add(v) }
-	if former := c.lineage.latest; former != nil && former != c.store {
-		if former, err := former.Reopen(); err == nil { // One that has gone has nothing to bring along.
-			defer former.Close()
-			saved, err := former.Load(key, remember)
-			if err != nil {
-				return nil, err
-			}
-			if saved != nil && saved.Table == t.start.identity.Table && saved.TimeField == t.start.identity.TimeField {
-				saved.ReceiptsFrom = 0
-				c.store.Record(state.Update{Key: key, Position: *saved, Seen: t.seen.versions(onwards(0)), Replace: true})
-				return saved, nil
-			}
-			t.seen = window{}
-		}
-	}
-	return c.store.Load(key, remember)
+	former, _ := c.shared.latest.Reopen() // One that has gone has nothing to bring along.
+	return former
 }
 
-// handOverPositions leaves with a store that has no file what the stopped tails had acks for.
+// handOverPositions leaves with a store that has no file what the stopped feeds had acks for.
 func (c *collector) handOverPositions() {
 	for _, f := range c.feeds {
-		if t, ok := f.kind.(*tail); ok && c.store != nil && !c.store.HasFile() {
-			t.handOver(c.store, f.key)
+		if c.store != nil && !c.store.HasFile() {
+			f.kind.HandOver(c.store)
 		}
 	}
 }
@@ -134,13 +110,13 @@ func (c *collector) warnOfOrphans() {
 	}
 }
 
-// namesake returns the feed with the given key, or nil. So does a nil collector.
-func (c *collector) namesake(key state.Key) *feed {
+// feedByKey returns the feed with the given key, or nil. So does a nil collector.
+func (c *collector) feedByKey(key state.Key) *feed {
 	if c == nil {
 		return nil
 	}
 	for _, f := range c.runningFeeds() {
-		if f.key == key {
+		if f.Key == key {
 			return f
 		}
 	}
@@ -150,38 +126,32 @@ func (c *collector) namesake(key state.Key) *feed {
 // Verify is the trial before a swap. It has a client of its own, which tries one
 // login only: failed logins of both collectors count towards one lockout.
 func (c *collector) Verify(ctx context.Context) error {
-	options := c.clientOptions
-	options.Login.OneTry, options.Observer = true, nil
-	a := c.describe()
-	a.Client = tableapi.New(options)
-	a.Source = reader.NewSource(a.Client, 1)
-	for i, settings := range c.config.activeFeeds() {
-		if old := c.previous.namesake(a.Feeds[i].Key); old != nil {
-			a.Feeds[i].IsUnchanged = reflect.DeepEqual(old.settings, settings)
-			a.Feeds[i].WasFailing = old.status.read().err != nil
+	trial, err := c.Connect(plan.Use{Budget: c.shared.budget})
+	if err != nil {
+		return err
+	}
+	defer trial.Close()
+	running := map[*plan.Feed]check.RunningFeed{}
+	for _, f := range c.Feeds {
+		if old := c.previous.feedByKey(f.Key); old != nil {
+			running[f] = check.RunningFeed{IsUnchanged: old.isSameAs(f), IsFailing: old.status.IsFailing()}
 		}
 	}
-	err := inspect.Refusal(inspect.Preflight(ctx, a, c.store, inspect.ForSwap))
-	if a.Client.LoginRefused() && c.previous != nil {
-		c.previous.client.CountFailedLogin()
+	err = check.BeforeSwap(ctx, trial, c.store, running)
+	if trial.Client.LoginRefused() && c.previous != nil {
+		c.previous.Client.CountFailedLogin()
 	}
 	return err
 }
 
-// takeOver finishes at once, whatever the schedule, what the same feed of a
-// replaced config left undone. An unchanged snapshot goes on where it stopped,
-// so that the swap does not ship the table again.
+func (f *feed) isSameAs(other *plan.Feed) bool {
+	return reflect.DeepEqual(f.Settings, other.Settings) && (f.Transforms.Credentials == nil) == (other.Transforms.Credentials == nil)
+}
+
+// takeOver finishes at once, whatever the schedule, what the same feed of a replaced config left undone.
 func (f *feed) takeOver(old *feed) {
-	unacked := old.outlet.Ledger.Unacked()
-	f.pollIncomplete = old.pollIncomplete || len(unacked) > 0
-	successor, isSnapshot := f.kind.(*snapshot)
-	predecessor, wasSnapshot := old.kind.(*snapshot)
-	if !isSnapshot || !wasSnapshot || !reflect.DeepEqual(old.settings, f.settings) {
-		return
-	}
-	successor.run = predecessor.run
-	successor.run.leftovers = append(unacked, predecessor.run.leftovers...)
-	if !f.pollIncomplete {
-		f.status.rest(time.Until(old.status.read().restsUntil))
+	f.pollIncomplete = old.pollIncomplete || old.outlet.Ledger.CountUnacked() > 0
+	if old.isSameAs(f.Feed) && f.kind.TakeOver(old.kind) && !f.pollIncomplete {
+		f.status.Rest(old.status.RestLeft())
 	}
 }

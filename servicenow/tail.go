@@ -5,8 +5,11 @@ import (
 	"errors"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/kind"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
@@ -24,6 +27,7 @@ type tail struct {
 	tailSettings
 	reader *reader.Reader
 	outlet *outlet.Outlet
+	status *health.Feed
 	start  tailStart
 	probe  tailProbe
 
@@ -40,7 +44,7 @@ type tail struct {
 	rotatedTo  int64 // a gap before this has been reported, or was never promised
 	throttle   when.Throttle
 
-	result pollResult   // of the poll under way
+	result kind.Result  // of the poll under way
 	late   lateRows     // that it has found
 	fresh  []record.Row // a buffer for the rows to ship
 }
@@ -51,6 +55,34 @@ type tailSettings struct {
 	maxPages        int
 	lookBackTime    time.Duration // for how long one poll may look back
 	reportsLosses   bool          // of rows that vanish from its window
+}
+
+func newTail(p kind.Parts) (kind.Kind, error) {
+	s, f := p.Session, p.Feed
+	hasFile := s.StateFile != ""
+	t := &tail{
+		tailSettings: tailSettings{
+			lag: s.CheckpointLag, lateWindow: *s.LateWindow, maxPages: *f.Settings.MaxPages,
+			lookBackTime:  max(time.Second, min(f.Settings.PollInterval, time.Minute)),
+			reportsLosses: hasFile && f.RecheckWindow > 0,
+		},
+		reader: s.Source.Reader(f.Spec), outlet: p.Outlet, status: p.Status,
+		probe: tailProbe{arbiter: s.Source.Arbiter(f.Spec), hasSoundColumns: f.IsPreset && f.HasPlatformKeys()},
+		start: tailStart{
+			began: p.Began, earliest: s.From, hasEarliest: s.Earliest != "" || s.Latest != "", latest: s.Until, isOnce: s.Once,
+			key: f.Key, identity: state.Position{Table: f.Table, TimeField: f.TimeField, Filter: f.Identity},
+			hasFile: hasFile, keepsReceipts: hasFile && f.HasFixedPast(),
+		},
+	}
+	saved, err := t.loadPosition(p.Store, p.FormerStore)
+	if err != nil {
+		return nil, err
+	}
+	t.begin(saved)
+	if p.Store != nil && !hasFile { // So that the next config's check sees what the position is in.
+		p.Store.Record(state.Update{Key: f.Key, Position: t.at.Position, Replace: true})
+	}
+	return t, nil
 }
 
 // bookmark is the rest of a slice, and the horizon when its first part was read.
@@ -78,8 +110,8 @@ func (t *tail) pollTimes() pollTimes {
 	return times
 }
 
-func (t *tail) poll(ctx context.Context, mayLookBack bool) (pollResult, error) {
-	t.result = pollResult{}
+func (t *tail) Poll(ctx context.Context, mayLookBack bool) (kind.Result, error) {
+	t.result = kind.Result{}
 	wasQuiet := t.wasQuiet
 	t.wasQuiet = false // After a failure, new rows are read before anything is counted.
 	times, isVacant, err := t.prepare(ctx)
@@ -94,8 +126,8 @@ func (t *tail) poll(ctx context.Context, mayLookBack bool) (pollResult, error) {
 		return t.result, err
 	}
 	t.forgetBehindFloor()
-	t.wasQuiet = !t.result.foundRows && !t.result.hasMore
-	if !t.result.hasMore {
+	t.wasQuiet = !t.result.FoundRows && !t.result.HasMore
+	if !t.result.HasMore {
 		t.lookForPitfalls(ctx)
 		t.noteEnd()
 	}
@@ -113,7 +145,7 @@ func (t *tail) readAndLookBack(ctx context.Context, times pollTimes, wasQuiet, m
 		c, err := t.reader.Count(ctx, toCount)
 		switch {
 		case tableapi.TooHeavy(err):
-			t.result.lookBackErr, mayLookBack = err, false
+			t.result.LookBackErr, mayLookBack = err, false
 		case err != nil:
 			return err
 		default:
@@ -123,7 +155,7 @@ func (t *tail) readAndLookBack(ctx context.Context, times pollTimes, wasQuiet, m
 
 	isComplete := true
 	if counted != nil && (counted.Total == 0 || counted.Newest != nil && counted.Newest.At < t.at.Head) {
-		t.moveTo(times.end, stays, stays)
+		t.raiseHeadTo(times.end)
 	} else {
 		var err error
 		isComplete, err = t.advance(ctx, times)
@@ -131,7 +163,7 @@ func (t *tail) readAndLookBack(ctx context.Context, times pollTimes, wasQuiet, m
 			return err
 		}
 	}
-	t.result.hasMore = !isComplete
+	t.result.HasMore = !isComplete
 	if mayLookBack {
 		t.lookBack(ctx, times, counted, isComplete)
 	}
@@ -184,9 +216,9 @@ func (t *tail) advance(ctx context.Context, times pollTimes) (isComplete bool, e
 		}
 		t.readPastLag = extend(t.readPastLag, when.Range{From: p.From, To: min(p.To, times.edge)}, t.at.Checkpoint)
 		t.readPastWindow = extend(t.readPastWindow, when.Range{From: p.From, To: min(p.To, horizon)}, t.at.Floor)
-		t.moveTo(p.To, stays, stays)
+		t.raiseHeadTo(p.To)
 		t.forgetBehindFloor()
-		t.result.madeProgress = true
+		t.result.MadeProgress = true
 		return nil
 	})
 	t.noteHidden(read.Hidden)
@@ -222,7 +254,7 @@ func (t *tail) shipFirstRead(ctx context.Context, p reader.Piece) error {
 			t.seen.tally(row.At, -1)
 		}
 	}
-	t.result.foundRows = t.result.foundRows || len(shipped) > 0
+	t.result.FoundRows = t.result.FoundRows || len(shipped) > 0
 	return err
 }
 
@@ -252,6 +284,10 @@ func (t *tail) ship(ctx context.Context, p reader.Piece) ([]record.Row, error) {
 
 // stays is lower than any mark, for one that moveTo is to leave alone.
 const stays = 0
+
+func (t *tail) raiseHeadTo(at int64)       { t.moveTo(at, stays, stays) }
+func (t *tail) raiseCheckpointTo(at int64) { t.moveTo(stays, at, stays) }
+func (t *tail) raiseFloorTo(at int64)      { t.moveTo(stays, stays, at) }
 
 // moveTo raises the marks, each at most to the one ahead of it. A mark that is
 // given a lower time stays, unless it can jump over what was read.

@@ -54,9 +54,9 @@ func (t *tail) lookBack(ctx context.Context, times pollTimes, counted *census, i
 	l := lookBack{t, times, counted, time.Now().Add(t.lookBackTime)}
 	err := l.run(ctx, isCaughtUp)
 	if errors.Is(err, errOutOfTime) {
-		t.result.hasMore = true
+		t.result.HasMore = true
 	} else {
-		t.result.lookBackErr = err
+		t.result.LookBackErr = err
 	}
 	if t.late.count > 0 {
 		t.outlet.Log.Warn("late rows appeared after checkpoint_lag had passed, and were shipped; a longer lag would find such rows sooner",
@@ -92,7 +92,7 @@ func (l lookBack) run(ctx context.Context, isCaughtUp bool) error {
 	if err := l.countBackwards(ctx, lagWindow, lagFrom); err != nil {
 		return err
 	}
-	l.moveTo(stays, l.times.edge, stays)
+	l.raiseCheckpointTo(l.times.edge)
 	if !l.sweep.isOwed {
 		return nil
 	}
@@ -111,10 +111,9 @@ func (l lookBack) raiseFloor(ctx context.Context) error {
 		if passed.IsEmpty() {
 			return nil
 		}
-		raise := func(to int64) { l.moveTo(stays, stays, to) }
 		if l.isKnownEmpty(passed) {
-			raise(passed.To)
-		} else if err := l.list(ctx, listing{Range: passed, raise: raise}); err != nil {
+			l.raiseFloorTo(passed.To)
+		} else if err := l.list(ctx, listing{Range: passed, raise: l.raiseFloorTo}); err != nil {
 			return err
 		}
 	}
@@ -128,7 +127,7 @@ func (l lookBack) raiseCheckpoint(ctx context.Context) error {
 		if l.seen.expect(passed) == 0 && !l.mayLoseRows(passed) || l.isKnownEmpty(passed) {
 			return nil
 		}
-		if err := l.list(ctx, listing{Range: passed, raise: func(to int64) { l.moveTo(stays, to, stays) }}); err != nil {
+		if err := l.list(ctx, listing{Range: passed, raise: l.raiseCheckpointTo}); err != nil {
 			return err
 		}
 	}
@@ -168,7 +167,7 @@ func (l lookBack) countBackwards(ctx context.Context, rest when.Range, lagFrom i
 			return err
 		}
 		if l.sweep.isOwed && part.From < min(l.sweep.countedFrom, lagFrom) {
-			l.sweep.countedFrom, l.result.lookedBack = part.From, true
+			l.sweep.countedFrom, l.result.LookedBack = part.From, true
 		}
 		rest.To = part.From
 	}

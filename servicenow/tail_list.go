@@ -57,7 +57,7 @@ func (l lookBack) list(ctx context.Context, job listing) error {
 			l.seen.tally(v.At, 1)
 		}
 		if l.reportsLosses {
-			lost.takeIn(&l.seen, versions, when.Range{From: listedTo, To: p.To})
+			lost.add(&l.seen, versions, when.Range{From: listedTo, To: p.To})
 		}
 
 		listedTo = p.To
@@ -66,7 +66,7 @@ func (l lookBack) list(ctx context.Context, job listing) error {
 		}
 		if len(lost.suspects) == 0 { // Otherwise they must be reported before they go into a receipt.
 			job.raise(listedTo)
-			l.result.lookedBack = true
+			l.result.LookedBack = true
 		}
 		if listedTo < job.To && time.Now().After(l.deadline) {
 			return errOutOfTime
@@ -118,7 +118,7 @@ func (l lookBack) shipMissing(ctx context.Context, p reader.Piece, hasRecords bo
 func (l lookBack) shipLate(ctx context.Context, p reader.Piece) error {
 	shipped, err := l.ship(ctx, p)
 	for _, row := range shipped {
-		l.result.lookedBack = true
+		l.result.LookedBack = true
 		if row.At >= l.at.Checkpoint {
 			continue
 		}
@@ -140,8 +140,8 @@ type lossFinder struct {
 	hasKeyless bool // some row came without its id or time, and could be any of them
 }
 
-// takeIn takes a piece's versions, and the seconds that are whole with it.
-func (f *lossFinder) takeIn(seen *window, versions []state.Version, whole when.Range) {
+// add takes a piece's versions, and the seconds that are whole with it.
+func (f *lossFinder) add(seen *window, versions []state.Version, whole when.Range) {
 	f.listed = append(f.listed, versions...)
 	if whole.IsEmpty() {
 		return
@@ -204,7 +204,7 @@ func (l lookBack) reportLosses(ctx context.Context, found lossFinder, moreHidden
 		return err
 	}
 
-	hidden := max(0, min(len(lost), moreHidden, reader.RowsIn(read.Hidden)))
+	hidden := proof.HiddenAmong(len(lost), moreHidden, reader.RowsIn(read.Hidden))
 	notices := outlet.Mismatches(map[string]reader.Span{
 		delivery.RowsVanished: {Range: timesOf(lost), Rows: len(lost) - hidden},
 		delivery.RowsHidden:   {Range: timesOf(lost), Rows: hidden},

@@ -7,9 +7,10 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/clock"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/kind"
 )
 
 // tailStart is what decides where a tail begins and ends.
@@ -20,12 +21,34 @@ type tailStart struct {
 	latest      *when.Moment // nil unless that is set
 	isOnce      bool
 
-	identity      state.Position // its table, time column and filter
-	keepsReceipts bool
-	onRange       func(when.Range) // is told the range of the run, once the instance's clock is known
+	key                    state.Key
+	identity               state.Position // its table, time column and filter
+	hasFile, keepsReceipts bool
 
 	isCalibrated bool  // its start and end are on the instance's clock
 	until        int64 // where the run ends; 0 if it does not
+}
+
+// loadPosition returns the saved position, or nil, and fills the window. If a
+// swap has changed state_dir, the position comes along from the former store.
+func (t *tail) loadPosition(store, former *state.Store) (*state.Position, error) {
+	if store == nil {
+		return nil, nil
+	}
+	key, remember := t.start.key, func(v state.Version) { t.seen.add(v) }
+	if former != nil {
+		saved, err := former.Load(key, remember)
+		if err != nil {
+			return nil, err
+		}
+		if saved != nil && saved.Table == t.start.identity.Table && saved.TimeField == t.start.identity.TimeField {
+			saved.ReceiptsFrom = 0
+			store.Record(state.Update{Key: key, Position: *saved, Seen: t.seen.versions(onwards(0)), Replace: true})
+			return saved, nil
+		}
+		t.seen = window{}
+	}
+	return store.Load(key, remember)
 }
 
 // begin gives the tail its position: the saved one if there is one, with its
@@ -53,6 +76,9 @@ func (t *tail) begin(saved *state.Position) {
 				"before applies_from (lc_adapter state set does that); a new id_field repeats the records since then",
 				"applies_from", when.Format(saved.Floor))
 		}
+		if saved.Head > saved.Start {
+			t.reader.Clock().Recall(time.Unix(saved.Head, 0))
+		}
 		t.seen.guessTallies(when.Range{From: saved.Floor, To: saved.Head})
 		t.takeIdentity()
 	}
@@ -63,7 +89,7 @@ func (t *tail) begin(saved *state.Position) {
 func (t *tail) startAfresh() {
 	t.at.ReceiptsFrom = 0
 	t.takeIdentity()
-	kept := when.Seconds(table.Retention(t.outlet.Table) - when.Day)
+	kept := when.Seconds(catalog.Retention(t.outlet.Table) - when.Day)
 	t.rotatedTo = t.start.began.Unix() - kept // What was gone before it started is no gap.
 }
 
@@ -108,7 +134,7 @@ func (t *tail) calibrate(ctx context.Context) error {
 		// The clock runs up to a second late, and the second in which the run began counts.
 		s.until = clock.Now().Add(-time.Since(s.began)).Unix() + 2
 	}
-	s.onRange(when.Range{From: at.Head, To: s.until})
+	t.status.SetRange(when.Range{From: at.Head, To: s.until}, clock.Now())
 	if wait := time.Unix(s.until, 0).Sub(clock.Now()); wait <= 2*time.Second {
 		return when.Sleep(ctx, wait)
 	}
@@ -118,10 +144,10 @@ func (t *tail) calibrate(ctx context.Context) error {
 // noteEnd says in the poll's result how a run that has an end stands.
 func (t *tail) noteEnd() {
 	until := t.start.until
-	t.result.isAtEnd = until != 0 && t.at.Head >= until
-	t.result.endsIn = time.Unix(until, 0).Sub(t.reader.Clock().Now())
-	isUnsure := t.start.latest != nil && t.at.Checkpoint < until && t.result.lookBackErr == nil
-	if t.result.isAtEnd && isUnsure && t.throttle.Allow("unsure end", when.Day) {
+	t.result.IsAtEnd = until != 0 && t.at.Head >= until
+	t.result.EndsIn = time.Unix(until, 0).Sub(t.reader.Clock().Now())
+	isUnsure := t.start.latest != nil && t.at.Checkpoint < until && t.result.LookBackErr == nil
+	if t.result.IsAtEnd && isUnsure && t.throttle.Allow("unsure end", when.Day) {
 		t.outlet.Log.Warn("the range ends within checkpoint_lag of now, so rows may yet appear in it; to be sure, collect its end again later",
 			"from", when.Format(t.at.Checkpoint))
 	}
@@ -130,15 +156,14 @@ func (t *tail) noteEnd() {
 // followClockBack moves the tail back if the instance's clock has gone back, as
 // new rows then bear times that it has passed.
 func (t *tail) followClockBack() {
-	times, clock := t.pollTimes(), t.reader.Clock()
+	times, instance := t.pollTimes(), t.reader.Clock()
 	// The nodes of an instance may disagree by a little, which the counts take care
 	// of. And a feed that has not moved may have been told to start in the future.
-	isNear := times.now >= max(t.at.Floor, t.at.Head-when.Seconds(tableapi.ClockTolerance))
-	if isNear || t.at.Head == t.at.Start || !clock.Steady() {
+	if t.at.Head == t.at.Start || !instance.IsBackBefore(max(t.at.Floor, t.at.Head-when.Seconds(clock.Tolerance))) {
 		return
 	}
 	to := min(t.at.Floor, times.edge)
-	if setBackTo := clock.SetBackTo(); !setBackTo.IsZero() { // It may have gone back some time before that was believed.
+	if setBackTo := instance.SetBackTo(); !setBackTo.IsZero() { // It may have gone back some time before that was believed.
 		to = min(to, max(setBackTo.Add(-t.lag).Unix(), times.now-when.Seconds(when.Day)))
 	}
 	if t.start.hasEarliest {
@@ -157,15 +182,28 @@ func (t *tail) moveBackTo(to int64) {
 	t.outlet.Ledger.Move(t.at)
 }
 
-// handOver gives a store that has no file what a stopped tail's successor needs.
-func (t *tail) handOver(store *state.Store, key state.Key) {
+func (t *tail) HasReadTable() bool    { return t.at.TableRead }
+func (*tail) TakeOver(kind.Kind) bool { return false }
+
+func (t *tail) HowToResume() string {
+	head := when.Format(t.outlet.Ledger.Position().Head)
+	switch {
+	case t.start.hasFile:
+		return "the next run will resume from " + head
+	case t.start.latest != nil && t.start.until != 0:
+		return "resume with earliest=" + head + " latest=" + when.Format(t.start.until)
+	}
+	return "resume with earliest=" + head
+}
+
+func (t *tail) HandOver(store *state.Store) {
 	for _, batch := range t.outlet.Ledger.Unacked() {
 		for _, v := range batch.Versions {
 			t.seen.remove(v)
 		}
 	}
 	position := t.outlet.Ledger.Position().Position
-	store.Record(state.Update{Key: key, Position: position, Seen: t.seen.versions(onwards(position.Floor)), Replace: true})
+	store.Record(state.Update{Key: t.start.key, Position: position, Seen: t.seen.versions(onwards(position.Floor)), Replace: true})
 }
 
 // reportGaps sends the gaps that an operator's command has left, and the one
@@ -188,7 +226,7 @@ func (t *tail) reportGaps(ctx context.Context) error {
 // second on. A feed that is catching up from one gap is allowed an hour, or each
 // moment that it spent on that would make another.
 func (t *tail) reportRotation(ctx context.Context, from int64) error {
-	kept := table.Retention(t.outlet.Table)
+	kept := catalog.Retention(t.outlet.Table)
 	gone := when.Range{From: max(from, t.rotatedTo), To: t.reader.Clock().Now().Unix() - when.Seconds(kept)}
 	if kept == 0 || gone.IsEmpty() || gone.To < t.rotatedTo+when.Seconds(time.Hour) {
 		return nil

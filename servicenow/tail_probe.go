@@ -6,15 +6,16 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/clock"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
 // tailProbe is what a tail has found out about the instance before it trusts a
 // range: that dates are read as UTC, that its columns exist, and what time it is.
 type tailProbe struct {
-	arbiter *reader.Arbiter
+	arbiter *clock.Arbiter
 	// hasSoundColumns means that a row has shown them, or that they are a preset's.
 	// Then another feed's proof of the zone serves this one too.
 	hasSoundColumns bool
@@ -150,7 +151,7 @@ func (t *tail) lookForPitfalls(ctx context.Context) {
 		}
 	}
 	column := t.start.identity.TimeField
-	if column == table.CreatedOn || column == table.UpdatedOn { // The platform never leaves these empty.
+	if column == catalog.CreatedOn || column == catalog.UpdatedOn { // The platform never leaves these empty.
 		return
 	}
 	if rows, _ := t.reader.CountTimeless(ctx); rows > 0 {

@@ -10,6 +10,8 @@ import (
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/internal/view"
 )
 
 func (p *program) checkCommand() *cobra.Command {
@@ -48,14 +50,13 @@ func (p *program) check(ctx context.Context, words []string, asJSON, verbose boo
 	findings := checkPlan(ctx, plan)
 	passed := !slices.ContainsFunc(findings, func(f adapter.Finding) bool { return f.Status == adapter.Fail })
 	var printErr error
-	printer := findingPrinter{out: p.stdout, namesAdapters: len(plan.Jobs) > 1}
 	switch {
 	case asJSON:
 		printErr = p.printJSON(checkReport{OK: passed, Findings: findings})
 	case verbose:
-		printer.printAll(findings)
+		printErr = report.WriteText(p.stdout, view.EveryFinding(findings, len(plan.Jobs) > 1))
 	default:
-		printer.printBrief(findings)
+		printErr = report.WriteText(p.stdout, view.Findings(findings, len(plan.Jobs) > 1))
 	}
 	switch {
 	case len(plan.Problems) > 0:

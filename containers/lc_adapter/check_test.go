@@ -66,21 +66,3 @@ func TestCheckGivesEachCauseAndEachHealthyFeedOneLine(t *testing.T) {
 		})
 	}
 }
-
-func TestCheckKeepsAdaptersApartAndTheirTextOnOneLine(t *testing.T) {
-	zone := func(name, feed string) adapter.Finding {
-		return adapter.Finding{Status: adapter.Fail, Adapter: name, Feed: feed, Check: "time zone", Detail: "not\nUTC", Fix: "set it"}
-	}
-	var out strings.Builder
-	findingPrinter{out: &out, namesAdapters: true}.printBrief([]adapter.Finding{
-		{Status: adapter.Pass, Adapter: "dev", Feed: "b", Check: "table", Detail: "b can be read"},
-		zone("prod", "a"), zone("dev", "a"), zone("prod", "b"),
-	})
-	expect.Equal(t, "the text", out.String(), `fail     prod: time zone: not UTC. 2 feeds: a, b. Fix: set it
-fail     dev: feed a: time zone: not UTC. Fix: set it
-
-ok       dev: feed b: can be read
-
-1 of 4 feeds ok, 0 warnings, 0 unknown, 2 failed; --verbose gives every finding
-`)
-}

@@ -2,9 +2,12 @@ package main
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/uspadapters/usp-adapters/internal/report"
 )
 
 func (p *program) printJSON(value any) error {
@@ -14,4 +17,17 @@ func (p *program) printJSON(value any) error {
 	}
 	_, err = fmt.Fprintf(p.stdout, "%s\n", text)
 	return err
+}
+
+// print writes documents in one format, with an empty line between them.
+func (p *program) print(write func(io.Writer, report.Document) error, documents ...report.Document) error {
+	for i, d := range documents {
+		if i > 0 {
+			fmt.Fprintln(p.stdout)
+		}
+		if err := write(p.stdout, d); err != nil {
+			return err
+		}
+	}
+	return nil
 }

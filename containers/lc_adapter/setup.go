@@ -2,13 +2,12 @@ package main
 
 import (
 	"context"
-	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/internal/report"
 )
 
 func (p *program) setupCommand() *cobra.Command {
@@ -33,7 +32,7 @@ func (p *program) setup(ctx context.Context, words []string) error {
 	if err != nil {
 		return err
 	}
-	var pages []string
+	var pages []report.Document
 	var problems problem.List
 	for _, job := range plan.Jobs {
 		preparer, ok := job.Config.(adapter.Preparer)
@@ -50,6 +49,5 @@ func (p *program) setup(ctx context.Context, words []string) error {
 	for _, job := range plan.Jobs {
 		logAdvice(job)
 	}
-	_, err = io.WriteString(p.stdout, strings.Join(pages, "\n"))
-	return err
+	return p.print(report.WriteMarkdown, pages...)
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/printable"
+	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/internal/view"
 
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/terminal"
@@ -51,23 +53,25 @@ func (p *program) verify(ctx context.Context, words []string, options adapter.Pr
 	if !asJSON {
 		options.Stdout = p.stdout
 	}
-	report := verifyReport{Proven: true}
+	all := verifyReport{Proven: true}
+	var pages []report.Document
 	for _, job := range plan.Jobs {
 		proof, err := p.prove(ctx, job, options)
 		if err != nil {
 			return err
 		}
-		report.Proven = report.Proven && proof.IsProven()
-		report.Adapters = append(report.Adapters, proof)
-		report.Days = append(report.Days, proof.Days...)
+		all.Proven = all.Proven && proof.IsProven()
+		pages = append(pages, view.Proof(proof))
+		all.Adapters = append(all.Adapters, proof)
+		all.Days = append(all.Days, proof.Days...)
 	}
 
 	if asJSON {
-		err = p.printJSON(report)
+		err = p.printJSON(all)
 	} else {
-		err = printProofs(p.stdout, report.Adapters)
+		err = p.print(report.WriteText, pages...)
 	}
-	if err == nil && !report.Proven {
+	if err == nil && !all.Proven {
 		return errReported
 	}
 	return err

@@ -1,12 +1,16 @@
 package adapter
 
-import "context"
+import (
+	"context"
+
+	"github.com/uspadapters/usp-adapters/internal/report"
+)
 
 // Preparer is a Config that can say what the source's administrator has to prepare.
 type Preparer interface {
 	// Setup returns the page to hand over. It makes no request and resolves no
 	// reference. It validates the settings that it needs, and its error lists their problems.
-	Setup() (page string, err error)
+	Setup() (report.Document, error)
 }
 
 // Estimator is a Config that can estimate how much it would ship.

@@ -89,7 +89,7 @@ func request(i int) instance.Row {
 
 func presetRedactions(b *testing.B, name string) []object {
 	b.Helper()
-	text, err := os.ReadFile("../../servicenow/internal/preset/security_full.yaml")
+	text, err := os.ReadFile("../../servicenow/internal/catalog/presets.yaml")
 	expect.NoError(b, err)
 	var preset struct {
 		Feeds []struct {

@@ -42,6 +42,12 @@ type field struct {
 func fieldsOf(t reflect.Type) (fields []field) {
 	for f := range t.Fields() {
 		tag := f.Tag.Get("json")
+		if f.Anonymous && tag == "" && f.Type.Kind() == reflect.Struct {
+			for _, promoted := range fieldsOf(f.Type) {
+				promoted.Index = slices.Concat(f.Index, promoted.Index)
+				fields = append(fields, promoted)
+			}
+		}
 		if f.IsExported() && tag != "" && tag != "-" {
 			key, _, _ := strings.Cut(tag, ",")
 			fields = append(fields, field{f, key})

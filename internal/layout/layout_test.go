@@ -22,25 +22,29 @@ const (
 // layers lists the packages from the top down. A package may import only those
 // of later lines, and its tests may also use the simulators and internal/expect.
 var layers = []string{
-	"containers/lc_adapter internal/bench internal/layout",
+	"containers/lc_adapter internal/bench internal/e2e internal/layout",
 	"containers/lc_adapter/internal/supervisor",
 	"containers/lc_adapter/internal/load",
 	"containers/lc_adapter/internal/*",
 	"rules",
 	"servicenow",
-	"servicenow/internal/inspect",
-	"servicenow/internal/proof servicenow/internal/watch servicenow/internal/preset",
-	"servicenow/internal/outlet",
-	"servicenow/internal/transform servicenow/internal/delivery servicenow/internal/metrics",
+	"servicenow/internal/check servicenow/internal/verify servicenow/internal/volume servicenow/internal/setup servicenow/internal/plantest",
+	"servicenow/internal/proof servicenow/internal/watch servicenow/internal/snapshot",
+	"servicenow/internal/kind",
+	"servicenow/internal/health",
+	"servicenow/internal/plan servicenow/internal/outlet",
+	"servicenow/internal/transform servicenow/internal/delivery servicenow/internal/metrics servicenow/internal/settings",
 	"servicenow/internal/reader",
 	"servicenow/internal/tableapi",
-	"servicenow/internal/query servicenow/internal/record servicenow/internal/table",
-	"internal/secret internal/history internal/detect",
+	"servicenow/internal/query servicenow/internal/record servicenow/internal/catalog servicenow/internal/clock servicenow/internal/limit",
+	"internal/secret internal/history internal/detect internal/view",
 	"usp internal/hive",
 	"internal/lcapi internal/config internal/state",
 	"internal/sim/*",
 	"internal/network",
-	"internal/adapter internal/problem internal/when internal/expect internal/printable",
+	"internal/adapter",
+	"internal/report",
+	"internal/problem internal/when internal/expect internal/printable",
 }
 
 // bans are the imports that the layers would allow, and that must not be.
@@ -66,8 +70,8 @@ func layerOf(name string) int {
 // objection says why a file may not import a package, or nothing if it may.
 func objection(file, imported string) string {
 	from, isTest := path.Dir(file), strings.HasSuffix(file, "_test.go")
-	isTestAid := strings.HasPrefix(imported, "internal/sim/") || imported == "internal/expect"
-	isDemo := from == "containers/lc_adapter" || from == "internal/bench"
+	isTestAid := strings.HasPrefix(imported, "internal/sim/") || imported == "internal/expect" || path.Base(imported) == "plantest"
+	isDemo := from == "containers/lc_adapter" || from == "internal/bench" || path.Base(from) == "plantest"
 	switch {
 	case imported == from, isTestAid && (isTest || isDemo):
 		return ""

@@ -31,7 +31,7 @@ type Store struct {
 
 	mu     sync.Mutex // It is held while the disk works, and is taken before pendingMu.
 	db     *bolt.DB   // nil while the disk has no room to create the file
-	claims map[Key]int
+	claims map[Key]claim
 	named  map[Key]bool // in some config, or already reported as an orphan
 
 	pendingMu sync.Mutex
@@ -41,7 +41,7 @@ type Store struct {
 }
 
 func newStore(path string) *Store {
-	s := &Store{path: path, claims: map[Key]int{}, named: map[Key]bool{}, changed: make(chan struct{}, 1)}
+	s := &Store{path: path, claims: map[Key]claim{}, named: map[Key]bool{}, changed: make(chan struct{}, 1)}
 	key := new(mixKey)
 	_, _ = rand.Read(key[:]) // It never fails. A file that has a key replaces this one.
 	s.key.Store(key)
@@ -146,19 +146,32 @@ func (s *Store) Close() error {
 	return s.wrap(err)
 }
 
-// Claim notes that a feed uses key, until Release, and returns how many others do.
-func (s *Store) Claim(key Key) (others int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.claims[key]++
-	return s.claims[key] - 1
+// Owner stands for one adapter, with all the configs that replace one another in it.
+type Owner struct{ _ byte } // Pointers to values of no size may be equal.
+
+// claim is an owner's hold on a key. During a swap, two of its configs have one.
+type claim struct {
+	owner   *Owner
+	holders int
 }
 
-// Release undoes one Claim.
+// Claim gives a key to an owner until Release. It reports false if another has it.
+func (s *Store) Claim(key Key, owner *Owner) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	held := s.claims[key]
+	if held.holders > 0 && held.owner != owner {
+		return false
+	}
+	s.claims[key] = claim{owner, held.holders + 1}
+	return true
+}
+
+// Release undoes one Claim that succeeded.
 func (s *Store) Release(key Key) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.claims[key]--
+	s.claims[key] = claim{s.claims[key].owner, s.claims[key].holders - 1}
 }
 
 // Park notes that key belongs to a feed that is switched off, and so is no orphan.
@@ -173,7 +186,7 @@ func (s *Store) Orphans() ([]Entry, error) {
 	entries, err := s.Entries()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	entries = slices.DeleteFunc(entries, func(e Entry) bool { return s.claims[e.Key] > 0 || s.named[e.Key] || e.Position.Reset })
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return s.claims[e.Key].holders > 0 || s.named[e.Key] || e.Position.Reset })
 	for _, e := range entries {
 		s.named[e.Key] = true
 	}

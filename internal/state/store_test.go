@@ -133,7 +133,9 @@ func TestAdaptersOfAProcessShareAStoreAndLearnOfOrphansOnce(t *testing.T) {
 	s := open(t, File(dir, false))
 	second, err := Open(dir + "/./state.db")
 	check(t, err)
-	equal(t, "other claims", []int{s.Claim(audit), second.Claim(audit), open(t, File(dir, true)).Claim(audit)}, []int{0, 1, 0})
+	one, other := new(Owner), new(Owner)
+	claims := []bool{s.Claim(audit, one), second.Claim(audit, one), second.Claim(audit, other), open(t, File(dir, true)).Claim(audit, other)}
+	equal(t, "claims", claims, []bool{true, true, false, true})
 	second.Release(audit)
 	check(t, second.Close())
 

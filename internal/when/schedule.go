@@ -14,11 +14,13 @@ type Schedule func(now time.Time) time.Time
 
 var cronParser = cron.MustNewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom | cron.Descriptor)
 
-// ParseSchedule reads a cron expression, or without one uses the interval.
-func ParseSchedule(expression string, interval time.Duration) (Schedule, error) {
-	if expression == "" {
-		return func(now time.Time) time.Time { return now.Add(interval) }, nil
-	}
+// Every returns the schedule that waits an interval.
+func Every(interval time.Duration) Schedule {
+	return func(now time.Time) time.Time { return now.Add(interval) }
+}
+
+// ParseSchedule reads a cron expression.
+func ParseSchedule(expression string) (Schedule, error) {
 	zoned := strings.TrimSpace(expression)
 	if !strings.HasPrefix(zoned, "CRON_TZ=") && !strings.HasPrefix(zoned, "TZ=") {
 		zoned = "CRON_TZ=UTC " + zoned

@@ -22,7 +22,7 @@ func TestCronIsUTCUnlessItNamesAZone(t *testing.T) {
 		"0 0 31 4 *":                         "refused",
 	} {
 		got := "refused"
-		if next, err := ParseSchedule(expression, 0); err == nil {
+		if next, err := ParseSchedule(expression); err == nil {
 			got = next(now).UTC().Format(time.DateTime)
 		}
 		if got != want {

@@ -13,11 +13,11 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/clock"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -27,7 +27,7 @@ type Outlet struct {
 	Adapter, Feed, Table string
 	Ledger               *delivery.Ledger
 	Stage                transform.Stage
-	Clock                *tableapi.Clock
+	Clock                *clock.Clock
 	Metrics              metrics.Feed
 	Log                  *slog.Logger
 	// KeepLosses is told of rows that the feed's receipts would pass off as delivered and still there.

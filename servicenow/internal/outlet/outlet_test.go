@@ -11,6 +11,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/clock"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
@@ -38,7 +39,7 @@ func (s *textSink) Ship(_ context.Context, events []usp.Event, acked func(int)) 
 
 func outletTo(sink *textSink, store *state.Store) *Outlet {
 	return &Outlet{
-		Adapter: "test", Feed: "users", Table: "sys_user", Clock: &tableapi.Clock{}, Log: slog.New(slog.DiscardHandler),
+		Adapter: "test", Feed: "users", Table: "sys_user", Clock: &clock.Clock{}, Log: slog.New(slog.DiscardHandler),
 		Ledger: delivery.NewLedger(delivery.Options{Sink: sink, Store: store}), Metrics: metrics.New().Feed("users", nil, nil),
 		KeepLosses: func(...state.Loss) {},
 	}

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/state"
@@ -24,7 +25,7 @@ func (r *Rechecker) examine(ctx context.Context, s stretches, found *findings) (
 	var changes []*change
 	mender := Mender{Reader: r.Reader, Outlet: r.Outlet}
 	hidden, err := List(ctx, r.Reader, s.minutes(), r.Store.Mix, func(m Minute) error {
-		d := m.Explain(r.Store.Mix)
+		d := Compare(m, r.Store.Mix)
 		if err := mender.Add(ctx, m, d); err != nil {
 			return err
 		}
@@ -44,15 +45,15 @@ func (r *Rechecker) examine(ctx context.Context, s stretches, found *findings) (
 	if err != nil {
 		return false, err
 	}
-	excuseShown(changes, amendments)
+	subtractUnhidden(changes, amendments)
 	found.changes = append(found.changes, changes...)
 	found.amendments = append(found.amendments, amendments...)
 	return len(changes) > 0, nil
 }
 
-// excuseShown sets the rows that appeared in a receipt against the fall in its
+// subtractUnhidden sets the rows that appeared in a receipt against the fall in its
 // hidden ones. Those were always counted, and are only news to this account.
-func excuseShown(changes []*change, amendments []state.Amendment) {
+func subtractUnhidden(changes []*change, amendments []state.Amendment) {
 	for i := range amendments {
 		a := &amendments[i]
 		for _, c := range changes {
@@ -114,7 +115,7 @@ func (r *Rechecker) blameHiding(ctx context.Context, s stretches, changes []*cha
 		return nil
 	}
 	nearby, err := r.countHidden(ctx, s, changes, times)
-	left := min(rise, nearby)
+	left := HiddenAmong(math.MaxInt, rise, nearby)
 	for _, c := range changes {
 		c.hidden = min(c.missing, left)
 		left -= c.hidden

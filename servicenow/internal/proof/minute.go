@@ -47,8 +47,8 @@ type Difference struct {
 	Culprits []reader.Key
 }
 
-// Explain compares a minute that has been listed with its receipt.
-func (m Minute) Explain(mix func(digest uint64) uint64) Difference {
+// Compare holds a minute's listing against its receipt.
+func Compare(m Minute, mix func(digest uint64) uint64) Difference {
 	gained := m.Listed.Rows - m.Delivered.Rows
 	switch {
 	case m.HasKeyless, gained == 0 && m.Listed.Sum == m.Delivered.Sum:
@@ -94,7 +94,7 @@ func (m Minute) keysThatSumTo(sum uint64, rows int, mix func(uint64) uint64) []r
 func List(ctx context.Context, r *reader.Reader, minutes []Minute, mix func(uint64) uint64, visit func(Minute) error) (hidden int, err error) {
 	times := when.Range{From: minutes[0].From, To: minutes[len(minutes)-1].To}
 	current, next := minutes[0], 1
-	isAdrift := false // The last row had no time, so it may be of any minute up to the next row's.
+	lastRowHadNoTime := false // It may then be of any minute up to the next row's.
 	visitUpTo := func(second int64) error {
 		for current.To <= second && next <= len(minutes) {
 			if err := visit(current); err != nil {
@@ -103,7 +103,7 @@ func List(ctx context.Context, r *reader.Reader, minutes []Minute, mix func(uint
 			if next < len(minutes) {
 				keys := current.Keys[:0]
 				current = minutes[next]
-				current.Keys, current.HasKeyless = keys, isAdrift
+				current.Keys, current.HasKeyless = keys, lastRowHadNoTime
 			}
 			next++
 		}
@@ -114,7 +114,7 @@ func List(ctx context.Context, r *reader.Reader, minutes []Minute, mix func(uint
 			if err := visitUpTo(row.At); err != nil {
 				return err
 			}
-			isAdrift = !row.HasTime
+			lastRowHadNoTime = !row.HasTime
 			current.HasKeyless = current.HasKeyless || !row.HasKey()
 			current.Keys = append(current.Keys, reader.KeyOf(p.Page, row))
 			current.Listed.Rows++

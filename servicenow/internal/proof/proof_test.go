@@ -39,9 +39,9 @@ func TestExplainGivesTheLeastChangeAndTheCulpritsThatItCanTell(t *testing.T) {
 		_, m.Delivered = keysOf(tt.delivered...)
 		m.Keys, m.Listed = keysOf(tt.listed...)
 		culprits, _ := keysOf(tt.culprits...)
-		expect.Equal(t, name, m.Explain(identity), Difference{Appeared: tt.appeared, Missing: tt.missing, Culprits: culprits})
+		expect.Equal(t, name, Compare(m, identity), Difference{Appeared: tt.appeared, Missing: tt.missing, Culprits: culprits})
 		m.HasKeyless = true
-		expect.Equal(t, name+", with a row that has no id", m.Explain(identity), Difference{})
+		expect.Equal(t, name+", with a row that has no id", Compare(m, identity), Difference{})
 	}
 }
 

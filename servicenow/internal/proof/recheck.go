@@ -10,9 +10,9 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
@@ -77,7 +77,7 @@ func (r *Rechecker) load(ctx context.Context) ([]stretches, error) {
 	now := r.Reader.Clock().Now().Unix()
 	from := now - when.Seconds(r.Window)
 	receipts, err := r.Store.Receipts(r.Key, when.Range{From: from, To: math.MaxInt64})
-	kept := when.Seconds(table.Retention(r.Reader.Spec().Table))
+	kept := when.Seconds(catalog.Retention(r.Reader.Spec().Table))
 	receipts = slices.DeleteFunc(receipts, func(receipt state.Receipt) bool {
 		return receipt.Filter != r.Filter || kept > 0 && receipt.From < now-kept
 	})

@@ -7,10 +7,10 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 )
 
 // findings are what a recheck has yet to report, and to write into the receipts.
@@ -33,7 +33,7 @@ func (r *Rechecker) report(ctx context.Context, runs []stretches, found *finding
 		return err
 	}
 	name := r.Reader.Spec().Table
-	rotatesItself := table.MayRotate(name) || table.DropsOldRows(name)
+	rotatesItself := catalog.MayRotate(name) || catalog.DropsOldRows(name)
 	dayAgo := r.Reader.Clock().Now().Unix() - day
 
 	byReason := map[string]reader.Span{}

@@ -115,7 +115,7 @@ func (r *Reader) stepOver(total, limit int) (step int, isProven bool) {
 func (r *Reader) countInBody(ctx context.Context, s Slice, sel Selection) (int, error) {
 	r.ends.mu.Lock()
 	isResting := time.Now().Before(r.ends.aggregateRestsUntil)
-	isNeeded := r.ends.lacksCount || r.client.Counts() == tableapi.PageCounts
+	isNeeded := r.ends.lacksCount || r.counts.Load() == pageCounts
 	r.ends.mu.Unlock()
 	if isResting || !isNeeded || r.spec.AllDomains { // That API counts only the account's own domain.
 		return Unknown, nil
@@ -153,12 +153,10 @@ func (r *Reader) findEnd(ctx context.Context, s Slice, sel Selection) (Piece, er
 		return silenceBefore(page, s), nil
 	}
 	defer page.Release()
-	if page.Total > 0 && total == Unknown {
-		if _, err := r.CountsAreWhole(ctx, r.query(s, sel)); err != nil {
+	if total == Unknown {
+		if err := r.tryCounts(ctx, page, r.query(s, sel)); err != nil {
 			return Piece{}, err
 		}
-	}
-	if total == Unknown {
 		total = r.believedTotal(page)
 	}
 

@@ -8,15 +8,15 @@ import (
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/limit"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
-const (
-	mostIDsPerURL = 100
-	// fewIDs fit any gateway. Failures that may be chance shrink a batch no further.
-	fewIDs = 12
-)
+// fewIDs fit any gateway. Failures that may be chance shrink a batch no further.
+const fewIDs = 12
+
+var idsPolicy = limit.Policy{Most: 100, GrowthPercent: 100, Rest: when.Day}
 
 // Fetch reads the records of some keys, which are in order of time: by id where
 // the ids can go in a query, and then, for those that are still wanted, by their
@@ -57,15 +57,16 @@ func (r *Reader) InBatches(keys []Key, ask func(batch []Key, condition string) e
 		err := ask(keys[:len(ids)], query.In(r.spec.IDField, ids))
 		switch {
 		case err == nil:
+			r.idsPerURL.Succeed(int64(len(ids)))
 			keys = keys[len(ids):]
 		case tableapi.Is(err, tableapi.TooLong):
-			r.idsPerURL.Store(int64(len(ids) / 2))
+			r.idsPerURL.Fail(int64(len(ids)))
 		case len(ids) > fewIDs && mayMeanTooLong(err):
 			if err := ask(keys[:1], query.In(r.spec.IDField, ids[:1])); err != nil {
 				return err // So the length was not the cause.
 			}
 			keys = keys[1:]
-			r.idsPerURL.Store(int64(len(ids) / 2))
+			r.idsPerURL.Fail(int64(len(ids)))
 		default:
 			return err
 		}
@@ -81,7 +82,7 @@ func mayMeanTooLong(err error) bool {
 
 func (r *Reader) idsThatFit(keys []Key) (ids []string) {
 	room := r.spec.Room() - len(url.QueryEscape("^"+r.spec.IDField+"IN"))
-	for _, k := range keys[:min(len(keys), int(r.idsPerURL.Load()))] {
+	for _, k := range keys[:min(len(keys), int(r.idsPerURL.Size()))] {
 		room -= len(url.QueryEscape(k.ID + ","))
 		if room < 0 {
 			break

@@ -106,7 +106,7 @@ func (r *Reader) readPage(ctx context.Context, s Slice, sel Selection) (Piece, e
 	}
 	r.sizer.relax()
 	if oversized {
-		r.sizer.restore()
+		r.sizer.rows.Reset()
 	} else if !sel.Keys {
 		r.sizer.weigh(len(page.Rows), page.Size())
 	}

@@ -13,17 +13,20 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/clock"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/limit"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
 // Spec says which rows to read, and in what form.
 type Spec struct {
-	Feed, Table string
-	Filter      query.Filter
-	Fields      []string // empty for all
+	Name   string // of the feed
+	Table  string
+	Filter query.Filter
+	Fields []string // empty for all
 	// Extra are columns to ask for although Fields leaves them out. The caller drops them again.
 	Extra   []string
 	IDField string
@@ -44,9 +47,7 @@ var WholeTable = when.Second(0)
 // Client is what a reader needs of a *tableapi.Client.
 type Client interface {
 	Get(context.Context, tableapi.Request) (*tableapi.Page, error)
-	Clock() *tableapi.Clock
-	Counts() tableapi.Counts
-	NoteCounts(tableapi.Counts)
+	Clock() *clock.Clock
 }
 
 // Source is an instance, with what the readers of one adapter share.
@@ -55,6 +56,7 @@ type Source struct {
 	width  int           // requests at a time for one reader
 	ahead  chan struct{} // bounds the pages that all readers together have read ahead
 	zone   zoneProof
+	counts countTrust
 
 	// OnUnprovenEnd, if set, is told of each range that was taken to have ended
 	// although a run of hidden rows may have concealed more.
@@ -67,20 +69,20 @@ func NewSource(client Client, width int) *Source {
 }
 
 // Clock tells the instance's time.
-func (s *Source) Clock() *tableapi.Clock { return s.client.Clock() }
+func (s *Source) Clock() *clock.Clock { return s.client.Clock() }
 
 // Reader makes the requests for one Spec. It is safe for concurrent use.
 type Reader struct {
 	*Source
 	spec       Spec
 	sizer      *sizer
-	countReach *countReach
+	countReach *limit.Limit // the most seconds for one count
+	idsPerURL  *limit.Limit
 	records    *tableapi.View // whole records
 	keys       *tableapi.View // just enough to tell their versions
 
 	noLink         atomic.Bool
 	hasKeys        atomic.Bool  // some row has had the time and id columns
-	idsPerURL      atomic.Int64 // lowered when the instance finds a URL too long
 	widestSearchAt atomic.Int64 // when a vacant range was last searched in every zone
 	stopped        atomic.Pointer[stoppedPace]
 	ends           endEvidence
@@ -89,15 +91,14 @@ type Reader struct {
 // Reader returns a reader that has learnt nothing yet.
 func (s *Source) Reader(spec Spec) *Reader {
 	reach := int64(forever)
-	if table.MayRotate(spec.Table) {
+	if catalog.MayRotate(spec.Table) {
 		reach = day
 	}
-	r := &Reader{Source: s, spec: spec, sizer: newSizer(spec.PageSize, reach), countReach: newCountReach(reach)}
-	r.idsPerURL.Store(mostIDsPerURL)
+	r := &Reader{Source: s, spec: spec, sizer: newSizer(spec.PageSize, reach), countReach: limit.New(countPolicy(reach)), idsPerURL: limit.New(idsPolicy)}
 
 	layout := record.Layout{IDField: spec.IDField, TimeField: spec.TimeField}
 	if r.timeCanChange() { // On the time of insert a row ships once, however it changes later.
-		layout.CountField = table.ModCountBeside(spec.TimeField)
+		layout.CountField = catalog.ModCountBeside(spec.TimeField)
 	}
 	keyColumns := slices.DeleteFunc([]string{layout.IDField, layout.TimeField, layout.CountField}, func(name string) bool { return name == "" })
 	r.keys = &tableapi.View{Layout: layout, Fields: strings.Join(keyColumns, ",")}
@@ -121,7 +122,7 @@ func (r *Reader) PageRows() int {
 }
 
 func (r *Reader) hasTime() bool       { return r.spec.TimeField != "" }
-func (r *Reader) timeCanChange() bool { return r.hasTime() && r.spec.TimeField != table.CreatedOn }
+func (r *Reader) timeCanChange() bool { return r.hasTime() && r.spec.TimeField != catalog.CreatedOn }
 func (r *Reader) now() int64          { return r.Clock().Now().Unix() }
 
 // within is the condition for a range of the time column, if there is one.
@@ -134,7 +135,7 @@ func (r *Reader) within(times when.Range) string {
 
 // get makes one request of the table.
 func (r *Reader) get(ctx context.Context, q tableapi.Request) (*tableapi.Page, error) {
-	q.Feed, q.Table, q.AllDomains = r.spec.Feed, r.spec.Table, r.spec.AllDomains
+	q.Feed, q.Table, q.AllDomains = r.spec.Name, r.spec.Table, r.spec.AllDomains
 	q.NoLink = q.NoLink || r.noLink.Load()
 	page, err := r.client.Get(ctx, q)
 	if tableapi.Is(err, tableapi.Unpaged) && !q.NoLink {
@@ -143,6 +144,9 @@ func (r *Reader) get(ctx context.Context, q tableapi.Request) (*tableapi.Page, e
 	}
 	if err == nil && !q.Aggregate {
 		r.ends.note(page, q)
+		if page.Total > q.Limit {
+			r.counts.Store(wholeCounts)
+		}
 	}
 	return page, err
 }

@@ -16,7 +16,7 @@ import (
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
@@ -40,14 +40,14 @@ func withReader(t *testing.T, name string, quirks func(*sim.Options), test func(
 	t.Run(name, func(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			f := &fixture{T: t, instance: sim.New(), lastDay: when.Range{From: time.Now().Unix() - day, To: time.Now().Unix()}}
-			f.instance.CreateTable("incident", table.UpdatedOn, "sys_mod_count")
+			f.instance.CreateTable("incident", catalog.UpdatedOn, "sys_mod_count")
 			f.instance.Configure(quirks)
 			client := tableapi.New(tableapi.Options{
 				Root: memnet.Serve(t, f.instance), Transport: network.Transport(nil), Slots: 2,
 				Login: tableapi.LoginOptions{Method: tableapi.AuthBasic, Credentials: tableapi.Credentials{Username: sim.Username, Password: sim.Password}},
 			})
 			t.Cleanup(client.Close)
-			f.Reader = NewSource(client, 2).Reader(Spec{Table: "incident", IDField: table.ID, TimeField: table.UpdatedOn, PageSize: 10})
+			f.Reader = NewSource(client, 2).Reader(Spec{Table: "incident", IDField: catalog.ID, TimeField: catalog.UpdatedOn, PageSize: 10})
 			test(f)
 		})
 	})
@@ -60,12 +60,12 @@ func (f *fixture) add(n int, ago, apart time.Duration, areHidden bool) {
 	for i := range n {
 		at, row := time.Now().Add(time.Duration(i)*apart-ago), sim.Row{"sys_mod_count": "0"}
 		if f.isView {
-			row[table.ID] = sim.ViewID(len(f.visible))
+			row[catalog.ID] = sim.ViewID(len(f.visible))
 		}
 		if areHidden {
 			f.instance.InsertHidden("incident", at, row)
 		} else {
-			f.visible = append(f.visible, f.instance.Insert("incident", at, row)[table.ID])
+			f.visible = append(f.visible, f.instance.Insert("incident", at, row)[catalog.ID])
 		}
 	}
 }
@@ -100,7 +100,7 @@ func TestRangeIsReadToItsEndWhateverTheHeadersSay(t *testing.T) {
 		"query too long to link":  func(o *sim.Options) { o.MaxQueryForLinks = 10 },
 		"updates while served": func(o *sim.Options) {
 			o.UpdateWhileServed = func(_ sim.Request, row sim.Row) sim.Row {
-				if row[table.ID][0] == 'a' {
+				if row[catalog.ID][0] == 'a' {
 					return sim.Row{}
 				}
 				return nil
@@ -176,7 +176,7 @@ func TestCountThatRanIntoTheQuotaIsNotMadeAgain(t *testing.T) {
 	quota := func(o *sim.Options) { o.Quota = sim.Quota{Width: 4 * time.Hour} }
 	withReader(t, "four hours", quota, func(f *fixture) {
 		f.add(100, 23*time.Hour, 10*time.Minute, false)
-		f.client.NoteCounts(tableapi.WholeCounts)
+		f.counts.Store(wholeCounts)
 		counted := 0
 		for range 24 * 12 {
 			if census, err := f.Count(f.Context(), f.lastDay); err == nil {
@@ -198,6 +198,26 @@ func TestCountOfOnePageIsUnknown(t *testing.T) {
 			census, err := f.Count(f.Context(), f.lastDay)
 			expect.NoError(f, err)
 			expect.Equal(f, "the count", census.Total, want)
+		})
+	}
+}
+
+func TestLocateTellsGoneFromHiddenOnlyByACountThatCanBeBelieved(t *testing.T) {
+	for name, tt := range map[string]struct {
+		quirks func(*sim.Options)
+		want   []Fate
+	}{
+		"healthy":               {healthy, []Fate{Shown, Hidden, Gone, Unreadable}},
+		"pages of one":          {func(o *sim.Options) { o.MaxLimit = 1 }, []Fate{Shown, Hidden, Gone, Unreadable}},
+		"counts cover the page": {func(o *sim.Options) { o.CountCoversPage = true }, []Fate{Shown, Unreadable, Unreadable, Unreadable}},
+		"no counts":             {func(o *sim.Options) { o.NoTotalCount = true }, []Fate{Shown, Unreadable, Unreadable, Unreadable}},
+	} {
+		withReader(t, name, tt.quirks, func(f *fixture) {
+			at := time.Now().Add(-time.Hour)
+			ids := []string{f.instance.Insert("incident", at, sim.Row{"sys_id": "a", catalog.UpdatedOn: sim.Stamp(at)})["sys_id"], f.instance.InsertHidden("incident", at, sim.Row{"sys_id": "b", catalog.UpdatedOn: sim.Stamp(at)})["sys_id"], "c", "d^e"}
+			fates, err := f.Locate(f.Context(), f.lastDay, ids)
+			expect.NoError(f, err)
+			expect.Equal(f, "fates", []Fate{fates[ids[0]], fates[ids[1]], fates[ids[2]], fates[ids[3]]}, tt.want)
 		})
 	}
 }

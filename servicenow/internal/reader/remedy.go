@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
@@ -30,8 +30,8 @@ func (s Spec) Remedy(err error) string {
 		return fmt.Sprintf("check the spelling of %s, that its plugin is active, and that it allows access by web services; then grant the account read access to it", s.Table)
 	case tableapi.Is(err, tableapi.Forbidden):
 		role := ""
-		if table.ReadRole(s.Table) != "" {
-			role = " (the role " + table.ReadRole(s.Table) + ", in releases that have it)"
+		if catalog.ReadRole(s.Table) != "" {
+			role = " (the role " + catalog.ReadRole(s.Table) + ", in releases that have it)"
 		}
 		return fmt.Sprintf("grant the account read access to %s%s; if it has that, %s; or %s; "+
 			"or an OAuth scope or a machine identity access control may leave the table out", s.Table, role, GrantRanges(s.Table, ranged), tableapi.AccessRules)

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
@@ -23,9 +23,11 @@ type Question struct {
 
 // Sample is a few rows of a table, as text.
 type Sample struct {
-	Rows  []map[string]string
-	Total int // as the instance gave it, or Unknown
-	Took  time.Duration
+	Rows     []map[string]string
+	Total    int // of all that the query matches, hidden rows included; or Unknown
+	Scanned  int // the rows that the instance took for this page, hidden ones included
+	Requests int // that it took: two if the count had to be tried
+	Took     time.Duration
 }
 
 // Has reports whether any row came with a column.
@@ -36,28 +38,56 @@ func (s Sample) Has(column string) bool {
 	})
 }
 
-// Sample makes one request.
+// Sample asks for one page.
 func (r *Reader) Sample(ctx context.Context, q Question) (Sample, error) {
-	view := &tableapi.View{Fields: strings.Join(q.Columns, ",")}
-	began := time.Now()
-	page, err := r.get(ctx, tableapi.Request{Query: q.Query, View: view, Limit: q.Limit, Offset: q.Offset, NoCount: q.NoCount, NoLink: true})
+	page, s, err := r.ask(ctx, q, &tableapi.View{Fields: strings.Join(q.Columns, ",")})
 	if err != nil {
 		return Sample{}, err
 	}
 	defer page.Release()
-	s := Sample{Total: page.Total, Took: time.Since(began), Rows: make([]map[string]string, page.Received)}
+	s.Rows = make([]map[string]string, page.Received)
 	for i, row := range page.Rows {
 		s.Rows[i] = record.Texts(page.Record(row))
 	}
 	return s, nil
 }
 
+// SampleRecords is Sample for whole records, as the feed reads them. They are in
+// the page, which the caller must release, and not in the Sample.
+func (r *Reader) SampleRecords(ctx context.Context, q Question) (*tableapi.Page, Sample, error) {
+	return r.ask(ctx, q, r.records)
+}
+
+func (r *Reader) ask(ctx context.Context, q Question, view *tableapi.View) (*tableapi.Page, Sample, error) {
+	began := time.Now()
+	page, err := r.get(ctx, tableapi.Request{Query: q.Query, View: view, Limit: q.Limit, Offset: q.Offset, NoCount: q.NoCount, NoLink: true})
+	if err != nil {
+		return nil, Sample{}, err
+	}
+	s := Sample{Total: Unknown, Scanned: max(page.Received, min(page.Total, q.Limit)), Requests: 1, Took: time.Since(began)}
+	if q.NoCount {
+		return page, s, nil
+	}
+	if r.needsTrying(page) {
+		s.Requests++
+	}
+	if err := r.tryCounts(ctx, page, q.Query); err != nil {
+		page.Release()
+		return nil, Sample{}, err
+	}
+	s.Total = r.believedTotal(page)
+	if page.Total == 0 && r.counts.Load() == untriedCounts { // An empty table cannot show what counts cover.
+		s.Total = 0
+	}
+	return page, s, nil
+}
+
 // Peek returns some columns of a few rows, whatever the filter. It names no
 // column in its query but the one that every table has.
 func (r *Reader) Peek(ctx context.Context, columns ...string) (Sample, error) {
 	q := Question{Columns: columns, Limit: 5, NoCount: true}
-	if table.MayRotate(r.spec.Table) {
-		q.Query = query.Between(table.CreatedOn, around(r.now(), day))
+	if catalog.MayRotate(r.spec.Table) {
+		q.Query = query.Between(catalog.CreatedOn, around(r.now(), day))
 	}
 	return r.Sample(ctx, q)
 }
@@ -66,33 +96,16 @@ func around(middle, width int64) when.Range {
 	return when.Range{From: middle - width/2, To: middle - width/2 + width}
 }
 
-// CountsAreWhole finds out whether counts cover more than their page, given that
-// a query matches at least one row. If that is not yet known, it asks for a
-// page far past the end.
-func (r *Reader) CountsAreWhole(ctx context.Context, text string) (bool, error) {
-	if r.client.Counts() == tableapi.WholeCounts {
-		return true, nil
-	}
-	const farPastTheEnd = 10_000_000
-	s, err := r.Sample(ctx, Question{Query: text, Columns: []string{r.spec.IDField}, Limit: 1, Offset: farPastTheEnd})
-	if s.Total > 0 && len(s.Rows) == 0 {
-		r.client.NoteCounts(tableapi.WholeCounts)
-	} else if err == nil && s.Total == 0 {
-		r.client.NoteCounts(tableapi.PageCounts)
-	}
-	return r.client.Counts() == tableapi.WholeCounts, err
-}
-
 // HasRowsBefore reports whether the table has any row older than a second,
 // whatever the filter. Of the busy rotated tables, which have rows on every day,
 // it asks about the day before only.
 func (r *Reader) HasRowsBefore(ctx context.Context, second int64) (bool, error) {
 	before := when.Range{From: 0, To: second}
-	if table.Retention(r.spec.Table) > 0 {
+	if catalog.Retention(r.spec.Table) > 0 {
 		before.From = second - day
 	}
 	s, err := r.Sample(ctx, Question{Query: r.within(before), Columns: []string{r.spec.IDField}, Limit: 10, NoCount: true})
-	return len(s.Rows) > 0 || s.Total > 0, err
+	return s.Scanned > 0, err
 }
 
 // findKey returns the first row of an answer that has a time and an id, and

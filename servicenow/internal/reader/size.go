@@ -3,6 +3,7 @@ package reader
 import (
 	"sync"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/limit"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
@@ -20,29 +21,32 @@ const (
 // together, because the time of a request goes either on checking each row's
 // ACLs or, without an index, on the range itself.
 type sizer struct {
-	mostRows  int
-	mostReach int64
+	mostRows int
+	rows     *limit.Limit
+	reach    *limit.Limit // the longest range, in seconds
 
 	mu       sync.Mutex
-	rows     int
-	reach    int64 // the longest range, in seconds
-	fit      int   // how many records like the last ones fit in a page's memory
-	streak   int   // requests that came whole
-	failures int   // pages in a row that were too heavy
+	fit      int // how many records like the last ones fit in a page's memory
+	failures int // pages in a row that were too heavy
 }
 
 func newSizer(rows int, reach int64) *sizer {
-	return &sizer{mostRows: rows, mostReach: reach, rows: rows, reach: reach, fit: rows}
+	return &sizer{
+		mostRows: rows, fit: rows,
+		rows:  limit.New(limit.Policy{Least: 1, Most: int64(rows), GrowthPercent: 25, Streak: growAfter}),
+		reach: limit.New(limit.Policy{Least: 1, Most: reach, GrowthPercent: 100, Streak: growAfter}),
+	}
 }
 
 // limits returns the most rows and seconds for one request.
 func (s *sizer) limits(records bool) (rows int, reach int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	rows = int(s.rows.Size())
 	if records {
-		return min(s.rows, s.fit), s.reach
+		rows = min(rows, s.fit)
 	}
-	return s.rows, s.reach
+	return rows, s.reach.Size()
 }
 
 // isStrained reports whether the instance had better get one request at a time.
@@ -59,45 +63,32 @@ func (s *sizer) isWide() bool {
 	return s.fit == 1 && s.mostRows > 1
 }
 
-// shrinkRows follows a request for limit rows that was too heavy. It goes by
-// that request, so several that fail together halve the size only once.
-func (s *sizer) shrinkRows(limit int, failure tableapi.Failure) {
+// shrinkRows follows a request for some rows that was too heavy.
+func (s *sizer) shrinkRows(rows int, failure tableapi.Failure) {
 	if failure.Total > 0 {
-		limit = min(limit, failure.Total)
+		rows = min(rows, failure.Total)
 	}
-	half := limit / 2
 	if failure.Kind == tableapi.Oversized {
-		half = min(half, failure.Rows) // Each try costs a huge download, so go straight to the rows that fitted.
+		rows = min(rows, 2*failure.Rows) // Each try costs a huge download, so go straight to the rows that fitted.
 	}
+	s.rows.Fail(int64(rows))
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.rows = max(1, min(s.rows, half))
-	s.streak = 0
 	s.failures++
 }
 
 // shrinkReach follows a request over the given seconds that was too heavy.
 func (s *sizer) shrinkReach(seconds int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	least := min(s.reach, usualLeastReach)
-	if s.failures >= strainedAfter {
-		least = 1
+	if !s.isStrained() {
+		seconds = max(seconds, 2*usualLeastReach)
 	}
-	s.reach = max(least, min(s.reach, seconds/2))
-	s.streak = 0
+	s.reach.Fail(seconds)
 }
 
 // grow follows any request that came whole.
 func (s *sizer) grow() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.streak++
-	if s.streak == growAfter {
-		s.rows = min(s.mostRows, s.rows+s.rows/4+1)
-		s.reach = min(s.mostReach, 2*s.reach)
-		s.streak = 0
-	}
+	s.rows.Succeed(0)
+	s.reach.Succeed(0)
 }
 
 // relax follows a page that came whole.
@@ -118,11 +109,4 @@ func (s *sizer) weigh(rows, bytes int) {
 	if bytes > aim || fit > s.fit {
 		s.fit = min(fit, 2*s.fit, s.mostRows)
 	}
-}
-
-// restore follows the passing of the record that made pages too large.
-func (s *sizer) restore() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.rows = s.mostRows
 }

@@ -7,11 +7,12 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
@@ -47,7 +48,7 @@ func (r *Reader) validatePage(page *tableapi.Page, s Slice, sel Selection) (move
 		if descends || s.after != "" && string(id) == s.after {
 			return nil, r.unordered(r.spec.IDField)
 		}
-		if i > 0 && r.spec.IDField != table.ID && row.HasID() && row.Version == page.Rows[i-1].Version {
+		if i > 0 && r.spec.IDField != catalog.ID && row.HasID() && row.Version == page.Rows[i-1].Version {
 			return nil, fmt.Errorf("two rows of %s have the same %s, and one would be taken for a repeat, so %w: set id_field to a column that is unique",
 				r.spec.Table, r.spec.IDField, ErrColumn)
 		}
@@ -70,12 +71,7 @@ func (r *Reader) validatePage(page *tableapi.Page, s Slice, sel Selection) (move
 }
 
 // isRecent reports whether a row could have got its time while a request ran.
-func (r *Reader) isRecent(at int64) bool {
-	const longestRequest, clockError = 5 * 60, 2 * 60
-	age := r.Clock().Claimed().Unix() - at
-	trustedAge := r.now() - at
-	return -clockError <= age && age <= longestRequest || -clockError <= trustedAge && trustedAge <= longestRequest
-}
+func (r *Reader) isRecent(at int64) bool { return r.Clock().IsRecent(at, 5*time.Minute) }
 
 // takeMoved takes out the rows that were updated while the page was served. The
 // instance picks a page's ids before it loads their rows, so such a row comes in

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
@@ -25,7 +25,7 @@ func (r *Reader) FindWitness(ctx context.Context) (*Key, error) {
 	if errors.Is(err, ErrColumn) { // The row may be none of the feed's, so let FindWitnessNear decide.
 		return nil, nil
 	}
-	if witness != nil || err != nil || r.spec.TimeField == table.CreatedOn && table.MayRotate(r.spec.Table) {
+	if witness != nil || err != nil || r.spec.TimeField == catalog.CreatedOn && catalog.MayRotate(r.spec.Table) {
 		return witness, err
 	}
 	// An instance can be set to answer a query on an unknown column with no rows.
@@ -67,7 +67,7 @@ func (r *Reader) FindWitnessNear(ctx context.Context, times when.Range, wasVacan
 		}
 		rest.To = part.From
 	}
-	if !wasVacant && r.client.Counts() != tableapi.WholeCounts {
+	if !wasVacant && !r.counts.areWhole() {
 		r.widestSearchAt.Store(0)
 		return r.FindWitnessNear(ctx, times, true)
 	}
@@ -91,16 +91,8 @@ func (r *Reader) proveUTC(ctx context.Context, witness Key) error {
 	isNamed := query.IsSafe(witness.ID)
 	if isNamed {
 		text = query.Join(text, r.spec.IDField+"="+witness.ID)
-		after, err := r.Sample(ctx, Question{Query: text, Columns: []string{r.spec.IDField}, Limit: 1, Offset: 1})
-		if err != nil {
+		if rows, err := r.countPast(ctx, text, 1); rows == 1 || err != nil {
 			return err
-		}
-		if after.Total == 1 && len(after.Rows) == 0 {
-			r.client.NoteCounts(tableapi.WholeCounts)
-			return nil
-		}
-		if after.Total == 0 {
-			r.client.NoteCounts(tableapi.PageCounts) // Either that is so, or the next request fails too.
 		}
 	}
 	found, counted, err := r.findKey(ctx, tableapi.Request{Query: text, Limit: 1}, 0)
@@ -110,6 +102,7 @@ func (r *Reader) proveUTC(ctx context.Context, witness Key) error {
 	case found != nil && found.At == witness.At, found == nil && counted && !isNamed:
 		return nil
 	}
+	r.counts.CompareAndSwap(pageCounts, untriedCounts) // A count of nothing showed nothing.
 	return r.misread(fmt.Sprintf("a row of %s was not found by its own time", query.Stamp(witness.At)))
 }
 
@@ -197,7 +190,7 @@ var ErrSeasonalZone = errors.New("the account's time zone equals UTC for only pa
 // in which a zone such as Europe/London differs from UTC. It reports whether it
 // found such a row. Only the first reader of a source that can have one looks.
 func (r *Reader) ProveOtherSeason(ctx context.Context) (found bool, err error) {
-	if table.MayRotate(r.spec.Table) || r.zone.seasonChecked.Swap(true) {
+	if catalog.MayRotate(r.spec.Table) || r.zone.seasonChecked.Swap(true) {
 		return false, nil
 	}
 	_, reach := r.sizer.limits(false)

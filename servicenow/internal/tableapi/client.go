@@ -11,12 +11,12 @@ import (
 	"log/slog"
 	"net/http"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/network"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/clock"
 )
 
 // quickCut is the time within which a cut body is more likely the network's
@@ -59,9 +59,8 @@ type Client struct {
 	options     Options
 	gate        *gate
 	login       *login
-	clock       Clock
+	clock       clock.Clock
 	proxyLogins network.ProxyLogins
-	counts      atomic.Int32
 }
 
 // New returns a client that has made no request yet.
@@ -82,26 +81,10 @@ func New(o Options) *Client {
 func (c *Client) Root() string { return c.options.Root }
 
 // Clock tells the instance's time.
-func (c *Client) Clock() *Clock { return &c.clock }
+func (c *Client) Clock() *clock.Clock { return &c.clock }
 
 // Close closes the connections that are idle.
 func (c *Client) Close() { c.options.Transport.CloseIdleConnections() }
-
-// Counts is what X-Total-Count is known to cover.
-type Counts int32
-
-// Behind a gateway that adds sysparm_no_count, it covers one page.
-const (
-	UntriedCounts Counts = iota
-	WholeCounts
-	PageCounts
-)
-
-// Counts returns what has been found out about X-Total-Count.
-func (c *Client) Counts() Counts { return Counts(c.counts.Load()) }
-
-// NoteCounts takes in what a caller has found out about it.
-func (c *Client) NoteCounts(counts Counts) { c.counts.Store(int32(counts)) }
 
 // Get returns a page, repeating the request as long as that is useful and safe.
 func (c *Client) Get(ctx context.Context, r Request) (*Page, error) {
@@ -166,7 +149,7 @@ func (c *Client) attempt(ctx context.Context, r Request) (page *Page, took time.
 					page, err = readPage(header, body, &r.View.Layout, c.options.MaxRecordBytes, secrets)
 				}
 				if err == nil { // Only now is the answer known to be the instance's.
-					c.clock.observe(header.Get("Date"), sent)
+					c.clock.Observe(header.Get("Date"), sent)
 				}
 				return err
 			})
@@ -183,9 +166,6 @@ func (c *Client) attempt(ctx context.Context, r Request) (page *Page, took time.
 	}
 	if err != nil {
 		return nil, took, err
-	}
-	if page.Total > r.Limit && !r.Aggregate {
-		c.NoteCounts(WholeCounts)
 	}
 	c.options.Log.Debug("page", "feed", r.Feed, "query", r.Query, "limit", r.Limit, "offset", r.Offset, "rows", page.Received, "count", page.Total, "took", took)
 	return page, took, nil

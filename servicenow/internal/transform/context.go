@@ -7,8 +7,8 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 )
 
 // The keys under which the adapter adds to a record. No column begins with an underscore.
@@ -90,7 +90,7 @@ func subjectOf(tableName string, r row, at int64) subject {
 	case "sys_audit":
 		s = subjectOfAudit(r)
 	case "syslog_transaction":
-		s.actor = r.firstName(table.CreatedBy)
+		s.actor = r.firstName(catalog.CreatedBy)
 		s.takeAddress(r, "remote_ip", "ip_address")
 	default:
 		s = subjectOfRow(tableName, r)
@@ -125,15 +125,15 @@ func subjectOfEvent(r row) (s subject) {
 	case strings.HasPrefix(name, "impersonation."):
 		s.actor, s.target = nameOrID(first, users), nameOrID(second, users)
 	case name == "sn_vsc.sc_security_export":
-		s.actor, s.target = r.firstName("user_name", table.CreatedBy), named(first)
+		s.actor, s.target = r.firstName("user_name", catalog.CreatedBy), named(first)
 	default:
-		s.actor = r.firstName("user_name", table.CreatedBy)
+		s.actor = r.firstName("user_name", catalog.CreatedBy)
 	}
 	return s
 }
 
 func subjectOfAudit(r row) (s subject) {
-	s.actor = r.firstName("user", table.CreatedBy)
+	s.actor = r.firstName("user", catalog.CreatedBy)
 	changed := r.text("documentkey")
 	switch audited := r.text("tablename"); string(audited) {
 	case users.table():
@@ -152,7 +152,7 @@ func subjectOfAudit(r row) (s subject) {
 
 // subjectOfRow is for a row that is itself the user, grant, script or setting.
 func subjectOfRow(tableName string, r row) (s subject) {
-	s.actor = r.firstName(table.UpdatedBy, table.CreatedBy)
+	s.actor = r.firstName(catalog.UpdatedBy, catalog.CreatedBy)
 	s.role, s.group = r.reference("role", roles), r.reference("group", groups)
 	s.target = r.reference("user", users)
 	if !strings.HasPrefix(tableName, "cmdb") { // There it is a device's.

@@ -7,11 +7,11 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 )
 
-// Credentials masks what package table knows to be a credential in the records
+// Credentials masks what package catalog knows to be a credential in the records
 // of one table. A nil one changes nothing. It is safe for concurrent use.
 type Credentials struct {
 	isPropertyTable bool
@@ -47,12 +47,12 @@ const (
 
 // NewCredentials returns the masking for a feed's table and fields.
 func NewCredentials(tableName string, fields []string) *Credentials {
-	c := &Credentials{isPropertyTable: slices.Contains(table.PropertyTables, tableName)}
+	c := &Credentials{isPropertyTable: slices.Contains(catalog.PropertyTables, tableName)}
 	var deciding []string
 	for _, name := range fields {
 		switch c.contentOf([]byte(name)) {
 		case auditedValue:
-			deciding = slices.Concat(deciding, table.AuditFieldColumns, table.AuditTableColumns)
+			deciding = slices.Concat(deciding, catalog.AuditFieldColumns, catalog.AuditTableColumns)
 		case propertyValue:
 			deciding = append(deciding, "name", "type")
 		default:
@@ -77,11 +77,11 @@ func (c *Credentials) Extra() []string {
 
 func (c *Credentials) contentOf(column []byte) content {
 	switch name := string(column); {
-	case slices.Contains(table.AuditValueColumns, name):
+	case slices.Contains(catalog.AuditValueColumns, name):
 		return auditedValue
-	case slices.Contains(table.AuditFieldColumns, name):
+	case slices.Contains(catalog.AuditFieldColumns, name):
 		return auditedField
-	case slices.Contains(table.AuditTableColumns, name):
+	case slices.Contains(catalog.AuditTableColumns, name):
 		return auditedTable
 	case c.isPropertyTable && name == "value":
 		return propertyValue
@@ -96,13 +96,13 @@ func (c *Credentials) contentOf(column []byte) content {
 func contentByEnding(column []byte) content {
 	var buffer [64]byte
 	switch name := appendPlainName(buffer[:0], column); {
-	case hasEnding(name, table.SecretEndings):
+	case hasEnding(name, catalog.SecretEndings):
 		return secretText
-	case hasEnding(name, table.URLEndings):
+	case hasEnding(name, catalog.URLEndings):
 		return urlText
-	case hasEnding(name, table.PayloadEndings):
+	case hasEnding(name, catalog.PayloadEndings):
 		return payloadText
-	case hasEnding(name, table.HeaderEndings):
+	case hasEnding(name, catalog.HeaderEndings):
 		return headerText
 	}
 	return plainText
@@ -206,7 +206,7 @@ func (c *Credentials) resolve(holds content, about subjectColumns) content {
 		return secretText
 	case holds != auditedValue:
 		return holds
-	case string(about.field) == "value" && slices.Contains(table.PropertyTables, string(about.auditedTable)):
+	case string(about.field) == "value" && slices.Contains(catalog.PropertyTables, string(about.auditedTable)):
 		return secretText // The row does not say which property it is.
 	}
 	return c.fields.of(about.field, contentByEnding)
@@ -216,10 +216,10 @@ func (c *Credentials) resolve(holds content, about subjectColumns) content {
 // unless the name ends in a word that describes the secret.
 func isSecretProperty(name, propertyType []byte) bool {
 	plain := appendPlainName(nil, name)
-	hasSecretWord := slices.ContainsFunc(table.SecretEndings, func(word string) bool { return bytes.Contains(plain, []byte(word)) })
-	hasSecretWord = hasSecretWord || hasEnding(plain, table.SecretPropertyEndings)
-	return slices.Contains(table.SecretPropertyTypes, string(propertyType)) ||
-		hasSecretWord && !hasEnding(plain, table.SettingEndings) && !slices.Contains(table.PlainPropertyTypes, string(propertyType))
+	hasSecretWord := slices.ContainsFunc(catalog.SecretEndings, func(word string) bool { return bytes.Contains(plain, []byte(word)) })
+	hasSecretWord = hasSecretWord || hasEnding(plain, catalog.SecretPropertyEndings)
+	return slices.Contains(catalog.SecretPropertyTypes, string(propertyType)) ||
+		hasSecretWord && !hasEnding(plain, catalog.SettingEndings) && !slices.Contains(catalog.PlainPropertyTypes, string(propertyType))
 }
 
 // mask returns a text without its credentials, or nil if it has none.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
 // A payload is a row as XML, a probe's parameters, or JSON. It may hold another payload, escaped.
@@ -64,16 +64,16 @@ func matchedGroups(match []int) (groups []span) {
 func hasSecretWord(text []byte) bool {
 	plain := appendPlainName(make([]byte, 0, len(text)), text)
 	isIn := func(word string) bool { return bytes.Contains(plain, []byte(word)) }
-	return slices.ContainsFunc(table.SecretEndings, isIn) || slices.ContainsFunc(table.SecretParameters, isIn) ||
-		slices.ContainsFunc(table.SecretPropertyEndings, isIn)
+	return slices.ContainsFunc(catalog.SecretEndings, isIn) || slices.ContainsFunc(catalog.SecretParameters, isIn) ||
+		slices.ContainsFunc(catalog.SecretPropertyEndings, isIn)
 }
 
 // namedValue is a row that says what its values are of, as a property, a header or an audit row does. It has the place of each such part.
 type namedValue map[string]span
 
 var (
-	valueParts      = append([]string{"value"}, table.AuditValueColumns...)
-	namingParts     = append([]string{"name", "key"}, table.AuditFieldColumns...)
+	valueParts      = append([]string{"value"}, catalog.AuditValueColumns...)
+	namingParts     = append([]string{"name", "key"}, catalog.AuditFieldColumns...)
 	namedValueParts = slices.Concat(valueParts, namingParts, []string{"type"})
 )
 

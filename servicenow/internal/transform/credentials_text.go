@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
 // This file finds the credentials inside a text. Each search takes time in
@@ -43,12 +43,12 @@ func replaceSpans(text []byte, spans []span) []byte {
 func isSecretName(written []byte) bool {
 	var buffer [64]byte
 	name := appendPlainName(buffer[:0], written)
-	return hasEnding(name, table.SecretEndings) || slices.Contains(table.SecretParameters, string(name))
+	return hasEnding(name, catalog.SecretEndings) || slices.Contains(catalog.SecretParameters, string(name))
 }
 
 // secretTails are the last three characters of the secret names.
 var secretTails = func() (tails [1 << 15]bool) {
-	for _, name := range slices.Concat(table.SecretEndings, table.SecretParameters) {
+	for _, name := range slices.Concat(catalog.SecretEndings, catalog.SecretParameters) {
 		tails[tailOf([]byte(name))] = true
 	}
 	return tails
@@ -90,7 +90,7 @@ func mayEndInSecretName(text []byte) bool {
 	}
 	var buffer [longestTail]byte
 	tail := appendPlainName(buffer[:0], text[max(0, len(text)-longestTail):])
-	return hasEnding(tail, table.SecretEndings) || hasEnding(tail, table.SecretParameters)
+	return hasEnding(tail, catalog.SecretEndings) || hasEnding(tail, catalog.SecretParameters)
 }
 
 var inParameterName = setOf(lowerCase + upperCase + digits + "_.-")

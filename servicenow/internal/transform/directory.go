@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 )
 
 const (
@@ -41,10 +41,10 @@ func (t nameTable) column() string { return [...]string{"user_name", "name", "na
 
 // LookupColumns are the columns that a Directory reads, by table.
 var LookupColumns = map[string][]string{
-	users.table():  {table.ID, users.column()},
-	roles.table():  {table.ID, roles.column()},
-	groups.table(): {table.ID, groups.column()},
-	eventTable:     {table.CreatedOn, "name", "parm1", "parm2"},
+	users.table():  {catalog.ID, users.column()},
+	roles.table():  {catalog.ID, roles.column()},
+	groups.table(): {catalog.ID, groups.column()},
+	eventTable:     {catalog.CreatedOn, "name", "parm1", "parm2"},
 }
 
 // wellKnownRoles have the same id on every instance. The row of security_admin
@@ -79,7 +79,7 @@ type cachedName struct {
 func NewDirectory(source *reader.Source, allDomains bool, log *slog.Logger) *Directory {
 	d := &Directory{source: source, readers: map[string]*reader.Reader{}, log: log, restsUntil: map[string]time.Time{}}
 	for name := range LookupColumns {
-		spec := reader.Spec{Feed: ContextKey, Table: name, IDField: table.ID, PageSize: 1000, AllDomains: allDomains}
+		spec := reader.Spec{Name: ContextKey, Table: name, IDField: catalog.ID, PageSize: 1000, AllDomains: allDomains}
 		if name == eventTable {
 			spec.IDField = "parm1" // Logins are looked up by their user's name.
 		}
@@ -146,7 +146,7 @@ func (d *Directory) lookUpNames(ctx context.Context, in nameTable, ids []reader.
 			d.names[in].put(key.ID, cachedName{asked: now})
 		}
 		for _, row := range found.Rows {
-			d.names[in].put(row[table.ID], cachedName{[]byte(row[in.column()]), now})
+			d.names[in].put(row[catalog.ID], cachedName{[]byte(row[in.column()]), now})
 		}
 		return nil
 	})

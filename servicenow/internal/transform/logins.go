@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 )
 
 const (
@@ -124,7 +124,7 @@ func (d *Directory) lookUpLogins(ctx context.Context, names []reader.Key) {
 func (d *Directory) readLatestLogins(ctx context.Context, r *reader.Reader, names []string) error {
 	const limit = 1000
 	now := d.source.Clock().Now().Unix()
-	oldest := now - when.Seconds(table.Retention(eventTable))
+	oldest := now - when.Seconds(catalog.Retention(eventTable))
 	wanted, to := slices.Clone(names), now+60
 	for range loginRequests {
 		from := to
@@ -143,7 +143,7 @@ func (d *Directory) readLatestLogins(ctx context.Context, r *reader.Reader, name
 			break
 		}
 		times := when.Range{From: max(from, to-day), To: to}
-		text := query.Join(query.Between(table.CreatedOn, times), "name=login", query.In("parm1", wanted), "ORDERBYDESC"+table.CreatedOn)
+		text := query.Join(query.Between(catalog.CreatedOn, times), "name=login", query.In("parm1", wanted), "ORDERBYDESC"+catalog.CreatedOn)
 		found, err := r.Sample(ctx, reader.Question{Query: text, Columns: LookupColumns[eventTable], Limit: limit, NoCount: true})
 		if err != nil {
 			return err
@@ -167,7 +167,7 @@ func (d *Directory) noteLogins(rows []map[string]string) (last int64) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, row := range rows {
-		at, err := time.Parse(time.DateTime, row[table.CreatedOn])
+		at, err := time.Parse(time.DateTime, row[catalog.CreatedOn])
 		if err != nil || row["name"] != "login" { // The instance may have dropped the condition.
 			continue
 		}

@@ -12,11 +12,11 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/clock"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -124,9 +124,9 @@ func keyedRows(p reader.Piece) (rows []record.Row, keys []string) {
 	return rows, keys
 }
 
-// takeIn holds a piece of records against what is remembered, ships the changes,
+// apply holds a piece of records against what is remembered, ships the changes,
 // and releases the page.
-func (w *Watch) takeIn(ctx context.Context, p reader.Piece) error {
+func (w *Watch) apply(ctx context.Context, p reader.Piece) error {
 	if p.Oversized && len(p.Rows) > 0 {
 		w.tooLarge[keyOf(string(p.ID(p.Rows[0])))] = true
 		return w.Outlet.Ship(ctx, outlet.Shipment{Piece: p, Rows: p.Rows, Time: w.Source.Clock().Now()})
@@ -188,8 +188,8 @@ func (w *Watch) changeWhileLearning(own times, old *memory) change {
 
 // isFresh reports whether a time lies between the last poll and now, give or take late rows and clocks.
 func (w *Watch) isFresh(at int64) bool {
-	_, latest := w.clockRange()
-	tolerance := when.Seconds(tableapi.ClockTolerance)
+	_, latest := w.Source.Clock().Bounds()
+	tolerance := when.Seconds(clock.Tolerance)
 	return w.saved.Polled-when.Seconds(w.Lateness)-tolerance <= at && at <= latest+2*tolerance
 }
 

@@ -65,7 +65,7 @@ func (w *Watch) beginComparison(ctx context.Context) error {
 			return err
 		}
 		rows = newest.Total
-		if !w.hasCounts(newest) {
+		if newest.Total == reader.Unknown {
 			rows = MaxRows / 10
 		}
 		fresh := w.update(nil)
@@ -76,15 +76,15 @@ func (w *Watch) beginComparison(ctx context.Context) error {
 		}
 	}
 	clear(w.tooLarge)
-	began, _ := w.clockRange()
+	began, _ := w.Source.Clock().Bounds()
 	w.comparison = &comparison{began: began, rows: rows}
 	return nil
 }
 
 func (w *Watch) compareBuckets(ctx context.Context, b buckets) error {
-	listed, hidden, err := w.readBuckets(ctx, b, reader.Selection{}, func(p reader.Piece) error { return w.takeIn(ctx, p) })
+	listed, hidden, err := w.readBuckets(ctx, b, reader.Selection{}, func(p reader.Piece) error { return w.apply(ctx, p) })
 	if err != nil || !w.saved.Learned {
 		return err
 	}
-	return w.takeInMissing(ctx, b, listed, hidden)
+	return w.applyMissing(ctx, b, listed, hidden)
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 )
 
 // longestValue is the most bytes of a value that are remembered as they are.
@@ -53,11 +53,11 @@ func timesOf(row []byte) times {
 	hasUpdated := false
 	for name, value := range record.Columns(row) {
 		switch string(name) {
-		case table.CreatedOn:
+		case catalog.CreatedOn:
 			created = string(record.Text(value))
-		case table.UpdatedOn:
+		case catalog.UpdatedOn:
 			updated, hasUpdated = string(record.Text(value)), true
-		case table.ModCount:
+		case catalog.ModCount:
 			count = string(record.Text(value))
 		}
 	}

@@ -2,7 +2,6 @@ package watch
 
 import (
 	"context"
-	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
@@ -15,18 +14,9 @@ import (
 // missingAtOnce bounds the memory that a mass removal takes.
 const missingAtOnce = 20_000
 
-// fate is what has become of a remembered row that a listing lacked.
-type fate int
-
-const (
-	isThere fate = iota
-	isRemoved
-	isHidden
-)
-
-// takeInMissing deals with the remembered rows that a complete listing of their
+// applyMissing deals with the remembered rows that a complete listing of their
 // buckets lacks, in which the instance counted some hidden rows.
-func (w *Watch) takeInMissing(ctx context.Context, b buckets, listed keySet, hidden int) error {
+func (w *Watch) applyMissing(ctx context.Context, b buckets, listed keySet, hidden int) error {
 	for from := bucketStarts[b.from]; ; {
 		keys, err := w.unlisted(b, from, listed)
 		if err != nil || len(keys) == 0 {
@@ -57,20 +47,11 @@ func (w *Watch) judgeMissing(ctx context.Context, keys []string, hidden int) err
 	if err != nil {
 		return err
 	}
-	fates := map[string]fate{}
-	var askable []reader.Key
-	for i, old := range memories {
-		id := record.Texts(old.columns)[w.Spec.IDField]
-		switch {
-		case query.IsSafe(id):
-			askable = append(askable, reader.Key{ID: id})
-		case hidden == 0 && !w.countsArePaged:
-			fates[keys[i]] = isRemoved
-		default:
-			fates[keys[i]] = isHidden
-		}
+	var ids []string
+	for _, old := range memories {
+		ids = append(ids, record.Texts(old.columns)[w.Spec.IDField])
 	}
-	err = w.byID.InBatches(askable, func(batch []reader.Key, _ string) error { return w.askAfter(ctx, batch, fates) })
+	fates, err := w.byID.Locate(ctx, reader.WholeTable, ids)
 	if err != nil {
 		return err
 	}
@@ -79,11 +60,11 @@ func (w *Watch) judgeMissing(ctx context.Context, keys []string, hidden int) err
 	now := w.Source.Clock().Now()
 	removals, hidings := &commit{}, &commit{}
 	for i, old := range memories {
-		switch {
-		case fates[keys[i]] == isRemoved:
+		switch fate := fates[ids[i]]; {
+		case fate == reader.Gone, !query.IsSafe(ids[i]) && hidden == 0 && w.hasCounts:
 			removals.events = append(removals.events, w.event(w.Credentials.Mask(old.columns), change{kind: removed}, now))
 			removals.remember(keys[i], old, nil)
-		case fates[keys[i]] == isHidden && !old.isHidden:
+		case fate != reader.Shown && !old.isHidden:
 			hidings.remember(keys[i], old, &memory{isHidden: true, stamp: old.stamp, columns: old.columns})
 		}
 		if len(removals.events) == eventsAtOnce || i == len(memories)-1 {
@@ -96,40 +77,4 @@ func (w *Watch) judgeMissing(ctx context.Context, keys []string, hidden int) err
 	sinceSeen := when.Range{From: min(w.saved.Compared, now.Unix()), To: now.Unix() + 1}
 	hidings.notices = outlet.Mismatches(map[string]reader.Span{delivery.RowsHidden: {Range: sinceSeen, Rows: len(hidings.rows)}})
 	return w.commit(ctx, hidings)
-}
-
-// askAfter sets the fates of some rows. Where the count leaves them open, it asks in halves.
-func (w *Watch) askAfter(ctx context.Context, batch []reader.Key, fates map[string]fate) error {
-	var ids []string
-	for _, key := range batch {
-		ids = append(ids, key.ID)
-	}
-	found, err := w.byID.Sample(ctx, reader.Question{
-		Query: w.Spec.Filter.And(query.In(w.Spec.IDField, ids)), Columns: []string{w.Spec.IDField}, Limit: len(ids) + 1,
-	})
-	if err != nil {
-		return err
-	}
-	shown := 0
-	for _, row := range found.Rows {
-		if id := keyOf(row[w.Spec.IDField]); id != "" {
-			batch = slices.DeleteFunc(slices.Clone(batch), func(key reader.Key) bool { return keyOf(key.ID) == id })
-			shown++
-		}
-	}
-	verdict := isHidden
-	switch withheld := found.Total - shown; {
-	case !w.hasCounts(found) || withheld >= len(batch):
-	case withheld <= 0:
-		verdict = isRemoved
-	default:
-		if err := w.askAfter(ctx, batch[:len(batch)/2], fates); err != nil {
-			return err
-		}
-		return w.askAfter(ctx, batch[len(batch)/2:], fates)
-	}
-	for _, key := range batch {
-		fates[keyOf(key.ID)] = verdict
-	}
-	return nil
 }

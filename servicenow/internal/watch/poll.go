@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 )
 
 const (
@@ -24,20 +24,20 @@ func (w *Watch) Poll(ctx context.Context) error {
 	if err := w.settle(ctx); err != nil {
 		return err
 	}
-	began, _ := w.clockRange()
+	began, _ := w.Source.Clock().Bounds()
 	newest, err := w.askForNewest(ctx)
 	if err != nil {
 		return err
 	}
-	if err := w.takeInUpdated(ctx, newest); err != nil {
+	if err := w.applyUpdated(ctx, newest); err != nil {
 		return err
 	}
-	if w.hasCounts(newest) && newest.Total != w.expectedIn(allBuckets) {
+	if newest.Total != reader.Unknown && newest.Total != w.expectedIn(allBuckets) {
 		if err := w.recount(ctx); err != nil {
 			return err
 		}
 	}
-	now, _ := w.clockRange() // The first answer may have set the clock.
+	now, _ := w.Source.Clock().Bounds() // The first answer may have set the clock.
 	w.saved.Polled = min(began, now)
 	w.Store.RecordWatch(w.update(nil))
 	return nil
@@ -46,44 +46,34 @@ func (w *Watch) Poll(ctx context.Context) error {
 // askForNewest returns the count of all rows, and the stamps of those last updated.
 func (w *Watch) askForNewest(ctx context.Context) (reader.Sample, error) {
 	newest, err := w.byID.Sample(ctx, reader.Question{
-		Query:   query.Join(w.Spec.Filter.String(), "ORDERBYDESC"+table.UpdatedOn),
-		Columns: []string{w.Spec.IDField, table.UpdatedOn, table.ModCount},
+		Query:   query.Join(w.Spec.Filter.String(), "ORDERBYDESC"+catalog.UpdatedOn),
+		Columns: []string{w.Spec.IDField, catalog.UpdatedOn, catalog.ModCount},
 		Limit:   newestRows,
 	})
 	if err != nil {
 		return newest, err
 	}
+	w.hasCounts = newest.Total != reader.Unknown
 	if newest.Total > MaxRows {
 		return newest, tooMany(newest.Total)
 	}
-	if newest.Total > 0 && (!w.countsChecked || newest.Total > newestRows) {
-		isWhole, err := w.byID.CountsAreWhole(ctx, w.Spec.Filter.String())
-		if err != nil {
-			return newest, err
-		}
-		w.countsChecked, w.countsArePaged = true, !isWhole
-	}
-	if !w.hasCounts(newest) && w.throttle.Allow("no counts", when.Day) {
+	if newest.Total == reader.Unknown && w.throttle.Allow("no counts", when.Day) {
 		w.Outlet.Log.Warn("the instance gives no usable counts, so only a full comparison finds a backdated row, and a removed one is reported as hidden")
 	}
 	return newest, nil
 }
 
-func (w *Watch) hasCounts(s reader.Sample) bool {
-	return s.Total != reader.Unknown && !w.countsArePaged
-}
-
 func (w *Watch) expectedIn(b buckets) int { return w.rememberedIn(b) + w.surplusIn(b) }
 
-// takeInUpdated reads the rows whose stamps differ from the remembered ones.
-func (w *Watch) takeInUpdated(ctx context.Context, newest reader.Sample) error {
+// applyUpdated reads the rows whose stamps differ from the remembered ones.
+func (w *Watch) applyUpdated(ctx context.Context, newest reader.Sample) error {
 	since := w.saved.Polled - when.Seconds(w.Lag)
 	stamps := map[string]string{}
-	reachesBack := newest.Total >= 0 && newest.Total < newestRows && !w.countsArePaged
+	reachesBack := newest.Total >= 0 && newest.Total < newestRows
 	for _, row := range newest.Rows {
 		if id := row[w.Spec.IDField]; id != "" {
-			stamps[id] = stampOf(row[table.UpdatedOn], row[table.ModCount])
-			reachesBack = reachesBack || parseTime(row[table.UpdatedOn]) < since
+			stamps[id] = stampOf(row[catalog.UpdatedOn], row[catalog.ModCount])
+			reachesBack = reachesBack || parseTime(row[catalog.UpdatedOn]) < since
 		}
 	}
 	if err := w.fetchDiffering(ctx, stamps); err != nil || reachesBack {
@@ -91,7 +81,7 @@ func (w *Watch) takeInUpdated(ctx context.Context, newest reader.Sample) error {
 	}
 
 	const hour = 60 * 60
-	_, latest := w.clockRange()
+	_, latest := w.Source.Clock().Bounds()
 	_, err := w.byTime.List(ctx, when.Range{From: since, To: latest + hour}, func(p reader.Piece) error {
 		clear(stamps)
 		rows, _ := keyedRows(p)
@@ -130,7 +120,7 @@ func (w *Watch) fetchDiffering(ctx context.Context, stamps map[string]string) er
 	}
 	read := func(condition string) error {
 		_, err := w.byID.Read(ctx, reader.Selection{Condition: condition}, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
-			return w.takeIn(ctx, p)
+			return w.apply(ctx, p)
 		})
 		return err
 	}
@@ -203,7 +193,7 @@ func (w *Watch) listBuckets(ctx context.Context, b buckets) error {
 	if err != nil {
 		return err
 	}
-	if err := w.takeInMissing(ctx, b, listed, hidden); err != nil {
+	if err := w.applyMissing(ctx, b, listed, hidden); err != nil {
 		return err
 	}
 

@@ -10,11 +10,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/table"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
@@ -22,7 +23,7 @@ import (
 const MaxRows = 1_000_000
 
 // ErrTooManyRows means that the table, as filtered, has more than MaxRows.
-var ErrTooManyRows = fmt.Errorf("a watch remembers at most %d rows", MaxRows)
+var ErrTooManyRows = adapter.Mark(reader.ErrColumn, fmt.Errorf("a watch remembers at most %d rows", MaxRows))
 
 // Options are the settings of a Watch.
 type Options struct {
@@ -61,22 +62,22 @@ type Watch struct {
 	// tooLarge is the keys of the rows that have had their gap event since the last comparison began.
 	tooLarge map[string]bool
 
-	countsChecked, countsArePaged bool
-	throttle                      when.Throttle
+	hasCounts bool // at the last poll
+	throttle  when.Throttle
 }
 
 // Open loads what was remembered. It makes no request.
 func Open(o Options) (*Watch, error) {
 	w := &Watch{Options: o, tooLarge: map[string]bool{}, credentials: transform.NewCredentials(o.Spec.Table, o.Spec.Fields)}
 	spec := o.Spec
-	for _, column := range []string{table.CreatedOn, table.UpdatedOn, table.ModCount} {
+	for _, column := range []string{catalog.CreatedOn, catalog.UpdatedOn, catalog.ModCount} {
 		if len(o.Spec.Fields) > 0 && !slices.Contains(o.Spec.Fields, column) {
 			w.extras = append(w.extras, column)
 		}
 	}
 	spec.Fields = slices.Concat(spec.Fields, w.extras)
 	w.byID = o.Source.Reader(spec)
-	spec.TimeField = table.UpdatedOn
+	spec.TimeField = catalog.UpdatedOn
 	w.byTime = o.Source.Reader(spec)
 
 	entry, err := o.Store.Watch(o.Key)
@@ -110,15 +111,8 @@ func (w *Watch) Changes() int { return w.changes }
 
 // SinceComparison is the time since the last full comparison began.
 func (w *Watch) SinceComparison() time.Duration {
-	earliest, _ := w.clockRange()
+	earliest, _ := w.Source.Clock().Bounds()
 	return time.Duration(earliest-w.saved.Compared) * time.Second
-}
-
-// clockRange returns the earliest and the latest that the instance's time may be.
-func (w *Watch) clockRange() (earliest, latest int64) {
-	clock := w.Source.Clock()
-	trusted, claimed := clock.Now().Unix(), clock.Claimed().Unix()
-	return min(trusted, claimed), max(trusted, claimed, time.Now().Unix())
 }
 
 func (w *Watch) rememberedIn(b buckets) (rows int) {

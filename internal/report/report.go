@@ -1,0 +1,86 @@
+// Package report takes a document, and gives it as text, Markdown or another format.
+// A document holds only plain text, and each renderer escapes all of it. So text
+// from an instance or a record can never become markup, a formula or a terminal's command.
+package report
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// Document is what a command has to say.
+type Document struct {
+	Title  string
+	Blocks []Block
+}
+
+// Block is a Heading, Paragraph, List, Lines, Facts or Table.
+type Block interface{ isEmpty() bool }
+
+// Add appends those of the blocks that have anything in them.
+func (d *Document) Add(blocks ...Block) {
+	for _, b := range blocks {
+		if !b.isEmpty() {
+			d.Blocks = append(d.Blocks, b)
+		}
+	}
+}
+
+// Heading begins a section.
+type Heading string
+
+// Paragraph is running text. Its Lead, if it has one, stands out.
+type Paragraph struct{ Lead, Text string }
+
+// Textf returns a paragraph without a lead.
+func Textf(format string, args ...any) Paragraph {
+	return Paragraph{Text: fmt.Sprintf(format, args...)}
+}
+
+// List is items without an order.
+type List []string
+
+// Lines are results, one to a line, whose labels form a column.
+type Lines []Line
+
+// Line is one of Lines.
+type Line struct{ Label, Text string }
+
+// Facts are names with their values.
+type Facts []Line
+
+// Table is rows of cells, as many as it has columns.
+type Table struct {
+	Columns []Column
+	Rows    [][]string
+}
+
+// Column heads one of a Table's.
+type Column struct {
+	Title    string
+	IsNumber bool
+}
+
+func (h Heading) isEmpty() bool   { return h == "" }
+func (p Paragraph) isEmpty() bool { return p == Paragraph{} }
+func (l List) isEmpty() bool      { return len(l) == 0 }
+func (l Lines) isEmpty() bool     { return len(l) == 0 }
+func (f Facts) isEmpty() bool     { return len(f) == 0 }
+func (t Table) isEmpty() bool     { return len(t.Rows) == 0 }
+
+// Count spells a number of things, as in "1 row" and "2,500 rows".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Number(int64(n)) + " " + noun + "s"
+}
+
+// Number spells one that is not negative with commas.
+func Number(n int64) string {
+	digits := strconv.FormatInt(n, 10)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}

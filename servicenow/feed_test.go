@@ -1,0 +1,58 @@
+package servicenow
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plantest"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+)
+
+func TestMain(m *testing.M) { plantest.Main(m) }
+
+func TestStartShipsToTheCallersSink(t *testing.T) {
+	plantest.Run(t, func(b *plantest.Bench) {
+		row := b.Instance.Insert("sys_audit", time.Now().Add(-time.Minute), sim.Audit(0))
+		config := Config(b.Config)
+		config.Sink = b
+		a, err := Start(b.Context(), config)
+		expect.NoError(b, err)
+		time.Sleep(time.Hour)
+		expect.NoError(b, errors.Join(a.Close(), a.Wait()))
+		events := b.TakeEvents()
+		expect.Equal(b, "events", len(events), 1)
+		expect.Equal(b, "the record", events[0].Columns, row)
+	})
+}
+
+func TestARunThatHasAnEndGivesAHeavyRequestMoreTriesThanARefusedOne(t *testing.T) {
+	plantest.Run(t, func(b *plantest.Bench) {
+		b.Config.Once, b.Config.Earliest = true, "-1h"
+		p := b.Connect(plan.ToCollect).Plan
+		for kind, want := range map[tableapi.Kind]int{tableapi.Forbidden: 1, tableapi.Transient: 3, tableapi.Cancelled: 17} {
+			var tries backoff
+			for givesUp := false; !givesUp; {
+				_, givesUp = tries.fail(p, &tableapi.Failure{Kind: kind}, false, time.Minute)
+			}
+			expect.Equal(b, "tries", tries.failures, want)
+		}
+	})
+}
+
+func TestTheWindowKnowsAVersionUntilTheFloorPassesIt(t *testing.T) {
+	var w window
+	for digest := range uint64(2 * mostSorted) {
+		w.add(state.Version{At: 10, Digest: digest})
+	}
+	first, last := state.Version{At: 10}, state.Version{At: 10, Digest: 2*mostSorted - 1}
+	expect.Equal(t, "are new", []bool{w.add(first), w.add(last), w.add(state.Version{At: 11})}, []bool{false, false, true})
+	w.forget(11)
+	expect.Equal(t, "are known", []bool{w.has(first), w.has(last)}, []bool{false, false})
+	expect.Equal(t, "left", w.shipped(when.Range{To: 100}), 1)
+}

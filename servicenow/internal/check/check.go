@@ -1,0 +1,165 @@
+// Package check takes a plan, and gives what is wrong with it, its saved state, or
+// its access to the two services. It ships nothing and changes no state.
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// depth is how far a preflight goes. Each takes in those before it.
+type depth int
+
+const (
+	forStart depth = iota // the config and the saved state; no request
+	forSwap               // also that both services accept the adapter, and its new feeds' tables and columns
+	forCheck              // also all that the command check tries
+)
+
+// BeforeStart judges a plan against its open state, or nil. It makes no request.
+func BeforeStart(p *plan.Plan, store *state.Store) (warnings []adapter.Finding, err error) {
+	f := &preflight{Session: &plan.Session{Plan: p}, depth: forStart}
+	f.checkAdvice()
+	f.checkState(store)
+	return f.findings, errors.Join(f.refusals...)
+}
+
+// RunningFeed is how the running adapter's feed of the same name stands.
+type RunningFeed struct{ IsUnchanged, IsFailing bool }
+
+// BeforeSwap returns why an adapter must not replace a running one, if it must not.
+// The error wraps ErrConfig or ErrCredentials where a restart would not cure it.
+func BeforeSwap(ctx context.Context, s *plan.Session, store *state.Store, running map[*plan.Feed]RunningFeed) error {
+	p := &preflight{Session: s, depth: forSwap, running: running}
+	p.checkAdvice()
+	p.checkState(store)
+	if p.checkCloud(ctx) {
+		p.checkFeeds(ctx)
+	}
+	return errors.Join(p.refusals...)
+}
+
+// All makes every check, and reads the state from a copy of its file.
+func All(ctx context.Context, s *plan.Session) []adapter.Finding {
+	p := &preflight{Session: s, depth: forCheck, provenRanges: map[string]bool{}}
+	p.note(adapter.Pass, "config", "", "valid")
+	if references := len(s.References()); references > 0 {
+		p.note(adapter.Pass, "secrets", "", "every reference was resolved (%d)", references)
+	}
+	p.checkAdvice()
+	p.checkState(nil)
+	p.checkCloud(ctx)
+	if p.checkFeeds(ctx) {
+		p.checkClock()
+		p.checkLookups(ctx)
+		p.checkBlindSpots(ctx)
+	}
+	return p.findings
+}
+
+// Unusable returns the findings of a config for which no session could be made.
+func Unusable(name string, err error) (findings []adapter.Finding) {
+	for line := range strings.Lines(err.Error()) {
+		findings = append(findings, adapter.Finding{Status: adapter.Fail, Adapter: name, Check: "config", Detail: strings.TrimSpace(line)})
+	}
+	return append(findings, adapter.Finding{Status: adapter.Unknown, Adapter: name, Check: "services", Detail: "neither service was tried", Fix: "mend the above and check again"})
+}
+
+type preflight struct {
+	*plan.Session
+	depth    depth
+	running  map[*plan.Feed]RunningFeed
+	findings []adapter.Finding
+	refusals []error // why the adapter must not go ahead
+
+	feed         *plan.Feed      // the one being checked, or nil
+	isBlank      bool            // its table has shown no row
+	isSignedIn   bool            // the instance has let the account in
+	readable     int             // feeds
+	unreadable   error           // the last read error
+	provenRanges map[string]bool // the tables and columns whose ranges have been seen to work
+}
+
+func (p *preflight) note(status adapter.Status, check, fix, format string, args ...any) {
+	f := adapter.Finding{Status: status, Adapter: p.Name, Check: check, Detail: fmt.Sprintf(format, args...), Fix: fix}
+	if p.feed != nil {
+		f.Feed = p.feed.Name
+	}
+	p.findings = append(p.findings, f)
+}
+
+// share words the last finding for all the feeds that have the same cause.
+// subject is what remains to be said of this one.
+func (p *preflight) share(subject, fix, format string, args ...any) {
+	p.findings[len(p.findings)-1].Brief = adapter.Brief{Cause: fmt.Sprintf(format, args...), Fix: fix, Subject: subject}
+}
+
+// shareNoRows follows a finding that is unknown because the table shows no row.
+func (p *preflight) shareNoRows() {
+	p.share("", "check again once they have a row that the account may read", "their tables show no row to try")
+}
+
+// headline makes the last finding the one that a healthy feed's line quotes.
+func (p *preflight) headline() { p.findings[len(p.findings)-1].Brief.IsHeadline = true }
+
+// refuse makes the last finding stop the adapter, for the given reason.
+func (p *preflight) refuse(err error) { p.refusals = append(p.refusals, err) }
+
+// failConfig notes a fault of the config, which stops the adapter if stops is true.
+func (p *preflight) failConfig(stops bool, check, fix, format string, args ...any) {
+	p.note(adapter.Fail, check, fix, format, args...)
+	if stops {
+		p.refuse(configError(p.findings[len(p.findings)-1]))
+	}
+}
+
+func configError(f adapter.Finding) error {
+	text := f.Detail
+	if f.Feed != "" {
+		text = fmt.Sprintf("feed %q: %s", f.Feed, text)
+	}
+	if f.Fix != "" {
+		text += ": " + f.Fix
+	}
+	return adapter.Mark(adapter.ErrConfig, errors.New(text))
+}
+
+// checkAdvice lets a doubtful config start, as it always has, but not replace one that works.
+func (p *preflight) checkAdvice() {
+	for _, advice := range p.Advice {
+		advice.Adapter = p.Name
+		p.findings = append(p.findings, advice)
+		isUnchanged := slices.ContainsFunc(p.Feeds, func(f *plan.Feed) bool { return f.Name == advice.Feed && p.running[f].IsUnchanged })
+		if advice.Status == adapter.Fail && p.depth == forSwap && !isUnchanged {
+			p.refuse(configError(advice))
+		}
+	}
+}
+
+// checkCloud reports whether it is worth going on.
+func (p *preflight) checkCloud(ctx context.Context) bool {
+	if !p.UsesCloud() {
+		return true
+	}
+	err := delivery.CloudError(usp.Verify(ctx, p.ClientOptions))
+	switch {
+	case err == nil:
+		p.note(adapter.Pass, "limacharlie", "", "the handshake was accepted")
+		return true
+	case errors.Is(err, adapter.ErrCredentials), errors.Is(err, adapter.ErrConfig):
+		p.note(adapter.Fail, "limacharlie", "correct client_options", "%v", err)
+	default:
+		p.note(adapter.Fail, "limacharlie", "allow outbound port 443 to *.limacharlie.io, or set client_options.proxy.url", "%v", err)
+	}
+	p.refuse(err)
+	return false
+}

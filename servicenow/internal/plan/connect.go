@@ -1,0 +1,120 @@
+package plan
+
+import (
+	"context"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/secret"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// Resolve compiles a config with its references replaced by their values.
+func Resolve(ctx context.Context, written settings.Config, o Options) (*Plan, error) {
+	p, err := Compile(written, o)
+	if err != nil || len(p.References()) == 0 {
+		return p, adapter.Mark(adapter.ErrConfig, err)
+	}
+	c := written
+	if !p.UsesCloud() { // So a preview needs no access to an installation key that it will not use.
+		c.ClientOptions = usp.Options{Identity: usp.Identity{OID: c.ClientOptions.Identity.OID}, SensorSeedKey: c.ClientOptions.SensorSeedKey}
+	}
+	if c, err = secret.Resolve(ctx, c, organizationOf(written)); err != nil {
+		return p, err
+	}
+	p, err = Compile(c, o)
+	p.original = written
+	return p, adapter.Mark(adapter.ErrConfig, err)
+}
+
+// organizationOf says where a config's hive secrets are kept.
+func organizationOf(c settings.Config) secret.Organization {
+	o := c.ClientOptions
+	return secret.Organization{OID: o.Identity.OID, ProxyURL: o.Proxy.URL, ProxyUsername: o.Proxy.Username, ProxyPassword: string(o.Proxy.Password)}
+}
+
+// Session is a plan with a client of the instance.
+type Session struct {
+	*Plan
+	Client *tableapi.Client
+	Source *reader.Source
+}
+
+// Use says how a session's client is used.
+type Use struct {
+	// IsService is false beside what may be a running service. Their failed logins add up, so only one is tried.
+	IsService bool
+	// FailsFast is for a command at which someone is waiting: it reports a fault rather than sit it out.
+	FailsFast bool
+	Budget    *tableapi.Budget  // nil for one of its own
+	Observer  tableapi.Observer // nil for none
+}
+
+// Connect returns a session, which the caller closes. It makes no request.
+func (p *Plan) Connect(use Use) (*Session, error) {
+	transport, err := tableapi.NewTransport(tableapi.TLS(p.TLS), p.proxy, p.MaxConcurrentRequests)
+	if err != nil {
+		return nil, adapter.Mark(adapter.ErrConfig, err)
+	}
+	options := tableapi.Options{
+		Root: p.Root.String(), Transport: transport, Slots: p.MaxConcurrentRequests,
+		Timeout: *p.RequestTimeout, MaxRecordBytes: p.MaxRecordBytes, Retry: p.RetryPolicy(),
+		Budget: use.Budget, Observer: use.Observer, Log: p.Log(),
+		Login: tableapi.LoginOptions{
+			Method: p.Auth, Credentials: credentialsOf(p.Config), TokenURL: p.OAuthTokenURL, Reread: p.rereadCredentials, OneTry: !use.IsService,
+		},
+	}
+	if use.FailsFast {
+		options.Retry.Attempts, options.Retry.HonorRetryAfter, options.Log = 1, false, nil
+	} else if use.Budget == nil {
+		options.Budget = tableapi.NewBudget()
+		options.Budget.SetLimits(p.Limits(), options.Log)
+	}
+	client := tableapi.New(options)
+	return &Session{p, client, reader.NewSource(client, p.MaxConcurrentRequests)}, nil
+}
+
+// Close closes the connections that are idle.
+func (s *Session) Close() { s.Client.Close() }
+
+// RetryPolicy is the retry_* settings.
+func (p *Plan) RetryPolicy() tableapi.RetryPolicy {
+	return tableapi.RetryPolicy{
+		Attempts: p.MaxRetryAttempts, Base: p.RetryBaseDelay, Longest: p.MaxRetryDelay, Multiplier: p.RetryMultiplier,
+		Statuses: p.RetryStatusCodes, HonorRetryAfter: *p.RetryHonorRetryAfter,
+	}
+}
+
+// Limits are those of the budget.
+func (p *Plan) Limits() tableapi.Limits {
+	return tableapi.Limits{RequestsPerHour: p.MaxRequestsPerHour, LoadPercent: p.MaxLoadPercent}
+}
+
+func credentialsOf(c settings.Config) tableapi.Credentials {
+	return tableapi.Credentials{
+		Username: c.Username, Password: string(c.Password), APIKey: string(c.APIKey),
+		ClientID: c.ClientID, ClientSecret: string(c.ClientSecret),
+		OAuthParams: unmasked(c.OAuthParams), OAuthHeaders: unmasked(c.OAuthHeaders), Headers: unmasked(c.Headers),
+	}
+}
+
+// rereadCredentials resolves the references among the credentials, and no others.
+func (p *Plan) rereadCredentials(ctx context.Context) (tableapi.Credentials, error) {
+	c := p.original
+	signIn := settings.Config{
+		Username: c.Username, Password: c.Password, APIKey: c.APIKey, ClientID: c.ClientID, ClientSecret: c.ClientSecret,
+		OAuthParams: c.OAuthParams, OAuthHeaders: c.OAuthHeaders, Headers: c.Headers,
+	}
+	signIn, err := secret.Resolve(ctx, signIn, organizationOf(c))
+	return credentialsOf(signIn), err
+}
+
+func unmasked(secrets map[string]usp.Secret) map[string]string {
+	texts := map[string]string{}
+	for name, value := range secrets {
+		texts[name] = string(value)
+	}
+	return texts
+}

@@ -1,0 +1,195 @@
+package plan
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
+)
+
+// Feed is a compiled feed.
+type Feed struct {
+	Selection
+	Settings settings.Feed // with every default filled in
+	Kind     Kind
+	Key      state.Key
+	// Former are the selections under which stored state of format 2 may have its receipts.
+	Former []Selection
+	// ExtraFilter is its extra_query, which is a part of its Filter.
+	ExtraFilter query.Filter
+	// Transforms lack their Directory, which is due if HasContext.
+	Transforms transform.Stage
+	HasContext bool
+
+	IsPreset        bool // the preset asks for its table, which the instance may lack
+	HasPresetFields bool // and the user has not chosen its columns
+
+	Busy, Idle    when.Schedule // of the poll after one that has found rows, and after one that has not
+	RecheckWindow time.Duration // 0 if it is not rechecked
+
+	key       string        // its place in the config, such as feeds[0]
+	own       settings.Feed // before its defaults were filled in
+	base      *presetFeed   // nil unless IsPreset
+	ownFilter query.Filter  // of its query alone
+}
+
+// Selection is the rows that a feed reads.
+type Selection struct {
+	reader.Spec
+	// Identity is a digest of what, besides the table and time column, decides which rows those
+	// are. Saved state holds it, so the recipe is part of that format.
+	Identity string
+}
+
+// FollowsTime reports whether the feed reads its table a range of time after another.
+func (f *Feed) FollowsTime() bool { return f.TimeField != "" }
+
+// HasFixedPast reports whether the feed's rows stay at their time, so that receipts can be kept of them.
+func (f *Feed) HasFixedPast() bool { return f.FollowsTime() && !catalog.IsUpdateTime(f.TimeField) }
+
+// KeyColumns are those by which the feed keeps its place.
+func (f *Feed) KeyColumns() []string { return strings.Fields(f.IDField + " " + f.TimeField) }
+
+// HasPlatformKeys reports whether those are columns that nearly every table has.
+func (f *Feed) HasPlatformKeys() bool {
+	return f.IDField == catalog.ID && (f.TimeField == catalog.CreatedOn || f.TimeField == catalog.UpdatedOn)
+}
+
+// isPlainLog reports whether a row of the feed, once there, should match for good.
+func (f *Feed) isPlainLog() bool {
+	canChange := func(column string) bool { return catalog.CanChange(f.Table, column) }
+	return catalog.IsLog(f.Table) && f.TimeField == catalog.CreatedOn &&
+		!f.Filter.IsScripted() && len(f.Filter.Relative())+len(f.Filter.Opaque()) == 0 && !slices.ContainsFunc(f.Filter.Columns(), canChange)
+}
+
+func nameOf(f settings.Feed) string  { return cmp.Or(f.Name, f.Table) }
+func isEnabled(f settings.Feed) bool { return f.Enabled == nil || *f.Enabled }
+
+// columnsOf returns the names in Fields, however they are spaced.
+func columnsOf(f settings.Feed) []string {
+	return strings.Fields(strings.ReplaceAll(f.Fields, ",", " "))
+}
+
+// compileFeeds takes a plan that has its defaults.
+func (p *Plan) compileFeeds(problems *problem.List) {
+	checkChoice(problems, "preset", p.written.Preset, catalog.Security, catalog.SecurityFull)
+	p.Config.Feeds = nil
+	for _, e := range p.entries(problems) {
+		f, err := p.compileFeed(e)
+		problems.Merge(e.key, err)
+		p.Config.Feeds = append(p.Config.Feeds, f.Settings)
+		if isEnabled(f.Settings) {
+			p.Feeds = append(p.Feeds, f)
+		}
+		if !isEnabled(f.Settings) || !f.Kind.KeepsState() {
+			p.Parked = append(p.Parked, f.Key)
+		}
+	}
+	if len(p.Feeds) == 0 {
+		problems.Addf("feeds", "every feed is disabled, so there is nothing to collect")
+	}
+}
+
+// compileFeed returns a feed even if it has problems. Those name the key at fault.
+func (p *Plan) compileFeed(e entry) (*Feed, error) {
+	var problems problem.List
+	f := &Feed{Settings: e.Feed, Kind: kindOf(e.Feed), IsPreset: e.base != nil, key: e.key, own: e.Feed, base: e.base}
+	s := &f.Settings
+	p.validateFeed(*s, &problems)
+	p.fillFeedDefaults(s)
+	f.Key, f.HasContext = p.stateKey(s.Name), *s.Context
+	f.HasPresetFields = f.IsPreset && e.base.Fields == s.Fields
+	p.compileSchedule(f, &problems)
+	p.compileTransforms(f, &problems)
+	compileSelection(f, &problems)
+	f.Kind.compile(f, p, &problems)
+	p.compileRechecks(f, &problems)
+	validateReading(f, &problems)
+
+	f.Identity = identityOf(f, f.Filter)
+	if f.IsPreset && e.base.Query == s.Query {
+		for _, text := range e.base.FormerQueries {
+			former := f.Selection
+			filter, err := query.Parse(p.withOwnAccount(text))
+			problems.Merge("query", err)
+			former.Filter = filter.Narrow(f.ExtraFilter)
+			former.Identity = identityOf(f, former.Filter)
+			f.Former = append(f.Former, former)
+		}
+	}
+	return f, problems.Err()
+}
+
+func (p *Plan) compileSchedule(f *Feed, problems *problem.List) {
+	f.Busy, f.Idle = when.Every(f.Settings.PollInterval), when.Every(max(f.Settings.PollInterval, f.Settings.IdleInterval))
+	schedule := p.schedule
+	if f.own.Schedule != "" {
+		schedule = compileSchedule(problems, f.own.Schedule)
+	}
+	if f.Settings.Schedule != "" && schedule != nil {
+		f.Busy, f.Idle = schedule, schedule
+	}
+}
+
+// compileTransforms leaves out the directory that _context needs.
+func (p *Plan) compileTransforms(f *Feed, problems *problem.List) {
+	s := f.Settings
+	var rules []transform.Rule
+	for _, r := range s.Redact {
+		rules = append(rules, transform.Rule(r))
+	}
+	redactor, err := transform.NewRedactor(rules)
+	problems.Merge("", err)
+	constants, err := transform.PackConstants(s.AddFields)
+	problems.Merge("add_fields", err)
+	f.Transforms = transform.Stage{Table: s.Table, Redactor: redactor, Constants: constants}
+	if *p.RedactSecrets {
+		f.Transforms.Credentials = transform.NewCredentials(s.Table, columnsOf(s))
+	}
+}
+
+// compileSelection leaves the time column to the feed's kind.
+func compileSelection(f *Feed, problems *problem.List) {
+	s := f.Settings
+	var err error
+	f.ownFilter, err = query.Parse(s.Query)
+	problems.Merge("query", err)
+	f.ExtraFilter, err = query.Parse(s.ExtraQuery)
+	problems.Merge("extra_query", err)
+	f.Spec = reader.Spec{
+		Name: s.Name, Table: s.Table, Filter: f.ownFilter.Narrow(f.ExtraFilter), Fields: columnsOf(s), Extra: f.Transforms.Credentials.Extra(),
+		IDField: s.IDField, AllDomains: s.QueryNoDomain, DisplayValues: s.DisplayValue == "all", PageSize: s.PageSize,
+		SortBy: s.SortBy, Descending: strings.HasPrefix(strings.ToLower(s.SortDirection), "desc"),
+	}
+}
+
+func (p *Plan) compileRechecks(f *Feed, problems *problem.List) {
+	s := &f.Settings
+	if s.RecheckWindow == nil && f.HasFixedPast() && (s.RecheckInterval != 0 || f.isPlainLog()) {
+		s.RecheckWindow = p.RecheckWindow
+	}
+	if s.RecheckWindow == nil || *s.RecheckWindow == 0 {
+		return
+	}
+	if !f.HasFixedPast() {
+		problems.Addf("recheck_window", "a watch, a snapshot and a feed on a time of update cannot be rechecked, as their rows move: leave it out, or use watch=true to see silent changes")
+	}
+	f.RecheckWindow, s.RecheckInterval = *s.RecheckWindow, cmp.Or(s.RecheckInterval, p.RecheckInterval)
+}
+
+func identityOf(f *Feed, filter query.Filter) string {
+	text := fmt.Appendf(nil, "%s\x00%s\x00%t%s", filter, f.IDField, f.AllDomains, f.Kind.storedForm(f))
+	sum := sha256.Sum256(text)
+	return fmt.Sprintf("%x", sum[:8])
+}

@@ -1,0 +1,149 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+)
+
+// Kind is a way of collecting a table, as far as it shows before anything runs.
+// Its other half, which polls, is kind.Kind.
+type Kind interface {
+	// Name is "tail", "snapshot" or "watch".
+	Name() string
+	KeepsState() bool
+	// Traits describe a feed of this kind to the commands.
+	Traits(f *Feed) Traits
+
+	// compile checks and fills in the settings that belong to this kind.
+	compile(f *Feed, p *Plan, problems *problem.List)
+	// needsStateDir says why a run must not do without a state file, if it must not.
+	needsStateDir(p *Plan) (key, why string)
+	// storedForm is what, besides its selection, decides the form of a feed's saved state.
+	storedForm(f *Feed) string
+}
+
+// Traits are what the commands need to know of how a feed collects.
+type Traits struct {
+	// ChangeColumn dates the rows that it ships. It is empty if each run ships them all.
+	ChangeColumn string
+	// Bookkeeping are the columns that it reads besides its fields and keys.
+	Bookkeeping []string
+	Unit        string // of the rows that its query matches
+	Caveat      string // on an estimate from ChangeColumn
+	WhyNoPast   string // why verify cannot compare it; empty if it can
+	Load        Load
+}
+
+func kindOf(f settings.Feed) Kind {
+	switch {
+	case f.Snapshot:
+		return snapshot{}
+	case f.Watch:
+		return watch{}
+	}
+	return tail{}
+}
+
+// tail follows a time column.
+type tail struct{}
+
+func (tail) Name() string            { return "tail" }
+func (tail) KeepsState() bool        { return true }
+func (tail) storedForm(*Feed) string { return "" }
+
+func (tail) compile(f *Feed, _ *Plan, _ *problem.List) { f.TimeField = f.Settings.TimestampField }
+
+func (tail) needsStateDir(p *Plan) (key, why string) {
+	if p.Once && p.Earliest == "" {
+		return "once", "needs state_dir or earliest here, as positions are kept in memory, or each run would leave a gap after the one before"
+	}
+	return "", ""
+}
+
+func (tail) Traits(f *Feed) Traits {
+	const busyPoll = 3.3 // It reads, lists the rows that pass the lag, counts, and now and then sweeps.
+	t := Traits{ChangeColumn: f.TimeField, Unit: "rows an hour", Load: pollLoad(f, busyPoll)}
+	if f.TimeField != catalog.CreatedOn {
+		t.Bookkeeping = []string{catalog.ModCountBeside(f.TimeField)}
+	}
+	if catalog.IsUpdateTime(f.TimeField) {
+		t.Caveat = "this is a lower bound: a row that was updated several times in the week counts once, though each change ships"
+	}
+	if f.RecheckWindow > 0 {
+		t.Load.Rechecks = requestsOfRecheck(f) * timesAnHour(f.Settings.RecheckInterval)
+	}
+	return t
+}
+
+// snapshot ships the whole table on each run.
+type snapshot struct{}
+
+func (snapshot) Name() string                          { return "snapshot" }
+func (snapshot) KeepsState() bool                      { return false }
+func (snapshot) storedForm(*Feed) string               { return "" }
+func (snapshot) needsStateDir(*Plan) (key, why string) { return "", "" }
+
+func (snapshot) compile(f *Feed, p *Plan, problems *problem.List) {
+	switch {
+	case f.own.Watch:
+		problems.Addf("watch", "cannot go with snapshot=true: a watch ships what has changed, and a snapshot all rows")
+	case f.own.Schedule == "" && f.own.PollInterval == 0 && !p.Once && p.Latest == "":
+		problems.Addf("snapshot", "ships the whole table on each run, so give this feed its own schedule or poll_interval, or set once=true")
+	case catalog.MayRotate(f.Table) && catalog.Retention(f.Table) > 0:
+		problems.Addf("snapshot", "%s is a rotated table, and reading it without a time range joins all of its shards: use earliest instead", f.Table)
+	}
+}
+
+func (snapshot) Traits(f *Feed) Traits {
+	return Traits{Unit: "rows in each snapshot", WhyNoPast: "a snapshot has no past", Load: pollLoad(f, 1)}
+}
+
+// watch ships what differs from the rows that it remembers.
+type watch struct{}
+
+func (watch) Name() string     { return "watch" }
+func (watch) KeepsState() bool { return true }
+
+func (watch) compile(f *Feed, p *Plan, problems *problem.List) {
+	if catalog.MayRotate(f.Table) {
+		problems.Addf("watch", "%s is a rotated log, which a watch would read whole: leave watch out, as rechecks report its deleted rows", f.Table)
+	}
+	f.Settings.CompareInterval = cmp.Or(f.Settings.CompareInterval, p.CompareInterval)
+	if p.IsPastRange() { // A tail stands in, which ships the rows last updated in that range.
+		f.Kind, f.TimeField = tail{}, catalog.UpdatedOn
+		if len(f.Fields) > 0 && !slices.Contains(f.Fields, catalog.UpdatedOn) {
+			f.Fields = append(f.Fields, catalog.UpdatedOn)
+		}
+	}
+}
+
+func (watch) needsStateDir(p *Plan) (key, why string) {
+	if p.IsPreview() && !p.Once {
+		return "", ""
+	}
+	return "state_dir", "is required by a watch, and so by preset=security_full, to remember rows in: name a folder, or set latest to read a past range"
+}
+
+func (watch) storedForm(f *Feed) string {
+	form := "\x00" + f.Settings.DisplayValue
+	for _, r := range f.Settings.Redact {
+		form += fmt.Sprintf("\x00%q %t %q %q", []string{r.Field, r.Pattern, r.IfField, r.IfPattern, r.UnlessPattern}, r.URL, r.KeepParameters, r.QueryParameters)
+	}
+	return form
+}
+
+func (watch) Traits(f *Feed) Traits {
+	const busyPoll = 2 // It asks, and fetches.
+	load := pollLoad(f, busyPoll)
+	load.Comparisons = timesAnHour(f.Settings.CompareInterval)
+	return Traits{
+		ChangeColumn: catalog.UpdatedOn, Bookkeeping: []string{catalog.CreatedOn, catalog.UpdatedOn, catalog.ModCount},
+		Unit: "rows to watch", WhyNoPast: "a watch compares its whole table as it runs", Load: load,
+		Caveat: "a watch ships changes, so this is a lower bound: it counts each row that was updated in the week once, and leaves out removals, silent edits and _change",
+	}
+}

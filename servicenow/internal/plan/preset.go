@@ -1,0 +1,178 @@
+package plan
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/config"
+	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+)
+
+// presetFeed is an item of the presets' list, whose head explains the keys.
+type presetFeed struct {
+	settings.Feed
+	Urgency       string   `json:"urgency"`
+	Security      string   `json:"security"`
+	FormerQueries []string `json:"former_queries"`
+}
+
+// presets are the feeds of each preset, which nothing may change.
+var presets func() map[string][]presetFeed
+
+func init() { presets = sync.OnceValue(readPresets) } // Sharing out the budget compiles feeds, which refers back to this.
+
+func readPresets() map[string][]presetFeed {
+	var list struct {
+		Feeds []presetFeed `json:"feeds"`
+	}
+	documents, err := config.Parse(catalog.Presets)
+	if err == nil {
+		warnings, problems := config.Decode(documents[0], &list)
+		err = append(warnings, problems...).Err()
+	}
+	if err != nil {
+		panic(err) // The list is built in, and every test of a preset reads it.
+	}
+	var small []presetFeed
+	for _, f := range list.Feeds {
+		if f.Watch {
+			f.Watch, f.TimestampField, f.CompareInterval = false, f.Security, 0
+		}
+		if f.Security != "" {
+			small = append(small, f)
+		}
+	}
+	return map[string][]presetFeed{catalog.Security: withinBudget(small), catalog.SecurityFull: withinBudget(list.Feeds)}
+}
+
+// idleBudget is the most requests an hour that a preset makes while nothing happens.
+const idleBudget = 720
+
+// pollShares are how often a feed is polled, beside one of normal urgency. An urgent one does not slow down.
+var pollShares = map[string]float64{"": 1, "low": 1.0 / 3}
+
+// withinBudget gives the feeds that are not urgent the idle intervals that the budget leaves them.
+func withinBudget(feeds []presetFeed) []presetFeed {
+	const spare = 20 // for lookups, tables that take more than a page, and tables that are empty
+	p := &Plan{}
+	p.fillDefaults()
+	left, shares := float64(idleBudget-spare), 0.0
+	for _, preset := range feeds {
+		f, _ := p.compileFeed(entry{Feed: preset.Feed}) // Each plan that has the preset reports any problem.
+		p.Feeds = append(p.Feeds, f)
+		shares += pollShares[preset.Urgency]
+		if pollShares[preset.Urgency] == 0 {
+			left -= RunsAnHour(f.Idle)
+		}
+	}
+	left -= p.Load().Background()
+	for i := range feeds {
+		if share := pollShares[feeds[i].Urgency]; share > 0 {
+			const step = 5 * time.Second
+			feeds[i].IdleInterval = time.Duration(float64(time.Hour)*shares/left/share).Truncate(step) + step
+		}
+	}
+	return feeds
+}
+
+// entry is a feed as the config and its preset give it together.
+type entry struct {
+	settings.Feed
+	key  string      // under which its problems are listed
+	base *presetFeed // nil unless it is the preset's
+}
+
+// entries returns the preset's feeds as the user's change them, and then the user's own.
+func (p *Plan) entries(problems *problem.List) (entries []entry) {
+	for _, base := range presets()[p.Preset] {
+		p.fitPreset(&base.Feed)
+		entries = append(entries, entry{base.Feed, "preset", &base})
+	}
+	for i, own := range p.written.Feeds {
+		e := entry{Feed: own, key: fmt.Sprintf("feeds[%d]", i)}
+		place := slices.IndexFunc(entries, func(other entry) bool { return nameOf(other.Feed) == nameOf(own) })
+		switch {
+		case place < 0 || nameOf(own) == "":
+			entries = append(entries, e)
+		case entries[place].key != "preset":
+			problems.Addf(e.key+".name", "%q is also the name of %s: give each feed a name of its own", nameOf(own), entries[place].key)
+		case own.Table == "" || own.Table == entries[place].Table:
+			entries[place].Feed, entries[place].key = overPreset(own, entries[place].Feed), e.key
+		default:
+			entries[place] = e
+		}
+	}
+	if len(entries) == 0 {
+		return []entry{{Feed: settings.Feed{Table: "sys_audit"}}}
+	}
+	return entries
+}
+
+// fitPreset fits a preset's feed to what the user has set for the adapter.
+func (p *Plan) fitPreset(f *settings.Feed) {
+	c := p.written
+	f.Query = p.withOwnAccount(f.Query)
+	if c.PollInterval != 0 || c.Schedule != "" {
+		f.IdleInterval = 0
+	}
+	if c.CompareInterval != 0 {
+		f.CompareInterval = 0
+	}
+	if c.PageSize != 0 {
+		f.PageSize = min(f.PageSize, c.PageSize)
+	}
+	if c.RecheckWindow != nil && f.RecheckWindow != nil {
+		f.RecheckWindow = new(min(*f.RecheckWindow, *c.RecheckWindow))
+	}
+}
+
+var notOwnAccount = regexp.MustCompile(`\w+!=` + regexp.QuoteMeta(catalog.OwnAccount) + `(\^OR\w+ISEMPTY)?\^`)
+
+// withOwnAccount puts the username into a preset's query, or drops the condition that needs it.
+func (p *Plan) withOwnAccount(text string) string {
+	if query.IsSafe(p.Username) {
+		return strings.ReplaceAll(text, catalog.OwnAccount, p.Username)
+	}
+	return notOwnAccount.ReplaceAllString(text, "")
+}
+
+// overPreset returns a user's feed laid over the preset's. Redactions add up, so
+// that one of the user's cannot switch off those that keep secrets out.
+func overPreset(own, f settings.Feed) settings.Feed {
+	redact := slices.Clone(f.Redact)
+	for _, r := range own.Redact {
+		if !slices.ContainsFunc(redact, func(other settings.Redaction) bool { return reflect.DeepEqual(r, other) }) {
+			redact = append(redact, r)
+		}
+	}
+	if own.PollInterval != 0 || own.Schedule != "" {
+		f.IdleInterval = 0
+	}
+	merged := reflect.ValueOf(&f).Elem()
+	for field, value := range reflect.ValueOf(own).Fields() {
+		if !value.IsZero() {
+			merged.FieldByIndex(field.Index).Set(value)
+		}
+	}
+	f.Redact = redact
+	return f
+}
+
+// dropsGuards reports whether a feed lacks a part of the preset's that keeps secrets on the instance.
+func dropsGuards(f, base settings.Feed) bool {
+	isGuardedByQuery := base.Table == "sys_audit" || base.Table == "sys_properties"
+	dropsQuery := isGuardedByQuery && !strings.Contains(f.Query, base.Query)
+	addsColumns := base.Fields != "" && slices.ContainsFunc(columnsOf(f), func(name string) bool { return !slices.Contains(columnsOf(base), name) })
+	return dropsQuery || addsColumns
+}
+
+// NoTables is the trouble of an adapter whose feeds are all absent.
+const NoTables = "the instance lets this account see none of the preset's tables, so nothing is collected"

@@ -1,0 +1,54 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/uspadapters/usp-adapters/internal/config"
+	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/internal/state"
+)
+
+// compileState picks the state file, and refuses a run that would lose rows for want of one.
+func (p *Plan) compileState(problems *problem.List) {
+	if p.options.Purpose >= ToRead {
+		return
+	}
+	hasFolder := p.StateDir != "" || p.HasDefaultStateDir()
+	if p.HasDefaultStateDir() && p.Root != nil {
+		names := []string{p.Instance, p.BaseURL, p.ClientOptions.Identity.OID, p.ClientOptions.SensorSeedKey}
+		if !slices.ContainsFunc(names, config.IsReference) {
+			p.StateDir = state.FolderIn(p.options.StateHome, p.stateKey(""))
+		}
+	}
+	keepsState := slices.ContainsFunc(p.Feeds, func(f *Feed) bool { return f.Kind.KeepsState() })
+	if p.StateDir != "" && keepsState && !p.IsPastRange() {
+		p.StateFile = state.File(p.StateDir, p.IsPreview())
+	}
+	for _, f := range p.Feeds {
+		if hasFolder || p.options.Purpose == ToVerify {
+			break
+		}
+		if key, why := f.Kind.needsStateDir(p); why != "" {
+			problems.Addf(key, "%s", why)
+			break
+		}
+	}
+}
+
+// HasDefaultStateDir reports whether the config names no state_dir, and gets the user's state folder.
+func (p *Plan) HasDefaultStateDir() bool {
+	return p.written.StateDir == "" && p.options.StateHome != "" && p.UsesCloud()
+}
+
+// stateKey names a feed's state. A preview's does not depend on settings that a preview can do without.
+func (p *Plan) stateKey(feed string) state.Key {
+	key := state.Key{Feed: feed}
+	if p.Root != nil {
+		key.Host = p.Root.Host + p.Root.Path
+	}
+	if !p.IsPreview() {
+		key.OID, key.Sensor = strings.ToLower(p.ClientOptions.Identity.OID), p.ClientOptions.SensorSeedKey
+	}
+	return key
+}

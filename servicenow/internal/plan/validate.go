@@ -1,0 +1,222 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/uspadapters/usp-adapters/internal/config"
+	"github.com/uspadapters/usp-adapters/internal/network"
+	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+const (
+	maxPageSize    = 10_000
+	maxConcurrency = 64
+
+	leastRecordBytes = 1 << 10
+	mostRecordBytes  = 1 << 30
+)
+
+var (
+	tableName  = regexp.MustCompile(`^[a-z0-9_]+$`)
+	columnName = regexp.MustCompile(`^[a-z0-9_]+(\.[a-z0-9_]+)*$`)
+	headerName = regexp.MustCompile("^[-!#$%&'*+.^_`|~0-9A-Za-z]+$")
+)
+
+func (p *Plan) compileConnection(problems *problem.List) {
+	key := "instance"
+	if p.BaseURL != "" {
+		key = "base_url"
+	}
+	err := p.compileAddress()
+	if address := cmp.Or(p.BaseURL, p.Instance); p.options.Purpose != ToDescribe || address != "" {
+		problems.Merge(key, err)
+	}
+	p.proxy, err = network.ParseProxy(string(p.Proxy))
+	problems.Merge("proxy", err)
+	checkHeaders(problems, "headers", p.Headers)
+	if (p.TLS.CertFile == "") != (p.TLS.KeyFile == "") {
+		problems.Addf("tls", "give both cert_file and key_file, or neither")
+	}
+	checkRange(problems, "page_size", p.PageSize, maxPageSize)
+	checkRange(problems, "max_concurrent_requests", p.MaxConcurrentRequests, maxConcurrency)
+	checkRange(problems, "max_retry_attempts", p.MaxRetryAttempts, 1000)
+	checkRange(problems, "max_requests_per_hour", p.MaxRequestsPerHour, 10_000_000)
+	if p.MaxLoadPercent != 0 && !(0.01 <= p.MaxLoadPercent && p.MaxLoadPercent <= 100*maxConcurrency) {
+		problems.Addf("max_load_percent", "must be from 0.01 to %d, where 100 is all of one thread", 100*maxConcurrency)
+	}
+	if p.MaxRecordBytes != 0 && (p.MaxRecordBytes < leastRecordBytes || p.MaxRecordBytes > mostRecordBytes) {
+		problems.Addf("max_record_bytes", "must be a number of bytes from %d to %d", leastRecordBytes, mostRecordBytes)
+	}
+	if p.RetryMultiplier != 0 && p.RetryMultiplier < 1 {
+		problems.Addf("retry_multiplier", "must be at least 1")
+	}
+	for i, code := range p.RetryStatusCodes {
+		key := fmt.Sprintf("retry_status_codes[%d]", i)
+		if code == 401 {
+			problems.Addf(key, "401 cannot be retried at will, because five failed logins lock the account")
+		} else if code <= 200 || code > 599 {
+			problems.Addf(key, "%d is not the HTTP status of a failure", code)
+		}
+	}
+}
+
+func (p *Plan) validateAuth(problems *problem.List) {
+	given := map[string]bool{
+		"username": p.Username != "", "password": p.Password != "", "api_key": p.APIKey != "",
+		"client_id": p.ClientID != "", "client_secret": p.ClientSecret != "",
+	}
+	method := p.authMethod()
+	checkChoice(problems, "auth", method, tableapi.AuthBasic, tableapi.AuthPassword, tableapi.AuthClientCredentials, tableapi.AuthAPIKey, tableapi.AuthNone)
+	for _, key := range map[string][]string{
+		tableapi.AuthBasic:             {"username", "password"},
+		tableapi.AuthPassword:          {"username", "password", "client_id", "client_secret"},
+		tableapi.AuthClientCredentials: {"client_id", "client_secret"},
+		tableapi.AuthAPIKey:            {"api_key"},
+	}[method] {
+		if !given[key] && p.options.Purpose != ToDescribe {
+			problems.Addf(key, "is required for auth=%s", method)
+		}
+	}
+	if p.Auth == "" && given["api_key"] && given["client_id"] {
+		problems.Addf("auth", "both api_key and client_id are set: say which to use")
+	}
+	if method == tableapi.AuthBasic && strings.Contains(p.Username, ":") {
+		problems.Addf("username", "Basic auth cannot carry a colon in a user's name")
+	}
+	if strings.ContainsFunc(string(p.APIKey), unicode.IsControl) {
+		problems.Addf("api_key", "must be one line of text")
+	}
+	if p.OAuthTokenURL != "" {
+		problems.Merge("oauth_token_url", checkTokenURL(p.OAuthTokenURL, method))
+	}
+	checkHeaders(problems, "oauth_headers", p.OAuthHeaders)
+}
+
+func checkTokenURL(text, method string) error {
+	u, err := url.Parse(text)
+	switch {
+	case method != tableapi.AuthPassword && method != tableapi.AuthClientCredentials:
+		return errors.New("needs client_id and client_secret, with auth=oauth_client_credentials or oauth_password")
+	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
+		return errors.New("must be the https URL of the provider's token endpoint, such as https://login.microsoftonline.com/TENANT/oauth2/v2.0/token")
+	case u.User != nil:
+		return errors.New("must not hold credentials: give them as client_id and client_secret")
+	}
+	return nil
+}
+
+func checkHeaders(problems *problem.List, key string, headers map[string]usp.Secret) {
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		if !headerName.MatchString(name) || strings.ContainsFunc(string(headers[name]), unicode.IsControl) {
+			problems.Addf(key+"."+name, "must be a header's name with one line of text")
+		}
+	}
+}
+
+func (p *Plan) compileTiming(problems *problem.List) {
+	for _, d := range []struct {
+		key   string
+		value *time.Duration
+	}{
+		{"poll_interval", &p.PollInterval}, {"backfill", &p.Backfill}, {"checkpoint_lag", &p.CheckpointLag},
+		{"late_window", p.LateWindow}, {"dedupe_ttl", &p.DedupeTTL}, {"request_timeout", p.RequestTimeout},
+		{"poll_timeout", &p.PollTimeout}, {"retry_base_delay", &p.RetryBaseDelay}, {"max_retry_delay", &p.MaxRetryDelay},
+		{"heartbeat", p.Heartbeat}, {"recheck_interval", &p.RecheckInterval}, {"compare_interval", &p.CompareInterval},
+	} {
+		if d.value != nil {
+			problems.Merge(d.key, when.CheckDuration(*d.value))
+		}
+	}
+	checkRecheckWindow(problems, p.RecheckWindow)
+	p.schedule = compileSchedule(problems, p.Schedule)
+	p.compileRange(problems)
+}
+
+func (p *Plan) compileRange(problems *problem.List) {
+	isVerify, now := p.options.Purpose == ToVerify, time.Now()
+	var errEarliest error
+	p.From = when.Ago(cmp.Or(p.Backfill, defaultBackfill))
+	if p.Earliest != "" {
+		p.From, errEarliest = when.ParseMoment(p.Earliest)
+	} else if isVerify {
+		errEarliest = errors.New("is required: say where the range begins, as in earliest=2026-03-01 latest=2026-04-01")
+	}
+	problems.Merge("earliest", errEarliest)
+	if p.Latest == "" && !isVerify {
+		return
+	}
+	until, err := when.ParseMoment(cmp.Or(p.Latest, defaultVerifyEnd))
+	problems.Merge("latest", err)
+	p.Until = &until
+	switch {
+	case err != nil || errEarliest != nil || p.From.At(now).Before(until.At(now)):
+	case p.Latest == "":
+		problems.Addf("earliest", "must be before latest, which is %s unless you set it: go further back, or add latest=-1m", defaultVerifyEnd)
+	default:
+		problems.Addf("latest", "must be after the start, which is %s: set earliest to an earlier time", when.Format(p.From.At(now).Unix()))
+	}
+}
+
+func (p *Plan) validateOutput(problems *problem.List) {
+	checkChoice(problems, "output", p.Output, outputCloud, outputStdout)
+	checkChoice(problems, "log_format", p.LogFormat, "text", "json")
+	if _, ok := logLevels[strings.ToLower(p.LogLevel)]; !ok {
+		checkChoice(problems, "log_level", p.LogLevel, "debug", "info", "warn", "error")
+	}
+	checkName(problems, "name", p.Name)
+	if p.UsesCloud() && !config.IsReference(p.Output) {
+		problems.Merge("client_options", p.ClientOptions.Validate())
+	}
+}
+
+func checkRange(problems *problem.List, key string, n, most int) {
+	if n < 0 || n > most {
+		problems.Addf(key, "must be from 1 to %d, not %d", most, n)
+	}
+}
+
+func checkChoice(problems *problem.List, key, value string, choices ...string) {
+	if value != "" && !slices.Contains(choices, strings.ToLower(value)) {
+		problems.Addf(key, "%q is not one of: %s", value, strings.Join(choices, ", "))
+	}
+}
+
+func checkName(problems *problem.List, key, name string) {
+	if len(name) > 256 || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		problems.Addf(key, "must be one line of UTF-8 text, of at most 256 bytes")
+	}
+}
+
+func checkRecheckWindow(problems *problem.List, window *time.Duration) {
+	if window == nil {
+		return
+	}
+	problems.Merge("recheck_window", when.CheckDuration(*window))
+	if kept := state.ReceiptsKept * time.Second; *window > kept {
+		problems.Addf("recheck_window", "must be at most %s, for which receipts are kept", when.Short(kept))
+	}
+}
+
+// compileSchedule returns nil if there is no expression, or it has a problem.
+func compileSchedule(problems *problem.List, expression string) when.Schedule {
+	if expression == "" {
+		return nil
+	}
+	schedule, err := when.ParseSchedule(expression)
+	problems.Merge("schedule", err)
+	return schedule
+}

@@ -1,0 +1,84 @@
+// Package settings is the keys of a config, as data. Package plan works out what they mean.
+package settings
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// Config is the settings of one adapter. A zero value means the default.
+type Config struct {
+	Instance string `json:"instance" secret:"url" group:"The instance" first:"true" help:"the name in https://NAME.service-now.com, or a host or URL (required unless base_url is set)"`
+	BaseURL  string `json:"base_url" secret:"url" help:"the instance's root URL; wins over instance"`
+	Name     string `json:"name" help:"names this adapter in logs and metrics (default: the instance)"`
+
+	Auth          string                `json:"auth" group:"Signing in" help:"basic, oauth_password, oauth_client_credentials, api_key or none (default: what the credentials imply)"`
+	Username      string                `json:"username" first:"true" help:"the service account"`
+	Password      usp.Secret            `json:"password" first:"true" help:"its password"`
+	ClientID      string                `json:"client_id" help:"the OAuth client"`
+	ClientSecret  usp.Secret            `json:"client_secret" help:"its secret"`
+	OAuthTokenURL string                `json:"oauth_token_url" guard:"true,token_url" secret:"url" help:"where to ask for tokens, if another provider such as Entra or Okta gives them (default: the instance)"`
+	OAuthParams   map[string]usp.Secret `json:"oauth_params" help:"further form fields for token requests, such as scope"`
+	OAuthHeaders  map[string]usp.Secret `json:"oauth_headers" help:"further headers for token requests"`
+	APIKey        usp.Secret            `json:"api_key" help:"sent in the header x-sn-apikey"`
+	TLS           TLS                   `json:"tls" group:"The connection to ServiceNow"`
+	Proxy         usp.Secret            `json:"proxy" help:"a proxy URL, which may hold credentials, for ServiceNow only"`
+	Headers       map[string]usp.Secret `json:"headers" help:"further headers for every request, such as a gateway's key"`
+
+	Preset        string `json:"preset" guard:"true" group:"Feeds" first:"true" help:"security_full or security: a set of feeds for detection, which feeds adds to or overrides"`
+	Feeds         []Feed `json:"feeds" guard:"true" first:"table" merge:"name,table"`
+	Context       *bool  `json:"context" help:"add _context to each record: actor, target, role, group and ip, as names (default: true with security_full)"`
+	RedactSecrets *bool  `json:"redact_secrets" guard:"true" help:"mask the passwords, tokens and keys that are known to be in records (default true)"`
+	QueryNoDomain bool   `json:"query_no_domain" help:"read the rows of all domains, in every feed and for _context"`
+
+	PageSize      int            `json:"page_size" group:"Polling and positions" help:"rows a request, at most 10000 (default 1000)"`
+	PollInterval  time.Duration  `json:"poll_interval" help:"the wait between a feed's polls (default 1m)"`
+	Schedule      string         `json:"schedule" help:"a cron expression, in UTC unless it starts with CRON_TZ=; replaces poll_interval"`
+	Backfill      time.Duration  `json:"backfill" help:"how far back a feed without saved state starts (default 15m)"`
+	Earliest      string         `json:"earliest" guard:"true" help:"the first time to collect; replaces backfill"`
+	Latest        string         `json:"latest" guard:"true" help:"collect up to this time, then exit; uses no saved state"`
+	Once          bool           `json:"once" help:"catch up, then exit"`
+	CheckpointLag time.Duration  `json:"checkpoint_lag" help:"how late a row may appear and still ship with the next poll (default 5m)"`
+	LateWindow    *time.Duration `json:"late_window" help:"how much later still a row may appear and ship; 0 turns it off (default 1h)"`
+	DedupeTTL     time.Duration  `json:"dedupe_ttl" help:"the longest that an id is remembered; caps late_window (default 168h)"`
+	StateDir      string         `json:"state_dir" host:"true" help:"a folder in which to keep positions across restarts; empty for memory only (default: in the user's state folder)"`
+
+	RecheckInterval time.Duration  `json:"recheck_interval" group:"Proving the past" help:"how often a feed compares its receipts with the instance (default 1h)"`
+	RecheckWindow   *time.Duration `json:"recheck_window" help:"how far back the feeds of log tables do so; 0 for never (default 168h)"`
+	CompareInterval time.Duration  `json:"compare_interval" help:"how often a watch reads its whole table, which alone finds a silent edit (default 6h)"`
+
+	MaxConcurrentRequests int            `json:"max_concurrent_requests" group:"Load and retries" help:"for all feeds together (default 2)"`
+	MaxRequestsPerHour    int            `json:"max_requests_per_hour" help:"a hard cap for all feeds together (default: none)"`
+	MaxLoadPercent        float64        `json:"max_load_percent" help:"the most time that the instance spends on our requests, in percent of one thread (default: none)"`
+	MaxRecordBytes        int64          `json:"max_record_bytes" help:"a record with more JSON than this becomes a gap event (default 33554432)"`
+	RequestTimeout        *time.Duration `json:"request_timeout" help:"limit on one request; 0 for none (default 2m)"`
+	PollTimeout           time.Duration  `json:"poll_timeout" help:"limit on one poll (default: none)"`
+	RetryBaseDelay        time.Duration  `json:"retry_base_delay" help:"the wait before the first retry (default 5s)"`
+	MaxRetryDelay         time.Duration  `json:"max_retry_delay" help:"the longest wait between attempts (default 30s)"`
+	MaxRetryAttempts      int            `json:"max_retry_attempts" help:"attempts a request, the first included (default 3)"`
+	RetryMultiplier       float64        `json:"retry_multiplier" help:"how much each wait grows (default 2)"`
+	RetryStatusCodes      []int          `json:"retry_status_codes" help:"the statuses to retry besides 202 (default: 408, 429 and every 5xx)"`
+	RetryHonorRetryAfter  *bool          `json:"retry_honor_retry_after" help:"let Retry-After hold back all feeds, for up to an hour (default true)"`
+
+	Output    string         `json:"output" guard:"true" group:"Output and logs" host:"true" help:"limacharlie, or stdout for JSON lines (default limacharlie)"`
+	Heartbeat *time.Duration `json:"heartbeat" help:"how often to send a status event for each feed; 0 for never (default: 5m with a preset, else never)"`
+	LogLevel  string         `json:"log_level" help:"debug, info, warn or error (default info)"`
+	LogFormat string         `json:"log_format" help:"text or json (default text)"`
+
+	ClientOptions usp.Options `json:"client_options" group:"LimaCharlie" first:"identity.oid,identity.installation_key,platform,sensor_seed_key"`
+
+	// Sink, if set, receives the events in place of Output.
+	Sink Sink `json:"-"`
+	// Logger, if set, replaces the one that LogLevel and LogFormat describe.
+	Logger *slog.Logger `json:"-"`
+}
+
+// TLS applies to the connections to ServiceNow only.
+type TLS struct {
+	CAFile             string `json:"ca_file" secret:"pem" host:"true" help:"PEM certificates to trust besides the system's"`
+	CertFile           string `json:"cert_file" secret:"pem" host:"true" help:"a PEM client certificate, for mutual TLS"`
+	KeyFile            string `json:"key_file" secret:"pem" host:"true" help:"its PEM private key"`
+	InsecureSkipVerify bool   `json:"insecure_skip_verify" help:"accept any certificate from the instance"`
+}

@@ -1,0 +1,96 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+)
+
+// judgeRest tells of the stored records that the feed's query did not find whether
+// their rows are gone, hidden, or only elsewhere: out of the filter, or on a time
+// of update, at a later time.
+func (e *storedEvents) judgeRest(ctx context.Context, stored storedRows, f *plan.Feed, part when.Range, found *comparison) error {
+	spec, times := verifiedSpec(f), part
+	spec.Filter = query.Filter{}
+	movesInTime := catalog.IsUpdateTime(f.TimeField)
+	if movesInTime {
+		spec.TimeField, times = "", reader.WholeTable
+	}
+	anywhere := e.source.Reader(spec)
+	mayBeElsewhere := movesInTime || f.Filter.String() != ""
+
+	isThere := map[string]bool{}
+	if mayBeElsewhere {
+		err := anywhere.InBatches(stored.askable(isThere), func(_ []reader.Key, condition string) error {
+			selection := reader.Selection{Condition: condition, Keys: movesInTime}
+			_, err := anywhere.Read(ctx, selection, reader.Whole(times), func(p reader.Piece) error {
+				defer p.Release()
+				for _, row := range p.Rows {
+					id := string(p.ID(row))
+					isThere[id] = true
+					if !movesInTime && stored[placedID{row.At, id}] != nil { // An alteration may be what took it out of the filter.
+						e.take(stored, f, p, row, found)
+					}
+				}
+				return nil
+			})
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+
+	var fates map[string]reader.Fate
+	if mayBeElsewhere || found.Hidden > 0 {
+		var ids []string
+		for _, key := range stored.askable(isThere) {
+			ids = append(ids, key.ID)
+		}
+		var err error
+		if fates, err = anywhere.Locate(ctx, times, ids); err != nil {
+			return err
+		}
+	}
+	for _, key := range stored.keys() {
+		switch {
+		case movesInTime && isThere[key.ID]:
+		case fates[key.ID] == reader.Hidden:
+			found.nowHidden++
+			found.IDs.Hidden = withNames(found.IDs.Hidden, key.ID)
+		case mayBeElsewhere && !query.IsSafe(key.ID):
+			found.unknown(when.Second(key.At), "a row is no longer in the feed, and its id cannot go in a query to find out why")
+		default:
+			found.Vanished++
+			found.IDs.Vanished = withNames(found.IDs.Vanished, key.ID)
+		}
+	}
+	found.Hidden = max(found.Hidden, found.nowHidden)
+	return nil
+}
+
+// keys returns one key for each id, in order of time.
+func (s storedRows) keys() (keys []reader.Key) {
+	for key := range s {
+		keys = append(keys, reader.Key{Version: state.Version{At: key.at}, ID: key.id})
+	}
+	slices.SortFunc(keys, func(a, b reader.Key) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.ID, b.ID)) })
+	isTaken := map[string]bool{}
+	return slices.DeleteFunc(keys, func(key reader.Key) bool {
+		isRepeat := isTaken[key.ID]
+		isTaken[key.ID] = true
+		return isRepeat
+	})
+}
+
+// askable returns the keys that can go in a query, and have not been found.
+func (s storedRows) askable(isThere map[string]bool) []reader.Key {
+	return slices.DeleteFunc(s.keys(), func(key reader.Key) bool { return isThere[key.ID] || !query.IsSafe(key.ID) })
+}

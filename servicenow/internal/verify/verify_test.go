@@ -1,0 +1,31 @@
+package verify
+
+import (
+	"testing"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plantest"
+)
+
+func TestMain(m *testing.M) { plantest.Main(m) }
+
+func TestTimeWithoutReceiptsIsUnknownHoweverManyRowsItHas(t *testing.T) {
+	plantest.Run(t, func(b *plantest.Bench) {
+		b.Config.StateDir, b.Config.Earliest, b.Config.Latest = b.TempDir(), "-2h", "-1h"
+		b.Instance.Insert("sys_audit", time.Now().Add(-90*time.Minute), sim.Audit(0))
+		proof, err := Range(b.Context(), b.Connect(plan.ToVerify), adapter.ProveOptions{Progress: func(float64) {}})
+		expect.NoError(b, err)
+		expect.Equal(b, "is proven", proof.IsProven(), false)
+		expect.Equal(b, "rows and unknown seconds", []int64{int64(proof.Days[0].Rows), proof.Days[0].Unknown}, []int64{1, 3600})
+	})
+}
+
+func TestARedactedValueIsNoAlteration(t *testing.T) {
+	for was, want := range map[string]bool{"a=[redacted]&b=2": true, "[redacted]": true, "a=[redacted]&b=3": false, "a=2&b=2": false} {
+		expect.Equal(t, was, isRedactionOf(was, "a=1&b=2"), want)
+	}
+}
