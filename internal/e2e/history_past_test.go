@@ -104,8 +104,8 @@ func (p *tamperedPast) judge(sent *sendLog) {
 		}
 	}
 	for change, count := range sent.tally("sys_script", func(r map[string]any) string { return fmt.Sprint(r) }) {
-		if count.times > 1+count.unsaved {
-			p.Errorf("%s was sent %d times", change, count.times)
+		if len(count.records) > 1+count.unsaved {
+			p.Errorf("%s was sent %d times", change, len(count.records))
 		}
 	}
 	for _, row := range slices.Concat(p.log, p.planted) {

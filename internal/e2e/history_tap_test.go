@@ -129,8 +129,11 @@ func (t *tap) die(grace time.Duration) {
 	}
 }
 
-// sendCount is how often one thing was sent, and how many of those sends were unsaved when their run ended.
-type sendCount struct{ times, unsaved int }
+// sendCount is the sends of one thing, and how many of them were unsaved when their run ended.
+type sendCount struct {
+	records []map[string]any
+	unsaved int
+}
 
 func (l *sendLog) tally(eventType string, keyOf func(record map[string]any) string) map[string]sendCount {
 	counts := map[string]sendCount{}
@@ -139,7 +142,7 @@ func (l *sendLog) tally(eventType string, keyOf func(record map[string]any) stri
 			continue
 		}
 		count := counts[keyOf(s.record)]
-		count.times++
+		count.records = append(count.records, s.record)
 		if s.wasUnsaved {
 			count.unsaved++
 		}

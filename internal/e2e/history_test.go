@@ -251,12 +251,14 @@ func (h *history) judge() {
 	sends := h.sent.tally("t", func(r map[string]any) string { return version(r["sys_id"], r["sys_mod_count"]) })
 	for v, sent := range sends {
 		slices.Sort(numbers[v])
-		if sent.times > 1+sent.unsaved || len(slices.Compact(numbers[v])) > sent.times { // A replay keeps its number.
-			h.Fatalf("%s was sent %d times, and only %d of those were unsaved at a stop", v, sent.times, sent.unsaved)
+		if len(sent.records) > 1+sent.unsaved || len(slices.Compact(numbers[v])) > len(sent.records) { // A replay keeps its number.
+			h.Fatalf("%s was sent %d times, and only %d of those were unsaved at a stop: %v", v, len(sent.records), sent.unsaved, sent.records)
 		}
 	}
+	isUnproven := func(e cloud.Event) bool { return e.Record["feed"] == "t" && e.Record["reason"] == "end_unproven" }
+	hasWarned := !h.strain.keepsCounts && slices.ContainsFunc(h.events(gapEvent), isUnproven) // A fault has closed the Aggregate API too.
 	for _, row := range h.now.Rows("t") {
-		if numbers[version(row["sys_id"], row["sys_mod_count"])] == nil {
+		if numbers[version(row["sys_id"], row["sys_mod_count"])] == nil && !hasWarned {
 			h.Fatalf("%v was lost, by %s in pages of %d", row, h.config.Feeds[0].TimestampField, h.config.PageSize)
 		}
 	}

@@ -15,6 +15,9 @@ const (
 
 	margin = int64(Tolerance / time.Second)
 	hour   = 60 * 60
+
+	// convincingRises are needed where the Date has always been behind, as one may be a planted row.
+	convincingRises = 3
 )
 
 // Rows are those of one table, by the time that the instance stamped them with.
@@ -34,6 +37,7 @@ type Arbiter struct {
 	looked      time.Time
 	watched     when.Range // around a rival time that lies behind
 	watchedRows int        // when it was last counted
+	rises       int        // of that count
 }
 
 // Settle looks into the open dispute, if there is one, and changes the clock if
@@ -41,7 +45,7 @@ type Arbiter struct {
 func (a *Arbiter) Settle(ctx context.Context, floor int64) error {
 	d, isOpen := a.Clock.dispute()
 	if !isOpen {
-		a.watched = when.Range{}
+		a.watched, a.rises = when.Range{}, 0
 		return nil
 	}
 	if d.age > patience && time.Since(a.looked) < lookEvery {
@@ -109,8 +113,13 @@ func (a *Arbiter) hasNewRowsAround(ctx context.Context, d dispute, rival int64) 
 	isFirstLook := a.watched.IsEmpty()
 	if !isFirstLook {
 		rows, _, err := a.Rows.Count(ctx, a.watched)
-		if err != nil || rows > a.watchedRows {
-			return err == nil, err
+		if err != nil {
+			return false, err
+		}
+		if rows > a.watchedRows {
+			a.watchedRows = rows
+			a.rises++
+			return d.hasJumped || a.rises >= convincingRises, nil
 		}
 		if a.watched.Contains(rival) && a.watched.Contains(rival+hour/4) {
 			return false, nil

@@ -26,6 +26,7 @@ type Clock struct {
 	mu      sync.Mutex
 	current reading
 	rival   reading   // of the latest answers, if they disagree with current
+	refuted reading   // a rival after which rows were still stamped with the time in use
 	agreed  time.Time // on the host, when an answer last agreed with current
 	// doubted means that current is behind the host's clock, which rows may yet prove right.
 	doubted     bool
@@ -37,11 +38,10 @@ type Clock struct {
 
 // reading is what some clock showed at a moment.
 type reading struct {
-	first     time.Time // on the host, when it was first seen
-	taken     time.Time // on the host
-	showed    time.Time
-	answers   int  // that have agreed with it in a row
-	isRefuted bool // rows have been stamped with later times since it was taken
+	first   time.Time // on the host, when it was first seen
+	taken   time.Time // on the host
+	showed  time.Time
+	answers int // that have agreed with it in a row
 }
 
 func hostReading() reading { return reading{taken: time.Now(), showed: time.Now().Round(0)} }
@@ -140,7 +140,7 @@ func (c *Clock) changeTo(r reading) {
 	if r.now().Before(c.current.now()) {
 		c.setBackTo, c.setBackFrom = r.now().Add(-time.Since(c.agreed)), c.current.now()
 	}
-	c.hadDate, c.recalled = r.answers > 0, time.Time{}
+	c.hadDate, c.recalled, c.refuted = r.answers > 0, time.Time{}, reading{}
 	r.answers = convincingAnswers
 	c.current, c.rival, c.agreed = r, reading{}, time.Now()
 	c.doubted = hostReading().now().Sub(r.now()) > Tolerance
@@ -196,13 +196,13 @@ func (c *Clock) isSteady() bool {
 	return c.current.answers >= convincingAnswers
 }
 
-// IsBackBefore reports whether the instance's time is surely before a second. It is not
-// while the latest Date says otherwise, and the rows have had little time to prove it.
+// IsBackBefore reports whether the instance's time is surely before a second. The
+// host's clock alone does not show that, until the Dates have had some time to come right.
 func (c *Clock) IsBackBefore(second int64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	isContested := c.rival.exists() && c.rival.now().Unix() >= second && time.Since(c.rival.first) < patience
-	return c.current.answers >= convincingAnswers && c.current.now().Unix() < second && !isContested
+	isSure := c.current.answers >= convincingAnswers && (c.hadDate || time.Since(c.agreed) > patience)
+	return isSure && c.current.now().Unix() < second
 }
 
 // Skew is how far the time in use is ahead of the host's, in whole seconds.
@@ -234,7 +234,7 @@ func (c *Clock) dispute() (dispute, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	rival := c.rival
-	if !rival.exists() && !c.doubted || rival.isRefuted {
+	if !rival.exists() && !c.doubted || rival.exists() && c.refuted.agrees(rival.now()) {
 		return dispute{}, false
 	}
 	// A newer row can justify moving forward to the host's time, but no further.
@@ -262,5 +262,5 @@ func (c *Clock) concede(d dispute) {
 func (c *Clock) refute(d dispute) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.rival.isRefuted = c.rival.agrees(d.rival.now())
+	c.refuted = d.rival
 }

@@ -70,7 +70,8 @@ func TestADateThatIsAlwaysSlowIsNoClockSetBack(t *testing.T) {
 	}{
 		"an old row lies at its time":        {nil, 0},
 		"a row is planted there, among live": {[]time.Duration{0, 0, slow, 0}, 0},
-		"new rows have its time":             {[]time.Duration{slow, slow}, slow},
+		"one is planted there, among none":   {[]time.Duration{slow}, 0},
+		"new rows have its time":             {[]time.Duration{slow, slow, slow}, slow},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			rows := &table{time.Now().Add(slow).Unix()}

@@ -29,8 +29,8 @@ type endEvidence struct {
 	lastNext    time.Time // when a Link last named a next page
 	lacksCount  bool      // the last page had no X-Total-Count
 
-	aggregateRestsUntil time.Time
-	probes              when.Throttle
+	aggregateWorked, aggregateRestsUntil time.Time
+	probes                               when.Throttle
 }
 
 func (e *endEvidence) note(page *tableapi.Page, q tableapi.Request) {
@@ -122,12 +122,14 @@ func (r *Reader) countInBody(ctx context.Context, s Slice, sel Selection) (int, 
 	}
 	text := r.spec.Filter.And(r.conditions(s, sel)...)
 	page, err := r.get(ctx, tableapi.Request{Query: text, Aggregate: true})
+	r.ends.mu.Lock()
+	defer r.ends.mu.Unlock()
 	switch {
 	case err == nil:
+		r.ends.aggregateWorked = time.Now()
 		return page.Total, nil
+	case time.Since(r.ends.aggregateWorked) < evidenceLife: // So this is likely to pass, and waiting loses nothing.
 	case tableapi.Is(err, tableapi.Failed, tableapi.Forbidden, tableapi.NoTable, tableapi.TooLong), tookTooLong(err):
-		r.ends.mu.Lock()
-		defer r.ends.mu.Unlock()
 		r.ends.aggregateRestsUntil = time.Now().Add(evidenceLife)
 		return Unknown, nil
 	}

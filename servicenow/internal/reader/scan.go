@@ -31,6 +31,13 @@ func (r *Reader) Read(ctx context.Context, sel Selection, todo []Slice, each fun
 	if r.sizer.isStrained() {
 		s.width = 1
 	}
+	_, reach := r.limits(sel)
+	todo = slices.Clone(todo)
+	for i, part := range todo {
+		if part.Width() > reach { // One that starts part-way cannot be cut, so it starts again.
+			todo[i] = Slice{Range: part.Range}
+		}
+	}
 	complete, err := s.run(ctx, todo, each)
 	return Result{Complete: complete, Hidden: s.hidden}, err
 }

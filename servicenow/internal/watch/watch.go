@@ -112,7 +112,7 @@ func (w *Watch) Changes() int { return w.changes }
 // SinceComparison is the time since the last full comparison began.
 func (w *Watch) SinceComparison() time.Duration {
 	earliest, _ := w.Source.Clock().Bounds()
-	return time.Duration(earliest-w.saved.Compared) * time.Second
+	return (time.Duration(earliest-w.saved.Compared) * time.Second).Abs() // It may have been timed by a wrong clock.
 }
 
 func (w *Watch) rememberedIn(b buckets) (rows int) {
