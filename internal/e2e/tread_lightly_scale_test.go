@@ -41,7 +41,7 @@ func TestScaleCatchUpKeepsTheRequestSlotsBusy(t *testing.T) {
 	}{
 		{"even", 1, 40_000, 6 * time.Hour, 540 * time.Millisecond, 8900 * time.Millisecond, 55},
 		// Two seconds fill a page exactly, which looks like a count of the page alone and takes a request to rule out.
-		{"bursts", 8, 5000, 45 * time.Minute, 2 * time.Millisecond, 12 * time.Second, 110},
+		{"bursts", 8, 5000, 45 * time.Minute, 2 * time.Millisecond, 12 * time.Second, 89},
 		{"sparse year", 1, 2000, 8760 * time.Hour, 8760 * time.Hour / 2000, 2 * time.Second, 15},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -18,6 +18,8 @@ import (
 const (
 	// evidenceLife is how long it is believed that a way of finding the end works, or does not.
 	evidenceLife = 30 * time.Minute
+	// moments is how long it is believed where doubting costs only one request.
+	moments = 10 * time.Second
 	// mostSteps bounds the requests that are spent on one run of hidden rows while the instance's limit is unknown.
 	mostSteps = 32
 )
@@ -63,20 +65,32 @@ func (r *Reader) sawNextLink(within time.Duration) bool {
 // isLastPage reports whether a page's want of a next link shows that its slice has
 // ended. Reading on from a row is cheap, so one that has rows needs fresh evidence.
 func (r *Reader) isLastPage(p *Piece) bool {
-	const moments = 10 * time.Second
 	return !p.HasNext && (r.sawNextLink(moments) || p.Received == 0 && r.linksWork())
+}
+
+// renewLinks follows a page that its slice fills exactly, which looks like a count of the
+// page alone. A Link for one row of that slice rules this out for the next such pages too.
+func (r *Reader) renewLinks(ctx context.Context, s Slice, sel Selection) error {
+	if !r.ends.mayProbe("renewal", moments) {
+		return nil
+	}
+	page, err := r.get(ctx, tableapi.Request{Query: r.query(s, sel), View: r.keys, Limit: 1})
+	if err == nil {
+		page.Release()
+	}
+	return err
+}
+
+func (e *endEvidence) mayProbe(topic string, every time.Duration) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.probes.Allow(topic, every)
 }
 
 // probeEnds asks for one row, to see whether a Link comes. If none does, it asks
 // for many, to see how long a page can be. It does so at most once in evidenceLife.
 func (r *Reader) probeEnds(ctx context.Context, s Slice, sel Selection) error {
-	if r.linksWork() {
-		return nil
-	}
-	r.ends.mu.Lock()
-	isDue := r.ends.probes.Allow("", evidenceLife)
-	r.ends.mu.Unlock()
-	if !isDue {
+	if r.linksWork() || !r.ends.mayProbe("ends", evidenceLife) {
 		return nil
 	}
 	_, reach := r.sizer.limits(false)

@@ -53,6 +53,8 @@ func (r *Reader) readPiece(ctx context.Context, s Slice, sel Selection) (Piece, 
 	}
 	if p.Received == 0 && r.mayBeCapped(&p, s) {
 		err = r.probeEnds(ctx, s, sel)
+	} else if p.limit > 1 && r.believedTotal(p.Page) == p.limit && !p.HasNext && !r.isLastPage(&p) && !r.noLink.Load() {
+		err = r.renewLinks(ctx, s, sel)
 	}
 	if err == nil {
 		err = r.divide(&p, s, sel)
