@@ -61,7 +61,7 @@ var pollShares = map[string]float64{"": 1, "low": 1.0 / 3}
 
 // withinBudget gives the feeds that are not urgent the idle intervals that the budget leaves them.
 func withinBudget(feeds []presetFeed) []presetFeed {
-	const spare = 20 // for lookups, tables that take more than a page, and tables that are empty
+	const spare = 10 // for lookups, tables that take more than a page, and tables that are empty
 	p := &Plan{}
 	p.fillDefaults()
 	left, shares := float64(idleBudget-spare), 0.0
