@@ -1,6 +1,7 @@
 package servicenow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -57,10 +58,10 @@ func (r *registered) Prove(ctx context.Context, o adapter.ProveOptions) (adapter
 
 func (r *registered) Setup() (report.Document, error) {
 	p, err := r.compile(plan.ToDescribe)
-	if err != nil {
+	if err = cmp.Or(setup.CheckReferences(p), err); err != nil {
 		return report.Document{}, err
 	}
-	return setup.Page(p)
+	return setup.Page(p), nil
 }
 
 func (r *registered) Claims(ctx context.Context) (claims []string) {

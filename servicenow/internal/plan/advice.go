@@ -118,7 +118,7 @@ func (p *Plan) adviseOnFeed(f *Feed) {
 
 func (p *Plan) adviseOnQuery(f *Feed, key string, filter query.Filter) {
 	for _, term := range filter.Relative() {
-		if f.FollowsTime() {
+		if f.FollowsTime() && !f.own.Watch { // Over a past range a watch only stands in as a tail.
 			p.addAdvice(adapter.Fail, key, fmt.Sprintf("%q is relative to now, so rows age out of it during an outage and are lost", term), "remove it, as the feed keeps its own time range")
 		}
 	}

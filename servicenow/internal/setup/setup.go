@@ -22,17 +22,19 @@ import (
 // shapesPage matches the keys whose text decides what the page says.
 var shapesPage = regexp.MustCompile(`^(auth|preset|schedule|feeds\[\d+]\.(name|table|query|extra_query|fields|timestamp_field|id_field|sort_by|schedule|display_value))$`)
 
-// Page quotes no secret, and no value from a query.
-func Page(a *plan.Plan) (report.Document, error) {
+// CheckReferences refuses those without whose values the page would be wrong.
+func CheckReferences(a *plan.Plan) error {
 	var problems problem.List
 	for _, key := range a.References() {
 		if shapesPage.MatchString(key) {
 			problems.Addf(key, "is a reference, and setup resolves none: give its value after the file, as %s=VALUE", key)
 		}
 	}
-	if len(problems) > 0 {
-		return report.Document{}, problems
-	}
+	return problems.Err()
+}
+
+// Page quotes no secret, and no value from a query.
+func Page(a *plan.Plan) report.Document {
 	p := &setupPage{Plan: a, needs: accessOf(a), load: a.Load()}
 	p.page.Title = "Preparing ServiceNow for lc_adapter"
 	if a.Root != nil {
@@ -48,7 +50,7 @@ func Page(a *plan.Plan) (report.Document, error) {
 	p.writeLoad()
 	p.heading("When it is done")
 	p.paragraph(`Hand the credentials to the adapter's operator, whose "lc_adapter check" tries each table and names what is still missing.`)
-	return p.page, nil
+	return p.page
 }
 
 type setupPage struct {

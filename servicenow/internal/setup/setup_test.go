@@ -25,6 +25,5 @@ func TestADotWalkNeedsAccessToTheTableThatItReaches(t *testing.T) {
 func TestAReferenceThatWouldShapeThePageIsRefused(t *testing.T) {
 	p, err := plan.Compile(settings.Config{Preset: "env://PRESET", Password: "env://PASSWORD"}, plan.Options{Purpose: plan.ToDescribe})
 	expect.NoError(t, err)
-	_, err = Page(p)
-	expect.Text(t, "the error", fmt.Sprint(err), "^preset: is a reference.*$")
+	expect.Text(t, "the error", fmt.Sprint(CheckReferences(p)), "^preset: is a reference.*$")
 }
