@@ -76,8 +76,8 @@ func withinBudget(feeds []presetFeed) []presetFeed {
 	left -= p.Load().Background()
 	for i := range feeds {
 		if share := pollShares[feeds[i].Urgency]; share > 0 {
-			const step = 5 * time.Second
-			feeds[i].IdleInterval = time.Duration(float64(time.Hour)*shares/left/share).Truncate(step) + step
+			const step, shortest = 5 * time.Second, 150 * time.Second // A small preset need not spend all of the budget.
+			feeds[i].IdleInterval = max(shortest, time.Duration(float64(time.Hour)*shares/left/share).Truncate(step)+step)
 		}
 	}
 	return feeds
