@@ -206,7 +206,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: Rows are still counted, but the account can no longer read them.
+        comment: The account can no longer read some rows. They are hidden or, if the instance gives no counts, may be gone.
 
     servicenow-rows-expired:
       data:

@@ -98,7 +98,9 @@ func (c *collector) buildFeeds(sink Sink) error {
 		}
 		f.isOptional = planned.IsPreset && !f.kind.HasReadTable()
 		if c.StateFile != "" && planned.RecheckWindow > 0 {
-			f.rechecks = newRechecks(f, parts, c.newOutlet(f, sink, stage, false))
+			if f.rechecks, err = newRechecks(f, parts, c.newOutlet(f, sink, stage, false)); err != nil {
+				return adapter.Mark(ErrConfig, err)
+			}
 		}
 		if old := c.previous.feedByKey(f.Key); old != nil && !c.HasEnd() {
 			f.takeOver(old)

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/kind"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
@@ -20,21 +22,29 @@ import (
 type rechecks struct {
 	feed         *feed
 	outlet       *outlet.Outlet
-	recheckers   []*proof.Rechecker // one for each filter under which it may have receipts
+	recheckers   []*proof.Rechecker // one for each selection under which it may have receipts
 	lastFinished prometheus.Gauge
 
 	backoff  backoff
 	throttle when.Throttle
 }
 
-func newRechecks(f *feed, parts kind.Parts, out *outlet.Outlet) *rechecks {
+func newRechecks(f *feed, parts kind.Parts, out *outlet.Outlet) (*rechecks, error) {
 	r := &rechecks{feed: f, outlet: out, lastFinished: parts.Metrics.LastRecheck(f.Name)}
-	for _, selection := range append(slices.Clone(f.Former), f.Selection) {
+	source, store := parts.Session.Source, parts.Store
+	selections, err := proof.SelectionsOf(f.Feed, store)
+	shipper := source.Reader(f.Spec)
+	for _, label := range slices.Sorted(maps.Keys(selections)) {
+		s := selections[label]
+		if !s.IsFixed || s.Spec.Table != f.Table || s.Spec.TimeField != f.TimeField || s.Spec.IDField != f.IDField {
+			continue
+		}
 		r.recheckers = append(r.recheckers, &proof.Rechecker{
-			Reader: parts.Session.Source.Reader(selection.Spec), Outlet: out, Store: parts.Store, Key: f.Key, Filter: selection.Identity, Window: f.RecheckWindow,
+			Reader: source.Reader(s.Spec), Shipper: shipper, Outlet: out, Store: store, Key: f.Key, Label: label, Window: f.RecheckWindow,
+			Amend: func(m state.Mending) { store.Amend(f.Key, m.Amendments, m.Losses) },
 		})
 	}
-	return r
+	return r, err
 }
 
 // run rechecks when the feed has first caught up, and then at each interval.
@@ -64,8 +74,8 @@ func (r *rechecks) recheck(ctx context.Context) error {
 			}
 		}
 		var err error
-		for i := 0; i < len(r.recheckers) && err == nil; i++ {
-			err = r.recheckers[i].Recheck(ctx)
+		for _, rechecker := range r.recheckers { // An earlier query that the instance now refuses must not stop the others.
+			err = cmp.Or(err, rechecker.Recheck(ctx))
 		}
 		if ctx.Err() != nil || stopsAdapter(err) {
 			return cmp.Or(context.Cause(ctx), err)

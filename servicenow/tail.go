@@ -28,6 +28,8 @@ type tail struct {
 	reader *reader.Reader
 	outlet *outlet.Outlet
 	status *health.Feed
+	store  *state.Store   // nil unless it keeps receipts
+	former *reader.Reader // of the selection under which the window was read, until it has been adopted
 	start  tailStart
 	probe  tailProbe
 
@@ -70,13 +72,17 @@ func newTail(p kind.Parts) (kind.Kind, error) {
 		probe: tailProbe{arbiter: s.Source.Arbiter(f.Spec), hasSoundColumns: f.IsPreset && f.HasPlatformKeys()},
 		start: tailStart{
 			began: p.Began, earliest: s.From, hasEarliest: s.Earliest != "" || s.Latest != "", latest: s.Until, isOnce: s.Once,
-			key: f.Key, identity: state.Position{Table: f.Table, TimeField: f.TimeField, Filter: f.Identity},
+			key: f.Key, identity: state.Position{Table: f.Table, TimeField: f.TimeField, Filter: f.Identity, Selection: f.Stored()},
 			hasFile: hasFile, keepsReceipts: hasFile && f.HasFixedPast(),
 		},
 	}
 	saved, err := t.loadPosition(p.Store, p.FormerStore)
 	if err != nil {
 		return nil, err
+	}
+	if t.start.keepsReceipts {
+		t.store, t.former = p.Store, formerReader(p, saved)
+		_ = t.store.TakeMendings(f.Key) // What cannot be saved stays posted, and the saver says so.
 	}
 	t.begin(saved)
 	if p.Store != nil && !hasFile { // So that the next config's check sees what the position is in.
@@ -118,7 +124,7 @@ func (t *tail) Poll(ctx context.Context, mayLookBack bool) (kind.Result, error) 
 	if err != nil {
 		return t.result, err
 	}
-	t.at.TableRead = true
+	t.at.TableRead, t.at.Polled = true, times.now
 	if isVacant {
 		t.resume = nil
 		t.moveTo(times.end, times.edge, times.horizon)

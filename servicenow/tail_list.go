@@ -192,19 +192,19 @@ func (l lookBack) reportLosses(ctx context.Context, found lossFinder, moreHidden
 	if err := l.reader.ConfirmZone(ctx, timesOf(lost)); err != nil {
 		return err
 	}
-	var listed []state.Version
-	read, err := l.reader.List(ctx, timesOf(lost), func(p reader.Piece) error {
-		for _, row := range p.Rows {
-			listed = append(listed, row.Version)
-		}
-		return nil
-	})
-	lost = without(lost, listed)
+	listed, err := l.reader.Versions(ctx, timesOf(lost))
+	lost = without(lost, listed.All)
 	if err != nil || len(lost) == 0 {
 		return err
 	}
-
-	hidden := proof.HiddenAmong(len(lost), moreHidden, reader.RowsIn(read.Hidden))
+	hasCounts, err := l.reader.HasCounts(ctx, timesOf(lost))
+	if err != nil {
+		return err
+	}
+	hidden := len(lost)
+	if hasCounts {
+		hidden = proof.HiddenAmong(len(lost), moreHidden, listed.Hidden)
+	}
 	notices := outlet.Mismatches(map[string]reader.Span{
 		delivery.RowsVanished: {Range: timesOf(lost), Rows: len(lost) - hidden},
 		delivery.RowsHidden:   {Range: timesOf(lost), Rows: hidden},

@@ -71,7 +71,6 @@ func (t *tail) begin(saved *state.Position) {
 			log.Info("resuming from saved state, which overrides backfill", "position", when.Format(saved.Head))
 		}
 		if saved.Filter != t.start.identity.Filter {
-			t.at.ReceiptsFrom = 0
 			log.Warn("the feed's query, id_field or domains have changed; it keeps its position, and history is not re-read "+
 				"before applies_from (lc_adapter state set does that); a new id_field repeats the records since then",
 				"applies_from", when.Format(saved.Floor))
@@ -80,15 +79,26 @@ func (t *tail) begin(saved *state.Position) {
 			t.reader.Clock().Recall(time.Unix(saved.Head, 0))
 		}
 		t.seen.guessTallies(when.Range{From: saved.Floor, To: saved.Head})
-		t.takeIdentity()
+		t.followSelection()
 	}
 	t.outlet.Ledger.Move(t.at)
 }
 
+// followSelection gives a saved position the feed's selection, unless its window is yet to be adopted.
+func (t *tail) followSelection() {
+	at, identity := &t.at.Position, t.start.identity
+	if t.former != nil {
+		return
+	}
+	if at.Filter != identity.Filter || at.Table != identity.Table || at.TimeField != identity.TimeField {
+		at.ReceiptsFrom = 0
+	}
+	t.takeIdentity()
+}
+
 // startAfresh follows a position that has no past.
 func (t *tail) startAfresh() {
-	t.at.ReceiptsFrom = 0
-	t.takeIdentity()
+	t.followSelection()
 	kept := when.Seconds(catalog.Retention(t.outlet.Table) - when.Day)
 	t.rotatedTo = t.start.began.Unix() - kept // What was gone before it started is no gap.
 }
@@ -97,7 +107,7 @@ func (t *tail) startAfresh() {
 // since what lies behind it was not all read under these settings.
 func (t *tail) takeIdentity() {
 	at, identity := &t.at.Position, t.start.identity
-	at.Table, at.TimeField, at.Filter = identity.Table, identity.TimeField, identity.Filter
+	at.Table, at.TimeField, at.Filter, at.Selection = identity.Table, identity.TimeField, identity.Filter, identity.Selection
 	if !t.start.keepsReceipts {
 		at.ReceiptsFrom = 0
 	} else if at.ReceiptsFrom == 0 {
@@ -114,8 +124,7 @@ func (t *tail) calibrate(ctx context.Context) error {
 	at := &t.at.Position
 	switch {
 	case at.Reset:
-		*at = at.StartingAt(s.earliest.At(s.began.Add(skew)).Unix(), state.ReasonReset)
-		t.startAfresh()
+		t.startAfterReset(s.earliest.At(s.began.Add(skew)).Unix())
 	case at.HostClock:
 		start := at.Start + int64(skew/time.Second)
 		at.Start, at.Floor, at.Checkpoint, at.Head = start, start, start, start
@@ -139,6 +148,24 @@ func (t *tail) calibrate(ctx context.Context) error {
 		return when.Sleep(ctx, wait)
 	}
 	return nil
+}
+
+// startAfterReset sends again what it has shipped from start onwards.
+func (t *tail) startAfterReset(start int64) {
+	at, identity := &t.at.Position, t.start.identity
+	if at.Table != identity.Table || at.TimeField != identity.TimeField { // Its window can only end in receipts as it is.
+		at.Floor, at.Checkpoint = at.Head, at.Head
+		t.outlet.Ledger.Move(t.at)
+		*at = state.Position{Start: start, Floor: start, Checkpoint: start, Head: start, Reread: when.Range{From: at.Head - 1, To: at.Head}}
+		t.seen = window{}
+	} else {
+		*at = at.StartingAt(start, state.ReasonReset)
+	}
+	for _, v := range t.seen.versions(onwards(start)) {
+		t.seen.remove(v)
+	}
+	t.seen.guessTallies(onwards(0))
+	t.startAfresh()
 }
 
 // noteEnd says in the poll's result how a run that has an end stands.

@@ -50,6 +50,10 @@ func (t *tail) prepare(ctx context.Context) (times pollTimes, isVacant bool, err
 			return times, false, err
 		}
 	}
+	t.takeResent()
+	if err := t.adoptSelection(ctx); err != nil {
+		return times, false, err
+	}
 	t.followClockBack()
 	times = t.pollTimes()
 	if isProbing {

@@ -31,7 +31,7 @@ func (p *program) setState(c choice, feed, text string) error {
 		} else if to < old.Head {
 			effect = fmt.Sprintf("records from %s up to %s will be sent again", when.Format(to), f.Position)
 		}
-		store.Record(state.Update{Key: f.Key, Position: old.StartingAt(to, state.ReasonSet), Rewind: to != old.Head})
+		store.Record(state.Update{Key: f.Key, Position: old.StartingAt(to, state.ReasonSet)})
 		return "is now at " + when.Format(to) + ": " + effect, nil
 	})
 }
@@ -39,8 +39,8 @@ func (p *program) setState(c choice, feed, text string) error {
 func (p *program) resetState(c choice, feed string) error {
 	return p.changeState(c, feed, func(store *state.Store, f savedFeed) (string, error) {
 		if at := f.position; f.WatchedRows == nil {
-			at.Start, at.Floor, at.Checkpoint, at.Reset = at.Head, at.Head, at.Head, true
-			store.Record(state.Update{Key: f.Key, Position: at, Rewind: true})
+			at.Reset = true
+			store.Record(state.Update{Key: f.Key, Position: at})
 			return fmt.Sprintf("is reset, and will start from backfill or earliest: if that is before %s, the records between will be sent again; "+
 				"if it is after, they will be skipped, and the next run reports a gap", f.Position), nil
 		}
@@ -49,7 +49,7 @@ func (p *program) resetState(c choice, feed string) error {
 		if err != nil {
 			return "", err
 		}
-		store.RecordWatch(state.WatchUpdate{Key: f.Key, Watch: state.Watch{Table: f.Table, Polled: saved.Polled}, Replace: true})
+		store.RecordWatch(state.WatchUpdate{Key: f.Key, Watch: saved.Forgotten("an operator reset it"), Replace: true})
 		return fmt.Sprintf("has forgotten its %d rows, and will learn its table anew: rows updated since %s will ship, "+
 			"and one that was removed or edited in silence meanwhile will go unseen", *f.WatchedRows, f.Position), nil
 	})

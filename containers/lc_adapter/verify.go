@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -17,22 +18,27 @@ import (
 func (p *program) verifyCommand() *cobra.Command {
 	var options adapter.ProveOptions
 	var asJSON bool
+	var files reportFiles
 	command := &cobra.Command{
 		Use:   "verify TYPE [FILE] earliest=TIME [latest=TIME] [key=value ...]",
 		Short: "Prove that a past range is complete and unchanged",
 		Long: `List the instance's ids in a past range, and hold them against the receipts in state_dir.
-It can run beside the service, and moves no position. latest defaults to 20 minutes ago.
+It can run beside the service, and moves no position. The range excludes latest, which defaults to 20 minutes ago.
 The exit code is 0 only if the whole range is proven. Time that no receipt covers is unknown.`,
-		Example: `  lc_adapter verify servicenow config.yaml earliest=2026-03-01 latest=2026-04-01
+		Example: `  lc_adapter verify servicenow config.yaml earliest=2026-03-01 latest=2026-04-01 --html march.html
   LC_API_KEY=... lc_adapter verify servicenow config.yaml earliest=-2d --cloud --resend`,
 		ValidArgsFunction: p.completeConfig,
 		RunE: func(command *cobra.Command, words []string) error {
-			return p.verify(command.Context(), words, options, asJSON)
+			if err := files.check(command); err != nil {
+				return err
+			}
+			return p.verify(command.Context(), words, options, asJSON, files)
 		},
 	}
 	command.Flags().BoolVar(&options.Cloud, "cloud", false, "compare whole records with what LimaCharlie stores; needs LC_API_KEY, and no receipts")
-	command.Flags().BoolVar(&options.Resend, "resend", false, "ship the rows that are missing, and nothing else")
+	command.Flags().BoolVar(&options.Resend, "resend", false, "ship the rows that are missing, and amend the receipts")
 	command.Flags().BoolVar(&asJSON, "json", false, "print the result as one JSON object")
+	files.declare(command)
 	return command
 }
 
@@ -43,7 +49,7 @@ type verifyReport struct {
 	Days     []adapter.Day   `json:"days"`
 }
 
-func (p *program) verify(ctx context.Context, words []string, options adapter.ProveOptions, asJSON bool) error {
+func (p *program) verify(ctx context.Context, words []string, options adapter.ProveOptions, asJSON bool, files reportFiles) error {
 	loader := p.loader()
 	loader.SkipValidation = true // An adapter judges its config as one for a past range.
 	plan, err := currentPlan(ctx, loader, words)
@@ -71,6 +77,9 @@ func (p *program) verify(ctx context.Context, words []string, options adapter.Pr
 	} else {
 		err = p.print(report.WriteText, pages...)
 	}
+	err = errors.Join(err, files.write(
+		func() report.Document { return view.ProofPage(all.Adapters, versionString()) },
+		func() report.Table { return view.ProofLines(all.Adapters) }))
 	if err == nil && !all.Proven {
 		return errReported
 	}

@@ -31,12 +31,30 @@ type Proof struct {
 
 	Days       []Day       `json:"-"`
 	NotCovered []Exclusion `json:"not_covered"`
-	Resent     int         `json:"resent"`
+	// EarlierQueries are those among the days' that their feeds no longer have.
+	EarlierQueries []string  `json:"earlier_queries,omitempty"`
+	Watches        []Watched `json:"watches,omitempty"`
+	Resent         int       `json:"resent"`
 }
 
 // IsProven reports whether some feed was compared, and every day of it agrees.
 func (p Proof) IsProven() bool {
 	return len(p.Days) > 0 && !slices.ContainsFunc(p.Days, func(d Day) bool { return !d.Proven })
+}
+
+// Watched is how a feed stands that remembers rows, and has no days. A time that is not known is empty.
+type Watched struct {
+	Feed     string      `json:"feed"`
+	Learnt   string      `json:"learnt"`
+	Compared string      `json:"compared"`        // when its last full comparison began
+	Blind    []Blindness `json:"blind,omitempty"` // those that reach into the range
+}
+
+// Blindness is a time for which a watch could have missed a change.
+type Blindness struct {
+	From   string `json:"from"`
+	To     string `json:"to,omitempty"` // empty if it has not ended
+	Reason string `json:"reason"`
 }
 
 // Exclusion is a feed that has no fixed past to compare.
@@ -54,10 +72,17 @@ type Day struct {
 
 	Rows     int   `json:"rows"`     // on the instance
 	Missing  int   `json:"missing"`  // on the instance, and not delivered
+	Appeared int   `json:"appeared"` // came after their time had been collected, and have been delivered since
 	Vanished int   `json:"vanished"` // delivered, and no longer on the instance
 	Altered  int   `json:"altered"`  // on the instance with other values than LimaCharlie stores
-	Hidden   int   `json:"hidden"`   // counted by the instance, and not shown
+	Hidden   int   `json:"hidden"`   // not shown, and counted by the instance unless it gives no counts
 	Unknown  int64 `json:"unknown"`  // seconds that could not be compared
+	Expired  int   `json:"expired"`  // delivered, and since emptied by the source on schedule
+
+	// AsOf is set if the source has emptied some of the day. It is when the source last agreed with the receipts.
+	AsOf string `json:"as_of,omitempty"`
+	// Queries are those under which the day was read, and compared. An empty one selects all rows.
+	Queries []string `json:"queries,omitempty"`
 
 	IDs   NamedRows `json:"ids,omitzero"`
 	Notes []string  `json:"notes,omitempty"`

@@ -97,7 +97,8 @@ func (p *tamperedPast) judge(sent *sendLog) {
 			saved[reason] += rows
 		}
 	}
-	want := map[string]int{"sys_audit rows_appeared": len(p.planted), "sys_audit rows_vanished": p.deleted, "sys_script rows_hidden": p.unreadableScripts}
+	deletion := map[bool]string{true: "sys_audit rows_vanished", false: "sys_audit rows_hidden"}[p.hasCounts]
+	want := map[string]int{"sys_audit rows_appeared": len(p.planted), deletion: p.deleted, "sys_script rows_hidden": p.unreadableScripts}
 	for _, reason := range slices.Concat(slices.Collect(maps.Keys(want)), slices.Collect(maps.Keys(saved)), slices.Collect(maps.Keys(unsaved))) {
 		if saved[reason] > want[reason] || saved[reason]+unsaved[reason] < want[reason] || want[reason] == 0 && unsaved[reason] > 0 {
 			p.Errorf("%s: %d rows were reported, and %d more unsaved, and there were %d", reason, saved[reason], unsaved[reason], want[reason])
@@ -121,12 +122,11 @@ func (p *tamperedPast) judge(sent *sendLog) {
 	p.verify()
 }
 
-// verify wants the log's time proven unless it has lost a row.
+// verify wants the log's time proven if and only if nothing was tampered with. With the faults over, nothing is unknown.
 func (p *tamperedPast) verify() {
 	p.config.Feeds = p.config.Feeds[1:]
-	proof, err := p.prove(sim.Stamp(timeOf(p.log[0])), "-2h", byReceipts)
-	expect.NoError(p, err)
-	if proof.IsProven() != (p.deleted == 0) {
+	proof, found := p.world.verify(sim.Stamp(timeOf(p.log[0])), "-10m", byReceipts)
+	if found.Proven != (p.deleted+len(p.planted) == 0) || found.Unknown > 0 || found.Appeared != len(p.planted) || found.Vanished+found.Hidden != p.deleted {
 		p.Errorf("with %d rows planted and %d deleted, verify says %+v", len(p.planted), p.deleted, proof.Days)
 	}
 }

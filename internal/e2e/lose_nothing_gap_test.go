@@ -63,7 +63,7 @@ func TestPositionMovedForwardIsOneGap(t *testing.T) {
 			if err != nil {
 				w.Fatal(err)
 			}
-			expect.Equal(w, "saving", store.Save(state.Update{Key: w.stateKey("sys_audit"), Position: moved, Rewind: true}), nil)
+			expect.Equal(w, "saving", store.Save(state.Update{Key: w.stateKey("sys_audit"), Position: moved}), nil)
 			expect.Equal(w, "closing", store.Close(), nil)
 			for range 2 {
 				a = w.start()

@@ -80,7 +80,7 @@ func TestEachChangeOfThePastIsReportedOnce(t *testing.T) {
 		"a purge from the oldest end": {func(w *world, rows []sim.Row) []sim.Row {
 			w.now.DeleteBefore("sys_audit", timeOf(rows[700]))
 			return nil
-		}, []string{"rows_expired 700"}},
+		}, []string{"rows_vanished 700"}},
 		"a clone": {func(w *world, rows []sim.Row) []sim.Row {
 			w.now.Delete("sys_audit", idsOf(rows...)...)
 			return nil
@@ -280,7 +280,7 @@ func TestPastThatWasReadUnderOtherSettingsRaisesNothing(t *testing.T) {
 			expect.NoError(w, err)
 			position := w.savedPosition()
 			position.Reset = true
-			expect.NoError(w, errors.Join(store.Save(state.Update{Key: w.stateKey("sys_audit"), Position: position, Rewind: true}), store.Close()))
+			expect.NoError(w, errors.Join(store.Save(state.Update{Key: w.stateKey("sys_audit"), Position: position}), store.Close()))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -19,9 +19,9 @@ import (
 
 // totals are the days of a proof, added up.
 type totals struct {
-	Rows, Missing, Vanished, Altered, Hidden int
-	Unknown                                  time.Duration
-	Proven                                   bool
+	Rows, Missing, Appeared, Vanished, Altered, Hidden, Expired int
+	Unknown                                                     time.Duration
+	Proven                                                      bool
 }
 
 var (
@@ -51,6 +51,8 @@ func (w *world) verify(earliest, latest string, o adapter.ProveOptions) (adapter
 	for _, d := range proof.Days {
 		sum.Rows += d.Rows
 		sum.Missing += d.Missing
+		sum.Appeared += d.Appeared
+		sum.Expired += d.Expired
 		sum.Vanished += d.Vanished
 		sum.Altered += d.Altered
 		sum.Hidden += d.Hidden
@@ -132,7 +134,7 @@ func TestVerifyFindsEachKindOfDifference(t *testing.T) {
 				w.plant(1, rows[9])
 				w.pass(2 * time.Hour)
 			},
-			totals{Rows: all + 1, Proven: true}, totals{Rows: all + 1, Proven: true},
+			totals{Rows: all + 1, Appeared: 1}, totals{Rows: all + 1, Appeared: 1},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -160,9 +162,9 @@ func TestVerifyGoesByDayNamesIDsAndResendsOnlyWhatIsMissing(t *testing.T) {
 		w.cloud.Alter(isOneOf(rows[904]), map[string]any{"_enriched": "by the cloud"})
 		proof, _ := w.verify("1999-12-29T23:00:00Z", "1999-12-31", adapter.ProveOptions{Cloud: true, Resend: true})
 		expect.Equal(w, "days", proof.Days, []adapter.Day{
-			{Adapter: "test", Feed: "sys_audit", Day: "1999-12-29", Rows: 36, Proven: true},
+			{Adapter: "test", Feed: "sys_audit", Day: "1999-12-29", Queries: []string{""}, Rows: 36, Proven: true},
 			{
-				Adapter: "test", Feed: "sys_audit", Day: "1999-12-30", Rows: 862, Missing: 1, Vanished: 1, Altered: 1, Hidden: 1,
+				Adapter: "test", Feed: "sys_audit", Day: "1999-12-30", Queries: []string{""}, Rows: 862, Missing: 1, Vanished: 1, Altered: 1, Hidden: 1,
 				IDs:   adapter.NamedRows{Missing: idsOf(rows[900]), Vanished: idsOf(rows[901]), Hidden: idsOf(rows[902]), Altered: idsOf(rows[903])},
 				Notes: []string{"1 of the hidden rows were delivered, and can no longer be read"},
 			},
@@ -171,19 +173,6 @@ func TestVerifyGoesByDayNamesIDsAndResendsOnlyWhatIsMissing(t *testing.T) {
 		w.expect("sys_audit", rows, rows[900:901])
 		_, after := w.verify("1999-12-29", "1999-12-31", byCloud)
 		expect.Equal(w, "missing afterwards", after.Missing, 0)
-	})
-}
-
-func TestResendByReceiptsShipsTheRowsThatItCanTell(t *testing.T) {
-	inWorld(t, func(w *world) {
-		w.config.RecheckWindow = new(time.Duration(0))
-		a, rows := collectedPast(w)
-		w.stop(a)
-		told := slices.Concat(w.plant(2, rows[9]), w.audit(5, 5*time.Hour, 0), w.audit(3, 30*time.Minute, 0))
-		w.plant(3, rows[500])
-		proof := w.expectTotals("1999-12-29", "-2m", adapter.ProveOptions{Resend: true}, totals{Rows: 2173, Missing: 13})
-		expect.Text(w, "notes", fmt.Sprint(proof.Days), "rows are missing, and not which")
-		w.expect("sys_audit", rows, told)
 	})
 }
 
@@ -198,10 +187,7 @@ func TestTimeThatCannotBeComparedIsUnknown(t *testing.T) {
 		"before the first run": {func(*world) {}, "1999-12-28", "1999-12-30", byReceipts, 23 * time.Hour, "no receipt covers"},
 		"after the last poll":  {func(w *world) { w.pass(time.Hour) }, "1999-12-29", "2000-01-01 00:31:00", byReceipts, 30 * time.Minute, "no receipt covers"},
 		"without a state file": {func(w *world) { w.config.StateDir = w.TempDir() }, "1999-12-29", "1999-12-30", byReceipts, when.Day, "no receipt covers"},
-		"under another query": {func(w *world) {
-			w.config.Feeds = []Feed{{Table: "sys_audit", Query: "user=admin"}}
-		}, "1999-12-29", "2000-01-01", byReceipts, 3 * when.Day, "another query"},
-		"the future": {func(*world) {}, "1999-12-29", "2000-01-02 00:01:00", byCloud, when.Day, "into the future"},
+		"the future":           {func(*world) {}, "1999-12-29", "2000-01-02 00:01:00", byCloud, when.Day, "into the future"},
 		"a table that is refused": {func(w *world) {
 			w.now.Configure(func(o *sim.Options) { o.Forbidden["sys_audit"] = true })
 		}, "1999-12-29", "1999-12-31", byReceipts, 2 * when.Day, "HTTP 403.*grant the account"},
@@ -225,21 +211,6 @@ func TestTimeThatCannotBeComparedIsUnknown(t *testing.T) {
 			})
 		})
 	}
-}
-
-func TestRotatedRowsAreUnknownAndHaveNotVanished(t *testing.T) {
-	inWorld(t, func(w *world) {
-		w.config.StateDir, w.config.Feeds, w.config.Once, w.config.Backfill = w.TempDir(), []Feed{{Table: "sysevent"}}, true, 4*when.Day
-		for hour := range 4 * 24 {
-			w.now.Insert("sysevent", w.now.Now().Add(-time.Duration(hour+1)*time.Hour), nil)
-		}
-		runToEnd(w)
-		w.pass(4 * when.Day)
-		w.now.DeleteBefore("sysevent", w.now.Now().Add(-6*when.Day))
-		for _, against := range []adapter.ProveOptions{byReceipts, byCloud} {
-			w.expectTotals("1999-12-28", "2000-01-01", against, totals{Rows: 47, Unknown: 49 * time.Hour})
-		}
-	})
 }
 
 func TestWhatWeChangedOnRequestOrTheRowOwnsUpToIsNoAlteration(t *testing.T) {

@@ -5,6 +5,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -14,7 +15,7 @@ type Document struct {
 	Blocks []Block
 }
 
-// Block is a Heading, Paragraph, List, Lines, Facts or Table.
+// Block is one of the types that follow.
 type Block interface{ isEmpty() bool }
 
 // Add appends those of the blocks that have anything in them.
@@ -23,6 +24,14 @@ func (d *Document) Add(blocks ...Block) {
 		if !b.isEmpty() {
 			d.Blocks = append(d.Blocks, b)
 		}
+	}
+}
+
+// Section adds blocks under a heading, unless they are all empty.
+func (d *Document) Section(heading string, blocks ...Block) {
+	if slices.ContainsFunc(blocks, func(b Block) bool { return !b.isEmpty() }) {
+		d.Add(Heading(heading))
+		d.Add(blocks...)
 	}
 }
 
@@ -61,6 +70,45 @@ type Column struct {
 	IsNumber bool
 }
 
+// Tone says how good something is. It is always given in words too.
+type Tone string
+
+// The tones.
+const (
+	Good    Tone = "good"
+	Caution Tone = "caution"
+	Bad     Tone = "bad"
+	Neutral Tone = "neutral"
+)
+
+// Verdict is the answer with which a document begins.
+type Verdict struct {
+	Tone       Tone
+	Word, Text string
+}
+
+// Grid is a mark for each of some things at each of some times. Only a page shows it.
+type Grid struct {
+	Corner  string
+	Columns []string
+	Rows    []GridRow
+	Legend  []Cell
+}
+
+// GridRow is one thing's marks.
+type GridRow struct {
+	Title string
+	Cells []Cell
+}
+
+// Cell is a mark, and what it means.
+type Cell struct {
+	Tone         Tone
+	Mark, Detail string
+}
+
+func (v Verdict) isEmpty() bool   { return v.Word == "" }
+func (g Grid) isEmpty() bool      { return len(g.Rows) == 0 }
 func (h Heading) isEmpty() bool   { return h == "" }
 func (p Paragraph) isEmpty() bool { return p == Paragraph{} }
 func (l List) isEmpty() bool      { return len(l) == 0 }

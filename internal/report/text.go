@@ -17,7 +17,9 @@ func WriteText(w io.Writer, d Document) error {
 		blocks = append(blocks, printable.Line(d.Title)+"\n")
 	}
 	for _, b := range d.Blocks {
-		blocks = append(blocks, strings.Join(textLines(b), "\n")+"\n")
+		if lines := textLines(b); len(lines) > 0 {
+			blocks = append(blocks, strings.Join(lines, "\n")+"\n")
+		}
 	}
 	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
 	return err
@@ -29,6 +31,8 @@ func textLines(block Block) (lines []string) {
 		lines = []string{string(b)}
 	case Paragraph:
 		lines = []string{b.Lead + b.Text}
+	case Verdict:
+		lines = []string{b.Word + ": " + b.Text}
 	case List:
 		lines = slices.Clone(b)
 	case Lines:

@@ -1,16 +1,37 @@
 package state
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"time"
+
+	"github.com/gofrs/flock"
 )
+
+// A save can reuse pages of the file while it is being copied. So a copy and a save
+// take turns, by a lock on a file beside it.
+
+// longestCopy is for how long a save waits for a copy, whose process may have been suspended.
+const longestCopy = 30 * time.Second
+
+func copyLock(path string) *flock.Flock { return flock.New(path+".lock", flock.SetPermissions(0o600)) }
+
+// keepCopiesOut returns once no copy is being made. A save goes ahead whatever becomes of the lock.
+func keepCopiesOut(path string) (letIn func()) {
+	ctx, cancel := context.WithTimeout(context.Background(), longestCopy)
+	defer cancel()
+	lock := copyLock(path)
+	_, _ = lock.TryLockContext(ctx, 10*time.Millisecond)
+	return func() { _ = lock.Close() }
+}
 
 // OpenCopy opens a temporary copy of the file at path, even while an adapter
 // holds it. Close removes the copy.
 func OpenCopy(path string) (s *Store, err error) {
-	for range 5 { // The checksums tell when a save has torn the copy.
+	for range 5 { // A service of an earlier release takes no turns, and the checksums tell when it has torn the copy.
 		s, err = openCopyOnce(path)
 		if !errors.Is(err, ErrUnusable) {
 			break
@@ -33,8 +54,11 @@ func openCopyOnce(path string) (*Store, error) {
 		return nil, err
 	}
 	s := newStore(duplicate.Name())
-	s.temporary, s.users = true, 1
+	s.original, s.users = path, 1
+	lock := flock.New(copyLock(path).Path(), flock.SetFlag(os.O_RDONLY))
+	_ = lock.RLock() // Without that file, no service that takes turns has saved.
 	_, err = io.Copy(duplicate, original)
+	_ = lock.Close()
 	err = errors.Join(err, duplicate.Close())
 	if err == nil {
 		err = s.attach()

@@ -22,6 +22,34 @@ type feedRecord struct {
 	ReceiptsSum uint64 `json:"receipts_sum,string,omitzero"`
 	MergedTo    int64  `json:"merged_to,omitzero"` // the receipts before it have no minutes
 	Losses      []Loss `json:"losses,omitempty"`
+	// Selections are those of the receipts, by label. State of format 2 has none.
+	Selections map[string]Selection `json:"selections,omitempty"`
+}
+
+// LabelOf returns the label of the receipts that are made under a selection. That is its
+// filter, unless the feed's name was first in use for another table or time column.
+func LabelOf(s Selection, earlier map[string]Selection) string {
+	if first, isTaken := earlier[s.Filter]; isTaken && (first.Table != s.Table || first.TimeField != s.TimeField) {
+		return fmt.Sprintf("%s %.100s %.100s", s.Filter, s.Table, s.TimeField)
+	}
+	return s.Filter
+}
+
+func (r *feedRecord) labelOf(p Position) string {
+	return LabelOf(Selection{Table: p.Table, TimeField: p.TimeField, Filter: p.Filter}, r.Selections)
+}
+
+// noteSelection keeps as much as a position says of what it reads.
+func (r *feedRecord) noteSelection(p Position) {
+	label, selection := r.labelOf(p), p.Selection
+	if p.ReceiptsFrom == 0 || selection.IDField == "" && r.Selections[label].IDField != "" {
+		return
+	}
+	if r.Selections == nil {
+		r.Selections = map[string]Selection{}
+	}
+	selection.Table, selection.TimeField, selection.Filter = p.Table, p.TimeField, p.Filter
+	r.Selections[label] = selection
 }
 
 // weight is what a version adds to SeenSum.
@@ -46,6 +74,7 @@ func readFeed(bucket *bolt.Bucket) (*feedFile, error) {
 	r, err := readPosition[feedRecord](bucket)
 	// Format 1 did not note this, but only a feed that has read its table moves.
 	r.Position.TableRead = r.Position.TableRead || r.Position.Head > r.Position.Start
+	r.Position.Selection = r.Selections[r.labelOf(r.Position)]
 	return &feedFile{bucket, r}, err
 }
 
@@ -112,21 +141,18 @@ func writeFeed(tx *bolt.Tx, c *change, key mixKey) error {
 	if err != nil {
 		return err
 	}
-	if c.lowestFloor < f.Position.Floor {
-		if err := f.dropReceiptsAfter(c.lowestFloor); err != nil {
+	was, now := f.Position, c.Position
+	f.noteSelection(was)
+	f.noteSelection(now)
+	if hasJumped := c.lowestFloor >= was.Head && now.ReceiptsFrom >= was.Head; hasJumped && was.ReceiptsFrom != 0 {
+		window := when.Range{From: max(was.ReceiptsFrom, was.Floor), To: was.Head} // It is still evidence.
+		if err := f.addReceipts(window, was, key, passed, nil); err != nil {
 			return err
 		}
 	}
-	if c.Position.Table != f.Position.Table || c.Position.TimeField != f.Position.TimeField { // It was reset, and its name is in new use.
-		f.Losses = nil
-		if err := f.dropReceiptsAfter(0); err != nil {
-			return err
-		}
-	}
-	if from := c.Position.ReceiptsFrom; from != 0 {
-		stretch := when.Range{From: max(from, min(f.Position.Floor, c.lowestFloor)), To: c.Position.Floor}
-		passed = slices.DeleteFunc(passed, func(v Version) bool { return !stretch.Contains(v.At) })
-		if err := f.addReceipts(stretch, c.Position.Filter, key.tally(slices.Clone(c.folded), passed)); err != nil {
+	if now.ReceiptsFrom != 0 {
+		stretch := when.Range{From: max(now.ReceiptsFrom, min(was.Floor, c.lowestFloor)), To: now.Floor}
+		if err := f.addReceipts(stretch, now, key, passed, c.folded); err != nil {
 			return err
 		}
 	}
@@ -149,8 +175,6 @@ func (f *feedFile) updateSeen(c *change) error {
 	var forgotten when.Range
 	if c.Replace {
 		forgotten = when.Range{To: math.MaxInt64}
-	} else if c.Rewind {
-		forgotten = when.Range{From: c.Position.Head, To: math.MaxInt64}
 	}
 	if _, err := f.takeSeen(forgotten); err != nil {
 		return err
@@ -169,7 +193,18 @@ func (f *feedFile) updateSeen(c *change) error {
 			return err
 		}
 	}
-	return f.putSeen(c.Seen)
+	return f.putSeen(f.withoutRepeats(c.Seen, c.Position.Reread))
+}
+
+// withoutRepeats leaves out the versions that were sent again, and that the file has kept.
+func (f *feedFile) withoutRepeats(versions []Version, reread when.Range) []Version {
+	kept := map[int64]map[Version]bool{}
+	return slices.DeleteFunc(slices.Clone(versions), func(v Version) bool {
+		if reread.Contains(v.At) && kept[v.At] == nil {
+			kept[v.At] = asSet(decodeSecond(secondKey(v.At), f.bucket.Bucket(seenBucket).Get(secondKey(v.At))))
+		}
+		return kept[v.At][v]
+	})
 }
 
 func (f *feedFile) putSeen(versions []Version) error {

@@ -12,7 +12,7 @@ import (
 
 // The layout is described in docs/state.md. A file that a release has written
 // must open in every later one: a change needs a new format and a migration.
-const format = 2
+const format = 3
 
 var (
 	metaBucket    = []byte("meta")
@@ -44,18 +44,19 @@ func formatOf(tx *bolt.Tx) int {
 	return n
 }
 
-// migrate adds to a file of format 1 what format 2 has more. It is a part of
-// the first save, so that reading a file never changes it.
+// migrate brings a file up to this format. It is a part of the first save, so that
+// reading a file never changes it. All that format 3 adds to format 2 is optional.
 func migrate(tx *bolt.Tx, key mixKey) error {
-	if formatOf(tx) == format {
+	meta, old := tx.Bucket(metaBucket), formatOf(tx)
+	if old == format {
 		return nil
 	}
-	meta := tx.Bucket(metaBucket)
-	_, err := tx.CreateBucket(watchesBucket)
-	return errors.Join(err,
-		meta.Put(watchesBucket, []byte("0")),
-		meta.Put(mixKeyKey, seal(nil, key[:])),
-		meta.Put(formatKey, []byte(strconv.Itoa(format))))
+	var err error
+	if old < 2 {
+		_, err = tx.CreateBucket(watchesBucket)
+		err = errors.Join(err, meta.Put(watchesBucket, []byte("0")), meta.Put(mixKeyKey, seal(nil, key[:])))
+	}
+	return errors.Join(err, meta.Put(formatKey, []byte(strconv.Itoa(format))))
 }
 
 // createCounted makes the bucket of a feed or a watch, and counts it in the meta

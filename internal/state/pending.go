@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
@@ -42,8 +43,9 @@ func (p *pending) add(next *change, key *mixKey) {
 }
 
 func (c *change) canAbsorb(next *change) bool {
-	return !c.Rewind && !next.Rewind && next.lowestFloor >= c.Position.Floor &&
-		next.Position.ReceiptsFrom == c.Position.ReceiptsFrom && next.Position.Filter == c.Position.Filter
+	return next.lowestFloor >= c.Position.Floor &&
+		next.Position.ReceiptsFrom == c.Position.ReceiptsFrom && next.Position.Filter == c.Position.Filter &&
+		next.Position.Table == c.Position.Table && next.Position.Reread == c.Position.Reread
 }
 
 func (c *change) absorb(next *change) {
@@ -66,6 +68,10 @@ func (c *change) fold(key *mixKey) {
 	if passed < 0 {
 		passed = len(c.Seen)
 	}
+	isReadAgain := func(v Version) bool { return v.At < c.Position.Reread.To }
+	if c.Position.ReceiptsFrom != 0 && slices.ContainsFunc(c.Seen[:passed], isReadAgain) { // Only the file knows which it has already.
+		return
+	}
 	if from := c.Position.ReceiptsFrom; from != 0 {
 		c.folded = key.tally(c.folded, slices.DeleteFunc(c.Seen[:passed], func(v Version) bool { return v.At < from }))
 	}
@@ -77,8 +83,7 @@ func survivors(changes []*change, each func(Version)) func(Version) {
 	for _, c := range changes {
 		next, vanished := each, asSet(c.Vanished)
 		each = func(v Version) {
-			rewound := c.Rewind && v.At >= c.Position.Head
-			if !c.Replace && !rewound && v.At >= c.Position.Floor && !vanished[v] {
+			if !c.Replace && v.At >= c.Position.Floor && !vanished[v] {
 				next(v)
 			}
 		}
@@ -192,6 +197,9 @@ func (s *Store) write(p *pending) error {
 		}
 		return nil
 	}
+	if s.original == "" {
+		defer keepCopiesOut(s.path)()
+	}
 	defer evict(s.db)
 	return s.wrap(guarded(func() error { return s.db.Update(apply) }))
 }
@@ -203,17 +211,24 @@ func (s *Store) Load(key Key, each func(Version)) (position *Position, err error
 	defer s.mu.Unlock()
 	s.pendingMu.Lock()
 	defer s.pendingMu.Unlock()
-	changes := s.pending.feeds[key]
+	changes, give := s.pending.feeds[key], each
+	each = func(v Version) {
+		if at := position; v.At < at.Head || !at.Reread.Contains(v.At) { // The others are to be sent again.
+			give(v)
+		}
+	}
+	if len(changes) > 0 {
+		position = new(changes[len(changes)-1].Position)
+	}
 	err = s.viewLocked(func(tx *bolt.Tx) error {
 		f, err := findFeed(tx, key)
 		if f == nil || err != nil {
 			return err
 		}
-		position = &f.Position
+		position = cmp.Or(position, &f.Position)
 		return f.eachSeen(survivors(changes, each))
 	})
 	for i, c := range changes {
-		position = new(c.Position)
 		pass := survivors(changes[i+1:], each)
 		for _, v := range c.Seen {
 			if v.At >= c.Position.Floor {

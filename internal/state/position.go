@@ -21,6 +21,8 @@ type Position struct {
 	Table     string `json:"table"`
 	TimeField string `json:"time_field"`
 	Filter    string `json:"filter"` // a digest of whatever else decides which rows are read
+	// Selection is the text behind Filter. It is empty in state of format 2, and is saved with the receipts.
+	Selection Selection `json:"-"`
 
 	Start      int64 `json:"start"`      // nothing before it is wanted
 	Floor      int64 `json:"floor"`      // nothing before it is looked for any more
@@ -38,8 +40,23 @@ type Position struct {
 	// ReceiptsFrom is the second since which every version that leaves the window
 	// goes into a receipt. It is 0 for a feed that keeps none.
 	ReceiptsFrom int64 `json:"receipts_from,omitzero"`
+	// Polled is the source's time when the feed last read.
+	Polled int64 `json:"polled,omitzero"`
+	// Reread was the window when the feed was moved back. Its versions ship again, and stay as evidence.
+	Reread when.Range `json:"reread,omitzero"`
 	// Gaps are still to be reported.
 	Gaps []Gap `json:"gaps,omitempty"`
+}
+
+// Selection says in full which rows a feed has read.
+type Selection struct {
+	Table      string `json:"table"`
+	TimeField  string `json:"time_field"`
+	Filter     string `json:"filter"`
+	Query      string `json:"query"`
+	IDField    string `json:"id_field"` // empty if the rest is not known
+	AllDomains bool   `json:"all_domains,omitzero"`
+	IsFixed    bool   `json:"fixed,omitzero"` // a row that once matched should match for good
 }
 
 // Gap is a range of time whose records were passed over.
@@ -73,7 +90,6 @@ type Update struct {
 	Position Position
 	Seen     []Version
 	Vanished []Version // of Seen in earlier updates, and no longer on the source
-	Rewind   bool      // forget the versions at or after the head, so that they are sent again
 	Replace  bool      // forget all versions but those in Seen
 }
 
@@ -88,11 +104,25 @@ func (p Position) StartingAt(t int64, reason string) Position {
 	if t > p.Head {
 		p.Gaps = append(p.Gaps, Gap{Range: when.Range{From: p.Head, To: t}, Reason: reason})
 	}
-	if t > p.Head || p.Reset {
+	hasSoundWindow := p.ReceiptsFrom != 0 && p.ReceiptsFrom <= p.Floor
+	switch {
+	case t > p.Head:
 		p.Start, p.Floor, p.Checkpoint = t, t, t
+		if p.ReceiptsFrom != 0 {
+			p.ReceiptsFrom = t
+		}
+	case t < p.Head:
+		window := when.Range{From: min(p.Floor, p.Head-1), To: p.Head}
+		if p.Reread.To > p.Head { // It has not yet got back to where it was.
+			window = p.Reread
+		}
+		p.Reread = window
+		if hasSoundWindow {
+			p.ReceiptsFrom = min(p.ReceiptsFrom, t)
+		}
 	}
-	if p.ReceiptsFrom != 0 && (t <= p.Floor || t < p.ReceiptsFrom) {
-		p.ReceiptsFrom = t
+	if p.Reset {
+		p.Start = t
 	}
 	p.Start, p.Floor, p.Checkpoint, p.Head = min(p.Start, t), min(p.Floor, t), min(p.Checkpoint, t), t
 	p.HostClock, p.Reset = false, false

@@ -28,7 +28,10 @@ func TestStartingAtNotesExactlyWhatIsPassedOver(t *testing.T) {
 		"back over a gap":  {at(50, 50, 50, 50, gap(40, 50, "old")), 40, at(40, 40, 40, 40)},
 		"after a reset":    {reset, 30, at(30, 30, 30, 30)},
 	} {
-		equal(t, name, c.from.StartingAt(c.to, "why"), c.want)
+		got := c.from.StartingAt(c.to, "why")
+		equal(t, name+": is read again up to its head", got.Reread.To == c.from.Head, c.to < c.from.Head)
+		got.Reread = when.Range{}
+		equal(t, name, got, c.want)
 		if len(c.from.Gaps) > 0 {
 			equal(t, name+": the receiver's gaps", c.from.Gaps, []Gap{gap(40, 50, "old")})
 		}

@@ -25,10 +25,14 @@ const (
 // the late window. Time that has no receipt is unknown.
 type Receipt struct {
 	when.Range
-	Filter  string  // as in the Position under which it was read
+	Label   string  // of the Selection under which it was read
 	Hidden  int     // the rows that the source counted and withheld, at the last recheck
 	Merged  bool    // it is old, and has one tally for all of its time
 	Tallies []Tally // of the minutes that have rows, in order
+
+	// When it was made, and when the source last agreed with it. They are 0 in state of format 2.
+	Made, Agreed int64
+	Expired      int // rows that the source has since emptied on schedule, and that the tallies no longer have
 }
 
 // Tally sums up the acknowledged versions of one minute.
@@ -87,13 +91,15 @@ type Amendment struct {
 	From    int64 // names the receipt
 	Hidden  int
 	Tallies []Tally
+	Expired int
 	Shown   int // rows that were hidden, and can now be read; that takes back their Loss
 }
 
-// Loss is a report that delivered rows can no longer be read, or that rows of a
-// receipt never arrived. It is kept so that the range does not look untouched.
+// Loss is a report that delivered rows can no longer be read, that rows of a receipt
+// never arrived, or that rows appeared after it was made. It is kept so that the range does not look untouched.
 type Loss struct {
 	when.Range
+	Appeared int `json:"appeared,omitzero"`
 	Vanished int `json:"vanished,omitzero"`
 	Hidden   int `json:"hidden,omitzero"`
 	Dropped  int `json:"dropped,omitzero"` // too large, so that a gap event was sent in their place
@@ -107,7 +113,7 @@ func (l Loss) IsNone() bool { return l == Loss{Range: l.Range} }
 // Join returns one loss for both.
 func (l Loss) Join(other Loss) Loss {
 	return Loss{
-		Range: l.Union(other.Range), Vanished: l.Vanished + other.Vanished, Hidden: l.Hidden + other.Hidden,
+		Range: l.Union(other.Range), Appeared: l.Appeared + other.Appeared, Vanished: l.Vanished + other.Vanished, Hidden: l.Hidden + other.Hidden,
 		Dropped: l.Dropped + other.Dropped, InDoubt: l.InDoubt || other.InDoubt,
 	}
 }
@@ -144,14 +150,23 @@ func (k *mixKey) tally(tallies []Tally, versions []Version) []Tally {
 	return tallies
 }
 
+// The flags in a receipt's first byte.
+const (
+	mergedFlag = 1 << iota
+	datedFlag
+)
+
 func (r Receipt) encode() []byte {
-	merged := byte(0)
+	flags := byte(datedFlag)
 	if r.Merged {
-		merged = 1
+		flags |= mergedFlag
 	}
-	b := append([]byte{merged, byte(len(r.Filter))}, r.Filter...)
+	b := append([]byte{flags, byte(len(r.Label))}, r.Label...)
 	b = binary.AppendUvarint(b, uint64(r.Width()))
 	b = binary.AppendUvarint(b, uint64(max(0, r.Hidden)))
+	for _, n := range []int64{r.Made, r.Agreed, int64(r.Expired)} {
+		b = binary.AppendUvarint(b, uint64(n))
+	}
 	for _, t := range r.Tallies {
 		if t.Rows > 0 {
 			b = append(b, byte(t.At%hour/minute))
@@ -169,11 +184,15 @@ func decodeReceipt(key, b []byte) Receipt {
 		b = b[size:]
 		return int(n)
 	}
-	r := Receipt{Merged: b[0] == 1, Filter: string(b[2 : 2+b[1]])}
-	b = b[2+b[1]:]
+	flags, labelEnd := b[0], 2+int(b[1])
+	r := Receipt{Merged: flags&mergedFlag != 0, Label: string(b[2:labelEnd])}
+	b = b[labelEnd:]
 	r.From = int64(binary.BigEndian.Uint64(key))
 	r.To = r.From + int64(number())
 	r.Hidden = number()
+	if flags&datedFlag != 0 {
+		r.Made, r.Agreed, r.Expired = int64(number()), int64(number()), number()
+	}
 	for len(b) > 0 {
 		t := Tally{At: r.From - r.From%hour + int64(b[0])*minute}
 		b = b[1:]

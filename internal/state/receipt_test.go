@@ -10,7 +10,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
-const noon = 1781179200 // the start of an hour
+const noon = 1623412800 // the start of an hour
 
 var always = when.Range{To: math.MaxInt64}
 
@@ -43,8 +43,8 @@ func TestVersionsGoIntoReceiptsOnceHoweverSavesFall(t *testing.T) {
 		}
 		check(t, s.Flush())
 		equal(t, "receipts", receipts(t, s), []Receipt{
-			{Range: when.Range{From: noon, To: noon + hour}, Filter: "f", Tallies: []Tally{{noon, 2, s.Mix(1) + s.Mix(3)}, {noon + 60, 2, s.Mix(2) + s.Mix(4)}}},
-			{Range: when.Range{From: noon + hour, To: noon + hour + 10}, Filter: "f", Tallies: []Tally{{noon + hour, 1, s.Mix(5)}}},
+			{Range: when.Range{From: noon, To: noon + hour}, Label: "f", Tallies: []Tally{{noon, 2, s.Mix(1) + s.Mix(3)}, {noon + 60, 2, s.Mix(2) + s.Mix(4)}}},
+			{Range: when.Range{From: noon + hour, To: noon + hour + 10}, Label: "f", Tallies: []Tally{{noon + hour, 1, s.Mix(5)}}},
 		})
 		equal(t, "the window", load(t, s, audit).Seen, []Version{{noon + hour + 10, 6}})
 	}
@@ -59,13 +59,55 @@ func TestVanishedVersionEntersNoReceipt(t *testing.T) {
 	equal(t, "tallies", receipts(t, s)[0].Tallies, []Tally{{noon, 1, s.Mix(2)}})
 }
 
-func TestGoingBackForgetsTheReceiptsOfWhatIsReadAgain(t *testing.T) {
+func TestReadingAgainReplacesNoEvidenceAndCoversWhatHadNone(t *testing.T) {
 	s := open(t, File(t.TempDir(), false))
-	check(t, s.Save(passTo(noon), passTo(noon+2*hour, Version{noon + 5, 1}, Version{noon + 600, 2}, Version{noon + hour, 3})))
-	back := passTo(noon + 2*hour)
-	back.Position, back.Rewind = back.Position.StartingAt(noon+600, ReasonSet), true
-	check(t, s.Save(back))
-	equal(t, "receipts", receipts(t, s), []Receipt{{Range: when.Range{From: noon, To: noon + 600}, Filter: "f", Tallies: []Tally{{noon, 1, s.Mix(1)}}}})
+	first := passTo(noon+hour+30, Version{noon + 5, 1}, Version{noon + hour + 10, 2}, Version{noon + hour + 40, 3}, Version{noon + hour + 50, 4})
+	first.Position.Head = noon + 2*hour
+	check(t, s.Save(passTo(noon), first))
+
+	again := Update{Key: audit, Position: first.Position.StartingAt(noon-60, ReasonSet)}
+	check(t, s.Save(again))
+	// Rows 1 and 4 have gone, 5 has been planted in a receipt, 6 lies before them all, and 7 has come late in the window.
+	again.Seen = []Version{{noon - 30, 6}, {noon + 6, 5}, {noon + hour + 10, 2}, {noon + hour + 40, 3}, {noon + hour + 45, 7}}
+	again.Position.Floor, again.Position.Checkpoint, again.Position.Head = noon+2*hour, noon+2*hour, noon+2*hour
+	check(t, s.Save(again))
+
+	var tallies []Tally
+	for _, r := range receipts(t, s) {
+		tallies = append(tallies, r.Tallies...)
+	}
+	equal(t, "tallies", tallies, []Tally{{noon - 60, 1, s.Mix(6)}, {noon, 1, s.Mix(1)}, {noon + hour, 4, s.Mix(2) + s.Mix(3) + s.Mix(4) + s.Mix(7)}})
+}
+
+func TestMovingForwardKeepsTheWindowAsEvidence(t *testing.T) {
+	s := open(t, File(t.TempDir(), false))
+	first := passTo(noon, Version{noon + 5, 1})
+	first.Position.Head = noon + 60
+	check(t, s.Save(first))
+	check(t, s.Save(Update{Key: audit, Position: first.Position.StartingAt(noon+hour, ReasonSet)}))
+	equal(t, "receipts", receipts(t, s), []Receipt{{Range: when.Range{From: noon, To: noon + 60}, Label: "f", Tallies: []Tally{{noon, 1, s.Mix(1)}}}})
+}
+
+func TestAPostedMendingCountsOnceInTheFileAndInItsCopies(t *testing.T) {
+	path := File(t.TempDir(), false)
+	s := open(t, path)
+	check(t, s.Save(passTo(noon), passTo(noon+hour)))
+	mending := Mending{
+		Was:        []ReceiptTally{{noon, Tally{At: noon}}},
+		Amendments: []Amendment{{From: noon, Tallies: []Tally{{noon, 1, 7}}}},
+		Losses:     []Loss{{Range: when.Second(noon), Appeared: 1}},
+	}
+	check(t, errors.Join(PostMending(path, audit, mending), PostMending(path, audit, mending)))
+	duplicate, err := OpenCopy(path)
+	check(t, err)
+	defer duplicate.Close()
+	for _, store := range []*Store{duplicate, s, s} {
+		check(t, store.TakeMendings(audit))
+		losses, err := store.Losses(audit)
+		check(t, err)
+		equal(t, "losses", losses, mending.Losses)
+		equal(t, "tallies", receipts(t, store)[0].Tallies, []Tally{{noon, 1, 7}})
+	}
 }
 
 func TestAmendmentChangesAReceiptAndItsLossIsKept(t *testing.T) {
@@ -74,7 +116,7 @@ func TestAmendmentChangesAReceiptAndItsLossIsKept(t *testing.T) {
 	loss := Loss{Range: when.Range{From: noon, To: noon + 60}, Vanished: 1}
 	s.Amend(audit, []Amendment{{From: noon, Hidden: 3, Tallies: []Tally{{noon, -1, -s.Mix(1)}}}}, []Loss{loss})
 	check(t, s.Flush())
-	equal(t, "receipts", receipts(t, s), []Receipt{{Range: when.Range{From: noon, To: noon + hour}, Filter: "f", Hidden: 3, Tallies: []Tally{{noon, 1, s.Mix(2)}}}})
+	equal(t, "receipts", receipts(t, s), []Receipt{{Range: when.Range{From: noon, To: noon + hour}, Label: "f", Hidden: 3, Tallies: []Tally{{noon, 1, s.Mix(2)}}}})
 	losses, err := s.Losses(audit)
 	check(t, err)
 	equal(t, "losses", losses, []Loss{loss})

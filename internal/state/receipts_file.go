@@ -1,9 +1,10 @@
 package state
 
 import (
+	"cmp"
 	"errors"
-	"math"
 	"slices"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -43,25 +44,63 @@ func (s *Store) Losses(key Key) (losses []Loss, err error) {
 // Mix turns a version's digest into what it adds to a Tally's sum.
 func (s *Store) Mix(digest uint64) uint64 { return s.key.Load().mix(digest) }
 
-// Amend records changes of a feed's past that have been reported.
-func (s *Store) Amend(key Key, amendments []Amendment, losses []Loss) {
+// Selections returns those under which a feed has receipts, by their labels.
+func (s *Store) Selections(key Key) (selections map[string]Selection, err error) {
+	err = s.view(func(tx *bolt.Tx) error {
+		f, err := findFeed(tx, key)
+		if f != nil {
+			selections = f.Selections
+		}
+		return err
+	})
+	return selections, err
+}
+
+// changeFeed records a change of a feed's part of the file, if it has one by then.
+func (s *Store) changeFeed(key Key, change func(*feedFile) error) {
 	s.recordWrite(func(tx *bolt.Tx) error {
 		f, err := findFeed(tx, key)
 		if f == nil || err != nil {
 			return err
 		}
-		for _, a := range amendments {
-			if err := f.amend(a); err != nil {
-				return err
-			}
-		}
-		f.Losses = append(f.Losses, losses...)
-		for len(f.Losses) > maxLosses {
-			f.Losses[1] = f.Losses[0].Join(f.Losses[1])
-			f.Losses = f.Losses[1:]
+		if err := change(f); err != nil {
+			return err
 		}
 		return writePosition(f.bucket, f.feedRecord)
 	})
+}
+
+// Amend records changes of a feed's past that have been reported.
+func (s *Store) Amend(key Key, amendments []Amendment, losses []Loss) {
+	s.changeFeed(key, func(f *feedFile) error { return f.amendAll(amendments, losses) })
+}
+
+// Agree records that the source has agreed, at a time, with the receipts of one label that lie in a range.
+func (s *Store) Agree(key Key, label string, times when.Range, at int64) {
+	s.changeFeed(key, func(f *feedFile) error {
+		receipts, err := f.receiptsIn(times)
+		for _, r := range receipts {
+			if r.Label == label && r.Intersect(times) == r.Range && r.Expired == 0 {
+				r.Made, r.Agreed = cmp.Or(r.Made, at), at
+				err = errors.Join(err, f.putReceipt(r))
+			}
+		}
+		return err
+	})
+}
+
+func (f *feedFile) amendAll(amendments []Amendment, losses []Loss) error {
+	for _, a := range amendments {
+		if err := f.amend(a); err != nil {
+			return err
+		}
+	}
+	f.Losses = append(f.Losses, losses...)
+	for len(f.Losses) > maxLosses {
+		f.Losses[1] = f.Losses[0].Join(f.Losses[1])
+		f.Losses = f.Losses[1:]
+	}
+	return nil
 }
 
 func (f *feedFile) receipts() summed {
@@ -92,11 +131,12 @@ func (f *feedFile) putReceipt(r Receipt) error {
 
 func (f *feedFile) amend(a Amendment) error {
 	receipts, err := f.receiptsIn(when.Second(a.From))
-	if len(receipts) == 0 { // The feed has been moved back since.
+	if len(receipts) == 0 { // It has aged out.
 		return err
 	}
 	r := receipts[0]
 	r.Hidden += a.Hidden
+	r.Expired += a.Expired
 	for _, t := range a.Tallies {
 		r.Add(t)
 	}
@@ -115,8 +155,9 @@ func (f *feedFile) takeBackHidden(times when.Range, rows int) {
 	f.Losses = slices.DeleteFunc(f.Losses, Loss.IsNone)
 }
 
-// addReceipts covers a stretch that the floor has passed. The tallies are in order.
-func (f *feedFile) addReceipts(stretch when.Range, filter string, tallies []Tally) error {
+// addReceipts covers those parts of a stretch that have no receipt yet: reading a
+// range again never replaces one. The folded tallies are of time that is read for the first time.
+func (f *feedFile) addReceipts(stretch when.Range, at Position, key mixKey, passed []Version, folded []Tally) error {
 	stretch.From = max(stretch.From, stretch.To-ReceiptsKept-stretch.To%hour)
 	if stretch.IsEmpty() {
 		return nil
@@ -124,27 +165,48 @@ func (f *feedFile) addReceipts(stretch when.Range, filter string, tallies []Tall
 	if _, err := f.bucket.CreateBucketIfNotExists(receiptsBucket); err != nil {
 		return err
 	}
-	r := Receipt{Range: when.Range{From: stretch.From}, Filter: filter}
-	before, err := f.receiptsIn(when.Second(stretch.From - 1))
+	existing, err := f.receiptsIn(stretch)
+	from := stretch.From
+	for _, next := range append(existing, Receipt{Range: when.Second(stretch.To)}) {
+		part := when.Range{From: from, To: next.From}
+		own := slices.DeleteFunc(slices.Clone(passed), func(v Version) bool { return !part.Contains(v.At) })
+		err = errors.Join(err, f.cover(part, at, key.tally(slices.Clone(folded), own)))
+		from = next.To
+	}
+	now := min(stretch.To, time.Now().Unix()) // So that a clock that is far ahead ages nothing.
+	return errors.Join(err, f.ageReceipts(now-now%hour))
+}
+
+// cover makes the receipts of a range that has none. The tallies are in order.
+func (f *feedFile) cover(part when.Range, at Position, tallies []Tally) error {
+	if part.IsEmpty() {
+		return nil
+	}
+	startingAt := func(from int64) Receipt {
+		return Receipt{Range: when.Range{From: from}, Label: f.labelOf(at), Made: at.Polled, Agreed: at.Polled}
+	}
+	r := startingAt(part.From)
+	before, err := f.receiptsIn(when.Second(part.From - 1))
 	if err != nil {
 		return err
 	}
-	if len(before) > 0 && before[0].Filter == filter && stretch.From%hour != 0 {
+	if len(before) > 0 && before[0].Label == r.Label && part.From%hour != 0 {
 		r = before[0]
+		r.Made, r.Agreed = at.Polled, max(r.Agreed, min(at.Polled, part.To))
 	}
-	for r.From < stretch.To {
-		r.To = min(stretch.To, r.From-r.From%hour+hour)
+	for r.From < part.To {
+		r.To = min(part.To, r.From-r.From%hour+hour)
 		for ; len(tallies) > 0 && tallies[0].At < r.To; tallies = tallies[1:] {
-			if tallies[0].At+minute > stretch.From {
+			if tallies[0].At+minute > part.From {
 				r.Add(tallies[0])
 			}
 		}
 		if err := f.putReceipt(r); err != nil {
 			return err
 		}
-		r = Receipt{Range: when.Range{From: r.To}, Filter: filter}
+		r = startingAt(r.To)
 	}
-	return f.ageReceipts(stretch.To - stretch.To%hour)
+	return nil
 }
 
 // ageReceipts merges the minutes of old receipts, and drops the oldest.
@@ -156,7 +218,8 @@ func (f *feedFile) ageReceipts(now int64) error {
 	expired, errExpired := f.receiptsIn(when.Range{To: now - ReceiptsKept})
 	err := errors.Join(errOld, errExpired)
 	for _, r := range old {
-		merged := Receipt{Range: r.Range, Filter: r.Filter, Hidden: r.Hidden, Merged: true}
+		merged := r
+		merged.Merged, merged.Tallies = true, nil
 		for _, t := range r.Tallies {
 			merged.Add(t)
 		}
@@ -167,18 +230,5 @@ func (f *feedFile) ageReceipts(now int64) error {
 	}
 	f.MergedTo = now - minutesKept
 	f.Losses = slices.DeleteFunc(f.Losses, func(l Loss) bool { return l.To < now-ReceiptsKept })
-	return err
-}
-
-// dropReceiptsAfter forgets the time that a feed is to read again, and the rest
-// of the tally in which that begins.
-func (f *feedFile) dropReceiptsAfter(second int64) error {
-	receipts, err := f.receiptsIn(when.Range{From: second, To: math.MaxInt64})
-	for _, r := range receipts {
-		r.To = r.TallyAt(second)
-		r.Tallies = slices.DeleteFunc(r.Tallies, func(t Tally) bool { return t.At >= r.To })
-		err = errors.Join(err, f.putReceipt(r))
-	}
-	f.MergedTo = min(f.MergedTo, second)
 	return err
 }

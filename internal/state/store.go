@@ -24,10 +24,10 @@ var (
 
 // Store is the one place where positions are kept. It is safe for concurrent use.
 type Store struct {
-	path      string // empty if there is no file
-	temporary bool
-	users     int // guarded by storesMu
-	key       atomic.Pointer[mixKey]
+	path     string // empty if there is no file
+	original string // of which the file is a temporary copy, if it is one
+	users    int    // guarded by storesMu
+	key      atomic.Pointer[mixKey]
 
 	mu     sync.Mutex // It is held while the disk works, and is taken before pendingMu.
 	db     *bolt.DB   // nil while the disk has no room to create the file
@@ -140,7 +140,7 @@ func (s *Store) Close() error {
 	}
 	err := s.db.Close()
 	s.db = nil
-	if s.temporary {
+	if s.original != "" {
 		err = errors.Join(err, os.Remove(s.path))
 	}
 	return s.wrap(err)

@@ -1,15 +1,20 @@
 package state
 
 import (
+	"bytes"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
 var (
@@ -65,7 +70,7 @@ func TestSavedStateIsThereAfterReopening(t *testing.T) {
 		equal(t, want.Key.Feed, load(t, s, want.Key), want)
 	}
 	files, _ := os.ReadDir(filepath.Dir(path))
-	equal(t, "files in the folder", len(files), 1)
+	equal(t, "files in the folder, with the lock for copies", len(files), 2)
 	for path, want := range map[string]fs.FileMode{path: 0o600, filepath.Dir(path): 0o700} {
 		if info, _ := os.Stat(path); runtime.GOOS != "windows" {
 			equal(t, "the mode of "+path, info.Mode().Perm(), want)
@@ -81,7 +86,7 @@ func TestVersionsAreForgottenBelowTheFloorAndOnRewinding(t *testing.T) {
 	}{
 		{Update{Seen: []Version{{3, 30}, {1, 10}, {2, 20}, {4, 40}}}, []Version{{1, 10}, {2, 20}, {3, 30}, {4, 40}}},
 		{Update{Position: Position{Floor: 2, Head: 3}, Seen: []Version{{2, 21}}}, []Version{{2, 20}, {2, 21}, {3, 30}, {4, 40}}},
-		{Update{Position: Position{Floor: 2, Head: 3}, Rewind: true}, []Version{{2, 20}, {2, 21}}},
+		{Update{Position: Position{Floor: 2, Head: 3, Reread: when.Range{From: 2, To: 100}}}, []Version{{2, 20}, {2, 21}}},
 		{Update{Position: Position{Floor: 9, Head: 9}}, nil},
 	} {
 		step.update.Key = audit
@@ -150,5 +155,35 @@ func TestAdaptersOfAProcessShareAStoreAndLearnOfOrphansOnce(t *testing.T) {
 			keys = append(keys, o.Key)
 		}
 		equal(t, "orphans", keys, want)
+	}
+}
+
+func TestACopyOfALargeFileIsWholeWhileEveryPageIsRewritten(t *testing.T) {
+	path := File(t.TempDir(), false)
+	s := open(t, path)
+	rewrite := func(round int) error {
+		var rows []WatchedRow
+		for i := round % 10; i < 10_000; i += 10 {
+			rows = append(rows, WatchedRow{fmt.Sprint(i), bytes.Repeat([]byte{byte(round)}, 1000)})
+		}
+		s.RecordWatch(WatchUpdate{Key: audit, Rows: rows})
+		return s.Flush()
+	}
+	for round := range 10 {
+		check(t, rewrite(round))
+	}
+	var isDone atomic.Bool
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for round := 0; !isDone.Load() && rewrite(round) == nil; round++ {
+			runtime.Gosched()
+		}
+	})
+	defer writer.Wait()
+	defer isDone.Store(true)
+	for range 10 {
+		duplicate, err := openCopyOnce(path)
+		check(t, err)
+		check(t, duplicate.Close())
 	}
 }

@@ -2,11 +2,15 @@ package state
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
 var rowsBucket = []byte("rows")
@@ -16,11 +20,40 @@ type Watch struct {
 	Table  string `json:"table"`
 	Filter string `json:"filter"` // a digest of all that decides which rows are remembered, and in what form
 
-	Learned  bool  `json:"learned"`  // the whole table has been read once
-	Polled   int64 `json:"polled"`   // when the last poll began that left nothing unexplained
-	Compared int64 `json:"compared"` // when the last full comparison began that finished
+	Learned  bool  `json:"learned"`            // the whole table has been read once
+	Polled   int64 `json:"polled"`             // when the last poll began that left nothing unexplained
+	Compared int64 `json:"compared"`           // when the last full comparison began that finished
+	LearntAt int64 `json:"learnt_at,omitzero"` // 0 in state of format 2
+	// Blind are the times for which some change could go unseen. One that has not ended has no To.
+	Blind []Gap `json:"blind,omitempty"`
 	// Surplus is, for each range of ids, how many more rows the source counts than are remembered.
 	Surplus map[int]int `json:"surplus,omitempty"`
+}
+
+// Forgotten returns the place of a watch that is to learn its table anew, for a reason.
+// It keeps the time of its last poll, and is blind from its last comparison on.
+func (w Watch) Forgotten(reason string) Watch {
+	fresh := Watch{Table: w.Table, Polled: w.Polled, Blind: w.Blind}
+	if w.Learned {
+		fresh.GoBlind(w.Compared, reason)
+	}
+	return fresh
+}
+
+// GoBlind begins a blind time, unless one for that reason has not ended.
+func (w *Watch) GoBlind(from int64, reason string) {
+	const mostKept = 100
+	if !slices.ContainsFunc(w.Blind, func(g Gap) bool { return g.To == 0 && g.Reason == reason }) {
+		w.Blind = append(slices.Clone(w.Blind[max(0, len(w.Blind)-mostKept):]), Gap{when.Range{From: from}, reason})
+	}
+}
+
+// SeeAgain ends every blind time.
+func (w *Watch) SeeAgain(at int64) {
+	w.Blind = slices.Clone(w.Blind)
+	for i := range w.Blind {
+		w.Blind[i].To = cmp.Or(w.Blind[i].To, max(at, w.Blind[i].From+1))
+	}
 }
 
 // WatchEntry is a saved watch.

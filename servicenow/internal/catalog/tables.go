@@ -5,6 +5,7 @@ package catalog
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -48,13 +49,14 @@ var tables = map[string]facts{
 	"sys_audit_delete":               {isLog: true, sources: []string{"tablename"}, secret: SecretColumn{"payload", "the whole deleted row, secrets included"}},
 	"sys_audit_role":                 {isLog: true},
 	"sys_security_table_level_audit": {isLog: true, dropsOldRows: true, readRole: "identity_access_audit_viewer"},
-	"sys_user_login_history":         {isLog: true, readRole: "user_login_history_viewer"},
+	"sys_user_login_history":         {isLog: true, keeps: 30 * when.Day, readRole: "user_login_history_viewer"},
 	"sys_user_impersonation_history": {isLog: true, readRole: "user_impersonation_history_viewer"},
 	"sys_user_role_history":          {isLog: true},
-	"sys_script_execution_history":   {isLog: true},
-	"sys_flow_log":                   {isLog: true},
+	"sys_script_execution_history":   {isLog: true, keeps: 7 * when.Day},
+	"sys_flow_log":                   {isLog: true, rotates: true, dropsOldRows: true},
 
-	"ecc_queue":         {sources: []string{"topic"}},
+	"ecc_event":         {rotates: true, keeps: 6 * when.Day},
+	"ecc_queue":         {rotates: true, keeps: 6 * when.Day, sources: []string{"topic"}},
 	"sys_journal_field": {sources: []string{"name", "element"}},
 	"sys_update_xml":    {sources: []string{"type"}},
 	"sys_user":          {secret: SecretColumn{"user_password", "password hashes"}},
@@ -81,9 +83,14 @@ func WithinRetention(name string, period time.Duration) time.Duration {
 // A query on one that spans more than a day reads a union of shards.
 func MayRotate(name string) bool { return factsOf(name).rotates }
 
-// DropsOldRows reports whether the platform is known to remove a table's oldest
-// rows, after a time that is not known.
-func DropsOldRows(name string) bool { return factsOf(name).dropsOldRows }
+// LeastRetention is the least age at which the platform's defaults explain that a row
+// has gone, or 0 if they never do. Where the period is not known, it is that of the shortest stock rotation.
+func LeastRetention(name string) time.Duration {
+	if factsOf(name).dropsOldRows {
+		return 6 * when.Day
+	}
+	return Retention(name)
+}
 
 // IsLog reports whether a table's rows should never change or go, except by age.
 func IsLog(name string) bool { return factsOf(name).isLog }
@@ -136,4 +143,23 @@ var references = map[string]string{
 // Referenced returns the table that a reference column leads to, or "" if that is not known.
 func Referenced(name, column string) string {
 	return cmp.Or(references[name+"."+column], references[column])
+}
+
+// RotationKeeps returns the seconds for which a row of sys_table_rotation lets its table keep a row, or 0 if it drops none.
+func RotationKeeps(row map[string]string) int64 {
+	period, errPeriod := time.Parse(time.DateTime, row["duration"]) // A duration is stored as that long after 1970.
+	shards, errShards := strconv.ParseInt(row["rotations"], 10, 32)
+	if errPeriod != nil || errShards != nil || strings.HasPrefix(row["type"], "exten") {
+		return 0
+	}
+	return max(0, shards-1) * max(0, period.Unix())
+}
+
+// CleanerKeeps is RotationKeeps for a row of sys_auto_flush.
+func CleanerKeeps(row map[string]string) int64 {
+	age, err := strconv.ParseInt(row["age"], 10, 64)
+	if err != nil || row["active"] == "false" {
+		return 0
+	}
+	return max(1, age)
 }

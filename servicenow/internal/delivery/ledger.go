@@ -156,6 +156,13 @@ func (l *Ledger) Move(to Mark) {
 	l.record(nil, nil)
 }
 
+// Correct records versions that were delivered some other way, and forgets some that are no longer wanted.
+func (l *Ledger) Correct(seen, unwanted []state.Version) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.record(seen, unwanted)
+}
+
 func (l *Ledger) ack(e *entry, n int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

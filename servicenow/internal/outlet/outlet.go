@@ -160,8 +160,8 @@ func (o *Outlet) Report(ctx context.Context, batch delivery.Batch, notices ...de
 var mismatchDetails = map[string]string{
 	delivery.RowsAppeared: "appeared in time that had been collected, later than checkpoint_lag and late_window allow, and have now been shipped",
 	delivery.RowsVanished: "were delivered and are no longer on the instance; lc_adapter verify --cloud names them",
-	delivery.RowsHidden:   "are still counted, but can no longer be read by this account",
-	delivery.RowsExpired:  "were delivered and have been purged from the table's oldest end",
+	delivery.RowsHidden:   "can no longer be read by this account: they are hidden or, if the instance gives no counts, may be gone",
+	delivery.RowsExpired:  "were delivered, and have been removed at an age that the instance's own settings explain",
 }
 
 // Mismatches returns a notice for each reason that has rows.

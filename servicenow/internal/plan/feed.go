@@ -58,6 +58,30 @@ func (f *Feed) FollowsTime() bool { return f.TimeField != "" }
 // HasFixedPast reports whether the feed's rows stay at their time, so that receipts can be kept of them.
 func (f *Feed) HasFixedPast() bool { return f.FollowsTime() && !catalog.IsUpdateTime(f.TimeField) }
 
+// Stored is what the state file keeps of the feed's selection.
+func (f *Feed) Stored() state.Selection {
+	return state.Selection{
+		Table: f.Table, TimeField: f.TimeField, Filter: f.Identity, Query: f.Filter.String(), IDField: f.IDField, AllDomains: f.AllDomains,
+		IsFixed: f.RecheckWindow > 0 || f.isPlainLog(),
+	}
+}
+
+// SpecOf returns how to read the rows of a selection that the feed once had. It reports
+// false if that is not known, as for a query of the user's own in state of format 2.
+func (f *Feed) SpecOf(stored state.Selection) (reader.Spec, bool) {
+	isSameTable := stored.Table == f.Table && stored.TimeField == f.TimeField
+	for _, known := range append([]Selection{f.Selection}, f.Former...) {
+		if isSameTable && known.Identity == stored.Filter {
+			return known.Spec, true
+		}
+	}
+	filter, err := query.Parse(stored.Query)
+	spec := reader.Spec{
+		Name: f.Name, Table: stored.Table, TimeField: stored.TimeField, Filter: filter, IDField: stored.IDField, AllDomains: stored.AllDomains, PageSize: f.PageSize,
+	}
+	return spec, err == nil && stored.IDField != ""
+}
+
 // KeyColumns are those by which the feed keeps its place.
 func (f *Feed) KeyColumns() []string { return strings.Fields(f.IDField + " " + f.TimeField) }
 

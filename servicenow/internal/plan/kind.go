@@ -94,7 +94,7 @@ func (snapshot) compile(f *Feed, p *Plan, problems *problem.List) {
 		problems.Addf("watch", "cannot go with snapshot=true: a watch ships what has changed, and a snapshot all rows")
 	case f.own.Schedule == "" && f.own.PollInterval == 0 && !p.Once && p.Latest == "":
 		problems.Addf("snapshot", "ships the whole table on each run, so give this feed its own schedule or poll_interval, or set once=true")
-	case catalog.MayRotate(f.Table) && catalog.Retention(f.Table) > 0:
+	case catalog.IsLog(f.Table) && catalog.MayRotate(f.Table) && catalog.Retention(f.Table) > 0:
 		problems.Addf("snapshot", "%s is a rotated table, and reading it without a time range joins all of its shards: use earliest instead", f.Table)
 	}
 }
@@ -110,7 +110,7 @@ func (watch) Name() string     { return "watch" }
 func (watch) KeepsState() bool { return true }
 
 func (watch) compile(f *Feed, p *Plan, problems *problem.List) {
-	if catalog.MayRotate(f.Table) {
+	if catalog.IsLog(f.Table) && catalog.MayRotate(f.Table) {
 		problems.Addf("watch", "%s is a rotated log, which a watch would read whole: leave watch out, as rechecks report its deleted rows", f.Table)
 	}
 	f.Settings.CompareInterval = cmp.Or(f.Settings.CompareInterval, p.CompareInterval)

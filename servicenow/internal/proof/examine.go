@@ -7,29 +7,27 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 )
 
 // change is a minute that differs from its receipt.
 type change struct {
 	Minute
 	appeared, missing int
-	hidden            int // of the missing rows, those that are still counted
+	hidden            int // of the missing rows, those that are still counted, or may be
 }
 
 // examine lists some stretches, ships what has appeared in them, and adds what
 // differs to the findings. It adds nothing if it fails.
 func (r *Rechecker) examine(ctx context.Context, s stretches, found *findings) (hasChanged bool, err error) {
 	var changes []*change
-	mender := Mender{Reader: r.Reader, Outlet: r.Outlet}
+	mending := mender{reader: r.Shipper, outlet: r.Outlet}
 	hidden, err := List(ctx, r.Reader, s.minutes(), r.Store.Mix, func(m Minute) error {
 		d := Compare(m, r.Store.Mix)
-		if err := mender.Add(ctx, m, d); err != nil {
+		if err := mending.add(ctx, m, d); err != nil {
 			return err
 		}
-		if d.Appeared+d.Missing > 0 {
+		if !d.IsNone() {
 			m.Keys = nil
 			changes = append(changes, &change{Minute: m, appeared: d.Appeared, missing: d.Missing})
 		}
@@ -38,7 +36,7 @@ func (r *Rechecker) examine(ctx context.Context, s stretches, found *findings) (
 	if err != nil {
 		return false, err
 	}
-	if err := mender.Finish(ctx); err != nil {
+	if err := mending.finish(ctx); err != nil {
 		return false, err
 	}
 	amendments, err := r.placeHidden(ctx, s, changes, hidden)
@@ -143,57 +141,4 @@ func (r *Rechecker) countHidden(ctx context.Context, s stretches, changes []*cha
 
 func within(changes []*change, times when.Range) []*change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return !times.Contains(c.From) })
-}
-
-// Mender ships the rows that have appeared in minutes, which it is given in
-// order. Where it cannot tell which those are, it ships the whole minute again.
-type Mender struct {
-	Reader *reader.Reader
-	Outlet *outlet.Outlet
-
-	keys  []reader.Key
-	whole when.Range // in which every row is to ship
-}
-
-// Add takes in one more minute, whether or not it differs.
-func (m *Mender) Add(ctx context.Context, minute Minute, d Difference) error {
-	const fewKeys, manyKeys = 2, 1000
-	isWhole := d.Appeared > 0 && (d.Culprits == nil || len(d.Culprits) == minute.Listed.Rows && len(d.Culprits) > fewKeys)
-	if isWhole {
-		m.whole = m.whole.Union(minute.Range)
-		return nil
-	}
-	m.keys = append(m.keys, d.Culprits...)
-	if minute.Listed.Rows > 0 && !m.whole.IsEmpty() || len(m.keys) >= manyKeys {
-		return m.Finish(ctx)
-	}
-	return nil
-}
-
-// Finish ships what is still due.
-func (m *Mender) Finish(ctx context.Context) error {
-	keys, whole := m.keys, m.whole
-	m.keys, m.whole = nil, when.Range{}
-	_, err := m.Reader.Read(ctx, reader.Selection{}, reader.Whole(whole), func(p reader.Piece) error {
-		return m.Outlet.Ship(ctx, outlet.Shipment{Piece: p, Rows: p.Rows})
-	})
-	if err != nil {
-		return err
-	}
-	return ShipKeys(ctx, m.Reader, m.Outlet, keys)
-}
-
-// ShipKeys ships the records of some keys, which are in order of time, and no others.
-func ShipKeys(ctx context.Context, r *reader.Reader, o *outlet.Outlet, keys []reader.Key) error {
-	wanted := map[state.Version]bool{}
-	for _, key := range keys {
-		wanted[key.Version] = true
-	}
-	return r.Fetch(ctx, keys, func(key reader.Key) bool { return wanted[key.Version] }, func(p reader.Piece) error {
-		rows := slices.DeleteFunc(p.Rows, func(row record.Row) bool { return !wanted[row.Version] })
-		for _, row := range rows {
-			delete(wanted, row.Version)
-		}
-		return o.Ship(ctx, outlet.Shipment{Piece: p, Rows: rows})
-	})
 }

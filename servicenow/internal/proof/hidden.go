@@ -17,7 +17,7 @@ func HiddenAmong(lacking, moreHidden, hiddenNearby int) int {
 type Shortfall struct {
 	when.Range
 	Lacking, Listed int
-	Hidden          int // of the lacking rows, those that the instance still counts
+	Hidden          int // of the lacking rows, those that the instance still counts, or may
 }
 
 // Shortfalls gathers them from the minutes of one listing, in order.
@@ -40,6 +40,15 @@ func (s *Shortfalls) Add(m Minute, lacking int) {
 
 // FindHidden sets Hidden in each shortfall, given by how many the listing's hidden rows have risen.
 func (s *Shortfalls) FindHidden(ctx context.Context, r *reader.Reader, moreHidden int) error {
+	if len(s.All) == 0 {
+		return nil
+	}
+	if hasCounts, err := r.HasCounts(ctx, s.All[0].Range); !hasCounts || err != nil {
+		for i := range s.All {
+			s.All[i].Hidden = s.All[i].Lacking
+		}
+		return err
+	}
 	for i := 0; i < len(s.All) && moreHidden > 0; i++ {
 		short := &s.All[i]
 		counted, err := r.Count(ctx, short.Range)

@@ -39,13 +39,16 @@ func MinutesOf(r state.Receipt) (minutes []Minute) {
 	return minutes
 }
 
-// Difference is the least change that explains a minute. Where rows have both
-// come and gone in it, the true numbers may be higher.
+// Difference is the least change that explains a minute. A delete and an insert
+// in one minute can cancel, so these counts are lower bounds.
 type Difference struct {
 	Appeared, Missing int
 	// Culprits are the rows that appeared, if they can be told from the others.
 	Culprits []reader.Key
 }
+
+// IsNone reports whether the minute agrees with its receipt.
+func (d Difference) IsNone() bool { return d.Appeared+d.Missing == 0 }
 
 // Compare holds a minute's listing against its receipt.
 func Compare(m Minute, mix func(digest uint64) uint64) Difference {

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
@@ -63,7 +64,7 @@ func TestStretchesBreakWhereReceiptsDoAndKeepHiddenRowsWhole(t *testing.T) {
 		{Range: when.Range{From: 0, To: 180}},
 		{Range: when.Range{From: 180, To: 600}, Hidden: 3},
 		{Range: when.Range{From: 900, To: 1020}},
-	}, 60)
+	}, when.Range{From: 60, To: math.MaxInt64})
 	var got []string
 	for _, run := range runs {
 		got = append(got, fmt.Sprint(run.times(), " in ", len(run), " expects ", run.expected()))

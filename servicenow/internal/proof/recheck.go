@@ -29,9 +29,14 @@ type Rechecker struct {
 	Outlet *outlet.Outlet // with a ledger of its own, which keeps no position
 	Store  *state.Store
 	Key    state.Key
-	Filter string // as in the feed's position; receipts under another are left alone
+	Label  string // of the receipts that were made under the Reader's selection; others are left alone
 	Window time.Duration
+	// Shipper reads the records to ship, which are only those that the feed wants now. It is nil if none is to ship.
+	Shipper *reader.Reader
+	// Amend is given each change of the receipts, once its events have acks.
+	Amend func(state.Mending)
 
+	expiry    Expiry
 	countedTo int64 // where a recheck that failed goes on
 	settledTo int64 // where the last one that finished ended
 	spotFrom  int64 // where the next spot check begins
@@ -47,6 +52,7 @@ type Rechecker struct {
 // or swapped for another, so each recheck also makes a spot check.
 func (r *Rechecker) Recheck(ctx context.Context) error {
 	ctx = tableapi.WithPriority(ctx, tableapi.Recheck)
+	began := r.Reader.Clock().Now().Unix()
 	for _, check := range []func(context.Context, []stretches, *findings) error{r.countAll, r.spotCheck} {
 		runs, err := r.load(ctx)
 		if err != nil || len(runs) == 0 {
@@ -54,7 +60,7 @@ func (r *Rechecker) Recheck(ctx context.Context) error {
 		}
 		found := &findings{}
 		errCheck := check(ctx, runs, found)
-		if err := r.report(ctx, runs, found); err != nil {
+		if err := r.report(ctx, found); err != nil {
 			r.countedTo = 0 // What it found is still to be reported.
 			return err
 		}
@@ -62,8 +68,29 @@ func (r *Rechecker) Recheck(ctx context.Context) error {
 			return errCheck
 		}
 	}
+	r.Store.Agree(r.Key, r.Label, when.Range{From: r.windowStart(began), To: r.countedTo}, began)
 	r.settledTo, r.countedTo = r.countedTo, 0
 	return nil
+}
+
+// Mend lists all of a range, and deals with its changes as a recheck does.
+func (r *Rechecker) Mend(ctx context.Context, times when.Range) error {
+	receipts, err := r.Store.Receipts(r.Key, times)
+	if err != nil {
+		return err
+	}
+	found := &findings{}
+	for _, run := range stretchesOf(slices.DeleteFunc(receipts, func(receipt state.Receipt) bool { return receipt.Label != r.Label }), times) {
+		if _, err := r.examine(ctx, run, found); err != nil {
+			return err
+		}
+	}
+	return r.report(ctx, found)
+}
+
+// windowStart leaves out the time that the table may have emptied.
+func (r *Rechecker) windowStart(now int64) int64 {
+	return now - when.Seconds(catalog.WithinRetention(r.Reader.Spec().Table, r.Window))
 }
 
 // load returns the time to recheck, with all that has been reported taken into account.
@@ -71,17 +98,17 @@ func (r *Rechecker) load(ctx context.Context) ([]stretches, error) {
 	if err := r.Outlet.Ledger.AwaitAcks(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.Store.Flush(); err != nil {
+	if err := r.Store.TakeMendings(r.Key); err != nil {
 		return nil, err
 	}
 	now := r.Reader.Clock().Now().Unix()
-	from := now - when.Seconds(r.Window)
-	receipts, err := r.Store.Receipts(r.Key, when.Range{From: from, To: math.MaxInt64})
+	window := when.Range{From: now - when.Seconds(r.Window), To: math.MaxInt64}
+	receipts, err := r.Store.Receipts(r.Key, window)
 	kept := when.Seconds(catalog.Retention(r.Reader.Spec().Table))
 	receipts = slices.DeleteFunc(receipts, func(receipt state.Receipt) bool {
-		return receipt.Filter != r.Filter || kept > 0 && receipt.From < now-kept
+		return receipt.Label != r.Label || kept > 0 && receipt.From < now-kept
 	})
-	return stretchesOf(receipts, from), err
+	return stretchesOf(receipts, window), err
 }
 
 // countAll counts the widest ranges that the instance can bear, oldest first.

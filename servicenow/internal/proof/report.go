@@ -21,20 +21,13 @@ type findings struct {
 
 // report sends one event for each reason. The receipts are amended on its ack,
 // so that a change is reported once and never lost.
-func (r *Rechecker) report(ctx context.Context, runs []stretches, found *findings) error {
+func (r *Rechecker) report(ctx context.Context, found *findings) error {
 	slices.SortFunc(found.changes, func(a, b *change) int { return cmp.Compare(a.From, b.From) })
-	if lacking := timesThatLackRows(found.changes); !lacking.IsEmpty() {
-		if err := r.Reader.ConfirmZone(ctx, lacking); err != nil {
-			return err
-		}
-	}
-	purgedTo, err := r.findPurge(ctx, runs, found.changes)
+	expiredTo, err := r.explainLosses(ctx, found.changes)
 	if err != nil {
 		return err
 	}
-	name := r.Reader.Spec().Table
-	rotatesItself := catalog.MayRotate(name) || catalog.DropsOldRows(name)
-	dayAgo := r.Reader.Clock().Now().Unix() - day
+	isOnSchedule := catalog.LeastRetention(r.Reader.Spec().Table) > 0
 
 	byReason := map[string]reader.Span{}
 	add := func(reason string, c *change, rows int) {
@@ -42,35 +35,65 @@ func (r *Rechecker) report(ctx context.Context, runs []stretches, found *finding
 			byReason[reason] = reader.Span{Range: span.Union(c.Range), Rows: span.Rows + rows}
 		}
 	}
-	var losses []state.Loss
+	mending := state.Mending{Amendments: found.amendments}
 	for _, c := range found.changes {
-		gone := c.missing - c.hidden
-		switch {
-		case c.From >= purgedTo:
-			add(delivery.RowsVanished, c, gone)
-		case !rotatesItself || c.To > dayAgo:
-			add(delivery.RowsExpired, c, gone)
+		vanished, expired := c.missing-c.hidden, 0
+		if c.From < expiredTo {
+			vanished, expired = 0, vanished
 		}
+		if !isOnSchedule {
+			add(delivery.RowsExpired, c, expired)
+		}
+		add(delivery.RowsVanished, c, vanished)
 		add(delivery.RowsHidden, c, c.hidden)
 		add(delivery.RowsAppeared, c, c.appeared)
-		losses = AddLoss(losses, state.Loss{Range: c.Range, Vanished: gone, Hidden: c.hidden})
 		difference := state.Tally{At: c.Delivered.At, Rows: c.Listed.Rows - c.Delivered.Rows, Sum: c.Listed.Sum - c.Delivered.Sum}
-		found.amendments = append(found.amendments, state.Amendment{From: c.Receipt, Tallies: []state.Tally{difference}})
+		mending.Was = append(mending.Was, state.ReceiptTally{Receipt: c.Receipt, Tally: c.Delivered})
+		mending.Amendments = append(mending.Amendments, state.Amendment{From: c.Receipt, Tallies: []state.Tally{difference}, Expired: expired})
+		mending.Losses = AddLoss(mending.Losses, state.Loss{Range: c.Range, Appeared: c.appeared, Vanished: vanished, Hidden: c.hidden})
 	}
-	if len(found.amendments) == 0 {
+	if len(mending.Amendments) == 0 {
 		return nil
 	}
 
-	amend := func() { r.Store.Amend(r.Key, found.amendments, losses) }
-	if notices := outlet.Mismatches(byReason); len(notices) == 0 {
-		amend()
-	} else if err := r.Outlet.Report(ctx, delivery.Batch{Release: amend}, notices...); err != nil {
-		return err
+	if notices := outlet.Mismatches(byReason); len(notices) > 0 {
+		err = r.Outlet.Report(ctx, delivery.Batch{Release: func() { r.Amend(mending) }}, notices...)
+	} else if err = r.Outlet.Ledger.AwaitAcks(ctx); err == nil { // Rows that could not be read before have shipped.
+		r.Amend(mending)
 	}
-	if err := r.Outlet.Ledger.AwaitAcks(ctx); err != nil {
-		return err
+	if err == nil {
+		err = r.Outlet.Ledger.AwaitAcks(ctx)
 	}
-	return r.Store.Flush()
+	return cmp.Or(err, r.Store.Flush())
+}
+
+// explainLosses returns the second before which rows have expired. Where no count
+// can show that the later ones are gone, it says only that they cannot be read.
+func (r *Rechecker) explainLosses(ctx context.Context, changes []*change) (expiredTo int64, err error) {
+	times := timesThatLackRows(changes)
+	if times.IsEmpty() {
+		return 0, nil
+	}
+	if err := r.Reader.ConfirmZone(ctx, times); err != nil {
+		return 0, err
+	}
+	var lacking []int64
+	for _, c := range changes {
+		if c.missing > c.hidden {
+			lacking = append(lacking, c.From)
+		}
+	}
+	r.expiry.Reader = r.Reader
+	if expiredTo, err = r.expiry.ExpiredTo(ctx, lacking); err != nil || len(lacking) == 0 {
+		return 0, err
+	}
+	hasCounts, err := r.Reader.HasCounts(ctx, times)
+	for _, c := range changes {
+		if !hasCounts && c.From >= expiredTo {
+			c.hidden = c.missing
+		}
+	}
+	return expiredTo, err
 }
 
 func timesThatLackRows(changes []*change) (times when.Range) {
@@ -94,34 +117,4 @@ func AddLoss(losses []state.Loss, loss state.Loss) []state.Loss {
 	}
 	losses[last] = losses[last].Join(loss)
 	return losses
-}
-
-// findPurge returns the second before which rows went in a purge from the table's
-// oldest end, or 0 if there was none. A purge leaves no older row of any kind.
-func (r *Rechecker) findPurge(ctx context.Context, runs []stretches, changes []*change) (int64, error) {
-	changed := map[int64]*change{}
-	for _, c := range changes {
-		changed[c.From] = c
-	}
-	var emptied, boundary when.Range // the oldest minutes that have lost all their rows, and the first that has some
-	for _, m := range slices.Concat(runs...).minutes() {
-		c := changed[m.From]
-		if m.Delivered.Rows > 0 && (c == nil || c.Listed.Rows+c.hidden > 0) {
-			boundary = m.Range
-			break
-		}
-		if m.Delivered.Rows > 0 {
-			emptied = emptied.Union(m.Range)
-		}
-	}
-	// No purge by age takes everything up to today. A clone does, and so may an intruder.
-	isWiped := boundary.IsEmpty() && emptied.To > r.Reader.Clock().Now().Unix()-day
-	if emptied.IsEmpty() || isWiped {
-		return 0, nil
-	}
-	hasOlder, err := r.Reader.HasRowsBefore(ctx, emptied.From)
-	if hasOlder || err != nil {
-		return 0, err
-	}
-	return max(emptied.To, boundary.To), nil
 }

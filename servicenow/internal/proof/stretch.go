@@ -17,8 +17,8 @@ type stretch struct {
 // stretches follow on from each other.
 type stretches []stretch
 
-// stretchesOf returns the runs of time from a second onwards that receipts cover without a break.
-func stretchesOf(receipts []state.Receipt, from int64) (runs []stretches) {
+// stretchesOf returns the runs of time in a range that receipts cover without a break.
+func stretchesOf(receipts []state.Receipt, times when.Range) (runs []stretches) {
 	for _, r := range receipts {
 		var own stretches
 		minutes := MinutesOf(r)
@@ -26,7 +26,7 @@ func stretchesOf(receipts []state.Receipt, from int64) (runs []stretches) {
 			own = stretches{{minutes, r.Hidden}}
 		}
 		for i := 0; i < len(minutes) && r.Hidden == 0; i++ {
-			if minutes[i].To > from {
+			if minutes[i].Overlaps(times) {
 				own = append(own, stretch{minutes: minutes[i : i+1]})
 			}
 		}

@@ -101,7 +101,7 @@ func around(middle, width int64) when.Range {
 // it asks about the day before only.
 func (r *Reader) HasRowsBefore(ctx context.Context, second int64) (bool, error) {
 	before := when.Range{From: 0, To: second}
-	if catalog.Retention(r.spec.Table) > 0 {
+	if catalog.MayRotate(r.spec.Table) && catalog.Retention(r.spec.Table) > 0 {
 		before.From = second - day
 	}
 	s, err := r.Sample(ctx, Question{Query: r.within(before), Columns: []string{r.spec.IDField}, Limit: 10, NoCount: true})

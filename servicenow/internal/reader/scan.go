@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
@@ -48,6 +49,24 @@ func (r *Reader) List(ctx context.Context, times when.Range, each func(Piece) er
 		defer p.Release()
 		return each(p)
 	})
+}
+
+// Listing is the versions of a range, in order of time, and how many more rows it hides.
+type Listing struct {
+	All    []state.Version
+	Hidden int
+}
+
+// Versions is List for a range that is small enough to hold.
+func (r *Reader) Versions(ctx context.Context, times when.Range) (l Listing, err error) {
+	read, err := r.List(ctx, times, func(p Piece) error {
+		for _, row := range p.Rows {
+			l.All = append(l.All, row.Version)
+		}
+		return nil
+	})
+	l.Hidden = RowsIn(read.Hidden)
+	return l, err
 }
 
 // task is a slice that is waiting, being read, or read and waiting for its turn.

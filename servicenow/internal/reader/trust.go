@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
@@ -62,4 +63,12 @@ func (r *Reader) believedTotal(page *tableapi.Page) int {
 		return Unknown
 	}
 	return page.Total
+}
+
+// HasCounts reports whether the instance counts a range in a way that can be believed.
+// If it does not, a row that is gone cannot be told from one that is hidden.
+func (r *Reader) HasCounts(ctx context.Context, times when.Range) (bool, error) {
+	times.To = min(times.To, times.From+60) // What a count covers does not depend on its width.
+	s, err := r.Sample(ctx, Question{Query: r.spec.Filter.And(r.within(times)), Columns: []string{r.spec.IDField}, Limit: 1})
+	return s.Total != Unknown, err
 }

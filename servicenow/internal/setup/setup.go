@@ -16,6 +16,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/proof"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
@@ -173,6 +174,8 @@ func (p *setupPage) writeTables() {
 			p.paragraph("The query of the feed %s has a related list, a tag or a text search, which may reach further tables.", f.Name)
 		}
 	}
+	p.paragraph("Optional: with %s of sys_table_rotation, and %s of sys_auto_flush, rows that your own settings remove are not reported as vanished.",
+		strings.Join(proof.SettingsColumns["sys_table_rotation"], ", "), strings.Join(proof.SettingsColumns["sys_auto_flush"], ", "))
 	if p.needs["sys_properties"] == nil {
 		p.paragraph("Optional: with name and value of sys_properties, \"lc_adapter check\" can confirm the audit settings. " +
 			"Other properties hold secrets, so this may well be left out.")

@@ -25,25 +25,30 @@ var errCloud = errors.New("LimaCharlie's events cannot be compared")
 
 // storedEvents is the evidence of what LimaCharlie stores.
 type storedEvents struct {
-	options *usp.Options
-	source  *reader.Source
-	client  *history.Client
-	sensors []history.Sensor
-	whyNone string // if there are none
+	options  *usp.Options
+	source   *reader.Source
+	receipts *receipts // which alone remember the rows that appeared late
+	client   *history.Client
+	sensors  []history.Sensor
+	whyNone  string // if there are none
 
 	// isOurs is the sensors that are known to hold this instance's rows. Another
 	// adapter on the host may have the same key, hostname and names of feeds.
 	isOurs map[string]bool
 }
 
-func newStoredEvents(ctx context.Context, options *usp.Options, source *reader.Source) (*storedEvents, error) {
-	proxy, _ := network.ParseProxyLogin(options.Proxy.URL, options.Proxy.Username, string(options.Proxy.Password)) // Validate has parsed it.
-	hostname, _ := os.Hostname()                                                                                   // Without one, every sensor of the key is read.
+func newStoredEvents(ctx context.Context, p *plan.Plan, source *reader.Source, kept *receipts) (*storedEvents, error) {
+	options := &p.ClientOptions
+	proxy, err := network.ParseProxyLogin(options.Proxy.URL, options.Proxy.Username, string(options.Proxy.Password))
+	if err != nil {
+		return nil, err
+	}
+	hostname, _ := os.Hostname() // Without one, every sensor of the key is read.
 	hostname = cmp.Or(options.Hostname, hostname)
 	if options.Mapping.SensorKeyPath != "" || options.Mapping.SensorHostnamePath != "" {
 		hostname = ""
 	}
-	e := &storedEvents{options: options, source: source, client: history.New(options.Identity.OID, proxy), isOurs: map[string]bool{}}
+	e := &storedEvents{options: options, source: source, receipts: kept, client: history.New(options.Identity.OID, proxy), isOurs: map[string]bool{}}
 	sensors, err := e.client.Sensors(ctx, string(options.Identity.InstallationKey), hostname)
 	if errors.Is(err, history.ErrNoSensor) {
 		e.whyNone = err.Error()
@@ -91,6 +96,17 @@ func (e *storedEvents) compare(ctx context.Context, f *plan.Feed, r *reader.Read
 	case e.isReshaped(f):
 		return found.unknown(part, "client_options.mapping has LimaCharlie reshape the events, so they cannot be compared: verify without --cloud"), nil
 	}
+	found.Queries = []string{f.Filter.String()}
+	now := r.Clock().Now().Unix()
+	if isEmptied, err := wasEmptied(ctx, r, part.From, now); err != nil {
+		return nil, err
+	} else if isEmptied {
+		keptFrom := min(part.To, nextMultiple(now-when.Seconds(catalog.LeastRetention(f.Table)), 3600))
+		found.unknown(when.Range{From: part.From, To: keptFrom}, emptiedNote(f))
+		if part.From = keptFrom; part.IsEmpty() {
+			return found, nil
+		}
+	}
 	stored, err := e.read(ctx, f, part, found)
 	if err != nil {
 		return nil, err
@@ -122,7 +138,14 @@ func (e *storedEvents) compare(ctx context.Context, f *plan.Feed, r *reader.Read
 			found.note("another sensor has the same hostname, and its events may be another instance's: give each adapter its own client_options.hostname")
 		}
 	}
-	return found, e.judgeRest(ctx, stored, f, part, found)
+	if err := e.judgeRest(ctx, stored, r, f, part, found); err != nil {
+		return nil, err
+	}
+	return found, e.receipts.addAppeared(f, part, found)
+}
+
+func emptiedNote(f *plan.Feed) string {
+	return f.Table + " drops its oldest rows, and no longer reaches back this far: the receipts can prove it, without --cloud"
 }
 
 func tooMuch(found *comparison, part when.Range) error {

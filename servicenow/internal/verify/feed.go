@@ -10,7 +10,6 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/limit"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
@@ -34,14 +33,18 @@ var partWidths = []int64{day, 6 * 3600, 3600, 900, 300, 60, 10, 1}
 // comparison is what was found in one part of a day.
 type comparison struct {
 	adapter.Day
-	nowHidden int          // rows that were delivered, and can no longer be read
-	toResend  []reader.Key // the missing rows that can be told, in order of time
-	held      int          // bytes
+	nowHidden    int          // rows that were delivered, and can no longer be read
+	toResend     []reader.Key // the missing rows that can be told, in order of time
+	held         int          // bytes
+	asOf         int64        // 0 unless rows have expired
+	needsMending bool         // the receipts lack some rows
 }
 
-func (c *comparison) note(text string) {
-	if !slices.Contains(c.Notes, text) {
-		c.Notes = append(c.Notes, text)
+func (c *comparison) note(text string) { addOnce(&c.Notes, text) }
+
+func addOnce(list *[]string, text string) {
+	if !slices.Contains(*list, text) {
+		*list = append(*list, text)
 	}
 }
 
@@ -72,6 +75,9 @@ func withNames(ids []string, more ...string) []string {
 func (c *comparison) add(part *comparison) {
 	c.Rows += part.Rows
 	c.Missing += part.Missing
+	c.Appeared += part.Appeared
+	c.Expired += part.Expired
+	c.provenAsOf(part.asOf)
 	c.Vanished += part.Vanished
 	c.Altered += part.Altered
 	c.Hidden += part.Hidden
@@ -84,6 +90,16 @@ func (c *comparison) add(part *comparison) {
 	for _, text := range part.Notes {
 		c.note(text)
 	}
+	for _, text := range part.Queries {
+		addOnce(&c.Queries, text)
+	}
+}
+
+// provenAsOf takes the last time at which the instance agreed with receipts that it has since emptied.
+func (c *comparison) provenAsOf(agreed int64) {
+	if agreed != 0 {
+		c.asOf = min(agreed, cmp.Or(c.asOf, agreed))
+	}
 }
 
 // verdict closes a day. Rows that ACLs have always hidden are shown, and were never promised.
@@ -92,7 +108,10 @@ func (c *comparison) verdict(seconds int64) adapter.Day {
 		c.note(fmt.Sprintf("%d of the hidden rows were delivered, and can no longer be read", c.nowHidden))
 	}
 	c.Unknown = min(c.Unknown, seconds) // One second can be unknown for two reasons.
-	c.Proven = c.Missing+c.Vanished+c.Altered+c.nowHidden == 0 && c.Unknown == 0
+	if c.asOf != 0 {
+		c.AsOf = when.Format(c.asOf)
+	}
+	c.Proven = c.Missing+c.Appeared+c.Vanished+c.Altered+c.nowHidden == 0 && c.Unknown == 0
 	return c.Day
 }
 
@@ -153,16 +172,13 @@ func (r *feedRun) compareNext(ctx context.Context, rest when.Range) (*comparison
 	for tries := 0; r.feed.err == nil; {
 		width := r.partWidth()
 		part := when.Range{From: rest.From, To: min(rest.To, nextMultiple(rest.From, width))}
-		if keptFrom := r.keptFrom(); part.From < keptFrom {
-			part.To = min(part.To, keptFrom)
-		}
-		found, err := r.compareUnlessRotated(ctx, part)
+		found, err := r.compare(ctx, part)
 		switch {
 		case err == nil:
 			if found.held < mostHeld/16 {
 				r.holdable.Succeed(width)
 			}
-			return found, part, r.resend(ctx, found)
+			return found, part, r.resend(ctx, part, found)
 		case errors.Is(err, errTooMuch):
 			r.holdable.Fail(width)
 		case tableapi.TooHeavy(err) && tries < limit.MostHalvings: // The reader now asks for less.
@@ -183,33 +199,16 @@ func (r *feedRun) compareNext(ctx context.Context, rest when.Range) (*comparison
 	return new(comparison).unknown(rest, why.Error()), rest, nil
 }
 
-func (r *feedRun) resend(ctx context.Context, found *comparison) error {
-	if r.resender == nil || len(found.toResend) == 0 {
+func (r *feedRun) resend(ctx context.Context, part when.Range, found *comparison) error {
+	if r.resender == nil {
 		return nil
 	}
-	return r.resender.ship(ctx, r.feed.Feed, found.toResend)
+	return r.resender.resend(ctx, r.feed.Feed, part, found)
 }
 
-// keptFrom is the hour from which the table can be counted on to have its rows, or 0 if it keeps them all.
-func (r *feedRun) keptFrom() int64 {
-	kept := when.Seconds(catalog.Retention(r.feed.Table))
-	if kept == 0 {
-		return 0
-	}
-	return nextMultiple(r.Source.Clock().Now().Unix()-kept, 3600)
-}
-
-// compareUnlessRotated takes time that the table no longer reaches for unknown.
-// Its rows have not vanished, and the lack of them proves nothing.
-func (r *feedRun) compareUnlessRotated(ctx context.Context, part when.Range) (*comparison, error) {
-	rotated := new(comparison).unknown(part, r.feed.Table+" drops its oldest rows, and no longer reaches back this far")
-	if part.From < r.keptFrom() {
-		reaches, err := r.feed.reader.HasRowsBefore(ctx, part.From)
-		if !reaches || err != nil {
-			return rotated, err
-		}
-	}
-
+// compare leaves no trace if it fails, so that it can be tried again.
+func (r *feedRun) compare(ctx context.Context, part when.Range) (*comparison, error) {
+	r.takeUnprovenEnds()
 	if err := r.feed.reader.ConfirmZone(ctx, part); err != nil {
 		return nil, err
 	}
@@ -219,13 +218,8 @@ func (r *feedRun) compareUnlessRotated(ctx context.Context, part when.Range) (*c
 	if err != nil {
 		return nil, err
 	}
-	found.unknown(when.Range{From: past.To, To: part.To}, "the range reaches into the future")
-
-	if found.Vanished > 0 && catalog.DropsOldRows(r.feed.Table) && part.To < now-day {
-		reaches, err := r.feed.reader.HasRowsBefore(ctx, part.From)
-		if !reaches || err != nil {
-			return rotated, err
-		}
+	if r.takeUnprovenEnds() {
+		found.unknown(past, "nothing proves where a run of hidden rows ends: let the gateway pass the headers Link and X-Total-Count, or the account use the Aggregate API")
 	}
-	return found, nil
+	return found.unknown(when.Range{From: past.To, To: part.To}, "the range reaches into the future: set an earlier latest"), nil
 }

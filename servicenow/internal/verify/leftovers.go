@@ -16,7 +16,7 @@ import (
 // judgeRest tells of the stored records that the feed's query did not find whether
 // their rows are gone, hidden, or only elsewhere: out of the filter, or on a time
 // of update, at a later time.
-func (e *storedEvents) judgeRest(ctx context.Context, stored storedRows, f *plan.Feed, part when.Range, found *comparison) error {
+func (e *storedEvents) judgeRest(ctx context.Context, stored storedRows, r *reader.Reader, f *plan.Feed, part when.Range, found *comparison) error {
 	spec, times := verifiedSpec(f), part
 	spec.Filter = query.Filter{}
 	movesInTime := catalog.IsUpdateTime(f.TimeField)
@@ -49,7 +49,7 @@ func (e *storedEvents) judgeRest(ctx context.Context, stored storedRows, f *plan
 	}
 
 	var fates map[string]reader.Fate
-	if mayBeElsewhere || found.Hidden > 0 {
+	if len(stored) > 0 {
 		var ids []string
 		for _, key := range stored.askable(isThere) {
 			ids = append(ids, key.ID)
@@ -59,10 +59,21 @@ func (e *storedEvents) judgeRest(ctx context.Context, stored storedRows, f *plan
 			return err
 		}
 	}
+	var lacking []int64
 	for _, key := range stored.keys() {
-		switch {
-		case movesInTime && isThere[key.ID]:
-		case fates[key.ID] == reader.Hidden:
+		if !isThere[key.ID] {
+			lacking = append(lacking, key.At)
+		}
+	}
+	expiredTo, err := e.receipts.expiryOf(r).ExpiredTo(ctx, lacking)
+	if err != nil {
+		return err
+	}
+	found.unknown(when.Range{From: part.From, To: min(part.To, expiredTo)}, emptiedNote(f))
+	for _, key := range stored.keys() {
+		switch fate := fates[key.ID]; {
+		case movesInTime && isThere[key.ID], key.At < expiredTo:
+		case fate == reader.Hidden, fate == reader.Unreadable && query.IsSafe(key.ID) && !isThere[key.ID]:
 			found.nowHidden++
 			found.IDs.Hidden = withNames(found.IDs.Hidden, key.ID)
 		case mayBeElsewhere && !query.IsSafe(key.ID):

@@ -1,13 +1,14 @@
 package verify
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/proof"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
@@ -16,35 +17,75 @@ import (
 // receipts is the evidence of the state file: the receipts, and after them the
 // versions that the feed still remembers one by one.
 type receipts struct {
-	store *state.Store // nil if there is no file
-	file  string
-	times *when.Range // all that is verified
+	store  *state.Store // nil if there is no file
+	source *reader.Source
+	file   string
+	times  *when.Range // all that is verified
 
 	// These are of the feed that is being compared.
 	feed       *plan.Feed
-	window     when.Range
-	remembered map[int64][]state.Version // of the window, by the start of their minute
-	losses     []state.Loss              // that no part has taken yet
+	selections map[string]proof.Selection // by label
+	readers    map[string]*reader.Reader
+	expiries   map[*reader.Reader]*proof.Expiry
+	window     state.Receipt             // the time and label of the versions; it has no tallies
+	remembered map[int64][]state.Version // by the start of their minute
+	losses     []state.Loss
 }
 
-func (*receipts) canJudge(f *plan.Feed) bool { return !catalog.IsUpdateTime(f.TimeField) }
+func (*receipts) canJudge(f *plan.Feed) bool { return f.HasFixedPast() }
 
+// load reads what the file has of a feed, with what an earlier --resend has posted.
 func (e *receipts) load(f *plan.Feed) error {
-	e.feed, e.window, e.remembered = f, when.Range{}, map[int64][]state.Version{}
-	saved, err := e.store.Load(f.Key, func(v state.Version) {
-		e.remembered[v.At-v.At%60] = append(e.remembered[v.At-v.At%60], v)
-	})
+	if e.feed == f || e.store == nil {
+		return nil
+	}
+	*e = receipts{store: e.store, source: e.source, file: e.file, times: e.times, readers: map[string]*reader.Reader{}, remembered: map[int64][]state.Version{}}
+	if err := e.store.TakeMendings(f.Key); err != nil {
+		return err
+	}
+	remember := func(v state.Version) { e.remembered[v.At-v.At%60] = append(e.remembered[v.At-v.At%60], v) }
+	saved, err := e.store.Load(f.Key, remember)
 	if err != nil {
 		return err
 	}
-	if saved != nil && (saved.Table != f.Table || saved.TimeField != f.TimeField) {
+	e.store.TakeSeen(f.Key, func(versions []state.Version) {
+		for _, v := range versions {
+			remember(v)
+		}
+	})
+	if saved != nil && !saved.Reset && (saved.Table != f.Table || saved.TimeField != f.TimeField) {
 		return fmt.Errorf("its receipts are of %s by %s: verify with the service's own config", saved.Table, saved.TimeField)
 	}
-	if saved != nil && saved.ReceiptsFrom != 0 && saved.Filter == f.Identity {
-		e.window = when.Range{From: max(saved.Floor, saved.ReceiptsFrom), To: saved.Head}
+	stored, errStored := e.store.Selections(f.Key)
+	if saved != nil && saved.ReceiptsFrom != 0 {
+		e.window = state.Receipt{
+			Range: when.Range{From: max(saved.Floor, saved.ReceiptsFrom), To: saved.Head}, Made: saved.Polled, Agreed: saved.Polled,
+			Label: state.LabelOf(state.Selection{Table: saved.Table, TimeField: saved.TimeField, Filter: saved.Filter}, stored),
+		}
 	}
-	e.losses, err = e.store.Losses(f.Key)
+	var errSelections, errLosses error
+	e.selections, errSelections = proof.SelectionsOf(f, e.store)
+	e.losses, errLosses = e.store.Losses(f.Key)
+	if err = errors.Join(errStored, errSelections, errLosses); err == nil {
+		e.feed = f
+	}
 	return err
+}
+
+// readerOf returns the one reader of a selection, which learns how much the instance can bear.
+func (e *receipts) readerOf(label string) *reader.Reader {
+	if e.readers[label] == nil {
+		e.readers[label] = e.source.Reader(e.selections[label].Spec)
+	}
+	return e.readers[label]
+}
+
+func (e *receipts) expiryOf(r *reader.Reader) *proof.Expiry {
+	if e.expiries == nil {
+		e.expiries = map[*reader.Reader]*proof.Expiry{}
+	}
+	e.expiries[r] = cmp.Or(e.expiries[r], &proof.Expiry{Reader: r})
+	return e.expiries[r]
 }
 
 func (e *receipts) compare(ctx context.Context, f *plan.Feed, r *reader.Reader, part when.Range) (*comparison, error) {
@@ -57,7 +98,11 @@ func (e *receipts) compare(ctx context.Context, f *plan.Feed, r *reader.Reader, 
 		if err := e.countUncovered(ctx, r, when.Range{From: from, To: run.times().From}, found); err != nil {
 			return nil, err
 		}
-		if err := e.compareRun(ctx, r, run, part, found); err != nil {
+		own := r
+		if !e.selections[run.label].IsCurrent {
+			own = e.readerOf(run.label)
+		}
+		if err := e.compareRun(ctx, own, run, part, found); err != nil {
 			return nil, err
 		}
 		from = run.times().To
@@ -65,53 +110,56 @@ func (e *receipts) compare(ctx context.Context, f *plan.Feed, r *reader.Reader, 
 	if err := e.countUncovered(ctx, r, when.Range{From: from, To: part.To}, found); err != nil {
 		return nil, err
 	}
-	e.takeLosses(part, found)
+	e.addLosses(part, found)
 	return found, nil
 }
 
-// coveredRun is minutes that follow on from each other.
+// coveredRun is minutes that follow on from each other, and were read under one selection.
 type coveredRun struct {
-	minutes      []proof.Minute
-	alwaysHidden int // as far as rechecks have counted them
+	label    string
+	minutes  []proof.Minute
+	receipts []state.Receipt // to which they belong
 }
 
 func (c coveredRun) times() when.Range {
 	return when.Range{From: c.minutes[0].From, To: c.minutes[len(c.minutes)-1].To}
 }
 
+func (c coveredRun) receiptOf(m proof.Minute) state.Receipt {
+	return c.receipts[slices.IndexFunc(c.receipts, func(r state.Receipt) bool { return r.Contains(m.From) })]
+}
+
+// isInWindow reports whether a minute is known by its versions, and not by a receipt.
+func isInWindow(m proof.Minute) bool { return m.Receipt == 0 }
+
 // coverage returns the minutes that reach into a part. A tally cannot be cut, so
 // the first and last may reach out of it.
 func (e *receipts) coverage(f *plan.Feed, part when.Range) (runs []coveredRun, err error) {
-	if e.store == nil || part.IsEmpty() {
-		return nil, nil
+	if err := e.load(f); err != nil || e.store == nil || part.IsEmpty() {
+		return nil, err
 	}
-	if e.feed != f {
-		if err := e.load(f); err != nil {
-			return nil, err
+	add := func(receipt state.Receipt, minutes []proof.Minute) {
+		minutes = slices.DeleteFunc(minutes, func(m proof.Minute) bool { return !m.Overlaps(part) })
+		if _, isKnown := e.selections[receipt.Label]; !isKnown || len(minutes) == 0 {
+			return
 		}
-	}
-	add := func(m proof.Minute) {
-		if len(runs) == 0 || runs[len(runs)-1].times().To != m.From {
-			runs = append(runs, coveredRun{})
+		if n := len(runs); n == 0 || runs[n-1].times().To != minutes[0].From || runs[n-1].label != receipt.Label {
+			runs = append(runs, coveredRun{label: receipt.Label})
 		}
 		last := &runs[len(runs)-1]
-		last.minutes = append(last.minutes, m)
+		last.minutes, last.receipts = append(last.minutes, minutes...), append(last.receipts, receipt)
 	}
 	saved, err := e.store.Receipts(f.Key, part)
+	window := e.window
 	for _, receipt := range saved {
-		if receipt.Filter != f.Identity {
-			continue
-		}
-		for _, m := range proof.MinutesOf(receipt) {
-			if m.Overlaps(part) {
-				add(m)
-			}
-		}
-		runs[len(runs)-1].alwaysHidden += receipt.Hidden
+		add(receipt, proof.MinutesOf(receipt))
+		window.From = max(window.From, receipt.To) // A feed that has been moved back has both, and the receipts came first.
 	}
-	for rest := e.window.Intersect(part); !rest.IsEmpty(); rest.From = nextMultiple(rest.From, 60) {
-		add(proof.Minute{Range: when.Range{From: rest.From, To: min(rest.To, nextMultiple(rest.From, 60))}})
+	var minutes []proof.Minute
+	for rest := window.Intersect(part); !rest.IsEmpty(); rest.From = nextMultiple(rest.From, 60) {
+		minutes = append(minutes, proof.Minute{Range: when.Range{From: rest.From, To: min(rest.To, nextMultiple(rest.From, 60))}})
 	}
+	add(window, minutes)
 	return runs, err
 }
 
@@ -119,7 +167,7 @@ func (e *receipts) countUncovered(ctx context.Context, r *reader.Reader, times w
 	if times.IsEmpty() {
 		return nil
 	}
-	why := "the feed had not begun or got there, was moved past it, or had another query"
+	why := "the feed had not begun or got there, or was moved past it"
 	if e.store == nil {
 		why = "there is no " + e.file + ", so check state_dir"
 	}
@@ -127,112 +175,4 @@ func (e *receipts) countUncovered(ctx context.Context, r *reader.Reader, times w
 	counted, err := r.Count(ctx, times)
 	found.Rows += max(0, counted.Total)
 	return err
-}
-
-func (e *receipts) compareRun(ctx context.Context, r *reader.Reader, run coveredRun, part when.Range, found *comparison) error {
-	var shortfalls proof.Shortfalls
-	hidden, err := proof.List(ctx, r, run.minutes, e.store.Mix, func(m proof.Minute) error {
-		shortfalls.Add(m, e.compareMinute(m, part, found))
-		if found.held > mostHeld && part.Width() > 3600 { // An old receipt has one tally for its hour.
-			return errTooMuch
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	found.Hidden += hidden
-
-	if err := shortfalls.FindHidden(ctx, r, hidden-run.alwaysHidden); err != nil {
-		return err
-	}
-	for _, s := range shortfalls.All {
-		found.nowHidden += s.Hidden
-		if s.Lacking > s.Hidden && rowsMayLeaveFilter(e.feed) {
-			found.unknown(s.Range, "rows have gone, or no longer match the feed's query: --cloud can tell which")
-		} else {
-			found.Vanished += s.Lacking - s.Hidden
-		}
-	}
-	return nil
-}
-
-// rowsMayLeaveFilter reports whether an honest update can take a row out of a feed.
-// A feed that asks for rechecks vouches that it cannot.
-func rowsMayLeaveFilter(f *plan.Feed) bool {
-	return f.Filter.String() != "" && !catalog.IsLog(f.Table) && f.RecheckWindow == 0
-}
-
-// compareMinute takes in a minute's rows, and returns how many delivered ones it lacks.
-func (e *receipts) compareMinute(m proof.Minute, part when.Range, found *comparison) (lacking int) {
-	isOutside := func(key reader.Key) bool { return !part.Contains(key.At) }
-	for _, key := range m.Keys {
-		if !isOutside(key) {
-			found.Rows++
-		}
-	}
-	if m.HasKeyless {
-		found.unknown(m.Intersect(part), "field ACLs hide the id or time of some rows")
-		return 0
-	}
-
-	difference := proof.Compare(m, e.store.Mix)
-	if e.window.Contains(m.From) {
-		difference = e.explainByVersions(m)
-	}
-	if difference.Culprits == nil && difference.Appeared > 0 {
-		found.Missing += difference.Appeared
-		found.note("the receipts show that rows are missing, and not which: --cloud can name and resend them")
-	}
-	found.addMissing(slices.DeleteFunc(difference.Culprits, isOutside)...)
-	return difference.Missing
-}
-
-// explainByVersions is exact, where a receipt has only a sum.
-func (e *receipts) explainByVersions(m proof.Minute) (difference proof.Difference) {
-	delivered := map[state.Version]bool{}
-	for _, v := range e.remembered[m.From-m.From%60] {
-		if m.Contains(v.At) {
-			delivered[v] = true
-		}
-	}
-	for _, key := range m.Keys {
-		if !delivered[key.Version] {
-			difference.Culprits = append(difference.Culprits, key)
-		}
-		delete(delivered, key.Version)
-	}
-	difference.Appeared, difference.Missing = len(difference.Culprits), len(delivered)
-	return difference
-}
-
-// takeLosses adds what the feed has reported of a part, which the receipts do not show.
-func (e *receipts) takeLosses(part when.Range, found *comparison) {
-	dayStart := part.From - part.From%day
-	line := e.times.Intersect(when.Range{From: dayStart, To: dayStart + day})
-	e.losses = slices.DeleteFunc(e.losses, func(loss state.Loss) bool {
-		if !loss.Overlaps(part) {
-			return false
-		}
-		between := fmt.Sprintf("between %s and %s", when.Format(loss.From), when.Format(loss.To))
-		if loss.InDoubt {
-			found.unknown(loss.Intersect(part), "LimaCharlie dropped events "+between+", and did not say which: --cloud can tell")
-			return false
-		}
-		if gone := loss.Vanished + loss.Hidden; gone > 0 {
-			found.note(fmt.Sprintf("the feed has found %d row(s) gone or hidden %s", gone, between))
-		}
-		if loss.Dropped > 0 {
-			found.note(fmt.Sprintf("%d row(s) %s were too large to deliver; only --cloud can tell whether they have been collected since", loss.Dropped, between))
-		}
-		if loss.Intersect(line) != loss.Range {
-			found.unknown(loss.Intersect(part), "the receipts do not say on which side of the range's or day's end those rows lay: --cloud can tell")
-			return false
-		}
-		found.Missing += loss.Dropped
-		found.Vanished += loss.Vanished
-		found.nowHidden += loss.Hidden
-		found.Hidden = max(found.Hidden, found.nowHidden)
-		return true
-	})
 }

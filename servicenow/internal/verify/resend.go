@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/uspadapters/usp-adapters/internal/state"
@@ -54,22 +55,82 @@ func newResender(ctx context.Context, v *verifier, stop func(error)) (*resender,
 	return r, nil
 }
 
-// ship returns once the rows have acks.
-func (r *resender) ship(ctx context.Context, f *plan.Feed, keys []reader.Key) error {
+// resend ships what a part lacks, and once that has acks tells the service, so that it does not ship it again.
+func (r *resender) resend(ctx context.Context, f *plan.Feed, part when.Range, found *comparison) error {
+	if len(found.toResend) == 0 && !found.needsMending {
+		return nil
+	}
+	out := r.outletOf(f)
+	err := r.shipNamed(ctx, f, out, found.toResend)
+	if err == nil {
+		err = r.mendReceipts(ctx, f, out, part)
+	}
+	if err != nil {
+		return fmt.Errorf("resend rows of feed %q: %w", f.Name, cmp.Or(context.Cause(ctx), err))
+	}
+	return nil
+}
+
+// shipNamed leaves the rows of time that has receipts to mendReceipts, unless LimaCharlie is the evidence.
+func (r *resender) shipNamed(ctx context.Context, f *plan.Feed, out *outlet.Outlet, keys []reader.Key) error {
+	v, window := r.verifier, r.verifier.receipts.window
+	var inWindow []state.Version
+	keys = slices.DeleteFunc(keys, func(key reader.Key) bool {
+		if window.Contains(key.At) && v.receipts.feed == f {
+			inWindow = append(inWindow, key.Version)
+			return false
+		}
+		return !v.options.Cloud
+	})
+	if err := proof.ShipKeys(ctx, v.Source.Reader(f.Spec), out, keys); err != nil {
+		return err
+	}
+	if err := out.Ledger.AwaitAcks(ctx); err != nil || len(inWindow) == 0 {
+		return err
+	}
+	return state.PostSeen(v.StateFile, f.Key, inWindow)
+}
+
+// mendReceipts does for a part what a recheck would, and posts the amendments.
+func (r *resender) mendReceipts(ctx context.Context, f *plan.Feed, out *outlet.Outlet, part when.Range) error {
+	v := r.verifier
+	if v.receipts.feed != f {
+		return nil
+	}
+	for label, selection := range v.receipts.selections {
+		if selection.Spec.Table != f.Table || selection.Spec.TimeField != f.TimeField {
+			continue
+		}
+		var mendings []state.Mending
+		rechecker := proof.Rechecker{
+			Reader: v.receipts.readerOf(label), Outlet: out, Store: v.store, Key: f.Key, Label: label,
+			Amend: func(m state.Mending) { mendings = append(mendings, m) },
+		}
+		if !v.options.Cloud { // Otherwise LimaCharlie has every row by now.
+			rechecker.Shipper = v.Source.Reader(f.Spec)
+		}
+		if err := rechecker.Mend(ctx, part); err != nil {
+			return err
+		}
+		for _, m := range mendings {
+			if err := state.PostMending(v.StateFile, f.Key, m); err != nil {
+				return fmt.Errorf("the rows were sent, but a recheck will send them again: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *resender) outletOf(f *plan.Feed) *outlet.Outlet {
 	v, stage := r.verifier, f.Transforms
 	if f.HasContext {
 		stage.Directory = r.directory
 	}
-	out := &outlet.Outlet{
+	return &outlet.Outlet{
 		Adapter: v.Name, Feed: f.Name, Table: f.Table, Stage: stage, KeepLosses: func(...state.Loss) {},
 		Ledger: delivery.NewLedger(delivery.Options{Sink: r.sink, OnAck: func(n int) { r.acked.Add(int64(n)) }}),
 		Clock:  v.Source.Clock(), Metrics: metrics.New().Feed(f.Name, nil, nil), Log: v.log.With("feed", f.Name),
 	}
-	err := proof.ShipKeys(ctx, v.Source.Reader(f.Spec), out, keys)
-	if err != nil {
-		return fmt.Errorf("resend rows of feed %q: %w", f.Name, cmp.Or(context.Cause(ctx), err))
-	}
-	return out.Ledger.AwaitAcks(ctx)
 }
 
 func (r *resender) sent() int { return int(r.acked.Load()) }

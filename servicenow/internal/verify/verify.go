@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
+	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/problem"
@@ -37,6 +38,16 @@ type verifier struct {
 	store    *state.Store // a copy; nil if there is no state file
 	resender *resender    // nil unless that is asked for
 	times    when.Range
+	receipts *receipts
+
+	hasUnprovenEnd bool
+}
+
+// takeUnprovenEnds reports whether some listing since the last call may have ended early.
+func (v *verifier) takeUnprovenEnds() bool {
+	had := v.hasUnprovenEnd
+	v.hasUnprovenEnd = false
+	return had
 }
 
 // Range holds a range of each feed's past against what was delivered of it. A
@@ -48,6 +59,7 @@ func Range(ctx context.Context, a *plan.Session, o adapter.ProveOptions) (adapte
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	v := &verifier{Session: a, options: o, log: a.Log()}
+	a.Source.OnUnprovenEnd = func(context.Context, reader.Spec, when.Range) { v.hasUnprovenEnd = true }
 	proof := adapter.Proof{Adapter: a.Name, Instance: a.Root.String()}
 	if err := v.openState(); err != nil {
 		return proof, err
@@ -79,6 +91,14 @@ func Range(ctx context.Context, a *plan.Session, o adapter.ProveOptions) (adapte
 			return proof, err
 		}
 		proof.Days = append(proof.Days, days...)
+		for _, d := range days {
+			for _, text := range slices.DeleteFunc(slices.Clone(d.Queries), func(text string) bool { return text == f.Filter.String() }) {
+				addOnce(&proof.EarlierQueries, text)
+			}
+		}
+	}
+	if err := v.addWatches(&proof); err != nil {
+		return proof, err
 	}
 	if v.resender != nil {
 		proof.Resent = v.resender.sent()
@@ -113,11 +133,12 @@ func (v *verifier) openState() (err error) {
 }
 
 func (v *verifier) openEvidence(ctx context.Context) (name string, err error) {
+	v.receipts = &receipts{store: v.store, source: v.Source, file: v.StateFile, times: &v.times}
 	if v.options.Cloud {
-		v.evidence, err = newStoredEvents(ctx, &v.ClientOptions, v.Source)
+		v.evidence, err = newStoredEvents(ctx, v.Plan, v.Source, v.receipts)
 		return "limacharlie", err
 	}
-	v.evidence = &receipts{store: v.store, file: v.StateFile, times: &v.times}
+	v.evidence = v.receipts
 	return "receipts", nil
 }
 
@@ -164,13 +185,13 @@ func (v *verifier) whyNotCovered(f *plan.Feed) string {
 // In another zone, rows that are there would seem to have vanished.
 func proveZone(ctx context.Context, r *reader.Reader) error {
 	witness, err := r.FindWitness(ctx)
+	if witness != nil && !r.HasProvenZone(ctx) {
+		err = r.ProveUTC(ctx, *witness)
+	}
 	if tableapi.TooHeavy(err) { // The listing asks for less, and checks the times of what it gets.
 		return nil
 	}
-	if witness == nil || r.HasProvenZone(ctx) {
-		return err
-	}
-	return r.ProveUTC(ctx, *witness)
+	return err
 }
 
 // wasRead reports whether the saved state shows that a feed's table has existed.

@@ -49,7 +49,8 @@ func (w *Watch) Compare(ctx context.Context) error {
 		return nil
 	}
 	if !w.saved.Learned {
-		w.saved.Learned, w.saved.Polled = true, c.began
+		w.saved.Learned, w.saved.Polled, w.saved.LearntAt = true, c.began, w.Source.Clock().Now().Unix()
+		w.saved.SeeAgain(w.saved.LearntAt)
 		w.Outlet.Log.Info("the watch has learnt its table, and ships each change from now on", "rows", w.rememberedIn(allBuckets))
 	}
 	w.saved.Compared, w.comparison = c.began, nil

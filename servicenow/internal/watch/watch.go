@@ -94,7 +94,8 @@ func Open(o Options) (*Watch, error) {
 
 	w.saved = state.Watch{Table: spec.Table, Filter: o.Identity, Polled: o.ShipSince}
 	if entry != nil && entry.Table == spec.Table {
-		w.saved.Polled = entry.Polled
+		w.saved = entry.Forgotten("its settings changed, so it learnt the table anew")
+		w.saved.Filter = o.Identity
 	}
 	if entry != nil && entry.Learned {
 		o.Outlet.Log.Warn("the watch's table, query, id_field, domains, display_value or redaction have changed, so it learns the table anew; " +

@@ -1,0 +1,36 @@
+package verify
+
+import (
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/when"
+)
+
+// addWatches says how each feed stands whose rows the state file remembers.
+func (v *verifier) addWatches(proof *adapter.Proof) error {
+	if v.store == nil {
+		return nil
+	}
+	format := func(second int64) string {
+		if second == 0 {
+			return ""
+		}
+		return when.Format(second)
+	}
+	for _, f := range v.Feeds {
+		saved, err := v.store.Watch(f.Key)
+		if err != nil {
+			return err
+		}
+		if saved == nil || f.FollowsTime() {
+			continue
+		}
+		watched := adapter.Watched{Feed: f.Name, Learnt: format(saved.LearntAt), Compared: format(saved.Compared)}
+		for _, blind := range saved.Blind {
+			if blind.From < v.times.To && (blind.To == 0 || blind.To > v.times.From) {
+				watched.Blind = append(watched.Blind, adapter.Blindness{From: format(blind.From), To: format(blind.To), Reason: blind.Reason})
+			}
+		}
+		proof.Watches = append(proof.Watches, watched)
+	}
+	return nil
+}
