@@ -44,6 +44,10 @@ func (t *tail) adoptSelection(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	delivered := slices.DeleteFunc(slices.Clone(unwanted), func(v state.Version) bool { return !t.seen.has(v) })
+	if len(delivered) > 0 && t.store != nil && t.at.ReceiptsFrom != 0 { // Their time stays proven under the former query.
+		t.store.CloseWindow(t.start.key, t.at.Position, delivered)
+	}
 	for _, v := range unwanted {
 		t.seen.remove(v)
 	}

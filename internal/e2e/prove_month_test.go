@@ -113,7 +113,7 @@ func TestRowsExpireOnlyAtAnAgeThatASettingExplains(t *testing.T) {
 		"one that is off":              {"sys_auto_flush", cleaner("86400", "false", ""), 0, "rows_vanished 700"},
 		"one that waits longer":        {"sys_auto_flush", cleaner("864000", "true", ""), 0, "rows_vanished 700"},
 		"one that leaves older rows":   {"sys_auto_flush", cleaner("86400", "true", ""), 1, "rows_vanished 700"},
-		"one that picks its rows":      {"sys_auto_flush", cleaner("86400", "true", "user=system"), 1, "rows_expired 700"},
+		"one that picks its rows":      {"sys_auto_flush", cleaner("86400", "true", "user=system"), 1, "rows_vanished 700"},
 		"a rotation":                   {"sys_table_rotation", rotation("rotate"), 0, "rows_expired 700"},
 		"shards that are never reused": {"sys_table_rotation", rotation("extend"), 0, "rows_vanished 700"},
 	} {
@@ -242,5 +242,48 @@ func TestWhatResendHasShippedNoRunOrRecheckShipsAgain(t *testing.T) {
 				expect.Equal(w, "mismatches", w.mismatches(), []string{"rows_appeared 2", "rows_appeared 5"})
 			})
 		}
+	}
+}
+
+func TestEvidenceOutlivesASwapOfHiddenRowsANarrowerQueryAndAMoveBackAndForth(t *testing.T) {
+	t.Parallel()
+	move := func(w *world, by time.Duration) {
+		position := w.savedPosition().StartingAt(w.now.Now().Add(by).Unix(), state.ReasonSet)
+		store, err := state.Open(state.File(w.config.StateDir, false))
+		expect.NoError(w, errors.Join(err, store.Save(state.Update{Key: w.stateKey("sys_audit"), Position: position}), store.Close()))
+	}
+	for name, tamper := range map[string]func(w *world, old, recent sim.Row){
+		"a hidden row is swapped for another": func(w *world, old, _ sim.Row) {
+			w.now.Hide("sys_audit", old["sys_id"])
+			runToEnd(w)
+			w.now.Delete("sys_audit", old["sys_id"])
+			w.plant(1, old)
+		},
+		"the query narrows": func(w *world, _, recent sim.Row) {
+			w.config.Feeds = []Feed{{Table: "sys_audit", Query: "tablename=u_other"}}
+			runToEnd(w)
+			w.now.Delete("sys_audit", recent["sys_id"])
+		},
+		"the feed is moved back and forth": func(w *world, _, recent sim.Row) {
+			w.now.Delete("sys_audit", recent["sys_id"])
+			move(w, -2*time.Hour)
+			move(w, -time.Second)
+			runToEnd(w)
+			move(w, -2*time.Hour)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				w.config.StateDir, w.config.Once, w.config.Earliest = w.TempDir(), true, "-6h"
+				rows := w.audit(29, 5*time.Hour, 10*time.Minute)
+				runToEnd(w)
+				tamper(w, rows[3], rows[28])
+				runToEnd(w)
+				_, found := w.verify("-330m", "-10m", byReceipts)
+				if found.Proven || found.Vanished != 1 {
+					w.Errorf("one row has vanished, and verify says %+v", found)
+				}
+			})
+		})
 	}
 }

@@ -145,9 +145,11 @@ func writeFeed(tx *bolt.Tx, c *change, key mixKey) error {
 	f.noteSelection(was)
 	f.noteSelection(now)
 	if hasJumped := c.lowestFloor >= was.Head && now.ReceiptsFrom >= was.Head; hasJumped && was.ReceiptsFrom != 0 {
-		window := when.Range{From: max(was.ReceiptsFrom, was.Floor), To: was.Head} // It is still evidence.
-		if err := f.addReceipts(window, was, key, passed, nil); err != nil {
-			return err
+		for _, window := range []when.Range{{From: was.Floor, To: was.Head}, was.Reread} { // They are still evidence.
+			window = window.Intersect(when.Range{From: max(was.ReceiptsFrom, was.Floor), To: max(was.Head, now.Floor)})
+			if err := f.addReceipts(window, was, key, passed, nil); err != nil {
+				return err
+			}
 		}
 	}
 	if now.ReceiptsFrom != 0 {

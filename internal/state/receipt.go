@@ -92,7 +92,7 @@ type Amendment struct {
 	Hidden  int
 	Tallies []Tally
 	Expired int
-	Shown   int // rows that were hidden, and can now be read; that takes back their Loss
+	Shown   []Tally // rows that were hidden, and can now be read; that takes back their Loss
 }
 
 // Loss is a report that delivered rows can no longer be read, that rows of a receipt
@@ -103,6 +103,8 @@ type Loss struct {
 	Vanished int `json:"vanished,omitzero"`
 	Hidden   int `json:"hidden,omitzero"`
 	Dropped  int `json:"dropped,omitzero"` // too large, so that a gap event was sent in their place
+	// HiddenSum is that of the hidden rows, by which they are known when they show again. It is 0 in state of format 2.
+	HiddenSum uint64 `json:"hidden_sum,string,omitzero"`
 	// InDoubt means that the cloud dropped some event, which may be one of this range.
 	InDoubt bool `json:"in_doubt,omitzero"`
 }
@@ -114,7 +116,7 @@ func (l Loss) IsNone() bool { return l == Loss{Range: l.Range} }
 func (l Loss) Join(other Loss) Loss {
 	return Loss{
 		Range: l.Union(other.Range), Appeared: l.Appeared + other.Appeared, Vanished: l.Vanished + other.Vanished, Hidden: l.Hidden + other.Hidden,
-		Dropped: l.Dropped + other.Dropped, InDoubt: l.InDoubt || other.InDoubt,
+		HiddenSum: l.HiddenSum + other.HiddenSum, Dropped: l.Dropped + other.Dropped, InDoubt: l.InDoubt || other.InDoubt,
 	}
 }
 

@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -140,19 +141,42 @@ func (f *feedFile) amend(a Amendment) error {
 	for _, t := range a.Tallies {
 		r.Add(t)
 	}
-	f.takeBackHidden(r.Range, a.Shown)
+	for _, shown := range a.Shown {
+		f.takeBackHidden(r.RangeOf(shown.At), shown)
+	}
 	return f.putReceipt(r)
 }
 
-func (f *feedFile) takeBackHidden(times when.Range, rows int) {
-	for i := range f.Losses {
-		if loss := &f.Losses[i]; loss.Overlaps(times) {
-			taken := min(rows, loss.Hidden)
-			loss.Hidden -= taken
-			rows -= taken
-		}
+// takeBackHidden ends a loss once the very rows that were hidden have shown again.
+func (f *feedFile) takeBackHidden(times when.Range, shown Tally) {
+	i := slices.IndexFunc(f.Losses, func(l Loss) bool { return l.Hidden > 0 && l.Overlaps(times) })
+	if i < 0 {
+		return
+	}
+	loss := &f.Losses[i]
+	loss.Hidden -= min(shown.Rows, loss.Hidden)
+	if loss.HiddenSum != 0 {
+		loss.HiddenSum -= shown.Sum
+	}
+	if loss.Hidden == 0 && loss.HiddenSum != 0 { // Other rows have taken their place.
+		loss.HiddenSum, loss.Vanished, loss.Appeared = 0, max(1, loss.Vanished), max(1, loss.Appeared)
 	}
 	f.Losses = slices.DeleteFunc(f.Losses, Loss.IsNone)
+}
+
+// CloseWindow makes receipts of the whole minutes that have passed the lag, under a position that
+// is about to change its selection. The dropped versions are those that it is about to forget.
+func (s *Store) CloseWindow(key Key, at Position, dropped []Version) {
+	window := when.Range{From: max(at.Floor, at.ReceiptsFrom), To: at.Checkpoint - at.Checkpoint%minute}
+	s.changeFeed(key, func(f *feedFile) error {
+		versions := asSet(dropped)
+		if err := f.eachSeen(func(v Version) { versions[v] = true }); err != nil {
+			return err
+		}
+		inOrder := slices.SortedFunc(maps.Keys(versions), func(a, b Version) int { return cmp.Compare(a.At, b.At) })
+		window.From = max(window.From, f.Position.Floor) // The floor may have moved on before this is saved.
+		return f.addReceipts(window, at, *s.key.Load(), inOrder, nil)
+	})
 }
 
 // addReceipts covers those parts of a stretch that have no receipt yet: reading a

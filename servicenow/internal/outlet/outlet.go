@@ -158,7 +158,7 @@ func (o *Outlet) Report(ctx context.Context, batch delivery.Batch, notices ...de
 }
 
 var mismatchDetails = map[string]string{
-	delivery.RowsAppeared: "appeared in time that had been collected, later than checkpoint_lag and late_window allow, and have now been shipped",
+	delivery.RowsAppeared: "appeared in time that had been collected, later than checkpoint_lag and late_window allow; those that the feed's query matches have now been shipped",
 	delivery.RowsVanished: "were delivered and are no longer on the instance; lc_adapter verify --cloud names them",
 	delivery.RowsHidden:   "can no longer be read by this account: they are hidden or, if the instance gives no counts, may be gone",
 	delivery.RowsExpired:  "were delivered, and have been removed at an age that the instance's own settings explain",

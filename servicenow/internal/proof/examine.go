@@ -53,12 +53,12 @@ func (r *Rechecker) examine(ctx context.Context, s stretches, found *findings) (
 // hidden ones. Those were always counted, and are only news to this account.
 func subtractUnhidden(changes []*change, amendments []state.Amendment) {
 	for i := range amendments {
-		a := &amendments[i]
+		a, fall := &amendments[i], -amendments[i].Hidden
 		for _, c := range changes {
-			if c.Receipt == a.From && a.Hidden < 0 {
-				shown := min(c.appeared, -a.Hidden-a.Shown)
-				c.appeared -= shown
-				a.Shown += shown
+			if c.Receipt == a.From && min(c.appeared, fall) > 0 {
+				shown := min(c.appeared, fall)
+				c.appeared, fall = c.appeared-shown, fall-shown
+				a.Shown = append(a.Shown, state.Tally{At: c.Delivered.At, Rows: shown, Sum: c.Listed.Sum - c.Delivered.Sum})
 			}
 		}
 	}

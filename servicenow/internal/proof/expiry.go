@@ -78,7 +78,8 @@ func (e *Expiry) readSettings(ctx context.Context) error {
 	if err := errors.Join(errRotations, errCleaners); err != nil {
 		return err
 	}
-	e.readAt, e.oldest, e.selected = time.Now(), when.Seconds(catalog.LeastRetention(name)), 0
+	byDefault := when.Seconds(catalog.LeastRetention(name))
+	e.readAt, e.oldest, e.selected = time.Now(), byDefault, 0
 	lower := func(age *int64, to int64) {
 		if to > 0 {
 			*age = min(to, cmp.Or(*age, to))
@@ -90,8 +91,9 @@ func (e *Expiry) readSettings(ctx context.Context) error {
 	for _, row := range cleaners {
 		if row["conditions"] == "" {
 			lower(&e.oldest, catalog.CleanerKeeps(row))
-		} else {
-			lower(&e.selected, catalog.CleanerKeeps(row))
+		} else if keeps := catalog.CleanerKeeps(row); keeps > 0 && byDefault > 0 {
+			// Nothing shows whether a row that is gone met the conditions, so they explain no more than the defaults do.
+			lower(&e.selected, max(keeps, byDefault))
 		}
 	}
 	return nil
@@ -100,7 +102,7 @@ func (e *Expiry) readSettings(ctx context.Context) error {
 // settingsIn returns the rows of a table of settings that name the reader's table.
 func (e *Expiry) settingsIn(ctx context.Context, settings string) ([]map[string]string, error) {
 	spec, columns := e.Reader.Spec(), SettingsColumns[settings]
-	r := e.Reader.Source.Reader(reader.Spec{Name: spec.Name, Table: settings, IDField: catalog.ID})
+	r := e.Reader.Reader(reader.Spec{Name: spec.Name, Table: settings, IDField: catalog.ID})
 	found, err := r.Sample(ctx, reader.Question{Query: query.In(columns[0], []string{spec.Table}), Columns: columns, Limit: 100, NoCount: true})
 	if tableapi.Is(err, tableapi.Forbidden, tableapi.NoTable) {
 		return nil, nil

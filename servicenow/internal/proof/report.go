@@ -50,7 +50,11 @@ func (r *Rechecker) report(ctx context.Context, found *findings) error {
 		difference := state.Tally{At: c.Delivered.At, Rows: c.Listed.Rows - c.Delivered.Rows, Sum: c.Listed.Sum - c.Delivered.Sum}
 		mending.Was = append(mending.Was, state.ReceiptTally{Receipt: c.Receipt, Tally: c.Delivered})
 		mending.Amendments = append(mending.Amendments, state.Amendment{From: c.Receipt, Tallies: []state.Tally{difference}, Expired: expired})
-		mending.Losses = AddLoss(mending.Losses, state.Loss{Range: c.Range, Appeared: c.appeared, Vanished: vanished, Hidden: c.hidden})
+		loss := state.Loss{Range: c.Range, Appeared: c.appeared, Vanished: vanished, Hidden: c.hidden}
+		if c.hidden > 0 {
+			loss.HiddenSum = -difference.Sum
+		}
+		mending.Losses = AddLoss(mending.Losses, loss)
 	}
 	if len(mending.Amendments) == 0 {
 		return nil

@@ -137,7 +137,7 @@ func (v *verifier) verifyFeed(ctx context.Context, f verifiedFeed, progress func
 	}
 	for from := v.times.From; from < v.times.To; {
 		rest := when.Range{From: from, To: min(v.times.To, nextMultiple(from, day))}
-		whole := &comparison{Day: adapter.Day{Adapter: v.Name, Feed: f.Spec.Name, Day: time.Unix(from, 0).UTC().Format(time.DateOnly)}}
+		whole := &comparison{Day: adapter.Day{Adapter: v.Name, Feed: f.Name, Day: time.Unix(from, 0).UTC().Format(time.DateOnly)}}
 		for !rest.IsEmpty() {
 			found, part, err := run.compareNext(ctx, rest)
 			if err != nil {

@@ -167,7 +167,7 @@ func (e *receipts) countUncovered(ctx context.Context, r *reader.Reader, times w
 	if times.IsEmpty() {
 		return nil
 	}
-	why := "the feed had not begun or got there, or was moved past it"
+	why := "the feed had not begun or got there, was moved past it, or read it under a query that state of format 2 did not keep (verify with that query)"
 	if e.store == nil {
 		why = "there is no " + e.file + ", so check state_dir"
 	}

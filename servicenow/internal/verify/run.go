@@ -142,7 +142,7 @@ func (e *receipts) compareMinute(m proof.Minute, part when.Range, found *compari
 		found.Missing += difference.Appeared
 		found.note("the receipts show that rows are missing, and not which: --cloud can name them, and --resend ships their minutes again")
 	}
-	found.needsMending = found.needsMending || !isInWindow(m) && difference.Appeared > 0
+	found.needsMending = found.needsMending || !isInWindow(m) && !difference.IsNone() && m.Listed.Rows > 0
 	found.addMissing(slices.DeleteFunc(difference.Culprits, isOutside)...)
 	return difference.Missing
 }

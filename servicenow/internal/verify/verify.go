@@ -165,7 +165,7 @@ func (v *verifier) chooseFeeds(ctx context.Context, proof *adapter.Proof) (chose
 			why = "this instance has no such table"
 		}
 		if why != "" {
-			proof.NotCovered = append(proof.NotCovered, adapter.Exclusion{Feed: f.Spec.Name, Why: why})
+			proof.NotCovered = append(proof.NotCovered, adapter.Exclusion{Feed: f.Name, Why: why})
 			continue
 		}
 		chosen = append(chosen, f)

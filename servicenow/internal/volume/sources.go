@@ -82,7 +82,7 @@ func (s *survey) largestSources(totalBytes float64) []adapter.Source {
 	for i := range sources {
 		sources[i].BytesPercent = math.Round(10*sources[i].BytesPercent) / 10
 		sources[i].ExtraQuery = s.queryWithout(sources[i])
-		sources[i].Warning = catalog.Warning(s.Spec.Name, columns, sources[i].Values)
+		sources[i].Warning = catalog.Warning(s.Name, columns, sources[i].Values)
 	}
 	return sources
 }

@@ -66,7 +66,7 @@ func (s *survey) run(ctx context.Context) error {
 
 // result turns a survey that ended with err into its estimate.
 func (s *survey) result(err error) adapter.FeedVolume {
-	v := adapter.FeedVolume{Feed: s.Spec.Name, Table: s.Table, Requests: s.requests}
+	v := adapter.FeedVolume{Feed: s.Name, Table: s.Table, Requests: s.requests}
 	switch {
 	case s.IsPreset && tableapi.Is(err, tableapi.NoTable):
 		v.Basis, v.Notes = adapter.Absent, []string{"this instance has no such table, so the preset goes without it"}
