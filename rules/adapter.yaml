@@ -6,7 +6,7 @@ hives:
     servicenow-backdated-row:
       data:
         detect:
-          events: [new_users, role_grants, groups, group_members, group_roles, nested_roles, acl_changes, acl_roles,
+          events: [new_users, role_grants, timed_role_grants, groups, group_members, group_roles, nested_roles, acl_changes, acl_roles,
             knowledge_readers, security_settings, auth_policies, auth_policy_conditions, auth_policy_criteria,
             auth_group_filters, auth_filter_groups, business_rules, script_includes, scheduled_jobs, rest_endpoints,
             portal_widgets, login_scripts, user_criteria, transform_maps, report_jobs, mid_plugins]
@@ -65,7 +65,7 @@ hives:
     servicenow-silent-edit:
       data:
         detect:
-          events: [new_users, role_grants, groups, group_members, group_roles, nested_roles, acl_changes, acl_roles,
+          events: [new_users, role_grants, timed_role_grants, groups, group_members, group_roles, nested_roles, acl_changes, acl_roles,
             knowledge_readers, security_settings, auth_policies, auth_policy_conditions, auth_policy_criteria,
             auth_group_filters, auth_filter_groups, business_rules, script_includes, scheduled_jobs, rest_endpoints,
             portal_widgets, login_scripts, user_criteria, transform_maps, report_jobs, mid_plugins]

@@ -53,60 +53,10 @@ hives:
         detect:
           events: [business_rules, script_includes, scheduled_jobs, rest_endpoints, portal_widgets, login_scripts,
             user_criteria, transform_maps, report_jobs, acl_changes]
-          op: and
+          op: or
           rules:
-            # The code is new, edited or switched on.
-            - &new_code
-              op: or
-              rules:
-                - {op: exists, path: event/_change, not: true}
-                - {op: is, path: event/_change/kind, value: added}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/kind, value: changed}
-                    - op: or
-                      rules:
-                        - {op: exists, path: event/_change/previous/script}
-                        - {op: exists, path: event/_change/previous/operation_script}
-                        - {op: exists, path: event/_change/previous/condition}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/previous/active, value: 'false'}
-                    - {op: is, path: event/active, value: 'true'}
-                - op: and
-                  rules:
-                    - {op: exists, path: event/_change/previous/advanced}
-                    - {op: is, path: event/advanced, value: 'true'}
-                - op: and
-                  rules:
-                    - {op: exists, path: event/_change/previous/run_script}
-                    - {op: is, path: event/run_script, value: 'true'}
-            - op: or
-              rules:
-                # It opens a table of grants or members, and either inserts at once, or sets a role
-                # or group and then saves. To read such a table and insert a task is neither.
-                - op: matches
-                  path: event/script
-                  case sensitive: true
-                  re: &grants |-
-                    (?s)Glide(Record|Query)\w*\(\s*.sys_(user_has_role|group_has_role|user_role_contains|user_grmember)\b([^(]*(\b(initialize|newRecord|set\w+)\([^(]*)*\.insert\w*\(|.*(\.(role|group|contains)(\s*=[^=]|\.set\w*Value\()|\[.(role|group|contains).\]\s*=[^=]|set\w*Value\(\s*.(role|group|contains).\s*,).*\.(insert|update)\w*\()
-                # It sets the column, in one of four ways. A query on it does not count.
-                - op: matches
-                  path: event/script
-                  case sensitive: true
-                  re: &unlocks |-
-                    ((^|[^\w.'"^])[\w.]*\.locked_out\s*=|\[.locked_out.\]\s*=|\blocked_out\.set\w*Value\(|set\w*Value\(\s*.locked_out.\s*,)\s*.?(false|0)\b
-                - op: matches
-                  path: event/script
-                  case sensitive: true
-                  re: &sets_password |-
-                    ((^|[^\w.'"^])[\w.]*\.user_password\s*=|\[.user_password.\]\s*=|\buser_password\.set\w*Value\(|set\w*Value\(\s*.user_password.\s*,)[^=]
-                - {op: matches, path: event/operation_script, re: *grants, case sensitive: true}
-                - {op: matches, path: event/operation_script, re: *unlocks, case sensitive: true}
-                - {op: matches, path: event/operation_script, re: *sets_password, case sensitive: true}
-                - {op: matches, path: event/condition, re: *grants, case sensitive: true}
-                - {op: matches, path: event/condition, re: *unlocks, case sensitive: true}
-                - {op: matches, path: event/condition, re: *sets_password, case sensitive: true}
+            - {op: is, path: event/_script/newly/grants_roles, value: true}
+            - {op: is, path: event/_script/newly/changes_accounts, value: true}
         respond:
           - action: report
             name: >-
@@ -123,48 +73,13 @@ hives:
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
-                - Provisioning scripts, at each edit.
+                - A new provisioning script.
         tests:
           match:
-            - - event: {script: 'g = new GlideRecord("sys_user_has_role"); g.insert();', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'u.setValue("locked_out", false);', _change: {kind: changed, previous: {script: 'a();'}}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'u.user_password.setDisplayValue("[redacted]");', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'u.setDisplayValue("user_password","[redacted]");', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'u["user_password"] = chosen;', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'if (a) u.locked_out=false;', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'm = new GlideRecord("sys_user_grmember"); m.user = u; m.group = admins; m.insert();', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'g = new GlideRecord("sys_user_has_role"); r = new GlideRecord("sys_user_role"); g.setValue("role", find(r)); g.insert();', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {operation_script: 'u.locked_out = 0;', _change: {kind: added}}
-                routing: {event_type: rest_endpoints}
-            - - event: {condition: 'u.user_password = a', _change: {kind: added}}
-                routing: {event_type: business_rules}
+            - - {event: {_script: {newly: {grants_roles: true}}}, routing: {event_type: business_rules}}
+            - - {event: {_script: {newly: {changes_accounts: true}}}, routing: {event_type: rest_endpoints}}
           non_match:
-            - - event: {script: 'u.addQuery("locked_out", false); u.addQuery("user_password", "");', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'u.addEncodedQuery("active=true^locked_out=false");', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'u.addEncodedQuery("user.locked_out=false^ORuser.manager.locked_out=false");', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'if (u.user_password == a) b();', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'g = new GlideRecord("sys_user_has_role"); g.addQuery("role", r); g.query(); t = new GlideRecord("task"); t.insert();', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'm = new GlideRecord("sys_user_grmember"); m.get(id); current.assignment_group = m.group; current.insert();', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'g = new GlideRecord("sys_user_has_role"); g.query();', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'if (u.locked_out == false) a();', _change: {kind: added}}
-                routing: {event_type: business_rules}
-            - - event: {script: 'u.locked_out = false;', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
-                routing: {event_type: business_rules}
+            - - {event: {_script: {does: {grants_roles: true}, newly: {}}}, routing: {event_type: business_rules}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -178,22 +93,12 @@ hives:
             user_criteria, transform_maps, report_jobs, acl_changes]
           op: and
           rules:
-            - *new_code
-            # It calls out, and it evaluates text.
+            - {op: is, path: event/_script/does/calls_out, value: true}
+            - {op: is, path: event/_script/does/evaluates_text, value: true}
             - op: or
               rules:
-                - op: and
-                  rules:
-                    - {op: matches, path: event/script, re: 'RESTMessage|SOAPMessage|GlideHTTPRequest|HTTPClient', case sensitive: true}
-                    - {op: matches, path: event/script, re: '\beval\s*\(|Glide(Scoped)?Evaluator|new\s+Function\b', case sensitive: true}
-                - op: and
-                  rules:
-                    - {op: matches, path: event/operation_script, re: 'RESTMessage|SOAPMessage|GlideHTTPRequest|HTTPClient', case sensitive: true}
-                    - {op: matches, path: event/operation_script, re: '\beval\s*\(|Glide(Scoped)?Evaluator|new\s+Function\b', case sensitive: true}
-                - op: and
-                  rules:
-                    - {op: matches, path: event/condition, re: 'RESTMessage|SOAPMessage|GlideHTTPRequest|HTTPClient', case sensitive: true}
-                    - {op: matches, path: event/condition, re: '\beval\s*\(|Glide(Scoped)?Evaluator|new\s+Function\b', case sensitive: true}
+                - {op: is, path: event/_script/newly/calls_out, value: true}
+                - {op: is, path: event/_script/newly/evaluates_text, value: true}
         respond:
           - action: report
             name: >-
@@ -213,11 +118,12 @@ hives:
                 - An old integration that parses JSON with eval.
         tests:
           match:
-            - - event: {script: 'eval(new sn_ws.RESTMessageV2().execute().getBody());', _change: {kind: added}}
+            - - event: {_script: {does: {calls_out: true, evaluates_text: true}, newly: {calls_out: true}}}
                 routing: {event_type: scheduled_jobs}
           non_match:
-            - - event: {script: 'JSON.parse(new sn_ws.RESTMessageV2().execute().getBody());', _change: {kind: added}}
+            - - event: {_script: {does: {calls_out: true, evaluates_text: true}, newly: {}}}
                 routing: {event_type: business_rules}
+            - - {event: {_script: {does: {calls_out: true}, newly: {calls_out: true}}}, routing: {event_type: business_rules}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -302,7 +208,31 @@ hives:
           events: [user_criteria, transform_maps, report_jobs]
           op: and
           rules:
-            - *new_code
+            # The code is new, edited or switched on.
+            - op: or
+              rules:
+                - {op: exists, path: event/_change, not: true}
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/_change/previous/script}
+                        - {op: exists, path: event/_change/previous/operation_script}
+                        - {op: exists, path: event/_change/previous/condition}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/previous/active, value: 'false'}
+                    - {op: is, path: event/active, value: 'true'}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change/previous/advanced}
+                    - {op: is, path: event/advanced, value: 'true'}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change/previous/run_script}
+                    - {op: is, path: event/run_script, value: 'true'}
             - op: or
               rules:
                 # A form fills in a sample script, which runs only if its box is ticked.

@@ -46,7 +46,7 @@ hives:
     servicenow-privileged-role-granted:
       data:
         detect:
-          event: role_grants
+          events: [role_grants, timed_role_grants]
           op: and
           rules:
             - &privileged_role
@@ -60,11 +60,14 @@ hives:
               rules:
                 - {op: exists, path: event/_change, not: true}
                 - {op: is, path: event/_change/kind, value: added}
+                - {op: is, path: event/_change/returned, value: true}
                 - op: and
                   rules:
                     - {op: is, path: event/_change/kind, value: changed}
                     - op: or
                       rules:
+                        - {op: is, path: event/_change/previous/active, value: 'false'}
+                        - {op: exists, path: event/_change/previous/end_time}
                         - {op: exists, path: event/_change/previous/user}
                         - {op: exists, path: event/_change/previous/group}
                         - {op: exists, path: event/_change/previous/role}
@@ -270,7 +273,7 @@ hives:
     servicenow-script-role-granted:
       data:
         detect:
-          events: [role_grants, group_roles]
+          events: [role_grants, timed_role_grants, group_roles]
           op: and
           rules:
             - op: or

@@ -189,7 +189,7 @@ func TestRulesReadOnlyWhatTheFullPresetShips(t *testing.T) {
 		for _, c := range texts[rule.Name].Data.Detect.flat() {
 			column, isColumn := strings.CutPrefix(c.Path, "event/")
 			// Conditions on _change are shared between rules, and name the columns of several feeds.
-			if isColumn && listsAll && !strings.HasPrefix(column, "_change") && !slices.Contains(columns, column) {
+			if isColumn && listsAll && !strings.HasPrefix(column, "_") && !slices.Contains(columns, column) {
 				t.Errorf("%s tests %s, which none of its feeds ships", rule.Name, column)
 			}
 		}

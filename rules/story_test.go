@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 }
 
 const (
-	stepTime     = 7 * time.Minute        // holds a poll and then a heartbeat
+	stepTime     = 17 * time.Minute       // holds the slowest poll and then a heartbeat
 	slowStepTime = 6*time.Hour + stepTime // holds a full comparison
 )
 
@@ -189,7 +189,7 @@ func (w *world) expectNoSecret() {
 	}
 	for _, place := range []struct{ name, content, harmless string }{
 		{"the cloud", string(w.lines()), "incident.work_notes=[redacted]"},
-		{"the state file", string(saved), "var retries = 3;"},
+		{"the state file", string(saved), "Notify chat"},
 		{"the log", w.log.String(), "rows_vanished"},
 	} {
 		if at := strings.Index(place.content, story.Secret); at >= 0 {

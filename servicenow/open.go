@@ -8,6 +8,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/access"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/check"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
@@ -15,6 +16,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/snapshot"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
@@ -77,6 +79,7 @@ func (c *collector) buildFeeds(sink Sink) error {
 	c.monitor = &health.Monitor{Adapter: c.Name, Clock: c.Client.Clock(), Budget: c.shared.budget, Cloud: c.cloud}
 	directory := transform.NewDirectory(c.Source, c.QueryNoDomain, c.log)
 	absentTables := &sync.Map{}
+	lookup := &access.Lookup{Tables: &reader.Tables{Source: c.Source, Name: transform.ContextKey, AllDomains: c.QueryNoDomain}}
 	former := c.reopenFormerStore()
 	if former != nil {
 		defer former.Close()
@@ -84,13 +87,16 @@ func (c *collector) buildFeeds(sink Sink) error {
 	for _, planned := range c.Feeds {
 		f := &feed{Feed: planned, plan: c.Plan, log: c.log.With("feed", planned.Name), absentTables: absentTables, caughtUp: make(chan struct{})}
 		stage := planned.Transforms
+		if c.store != nil {
+			stage.Scripts.Key = c.store.DigestKey()
+		}
 		if planned.HasContext {
 			stage.Directory = directory
 		}
 		f.outlet = c.newOutlet(f, sink, stage, planned.FollowsTime())
 		f.status = &health.Feed{Name: f.Name, Table: f.Table, TimeField: f.TimeField, Ledger: f.outlet.Ledger, Log: f.log}
 		parts := kind.Parts{
-			Session: c.Session, Feed: planned, Outlet: f.outlet, Status: f.status, Metrics: c.metrics, Began: c.began, Store: c.store, FormerStore: former,
+			Session: c.Session, Feed: planned, Outlet: f.outlet, Status: f.status, Metrics: c.metrics, Access: lookup, Began: c.began, Store: c.store, FormerStore: former,
 		}
 		var err error
 		if f.kind, err = kinds[planned.Kind.Name()](parts); err != nil {

@@ -49,7 +49,7 @@ func (p *program) resetState(c choice, feed string) error {
 		if err != nil {
 			return "", err
 		}
-		store.RecordWatch(state.WatchUpdate{Key: f.Key, Watch: saved.Forgotten("an operator reset it"), Replace: true})
+		store.RecordWatch(state.WatchUpdate{Key: f.Key, Watch: saved.Relearning("an operator reset it, so a row that was planted, removed or silently edited before it learnt the table anew is taken for true"), Replace: true})
 		return fmt.Sprintf("has forgotten its %d rows, and will learn its table anew: rows updated since %s will ship, "+
 			"and one that was removed or edited in silence meanwhile will go unseen", *f.WatchedRows, f.Position), nil
 	})

@@ -20,7 +20,7 @@ func (p *program) volumeCommand() *cobra.Command {
 		Short: "Estimate each feed's rows and GB a month, and ship nothing",
 		Long: `Estimate each feed's rows and GB a month from counts and samples of the last week,
 and list the largest sources, each with the extra_query that would drop it.
-It makes at most 30 requests a feed, ships nothing, and needs no LimaCharlie keys.
+It makes at most 32 requests a feed, ships nothing, and needs no LimaCharlie keys.
 The exit code is 1 if a feed could not be read.`,
 		Example:           "  lc_adapter volume servicenow config.yaml",
 		ValidArgsFunction: p.completeConfig,

@@ -29,17 +29,19 @@ type Volume struct {
 
 // FeedVolume is the estimate for one feed. Figures that are not known are nil.
 type FeedVolume struct {
-	Feed          string   `json:"feed"`
-	Table         string   `json:"table"`
-	Basis         Basis    `json:"basis"`
-	RowsPerMonth  *int64   `json:"rows_per_month,omitzero"`
-	BytesPerMonth *int64   `json:"bytes_per_month,omitzero"`
-	BytesPerRow   int64    `json:"bytes_per_row,omitzero"`
-	SampledRows   int      `json:"sampled_rows"`
-	Requests      int      `json:"requests"`
-	Sources       []Source `json:"sources,omitempty"` // the largest first
-	Notes         []string `json:"notes,omitempty"`
-	Error         string   `json:"error,omitempty"`
+	Feed          string `json:"feed"`
+	Table         string `json:"table"`
+	Basis         Basis  `json:"basis"`
+	RowsPerMonth  *int64 `json:"rows_per_month,omitzero"`
+	BytesPerMonth *int64 `json:"bytes_per_month,omitzero"`
+	BytesPerRow   int64  `json:"bytes_per_row,omitzero"`
+	// ComparedValuesADay are those that the comparisons of a watch read.
+	ComparedValuesADay int64    `json:"compared_values_a_day,omitzero"`
+	SampledRows        int      `json:"sampled_rows"`
+	Requests           int      `json:"requests"`
+	Sources            []Source `json:"sources,omitempty"` // the largest first
+	Notes              []string `json:"notes,omitempty"`
+	Error              string   `json:"error,omitempty"`
 }
 
 // Basis is what an estimate rests on.

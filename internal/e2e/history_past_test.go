@@ -20,7 +20,6 @@ type tamperedPast struct {
 	isAttacked, hasCounts bool
 	log                   []sim.Row // as it was collected; each row has a minute to itself
 	scripts               []sim.Row
-	isWatched             bool
 	touched               int // rows of each, so far
 
 	planted                    []sim.Row
@@ -30,11 +29,10 @@ type tamperedPast struct {
 
 func newTamperedPast(w *world, isAttacked, hasCounts bool) *tamperedPast {
 	p := &tamperedPast{world: w, isAttacked: isAttacked, hasCounts: hasCounts}
-	w.now.Configure(func(o *sim.Options) { p.isWatched = o.Quota.Width == 0 }) // A watch reads all of its table's time.
 	w.config.Backfill, w.config.RecheckInterval, w.config.CompareInterval = 8*time.Hour, 15*time.Minute, 30*time.Minute
 	w.config.Feeds = append(w.config.Feeds,
 		Feed{Table: "sys_audit", PageSize: 50, PollInterval: 5 * time.Minute},
-		Feed{Table: "sys_script", PageSize: 50, PollInterval: 5 * time.Minute, Watch: true, Enabled: &p.isWatched})
+		Feed{Table: "sys_script", PageSize: 50, PollInterval: 5 * time.Minute, Watch: true})
 	p.log = w.audit(60, 5*time.Hour, 2*time.Minute)
 	for i := range 60 {
 		p.scripts = append(p.scripts, w.script(fmt.Sprint("rule ", i), longAgo))
@@ -50,7 +48,7 @@ func (p *tamperedPast) isKnown() bool {
 	position, errLog := store.Load(p.stateKey("sys_audit"), func(state.Version) {})
 	watch, errWatch := store.Watch(p.stateKey("sys_script"))
 	expect.NoError(p, errors.Join(errLog, errWatch))
-	return position != nil && position.Floor > timeOf(p.log[59]).Unix()+60 && (!p.isWatched || watch != nil && watch.Learned)
+	return position != nil && position.Floor > timeOf(p.log[59]).Unix()+60 && watch != nil && watch.Learned
 }
 
 func (p *tamperedPast) mayTamper(random *rand.Rand) {
@@ -59,11 +57,7 @@ func (p *tamperedPast) mayTamper(random *rand.Rand) {
 	}
 	p.touched++
 	row, script := p.log[p.touched], p.scripts[p.touched]
-	deed := random.IntN(5)
-	if !p.isWatched {
-		deed %= 2
-	}
-	switch deed {
+	switch random.IntN(5) {
 	case 0:
 		p.planted = append(p.planted, p.plant(1, row)...)
 	case 1:

@@ -41,7 +41,7 @@ func TestARedactedValueReachesNeitherTheSinkNorTheStateNorTheLog(t *testing.T) {
 		expect.Equal(w, "tail", w.column("tail", "note"), []string{"try [redacted]"})
 		expect.Equal(w, "displayed", w.column("displayed", "note"), []string{"map[display_value:try [redacted] value:try [redacted]]"})
 		expect.Equal(w, "snapshot", w.column("snapshot", "note"), []string{"try [redacted]"})
-		expect.Equal(w, "watch", w.column("watch", "note"), []string{"now [redacted]"})
+		expect.Equal(w, "watch", w.column("watch", "note"), []string{"try [redacted]", "now [redacted]"})
 		files, err := filepath.Glob(filepath.Join(w.config.StateDir, "*.db"))
 		expect.NoError(w, err)
 		saved, err := os.ReadFile(files[0])

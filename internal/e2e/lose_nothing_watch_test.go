@@ -41,6 +41,9 @@ func (w *world) scriptChanges() (found []string) {
 		if change["backdated"] == true {
 			text += " backdated"
 		}
+		if change["returned"] == true {
+			text += " returned"
+		}
 		found = append(found, text)
 	}
 	slices.Sort(found)
@@ -239,17 +242,7 @@ func TestRenamingAUserChangesNoGrant(t *testing.T) {
 		expect.Equal(w, "events after the renaming", len(w.events("grants")), 0)
 		w.now.Delete("sys_user_has_role", idsOf(grant)...)
 		runToEnd(w)
-		expect.Equal(w, "the user of the removed grant", w.events("grants")[0].Record["user.user_name"], any("married.name"))
-	})
-}
-
-func TestWatchRefusesATableOverItsLimit(t *testing.T) {
-	t.Parallel()
-	inWorld(t, func(w *world) {
-		w.now.Generate("huge", w.now.Now().Add(-1001*time.Second), 1000, func(int) sim.Row { return nil })
-		w.config.StateDir, w.config.Once, w.config.Feeds = w.TempDir(), true, []Feed{{Table: "huge", Watch: true}}
-		expectFailure(w, w.start().Wait(), `a watch remembers at most 1000000 rows, and this one has 100\d{4}: narrow its query`)
-		expect.Equal(w, "requests", w.now.Stats().Requests, 1)
+		expect.Equal(w, "the user of the removed grant, as last read", w.events("grants")[0].Record["user.user_name"], any("maiden.name"))
 	})
 }
 

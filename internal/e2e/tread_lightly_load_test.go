@@ -3,6 +3,8 @@ package e2e
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -49,7 +51,7 @@ func TestIdlePresetMakesAtMost720RequestsAnHour(t *testing.T) {
 	}
 }
 
-func TestIdlePresetShipsUrgentRowsWithinAMinuteAndTheRestWithinFive(t *testing.T) {
+func TestIdlePresetShipsUrgentRowsWithinAMinuteAndMostWithinFive(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"security", "security_full"} {
 		t.Run(name, func(t *testing.T) {
@@ -57,7 +59,10 @@ func TestIdlePresetShipsUrgentRowsWithinAMinuteAndTheRestWithinFive(t *testing.T
 				w.config.Preset, w.config.StateDir = name, w.TempDir()
 				stockFeeds(w, 3*time.Hour)
 				w.start()
-				allowed := map[string]time.Duration{"login_events": time.Minute, "privilege_events": time.Minute, "role_grants": time.Minute}
+				allowed := map[string]time.Duration{"login_events": time.Minute, "privilege_events": time.Minute, "role_grants": time.Minute, "timed_role_grants": time.Minute}
+				for _, low := range regexp.MustCompile(`name: (\w+)\s+urgency: low`).FindAllStringSubmatch(presetsText(w), -1) {
+					allowed[low[1]] = 15 * time.Minute
+				}
 				// The pauses differ, so that rows come at many points between two polls.
 				for _, pause := range []time.Duration{time.Hour, 20 * time.Minute, 21*time.Minute + 7*time.Second, 22*time.Minute + 31*time.Second, 23*time.Minute + 53*time.Second} {
 					w.pass(pause)
@@ -207,4 +212,10 @@ func TestFeedThatIsBehindForFailuresSaysSoAndPromisesNoTime(t *testing.T) {
 		status := heardStatuses(w, "sys_audit")[0]
 		expect.Equal(w, "the status", []any{status.State, status.Bottleneck, status.CaughtUpAt}, []any{"failing", "failures", time.Time{}})
 	})
+}
+
+func presetsText(w *world) string {
+	text, err := os.ReadFile("../../servicenow/internal/catalog/presets.yaml")
+	expect.NoError(w, err)
+	return string(text)
 }

@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"maps"
 	"slices"
@@ -44,6 +45,12 @@ func (s *Store) Losses(key Key) (losses []Loss, err error) {
 
 // Mix turns a version's digest into what it adds to a Tally's sum.
 func (s *Store) Mix(digest uint64) uint64 { return s.key.Load().mix(digest) }
+
+// DigestKey returns a random key of the file, for digests that nobody else may compute.
+func (s *Store) DigestKey() []byte {
+	sum := sha256.Sum256(append([]byte("digests"), s.key.Load()[:]...))
+	return sum[:16]
+}
 
 // Selections returns those under which a feed has receipts, by their labels.
 func (s *Store) Selections(key Key) (selections map[string]Selection, err error) {

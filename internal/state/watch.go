@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -18,22 +19,46 @@ var rowsBucket = []byte("rows")
 // Watch is how far a watch has come. Times are Unix seconds on the source's clock.
 type Watch struct {
 	Table  string `json:"table"`
-	Filter string `json:"filter"` // a digest of all that decides which rows are remembered, and in what form
+	Filter string `json:"filter"`         // a digest of all that decides which rows match
+	Form   string `json:"form,omitempty"` // and one of the form in which they are remembered; empty in state of format 2
+	Scope  Scope  `json:"scope,omitempty"`
 
-	Learned  bool  `json:"learned"`            // the whole table has been read once
-	Polled   int64 `json:"polled"`             // when the last poll began that left nothing unexplained
-	Compared int64 `json:"compared"`           // when the last full comparison began that finished
+	Horizon  int64 `json:"horizon,omitzero"`   // the first start: whatever has honest times from then on ships
+	Learned  bool  `json:"learned"`            // all rows in scope have been read once
+	LearntTo int   `json:"learnt_to,omitzero"` // until then, how many ranges of ids have been
 	LearntAt int64 `json:"learnt_at,omitzero"` // 0 in state of format 2
+
+	// When each of these last began, and went on to finish.
+	Polled        int64 `json:"polled"`
+	Swept         int64 `json:"swept,omitzero"` // a poll that looked back as far as a change may be late
+	Compared      int64 `json:"compared"`       // a full comparison
+	ComparedVital int64 `json:"compared_vital,omitzero"`
+
 	// Blind are the times for which some change could go unseen. One that has not ended has no To.
 	Blind []Gap `json:"blind,omitempty"`
+	// Untold are those of them that are still to be reported.
+	Untold []Gap `json:"untold,omitempty"`
 	// Surplus is, for each range of ids, how many more rows the source counts than are remembered.
 	Surplus map[int]int `json:"surplus,omitempty"`
 }
 
-// Forgotten returns the place of a watch that is to learn its table anew, for a reason.
+// Scope is the rows that a watch remembers.
+type Scope string
+
+// The scopes, from the widest.
+const (
+	AllRows   Scope = ""
+	FocusRows Scope = "focus" // those that matter most in its table
+	NoRows    Scope = "none"
+)
+
+// Aside begins the id of whatever a watch keeps that is not one of its rows.
+const Aside = "\x00"
+
+// Relearning returns the place of a watch that is to learn its table anew, for a reason.
 // It keeps the time of its last poll, and is blind from its last comparison on.
-func (w Watch) Forgotten(reason string) Watch {
-	fresh := Watch{Table: w.Table, Polled: w.Polled, Blind: w.Blind}
+func (w Watch) Relearning(reason string) Watch {
+	fresh := Watch{Table: w.Table, Filter: w.Filter, Horizon: cmp.Or(w.Polled, w.Horizon), Polled: w.Polled, Swept: w.Swept, Blind: w.Blind, Untold: w.Untold}
 	if w.Learned {
 		fresh.GoBlind(w.Compared, reason)
 	}
@@ -45,14 +70,17 @@ func (w *Watch) GoBlind(from int64, reason string) {
 	const mostKept = 100
 	if !slices.ContainsFunc(w.Blind, func(g Gap) bool { return g.To == 0 && g.Reason == reason }) {
 		w.Blind = append(slices.Clone(w.Blind[max(0, len(w.Blind)-mostKept):]), Gap{when.Range{From: from}, reason})
+		w.Untold = append(slices.Clone(w.Untold), w.Blind[len(w.Blind)-1])
 	}
 }
 
-// SeeAgain ends every blind time.
-func (w *Watch) SeeAgain(at int64) {
+// SeeAgain ends every blind time, but for some reasons that still hold.
+func (w *Watch) SeeAgain(at int64, except ...string) {
 	w.Blind = slices.Clone(w.Blind)
-	for i := range w.Blind {
-		w.Blind[i].To = cmp.Or(w.Blind[i].To, max(at, w.Blind[i].From+1))
+	for i, blind := range w.Blind {
+		if !slices.Contains(except, blind.Reason) {
+			w.Blind[i].To = cmp.Or(blind.To, max(at, blind.From+1))
+		}
 	}
 }
 
@@ -75,6 +103,8 @@ type WatchUpdate struct {
 	Watch   Watch
 	Rows    []WatchedRow
 	Replace bool // forget all rows first
+	// KeepsPlace leaves Watch out. The watch must have been recorded before.
+	KeepsPlace bool
 }
 
 // watchRecord heads a watch's bucket.
@@ -85,7 +115,10 @@ type watchRecord struct {
 
 // RecordWatch notes an update, for the next Flush to save. The store keeps its values.
 func (s *Store) RecordWatch(u WatchUpdate) {
-	next := &pendingWatch{watch: u.Watch, replaces: u.Replace, rows: make(map[string][]byte, len(u.Rows))}
+	next := &pendingWatch{replaces: u.Replace, rows: make(map[string][]byte, len(u.Rows))}
+	if !u.KeepsPlace {
+		next.watch = &u.Watch
+	}
 	for _, row := range u.Rows {
 		next.rows[row.ID] = row.Value
 	}
@@ -115,20 +148,26 @@ func writeWatch(tx *bolt.Tx, key Key, u *pendingWatch) (err error) {
 	rows.bucket.FillPercent = 0.9 // Nearly all rows are learnt in order of id.
 	for _, text := range u.idsFrom("") {
 		id, value := []byte(text), u.rows[text]
+		counts := 1
+		if strings.HasPrefix(text, Aside) {
+			counts = 0
+		}
 		if rows.bucket.Get(id) != nil {
-			r.Rows--
+			r.Rows -= counts
 		}
 		if value == nil {
 			err = rows.delete(id)
 		} else {
-			r.Rows++
+			r.Rows += counts
 			err = rows.put(id, value)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	r.Key, r.Watch = key, u.watch
+	if r.Key = key; u.watch != nil {
+		r.Watch = *u.watch
+	}
 	return writePosition(bucket, r)
 }
 
@@ -187,8 +226,8 @@ func rowsOf(watch *bolt.Bucket) summed {
 // Watch returns a watch's last recorded place, or nil.
 func (s *Store) Watch(key Key) (watch *Watch, err error) {
 	err = s.viewWatch(key, func(saved *bolt.Bucket, unsaved *pendingWatch) error {
-		if unsaved != nil {
-			watch = new(unsaved.watch)
+		if unsaved != nil && unsaved.watch != nil {
+			watch = new(*unsaved.watch)
 		} else if saved != nil {
 			r, err := readPosition[watchRecord](saved)
 			watch = &r.Watch

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -8,7 +9,7 @@ import (
 // pendingWatch is a watch's updates that are not yet in the file. Reads see them,
 // so that a watch goes on while the disk is full, or without a file.
 type pendingWatch struct {
-	watch    Watch
+	watch    *Watch            // nil if its place is as saved
 	replaces bool              // the rows in the file are forgotten
 	rows     map[string][]byte // nil for a row that is forgotten
 }
@@ -22,7 +23,7 @@ func (p *pending) addWatch(key Key, next *pendingWatch) {
 		p.watches[key] = next
 		return
 	}
-	known.watch = next.watch
+	known.watch = cmp.Or(next.watch, known.watch)
 	maps.Copy(known.rows, next.rows)
 }
 

@@ -104,3 +104,8 @@ func (r *reply) firstHalf() string {
 func (r *reply) replaceBody(body string) {
 	r.status, r.body, r.middle = http.StatusOK, []byte(body), 0
 }
+
+// CountedAs gives the answer as it is, but with another X-Total-Count. It stands for a table that is too large to simulate.
+func CountedAs(rows int) Fault {
+	return func(r *reply) { r.header.Set("X-Total-Count", strconv.Itoa(rows)) }
+}

@@ -12,7 +12,7 @@ type Quota struct {
 	// Width is the widest range of sys_created_on or sys_updated_on that the
 	// instance can search; zero for any. A range with no start begins at the
 	// table's oldest row, and none reaches past the present. A query that names
-	// its rows by sys_id has no width.
+	// its rows by sys_id, or by a range of them, has no width.
 	Width time.Duration
 	// Rows is the most rows that a query may match; zero for any number.
 	Rows int
@@ -59,7 +59,7 @@ func (b branch) width(oldest, now time.Time) time.Duration {
 		t := c[0]
 		switch {
 		case len(c) > 1: // Alternatives bound nothing.
-		case t.column == idColumn && (t.operator == "=" || t.operator == "IN"):
+		case t.column == idColumn && slices.Contains([]string{"=", "IN", ">=", "<"}, t.operator):
 			return 0
 		case t.column != createdColumn && t.column != updatedColumn:
 		case t.operator == "=":

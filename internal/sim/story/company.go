@@ -66,7 +66,7 @@ func (c *Company) createTables() {
 		c.CreateTable(table)
 	}
 	for _, table := range []string{
-		"sys_update_xml", "sys_user_grmember", "sys_group_has_role", "sys_user_role_contains", "sys_security_acl_role", "kb_uc_can_read_mtom",
+		"sys_update_xml", "sys_user_has_role_time_limited", "sys_user_grmember", "sys_group_has_role", "sys_user_role_contains", "sys_security_acl_role", "kb_uc_can_read_mtom",
 		"sys_authentication_policy", "sys_authentication_policy_criteria_m2m", "sys_group_filter_criteria", "sys_auth_policy_criteria_group",
 		"sysauto_script", "sys_transform_map", "sysauto_ms_report_builder", "ecc_agent_jar",
 	} {

@@ -34,7 +34,7 @@
 - feeds: [role_audit, log_tampering, attachment_reads, exports, script_runs, mid_commands, oauth_clients]
   warning: the built-in rules read these rows
 
-- feeds: [new_users, role_grants, groups, group_members, group_roles, nested_roles, acl_changes, acl_roles,
+- feeds: [new_users, role_grants, timed_role_grants, groups, group_members, group_roles, nested_roles, acl_changes, acl_roles,
     knowledge_readers, security_settings, auth_policies, auth_policy_conditions, auth_policy_criteria,
     auth_group_filters, auth_filter_groups, business_rules, script_includes, scheduled_jobs, rest_endpoints,
     portal_widgets, login_scripts, user_criteria, transform_maps, report_jobs, mid_plugins]

@@ -89,6 +89,7 @@ feeds:
   # Who changed the kinds of configuration that have no watch below, such as UI
   # actions and processors. Without payload, which is the whole new row.
   - name: config_changes
+    urgency: low
     table: sys_update_xml
     timestamp_field: sys_updated_on
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,type,target_name,action
@@ -178,6 +179,7 @@ feeds:
   # An intruder who cleans up removes rows from these two, which a recheck
   # reports. The window is short because the instance purges them itself.
   - name: login_history
+    urgency: low
     table: sys_user_login_history
     fields: sys_id,sys_created_on,sys_created_by,user,user.user_name
     recheck_window: 72h
@@ -219,6 +221,13 @@ feeds:
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,user,user.user_name,role,role.name,inherited,state
 
+  # These grants do not show among a user's roles. Of the columns, only user is confirmed.
+  - name: timed_role_grants
+    urgency: urgent
+    table: sys_user_has_role_time_limited
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,user,user.user_name,role,role.name,active,start_time,end_time
+
   - name: groups
     table: sys_user_group
     watch: true
@@ -243,33 +252,16 @@ feeds:
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,role,role.name,contains,contains.name
 
-  # A script is read whole, because a silent edit shows nowhere else. Only the
-  # text of a credential is redacted, and not the code around it, which the
-  # comparison and the rules need.
+  # A script is read whole, because a silent edit shows nowhere else. An ACL's
+  # condition is an encoded query, of which only a part can be code.
   - name: acl_changes
     security: sys_updated_on
     table: sys_security_acl
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,operation,type,active,admin_overrides,decision_type,condition,script
-    redact: &script_and_condition_secrets
-      # A string that is given to a name such as password, to a header, or to a
-      # function that takes credentials. The last three alternatives pass over
-      # other strings and comments, so that a closing quote is not taken for an
-      # opening one, as in '?token=' + code() + '&'.
-      - field: script
-        pattern: &credential_string |-
-          (?i)(?:(?:passw(?:or)?d|pwd|passphrase|secret|token|authorization|(?:api|access|private|subscription)[_-]?key)\w*(?:\s*[:=!]=*|\.set\w*\()|["'][\w.-]*(?:passw(?:or)?d|pwd|passphrase|secret|token|authorization|(?:api|access|private|subscription)[_-]?key)[\w.-]*["']\]?\s*[:=,]|\bset\w*(?:password|secret|token|key)\(|setBasicAuth\([^,;\n]*,|(?:base64Encode|btoa)\((?:\s*(?:[\w.]+|'[^'\n]*'|"[^"\n]*")\s*\+)*)\s*(?:["']\w+ ["']\s*\+\s*)?(?:'(?P<secret>(?:[^'\\\r\n]|\\.)*)'|"(?P<secret>(?:[^"\\\r\n]|\\.)*)"|`(?P<secret>[^`{\r\n]*)`)|'(?:[^'\\\r\n]|\\.)*'|"(?:[^"\\\r\n]|\\.)*"|/\*(?s:.*?)\*/
-      # The same inside a string or comment, as in JSON, if it cannot be a call or an assignment.
-      - field: script
-        pattern: &credential_word |-
-          (?i)(?:passw(?:or)?d|pwd|passphrase|secret|token|authorization|(?:api|access|private|subscription)[_-]?key)[\w-]*(?:\\?["']\s*[:=,]|\s*[:=])\s*\\?["'](?P<secret>[^\s"'\\();,=+][^\s"'\\();,=]*=*)\\?["']|(?:\bBearer|\bBasic|["']Token) (?P<secret>[\w.~+/-]{8,}=*)
-      # In a URL or a form's body. The middle alternative passes over a call, as in a?key=f():0.
-      - field: script
-        pattern: &credential_in_url |-
-          (?i)//[\w.-]+:(?P<secret>[^\s"'/@()]+)@|[?&]\w+=[\w.]+\(|[?&"'][\w.-]*(?:passw(?:or)?d|pwd|secret|token|key|sig|signature)=(?P<secret>[\w.~%+/!*@-][\w.~%+/!*@$-]*=*)
-      - {field: condition, pattern: *credential_string}
-      - {field: condition, pattern: *credential_word}
-      - {field: condition, pattern: *credential_in_url}
+    redact:
+      - {field: script, script: true}
+      - {field: condition, pattern: '(?is)javascript:(?P<secret>.*)'}
 
   - name: acl_roles
     security: sys_updated_on
@@ -285,6 +277,7 @@ feeds:
 
   # Who may read each knowledge base.
   - name: knowledge_readers
+    urgency: low
     table: kb_uc_can_read_mtom
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,kb_knowledge_base,kb_knowledge_base.title,user_criteria,user_criteria.name
@@ -332,22 +325,27 @@ feeds:
   # Adaptive authentication. These tables hold no secrets, and their columns are
   # unconfirmed, so all are read.
   - name: auth_policies
+    urgency: low
     table: sys_authentication_policy
     watch: true
 
   - name: auth_policy_conditions
+    urgency: low
     table: sys_auth_policy_condition
     watch: true
 
   - name: auth_policy_criteria
+    urgency: low
     table: sys_authentication_policy_criteria_m2m
     watch: true
 
   - name: auth_group_filters
+    urgency: low
     table: sys_group_filter_criteria
     watch: true
 
   - name: auth_filter_groups
+    urgency: low
     table: sys_auth_policy_criteria_group
     watch: true
 
@@ -358,17 +356,17 @@ feeds:
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,collection,when,active,condition,script
     page_size: 250
-    redact: *script_and_condition_secrets
+    redact: &script_and_condition
+      - {field: script, script: true}
+      - {field: condition, script: true}
 
   - name: script_includes
     table: sys_script_include
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,client_callable,access,script
     page_size: 100
-    redact: &script_secrets
-      - {field: script, pattern: *credential_string}
-      - {field: script, pattern: *credential_word}
-      - {field: script, pattern: *credential_in_url}
+    redact: &script
+      - {field: script, script: true}
 
   # These run at each login, and see the password.
   - name: login_scripts
@@ -376,14 +374,14 @@ feeds:
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,overrides,script
     compare_interval: 1h
-    redact: *script_secrets
+    redact: *script
 
   - name: scheduled_jobs
     table: sysauto_script
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,run_type,run_as,run_as.user_name,condition,script
     page_size: 250
-    redact: *script_and_condition_secrets
+    redact: *script_and_condition
 
   - name: rest_endpoints
     table: sys_ws_operation
@@ -391,38 +389,38 @@ feeds:
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,http_method,operation_uri,requires_authentication,requires_acl_authorization,operation_script
     page_size: 250
     redact:
-      - {field: operation_script, pattern: *credential_string}
-      - {field: operation_script, pattern: *credential_word}
-      - {field: operation_script, pattern: *credential_in_url}
+      - {field: operation_script, script: true}
 
   - name: portal_widgets
     table: sp_widget
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,id,public,roles,script
     page_size: 100
-    redact: *script_secrets
+    redact: *script
 
   # Roles far below admin can write the scripts of the next three, which then run as the system.
   - name: user_criteria
     table: user_criteria
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,advanced,script
-    redact: *script_secrets
+    redact: *script
 
   - name: transform_maps
     table: sys_transform_map
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,source_table,target_table,run_script,script
-    redact: *script_secrets
+    redact: *script
 
   - name: report_jobs
+    urgency: low
     table: sysauto_ms_report_builder
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,run_as,run_as.user_name,condition,script
-    redact: *script_and_condition_secrets
+    redact: *script_and_condition
 
   # Java code that every MID Server downloads and loads.
   - name: mid_plugins
+    urgency: low
     table: ecc_agent_jar
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,version

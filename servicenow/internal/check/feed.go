@@ -15,7 +15,6 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/watch"
 )
 
 const (
@@ -56,7 +55,7 @@ func (p *preflight) checkFeeds(ctx context.Context) bool {
 func (p *preflight) checkFeed(ctx context.Context) error {
 	f := p.feed
 	r := p.Source.Reader(f.Spec)
-	named := slices.Concat(f.KeyColumns(), f.Filter.Columns(), f.Fields, strings.Fields(f.SortBy), f.Transforms.Redactor.Fields())
+	named := slices.Concat(f.KeyColumns(), f.Filter.Columns(), f.Fields, strings.Fields(f.SortBy), f.Transforms.Fields())
 	// Logs only grow, and the preset has chosen its columns with care.
 	missesUpdates := f.TimeField == catalog.CreatedOn && !catalog.IsLog(f.Table) && !f.IsPreset
 	if missesUpdates {
@@ -209,7 +208,7 @@ func (p *preflight) checkListedColumns(sample reader.Sample) {
 		p.note(status, "columns", fix, "fields names %s, which rows do not have", strings.Join(missing, ", "))
 		p.share(strings.Join(missing, ", "), "", "fields names columns that their rows do not have")
 	}
-	for _, column := range f.Transforms.Redactor.Fields() {
+	for _, column := range f.Transforms.Fields() {
 		if !sample.Has(column) && !f.IsPreset {
 			p.note(adapter.Warn, "redact", "correct its spelling, or the value ships as it is", "redact names %s, which rows do not have", column)
 		}
@@ -235,8 +234,9 @@ func (p *preflight) checkVolume(recent reader.Sample) {
 	switch {
 	case recent.Total == reader.Unknown:
 		p.note(adapter.Unknown, "volume", "", "the instance gives no counts for this table, so each poll lists the lag window")
-	case f.Settings.Watch && recent.Total > watch.MaxRows:
-		p.note(adapter.Fail, "volume", "narrow its query, or split it into several feeds", "%d %s, but %v", recent.Total, unit, watch.ErrTooManyRows)
+	case f.Settings.Watch && recent.Total > catalog.MostWatchedRows && catalog.FocusOf(f.Table).Rows == "":
+		p.note(adapter.Warn, "volume", "narrow its query, or split it into several feeds",
+			"%d %s; above %d a watch follows only their timestamps", recent.Total, unit, catalog.MostWatchedRows)
 	default:
 		p.note(adapter.Pass, "volume", "", "%d %s", recent.Total, unit)
 		p.headline()

@@ -24,6 +24,7 @@ const (
 	RejectedByCloud = "rejected_by_cloud"
 	EndUnproven     = "end_unproven"
 	NoState         = "no_state"
+	WatchBlind      = "watch_blind"
 )
 
 // The reasons for a mismatch.
@@ -36,7 +37,7 @@ const (
 
 // The reasons of each type of notice.
 var (
-	GapReasons      = []string{TableRotated, RecordTooLarge, RejectedByCloud, EndUnproven, NoState, state.ReasonSet, state.ReasonReset}
+	GapReasons      = []string{TableRotated, RecordTooLarge, RejectedByCloud, EndUnproven, NoState, WatchBlind, state.ReasonSet, state.ReasonReset}
 	MismatchReasons = []string{RowsAppeared, RowsVanished, RowsHidden, RowsExpired}
 )
 

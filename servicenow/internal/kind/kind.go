@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/access"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
@@ -37,6 +38,7 @@ type Parts struct {
 	Outlet  *outlet.Outlet
 	Status  *health.Feed
 	Metrics *metrics.Adapter
+	Access  *access.Lookup
 	Began   time.Time // when the adapter was opened, on the host
 
 	Store *state.Store // nil for a past range

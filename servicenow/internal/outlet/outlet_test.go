@@ -62,7 +62,9 @@ func TestRowBecomesAnEventAndIsRememberedOnItsAck(t *testing.T) {
 	}{
 		{"verbatim", func(*Outlet, *Shipment) {}, `^users 60 \{"id":"a","at":"1970-01-01 00:01:00","pin":"1234"\}$`, 1},
 		{"snapshot", func(_ *Outlet, s *Shipment) { s.Time, s.Remember = time.Unix(99, 0), false }, `^users 99 \{"id":"a"`, 0},
-		{"redacted", func(o *Outlet, _ *Shipment) { o.Stage = transform.Stage{Redactor: redactor} }, `^users 60 .*"pin":"\[redacted\]"\}$`, 1},
+		{"redacted", func(o *Outlet, _ *Shipment) {
+			o.Stage = transform.Stage{Masking: transform.Masking{Redactor: redactor}}
+		}, `^users 60 .*"pin":"\[redacted\]"\}$`, 1},
 		{"oversized", func(_ *Outlet, s *Shipment) { s.Piece.Oversized = true }, `^servicenow_adapter_gap .*"feed":"users".*"record_too_large".*"record_id":"a"\}$`, 1},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/script"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
@@ -31,6 +33,7 @@ type Feed struct {
 	// Transforms lack their Directory, which is due if HasContext.
 	Transforms transform.Stage
 	HasContext bool
+	Memory     Memory // of a watch
 
 	IsPreset        bool // the preset asks for its table, which the instance may lack
 	HasPresetFields bool // and the user has not chosen its columns
@@ -169,18 +172,31 @@ func (p *Plan) compileSchedule(f *Feed, problems *problem.List) {
 // compileTransforms leaves out the directory that _context needs.
 func (p *Plan) compileTransforms(f *Feed, problems *problem.List) {
 	s := f.Settings
-	var rules []transform.Rule
-	for _, r := range s.Redact {
-		rules = append(rules, transform.Rule(r))
-	}
-	redactor, err := transform.NewRedactor(rules)
+	redactor, err := redactorOf(s.Redact)
 	problems.Merge("", err)
 	constants, err := transform.PackConstants(s.AddFields)
 	problems.Merge("add_fields", err)
-	f.Transforms = transform.Stage{Table: s.Table, Redactor: redactor, Constants: constants}
+	f.Transforms = transform.Stage{Table: s.Table, Masking: transform.Masking{Redactor: redactor}, Constants: constants}
+	f.Transforms.Scripts.Reader = script.Reader{Key: processKey, Account: p.Username}
+	for _, r := range s.Redact {
+		if r.Script {
+			f.Transforms.Scripts.Columns = append(f.Transforms.Scripts.Columns, r.Field)
+		}
+	}
 	if *p.RedactSecrets {
 		f.Transforms.Credentials = transform.NewCredentials(s.Table, columnsOf(s))
 	}
+}
+
+// processKey is for the digests in masked scripts, unless a state file has one that lasts.
+var processKey = []byte(rand.Text())
+
+func redactorOf(redactions []settings.Redaction) (*transform.Redactor, error) {
+	var rules []transform.Rule
+	for _, r := range redactions {
+		rules = append(rules, transform.Rule(r))
+	}
+	return transform.NewRedactor(rules)
 }
 
 // compileSelection leaves the time column to the feed's kind.
@@ -212,8 +228,13 @@ func (p *Plan) compileRechecks(f *Feed, problems *problem.List) {
 	f.RecheckWindow, s.RecheckInterval = *s.RecheckWindow, cmp.Or(s.RecheckInterval, p.RecheckInterval)
 }
 
-func identityOf(f *Feed, filter query.Filter) string {
-	text := fmt.Appendf(nil, "%s\x00%s\x00%t%s", filter, f.IDField, f.AllDomains, f.Kind.storedForm(f))
-	sum := sha256.Sum256(text)
+func identityOf(f *Feed, filter query.Filter) string { return digestOf(selectionText(f, filter)) }
+
+func selectionText(f *Feed, filter query.Filter) string {
+	return fmt.Sprintf("%s\x00%s\x00%t", filter, f.IDField, f.AllDomains)
+}
+
+func digestOf(text string) string {
+	sum := sha256.Sum256([]byte(text))
 	return fmt.Sprintf("%x", sum[:8])
 }

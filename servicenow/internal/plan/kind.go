@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/problem"
@@ -23,8 +22,6 @@ type Kind interface {
 	compile(f *Feed, p *Plan, problems *problem.List)
 	// needsStateDir says why a run must not do without a state file, if it must not.
 	needsStateDir(p *Plan) (key, why string)
-	// storedForm is what, besides its selection, decides the form of a feed's saved state.
-	storedForm(f *Feed) string
 }
 
 // Traits are what the commands need to know of how a feed collects.
@@ -37,6 +34,8 @@ type Traits struct {
 	Caveat      string // on an estimate from ChangeColumn
 	WhyNoPast   string // why verify cannot compare it; empty if it can
 	Load        Load
+	// ComparedColumns are how many each comparison reads of a row; 0 for all, or if it makes none.
+	ComparedColumns int
 }
 
 func kindOf(f settings.Feed) Kind {
@@ -52,9 +51,8 @@ func kindOf(f settings.Feed) Kind {
 // tail follows a time column.
 type tail struct{}
 
-func (tail) Name() string            { return "tail" }
-func (tail) KeepsState() bool        { return true }
-func (tail) storedForm(*Feed) string { return "" }
+func (tail) Name() string     { return "tail" }
+func (tail) KeepsState() bool { return true }
 
 func (tail) compile(f *Feed, _ *Plan, _ *problem.List) { f.TimeField = f.Settings.TimestampField }
 
@@ -85,7 +83,6 @@ type snapshot struct{}
 
 func (snapshot) Name() string                          { return "snapshot" }
 func (snapshot) KeepsState() bool                      { return false }
-func (snapshot) storedForm(*Feed) string               { return "" }
 func (snapshot) needsStateDir(*Plan) (key, why string) { return "", "" }
 
 func (snapshot) compile(f *Feed, p *Plan, problems *problem.List) {
@@ -114,6 +111,7 @@ func (watch) compile(f *Feed, p *Plan, problems *problem.List) {
 		problems.Addf("watch", "%s is a rotated log, which a watch would read whole: leave watch out, as rechecks report its deleted rows", f.Table)
 	}
 	f.Settings.CompareInterval = cmp.Or(f.Settings.CompareInterval, p.CompareInterval)
+	f.Memory = memoryOf(f, p)
 	if p.IsPastRange() { // A tail stands in, which ships the rows last updated in that range.
 		f.Kind, f.TimeField = tail{}, catalog.UpdatedOn
 		if len(f.Fields) > 0 && !slices.Contains(f.Fields, catalog.UpdatedOn) {
@@ -129,20 +127,13 @@ func (watch) needsStateDir(p *Plan) (key, why string) {
 	return "state_dir", "is required by a watch, and so by preset=security_full, to remember rows in: name a folder, or set latest to read a past range"
 }
 
-func (watch) storedForm(f *Feed) string {
-	form := "\x00" + f.Settings.DisplayValue
-	for _, r := range f.Settings.Redact {
-		form += fmt.Sprintf("\x00%q %t %q %q", []string{r.Field, r.Pattern, r.IfField, r.IfPattern, r.UnlessPattern}, r.URL, r.KeepParameters, r.QueryParameters)
-	}
-	return form
-}
-
 func (watch) Traits(f *Feed) Traits {
-	const busyPoll = 2 // It asks, and fetches.
+	const busyPoll = 2.5 // It asks and fetches, and now and then lists or counts.
 	load := pollLoad(f, busyPoll)
 	load.Comparisons = timesAnHour(f.Settings.CompareInterval)
 	return Traits{
-		ChangeColumn: catalog.UpdatedOn, Bookkeeping: []string{catalog.CreatedOn, catalog.UpdatedOn, catalog.ModCount},
+		ComparedColumns: len(slices.DeleteFunc(slices.Clone(f.Fields), func(name string) bool { return !catalog.CanMakeChange(name) })),
+		ChangeColumn:    catalog.UpdatedOn, Bookkeeping: []string{catalog.CreatedOn, catalog.UpdatedOn, catalog.ModCount},
 		Unit: "rows to watch", WhyNoPast: "a watch compares its whole table as it runs", Load: load,
 		Caveat: "a watch ships changes, so this is a lower bound: it counts each row that was updated in the week once, and leaves out removals, silent edits and _change",
 	}

@@ -61,7 +61,7 @@ func (r *Reader) countOnce(ctx context.Context, times when.Range, condition stri
 		text = query.Join(text, "ORDERBYDESC"+r.spec.TimeField)
 	}
 	page, err := r.get(ctx, tableapi.Request{Query: text, View: r.keys, Limit: 1, NoLink: true})
-	if tookTooLong(err) && r.hasTime() {
+	if TookTooLong(err) && r.hasTime() {
 		r.countReach.Fail(times.Width())
 	}
 	if err != nil {

@@ -143,7 +143,7 @@ func (r *Reader) countInBody(ctx context.Context, s Slice, sel Selection) (int, 
 		r.ends.aggregateWorked = time.Now()
 		return page.Total, nil
 	case time.Since(r.ends.aggregateWorked) < evidenceLife: // So this is likely to pass, and waiting loses nothing.
-	case tableapi.Is(err, tableapi.Failed, tableapi.Forbidden, tableapi.NoTable, tableapi.TooLong), tookTooLong(err):
+	case tableapi.Is(err, tableapi.Failed, tableapi.Forbidden, tableapi.NoTable, tableapi.TooLong), TookTooLong(err):
 		r.ends.aggregateRestsUntil = time.Now().Add(evidenceLife)
 		return Unknown, nil
 	}

@@ -92,7 +92,7 @@ func (r *Reader) readPage(ctx context.Context, s Slice, sel Selection) (Piece, e
 	if oversized {
 		q.View, sel.Keys = r.keys, true
 		page, err = r.getRange(ctx, q, s.Width())
-	} else if tableapi.TooHeavy(err) || tookTooLong(err) {
+	} else if tableapi.TooHeavy(err) || TookTooLong(err) {
 		r.sizer.shrinkRows(usualLimit, tableapi.FailureIn(err))
 		if isAlone {
 			err = r.nameRecord(ctx, q, err)

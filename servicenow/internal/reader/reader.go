@@ -156,14 +156,14 @@ func (r *Reader) getRange(ctx context.Context, q tableapi.Request, seconds int64
 	page, err := r.get(ctx, q)
 	if err == nil {
 		r.sizer.grow()
-	} else if tookTooLong(err) && seconds > 0 {
+	} else if TookTooLong(err) && seconds > 0 {
 		r.sizer.shrinkReach(seconds)
 	}
 	return page, err
 }
 
-// tookTooLong reports whether a request ran into the instance's time quota, or a gateway's.
-func tookTooLong(err error) bool {
+// TookTooLong reports whether a request ran into the instance's time quota, or a gateway's.
+func TookTooLong(err error) bool {
 	return tableapi.Is(err, tableapi.Cut, tableapi.Cancelled) || tableapi.FailureIn(err).Status == http.StatusGatewayTimeout
 }
 

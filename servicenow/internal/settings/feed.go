@@ -43,6 +43,7 @@ type Redaction struct {
 	IfPattern       string   `json:"if_pattern" guard:"true" help:"redact only where if_field matches this"`
 	UnlessPattern   string   `json:"unless_pattern" guard:"true" help:"do not redact where if_field matches this"`
 	URL             bool     `json:"url" guard:"true" help:"reduce a URL to its path and the names of its parameters"`
+	Script          bool     `json:"script" guard:"true" help:"parse the column as JavaScript, mask its strings and comments, and add _script"`
 	KeepParameters  []string `json:"keep_parameters" guard:"true" help:"the URL parameters whose values stay"`
 	QueryParameters []string `json:"query_parameters" guard:"true" help:"the URL parameters that hold an encoded query, whose columns and operators stay"`
 }

@@ -259,7 +259,8 @@ func (p *setupPage) writeLoad() {
 				addOnce(&intervals, when.Short(f.Settings.CompareInterval))
 			}
 		}
-		notes = append(notes, fmt.Sprintf("A comparison reads a watched table whole, every %s. The figure is for one page of each.", strings.Join(intervals, " or ")))
+		notes = append(notes, fmt.Sprintf("A comparison reads a watched table whole, every %s. The figure is for one page of each: add a request for each further %s rows, "+
+			"or as few as a feed's page_size. lc_adapter volume counts the rows, and gives the values that comparisons read in a day.", strings.Join(intervals, " or "), report.Number(int64(p.PageSize))))
 	}
 	if p.hasFeed(func(f *plan.Feed) bool { return f.HasContext }) {
 		notes = append(notes, "Lookups for _context add a few requests when a new name or login appears.")

@@ -15,6 +15,7 @@ import (
 const (
 	ContextKey = "_context"
 	ChangeKey  = "_change"
+	ScriptKey  = "_script"
 )
 
 // subject is who did what to whom, as far as it is known.

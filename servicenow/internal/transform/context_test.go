@@ -78,7 +78,7 @@ func (o *office) logIn(user, address string, ago time.Duration) {
 // contexts returns the _context of each event of one batch.
 func (o *office) contexts(ctx context.Context, table string, events []usp.Event) (contexts []string) {
 	o.Helper()
-	stage := &Stage{Table: table, Redactor: o.redactor, Directory: o.directory}
+	stage := &Stage{Table: table, Masking: Masking{Redactor: o.redactor}, Directory: o.directory}
 	defer stage.Apply(ctx, events)()
 	for _, event := range events {
 		contexts = append(contexts, asJSON(o, msgp.Locate(ContextKey, event.Payload)))

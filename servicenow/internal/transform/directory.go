@@ -47,15 +47,6 @@ var LookupColumns = map[string][]string{
 	eventTable:     {catalog.CreatedOn, "name", "parm1", "parm2"},
 }
 
-// wellKnownRoles have the same id on every instance. The row of security_admin
-// is invisible without elevation, so no lookup would find it.
-var wellKnownRoles = map[string][]byte{
-	"2831a114c611228501d4ea6c309d626d": []byte("admin"),
-	"b2d8f7130a0a0baa5bf52498ecaadeb4": []byte("security_admin"),
-	"bca873d30a000704013944bd9a5e03a4": []byte("impersonator"),
-	"88a98433d7112100f20bc8170e61033e": []byte("oauth_admin"),
-}
-
 // Directory looks up names and addresses for all the feeds of an adapter, in
 // batches, and remembers them. It is safe for concurrent use.
 type Directory struct {
@@ -117,8 +108,8 @@ func (d *Directory) fillNames(subjects []subject) (unknown [nameTables][]reader.
 			if len(p.name) > 0 || len(p.id) == 0 {
 				continue
 			}
-			if p.in == roles && wellKnownRoles[string(p.id)] != nil {
-				p.name = wellKnownRoles[string(p.id)]
+			if name := catalog.WellKnownRoles[string(p.id)]; p.in == roles && name != "" {
+				p.name = []byte(name)
 				continue
 			}
 			cached, _ := d.names[p.in].get(p.id)

@@ -24,7 +24,7 @@ var redactedValue = msgp.AppendString(nil, Redacted)
 type Rule struct {
 	Field, Pattern                    string
 	IfField, IfPattern, UnlessPattern string
-	URL                               bool
+	URL, Script                       bool
 	KeepParameters, QueryParameters   []string
 }
 
@@ -54,17 +54,20 @@ type test struct {
 	hasColumn, matches bool
 }
 
-// NewRedactor returns nil for no rules. Its errors name the keys at fault, from "redact[0]" on.
+// NewRedactor leaves out the rules for scripts, and returns nil if there are no others.
+// Its errors name the keys at fault, from "redact[0]" on.
 func NewRedactor(rules []Rule) (*Redactor, error) {
-	if len(rules) == 0 {
-		return nil, nil
-	}
 	var problems problem.List
 	r := &Redactor{}
 	for i, rule := range rules {
 		compiled, err := r.compile(rule)
 		problems.Merge(fmt.Sprintf("redact[%d]", i), err)
-		r.rules = append(r.rules, compiled)
+		if !rule.Script {
+			r.rules = append(r.rules, compiled)
+		}
+	}
+	if len(r.rules) == 0 {
+		r = nil
 	}
 	return r, problems.Err()
 }
@@ -91,6 +94,9 @@ func (r *Redactor) compile(rule Rule) (*compiledRule, error) {
 	}
 	if (rule.IfField == "") != (rule.IfPattern == "" && rule.UnlessPattern == "") {
 		problems.Addf("if_field", "a condition needs both if_field and one of if_pattern and unless_pattern")
+	}
+	if rule.Script && (rule.URL || rule.Pattern != "" || rule.IfField != "") {
+		problems.Addf("script", "cannot go with url, pattern or if_field: give each an entry of its own")
 	}
 	if rule.URL && rule.Pattern != "" {
 		problems.Addf("pattern", "cannot go with url=true: give each an entry of its own")

@@ -12,17 +12,33 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/script"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
 // Stage is the transforms of one feed. It is safe for concurrent use.
 type Stage struct {
-	Table       string
-	Redactor    *Redactor    // nil for no redaction
-	Credentials *Credentials // nil to leave them in
-	Constants   Constants    // nil for none
-	Directory   *Directory   // nil for no _context
+	Table string
+	Masking
+	Constants Constants  // nil for none
+	Directory *Directory // nil for no _context
 }
+
+// Masking is the transforms that take secrets out.
+type Masking struct {
+	Scripts     Scripts
+	Credentials *Credentials // nil to leave them in
+	Redactor    *Redactor    // nil for no redaction
+}
+
+// Mask returns one row as it may ship, and the summaries of its scripts.
+func (m Masking) Mask(row []byte, earlier Earlier) (masked []byte, summaries map[string]script.Summary) {
+	row, summaries = m.Scripts.Apply(row, earlier)
+	return m.Redactor.Redact(m.Credentials.Mask(row)), summaries
+}
+
+// Fields returns the columns that the feed's redact list may change.
+func (m Masking) Fields() []string { return slices.Concat(m.Scripts.Columns, m.Redactor.Fields()) }
 
 // column is one column of a record. Both parts point into some buffer.
 type column struct{ name, value []byte }
@@ -90,7 +106,7 @@ func (w *workspace) release() {
 // Apply gives each event a new payload. The old ones are then no longer needed,
 // and the new ones are good until release is called.
 func (s *Stage) Apply(ctx context.Context, events []usp.Event) (release func()) {
-	if s.Redactor == nil && len(s.Constants) == 0 && s.Directory == nil {
+	if s.Redactor == nil && len(s.Scripts.Columns) == 0 && len(s.Constants) == 0 && s.Directory == nil {
 		for i := range events {
 			events[i].Payload = s.Credentials.Mask(events[i].Payload)
 		}
@@ -132,6 +148,7 @@ func (s *Stage) Apply(ctx context.Context, events []usp.Event) (release func()) 
 
 // takeApart does all that needs no lookup, and adds the record's subject to the workspace.
 func (s *Stage) takeApart(w *workspace, event usp.Event) draft {
+	event.Payload, _ = s.Scripts.Apply(event.Payload, Earlier{})
 	event.Payload = s.Credentials.Mask(event.Payload)
 	w.row = appendColumns(w.row[:0], event.Payload)
 	isChanged := s.Redactor.redact(w.row, &w.changed)
@@ -165,7 +182,7 @@ type Constants []column
 // PackConstants takes values of any shape that JSON has.
 func PackConstants(fields map[string]any) (constants Constants, err error) {
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if name == ContextKey || name == ChangeKey {
+		if name == ContextKey || name == ChangeKey || name == ScriptKey {
 			return nil, fmt.Errorf("cannot have %s, which the adapter adds itself: choose another name", name)
 		}
 		value, err := record.Pack(fields[name])

@@ -56,7 +56,7 @@ func TestConstantsYieldToColumnsAndToTheAdaptersKeys(t *testing.T) {
 }
 
 func TestAnOutputOutlivesItsInputAndLaterBatches(t *testing.T) {
-	stage := &Stage{Redactor: redactorOf(t, Rule{Field: "url", URL: true})}
+	stage := &Stage{Masking: Masking{Redactor: redactorOf(t, Rule{Field: "url", URL: true})}}
 	first := eventsOf(t, `{"url":"/first?a=1","n":"1"}`)
 	input := first[0].Payload
 	defer stage.Apply(t.Context(), first)()
@@ -91,7 +91,7 @@ func BenchmarkStage(b *testing.B) {
 			for i := range input {
 				input[i].Time = time.Now().Add(-time.Minute) // Before the one lookup of logins.
 			}
-			stage := &Stage{Table: feed.table, Redactor: redactorOf(b, feed.rules...), Directory: newOffice(b).directory}
+			stage := &Stage{Table: feed.table, Masking: Masking{Redactor: redactorOf(b, feed.rules...)}, Directory: newOffice(b).directory}
 			b.ReportAllocs()
 			for b.Loop() {
 				copy(events, input)

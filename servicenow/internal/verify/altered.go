@@ -43,7 +43,8 @@ func (c currentRow) isAlteredFrom(storedRecord []byte) bool {
 	}
 	for name, was := range stored {
 		now, isThere := c.raw[name]
-		mayDiffer := !isThere || strings.HasPrefix(name, "_") || catalog.CanChange(c.feed.Table, name)
+		mayDiffer := !isThere || strings.HasPrefix(name, "_") || catalog.CanChange(c.feed.Table, name) ||
+			slices.Contains(c.feed.Transforms.Scripts.Columns, name) // Its digests may be under another key.
 		if !mayDiffer && was != now && was != c.redacted[name] && !isRedactionOf(was, now) {
 			return true
 		}

@@ -28,7 +28,7 @@ func (s *survey) sourceChoices() [][]string {
 	}
 	choices = append(choices, []string{catalog.CreatedBy})
 	return slices.DeleteFunc(choices, func(columns []string) bool {
-		isRedacted := func(column string) bool { return slices.Contains(s.Transforms.Redactor.Fields(), column) }
+		isRedacted := func(column string) bool { return slices.Contains(s.Transforms.Fields(), column) }
 		return len(columns) == 0 || slices.ContainsFunc(columns, isRedacted)
 	})
 }

@@ -45,10 +45,11 @@ type survey struct {
 	hasAnswered bool // the instance has given some answer of its own
 	notes       []string
 
-	basis       adapter.Basis
-	sample      []sampledRow
-	hidden      float64 // the rows that ACLs withhold, weighed as the sample is
-	timesAMonth float64 // that the rows which the sample stands for would ship
+	basis          adapter.Basis
+	sample         []sampledRow
+	hidden         float64 // the rows that ACLs withhold, weighed as the sample is
+	comparedValues int64   // a day
+	timesAMonth    float64 // that the rows which the sample stands for would ship
 }
 
 func newSurvey(a *plan.Session, f *plan.Feed) *survey {

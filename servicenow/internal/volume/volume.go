@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
@@ -21,7 +22,7 @@ const (
 	day   = 24 * 60 * 60
 )
 
-// Estimate says what each feed would ship in a month. It makes at most 30
+// Estimate says what each feed would ship in a month. It makes at most 32
 // requests a feed, one at a time. Its error is for what stops all feeds.
 func Estimate(ctx context.Context, a *plan.Session) (adapter.Volume, error) {
 	volume := adapter.Volume{Adapter: a.Name}
@@ -33,6 +34,9 @@ func Estimate(ctx context.Context, a *plan.Session) (adapter.Volume, error) {
 			s.Transforms.Directory = directory
 		}
 		err := s.run(ctx)
+		if traits := f.Kind.Traits(f); err == nil && traits.Load.Comparisons > 0 {
+			err = s.surveyComparisons(ctx, traits)
+		}
 		hasAnswered = hasAnswered || s.hasAnswered
 		isOutage := !hasAnswered && tableapi.Is(err, tableapi.Transient, tableapi.Failed)
 		if ctx.Err() != nil || errors.Is(err, adapter.ErrCredentials) || isOutage {
@@ -47,6 +51,13 @@ func Estimate(ctx context.Context, a *plan.Session) (adapter.Volume, error) {
 	volume.Notes = []string{
 		"These are estimates, from the last week: a monthly job, an import or an upgrade can change them.",
 		"Bytes are those of the records as JSON, after fields and redaction, before compression. A GB is 10^9 bytes.",
+	}
+	var compared int64
+	for _, f := range volume.Feeds {
+		compared += f.ComparedValuesADay
+	}
+	if compared > 0 {
+		volume.Notes = append(volume.Notes, "The watches' comparisons ship nothing, and read about "+report.Number(compared)+" values a day from the instance.")
 	}
 	if slices.ContainsFunc(a.Feeds, func(f *plan.Feed) bool { return f.HasContext }) {
 		volume.Notes = append(volume.Notes, "They leave out the names and addresses that _context would look up.")
@@ -95,7 +106,7 @@ func (s *survey) result(err error) adapter.FeedVolume {
 	if s.caveat != "" {
 		s.note("%s", s.caveat)
 	}
-	v.Notes = s.notes
+	v.ComparedValuesADay, v.Notes = s.comparedValues, s.notes
 	return v
 }
 

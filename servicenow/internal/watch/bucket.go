@@ -13,8 +13,9 @@ import (
 // instance's count of a range of ids can be held against the remembered one.
 const bucketCount = 256
 
-// bucketStarts are the least keys of the buckets. The first also takes all below it.
+// bucketStarts are the least keys of the buckets. The first takes all below the second.
 var bucketStarts = func() (starts [bucketCount]string) {
+	starts[0] = "\x01" // What is set aside sorts before it.
 	for i := 1; i < bucketCount; i++ {
 		starts[i] = fmt.Sprintf("%02x", i)
 	}
@@ -38,7 +39,7 @@ func (s keySet) has(key string) bool {
 }
 
 func bucketOf(key string) int {
-	return sort.Search(bucketCount, func(i int) bool { return bucketStarts[i] > key }) - 1
+	return max(0, sort.Search(bucketCount, func(i int) bool { return bucketStarts[i] > key })-1)
 }
 
 // buckets are those from one up to, but not including, another.

@@ -8,7 +8,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/access"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/kind"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 // watcher is the kind of feed that ships what differs from the rows that it
@@ -20,20 +23,25 @@ type watcher struct {
 	owesComparison  bool // whatever the interval says, as in a run with once=true
 	lastCompared    prometheus.Gauge
 
-	wasLearnt  bool   // in an earlier run
-	watch      *Watch // nil until the first poll
-	polledAt   time.Time
-	isStepping bool // the last poll stopped between two steps of a comparison
+	wasRead     bool   // in an earlier run
+	watch       *Watch // nil until the first poll
+	polledAt    time.Time
+	owesRecount bool
+	isStepping  bool // the last poll stopped between two steps of a comparison
 }
 
 // New returns the feed of a watch.
 func New(p kind.Parts) (kind.Kind, error) {
-	f, stage := p.Feed, &p.Outlet.Stage
+	f := p.Feed
 	options := Options{
-		Source: p.Session.Source, Spec: f.Spec, Redactor: stage.Redactor, Credentials: stage.Credentials, Outlet: p.Outlet, Store: p.Store, Key: f.Key,
-		Identity: f.Identity, Lag: p.Session.CheckpointLag, Lateness: p.Session.CheckpointLag + *p.Session.LateWindow,
+		Source: p.Session.Source, Spec: f.Spec, Masking: p.Outlet.Stage.Masking, Outlet: p.Outlet, Store: p.Store, Key: f.Key, Began: p.Began,
+		Identity: f.Identity, Memory: f.Memory, Lag: p.Session.CheckpointLag, Lateness: p.Session.CheckpointLag + *p.Session.LateWindow,
+		VitalValues: func(ctx context.Context) ([]string, error) {
+			graph, err := p.Access.Graph(ctx)
+			return graph.Leading(access.Group, catalog.Likely), err
+		},
 	}
-	stage.Redactor, stage.Credentials = nil, nil // The watch redacts before it compares.
+	p.Outlet.Stage.Masking = transform.Masking{} // The watch masks a row before it stores it.
 	asTail, errTail := p.Store.Load(f.Key, func(state.Version) {})
 	if asTail != nil && asTail.Table == f.Table && asTail.TableRead && !asTail.Reset {
 		options.ShipSince = asTail.Head // The feed was a tail, and leaves no gap by becoming a watch.
@@ -41,12 +49,12 @@ func New(p kind.Parts) (kind.Kind, error) {
 	saved, errWatch := p.Store.Watch(f.Key)
 	return &watcher{
 		options: options, pollInterval: f.Settings.PollInterval, compareInterval: f.Settings.CompareInterval,
-		owesComparison: p.Session.Once, lastCompared: p.Metrics.LastRecheck(f.Name), wasLearnt: saved != nil && saved.Learned,
+		owesComparison: p.Session.Once, lastCompared: p.Metrics.LastRecheck(f.Name), wasRead: saved != nil && saved.Polled != 0,
 	}, errors.Join(errTail, errWatch)
 }
 
-func (w *watcher) HasReadTable() bool    { return w.wasLearnt || w.options.ShipSince != 0 }
-func (*watcher) HandOver(*state.Store)   {} // It records each change as that gets its ack.
+func (w *watcher) HasReadTable() bool    { return w.wasRead || w.options.ShipSince != 0 }
+func (*watcher) HandOver(*state.Store)   {} // It records each change as it finds it.
 func (*watcher) TakeOver(kind.Kind) bool { return false }
 func (*watcher) HowToResume() string     { return "the next run will find what this one did not" }
 
@@ -57,35 +65,38 @@ func (w *watcher) Poll(ctx context.Context, mayLookBack bool) (result kind.Resul
 	changes := w.watch.Changes()
 	defer func() { result.FoundRows = w.watch.Changes() > changes }()
 
-	if !w.watch.IsLearnt() {
-		err := w.watch.Compare(ctx)
-		w.owesComparison = false
-		if err != nil || w.watch.IsComparing() {
-			return kind.Result{MadeProgress: err == nil, HasMore: err == nil}, err
-		}
-		w.lastCompared.SetToCurrentTime()
-	}
 	if !w.isStepping || time.Since(w.polledAt) >= w.pollInterval {
 		if err := w.watch.Poll(ctx); err != nil {
 			return kind.Result{MadeProgress: w.watch.Changes() > changes}, err
 		}
-		w.polledAt = time.Now()
+		w.polledAt, w.owesRecount = time.Now(), true
+	}
+	w.isStepping = false
+	if !mayLookBack {
+		return result, nil
+	}
+	if w.owesRecount {
+		if err := w.watch.Recount(ctx); err != nil {
+			return kind.Result{LookBackErr: err, LookedBack: w.watch.Changes() > changes}, nil
+		}
+		w.owesRecount = false
+	}
+	if !w.owesComparison && !w.watch.OwesComparison(w.compareInterval) {
+		return kind.Result{IsAtEnd: true}, nil
 	}
 
-	w.isStepping = false
-	isDue := w.owesComparison || w.watch.IsComparing() || w.watch.SinceComparison() >= w.compareInterval
-	if !isDue || !mayLookBack {
-		return kind.Result{IsAtEnd: !isDue}, nil
-	}
+	wasLearnt := w.watch.IsLearnt()
 	if err := w.watch.Compare(ctx); err != nil {
 		return kind.Result{LookBackErr: err}, nil
 	}
-	w.isStepping = w.watch.IsComparing()
-	if !w.isStepping {
-		w.owesComparison = false
-		w.lastCompared.SetToCurrentTime()
+	if w.isStepping = w.watch.IsComparing() || !w.watch.IsLearnt(); w.isStepping {
+		return kind.Result{LookedBack: true, HasMore: true}, nil
 	}
-	return kind.Result{LookedBack: true, HasMore: w.isStepping, IsAtEnd: !w.isStepping}, nil
+	w.owesComparison = false
+	w.lastCompared.SetToCurrentTime()
+	// A count just after learning finds the rows that are hidden, and the poll before it sends what is still owed.
+	hasMore := !wasLearnt || w.watch.OwesNews()
+	return kind.Result{LookedBack: true, HasMore: hasMore, IsAtEnd: !hasMore}, nil
 }
 
 // open reads what was remembered.

@@ -1,45 +1,168 @@
 package watch
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"fmt"
+	"cmp"
+	"encoding/hex"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 )
 
-// longestValue is the most bytes of a value that are remembered as they are.
-const longestValue = 256
+// status is what has become of a remembered row.
+type status int
+
+const (
+	present    status = iota
+	unreadable        // it can no longer be read, and that has been reported
+	gone              // it has been reported as removed
+	outOfScope        // it is remembered only for as long as its change could be listed again
+)
+
+// isAside reports whether a row is kept apart from those that the instance should count.
+func (s status) isAside() bool { return s == gone || s == outOfScope }
+
+// The keys of the rows that are set aside, and of the outbox, sort before those of all other rows.
+const (
+	asideEnd  = state.Aside + "s"
+	outboxKey = state.Aside + "outbox"
+)
+
+func asideKey(key string) string { return state.Aside + "r" + key }
+func rowKey(key string) string   { return strings.TrimPrefix(key, asideKey("")) }
 
 // memory is what a watch remembers of a row. Its encoding is a part of the state format.
 type memory struct {
-	isHidden bool   // it can no longer be read, and that has been reported
-	stamp    string // its sys_updated_on and sys_mod_count
-	columns  []byte // a MessagePack map, after redaction, with digests for long values
+	status status
+	since  int64  // when it was set aside
+	stamp  string // its sys_updated_on and sys_mod_count
+	cells  []cell
+	// isOfFormat2 means that its values were masked by the patterns of that time, and have no digests.
+	isOfFormat2 bool
 }
 
-func (m *memory) encode() []byte {
-	b := msgp.AppendBool(nil, m.isHidden)
-	b = msgp.AppendString(b, m.stamp)
-	return append(b, m.columns...)
+// cell is one column of a remembered row.
+type cell struct {
+	name  string
+	value []byte // MessagePack, as it may ship: masked, and a digest if it is long
+	// digest is of the value as it came, if that was masked. It is keyed and short.
+	digest  uint32
+	summary []byte // of a script
 }
+
+// commonColumns are stored as their places in this list, so names may only be added at its end.
+var commonColumns = []string{
+	catalog.ID, catalog.CreatedOn, catalog.CreatedBy, catalog.UpdatedOn, catalog.UpdatedBy, catalog.ModCount,
+	"name", "active", "script", "condition", "user", "user.user_name", "role", "role.name", "group", "group.name", "inherited", "state",
+	"user_name", "locked_out", "web_service_access_only", "internal_integration_user", "enable_multifactor_authn",
+	"operation", "type", "admin_overrides", "decision_type", "sys_security_acl", "sys_security_acl.name", "sys_security_acl.active",
+	"sys_user_role", "sys_user_role.name", "collection", "when", "client_callable", "access",
+}
+
+// encode takes the row's key, so as not to store that again.
+func (m *memory) encode(key string) []byte {
+	b := msgp.AppendInt64(msgp.AppendInt(nil, int(m.status)), m.since)
+	b = msgp.AppendBool(b, m.isOfFormat2)
+	b = msgp.AppendString(b, m.stamp)
+	for _, c := range m.cells {
+		if i := slices.Index(commonColumns, c.name); i >= 0 {
+			b = msgp.AppendInt(b, i)
+		} else {
+			b = msgp.AppendString(b, c.name)
+		}
+		if c.digest != 0 || c.summary != nil {
+			b = msgp.AppendBytes(msgp.AppendUint32(append(b, hasDigest), c.digest), c.summary)
+		}
+		switch text, _ := record.PlainText(c.value); {
+		case string(text) == key:
+			b = msgp.AppendBytes(b, nil)
+		case len(text) == 32 && hexID.Match(text):
+			packed, _ := hex.AppendDecode(nil, text)
+			b = msgp.AppendBytes(b, packed)
+		default:
+			b = append(b, c.value...)
+		}
+	}
+	return b
+}
+
+// hasDigest stands before a cell's digest and summary. No MessagePack value begins with it.
+const hasDigest = 0xc1
 
 // decodeMemory takes a value that has passed its checksum, or nil.
-func decodeMemory(b []byte) *memory {
+func decodeMemory(b []byte, key string) *memory {
 	if b == nil {
 		return nil
 	}
-	m := &memory{}
-	m.isHidden, b, _ = msgp.ReadBoolBytes(b)
-	m.stamp, m.columns, _ = msgp.ReadStringBytes(b)
+	if msgp.NextType(b) == msgp.BoolType {
+		return decodeFormat2(b)
+	}
+	m := &memory{cells: make([]cell, 0, 16)}
+	code, b, _ := msgp.ReadIntBytes(b)
+	m.status = status(code)
+	m.since, b, _ = msgp.ReadInt64Bytes(b)
+	m.isOfFormat2, b, _ = msgp.ReadBoolBytes(b)
+	m.stamp, b, _ = msgp.ReadStringBytes(b)
+	for len(b) > 0 {
+		var c cell
+		if place, rest, err := msgp.ReadIntBytes(b); err == nil {
+			c.name, b = commonColumns[place], rest
+		} else {
+			c.name, b, _ = msgp.ReadStringBytes(b)
+		}
+		if b[0] == hasDigest {
+			c.digest, b, _ = msgp.ReadUint32Bytes(b[1:])
+			c.summary, b, _ = msgp.ReadBytesBytes(b, nil)
+		}
+		rest, _ := msgp.Skip(b)
+		c.value, b = b[:len(b)-len(rest)], rest
+		if msgp.NextType(c.value) == msgp.BinType {
+			packed, _, _ := msgp.ReadBytesZC(c.value)
+			c.value = msgp.AppendString(nil, cmp.Or(hex.EncodeToString(packed), rowKey(key)))
+		}
+		m.cells = append(m.cells, c)
+	}
 	return m
 }
+
+func decodeFormat2(b []byte) *memory {
+	m := &memory{isOfFormat2: true}
+	isHidden, b, _ := msgp.ReadBoolBytes(b)
+	if isHidden {
+		m.status = unreadable
+	}
+	m.stamp, b, _ = msgp.ReadStringBytes(b)
+	for name, value := range record.Columns(b) {
+		m.cells = append(m.cells, cell{name: string(name), value: value})
+	}
+	return m
+}
+
+// cell returns a column, or nil. m may be nil.
+func (m *memory) cell(name string) *cell {
+	for i := 0; m != nil && i < len(m.cells); i++ {
+		if m.cells[i].name == name {
+			return &m.cells[i]
+		}
+	}
+	return nil
+}
+
+// row returns the remembered values as a record.
+func (m *memory) row() []byte {
+	row := record.Build(nil)
+	for _, c := range m.cells {
+		row.Add([]byte(c.name), c.value)
+	}
+	return row.Finish()
+}
+
+func (m *memory) texts() map[string]string { return record.Texts(m.row()) }
 
 // times are what a row says of its own history. A time that it lacks is 0.
 type times struct {
@@ -77,85 +200,4 @@ func parseTime(text string) int64 {
 		return 0
 	}
 	return at.Unix()
-}
-
-// shorten returns a value as it is remembered.
-func shorten(value []byte) []byte {
-	if msgp.NextType(value) == msgp.MapType && len(value) > longestValue { // It has a display value beside the raw one.
-		parts := record.Build(nil)
-		for name, part := range record.Columns(value) {
-			parts.Add(name, shorten(part))
-		}
-		return parts.Finish()
-	}
-	text := value
-	if msgp.NextType(value) == msgp.StrType {
-		text = record.Text(value)
-	}
-	if len(text) <= longestValue {
-		return value
-	}
-	return msgp.AppendString(nil, fmt.Sprintf("sha256:%x", sha256.Sum256(text)))
-}
-
-// rawValue leaves out the display value, which follows other rows and the account's settings.
-func rawValue(value []byte) []byte {
-	if raw := msgp.Locate("value", value); len(raw) > 0 {
-		return raw
-	}
-	return value
-}
-
-// isWanted reports whether the feed's fields have a column.
-func (w *Watch) isWanted(name []byte) bool {
-	return len(w.Spec.Fields) == 0 || slices.Contains(w.Spec.Fields, string(name))
-}
-
-// compareRow returns a redacted row in the form in which it is remembered, and
-// the earlier values of the columns that differ from old, or nil if none does.
-//
-// Only the table's own columns count: a dot-walked name follows another row. Nor
-// does a column that comes or goes, as upgrades and field ACLs make them do; one
-// that has gone keeps its value, to be compared when it is back.
-func (w *Watch) compareRow(row, raw []byte, old *memory) (columns, previous []byte) {
-	earlier := map[string][]byte{}
-	if old != nil {
-		for name, value := range record.Columns(old.columns) {
-			earlier[string(name)] = value
-		}
-	}
-	kept, differing, differs := record.Build(nil), record.Build(nil), false
-	for name, value := range record.Columns(row) {
-		if !w.isWanted(name) {
-			continue
-		}
-		value = shorten(value)
-		kept.Add(name, value)
-		was, known := earlier[string(name)]
-		delete(earlier, string(name))
-		if known && !bytes.Contains(name, []byte(".")) && !bytes.Equal(rawValue(was), rawValue(value)) && !w.differsOnlyInMasking(name, was, raw) {
-			differing.Add(name, was)
-			differs = true
-		}
-	}
-	if len(earlier) > 0 {
-		for name, value := range record.Columns(old.columns) {
-			if earlier[string(name)] != nil && w.isWanted(name) {
-				kept.Add(name, value)
-			}
-		}
-	}
-	if differs {
-		previous = w.Credentials.MaskPart(differing.Finish(), raw)
-	}
-	return kept.Finish(), previous
-}
-
-// differsOnlyInMasking reports whether a remembered value is the present one under the other setting of redact_secrets.
-func (w *Watch) differsOnlyInMasking(column, was, raw []byte) bool {
-	if w.Credentials == nil {
-		raw = w.credentials.Mask(raw)
-	}
-	value := msgp.Locate(string(column), w.Redactor.Redact(raw))
-	return bytes.Equal(rawValue(was), rawValue(shorten(value)))
 }

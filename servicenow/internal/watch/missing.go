@@ -1,18 +1,19 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 )
 
 // missingAtOnce bounds the memory that a mass removal takes.
-const missingAtOnce = 20_000
+const missingAtOnce = 2000
 
 // applyMissing deals with the remembered rows that a complete listing of their
 // buckets lacks, in which the instance counted some hidden rows.
@@ -48,33 +49,50 @@ func (w *Watch) judgeMissing(ctx context.Context, keys []string, hidden int) err
 		return err
 	}
 	var ids []string
-	for _, old := range memories {
-		ids = append(ids, record.Texts(old.columns)[w.Spec.IDField])
+	for i, old := range memories {
+		ids = append(ids, cmp.Or(old.texts()[w.Spec.IDField], keys[i]))
 	}
-	fates, err := w.byID.Locate(ctx, reader.WholeTable, ids)
+	locator := w.byID
+	if !w.saved.Learned { // The query has changed, and a row that no longer matches it has not been removed.
+		spec := w.Spec
+		spec.Filter = query.Filter{}
+		locator = w.Source.Reader(spec)
+	}
+	fates, err := locator.Locate(ctx, reader.WholeTable, ids)
 	if err != nil {
 		return err
 	}
 
-	const eventsAtOnce = 1000
 	now := w.Source.Clock().Now()
-	removals, hidings := &commit{}, &commit{}
+	var found, hidings commit
+	var shown []string
 	for i, old := range memories {
+		after := *old
 		switch fate := fates[ids[i]]; {
-		case fate == reader.Gone, !query.IsSafe(ids[i]) && hidden == 0 && w.hasCounts:
-			removals.events = append(removals.events, w.event(w.Credentials.Mask(old.columns), change{kind: removed}, now))
-			removals.remember(keys[i], old, nil)
-		case fate != reader.Shown && !old.isHidden:
-			hidings.remember(keys[i], old, &memory{isHidden: true, stamp: old.stamp, columns: old.columns})
-		}
-		if len(removals.events) == eventsAtOnce || i == len(memories)-1 {
-			if err := w.commit(ctx, removals); err != nil {
-				return err
-			}
-			removals = &commit{}
+		case fate == reader.Gone, !query.IsSafe(ids[i]) && hidden == 0 && w.counted != reader.Unknown:
+			after.status, after.since = gone, now.Unix()
+			found.events = append(found.events, w.event(w.asShipped(old, nil), change{kind: removed}, now))
+			found.remember(keys[i], old, &after)
+		case fate == reader.Shown && !w.saved.Learned:
+			found.remember(keys[i], old, nil)
+		case fate == reader.Shown: // An edit may have taken it out of scope.
+			shown = append(shown, ids[i])
+		case old.status == present:
+			after.status = unreadable
+			hidings.remember(keys[i], nil, &after)
 		}
 	}
+	if err := w.commit(ctx, &found); err != nil {
+		return err
+	}
+	if err := w.fetch(ctx, shown); err != nil || len(hidings.rows) == 0 {
+		return err
+	}
 	sinceSeen := when.Range{From: min(w.saved.Compared, now.Unix()), To: now.Unix() + 1}
-	hidings.notices = outlet.Mismatches(map[string]reader.Span{delivery.RowsHidden: {Range: sinceSeen, Rows: len(hidings.rows)}})
-	return w.commit(ctx, hidings)
+	notices := outlet.Mismatches(map[string]reader.Span{delivery.RowsHidden: {Range: sinceSeen, Rows: len(hidings.rows)}})
+	reported := state.WatchUpdate{Key: w.Key, KeepsPlace: true, Rows: hidings.rows}
+	if err := w.Outlet.Report(ctx, delivery.Batch{Release: func() { w.Store.RecordWatch(reported) }}, notices...); err != nil {
+		return err
+	}
+	return w.Outlet.Ledger.AwaitAcks(ctx)
 }

@@ -27,7 +27,7 @@ func (s shownRows) mayInclude(ctx context.Context, key string) (bool, error) {
 
 // countNeverRead counts the hidden rows of some buckets that the watch does not remember.
 func (w *Watch) countNeverRead(ctx context.Context, b buckets) (int, error) {
-	listed, hidden, err := w.readBuckets(ctx, b, reader.Selection{Keys: true}, func(p reader.Piece) error {
+	listed, hidden, err := w.readBuckets(ctx, w.byID, b, reader.Selection{Keys: true}, func(p reader.Piece) error {
 		p.Release()
 		return nil
 	})
@@ -40,7 +40,7 @@ func (w *Watch) countNeverRead(ctx context.Context, b buckets) (int, error) {
 	}
 	memories, err := w.recall(keys)
 	for _, m := range memories {
-		if m != nil && m.isHidden {
+		if m != nil && m.status == unreadable {
 			hidden--
 		}
 	}

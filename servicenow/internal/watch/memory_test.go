@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 type columns = map[string]any
@@ -29,23 +31,43 @@ func TestOnlyTheTablesOwnValuesMakeAChange(t *testing.T) {
 		"a value":             {columns{"a": "1", "b": "2"}, columns{"a": "1", "b": "3"}, "map[b:2]"},
 		"the end of a long":   {columns{"a": long + "1"}, columns{"a": long + "2"}, fmt.Sprintf("map[a:sha256:%x]", sha256.Sum256([]byte(long+"1")))},
 		"a dot-walked name":   {columns{"user.name": "a"}, columns{"user.name": "b"}, "map[]"},
+		"a date":              {columns{"sys_updated_on": "1", "sys_mod_count": "1"}, columns{"sys_updated_on": "2", "sys_mod_count": "2"}, "map[]"},
+		"an id":               {columns{"a": catalog.AdminID, "sys_id": "key"}, columns{"a": "key", "sys_id": "key"}, "map[a:" + catalog.AdminID + "]"},
 		"a display value":     {columns{"a": shown("1", "One")}, columns{"a": shown("1", "Eins")}, "map[]"},
 		"a column that comes": {columns{"a": "1"}, columns{"a": "1", "b": "2"}, "map[]"},
 		"a column that goes":  {columns{"a": "1", "b": "2"}, columns{"a": "1"}, "map[]"},
 	} {
 		w := &Watch{}
-		remembered, _ := w.compareRow(pack(t, tt.was), pack(t, tt.was), nil)
-		_, previous := w.compareRow(pack(t, tt.now), pack(t, tt.now), decodeMemory((&memory{columns: remembered}).encode()))
+		old := stored(w.read(pack(t, tt.was), nil))
+		previous := w.asShipped(old, append(w.read(pack(t, tt.now), old).differing, ""))
 		expect.Equal(t, name, fmt.Sprint(record.Texts(previous)), tt.previous)
 	}
 }
 
-func TestColumnThatWasHiddenForAWhileIsComparedWhenItIsBack(t *testing.T) {
-	w, old := &Watch{}, &memory{}
-	old.columns, _ = w.compareRow(pack(t, columns{"a": "1", "script": "run();"}), nil, nil)
-	old.columns, _ = w.compareRow(pack(t, columns{"a": "1"}), pack(t, columns{"a": "1"}), old)
-	_, previous := w.compareRow(pack(t, columns{"a": "1", "script": "reopen();"}), nil, old)
-	expect.Equal(t, "previous", record.Texts(previous), map[string]string{"script": "run();"})
+func stored(r reading) *memory { return decodeMemory((&memory{cells: r.cells}).encode("key"), "key") }
+
+func TestColumnThatWasHiddenForAWhileIsToldOfOnceAndComparedWhenItIsBack(t *testing.T) {
+	w := &Watch{}
+	old := stored(w.read(pack(t, columns{"a": "1", "script": "run();"}), nil))
+	for range 2 {
+		old = stored(w.read(pack(t, columns{"a": "1"}), old))
+	}
+	expect.Equal(t, "news of blindness", len(w.saved.Untold), 1)
+	expect.Equal(t, "differing", w.read(pack(t, columns{"a": "1", "script": "reopen();"}), old).differing, []string{"script"})
+}
+
+func TestMaskingNeitherHidesAChangeNorMakesOne(t *testing.T) {
+	redactor, err := transform.NewRedactor([]transform.Rule{{Field: "pin"}})
+	expect.NoError(t, err)
+	plain, masking := &Watch{}, &Watch{Options: Options{Masking: transform.Masking{Redactor: redactor}}}
+	for _, before := range []*Watch{plain, masking} {
+		for _, after := range []*Watch{plain, masking} {
+			old := stored(before.read(pack(t, columns{"pin": "1234"}), nil))
+			expect.Equal(t, "unchanged", after.read(pack(t, columns{"pin": "1234"}), old).differing, nil)
+			expect.Equal(t, "changed", after.read(pack(t, columns{"pin": "4321"}), old).differing, []string{"pin"})
+			expect.Equal(t, "previous", record.Texts(masking.asShipped(old, nil))["pin"], transform.Redacted)
+		}
+	}
 }
 
 func TestEveryIDLiesInTheBucketThatItsConditionSelects(t *testing.T) {

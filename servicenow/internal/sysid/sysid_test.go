@@ -1,0 +1,46 @@
+package sysid
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+)
+
+// The ids are from application exports that ServiceNow and its community have published.
+func TestTimeOfPublishedIDs(t *testing.T) {
+	for id, millis := range map[string]int64{
+		"0802b90dc3313000bac1addbdfba8fdb": 1353194120192,
+		"cae59d61939d831023bdbd8a6aba1073": 1780670219264,
+		"81931c3dc36903184b4f311f050131f6": 1781793682432,
+	} {
+		expect.Equal(t, id, Time(id).UnixMilli(), millis)
+		expect.Equal(t, "stamped with its own time", Stamp(id, Time(id)), id)
+	}
+	expect.Equal(t, "another shape", Time("glide.ui").IsZero(), true)
+}
+
+func TestOnlyAnIDOfAKnownNodeAccusesItsRow(t *testing.T) {
+	const honest = "cae59d61939d831023bdbd8a6aba1073"
+	now, claimed := Time(honest).AddDate(0, 6, 0), time.Date(2015, 1, 1, 0, 0, 0, 0, time.UTC)
+	nodes := Nodes{}
+	nodes.Learn(honest, Time(honest).Add(time.Minute))
+	expect.Equal(t, "planted", nodes.IsBackdated(Stamp(honest, now.AddDate(0, -1, 0)), claimed, now), true)
+	expect.Equal(t, "honest", nodes.IsBackdated(honest, Time(honest), now), false)
+
+	random, younger := rand.New(rand.NewPCG(1, 2)), 0
+	for range 200_000 {
+		id := fmt.Sprintf("%016x%016x", random.Uint64(), random.Uint64())
+		if nodes.Learn(id, claimed); IsYounger(id, claimed, now) {
+			younger++
+		}
+		if nodes.IsBackdated(id, claimed, now) {
+			t.Errorf("the random id %s is accused", id)
+		}
+	}
+	if younger < 10_000 {
+		t.Errorf("only %d random ids would be accused by their time alone", younger)
+	}
+}
