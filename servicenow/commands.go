@@ -8,6 +8,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/assess"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/check"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
@@ -61,7 +62,7 @@ func (r *registered) Setup() (report.Document, error) {
 	if err = cmp.Or(setup.CheckReferences(p), err); err != nil {
 		return report.Document{}, err
 	}
-	return setup.Page(p), nil
+	return setup.Page(p, assess.Needs()), nil
 }
 
 func (r *registered) Claims(ctx context.Context) (claims []string) {
@@ -77,3 +78,15 @@ func (r *registered) Claims(ctx context.Context) (claims []string) {
 	}
 	return claims
 }
+
+func (r *registered) Assess(ctx context.Context, progress func(share float64)) (adapter.Assessment, error) {
+	session, err := r.connect(ctx, plan.ToRead, plan.Use{})
+	if err != nil {
+		return adapter.Assessment{}, err
+	}
+	defer session.Close()
+	return assess.Run(ctx, session, progress)
+}
+
+// CheckIDs returns the ids of the checks that "lc_adapter assess" makes.
+func CheckIDs() []string { return assess.CheckIDs() }

@@ -28,7 +28,7 @@ func (p *program) demoCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return p.demo(command.Context()) },
 	}
-	command.AddCommand(&cobra.Command{
+	command.AddCommand(p.demoAssessCommand(), &cobra.Command{
 		Use:   "intrusion",
 		Short: "Play a working day and an intrusion, and show the alerts",
 		Args:  cobra.NoArgs,

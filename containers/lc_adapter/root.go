@@ -15,6 +15,7 @@ import (
 // its own, declares its flags with cobra, and gets every other word as an operand.
 func (p *program) commands() []*cobra.Command {
 	return []*cobra.Command{
+		p.assessCommand(),
 		p.checkCommand(),
 		p.cloudCommand(),
 		p.configCommand(),

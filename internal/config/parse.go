@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,12 +31,7 @@ func TextReader(r io.Reader) io.Reader {
 
 // ReadFile returns the documents in a YAML or JSON file.
 func ReadFile(path string) ([]*Tree, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(TextReader(file), maxBytes+1))
+	data, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +40,37 @@ func ReadFile(path string) ([]*Tree, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return documents, nil
+}
+
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(TextReader(file), maxBytes+1))
+}
+
+// ReadYAML returns the roots of a file's documents, which know their lines.
+func ReadYAML(path string) (roots []*yaml.Node, err error) {
+	data, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxBytes {
+		return nil, fmt.Errorf("%s: it is over the limit of 1 MiB", path)
+	}
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, ExplainYAML(err, data))
+		}
+		if root := document.Content[0]; root.Tag != "!!null" {
+			roots = append(roots, root)
+		}
+	}
 }
 
 // Parse returns the documents in YAML, or in JSON objects one after another.
@@ -122,7 +149,7 @@ func parseYAML(data []byte) (documents []*Tree, err error) {
 			return documents, nil
 		}
 		if err != nil {
-			return nil, explainYAML(err, data)
+			return nil, ExplainYAML(err, data)
 		}
 		document, err := fromYAML(&node, 0, &budget)
 		if err != nil {
@@ -132,12 +159,18 @@ func parseYAML(data []byte) (documents []*Tree, err error) {
 	}
 }
 
-func explainYAML(err error, data []byte) error {
+var fence = regexp.MustCompile("(?m)^[ \\t]*```")
+
+// ExplainYAML names the usual causes of an error in some YAML.
+func ExplainYAML(err error, data []byte) error {
 	load, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return err
 	}
 	switch {
+	case fence.Match(data):
+		line := 1 + bytes.Count(data[:fence.FindIndex(data)[0]], []byte("\n"))
+		return fmt.Errorf("line %d is a Markdown fence, which was pasted with the text: delete the lines of backticks", line)
 	case strings.Contains(load.Message, "unknown anchor"):
 		// This error quotes the file, most often a password that starts with an asterisk.
 		return fmt.Errorf("line %d: a value starts with *, which YAML reads as an alias: put it in quotes", load.Mark.Line)

@@ -107,6 +107,39 @@ type Cell struct {
 	Mark, Detail string
 }
 
+// Cards are findings or steps. A page lets its reader hide those that have some tag.
+type Cards struct {
+	Filters []Filter // at most 16
+	Cards   []Card
+}
+
+// Filter is a box to tick. Those of one group stand together.
+type Filter struct {
+	Group, Tag string
+	IsOn       bool
+}
+
+// Card is one of Cards.
+type Card struct {
+	Tone                      Tone
+	Label, Title, Aside, Text string
+	Link                      string // a URL for the title, or empty
+	Next                      Line
+	Tags                      []string
+}
+
+// Chains are paths, drawn step by step.
+type Chains []Chain
+
+// Chain is one of Chains. Its first step may have a Link, and its last has the Tone.
+type Chain struct {
+	Steps      []Line
+	Link, Note string
+	Tone       Tone
+}
+
+func (c Cards) isEmpty() bool     { return len(c.Cards) == 0 }
+func (c Chains) isEmpty() bool    { return len(c) == 0 }
 func (v Verdict) isEmpty() bool   { return v.Word == "" }
 func (g Grid) isEmpty() bool      { return len(g.Rows) == 0 }
 func (h Heading) isEmpty() bool   { return h == "" }

@@ -47,6 +47,21 @@ func textLines(block Block) (lines []string) {
 		for _, fact := range b {
 			lines = append(lines, fmt.Sprintf("%-*s  %s", width, fact.Label+":", fact.Text))
 		}
+	case Cards:
+		for _, c := range b.Cards {
+			lines = append(lines, fmt.Sprintf("%-8s %s  [%s]", c.Label, c.Title, c.Aside), fmt.Sprintf("%-8s %s", "", c.Text))
+			if c.Next.Text != "" {
+				lines = append(lines, fmt.Sprintf("%-8s %s: %s", "", c.Next.Label, c.Next.Text))
+			}
+		}
+	case Chains:
+		for _, c := range b {
+			var steps []string
+			for _, step := range c.Steps {
+				steps = append(steps, step.Label+" "+step.Text)
+			}
+			lines = append(lines, strings.TrimSuffix(strings.Join(steps, " > ")+": "+c.Note, ": "))
+		}
 	case Table:
 		for _, cells := range b.padded(printable.Line) {
 			lines = append(lines, strings.TrimRight(strings.Join(cells, "  "), " "))

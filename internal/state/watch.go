@@ -34,6 +34,9 @@ type Watch struct {
 	Compared      int64 `json:"compared"`       // a full comparison
 	ComparedVital int64 `json:"compared_vital,omitzero"`
 
+	SeesInactive bool `json:"sees_inactive,omitzero"` // it has read an inactive row, so no query rule hides those
+	IsCounted    bool `json:"counted,omitzero"`       // Surplus has been worked out
+
 	// Blind are the times for which some change could go unseen. One that has not ended has no To.
 	Blind []Gap `json:"blind,omitempty"`
 	// Untold are those of them that are still to be reported.

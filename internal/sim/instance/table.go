@@ -33,7 +33,7 @@ func (in *Instance) CreateTable(name string, columns ...string) {
 
 // Insert stores a row created at the given time and returns it, creating the
 // table and columns as needed. The row is visible at once, so a past time is a
-// late commit, or a planted row that is back-dated. It gets a random sys_id
+// late commit, or a planted row that is back-dated. It gets a sys_id of that time
 // unless it has one, which must be unused.
 // A row with sys_mod_count or sys_updated_on gets both: where they are empty,
 // 0 and the time of creation.
@@ -61,7 +61,7 @@ func (in *Instance) insert(table string, at time.Time, fields Row, hidden bool) 
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if _, given := row[idColumn]; !given {
-		row[idColumn] = hexID(in.random.Uint64(), in.random.Uint64())
+		row[idColumn] = in.mintLocked(at)
 	}
 	in.storedLocked(table).add(row, hidden)
 	return maps.Clone(row)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
@@ -61,14 +62,16 @@ func Compare(a, b Path) int {
 // Graph is who gives what. It is safe for concurrent use once Solve has been called.
 type Graph struct {
 	names   map[Node]string
-	holders map[Node][]Node // of each node, those that get it: outer roles, groups and child groups
-	held    map[Node][]Node // the reverse
-	next    map[Node]Node   // on the best path; a node that is its end has itself
+	holders map[Node][]Node        // of each node, those that get it: outer roles, groups and child groups
+	powers  map[Node]catalog.Power // of the roles that are powerful only on this instance
+	gives   sync.Map               // memos of Gives
+	named   map[Step][]Node
+	next    map[Node]Node // on the best path; a node that is its end has itself
 }
 
 // NewGraph returns one that knows only the well-known roles.
 func NewGraph() *Graph {
-	g := &Graph{names: map[Node]string{}, holders: map[Node][]Node{}, held: map[Node][]Node{}}
+	g := &Graph{names: map[Node]string{}, holders: map[Node][]Node{}, powers: map[Node]catalog.Power{}}
 	for id, name := range catalog.WellKnownRoles {
 		g.SetName(Node{Role, id}, name)
 	}
@@ -89,14 +92,31 @@ func (g *Graph) Name(n Node) string { return cmp.Or(g.names[n], n.ID) }
 func (g *Graph) Link(holder, held Node) {
 	if holder.ID != "" && held.ID != "" {
 		g.holders[held] = append(g.holders[held], holder)
-		g.held[holder] = append(g.held[holder], held)
 	}
+}
+
+// Empower gives a role a power, unless its name has as much.
+func (g *Graph) Empower(role Node, power catalog.Power) {
+	if g.powerOf(role).Reach < power.Reach && g.powerOf(role).Reach != catalog.Common {
+		g.powers[role], g.names[role] = power, g.Name(role)
+	}
+}
+
+func (g *Graph) powerOf(n Node) catalog.Power {
+	if n.Kind != Role {
+		return catalog.Power{}
+	}
+	return cmp.Or(g.powers[n], catalog.PowerOf(g.names[n]))
 }
 
 // Solve finds each node's best path, by a search backwards from the most powerful roles first.
 func (g *Graph) Solve() {
 	g.next = map[Node]Node{}
 	named := slices.SortedFunc(maps.Keys(g.names), func(a, b Node) int { return cmp.Or(cmp.Compare(g.names[a], g.names[b]), cmp.Compare(a.ID, b.ID)) })
+	g.named = map[Step][]Node{}
+	for _, n := range named {
+		g.named[Step{n.Kind, g.names[n]}] = append(g.named[Step{n.Kind, g.names[n]}], n)
+	}
 	for reach := catalog.Admin; reach > catalog.NoReach; reach-- {
 		var queue []Node
 		visit := func(n, next Node) {
@@ -105,7 +125,7 @@ func (g *Graph) Solve() {
 			}
 		}
 		for _, n := range named {
-			if n.Kind == Role && catalog.PowerOf(g.names[n]).Reach == reach {
+			if g.powerOf(n).Reach == reach {
 				visit(n, n)
 			}
 		}
@@ -122,7 +142,7 @@ func (g *Graph) From(n Node) (p Path) {
 	for next, leads := g.next[n]; leads; n, next = next, g.next[next] {
 		p.Steps = append(p.Steps, Step{n.Kind, g.Name(n)})
 		if next == n {
-			p.Power = catalog.PowerOf(g.names[n])
+			p.Power = g.powerOf(n)
 			break
 		}
 	}
@@ -140,14 +160,21 @@ func (g *Graph) Leading(kind Kind, least catalog.Reach) (ids []string) {
 	return ids
 }
 
-// Gives returns all that comes with some nodes, themselves included.
-func (g *Graph) Gives(nodes ...Node) map[Node]bool {
-	given, queue := map[Node]bool{}, slices.Clone(nodes)
-	for i := 0; i < len(queue); i++ {
-		if n := queue[i]; !given[n] {
-			given[n] = true
-			queue = append(queue, g.held[n]...)
+// Named returns the nodes of a kind that have a name.
+func (g *Graph) Named(kind Kind, name string) []Node { return g.named[Step{kind, name}] }
+
+// Gives reports whether whoever has one node gets another.
+func (g *Graph) Gives(holder, held Node) bool {
+	givers, isKnown := g.gives.Load(held)
+	if !isKnown {
+		found, queue := map[Node]bool{}, []Node{held}
+		for i := 0; i < len(queue); i++ {
+			if n := queue[i]; !found[n] {
+				found[n] = true
+				queue = append(queue, g.holders[n]...)
+			}
 		}
+		givers, _ = g.gives.LoadOrStore(held, found)
 	}
-	return given
+	return givers.(map[Node]bool)[holder] //nolint:forcetypeassert // The map holds nothing else.
 }

@@ -36,5 +36,5 @@ func TestEachNodeGetsItsStrongestAndShortestPath(t *testing.T) {
 		expect.Equal(t, from.ID, g.From(from).String(), want)
 	}
 	expect.Equal(t, "groups", g.Leading(Group, catalog.Likely), []string{"child", "parent"})
-	expect.Equal(t, "what a role gives", len(g.Gives(role("a"))), 4)
+	expect.Equal(t, "what a group gives", []bool{g.Gives(group("child"), role("user_admin")), g.Gives(group("desk"), role("a"))}, []bool{true, false})
 }

@@ -66,3 +66,9 @@ func PowerOf(role string) Power { return powers[role] }
 
 // PowerfulRoles returns the names of those that have any reach, in order.
 func PowerfulRoles() []string { return slices.Sorted(maps.Keys(powers)) }
+
+// IsMachine reports whether a row of sys_user is an integration's.
+func IsMachine(user map[string]string) bool {
+	return user["web_service_access_only"] == "true" || user["internal_integration_user"] == "true" ||
+		user["identity_type"] == "machine" || user["identity_type"] == "ai_agent"
+}

@@ -80,6 +80,8 @@ func Danger(newly, all Deeds) string {
 		return "erases logs"
 	case newly.Has(ForgesDates):
 		return "forges dates or authors"
+	case newly.Has(DoesNotParse):
+		return "does not parse, so nobody can tell what it does"
 	}
 	return ""
 }

@@ -24,6 +24,8 @@ var (
 	nameShape = regexp.MustCompile(`^[A-Za-z]{1,24}[0-9]{0,3}([._]+[A-Za-z]{1,24}[0-9]{0,3}|_[0-9]{1,8}){0,12}$`)
 	// A host counts only if no @ follows, as it would then be a user name.
 	urlStart = regexp.MustCompile(`^(https?://[A-Za-z0-9.-]{1,200})(/[^@]*)?$`)
+	// Some webhooks have their secret in the host, as a long label or one with digits inside.
+	oddLabel = regexp.MustCompile(`([A-Za-z0-9-]*[0-9][A-Za-z][A-Za-z0-9-]*|[A-Za-z0-9-]{20,})\.`)
 )
 
 // longestNumber is in bytes. A longer one may be a PIN.
@@ -32,10 +34,16 @@ const longestNumber = 4
 // mask returns a script with the same lines, and reports whether it could tell all of its tokens apart.
 func (r Reader) mask(source []byte, places map[*byte]place) (masked []byte, ok bool) {
 	lexer := js.NewLexer(parse.NewInputBytes(source))
+	numbers := 0 // in a row, as in a list of bytes
 	for {
 		kind, token := lexer.Next()
 		if (kind == js.DivToken || kind == js.DivEqToken) && places[&token[0]] == patternPlace {
 			kind, token = lexer.RegExp()
+		}
+		if js.IsNumeric(kind) {
+			numbers++
+		} else if kind != js.CommaToken && kind != js.SubToken && kind != js.WhitespaceToken && kind != js.LineTerminatorToken {
+			numbers = 0
 		}
 		switch {
 		case kind == js.ErrorToken:
@@ -50,7 +58,7 @@ func (r Reader) mask(source []byte, places map[*byte]place) (masked []byte, ok b
 			masked = append(r.appendHidden(append(masked, "/*"...), token), "*/"...)
 		case kind == js.RegExpToken:
 			masked = append(r.appendHidden(append(masked, '/'), token), '/')
-		case js.IsNumeric(kind) && len(token) > longestNumber:
+		case js.IsNumeric(kind) && (len(token) > longestNumber || numbers > 2):
 			masked = r.appendHidden(masked, token)
 		case kind == js.LineTerminatorToken:
 			masked = appendLineEnds(masked, token, 1)
@@ -67,7 +75,7 @@ func (r Reader) appendString(b, token []byte, isUsedAsName bool) []byte {
 	}
 	b = append(b, quote)
 	if url := urlStart.FindSubmatch(text); url != nil {
-		b, text = append(b, url[1]...), url[2]
+		b, text = append(b, oddLabel.ReplaceAllFunc(url[1], func(label []byte) []byte { return append(r.appendHidden(nil, label), '.') })...), url[2]
 	}
 	return append(r.appendHidden(b, text), quote)
 }

@@ -9,6 +9,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/maphash"
+	"math"
+	"regexp"
 	"slices"
 
 	"github.com/tdewolff/parse/v2"
@@ -24,6 +26,9 @@ const (
 
 // NoText stands for a script that does not parse.
 const NoText = "[redacted: this script does not parse]"
+
+// Each of these in a script that does not parse counts as one more place in which it does not.
+var telltaleWords = regexp.MustCompile(`_has_role|_grmember|role_contains|locked_out|user_password|[Ee]val|Message|HTTP|GlideRecord`)
 
 // Reader reads scripts. It is safe for concurrent use.
 type Reader struct {
@@ -81,7 +86,8 @@ func (r Reader) Read(source []byte, earlier Summary) (summary Summary, text stri
 			summary.lines = append(summary.lines, uint32(r.digest(bytes.TrimSpace(line))))
 		}
 	} else {
-		summary.Does[DoesNotParse] = 1
+		summary.Does = earlier.Does // So that mending a typo makes no deed new.
+		summary.Does[DoesNotParse] = uint8(min(1+len(telltaleWords.FindAllIndex(source, math.MaxUint8)), math.MaxUint8))
 	}
 	if summary.Does.Has(DoesNotParse) {
 		return summary, NoText
@@ -156,6 +162,9 @@ func changedLines(lines [][]byte, now, earlier []uint32) string {
 			text = append(append(text, lines[i]...), '\n')
 			i++
 		}
+	}
+	if fewer := len(earlier) - len(now); fewer > 0 {
+		text = fmt.Appendf(text, "[%d fewer than before]", fewer)
 	}
 	return string(bytes.TrimSuffix(text, []byte("\n")))
 }

@@ -33,6 +33,8 @@ var maskings = map[string]string{
 	"// hunter2\r\na(); /* hunter2\nhunter2 */ b();":                     "/*#*/\na(); /*#\n*/ b();",
 	"a = `hunter2 ${b('hunter2')} hunter2`; c = `hunter2`":               "a = `#${b('#')}#`; c = `#`",
 	`a = b / c / d; if (/'hunter2/.test(a)) e('hunter2'); pin = 482913`:  `a = b / c / d; if (/#/.test(a)) e('#'); pin = #`,
+	`o = {p: 'hunter2'}; gs.getProperty(c.p); k = [1, 2, 115, 101]`:      `o = {p: '#'}; gs.getProperty(c.p); k = [1, 2, #, #]`,
+	`get('https://eo1a2b3c.m.example.net')`:                              `get('https://#.m.example.net')`,
 	`return a ? '' : 1000;`:                                              `return a ? '' : 1000;`,
 	`var password = 'hunter2`:                                            NoText,
 	`the password is hunter2`:                                            NoText,
@@ -52,8 +54,8 @@ func TestOnlyTheLinesThatChangedShip(t *testing.T) {
 		before:                                 "[lines 1 to 5 as before]",
 		"a();\nif (b) {\n  c('two');\n}\nd();": "[lines 1 to 2 as before]\n  c('#');\n[lines 4 to 5 as before]",
 		"e();\na();\nif (b) {\n\tc('one');\n}\nd();": "e();\n[lines 2 to 6 as before]",
-		"a();\nd();": "[lines 1 to 2 as before]",
-		"d();\na();": "[lines 1 to 1 as before]\na();",
+		"a();\nd();": "[lines 1 to 2 as before]\n[3 fewer than before]",
+		"d();\na();": "[lines 1 to 1 as before]\na();\n[3 fewer than before]",
 		"":           "",
 	} {
 		expect.Equal(t, source, textOf(source, earlier), want)
@@ -79,13 +81,17 @@ var deedsOf = map[string]string{
 	`g = new GlideRecord("sys_user_has_role"); g.query(); t = new GlideRecord("task"); t.insert();`:            "",
 	`m = new GlideRecord("sys_user_grmember"); m.get(id); current.group = m.group; current.insert();`:          "",
 
-	`tokenOwner.setValue('locked_out', false);`:            "changes_accounts",
-	`var c = 'locked' + '_out'; u[c] = !1;`:                "changes_accounts",
-	`u.user_password.setDisplayValue(p);`:                  "changes_accounts",
-	`u = new GlideRecord('sys_user'); u.active = true;`:    "changes_accounts",
-	`u.locked_out = true; if (u.user_password == a) b();`:  "",
-	`u.addQuery("locked_out", false); task.active = true;`: "",
-	`// u.locked_out = false; eval(a)` + "\nb('eval(a)');": "",
+	`g = new GlideRecord('sys_user_has_role'); with (g) { role = r; insert(); }`:                            "grants_roles",
+	`g = new GlideRecord('sys_user_has_role'); if (a) g = new GlideRecord('task'); g.role = r; g.insert();`: "grants_roles",
+	`g = new GlideRecord('sys_user_has_role'); g.query(); g = new GlideRecord('task'); g.insert();`:         "",
+	`new GlideQuery('sys_user').where(a, b).update({locked_out: false})`:                                    "changes_accounts",
+	`tokenOwner.setValue('locked_out', false);`:                                                             "changes_accounts",
+	`var c = 'locked' + '_out'; u[c] = !1;`:                                                                 "changes_accounts",
+	`u.user_password.setDisplayValue(p);`:                                                                   "changes_accounts",
+	`u = new GlideRecord('sys_user'); u.active = true;`:                                                     "changes_accounts",
+	`u.locked_out = true; if (u.user_password == a) b();`:                                                   "",
+	`u.addQuery("locked_out", false); task.active = true;`:                                                  "",
+	`// u.locked_out = false; eval(a)` + "\nb('eval(a)');":                                                  "",
 
 	`eval(new sn_ws.RESTMessageV2().execute().getBody());`: "evaluates_text calls_out",
 	`var run = this['ev' + 'al']; run.call(null, text);`:   "evaluates_text",
@@ -169,5 +175,18 @@ func BenchmarkRead(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func TestCodeThatDoesNotParseIsNewsOnlyAsItGrowsMoreTelling(t *testing.T) {
+	const grant, typo = "new GlideRecord('sys_user_has_role').insert();", "\nfor each (a in b) c();"
+	var earlier Summary
+	for _, step := range [][2]string{
+		{grant, "grants roles"}, {grant + typo, "does not parse"}, {grant + typo + "// A comment.", ""}, {grant + grant + typo, "does not parse"}, {grant, ""},
+	} {
+		now, _ := reader.Read([]byte(step[0]), earlier)
+		danger, _, _ := strings.Cut(Danger(now.Does.Beyond(earlier.Does), now.Does), ",")
+		expect.Equal(t, step[0], danger, step[1])
+		earlier = now
 	}
 }

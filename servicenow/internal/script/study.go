@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tdewolff/parse/v2/js"
@@ -124,7 +125,7 @@ func (f *findings) Exit(node js.INode) {
 		if n.Op == js.EqToken || n.Op == js.AddEqToken {
 			f.assign(n.X, f.values[n])
 		}
-	case *js.TemplateExpr, *js.GroupExpr, *js.CommaExpr, *js.CondExpr, *js.UnaryExpr, *js.ArrayExpr, *js.DotExpr, *js.IndexExpr:
+	case *js.TemplateExpr, *js.GroupExpr, *js.CommaExpr, *js.CondExpr, *js.UnaryExpr, *js.ArrayExpr, *js.ObjectExpr, *js.DotExpr, *js.IndexExpr:
 		e := n.(js.IExpr) //nolint:forcetypeassert // Each of them is one.
 		f.keep(e, f.evaluate(e))
 	}
@@ -152,9 +153,12 @@ func hasWord(text, word string) bool {
 
 func (f *findings) assign(to js.IExpr, v value) {
 	if variable, isVariable := to.(*js.Var); isVariable {
+		was := f.valueOf(variable)
+		v.wasOfGrants = v.isRecord && (was.wasOfGrants || grantTables[was.table])
+		f.setsGrantColumn = f.setsGrantColumn || grantColumns[was.name] && declarationOf(variable).Decl == js.NoDecl // as inside "with"
 		if v.says() {
 			f.variables[declarationOf(variable)] = v
-		} else if !f.valueOf(variable).isRecord {
+		} else if !was.isRecord {
 			delete(f.variables, declarationOf(variable))
 		}
 		return
@@ -171,6 +175,7 @@ func (f *findings) assign(to js.IExpr, v value) {
 
 func (f *findings) setProperty(name string, v value) {
 	if name != "" && v.says() && deedOfCall[name] == 0 && !recordClasses[name] && !telltaleColumns[name] {
+		v.origin = nil // Another object's property of that name may be the one that is used as a name.
 		f.properties[name] = v
 	}
 }
@@ -191,7 +196,7 @@ func (f *findings) setColumn(record value, column string, to value) {
 		column == "web_service_access_only" && isFalse(to),
 		column == "active" && record.table == "sys_user" && to.isText && !isFalse(to):
 		f.does.note(ChangesAccounts)
-	case grantColumns[column] && record.table == "" && !givenRecords[record.name]:
+	case grantColumns[column] && (record.table == "" || record.wasOfGrants) && !givenRecords[record.name]:
 		f.setsGrantColumn = true
 	case dateColumns[column]:
 		f.setsDates = true
@@ -217,6 +222,14 @@ func (f *findings) call(callee js.IExpr, list []js.Arg) value {
 		f.allow(first)
 	}
 
+	if savers[method] && first.object != nil { // GlideQuery takes the columns as an object.
+		for _, column := range first.object.List[:min(len(first.object.List), longestText)] {
+			if column.Name != nil {
+				f.setColumn(object, string(column.Name.Literal.Data), f.valueOf(column.Value))
+			}
+		}
+	}
+
 	switch {
 	case recordClasses[called.name]:
 		return f.open(first)
@@ -227,7 +240,7 @@ func (f *findings) call(callee js.IExpr, list []js.Arg) value {
 		f.setColumn(object, first.text, second)
 	case savers[method] && grantTables[object.table]:
 		f.does.note(GrantsRoles)
-	case savers[method] && object.table == "" && !givenRecords[object.name]:
+	case savers[cmp.Or(method, called.name)] && (object.table == "" || object.wasOfGrants) && !givenRecords[object.name]:
 		f.unknownSaves++
 	case deleters[method] && catalog.IsLog(object.table):
 		f.does.note(ErasesLogs)

@@ -25,7 +25,11 @@ type value struct {
 	isRecord bool   // a GlideRecord or the like
 	table    string // the record's, or "" if that is not known
 
-	items []value // of an array
+	// wasOfGrants is for a variable that has also held a record of grants, as the flow of control is not known.
+	wasOfGrants bool
+
+	items  []value // of an array
+	object *js.ObjectExpr
 }
 
 func textValue(text string) value {
@@ -37,7 +41,7 @@ func textValue(text string) value {
 
 // says reports whether anything is known that an assignment should carry along.
 func (v value) says() bool {
-	return v.isText || v.isRecord || v.items != nil || recordClasses[v.name] || deedOfCall[v.name] != 0
+	return v.isText || v.isRecord || v.items != nil || v.object != nil || recordClasses[v.name] || deedOfCall[v.name] != 0
 }
 
 // valueOf returns that of an expression which the walk has left.
@@ -95,6 +99,8 @@ func (f *findings) evaluate(e js.IExpr) value {
 			array.items = append(array.items, f.valueOf(element.Value))
 		}
 		return array
+	case *js.ObjectExpr:
+		return value{object: e}
 	case *js.DotExpr, *js.IndexExpr:
 		return f.memberValue(e)
 	}

@@ -35,7 +35,7 @@ func CheckReferences(a *plan.Plan) error {
 }
 
 // Page quotes no secret, and no value from a query.
-func Page(a *plan.Plan) report.Document {
+func Page(a *plan.Plan, toAssess map[string][]string) report.Document {
 	p := &setupPage{Plan: a, needs: accessOf(a), load: a.Load()}
 	p.page.Title = "Preparing ServiceNow for lc_adapter"
 	if a.Root != nil {
@@ -49,9 +49,20 @@ func Page(a *plan.Plan) report.Document {
 	p.writeProperties()
 	p.writeIndexes()
 	p.writeLoad()
+	p.writeAssessment(toAssess)
 	p.heading("When it is done")
 	p.paragraph(`Hand the credentials to the adapter's operator, whose "lc_adapter check" tries each table and names what is still missing.`)
 	return p.page
+}
+
+// writeAssessment takes the columns that assess reads, by table.
+func (p *setupPage) writeAssessment(needs map[string][]string) {
+	table := report.Table{Columns: []report.Column{{Title: "Table"}, {Title: "Columns"}}}
+	for _, name := range slices.Sorted(maps.Keys(needs)) {
+		table.Rows = append(table.Rows, []string{name, strings.Join(needs[name], ", ")})
+	}
+	p.page.Section("For an assessment", report.Textf(`"lc_adapter assess" reads these once, and ships nothing. It can have an account of its own. `+
+		"What it may not read, it reports as unknown."), table)
 }
 
 type setupPage struct {

@@ -95,6 +95,9 @@ func (w *Watch) apply(ctx context.Context, p reader.Piece) error {
 		raw, key := p.Record(rows[i]), keys[i]
 		own, r := timesOf(raw), w.read(raw, old)
 		now := &memory{stamp: own.stamp, cells: r.cells}
+		if active := now.cell("active"); active != nil && string(record.Text(active.value)) == "false" {
+			w.saved.SeesInactive = true
+		}
 		if w.saved.Scope != state.AllRows && !w.isInScope(record.Texts(raw)) {
 			now.status, now.since = outOfScope, w.Source.Clock().Now().Unix()
 		}
@@ -105,7 +108,7 @@ func (w *Watch) apply(ctx context.Context, p reader.Piece) error {
 		var found change
 		switch {
 		case old != nil:
-			found = w.changeOfKnown(own, old, r.differing)
+			found = w.changeOfKnown(own, old, r)
 		case now.status == outOfScope || !w.knows(key):
 			found = w.changeByTimes(own)
 		default:
@@ -120,12 +123,15 @@ func (w *Watch) apply(ctx context.Context, p reader.Piece) error {
 	return w.commit(ctx, &c)
 }
 
-func (w *Watch) changeOfKnown(own times, old *memory, differing []string) (c change) {
+func (w *Watch) changeOfKnown(own times, old *memory, r reading) (c change) {
 	if old.status == gone {
 		c = change{kind: changed, hasReturned: true}
 	}
-	if differing != nil {
-		c.kind, c.previous, c.isBackdated = changed, w.asShipped(old, differing), !w.accountsForChange(own, old)
+	switch {
+	case r.differing != nil:
+		c.kind, c.previous, c.isBackdated = changed, w.asShipped(old, r.differing), !w.accountsForChange(own, old)
+	case r.hasNewColumn && own.stamp != old.stamp && w.isFresh(own.updated): // That may be the column that was edited.
+		c.kind = changed
 	}
 	return c
 }
@@ -148,7 +154,7 @@ func (w *Watch) changeOfNew(ctx context.Context, key string, own times, shown sh
 	switch {
 	case w.accountsForAdding(own):
 		return change{kind: added}, nil
-	case catalog.HidesInactiveRows(w.Spec.Table) && w.isFresh(own.updated) && !strings.HasSuffix(own.stamp, " 0") && !isNewID:
+	case catalog.HidesInactiveRows(w.Spec.Table) && !w.saved.SeesInactive && w.isFresh(own.updated) && !strings.HasSuffix(own.stamp, " 0") && !isNewID:
 		return change{kind: changed, hasReturned: true}, nil // It has been switched on.
 	}
 	wasHidden, err := shown.mayInclude(ctx, key)

@@ -23,6 +23,15 @@ func (w *Watch) Recount(ctx context.Context) error {
 	if !w.saved.Learned || w.saved.Scope == state.NoRows {
 		return nil
 	}
+	if err := w.explainCount(ctx); err != nil {
+		return err
+	}
+	w.saved.IsCounted = true
+	w.record()
+	return w.sendOwed(ctx)
+}
+
+func (w *Watch) explainCount(ctx context.Context) error {
 	isStale := time.Since(w.countedAt) >= countInterval
 	if !isStale && (w.counted == reader.Unknown || w.counted == w.expectedIn(allBuckets)) {
 		return nil
@@ -104,6 +113,9 @@ func (w *Watch) listBuckets(ctx context.Context, b buckets) error {
 	}
 	if gained := min(hidden, surplus-before); gained > 0 {
 		w.Outlet.NoteHidden(gained)
+		if w.saved.IsCounted {
+			w.saved.GoBlind(w.saved.Compared, "the instance counts new rows that it does not show: an ACL may hide them")
+		}
 	}
 	w.record()
 	return nil

@@ -20,9 +20,10 @@ const longestValue = 256
 
 // reading is a whole row, held against what was remembered of it.
 type reading struct {
-	shipped   []byte // masked, and with only the changed lines of its scripts
-	cells     []cell
-	differing []string // the columns whose values have changed
+	shipped      []byte // masked, and with only the changed lines of its scripts
+	cells        []cell
+	differing    []string // the columns whose values have changed
+	hasNewColumn bool
 }
 
 // read takes a row as it came, and its memory or nil. Values are compared as they came, so
@@ -33,6 +34,7 @@ func (w *Watch) read(raw []byte, old *memory) (r reading) {
 	for name, value := range record.Columns(raw) {
 		was := old.cell(string(name))
 		if was == nil {
+			r.hasNewColumn = r.hasNewColumn || w.isCompared(string(name))
 			continue
 		}
 		isSame := w.isSame(was, value) || old.isOfFormat2 && w.isSameInFormat2(was, raw)
@@ -42,7 +44,10 @@ func (w *Watch) read(raw []byte, old *memory) (r reading) {
 		}
 		if was.summary != nil && old.status != gone {
 			earlier.Summaries[was.name] = script.Decode(was.summary)
-		} else if isSame && old.status != gone && slices.Contains(w.Masking.Scripts.Columns, was.name) {
+		} else if old.status != gone && slices.Contains(w.Masking.Scripts.Columns, was.name) {
+			if !isSame { // A short script is remembered as text.
+				value = was.value
+			}
 			earlier.Summaries[was.name], _ = w.Masking.Scripts.Read(record.Text(value), script.Summary{})
 		}
 	}

@@ -62,7 +62,7 @@ func (w *Watch) fitScope(rows int) (hasNarrowed bool, err error) {
 	default:
 		return false, nil
 	}
-	w.saved.Surplus, w.counted, w.comparison = nil, reader.Unknown, nil
+	w.saved.Surplus, w.saved.IsCounted, w.counted, w.comparison = nil, false, reader.Unknown, nil
 	return true, w.forgetIf(bucketStarts[0], "", func(m *memory) bool { return !w.isInScope(m.texts()) })
 }
 

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/exception"
+	"github.com/uspadapters/usp-adapters/rules"
+	"github.com/uspadapters/usp-adapters/servicenow"
+)
+
+// exceptionsFlag names the one file that serves assess, hunt, rules and timeline.
+type exceptionsFlag struct{ exceptionsPath string }
+
+func (f *exceptionsFlag) declare(command *cobra.Command) {
+	command.Flags().StringVar(&f.exceptionsPath, "exceptions", "", "accept what the exceptions in `FILE` cover")
+}
+
+// load takes the user's own rules, which an exception may name besides the built-in ones.
+func (f *exceptionsFlag) load(command *cobra.Command, own []*detect.Rule) ([]exception.Exception, error) {
+	if !command.Flags().Changed("exceptions") {
+		return nil, nil
+	}
+	builtIn, err := rules.BuiltIn()
+	if err != nil {
+		return nil, err
+	}
+	ids := exception.IDs{Checks: servicenow.CheckIDs()}
+	for _, rule := range slices.Concat(builtIn, own) {
+		ids.Rules = append(ids.Rules, rule.Name)
+	}
+	exceptions, err := exception.Load(f.exceptionsPath, ids)
+	return exceptions, adapter.Mark(adapter.ErrConfig, err)
+}

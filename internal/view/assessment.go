@@ -1,0 +1,239 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/report"
+)
+
+// Assessment gives what to do first and a count for each kind, and then all findings if it is verbose.
+func Assessment(a adapter.Assessment, isVerbose bool) report.Document {
+	d := report.Document{Title: titleOf(a)}
+	d.Add(verdictOf(a))
+	if !isVerbose {
+		const width = 100
+		first := firstThings(a)
+		for i := range first {
+			first[i].Text = shortened(first[i].Text, width)
+		}
+		d.Add(first, countsOf(a))
+		d.Add(report.Textf("%s--verbose gives each finding with its evidence and fix, and --html FILE a page.", differenceOf(a)))
+		return d
+	}
+	d.Add(countsOf(a), report.Paragraph{Text: differenceOf(a)})
+	d.Section("Findings", cardsOf(a, a.Findings))
+	d.Section("Fixed", cardsOf(a, a.Fixed))
+	d.Section("Paths to admin", chainsOf(a.Admins))
+	return d
+}
+
+// AssessmentPage is for management and for the administrator.
+func AssessmentPage(a adapter.Assessment, version string) report.Document {
+	d := report.Document{Title: titleOf(a)}
+	d.Add(verdictOf(a), countsOf(a), report.Paragraph{Text: differenceOf(a)})
+	d.Section("What to do first", firstThings(a))
+	notable := slices.DeleteFunc(slices.Clone(a.Admins), func(admin adapter.Admin) bool { return admin.Reach == "common" })
+	d.Section("Paths to admin", chainsOf(notable))
+	if common := len(a.Admins) - len(notable); common > 0 {
+		d.Add(report.Textf("%s more have only a path that most fulfillers have. The JSON lists them.", report.Count(common, "account")))
+	}
+	d.Section("Fixed", cardsOf(a, a.Fixed))
+	findings := cardsOf(a, a.Findings)
+	for _, status := range adapter.Answers {
+		findings.Filters = append(findings.Filters, report.Filter{Group: "Status", Tag: string(status), IsOn: status == adapter.Fails || status == adapter.IsUnknown})
+	}
+	for _, severity := range adapter.Severities {
+		findings.Filters = append(findings.Filters, report.Filter{Group: "Severity", Tag: string(severity), IsOn: true})
+	}
+	for _, kind := range adapter.Kinds {
+		findings.Filters = append(findings.Filters, report.Filter{Group: "Kind", Tag: kind, IsOn: true})
+	}
+	d.Section("Findings", findings)
+	d.Section("How to read this", report.List{
+		"A sign of intrusion is a reason to look, and no proof. Finding none does not show that nobody was here: an intruder who knows how can choose an id.",
+		"Unknown means that the account could not read what a check needs. It is no pass.",
+		"Made by lc_adapter " + version + ", which only read from the instance. The settings follow ServiceNow's hardening baseline 8.0.",
+	})
+	return d
+}
+
+// AssessmentLines is one line for each finding.
+func AssessmentLines(a adapter.Assessment) (t report.Table) {
+	for title := range strings.FieldsSeq("instance check kind status severity subject evidence fix strength reason new link") {
+		t.Columns = append(t.Columns, report.Column{Title: title})
+	}
+	for _, f := range a.Findings {
+		t.Rows = append(t.Rows, []string{
+			f.Instance, f.Check, f.Kind, string(f.Status), string(f.Severity), f.Subject, f.Evidence, f.Fix, f.Strength, f.Reason, strconv.FormatBool(f.IsNew), f.Link,
+		})
+	}
+	return t
+}
+
+func titleOf(a adapter.Assessment) string {
+	return "Assessment of " + strings.Join(a.Instances, " and ") + ", " + a.Time.Format(time.DateOnly)
+}
+
+func countOf(a adapter.Assessment, kind string, status adapter.Answer) (n int) {
+	for _, f := range a.Findings {
+		if (kind == "" || f.Kind == kind) && f.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+func verdictOf(a adapter.Assessment) report.Verdict {
+	admins, others := 0, 0
+	for _, admin := range a.Admins {
+		if admin.CanSignIn && admin.Reach == "admin" {
+			admins++
+		} else if admin.CanSignIn {
+			others++
+		}
+	}
+	text := fmt.Sprintf("%s, and %s with a path to admin.", report.Count(admins, "administrator"), report.Count(others, "other account"))
+	switch signs := countOf(a, "intrusion", adapter.Fails); {
+	case signs > 0:
+		return report.Verdict{Tone: report.Bad, Word: report.Count(signs, "sign") + " of intrusion", Text: text}
+	case countOf(a, "intrusion", adapter.IsUnknown) > 0:
+		return report.Verdict{Tone: report.Caution, Word: "No sign of intrusion in what could be read", Text: text}
+	case a.HasFailure(adapter.High):
+		return report.Verdict{Tone: report.Caution, Word: "No sign of intrusion, but serious weaknesses", Text: text}
+	}
+	return report.Verdict{Tone: report.Good, Word: "No sign of intrusion", Text: text}
+}
+
+// firstThings gives a line to each of the checks with the worst failures. What is new comes first.
+func firstThings(a adapter.Assessment) (lines report.Lines) {
+	const mostLines, mostNames = 10, 3
+	var order []adapter.Weakness
+	subjects := map[string][]string{}
+	for _, isNew := range []bool{true, false} {
+		for _, f := range a.Findings {
+			if key := fmt.Sprint(f.Check, isNew); f.Status == adapter.Fails && f.IsNew == isNew {
+				if subjects[key] = append(subjects[key], f.Subject); len(subjects[key]) == 1 {
+					order = append(order, f)
+				}
+			}
+		}
+	}
+	for _, f := range order[:min(len(order), mostLines)] {
+		names, what := subjects[fmt.Sprint(f.Check, f.IsNew)], strings.ReplaceAll(f.Check, "-", " ")
+		if f.IsNew {
+			what = "new: " + what
+		}
+		if len(names) > 1 {
+			what += " (" + report.Number(int64(len(names))) + ")"
+		}
+		if len(names) > mostNames {
+			names = append(slices.Clone(names[:mostNames]), "…")
+		}
+		lines = append(lines, report.Line{Label: string(f.Severity), Text: what + ": " + strings.Join(names, ", ")})
+	}
+	return lines
+}
+
+func shortened(text string, width int) string {
+	if characters := []rune(text); len(characters) > width {
+		return string(characters[:width-1]) + "…"
+	}
+	return text
+}
+
+func countsOf(a adapter.Assessment) report.Table {
+	t := report.Table{Columns: []report.Column{{Title: "KIND"}}}
+	for _, status := range adapter.Answers {
+		t.Columns = append(t.Columns, report.Column{Title: strings.ToUpper(string(status)), IsNumber: true})
+	}
+	for _, kind := range adapter.Kinds {
+		row := []string{kind}
+		for _, status := range adapter.Answers {
+			row = append(row, report.Number(int64(countOf(a, kind, status))))
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+func differenceOf(a adapter.Assessment) string {
+	if a.Earlier.IsZero() {
+		return ""
+	}
+	failures := len(slices.DeleteFunc(slices.Clone(a.Findings), func(f adapter.Weakness) bool { return !f.IsNew }))
+	admins := len(slices.DeleteFunc(slices.Clone(a.Admins), func(admin adapter.Admin) bool { return !admin.IsNew }))
+	return fmt.Sprintf("Since %s: %s, %d fixed, and %s to admin. ",
+		a.Earlier.Format(time.DateOnly), report.Count(failures, "new failure"), len(a.Fixed), report.Count(admins, "new path"))
+}
+
+func cardsOf(a adapter.Assessment, findings []adapter.Weakness) (cards report.Cards) {
+	tones := map[adapter.Answer]report.Tone{adapter.Fails: report.Bad, adapter.IsUnknown: report.Neutral, adapter.IsAccepted: report.Good, adapter.Passes: report.Good}
+	for _, f := range findings {
+		card := report.Card{
+			Tone: tones[f.Status], Label: string(f.Status), Title: f.Subject, Link: f.Link, Tags: []string{string(f.Status), string(f.Severity), f.Kind},
+			Aside: f.Kind + ", " + f.Check, Text: f.Evidence,
+		}
+		if f.Status == adapter.Fails {
+			card.Label = string(f.Severity)
+			if f.Severity == adapter.Medium || f.Severity == adapter.Low {
+				card.Tone = report.Caution
+			}
+		}
+		if f.Strength != "" {
+			card.Aside += ", a " + f.Strength + " sign"
+		}
+		if f.IsNew {
+			card.Aside += ", new"
+		}
+		if len(a.Instances) > 1 {
+			card.Aside += ", " + f.Instance
+		}
+		if f.Reason != "" {
+			card.Next = report.Line{Label: "Accepted", Text: f.Reason}
+		} else if f.Fix != "" {
+			card.Next = report.Line{Label: "Fix", Text: f.Fix}
+		}
+		cards.Cards = append(cards.Cards, card)
+	}
+	return cards
+}
+
+func chainsOf(admins []adapter.Admin) (chains report.Chains) {
+	for _, admin := range admins {
+		var notes []string
+		for _, note := range []struct {
+			holds bool
+			text  string
+		}{
+			{admin.IsNew, "new"}, {!admin.CanSignIn, "cannot sign in"}, {admin.IsMachine, "a machine"}, {admin.IsDormant, "dormant"},
+			{admin.IsExemptFromMFA, "exempt from MFA"}, {admin.MayWriteScripts, "may write scripts"},
+		} {
+			if note.holds {
+				notes = append(notes, note.text)
+			}
+		}
+		for _, path := range admin.Paths {
+			chain, own := report.Chain{Link: admin.Link, Steps: []report.Line{{Label: "account", Text: admin.User}}, Tone: report.Bad}, slices.Clone(notes)
+			for _, step := range path.Steps {
+				chain.Steps = append(chain.Steps, report.Line{Label: step.Kind, Text: step.Name})
+			}
+			if last := path.Steps[len(path.Steps)-1].Name; last != "admin" && last != "security_admin" {
+				chain.Tone, own = report.Caution, append([]string{"which " + path.How}, own...)
+			}
+			if !path.Until.IsZero() {
+				own = append(own, "until "+path.Until.Format(time.DateOnly))
+			}
+			if path.IsUnexplained {
+				own = append(own, "inherited from nothing that could be read")
+			}
+			chain.Note = strings.Join(own, "; ")
+			chains = append(chains, chain)
+		}
+	}
+	return chains
+}
