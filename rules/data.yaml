@@ -13,8 +13,15 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} read 100
-              attachments in 10 minutes{{ end }}
+              attachments in 10 minutes{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: &responder
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name ._version.name ._context.target .table .name "" }}{{ end }}'
+              # Only the address of the request that did the deed.
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
             metadata:
               id: servicenow-mass-attachment-download
               description: One user reads 100 attachments in 10 minutes.
@@ -51,8 +58,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} tried to
-              change a protected log{{ end }}
+              change a protected log{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 8
+            detect_data: *responder
             metadata:
               id: servicenow-log-tampering
               description: >-
@@ -86,16 +95,27 @@ hives:
       data:
         detect:
           event: deletions
-          op: matches
-          path: event/tablename
-          re: '^(sys_user|sys_user_group|sys_user_role|sys_security_acl|sys_security_acl_role|sys_properties|oauth_entity)$'
-          case sensitive: true
+          op: and
+          rules:
+            - op: matches
+              path: event/tablename
+              re: '^(sys_user|sys_user_group|sys_user_role|sys_security_acl|sys_security_acl_role|sys_properties|oauth_entity)$'
+              case sensitive: true
+            - {op: exists, path: event/_usual/routine, not: true}
+            - op: or
+              rules:
+                - {op: is, path: event/tablename, value: sys_user, not: true}
+                - {op: is, path: event/sys_created_by, value: system, not: true}
+            # The changes of a release are judged together, as one event.
+            - &not_of_a_release {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} deleted
-              {{ or .display_value .documentkey "a row" }} from {{ .tablename }}{{ end }}
+              {{ or .display_value .documentkey "a row" }} from {{ .tablename }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-sensitive-deletion
               description: >-
@@ -131,15 +151,19 @@ hives:
             - {op: exists, path: event/tablename}
             # One revocation deletes a row for each inherited role.
             - {op: is, path: event/tablename, value: sys_user_has_role, not: true}
+            - {op: exists, path: event/_usual/routine, not: true}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} deleted 100
-              records in 10 minutes, the last from {{ .tablename }}{{ end }}
+              records in an hour, the last from {{ .tablename }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-mass-deletion
-              description: One user deletes 100 records in 10 minutes.
+              description: One user deletes 100 records in an hour, and that is not routine for the account.
               level: high
               tags: [attack.impact, attack.t1485]
               references:
@@ -149,9 +173,11 @@ hives:
             suppression:
               min_count: 100
               max_count: 100
-              period: 10m
+              period: 1h
               is_global: false
-              keys: [servicenow-mass-deletion, '{{ .event.sys_created_by }}']
+              keys:
+                - servicenow-mass-deletion
+                - '{{ .event.sys_created_by }}'
         tests:
           match:
             - - {event: {tablename: incident}, routing: {event_type: deletions}}
@@ -161,4 +187,6 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'One user deletes 100 records in 10 minutes. Unconfirmed: that sys_created_by is who deleted.'
+        comment: >-
+          One user deletes 100 records in an hour, and that is not routine for the account. Unconfirmed: that sys_created_by
+          is who deleted.'

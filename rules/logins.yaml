@@ -16,11 +16,18 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}10 failed logins as {{ .parm1 }}{{ with .parm2 }}, the last from
-              {{ . }}{{ end }}{{ end }}
+              {{ . }}{{ end }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: &responder
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name ._version.name ._context.target .table .name "" }}{{ end }}'
+              # Only the address of the request that did the deed.
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
             metadata:
               id: servicenow-password-guessing
-              description: '10 failed logins for one user name in 10 minutes.'
+              description: 10 failed logins for one user; once in 24 hours, so a stale password is one alert.
               level: high
               tags: [attack.credential_access, attack.t1110.001]
               references:
@@ -30,9 +37,11 @@ hives:
             suppression:
               min_count: 10
               max_count: 10
-              period: 10m
+              period: 24h
               is_global: false
-              keys: [servicenow-password-guessing, '{{ .event.parm1 }}']
+              keys:
+                - servicenow-password-guessing
+                - '{{ .event.parm1 }}'
         tests:
           match:
             - - {event: {name: login.failed, parm1: jo}, routing: {event_type: login_events}}
@@ -42,7 +51,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: '10 failed logins for one user name in 10 minutes.'
+        comment: 10 failed logins for one user; once in 24 hours, so a stale password is one alert.
 
     servicenow-password-spraying:
       data:
@@ -55,8 +64,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}30 failed logins in 5 minutes, the last as
-              {{ .parm1 }}{{ end }}
+              {{ .parm1 }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 4
+            detect_data: *responder
             metadata:
               id: servicenow-password-spraying
               description: '30 failed logins in 5 minutes, whatever the user names.'
@@ -90,41 +101,45 @@ hives:
           op: and
           rules:
             - {op: is, path: event/name, value: login.failed}
-            - {op: exists, path: event/parm2, truthy: true}
+            - {op: exists, path: event/_usual/many}
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with or .event .detect.event }}50 failed logins from {{ .parm2 }}, the last as
-              {{ .parm1 }}{{ end }}
+              ServiceNow: {{ with or .event .detect.event }}{{ .parm2 }} has tried {{ or ._usual.many "many" }} user names
+              today, the last being {{ .parm1 }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-password-spraying-address
-              description: '50 failed logins from one address in 30 minutes.'
+              description: An address fails with 15 user names in a day, and is no office from which people do log in.
               level: high
               tags: [attack.credential_access, attack.t1110.003]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
-                - An office or proxy behind one address.
+                - A new office on its first morning.
             suppression:
-              min_count: 50
-              max_count: 50
-              period: 30m
+              max_count: 1
+              period: 24h
               is_global: false
-              keys: [servicenow-password-spraying-address, '{{ .event.parm2 }}']
+              keys:
+                - servicenow-password-spraying-address
+                - '{{ .event.parm2 }}'
         tests:
           match:
-            - - {event: {name: login.failed, parm2: '192.0.2.7'}, routing: {event_type: login_events}}
+            - - event: {name: login.failed, _usual: {many: 15}}
+                routing: {event_type: login_events}
           non_match:
-            - - {event: {name: login.failed, parm2: ''}, routing: {event_type: login_events}}
-            - - {event: {name: login, parm2: '192.0.2.7'}, routing: {event_type: login_events}}
+            - - event: {name: login.failed}
+                routing: {event_type: login_events}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          50 failed logins from one address in 30 minutes. Unconfirmed: that a failed login has its address in
-          parm2.
+          An address fails with 15 user names in a day, and is no office from which people do log in. Unconfirmed: that a
+          failed login has its address in parm2.
 
     servicenow-sso-failed:
       data:
@@ -136,8 +151,10 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with or .event .detect.event }}single sign-on failed for {{ .parm1 }}{{ end }}
+              ServiceNow: {{ with or .event .detect.event }}single sign-on failed for {{ .parm1 }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 2
+            detect_data: *responder
             metadata:
               id: servicenow-sso-failed
               description: Single sign-on fails; once an hour for each user.
@@ -176,8 +193,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}the vendor's {{ .parm1 }} logged in{{ with .parm2 }} from
-              {{ . }}{{ end }}{{ end }}
+              {{ . }}{{ end }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-vendor-login
               description: A user whose name ends in @snc, as those of ServiceNow's staff do, logs in.
@@ -211,8 +230,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}the built-in {{ .parm1 }} logged in{{ with .parm2 }} from
-              {{ . }}{{ end }}{{ end }}
+              {{ . }}{{ end }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-admin-login
               description: The built-in admin logs in.
@@ -253,13 +274,17 @@ hives:
                       rules:
                         - {op: exists, path: event/sys_mod_count, not: true}
                         - {op: is, path: event/sys_mod_count, value: '0'}
+            # The changes of a release are judged together, as one event.
+            - &not_of_a_release {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              created the user {{ .user_name }}{{ end }}
+              created the user {{ .user_name }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 2
+            detect_data: *responder
             metadata:
               id: servicenow-user-created
               description: An account is created. Exclude your provisioning account by sys_created_by.
@@ -288,29 +313,34 @@ hives:
       data:
         detect:
           events: [new_users, sys_audit]
-          op: or
+          op: and
           rules:
-            - op: and
+            - op: or
               rules:
-                - {op: is, path: event/_change/previous/locked_out, value: 'true'}
-                - {op: is, path: event/locked_out, value: 'false'}
-            - op: and
-              rules:
-                - {op: is, path: event/_change/previous/active, value: 'false'}
-                - {op: is, path: event/active, value: 'true'}
-            # sys_user is not audited unless an administrator turns that on.
-            - op: and
-              rules:
-                - {op: is, path: event/tablename, value: sys_user}
-                - {op: is, path: event/fieldname, value: locked_out}
-                - {op: matches, path: event/newvalue, re: '^(0|false)$', case sensitive: false}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/previous/locked_out, value: 'true'}
+                    - {op: is, path: event/locked_out, value: 'false'}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/previous/active, value: 'false'}
+                    - {op: is, path: event/active, value: 'true'}
+                # sys_user is not audited unless an administrator turns that on.
+                - op: and
+                  rules:
+                    - {op: is, path: event/tablename, value: sys_user}
+                    - {op: is, path: event/fieldname, value: locked_out}
+                    - {op: matches, path: event/newvalue, re: '^(0|false)$', case sensitive: false}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              unlocked or revived the user {{ or .user_name ._context.target .documentkey }}{{ end }}
+              unlocked or revived the user {{ or .user_name ._context.target .documentkey }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 4
+            detect_data: *responder
             metadata:
               id: servicenow-user-unlocked
               description: >-
@@ -350,13 +380,16 @@ hives:
           rules:
             - {op: is, path: event/_change/previous/web_service_access_only, value: 'true'}
             - {op: is, path: event/web_service_access_only, value: 'false'}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              let the machine account {{ .user_name }} log in as a person{{ end }}
+              let the machine account {{ .user_name }} log in as a person{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 7
+            detect_data: *responder
             metadata:
               id: servicenow-machine-account-opened
               description: '"Web service access only" is cleared on an account, such as a MID Server''s.'
@@ -386,13 +419,18 @@ hives:
           rules:
             - {op: is, path: event/_change/previous/enable_multifactor_authn, value: 'true'}
             - {op: is, path: event/enable_multifactor_authn, value: 'false'}
+            # A password reset by authenticator sets the flag and clears it again.
+            - {op: matches, path: event/sys_updated_by, re: '^(guest|system)$', case sensitive: true, not: true}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              turned off MFA for {{ .user_name }}{{ end }}
+              turned off MFA for {{ .user_name }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-user-mfa-disabled
               description: Multi-factor authentication is turned off for an account.
@@ -424,8 +462,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} registered the
-              OAuth client {{ .name }}{{ end }}
+              OAuth client {{ .name }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-oauth-client-created
               description: An OAuth client or provider is registered.
@@ -451,16 +491,21 @@ hives:
         detect:
           events: [auth_policies, auth_policy_conditions, auth_policy_criteria, auth_group_filters,
             auth_filter_groups]
-          op: exists
-          path: event/sys_id
+          op: and
+          rules:
+            - op: exists
+              path: event/sys_id
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ or ._change.kind "saved" }} {{ or .name .label ._context.target .sys_id }} in
-              {{ $.routing.event_type }}{{ end }}
+              {{ $.routing.event_type }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 7
+            detect_data: *responder
             metadata:
               id: servicenow-auth-policy-changed
               description: >-

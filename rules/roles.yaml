@@ -19,8 +19,15 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} changed or
-              revoked the role grant {{ or .documentkey "of a user" }}{{ end }}
+              revoked the role grant {{ or .documentkey "of a user" }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 2
+            detect_data: &responder
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name ._version.name ._context.target .table .name "" }}{{ end }}'
+              # Only the address of the request that did the deed.
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
             metadata:
               id: servicenow-role-change
               description: A role is revoked. Grants show here only if glide.sys.audit_inserts is true.
@@ -49,41 +56,27 @@ hives:
           events: [role_grants, timed_role_grants]
           op: and
           rules:
-            - &privileged_role
-              op: or
-              rules:
-                - {op: matches, path: event/role.name, re: '^(admin|security_admin|impersonator)$', case sensitive: false}
-                - {op: matches, path: event/role, re: '^(2831a114c611228501d4ea6c309d626d|b2d8f7130a0a0baa5bf52498ecaadeb4|bca873d30a000704013944bd9a5e03a4)$', case sensitive: true}
-            # The row is new, or now links something else.
-            - &new_link
-              op: or
-              rules:
-                - {op: exists, path: event/_change, not: true}
-                - {op: is, path: event/_change/kind, value: added}
-                - {op: is, path: event/_change/returned, value: true}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/kind, value: changed}
-                    - op: or
-                      rules:
-                        - {op: is, path: event/_change/previous/active, value: 'false'}
-                        - {op: exists, path: event/_change/previous/end_time}
-                        - {op: exists, path: event/_change/previous/user}
-                        - {op: exists, path: event/_change/previous/group}
-                        - {op: exists, path: event/_change/previous/role}
-                        - {op: exists, path: event/_change/previous/contains}
-                        - {op: exists, path: event/_change/previous/state}
+            - op: is
+              path: event/_access/gives
+              value: admin
+            # The changes of a release are judged together, as one event.
+            - &not_of_a_release {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               granted {{ or ._context.role (index . "role.name") .role }} to
-              {{ or ._context.target (index . "user.user_name") .user }}{{ end }}
+              {{ or ._context.target (index . "user.user_name") .user }}{{ with ._access }}{{ if ne (print .path) (print "role " .role) }}
+              ({{ .path }}){{ end }}{{ end }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 8
+            detect_data: *responder
             metadata:
               id: servicenow-privileged-role-granted
-              description: A user gets admin, security_admin or impersonator.
+              description: >-
+                A user gets admin or security_admin, or a role that contains one. One new administrator is one alert in an
+                hour, whichever rule sees it first.
               level: critical
               tags: [attack.privilege_escalation, attack.t1098.003]
               references:
@@ -91,44 +84,50 @@ hives:
                 - https://appomni.com/ao-labs/bodysnatcher-agentic-ai-security-vulnerability-in-servicenow
               falsepositives:
                 - A new administrator.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-new-admin
+                - '{{ .event._access.holder }}'
         tests:
           match:
-            - - {event: {role.name: admin}, routing: {event_type: role_grants}}
-            - - event: {role: b2d8f7130a0a0baa5bf52498ecaadeb4, role.name: '', _change: {kind: added}}
-                routing: {event_type: role_grants}
-            - - {event: {role: bca873d30a000704013944bd9a5e03a4}, routing: {event_type: role_grants}}
-            - - event: {role.name: admin, _change: {kind: changed, previous: {user: u1}}}
+            - - event: {_access: {gives: admin}}
                 routing: {event_type: role_grants}
           non_match:
-            - - {event: {role.name: itil}, routing: {event_type: role_grants}}
-            - - {event: {role.name: admin, _change: {kind: removed}}, routing: {event_type: role_grants}}
-            - - event: {role.name: admin, _change: {kind: changed, previous: {sys_mod_count: '0'}}}
+            - - event: {_access: {gives: path}}
+                routing: {event_type: role_grants}
+            - - event: {_access: {reach: admin}}
                 routing: {event_type: role_grants}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          A user gets admin, security_admin or impersonator. Unconfirmed: that the account can see grants of
-          security_admin.
+          A user gets admin or security_admin, or a role that contains one. One new administrator is one alert in an hour,
+          whichever rule sees it first. Unconfirmed: that the account can see grants of security_admin.
 
     servicenow-privileged-role-revoked:
       data:
         detect:
-          event: role_grants
+          events: [role_grants, timed_role_grants]
           op: and
           rules:
-            - *privileged_role
+            - {op: is, path: event/_access/reach, value: admin}
             - {op: is, path: event/_change/kind, value: removed}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ or ._context.role (index . "role.name") .role }} was taken
-              from {{ or ._context.target (index . "user.user_name") .user }}{{ end }}
+              from {{ or ._context.target (index . "user.user_name") .user }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 4
+            detect_data: *responder
             metadata:
               id: servicenow-privileged-role-revoked
-              description: A user loses one of those roles.
+              description: A user loses a role that gives admin.
               level: medium
               tags: [attack.impact, attack.t1531]
               references:
@@ -137,171 +136,243 @@ hives:
                 - An administrator who changes jobs.
         tests:
           match:
-            - - {event: {role.name: admin, _change: {kind: removed}}, routing: {event_type: role_grants}}
+            - - event: {_access: {reach: admin}, _change: {kind: removed}}
+                routing: {event_type: role_grants}
           non_match:
-            - - {event: {role.name: admin, _change: {kind: added}}, routing: {event_type: role_grants}}
-            - - {event: {role.name: itil, _change: {kind: removed}}, routing: {event_type: role_grants}}
+            - - event: {_access: {reach: admin}, _change: {kind: added}}
+                routing: {event_type: role_grants}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A user loses one of those roles.
+        comment: A user loses a role that gives admin.
 
     servicenow-privileged-role-audited:
       data:
         detect:
-          event: role_audit
-          op: and
-          rules:
-            - *privileged_role
-            - {op: is, path: event/operation, value: added, case sensitive: false}
+          events: [role_audit]
+          op: is
+          path: event/_access/gives
+          value: admin
         respond:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by .changed_by "someone" }}
               granted {{ or ._context.role (index . "role.name") .role }} to
-              {{ or ._context.target (index . "user.user_name") .user }}, says the role audit{{ end }}
+              {{ or ._context.target (index . "user.user_name") .user }}, says the role audit{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 7
+            detect_data: *responder
             metadata:
               id: servicenow-privileged-role-audited
-              description: >-
-                The role audit records a grant of one of those roles, even one taken back between two polls.
+              description: The role audit records such a grant, even one that was taken back between two polls.
               level: high
               tags: [attack.privilege_escalation, attack.t1098.003]
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
                 - A new administrator.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-new-admin
+                - '{{ .event._access.holder }}'
         tests:
           match:
-            - - {event: {operation: Added, role: b2d8f7130a0a0baa5bf52498ecaadeb4}, routing: {event_type: role_audit}}
-            - - {event: {operation: added, role.name: admin}, routing: {event_type: role_audit}}
+            - - event: {_access: {gives: admin}}
+                routing: {event_type: role_audit}
           non_match:
-            - - {event: {operation: Added, role.name: itil}, routing: {event_type: role_audit}}
-            - - {event: {operation: Removed, role.name: admin}, routing: {event_type: role_audit}}
+            - - event: {_access: {gives: path}}
+                routing: {event_type: role_audit}
+            - - event: {_access: {reach: admin}}
+                routing: {event_type: role_audit}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          The role audit records a grant of one of those roles, even one taken back between two polls. Unconfirmed:
-          the stored value of operation.
+          The role audit records such a grant, even one that was taken back between two polls. Unconfirmed: the stored value
+          of operation.
+
+    servicenow-privileged-role-came-and-went:
+      data:
+        detect:
+          events: [deletions]
+          op: and
+          rules:
+            - op: is
+              path: event/_access/gives
+              value: admin
+            - *not_of_a_release
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} removed a grant
+              of {{ or ._access.role "admin" }} to {{ or ._access.holder_name "someone" }} that had lasted only
+              minutes{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 8
+            detect_data: *responder
+            metadata:
+              id: servicenow-privileged-role-came-and-went
+              description: A deleted grant, membership or nested role gave admin, and lived under 20 minutes. It needs no role audit.
+              level: critical
+              tags: [attack.privilege_escalation, attack.t1098.003]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A grant that was made by mistake.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-new-admin
+                - '{{ .event._access.holder }}'
+        tests:
+          match:
+            - - event: {_access: {gives: admin}}
+                routing: {event_type: deletions}
+          non_match:
+            - - event: {_access: {gives: path}}
+                routing: {event_type: deletions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A deleted grant, membership or nested role gave admin, and lived under 20 minutes. It needs no role audit.
 
     servicenow-privileged-group-role:
       data:
         detect:
-          event: group_roles
+          events: [group_roles, groups]
           op: and
           rules:
-            - *privileged_role
-            - *new_link
+            - op: is
+              path: event/_access/gives
+              value: admin
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              granted {{ or ._context.role (index . "role.name") .role }} to the group
-              {{ or ._context.group (index . "group.name") .group }}{{ end }}
+              granted {{ or ._context.role (index . "role.name") ._access.role }} to the group
+              {{ or ._context.group (index . "group.name") .name .group }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 8
+            detect_data: *responder
             metadata:
               id: servicenow-privileged-group-role
-              description: A group gets one of those roles.
+              description: A group comes to give admin, by a role or a parent.
               level: critical
               tags: [attack.privilege_escalation, attack.t1098.003]
               references:
                 - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
               falsepositives:
                 - A new group of administrators.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-new-admin
+                - '{{ .event._access.holder }}'
         tests:
           match:
-            - - {event: {role.name: impersonator}, routing: {event_type: group_roles}}
-            - - event: {role: b2d8f7130a0a0baa5bf52498ecaadeb4, _change: {kind: added}}
+            - - event: {_access: {gives: admin}}
                 routing: {event_type: group_roles}
           non_match:
-            - - {event: {role.name: itil}, routing: {event_type: group_roles}}
-            - - event: {role: '2831a114c611228501d4ea6c309d626d', _change: {kind: removed}}
+            - - event: {_access: {gives: path}}
+                routing: {event_type: group_roles}
+            - - event: {_access: {reach: admin}}
                 routing: {event_type: group_roles}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A group gets one of those roles.
+        comment: A group comes to give admin, by a role or a parent.
 
     servicenow-privileged-nested-role:
       data:
         detect:
-          event: nested_roles
+          events: [nested_roles]
           op: and
           rules:
-            - op: or
-              rules:
-                - {op: matches, path: event/contains.name, re: '^(admin|security_admin|impersonator)$', case sensitive: false}
-                - {op: matches, path: event/contains, re: '^(2831a114c611228501d4ea6c309d626d|b2d8f7130a0a0baa5bf52498ecaadeb4|bca873d30a000704013944bd9a5e03a4)$', case sensitive: true}
-            - *new_link
+            - op: is
+              path: event/_access/gives
+              value: admin
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               put {{ or (index . "contains.name") ._context.role .contains }} inside the role
-              {{ or (index . "role.name") ._context.target .role }}{{ end }}
+              {{ or (index . "role.name") ._context.target .role }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 9
+            detect_data: *responder
             metadata:
               id: servicenow-privileged-nested-role
-              description: A role is made to contain one of those roles.
+              description: A role comes to contain admin, at any depth.
               level: critical
               tags: [attack.privilege_escalation, attack.t1098.003]
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
                 - A plug-in that installs such a role.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-new-admin
+                - '{{ .event._access.holder }}'
         tests:
           match:
-            - - {event: {contains.name: admin}, routing: {event_type: nested_roles}}
-            - - event: {contains: b2d8f7130a0a0baa5bf52498ecaadeb4, _change: {kind: added}}
+            - - event: {_access: {gives: admin}}
                 routing: {event_type: nested_roles}
           non_match:
-            - - {event: {role.name: admin, contains.name: itil}, routing: {event_type: nested_roles}}
-            - - event: {contains: '2831a114c611228501d4ea6c309d626d', _change: {kind: removed}}
+            - - event: {_access: {gives: path}}
+                routing: {event_type: nested_roles}
+            - - event: {_access: {reach: admin}}
                 routing: {event_type: nested_roles}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A role is made to contain one of those roles.
+        comment: A role comes to contain admin, at any depth.
 
     servicenow-script-role-granted:
       data:
         detect:
-          events: [role_grants, timed_role_grants, group_roles]
+          events: [role_grants, timed_role_grants, role_audit, group_members, group_roles, groups, deletions]
           op: and
           rules:
+            - {op: is, path: event/_access/gives, value: path}
+            # The platform's nightly licence check gives its test user one role after another.
             - op: or
               rules:
-                - {op: matches, path: event/role.name, re: '^(action_designer|flow_designer|(business_rule|script_include|script_fix|ui_action|background_script|user_criteria|catalog|import|user|oauth)_admin)$', case sensitive: false}
-                - {op: is, path: event/role, value: '88a98433d7112100f20bc8170e61033e'}
-                # Common roles contain this one, so only a direct grant counts.
-                - op: and
-                  rules:
-                    - {op: is, path: event/role.name, value: sn_cmdb_editor}
-                    - op: or
-                      rules:
-                        - {op: is, path: event/inherited, value: 'false'}
-                        - {op: exists, path: event/group}
-            - *new_link
+                - {op: exists, path: event/user.user_name, not: true}
+                - {op: is, path: event/user.user_name, value: licensing.role.testing, not: true}
+                - {op: is, path: event/sys_created_by, value: system, not: true}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              granted {{ or ._context.role (index . "role.name") .role }}, which can lead to admin, to
-              {{ or (index . "user.user_name") (index . "group.name") ._context.target .user .group }}{{ end }}
+              granted {{ or ._access.role "a role" }}, which can lead to admin, to
+              {{ or ._access.holder_name (index . "user.user_name") (index . "group.name") ._context.target .user .group }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-script-role-granted
-              description: >-
-                A user or group gets a role that can write server scripts or manage accounts, such as
-                business_rule_admin or catalog_admin; once an hour for each.
+              description: A user or group gets a path to admin, as docs/assess.md defines one; once an hour for each.
               level: high
               tags: [attack.privilege_escalation, attack.t1098.003]
               references:
@@ -312,46 +383,51 @@ hives:
               max_count: 1
               period: 1h
               is_global: false
-              keys: [servicenow-script-role-granted, '{{ or .event.user .event.group .event.sys_id }}']
+              keys:
+                - servicenow-script-role-granted
+                - '{{ .event._access.holder }}'
         tests:
           match:
-            - - {event: {role.name: action_designer}, routing: {event_type: role_grants}}
-            - - event: {role.name: sn_cmdb_editor, inherited: 'false', _change: {kind: added}}
+            - - event: {_access: {gives: path}}
                 routing: {event_type: role_grants}
-            - - {event: {role.name: import_admin, _change: {kind: added}}, routing: {event_type: group_roles}}
+            - - event: {_access: {gives: path}, user.user_name: licensing.role.testing, sys_created_by: jo}
+                routing: {event_type: role_grants}
           non_match:
-            - - {event: {role.name: knowledge_admin}, routing: {event_type: role_grants}}
-            - - event: {role.name: sn_cmdb_editor, inherited: 'true', _change: {kind: added}}
+            - - event: {_access: {gives: admin}}
                 routing: {event_type: role_grants}
-            - - {event: {role.name: catalog_admin, _change: {kind: removed}}, routing: {event_type: role_grants}}
+            - - event: {_access: {gives: path}, user.user_name: licensing.role.testing, sys_created_by: system}
+                routing: {event_type: role_grants}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          A user or group gets a role that can write server scripts or manage accounts, such as business_rule_admin
-          or catalog_admin; once an hour for each. Unconfirmed: that the list is whole: at least 24 such roles
-          exist, and few are published.
+          A user or group gets a path to admin, as docs/assess.md defines one; once an hour for each. Unconfirmed: that the
+          list is whole: at least 24 such roles exist, and few are published.
 
     servicenow-script-role-nested:
       data:
         detect:
-          event: nested_roles
+          events: [nested_roles]
           op: and
           rules:
-            - {op: matches, path: event/contains.name, re: '^(action_designer|flow_designer|(business_rule|script_include|script_fix|ui_action|background_script|user_criteria|catalog|import|user|oauth)_admin)$', case sensitive: false}
-            - *new_link
+            - op: is
+              path: event/_access/gives
+              value: path
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               put {{ or (index . "contains.name") ._context.role .contains }}, which can lead to admin, inside the
-              role {{ or (index . "role.name") ._context.target .role }}{{ end }}
+              role {{ or (index . "role.name") ._context.target .role }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-script-role-nested
-              description: A role is made to contain such a role; once an hour for each outer role.
+              description: A role comes to contain one that has a path to admin; once an hour for each.
               level: high
               tags: [attack.privilege_escalation, attack.t1098.003]
               references:
@@ -365,15 +441,16 @@ hives:
               keys: [servicenow-script-role-nested, '{{ or .event.role .event.sys_id }}']
         tests:
           match:
-            - - {event: {contains.name: business_rule_admin, _change: {kind: added}}, routing: {event_type: nested_roles}}
+            - - event: {_access: {gives: path}}
+                routing: {event_type: nested_roles}
           non_match:
-            - - event: {role.name: business_rule_admin, contains.name: itil, _change: {kind: added}}
+            - - event: {_access: {gives: admin}}
                 routing: {event_type: nested_roles}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A role is made to contain such a role; once an hour for each outer role.
+        comment: A role comes to contain one that has a path to admin; once an hour for each.
 
     servicenow-role-granted-by-guest:
       data:
@@ -386,13 +463,16 @@ hives:
               rules:
                 - {op: exists, path: event/_change, not: true}
                 - {op: is, path: event/_change/kind, value: added}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}guest gave
               {{ or (index . "contains.name") (index . "role.name") ._context.role .role }} to
-              {{ or (index . "group.name") .group (index . "role.name") .role }} without signing in{{ end }}
+              {{ or (index . "group.name") .group (index . "role.name") .role }} without signing in{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 9
+            detect_data: *responder
             metadata:
               id: servicenow-role-granted-by-guest
               description: A caller who has not signed in adds any role to a group or role.
@@ -420,40 +500,53 @@ hives:
     servicenow-admin-group-joined:
       data:
         detect:
-          event: group_members
+          events: [group_members]
           op: and
           rules:
-            - {op: contains, path: event/group.name, value: admin, case sensitive: false}
-            - *new_link
+            - op: is
+              path: event/_access/gives
+              value: admin
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               added {{ or ._context.target (index . "user.user_name") .user }} to the group
-              {{ or ._context.group (index . "group.name") .group }}{{ end }}
-            priority: 4
+              {{ or ._context.group (index . "group.name") .group }}, which gives {{ or ._access.role "admin" }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 8
+            detect_data: *responder
             metadata:
               id: servicenow-admin-group-joined
-              description: >-
-                A user joins a group with "admin" in its name. Put your own privileged groups in its place.
-              level: medium
+              description: A user joins a group that gives admin, whatever its name.
+              level: critical
               tags: [attack.privilege_escalation, attack.t1098.007]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
-                - An assignment group such as Database Admins.
+                - A new administrator.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-new-admin
+                - '{{ .event._access.holder }}'
         tests:
           match:
-            - - {event: {group.name: Platform Admins}, routing: {event_type: group_members}}
+            - - event: {_access: {gives: admin}}
+                routing: {event_type: group_members}
           non_match:
-            - - {event: {group.name: Service Desk, user.user_name: admin}, routing: {event_type: group_members}}
-            - - {event: {group.name: Platform Admins, _change: {kind: removed}}, routing: {event_type: group_members}}
+            - - event: {_access: {gives: path}}
+                routing: {event_type: group_members}
+            - - event: {_access: {reach: admin}}
+                routing: {event_type: group_members}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A user joins a group with "admin" in its name. Put your own privileged groups in its place.
+        comment: A user joins a group that gives admin, whatever its name.
 
     servicenow-role-elevated:
       data:
@@ -466,9 +559,10 @@ hives:
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .parm1 }} elevated to security_admin{{ with ._context.ip }}
-              from {{ . }}{{ end }}{{ end }}
+              ServiceNow: {{ with or .event .detect.event }}{{ .parm1 }} elevated to security_admin{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-role-elevated
               description: A session is elevated to security_admin.
@@ -496,31 +590,95 @@ hives:
       data:
         detect:
           event: privilege_events
-          op: is
-          path: event/name
-          value: impersonation.start
+          op: and
+          rules:
+            - {op: is, path: event/name, value: impersonation.start}
+            - op: or
+              rules:
+                - {op: is, path: event/_access/reach, value: admin}
+                # ServiceNow's own monitoring impersonates as system.
+                - op: and
+                  rules:
+                    - {op: is, path: event/parm1, value: system, not: true}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/_access, not: true}
+                        - {op: exists, path: event/_access/role}
+                        - {op: is, path: event/_access/machine, value: true}
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .parm1 }} impersonated {{ .parm2 }}{{ with ._context.ip }}
-              from {{ . }}{{ end }}{{ end }}
+              ServiceNow: {{ with or .event .detect.event }}{{ .parm1 }} impersonated {{ .parm2 }}{{ with ._access.role }},
+              who has {{ . }}{{ end }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-impersonation
-              description: One user starts to impersonate another.
+              description: >-
+                Someone impersonates an account that has a path to admin, is a machine's, or cannot be looked up.
               level: high
               tags: [attack.privilege_escalation, attack.t1078]
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
-                - Support staff who reproduce a fault, and automated tests.
+                - An administrator who tests as another.
         tests:
           match:
-            - - {event: {name: impersonation.start, parm1: jo, parm2: sam}, routing: {event_type: privilege_events}}
+            - - event: {name: impersonation.start, parm1: jo}
+                routing: {event_type: privilege_events}
+            - - event: {name: impersonation.start, parm1: jo, _access: {reach: likely, role: user_admin}}
+                routing: {event_type: privilege_events}
+            - - event: {name: impersonation.start, parm1: system, _access: {reach: admin}}
+                routing: {event_type: privilege_events}
           non_match:
-            - - {event: {name: impersonation.end, parm1: jo, parm2: sam}, routing: {event_type: privilege_events}}
+            - - event: {name: impersonation.start, parm1: jo, _access: {reach: none}}
+                routing: {event_type: privilege_events}
+            - - event: {name: impersonation.start, parm1: system}
+                routing: {event_type: privilege_events}
+            - - event: {name: impersonation.end, parm1: jo}
+                routing: {event_type: privilege_events}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: One user starts to impersonate another.
+        comment: >-
+          Someone impersonates an account that has a path to admin, is a machine's, or cannot be looked up.
+
+    servicenow-ordinary-impersonation:
+      data:
+        detect:
+          event: privilege_events
+          op: and
+          rules:
+            - {op: is, path: event/name, value: impersonation.start}
+            - {op: is, path: event/_access/reach, value: none}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}{{ .parm1 }} impersonated {{ .parm2 }}, who has no path to
+              admin{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 2
+            detect_data: *responder
+            metadata:
+              id: servicenow-ordinary-impersonation
+              description: Someone impersonates any other account.
+              level: low
+              tags: [attack.privilege_escalation, attack.t1134]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A service desk at work.
+        tests:
+          match:
+            - - event: {name: impersonation.start, parm1: jo, _access: {reach: none}}
+                routing: {event_type: privilege_events}
+          non_match:
+            - - event: {name: impersonation.start, parm1: jo}
+                routing: {event_type: privilege_events}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: Someone impersonates any other account.

@@ -1,4 +1,4 @@
-package rules
+package rules_test
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/rules"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 	fullPreset = "../servicenow/internal/catalog/presets.yaml"
 )
 
-var adapterEvents = []string{"servicenow_adapter_gap", "servicenow_adapter_status", "servicenow_adapter_mismatch"}
+var adapterEvents = []string{"servicenow_adapter_gap", "servicenow_adapter_status", "servicenow_adapter_mismatch", "servicenow_adapter_release", "servicenow_adapter_baseline"}
 
 func read(t *testing.T, path string) string {
 	t.Helper()
@@ -42,7 +43,7 @@ func decode[T any](t *testing.T, text string) (value T) {
 
 func builtIn(t testing.TB) []*detect.Rule {
 	t.Helper()
-	all, err := BuiltIn()
+	all, err := rules.BuiltIn()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,20 +9,30 @@ hives:
       data:
         detect:
           events: [acl_changes, acl_roles]
-          op: exists
-          path: event/sys_id
+          op: and
+          rules:
+            - op: exists
+              path: event/sys_id
+            # The changes of a release are judged together, as one event.
+            - &not_of_a_release {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ or ._change.kind "changed" }} the ACL
-              {{ or .name (index . "sys_security_acl.name") .sys_security_acl }}{{ end }}
+              {{ or .name (index . "sys_security_acl.name") .sys_security_acl }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 3
+            detect_data: &responder
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name ._version.name ._context.target .table .name "" }}{{ end }}'
+              # Only the address of the request that did the deed.
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
             metadata:
               id: servicenow-acl-changed
-              description: >-
-                An ACL, or a role on one, is added, changed or removed; once in 10 minutes for each author.
+              description: An ACL, or a role on one, is added, changed or removed; once in 10 minutes for each author.
               level: medium
               tags: [attack.defense_evasion, attack.t1222]
               references:
@@ -64,16 +74,19 @@ hives:
                   rules:
                     - {op: is, path: event/_change/kind, value: changed}
                     - {op: exists, path: event/_change/previous/active}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              saved the ACL {{ .name }} as inactive{{ end }}
+              saved the ACL {{ .name }} as inactive{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-acl-disabled
-              description: An ACL is switched off; once an hour for each author, because an upgrade can touch many.
+              description: An ACL is switched off; once a poll for each author. Without a watch, also when one is added as inactive.
               level: high
               tags: [attack.defense_evasion, attack.t1222]
               references:
@@ -84,7 +97,9 @@ hives:
               max_count: 1
               period: 1h
               is_global: false
-              keys: [servicenow-acl-disabled, *author]
+              keys:
+                - servicenow-acl-disabled
+                - '{{ with .event }}{{ or ._change.batch.id .sys_updated_by }}{{ end }}'
         tests:
           match:
             - - {event: {active: 'false'}, routing: {event_type: acl_changes}}
@@ -100,32 +115,38 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: An ACL is switched off; once an hour for each author, because an upgrade can touch many.
+        comment: An ACL is switched off; once a poll for each author. Without a watch, also when one is added as inactive.
 
     servicenow-acl-loosened:
       data:
         detect:
           event: acl_changes
-          op: or
+          op: and
           rules:
-            - op: and
+            - op: or
               rules:
-                - {op: exists, path: event/_change/previous/script, truthy: true}
-                - {op: is, path: event/script, value: ''}
-            - op: and
-              rules:
-                - {op: exists, path: event/_change/previous/condition, truthy: true}
-                - {op: is, path: event/condition, value: ''}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change/previous/script, truthy: true}
+                    - {op: is, path: event/script, value: ''}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change/previous/condition, truthy: true}
+                    - {op: is, path: event/condition, value: ''}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              emptied the condition or script of the ACL {{ .name }}{{ end }}
+              emptied the condition or script of the ACL {{ .name }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-acl-loosened
-              description: An ACL's condition or script is emptied; once in 10 minutes for each author.
+              description: >-
+                An ACL's script or condition is emptied; once a poll for each author.
               level: high
               tags: [attack.defense_evasion, attack.t1222]
               references:
@@ -136,7 +157,9 @@ hives:
               max_count: 1
               period: 10m
               is_global: false
-              keys: [servicenow-acl-loosened, *author]
+              keys:
+                - servicenow-acl-loosened
+                - '{{ with .event }}{{ or ._change.batch.id .sys_updated_by }}{{ end }}'
         tests:
           match:
             - - event: {script: '', _change: {kind: changed, previous: {script: 'answer = isOwner();'}}}
@@ -149,25 +172,32 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: An ACL's condition or script is emptied; once in 10 minutes for each author.
+        comment: >-
+          An ACL's script or condition is emptied; once a poll for each author.
 
     servicenow-acl-removed:
       data:
         detect:
           events: [acl_changes, acl_roles]
-          op: is
-          path: event/_change/kind
-          value: removed
+          op: and
+          rules:
+            - op: is
+              path: event/_change/kind
+              value: removed
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with or .event .detect.event }}someone removed
-              {{ if .sys_security_acl }}the role {{ or (index . "sys_user_role.name") .sys_user_role }} from {{ end }}the ACL
-              {{ or .name (index . "sys_security_acl.name") .sys_security_acl .sys_id }}{{ end }}
+              ServiceNow: {{ with or .event .detect.event }}someone removed {{ if .sys_security_acl }}the role
+              {{ or (index . "sys_user_role.name") .sys_user_role }} from {{ end }}the ACL
+              {{ or .name (index . "sys_security_acl.name") .sys_security_acl .sys_id }}{{ with ._change.batch }}{{ if ne (print .count) "1" }};
+              {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-acl-removed
-              description: An ACL, or a role on one, is removed; at most 20 in 10 minutes for each feed.
+              description: An ACL, or a role on one, is removed. Those that one poll finds are one alert.
               level: high
               tags: [attack.defense_evasion, attack.t1222]
               references:
@@ -175,10 +205,12 @@ hives:
               falsepositives:
                 - Development, and upgrades.
             suppression:
-              max_count: 20
+              max_count: 1
               period: 10m
               is_global: false
-              keys: [servicenow-acl-removed, '{{ .routing.event_type }}']
+              keys:
+                - servicenow-acl-removed
+                - '{{ with .event }}{{ or ._change.batch.id .sys_id }}{{ end }}'
         tests:
           match:
             - - {event: {_change: {kind: removed}}, routing: {event_type: acl_changes}}
@@ -189,9 +221,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          An ACL, or a role on one, is removed; at most 20 in 10 minutes for each feed, since the row does not say
-          who removed it.
+        comment: An ACL, or a role on one, is removed. Those that one poll finds are one alert.
 
     servicenow-acl-public:
       data:
@@ -211,14 +241,17 @@ hives:
                       rules:
                         - {op: exists, path: event/_change/previous/sys_user_role}
                         - {op: exists, path: event/_change/previous/sys_security_acl}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               opened the ACL {{ or .name (index . "sys_security_acl.name") .sys_security_acl }} to the
-              public{{ end }}
+              public{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 8
+            detect_data: *responder
             metadata:
               id: servicenow-acl-public
               description: The role public is put on an ACL.
@@ -244,15 +277,20 @@ hives:
       data:
         detect:
           event: security_settings
-          op: exists
-          path: event/sys_id
+          op: and
+          rules:
+            - op: exists
+              path: event/sys_id
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              {{ or ._change.kind "changed" }} the property {{ .name }}{{ end }}
+              {{ or ._change.kind "changed" }} the property {{ .name }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 3
+            detect_data: *responder
             metadata:
               id: servicenow-security-setting-changed
               description: A watched property is created, changed or removed.
@@ -375,13 +413,16 @@ hives:
                         - {op: matches, path: event/value, re: '\bsys_user_grmember\b', case sensitive: true, not: true}
                         - {op: matches, path: event/value, re: '\bsys_group_has_role\b', case sensitive: true, not: true}
                         - {op: matches, path: event/value, re: '\bsys_security_acl_role\b', case sensitive: true, not: true}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              set {{ .name }} to "{{ .value }}"{{ end }}
+              set {{ .name }} to "{{ .value }}"{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 8
+            detect_data: *responder
             metadata:
               id: servicenow-security-setting-weakened
               description: A sign-in, audit, AI agent or hardening property is saved with an insecure value.
@@ -430,11 +471,14 @@ hives:
                 - *must_exist_as_true
                 - *must_exist_as_false
                 - {op: is, path: event/name, value: glide.authenticate.multifactor}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with or .event .detect.event }}the property {{ .name }} was removed or renamed{{ end }}
+              ServiceNow: {{ with or .event .detect.event }}the property {{ .name }} was removed or renamed{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 7
+            detect_data: *responder
             metadata:
               id: servicenow-security-setting-removed
               description: The MFA property, or one that is insecure when absent, is removed.
@@ -466,13 +510,16 @@ hives:
             - {op: is, path: event/name, value: glide.db.audit.ignore.delete}
             - {op: exists, path: event/value, truthy: true}
             - *new_value
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              set the tables whose deletions go unrecorded to "{{ .value }}"{{ end }}
+              set the tables whose deletions go unrecorded to "{{ .value }}"{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-deletion-audit-exemption-changed
               description: The list of tables whose deletions are not audited changes.
@@ -525,13 +572,16 @@ hives:
                         - {op: is, path: event/name, value: glide.authenticate.basic_auth.allowed_users}
                         - {op: is, path: event/name, value: glide.authenticate.basic_auth.allowed_roles}
                         - {op: is, path: event/name, value: glide.authenticate.basic_auth.restriction.enforcement_date}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              set {{ .name }} to "{{ .value }}"{{ end }}
+              set {{ .name }} to "{{ .value }}"{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-basic-auth-exemption-changed
               description: >-
@@ -558,8 +608,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          The users or roles that may still use Basic authentication change, or the date from which it is refused.
+        comment: The users or roles that may still use Basic authentication change, or the date from which it is refused.
 
     servicenow-rest-endpoint-public:
       data:
@@ -579,13 +628,16 @@ hives:
                   rules:
                     - {op: is, path: event/_change/previous/active, value: 'false'}
                     - {op: is, path: event/active, value: 'true'}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              opened the REST endpoint {{ .name }} to callers who have not signed in{{ end }}
+              opened the REST endpoint {{ .name }} to callers who have not signed in{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 7
+            detect_data: *responder
             metadata:
               id: servicenow-rest-endpoint-public
               description: A scripted REST endpoint stops requiring authentication, or is added without.
@@ -624,16 +676,19 @@ hives:
                   rules:
                     - {op: is, path: event/_change/kind, value: changed}
                     - {op: exists, path: event/_change/previous/public}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              made the portal widget {{ .name }} public{{ end }}
+              made the portal widget {{ .name }} public{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-widget-public
-              description: A portal widget is made public, or is added so; once in 10 minutes for each author.
+              description: A portal widget is made public; once a poll for each author.
               level: high
               tags: [attack.collection, attack.t1213]
               references:
@@ -644,7 +699,9 @@ hives:
               max_count: 1
               period: 10m
               is_global: false
-              keys: [servicenow-widget-public, *author]
+              keys:
+                - servicenow-widget-public
+                - '{{ with .event }}{{ or ._change.batch.id .sys_updated_by }}{{ end }}'
         tests:
           match:
             - - event: {public: 'true', _change: {kind: changed, previous: {public: 'false'}}}
@@ -657,36 +714,181 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A portal widget is made public, or is added so; once in 10 minutes for each author.
+        comment: A portal widget is made public; once a poll for each author.
+
+    servicenow-page-public:
+      data:
+        detect:
+          event: public_pages
+          op: and
+          rules:
+            - {op: is, path: event/active, value: 'true'}
+            - {op: exists, path: event/_change}
+            - {op: is, path: event/_change/kind, value: removed, not: true}
+            - *not_of_a_release
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              opened the page {{ .page }} to guests{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 6
+            detect_data: *responder
+            metadata:
+              id: servicenow-page-public
+              description: A page or processor is made public.
+              level: high
+              tags: [attack.initial_access, attack.t1190]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A new page for signing in.
+        tests:
+          match:
+            - - event: {active: 'true', _change: {kind: added}}
+                routing: {event_type: public_pages}
+          non_match:
+            - - event: {active: 'false', _change: {kind: changed}}
+                routing: {event_type: public_pages}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A page or processor is made public.
+
+    servicenow-table-audit-turned-off:
+      data:
+        detect:
+          event: table_audit
+          op: and
+          rules:
+            - op: or
+              rules:
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/previous/audit, value: 'true'}
+                    - {op: is, path: event/audit, value: 'false'}
+                - op: and
+                  rules:
+                    - {op: contains, path: event/attributes, value: no_audit_delete=true}
+                    - {op: exists, path: event/_change/previous/attributes}
+                    - {op: contains, path: event/_change/previous/attributes, value: no_audit_delete=true, not: true}
+            - *not_of_a_release
+        respond:
+          - action: report
+            name: >-
+              ServiceNow:
+              {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
+              turned off auditing of {{ .name }} in sys_dictionary{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 7
+            detect_data: *responder
+            metadata:
+              id: servicenow-table-audit-turned-off
+              description: >-
+                A table's changes or deletions are no longer audited.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.008]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Taming a table that floods sys_audit.
+        tests:
+          match:
+            - - event: {audit: 'false', _change: {previous: {audit: 'true'}}}
+                routing: {event_type: table_audit}
+            - - event: {attributes: no_audit_delete=true, _change: {previous: {attributes: ''}}}
+                routing: {event_type: table_audit}
+          non_match:
+            - - event: {audit: 'false', _change: {kind: added}}
+                routing: {event_type: table_audit}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          A table's changes or deletions are no longer audited.
+
+    servicenow-change-undone:
+      data:
+        detect:
+          event: config_versions
+          op: and
+          rules:
+            - op: exists
+              path: event/_version/undone
+            - *not_of_a_release
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} undid a change
+              after minutes: {{ ._version.undone.what }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 7
+            detect_data: *responder
+            metadata:
+              id: servicenow-change-undone
+              description: A version that would alert is replaced within 20 minutes, so a watch may never have seen it.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.001]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A mistake that is mended at once.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-change-undone
+                - '{{ .event._version.undone.what }}'
+        tests:
+          match:
+            - - event: {_version: {undone: {what: a}}}
+                routing: {event_type: config_versions}
+          non_match:
+            - - event: {_version: {table: a}}
+                routing: {event_type: config_versions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A version that would alert is replaced within 20 minutes, so a watch may never have seen it.
 
     servicenow-knowledge-base-opened:
       data:
         detect:
           event: knowledge_readers
-          op: or
+          op: and
           rules:
-            - {op: is, path: event/_change/kind, value: removed}
-            - op: and
+            - op: or
               rules:
-                - {op: matches, path: event/user_criteria.name, re: '\b(guests?|any user|anyone|everyone|public)\b', case sensitive: false}
-                - op: or
+                - {op: is, path: event/_change/kind, value: removed}
+                - op: and
                   rules:
-                    - {op: is, path: event/_change/kind, value: added}
-                    - op: and
+                    - {op: matches, path: event/user_criteria.name, re: '\b(guests?|any user|anyone|everyone|public)\b', case sensitive: false}
+                    - op: or
                       rules:
-                        - {op: is, path: event/_change/kind, value: changed}
-                        - op: or
+                        - {op: is, path: event/_change/kind, value: added}
+                        - op: and
                           rules:
-                            - {op: exists, path: event/_change/previous/user_criteria}
-                            - {op: exists, path: event/_change/previous/kb_knowledge_base}
+                            - {op: is, path: event/_change/kind, value: changed}
+                            - op: or
+                              rules:
+                                - {op: exists, path: event/_change/previous/user_criteria}
+                                - {op: exists, path: event/_change/previous/kb_knowledge_base}
+            - *not_of_a_release
         respond:
           - action: report
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
               {{ ._change.kind }} the readers {{ or (index . "user_criteria.name") .user_criteria }} of the
-              knowledge base {{ or (index . "kb_knowledge_base.title") .kb_knowledge_base }}{{ end }}
+              knowledge base {{ or (index . "kb_knowledge_base.title") .kb_knowledge_base }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-knowledge-base-opened
               description: >-

@@ -1,4 +1,4 @@
-package rules
+package rules_test
 
 import (
 	"fmt"
@@ -45,8 +45,8 @@ func (s *scene) audit(table, column, from, to string) {
 }
 
 func (s *scene) grant(role string) string {
-	s.add("sys_audit_role", sim.Row{"operation": "Added", "role": role, "user": "jo"})
-	return s.add("sys_user_has_role", sim.Row{"role": role, "user": "jo"})
+	s.add("sys_audit_role", sim.Row{"operation": "Added", "role": role, "user": "user of " + role})
+	return s.add("sys_user_has_role", sim.Row{"role": role, "user": "user of " + role})
 }
 
 func (s *scene) deletion(table string) {
@@ -80,6 +80,7 @@ func (s *scene) furnish(feeds []servicenow.Feed) {
 	for _, group := range []string{"Service Desk", "Platform Admins"} {
 		s.Insert("sys_user_group", lastYear, sim.Row{"sys_id": group, "name": group})
 	}
+	s.Insert("sys_group_has_role", lastYear, sim.Row{"group": "Platform Admins", "role": "admin"})
 	s.Insert("sys_security_acl", lastYear, sim.Row{"sys_id": "acl", "name": "sys_user", "active": "true", "sys_mod_count": "0"})
 	s.Insert("sys_properties", lastYear, sim.Row{"sys_id": "mfa", "name": "glide.authenticate.multifactor", "value": "true", "sys_mod_count": "0"})
 	s.Insert("sys_properties", lastYear, sim.Row{"sys_id": "token", "name": "x_billing.api_token", "value": secret + "old token", "sys_mod_count": "0"})
@@ -158,7 +159,7 @@ var steps = []step{
 	}, []string{"user-created", "oauth-client-created", "user-unlocked"}},
 	{"grants admin", "admin", func(s *scene) {
 		s.grant("admin")
-	}, []string{"privileged-role-granted", "privileged-role-audited"}},
+	}, []string{"privileged-role-granted"}},
 	{"borrows a role between two polls", "admin", func(s *scene) {
 		s.Delete("sys_user_has_role", s.grant("security_admin"))
 		s.add("sys_audit_role", sim.Row{"operation": "Removed", "role": "security_admin"})
@@ -166,7 +167,7 @@ var steps = []step{
 	}, []string{"privileged-role-audited", "role-change"}},
 	{"hides privilege in groups and roles", "admin", func(s *scene) {
 		s.add("sys_user_grmember", sim.Row{"group": "Platform Admins", "user": "jo"})
-		s.add("sys_group_has_role", sim.Row{"role": "impersonator", "group": "Service Desk"})
+		s.add("sys_group_has_role", sim.Row{"role": "admin", "group": "Service Desk"})
 		s.add("sys_user_role_contains", sim.Row{"role": "itil", "contains": "admin"})
 	}, []string{"admin-group-joined", "privileged-group-role", "privileged-nested-role"}},
 	{"opens ACLs", "svc.backup", func(s *scene) {

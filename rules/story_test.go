@@ -1,4 +1,4 @@
-package rules
+package rules_test
 
 import (
 	"bytes"
@@ -130,7 +130,7 @@ func TestADayIsQuietAndEachTechniqueRaisesItsAlertsWithoutLeakingASecret(t *test
 		w := newWorld(t, company.Instance, "security_full")
 		w.start()
 		w.workAllDay(company)
-		w.expectAlerts("the working day")
+		w.expectAlerts("the working day", "the adapter has started without saved state")
 		w.expectArrivals("sys_audit", "secret_changes", "role_audit", "identity_audit", "deletions", "config_changes", "login_events", "attachment_reads", "exports",
 			"transactions", "login_history", "new_users", "role_grants", "group_members", "group_roles", "acl_changes", "acl_roles", "security_settings",
 			"business_rules", "script_includes", "scheduled_jobs")
@@ -244,6 +244,7 @@ func TestSwitchingOffManyACLsIsOneAlertForEachAuthor(t *testing.T) {
 		w := newWorld(t, company.Instance, "security_full")
 		w.start()
 		pass(stepTime)
+		w.expectAlerts("the start", "the adapter has started without saved state")
 		for n := range 200 {
 			author := []string{"system", "dana"}[n%2]
 			company.Update("sys_security_acl", fmt.Sprintf("%032x", n), company.Now(), sim.Row{"active": "false", "sys_updated_by": author})
@@ -253,7 +254,7 @@ func TestSwitchingOffManyACLsIsOneAlertForEachAuthor(t *testing.T) {
 	})
 }
 
-func TestOneRemovalOfAnACLDoesNotHideTheNext(t *testing.T) {
+func TestRemovalsThatOnePollFindsAreOneAlertThatNamesThem(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		company := story.New(sim.New())
 		var ids []string
@@ -263,11 +264,13 @@ func TestOneRemovalOfAnACLDoesNotHideTheNext(t *testing.T) {
 		w := newWorld(t, company.Instance, "security_full")
 		w.start()
 		pass(stepTime)
+		w.expectAlerts("the start", "the adapter has started without saved state")
 		for _, id := range ids {
 			company.Delete("sys_security_acl", id)
 		}
 		pass(slowStepTime)
-		w.expectAlerts("the removals", "someone removed the ACL task", "someone removed the ACL sys_user")
+		w.expectAlerts("the removals", "someone removed the ACL")
+		expect.Text(t, "the names", fmt.Sprint(w.cloud.Events()), `names:\[(task sys_user|sys_user task)\]`)
 	})
 }
 
@@ -298,6 +301,7 @@ func TestAFailingFeedAndALostRecordAreNamedInTheirAlerts(t *testing.T) {
 		w.cloud.Configure(func(o *cloud.Options) { o.Judge = rejectIndigestible })
 		w.start()
 		pass(stepTime)
+		w.expectAlerts("the start", "the adapter has started without saved state")
 		company.Configure(func(o *sim.Options) { o.Forbidden["sys_user_has_role"] = true })
 		company.Insert("sys_audit", company.Now(), sim.Row{"tablename": "incident", "fieldname": "state", "newvalue": indigestible})
 		pass(stepTime)

@@ -23,11 +23,18 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} read tables through the Simple
-              List widget{{ end }}
+              List widget{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 7
+            detect_data: &responder
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name ._version.name ._context.target .table .name "" }}{{ end }}'
+              # Only the address of the request that did the deed.
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
             metadata:
               id: servicenow-simple-list-probe
-              description: A guest calls the Simple List widget directly; once an hour for each address.
+              description: A guest calls the Simple List widget directly.
               level: high
               tags: [attack.collection, attack.t1190, attack.t1213]
               references:
@@ -36,9 +43,12 @@ hives:
                 - Your own scanner, or another public widget that is called by its sys_id with a parameter t.
             suppression:
               max_count: 1
-              period: 1h
+              period: 24h
               is_global: false
-              keys: [servicenow-simple-list-probe, '{{ .event.remote_ip }}']
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
         tests:
           match:
             - - event: {sys_created_by: guest, url: '/api/now/sp/widget/widget-simple-list?t=sys_user'}
@@ -55,7 +65,54 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A guest calls the Simple List widget directly; once an hour for each address.
+        comment: A guest calls the Simple List widget directly.
+
+    servicenow-simple-list-signed-in:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: starts with, path: event/url, value: /api/now/}
+            - {op: is, path: event/sys_created_by, value: guest, not: true}
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/widget/[^?]*\?(.*&)?t=[^&0-9]', case sensitive: true}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} named a table to a
+              portal widget 25 times in an hour{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 6
+            detect_data: *responder
+            metadata:
+              id: servicenow-simple-list-signed-in
+              description: A signed-in user calls widgets with a table of their choice, 25 times in an hour.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A portal whose pages do so.
+            suppression:
+              min_count: 25
+              max_count: 25
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-simple-list-signed-in
+                - '{{ .event.sys_created_by }}'
+        tests:
+          match:
+            - - event: {sys_created_by: jo, url: '/api/now/sp/widget/widget-simple-list?t=task'}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {sys_created_by: jo, url: '/api/now/sp/page?t=task'}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A signed-in user calls widgets with a table of their choice, 25 times in an hour.
 
     servicenow-portal-scraping:
       data:
@@ -64,43 +121,140 @@ hives:
           op: and
           rules:
             - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/(api/now/(v[0-9]+/)?sp/|api/sn_km_api/|kb_view)', case sensitive: false}
+            # Loading a portal's login page names no record.
+            - op: matches
+              path: event/url
+              re: '^/(api/sn_km_api/|kb_view|api/now/(v[0-9]+/)?sp/.*[?&](sys_id|sys_kb_id|sysparm_article|number)=)'
+              case sensitive: true
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} made 100 portal or knowledge
-              requests in 10 minutes{{ end }}
+              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} made 100 portal or knowledge requests
+              for records{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-portal-scraping
-              description: A guest address makes 100 requests to the portal or knowledge APIs in 10 minutes.
+              description: Guests of one network read 100 records through portals or knowledge bases; once in 24 hours.
               level: high
               tags: [attack.collection, attack.t1119, attack.t1213]
               references:
                 - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
               falsepositives:
-                - A search engine, or many visitors behind one address.
+                - A search engine, on a knowledge base that is meant to be public.
             suppression:
               min_count: 100
               max_count: 100
-              period: 10m
+              period: 24h
               is_global: false
-              keys: [servicenow-portal-scraping, '{{ .event.remote_ip }}']
+              keys:
+                - servicenow-portal-scraping
+                - '{{ or .event._request.network .event.remote_ip }}'
         tests:
           match:
-            - - {event: {sys_created_by: guest, url: /api/now/sp/rectangle/c6545050}, routing: {event_type: transactions}}
-            - - event: {sys_created_by: guest, url: '/kb_view.do?sysparm_article=KB0010001'}
+            - - event: {sys_created_by: guest, url: '/api/now/sp/widget/kb?sys_id=1'}
+                routing: {event_type: transactions}
+            - - event: {sys_created_by: guest, url: /kb_view.do}
                 routing: {event_type: transactions}
           non_match:
-            - - {event: {sys_created_by: jo, url: /api/now/sp/page}, routing: {event_type: transactions}}
-            - - {event: {sys_created_by: guest, url: /login.do}, routing: {event_type: transactions}}
+            - - event: {sys_created_by: guest, url: '/api/now/sp/page?id=login'}
+                routing: {event_type: transactions}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: >-
-          A guest address makes 100 requests to the portal or knowledge APIs in 10 minutes. Unconfirmed: the paths
+          Guests of one network read 100 records through portals or knowledge bases; once in 24 hours. Unconfirmed: the paths
           that knowledge scrapers use.
+
+    servicenow-portal-scraping-spread:
+      data:
+        detect:
+          event: transactions
+          op: exists
+          path: event/_usual/many
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}guests at {{ or ._usual.many "many" }} addresses read far more
+              records than usual, the last at {{ .remote_ip }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 6
+            detect_data: *responder
+            metadata:
+              id: servicenow-portal-scraping-spread
+              description: Guests at 20 addresses read 200 records in an hour, and five times their usual peak; once in 24 hours.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A public article that has become popular.
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-portal-scraping-spread
+        tests:
+          match:
+            - - event: {_usual: {many: 20}}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {url: /}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: Guests at 20 addresses read 200 records in an hour, and five times their usual peak; once in 24 hours.
+
+    servicenow-names-tried-at-password-reset:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - {op: contains, path: event/url, value: pwd_reset.do}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} made 200 requests to the
+              password reset page (CVE-2021-45901){{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 5
+            detect_data: *responder
+            metadata:
+              id: servicenow-names-tried-at-password-reset
+              description: A guest at one address requests the password reset page 200 times; once in 24 hours.
+              level: high
+              tags: [attack.reconnaissance, attack.t1589]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A large office on the day that passwords expire.
+            suppression:
+              min_count: 200
+              max_count: 200
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-names-tried-at-password-reset
+                - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - event: {sys_created_by: guest, url: /$pwd_reset.do}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {sys_created_by: guest, url: /login.do}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A guest at one address requests the password reset page 200 times; once in 24 hours.
 
     servicenow-portal-search-scripted:
       data:
@@ -116,11 +270,13 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} searched the portal with
-              {{ .user_agent }}{{ end }}
+              {{ .user_agent }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-portal-search-scripted
-              description: A guest that is not a browser calls portal search; once an hour for each address.
+              description: A guest that is not a browser calls portal search.
               level: high
               tags: [attack.collection, attack.t1119, attack.t1213]
               references:
@@ -129,9 +285,12 @@ hives:
                 - An availability monitor.
             suppression:
               max_count: 1
-              period: 1h
+              period: 24h
               is_global: false
-              keys: [servicenow-portal-search-scripted, '{{ .event.remote_ip }}']
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
         tests:
           match:
             - - event: {sys_created_by: guest, url: /api/now/sp/search, user_agent: Go-http-client/1.1}
@@ -144,7 +303,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A guest that is not a browser calls portal search; once an hour for each address.
+        comment: A guest that is not a browser calls portal search.
 
     servicenow-portal-search-bulk:
       data:
@@ -159,8 +318,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} took 10 large results from
-              portal search{{ end }}
+              portal search{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-portal-search-bulk
               description: A guest address gets 10 search results of 100 kB or more in 10 minutes.
@@ -202,8 +363,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }}, an address from
-              a published campaign, made a request{{ end }}
+              a published campaign, made a request{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-known-attacker-address
               description: A request comes from an address named in a published campaign; once an hour for each.
@@ -216,9 +379,12 @@ hives:
                 - The address has a new owner.
             suppression:
               max_count: 1
-              period: 1h
+              period: 24h
               is_global: false
-              keys: [servicenow-known-attacker-address, '{{ .event.remote_ip }}']
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
         tests:
           match:
             - - {event: {remote_ip: '158.220.87.79'}, routing: {event_type: transactions}}
@@ -234,19 +400,24 @@ hives:
       data:
         detect:
           event: transactions
-          op: and
+          op: or
           rules:
-            - {op: contains, path: event/url, value: jvar_page_title}
-            - {op: matches, path: event/url, re: 'jvar_page_title=[^&]*(<|%(25)*3C|(\$|%24)(\{|%7B))', case sensitive: false}
+            - {op: exists, path: event/_request/jelly_in}
+            - op: and
+              rules:
+                - {op: contains, path: event/url, value: jvar_page_title}
+                - {op: matches, path: event/url, re: 'jvar_page_title=[^&]*(<|%(25)*3C|(\$|%24)(\{|%7B))', case sensitive: false}
         respond:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} tried Jelly
-              injection (CVE-2024-4879){{ end }}
+              injection (CVE-2024-4879){{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 8
+            detect_data: *responder
             metadata:
               id: servicenow-jelly-injection
-              description: A request has markup in jvar_page_title; once an hour for each address.
+              description: A parameter holds Jelly markup, or jvar_page_title any markup.
               level: critical
               tags: [attack.initial_access, attack.t1190]
               references:
@@ -255,9 +426,12 @@ hives:
                 - 'Scanners try this on patched instances too: the request does not show success.'
             suppression:
               max_count: 1
-              period: 1h
+              period: 24h
               is_global: false
-              keys: [servicenow-jelly-injection, '{{ .event.remote_ip }}']
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
         tests:
           match:
             - - event: {sys_created_by: guest, url: '/login.do?jvar_page_title=%3Cstyle%3E'}
@@ -271,26 +445,32 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A request has markup in jvar_page_title; once an hour for each address.
+        comment: A parameter holds Jelly markup, or jvar_page_title any markup.
 
     servicenow-sandbox-escape:
       data:
         detect:
           event: transactions
-          op: and
+          op: or
           rules:
-            - {op: contains, path: event/url, value: sysparm_assessable_type}
-            # An honest value is an id or a table's name. A script has a prefix that ends in a colon.
-            - {op: matches, path: event/url, re: 'sysparm_assessable_type=[^&]*(:|%(25)*3A)', case sensitive: false}
+            - {op: exists, path: event/_request/script_in}
+            - op: and
+              rules:
+                - {op: contains, path: event/url, value: sysparm_assessable_type}
+                # An honest value is an id or a table's name. A script has a prefix that ends in a colon.
+                - {op: matches, path: event/url, re: 'sysparm_assessable_type=[^&]*(:|%(25)*3A)', case sensitive: false}
         respond:
           - action: report
             name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} tried to escape
-              the script sandbox (CVE-2026-6875){{ end }}
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} tried to escape the
+              script sandbox{{ with ._request.script_in }} through {{ . }}{{ end }} (as in CVE-2026-6875){{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 9
+            detect_data: *responder
             metadata:
               id: servicenow-sandbox-escape
-              description: A request has a script in sysparm_assessable_type; once an hour for each address.
+              description: >-
+                A parameter that takes no script begins with javascript:, or sysparm_assessable_type has any prefix.
               level: critical
               tags: [attack.initial_access, attack.t1190]
               references:
@@ -299,9 +479,12 @@ hives:
                 - 'Scanners try this on patched instances too: the request does not show success.'
             suppression:
               max_count: 1
-              period: 1h
+              period: 24h
               is_global: false
-              keys: [servicenow-sandbox-escape, '{{ .event.remote_ip }}']
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
         tests:
           match:
             - - event: {sys_created_by: guest, url: '/assessment_thanks.do?sysparm_assessable_type=javascript:a()'}
@@ -315,7 +498,53 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A request has a script in sysparm_assessable_type; once an hour for each address.
+        comment: >-
+          A parameter that takes no script begins with javascript:, or sysparm_assessable_type has any prefix.
+
+    servicenow-sessions-read:
+      data:
+        detect:
+          event: transactions
+          op: is
+          path: event/_request/reads_sessions
+          value: true
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} asked a chart for
+              sessions or tokens (CVE-2022-43684){{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 8
+            detect_data: *responder
+            metadata:
+              id: servicenow-sessions-read
+              description: A request to a processor names the tables of sessions or tokens.
+              level: critical
+              tags: [attack.credential_access, attack.t1539]
+              references:
+                - https://x64.sh/posts/ServiceNow-Insecure-access-control-to-admin
+              falsepositives:
+                - An administrator who charts sessions.
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - event: {_request: {reads_sessions: true}}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {url: /}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A request to a processor names the tables of sessions or tokens.
 
     servicenow-guest-related-list-edit:
       data:
@@ -329,11 +558,13 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} called related_list_edit without
-              signing in (KB3067321){{ end }}
+              signing in (KB3067321){{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 8
+            detect_data: *responder
             metadata:
               id: servicenow-guest-related-list-edit
-              description: A guest calls /api/now/related_list_edit/; once an hour for each address.
+              description: A guest calls /api/now/related_list_edit/.
               level: critical
               tags: [attack.initial_access, attack.t1190]
               references:
@@ -342,9 +573,12 @@ hives:
                 - A user whose session has just expired.
             suppression:
               max_count: 1
-              period: 1h
+              period: 24h
               is_global: false
-              keys: [servicenow-guest-related-list-edit, '{{ .event.remote_ip }}']
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
         tests:
           match:
             - - event: {sys_created_by: guest, url: /api/now/related_list_edit/create}
@@ -355,7 +589,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A guest calls /api/now/related_list_edit/; once an hour for each address.
+        comment: A guest calls /api/now/related_list_edit/.
 
     servicenow-guest-virtual-agent-call:
       data:
@@ -369,11 +603,13 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip }} called the Virtual Agent API
-              (CVE-2025-12420){{ end }}
+              (CVE-2025-12420){{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-guest-virtual-agent-call
-              description: A guest calls the Virtual Agent API; once a day for each address.
+              description: A guest calls the Virtual Agent API.
               level: high
               tags: [attack.initial_access, attack.t1190]
               references:
@@ -384,7 +620,10 @@ hives:
               max_count: 1
               period: 24h
               is_global: false
-              keys: [servicenow-guest-virtual-agent-call, '{{ .event.remote_ip }}']
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
         tests:
           match:
             - - event: {sys_created_by: guest, url: /api/sn_va_as_service/bot/integration}
@@ -397,7 +636,7 @@ hives:
         expiry: 0
         tags: [servicenow]
         comment: >-
-          A guest calls the Virtual Agent API; once a day for each address. Unconfirmed: that the call is logged as
+          A guest calls the Virtual Agent API. Unconfirmed: that the call is logged as
           guest.
 
     servicenow-count-inference:
@@ -429,8 +668,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} ran 50 range
-              filters{{ with .table }} on {{ . }}{{ end }} in 5 minutes (CVE-2025-3648){{ end }}
+              filters{{ with .table }} on {{ . }}{{ end }} in 5 minutes (CVE-2025-3648){{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-count-inference
               description: >-
@@ -467,6 +708,55 @@ hives:
           One user runs 50 prefix, suffix or range filters on one table in 5 minutes, as when inferring values from
           row counts. Unconfirmed: the trace; where table is empty, all tables count together.
 
+    servicenow-count-inference-slow:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: contains, path: event/url, value: _list.do}
+            - {op: contains, path: event/url, value: STARTSWITH}
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} ran 300 range
+              filters{{ with .table }} on {{ . }}{{ end }} in 4 hours (CVE-2025-3648){{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 5
+            detect_data: *responder
+            metadata:
+              id: servicenow-count-inference-slow
+              description: >-
+                One user filters one table's list by prefix 300 times in 4 hours.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Someone who looks records up all day.
+            suppression:
+              min_count: 300
+              max_count: 300
+              period: 4h
+              is_global: false
+              keys:
+                - servicenow-count-inference-slow
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.table }}'
+        tests:
+          match:
+            - - event: {url: '/task_list.do?sysparm_query=aSTARTSWITH'}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {url: /task_list.do}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          One user filters one table's list by prefix 300 times in 4 hours.
+
     servicenow-count-inference-contains:
       data:
         detect:
@@ -483,8 +773,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} ran 120 text
-              filters{{ with .table }} on {{ . }}{{ end }} in 5 minutes (CVE-2025-3648){{ end }}
+              filters{{ with .table }} on {{ . }}{{ end }} in 5 minutes (CVE-2025-3648){{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-count-inference-contains
               description: 'The same with "contains" filters on a list, which people use more: 120 in 5 minutes.'
@@ -574,8 +866,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event }}the session of
-              {{ .sys_created_by }} moved to {{ .remote_ip }}{{ end }}
+              {{ .sys_created_by }} moved to {{ .remote_ip }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 4
+            detect_data: *responder
             metadata:
               id: servicenow-session-moved
               description: One session is used from a second address within a day.
@@ -614,8 +908,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event }}the session of
-              {{ .sys_created_by }} went on in another browser, at {{ .remote_ip }}{{ end }}
+              {{ .sys_created_by }} went on in another browser, at {{ .remote_ip }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-session-changed-browser
               description: One session is used from a second kind of browser within a day, as a stolen cookie is.
@@ -652,8 +948,10 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} opened or ran a
-              background script{{ end }}
+              background script{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 5
+            detect_data: *responder
             metadata:
               id: servicenow-background-script
               description: The page for background scripts is requested; once in 10 minutes for each user.
@@ -667,7 +965,9 @@ hives:
               max_count: 1
               period: 10m
               is_global: false
-              keys: [servicenow-background-script, '{{ .event.sys_created_by }}']
+              keys:
+                - servicenow-background-script
+                - '{{ .event.sys_created_by }}'
         tests:
           match:
             - - {event: {sys_created_by: jo, url: /sys.scripts.do}, routing: {event_type: transactions}}
@@ -685,47 +985,61 @@ hives:
       data:
         detect:
           events: [transactions, exports]
-          op: or
+          op: and
           rules:
-            - op: and
+            - op: or
               rules:
-                - {op: matches, path: event/output_length, re: '^[0-9]{8}', case sensitive: true}
-                - op: or
+                - op: and
                   rules:
-                    - &export_url
-                      op: and
+                    - {op: matches, path: event/output_length, re: '^[0-9]{8}', case sensitive: true}
+                    - op: or
                       rules:
-                        - op: or
+                        - &export_url
+                          op: and
                           rules:
-                            - {op: contains, path: event/url, value: CSV}
-                            - {op: contains, path: event/url, value: XLS}
-                            - {op: contains, path: event/url, value: XML}
-                            - {op: contains, path: event/url, value: JSON}
-                            - {op: contains, path: event/url, value: EXCEL}
-                        - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?)([&=]|$)', case sensitive: true}
-                    - &table_api
-                      op: and
-                      rules:
-                        - {op: starts with, path: event/url, value: /api/now/}
-                        - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/', case sensitive: true}
-            # A list's export runs in the background, so only Security Center's event has its size.
-            - {op: matches, path: event/parm2, re: 'exportRecordCount\W+([5-9][0-9]{3}|[0-9]{5})|exportByteSize\W+[0-9]{8}', case sensitive: true}
+                            - op: or
+                              rules:
+                                - {op: contains, path: event/url, value: CSV}
+                                - {op: contains, path: event/url, value: XLS}
+                                - {op: contains, path: event/url, value: XML}
+                                - {op: contains, path: event/url, value: JSON}
+                                - {op: contains, path: event/url, value: EXCEL}
+                            - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?)([&=]|$)', case sensitive: true}
+                        - &table_api
+                          op: and
+                          rules:
+                            - {op: starts with, path: event/url, value: /api/now/}
+                            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/', case sensitive: true}
+                # A list's export runs in the background, so only Security Center's event has its size.
+                - {op: matches, path: event/parm2, re: 'exportRecordCount\W+([5-9][0-9]{3}|[0-9]{5})|exportByteSize\W+[0-9]{8}', case sensitive: true}
+            - {op: exists, path: event/_usual/routine, not: true}
         respond:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .user_name .sys_created_by }} took a large
-              export{{ with or .parm1 .table }} of {{ . }}{{ end }}{{ with or .remote_ip ._context.ip }} from
-              {{ . }}{{ end }}{{ end }}
+              export{{ with or .parm1 .table }} of {{ . }}{{ end }}{{ with .remote_ip }} from {{ . }}{{ end }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 6
+            detect_data: *responder
             metadata:
               id: servicenow-large-export
-              description: One export has 5,000 rows or 10 MB, or one Table API response 10 MB.
+              description: >-
+                An export or Table API answer has 10 MB, or an export 5,000 records, and is not routine; once in 24 hours for
+                each account and address.
               level: high
               tags: [attack.exfiltration, attack.t1213, attack.t1567]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - Reporting, and data warehouses.
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-much-read
+                - '{{ or .event.user_name .event.sys_created_by }}'
+                - '{{ or .event.remote_ip .event.parm1 }}'
         tests:
           match:
             - - event: {sys_created_by: jo, url: '/sys_user_list.do?CSV', output_length: '10000000'}
@@ -744,31 +1058,84 @@ hives:
         expiry: 0
         tags: [servicenow]
         comment: >-
-          One export has 5,000 rows or 10 MB, or one Table API response 10 MB. Unconfirmed: that Security Center is
-          installed to raise its event.
+          An export or Table API answer has 10 MB, or an export 5,000 records, and is not routine; once in 24 hours for each
+          account and address. Unconfirmed: that Security Center is installed to raise its event.
+
+    servicenow-unusual-reading:
+      data:
+        detect:
+          event: transactions
+          op: exists
+          path: event/_usual/unusual_megabytes
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }} at {{ .remote_ip }} has read
+              {{ or ._usual.unusual_megabytes "many" }} MB in an hour{{ if ._usual.new_network }}, from a new
+              network{{ end }}{{ if ._usual.new_client }}, with a new client{{ end }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
+            priority: 7
+            detect_data: *responder
+            metadata:
+              id: servicenow-unusual-reading
+              description: >-
+                An account reads 50 MB of records in an hour from a new network or client, or 1 GB and ten times its usual
+                peak. It shares the limit of large-export.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A new integration.
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-much-read
+                - '{{ or .event.user_name .event.sys_created_by }}'
+                - '{{ or .event.remote_ip .event.parm1 }}'
+        tests:
+          match:
+            - - event: {_usual: {unusual_megabytes: 50}}
+                routing: {event_type: transactions}
+          non_match:
+            - - event: {_usual: {routine: true}}
+                routing: {event_type: transactions}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          An account reads 50 MB of records in an hour from a new network or client, or 1 GB and ten times its usual peak. It
+          shares the limit of large-export.
 
     servicenow-repeated-export:
       data:
         detect:
           events: [transactions, exports]
-          op: or
+          op: and
           rules:
-            - *export_url
-            - op: and
+            - op: or
               rules:
-                - {op: matches, path: event/output_length, re: '^[0-9]{7}', case sensitive: true}
-                - *table_api
-            - {op: is, path: event/name, value: sn_vsc.sc_security_export}
+                - *export_url
+                - op: and
+                  rules:
+                    - {op: matches, path: event/output_length, re: '^[0-9]{7}', case sensitive: true}
+                    - *table_api
+                - {op: is, path: event/name, value: sn_vsc.sc_security_export}
+            - {op: exists, path: event/_usual/routine, not: true}
         respond:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .user_name .sys_created_by }} made 20
-              exports in 10 minutes{{ with or .remote_ip ._context.ip }} from {{ . }}{{ end }}{{ end }}
+              exports in 10 minutes{{ with .remote_ip }} from {{ . }}{{ end }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}
             priority: 4
+            detect_data: *responder
             metadata:
               id: servicenow-repeated-export
-              description: >-
-                One user at one address makes 20 exports, or Table API reads of 1 MB or more, in 10 minutes.
+              description: One user at one address makes 20 exports, or Table API reads of 1 MB or more, in 10 minutes.
               level: medium
               tags: [attack.exfiltration, attack.t1213, attack.t1030]
               references:

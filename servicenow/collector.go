@@ -16,6 +16,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/knowledge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/usp"
@@ -37,10 +38,11 @@ type collector struct {
 	stateErr error // why the default state folder was given up
 
 	// These are set by Start, before running is closed.
-	feeds   []*feed
-	monitor *health.Monitor
-	notices *delivery.Ledger // for events about the adapter as a whole
-	cloud   *usp.Client      // nil unless that is the sink
+	feeds     []*feed
+	knowledge *knowledge.Knowledge
+	monitor   *health.Monitor
+	notices   *delivery.Ledger // for events about the adapter as a whole
+	cloud     *usp.Client      // nil unless that is the sink
 
 	unprovenMu   sync.Mutex
 	unprovenEnds when.Throttle
@@ -92,6 +94,7 @@ func (c *collector) start() {
 		if startsWithoutState {
 			c.reportNoState()
 		}
+		c.reportNewBaseline()
 		c.finish(c.run(saver, closeSink))
 	}()
 }
@@ -164,6 +167,7 @@ func (c *collector) run(saver *delivery.Saver, closeSink func()) error {
 	reporters.Go(func() { c.reportRejections(reporting) })
 	reporters.Go(func() { c.sendHeartbeats(reporting, heartbeat) })
 	reporters.Go(func() { c.monitor.WatchLag(reporting) })
+	reporters.Go(func() { c.keepKnowledge(reporting) })
 	keeping, stopKeeping := context.WithCancel(context.Background())
 	if c.StateFile != "" {
 		saving.Go(func() { saver.Run(keeping) })
@@ -184,6 +188,8 @@ func (c *collector) run(saver *delivery.Saver, closeSink func()) error {
 	}
 	stopReporting()
 	reporters.Wait()
+	c.reportReleases(c.draining, c.HasEnd() || c.StateFile == "")
+	c.knowledge.SaveHabits()
 	c.signOff(heartbeat)
 	_ = c.notices.AwaitAcks(c.draining)
 	c.reportRejected()

@@ -122,7 +122,11 @@ func (c *collector) reportUnprovenEnd(ctx context.Context, spec reader.Spec, tim
 // sendNotices ships events about the adapter, and reports whether the sink took
 // them. A refusal stops nothing, and comes out of Wait in the end.
 func (c *collector) sendNotices(ctx context.Context, events ...usp.Event) bool {
-	err := c.notices.Send(ctx, delivery.Batch{Events: events})
+	return c.sendBatch(ctx, delivery.Batch{Events: events})
+}
+
+func (c *collector) sendBatch(ctx context.Context, batch delivery.Batch) bool {
+	err := c.notices.Send(ctx, batch)
 	if errors.Is(err, delivery.ErrSink) {
 		c.noticeErr.CompareAndSwap(nil, new(fmt.Errorf("a gap or status event was not sent: %w", err)))
 		c.log.Error("a gap or status event was not sent", "error", err)

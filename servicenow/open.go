@@ -8,19 +8,19 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/access"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/check"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/kind"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/knowledge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/snapshot"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/watch"
+	"github.com/uspadapters/usp-adapters/usp"
 )
 
 // kinds is the table that a new kind of feed adds a row to.
@@ -79,7 +79,10 @@ func (c *collector) buildFeeds(sink Sink) error {
 	c.monitor = &health.Monitor{Adapter: c.Name, Clock: c.Client.Clock(), Budget: c.shared.budget, Cloud: c.cloud}
 	directory := transform.NewDirectory(c.Source, c.QueryNoDomain, c.log)
 	absentTables := &sync.Map{}
-	lookup := &access.Lookup{Tables: &reader.Tables{Source: c.Source, Name: transform.ContextKey, AllDomains: c.QueryNoDomain}}
+	var err error
+	if c.knowledge, err = knowledge.New(c.Plan, c.Source, c.store); err != nil {
+		return adapter.Mark(ErrConfig, err)
+	}
 	former := c.reopenFormerStore()
 	if former != nil {
 		defer former.Close()
@@ -96,9 +99,8 @@ func (c *collector) buildFeeds(sink Sink) error {
 		f.outlet = c.newOutlet(f, sink, stage, planned.FollowsTime())
 		f.status = &health.Feed{Name: f.Name, Table: f.Table, TimeField: f.TimeField, Ledger: f.outlet.Ledger, Log: f.log}
 		parts := kind.Parts{
-			Session: c.Session, Feed: planned, Outlet: f.outlet, Status: f.status, Metrics: c.metrics, Access: lookup, Began: c.began, Store: c.store, FormerStore: former,
+			Session: c.Session, Feed: planned, Outlet: f.outlet, Status: f.status, Metrics: c.metrics, Knowledge: c.knowledge, Began: c.began, Store: c.store, FormerStore: former,
 		}
-		var err error
 		if f.kind, err = kinds[planned.Kind.Name()](parts); err != nil {
 			return adapter.Mark(ErrConfig, err)
 		}
@@ -129,8 +131,12 @@ func (c *collector) newOutlet(f *feed, sink Sink, stage transform.Stage, keepsPo
 	if c.StateFile != "" && f.HasFixedPast() {
 		keepLosses = func(losses ...state.Loss) { c.store.Amend(f.Key, nil, losses) }
 	}
+	var annotate func(context.Context, []usp.Event)
+	if f.IsPreset {
+		annotate = func(ctx context.Context, events []usp.Event) { c.knowledge.Annotate(ctx, f.Feed, events) }
+	}
 	return &outlet.Outlet{
-		Adapter: c.Name, Feed: f.Name, Table: f.Table, Ledger: ledger, Stage: stage,
+		Annotate: annotate, Adapter: c.Name, Feed: f.Name, Table: f.Table, Ledger: ledger, Stage: stage,
 		Clock: c.Client.Clock(), Metrics: meters, Log: f.log, KeepLosses: keepLosses,
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 
@@ -69,10 +70,15 @@ func (p *program) assess(command *cobra.Command, flags assessFlags, run func(con
 	if err != nil {
 		return err
 	}
-	exception.Accept(&found, exceptions)
+	for _, e := range exception.Accept(&found, exceptions) {
+		fmt.Fprintf(p.stderr, "lc_adapter: no finding of %s has the subject %q, which an exception names\n", e.Rule, e.Subject)
+	}
 	var a adapter.Assessment
 	a.Add(found)
 	if flags.since != "" {
+		if !slices.ContainsFunc(a.Instances, func(name string) bool { return slices.Contains(earlier.Instances, name) }) {
+			return usagef("--since: %q is of another instance, %q", flags.since, earlier.Instances)
+		}
 		a.Since(earlier)
 	}
 

@@ -18,7 +18,7 @@ import (
 )
 
 // alertDetails matches the ends of the alerts that would wrap a line.
-var alertDetails = regexp.MustCompile(`(, between| and credited to) .*`)
+var alertDetails = regexp.MustCompile(`(, between| and credited to| in script_includes,| \(on) .*`)
 
 // intrusionDemo plays the story, with rules behind the simulated cloud.
 type intrusionDemo struct {
@@ -52,7 +52,8 @@ func (i intrusionDemo) playDay(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	i.say("\nA working day of logins, tickets and grants, with no release: %d events, %d alerts.", i.cloud.Count(), len(alerts))
+	alerts = slices.DeleteFunc(alerts, func(f detect.Finding) bool { return f.Rule == "servicenow-new-baseline" }) // Every first start raises it.
+	i.say("\nA working day of logins, tickets, grants and two releases: %d events, %d alerts.", i.cloud.Count(), len(alerts))
 	if len(alerts) > 0 {
 		return fmt.Errorf("honest work raised an alert: %s", printable.Line(alerts[0].Name))
 	}

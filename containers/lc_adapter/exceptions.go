@@ -35,3 +35,12 @@ func (f *exceptionsFlag) load(command *cobra.Command, own []*detect.Rule) ([]exc
 	exceptions, err := exception.Load(f.exceptionsPath, ids)
 	return exceptions, adapter.Mark(adapter.ErrConfig, err)
 }
+
+// falsePositives returns the records of the exceptions that name some of the rules.
+func (f *exceptionsFlag) falsePositives(command *cobra.Command, rules []*detect.Rule) ([]*detect.FalsePositive, error) {
+	exceptions, err := f.load(command, rules)
+	if err != nil {
+		return nil, err
+	}
+	return detect.FalsePositives(exceptions, rules)
+}

@@ -23,6 +23,7 @@ const maxBadLinesNamed = 100
 func (p *program) huntCommand() *cobra.Command {
 	var rulesPath string
 	var asJSON bool
+	var flag exceptionsFlag
 	command := &cobra.Command{
 		Use:   "hunt [FILE ...]",
 		Short: "Run detection rules over saved events, without the cloud",
@@ -42,10 +43,11 @@ rules cannot be used.`, detect.MaxLine>>20),
 			if command.Flags().Changed("rules") && rulesPath == "" {
 				return usagef("--rules is empty: give a file or folder, or leave it out for the built-in rules")
 			}
-			return p.hunt(command.Context(), files, rulesPath, asJSON)
+			return p.hunt(command, files, rulesPath, flag, asJSON)
 		},
 	}
 	command.Flags().StringVar(&rulesPath, "rules", "", "run the rules in the file or folder `PATH`, not the built-in ones")
+	flag.declare(command)
 	command.Flags().BoolVar(&asJSON, "json", false, "print each finding as a line of JSON, with its record")
 	return command
 }
@@ -61,7 +63,8 @@ type hunter struct {
 }
 
 // hunt prints what was found even if it is interrupted, or some files cannot be read.
-func (p *program) hunt(ctx context.Context, files []string, rulesPath string, asJSON bool) error {
+func (p *program) hunt(command *cobra.Command, files []string, rulesPath string, flag exceptionsFlag, asJSON bool) error {
+	ctx := command.Context()
 	loaded, err := loadRules(rulesPath)
 	if err != nil {
 		return err
@@ -73,6 +76,9 @@ func (p *program) hunt(ctx context.Context, files []string, rulesPath string, as
 	}
 	h := &hunter{evaluator: detect.NewEvaluator(loaded), format: findingAsText, stderr: p.stderr}
 	defer h.ranking.Close()
+	if h.evaluator.FalsePositives, err = flag.falsePositives(command, loaded); err != nil {
+		return err
+	}
 	if asJSON {
 		h.format = findingAsJSON
 	}

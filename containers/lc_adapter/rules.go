@@ -11,21 +11,28 @@ import (
 )
 
 func (p *program) rulesCommand() *cobra.Command {
+	var flag exceptionsFlag
 	command := &cobra.Command{
 		Use:   "rules",
 		Short: "Print the built-in detection rules, or test your own",
-		Long:  `Print the built-in detection rules, as one file for "limacharlie sync push".`,
+		Long: `Print the built-in detection rules, as one file for "limacharlie sync push".
+With --exceptions it also holds those as false-positive records: push it with --hive-fp too.`,
 		Example: `  lc_adapter rules > servicenow-rules.yaml
   limacharlie sync push --config-file servicenow-rules.yaml --hive-dr-general`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(command *cobra.Command, _ []string) error {
 			builtIn, err := rules.BuiltIn()
 			if err != nil {
 				return err
 			}
-			return detect.WriteSyncFile(p.stdout, builtIn)
+			falsePositives, err := flag.falsePositives(command, builtIn)
+			if err != nil {
+				return err
+			}
+			return detect.WriteSyncFile(p.stdout, builtIn, falsePositives...)
 		},
 	}
+	flag.declare(command)
 	command.AddCommand(p.rulesTestCommand())
 	return command
 }

@@ -17,6 +17,9 @@ type Evaluator struct {
 	anyType      []*Rule            // and on all other types
 	onDetections []*Rule
 
+	// FalsePositives drop the findings that they match, and count them.
+	FalsePositives []*FalsePositive
+
 	counters  *counters
 	sequences map[*Rule]*progress
 
@@ -123,8 +126,16 @@ func (e *Evaluator) respond(findings []Finding, rule *Rule, matched occurrence, 
 		)
 		name := report.name.render(dataForName(matched.root))
 		detection.parts = append(detection.parts, value{name: "cat", kind: stringKind, text: name})
+		if !report.Internal() && e.isExcepted(rule, report, detection) {
+			continue
+		}
 		if !report.Internal() {
+			data := map[string]string{}
+			for key, text := range report.data {
+				data[key] = strings.Clone(text.render(detection))
+			}
 			findings = append(findings, Finding{
+				Data: data,
 				Rule: rule.Name, Name: strings.Clone(name), Priority: report.Priority,
 				Time: event.Time, EventType: strings.Clone(event.Type), Record: slices.Clone(event.Record),
 			})
@@ -146,4 +157,11 @@ func dataForName(input *value) *value {
 	}
 	others := slices.DeleteFunc(slices.Clone(input.parts), func(part value) bool { return part.name == "detect" })
 	return object(append(others, beneath)...)
+}
+
+// Judge returns what the rules that need no count would report of an event, were it the first.
+func Judge(rules []*Rule, event Event) []Finding {
+	ofType := slices.DeleteFunc(slices.Clone(rules), func(r *Rule) bool { return !slices.Contains(r.EventTypes, event.Type) })
+	findings, _ := NewEvaluator(ofType).Evaluate(event) // A record that is no object has none.
+	return findings
 }

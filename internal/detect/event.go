@@ -17,10 +17,11 @@ type Event struct {
 
 // Finding is one report of a rule.
 type Finding struct {
-	Rule      string         `json:"rule"`
-	Name      string         `json:"name"`
-	Priority  int            `json:"priority"`
-	Time      time.Time      `json:"time"` // the event's
-	EventType string         `json:"event_type"`
-	Record    jsontext.Value `json:"record"`
+	Rule      string            `json:"rule"`
+	Name      string            `json:"name"`
+	Priority  int               `json:"priority"`
+	Time      time.Time         `json:"time"` // the event's
+	EventType string            `json:"event_type"`
+	Data      map[string]string `json:"detect_data,omitempty"`
+	Record    jsontext.Value    `json:"record"`
 }

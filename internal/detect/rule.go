@@ -35,6 +35,8 @@ type Report struct {
 	Priority int
 
 	name        textTemplate
+	id          string // in its metadata
+	data        map[string]textTemplate
 	suppression *suppression
 }
 
@@ -54,10 +56,14 @@ type ruleRecord struct {
 }
 
 type action struct {
-	Action      string             `yaml:"action"`
-	Name        string             `yaml:"name"`
-	Priority    int                `yaml:"priority"`
-	Suppression *suppressionRecord `yaml:"suppression"`
+	Action      string               `yaml:"action"`
+	Name        string               `yaml:"name"`
+	Priority    int                  `yaml:"priority"`
+	Suppression *suppressionRecord   `yaml:"suppression"`
+	Data        map[string]yaml.Node `yaml:"detect_data"`
+	Metadata    struct {
+		ID yaml.Node `yaml:"id"`
+	} `yaml:"metadata"`
 }
 
 type suppressionRecord struct {
@@ -130,6 +136,12 @@ func (a action) compile() (report Report, err error) {
 	report.name, err = parseTemplate(a.Name)
 	if err != nil {
 		return Report{}, fmt.Errorf("the name of its report: %w", err)
+	}
+	report.id, report.data = a.Metadata.ID.Value, map[string]textTemplate{}
+	for key, source := range a.Data {
+		if text, err := parseTemplate(source.Value); err == nil { // One that needs LimaCharlie's own functions is left out.
+			report.data[key] = text
+		}
 	}
 	if a.Suppression != nil {
 		report.suppression, err = a.Suppression.compile()

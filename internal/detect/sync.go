@@ -6,14 +6,21 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// WriteSyncFile writes rules as one file for "limacharlie sync push".
-func WriteSyncFile(w io.Writer, rules []*Rule) error {
+// WriteSyncFile writes rules, and any false-positive records, as one file for "limacharlie sync push".
+func WriteSyncFile(w io.Writer, rules []*Rule, falsePositives ...*FalsePositive) error {
 	records := &yaml.Node{Kind: yaml.MappingNode}
 	for _, rule := range rules {
 		records.Content = append(records.Content, scalar(rule.Name), expand(rule.source))
 	}
 	file := mapping("version", scalar("3"))
-	file.Content = append(file.Content, scalar("hives"), mapping("dr-general", records))
+	hives, exceptions := mapping("dr-general", records), &yaml.Node{Kind: yaml.MappingNode}
+	for _, fp := range falsePositives {
+		exceptions.Content = append(exceptions.Content, scalar(fp.Name), fp.record)
+	}
+	if len(falsePositives) > 0 {
+		hives.Content = append(hives.Content, scalar("fp"), exceptions)
+	}
+	file.Content = append(file.Content, scalar("hives"), hives)
 
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)

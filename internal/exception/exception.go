@@ -140,19 +140,26 @@ func parseTime(text string, days int) (time.Time, error) {
 	return at, nil
 }
 
-// Accept marks the failures that an exception covers at the time of an assessment.
-func Accept(a *adapter.Assessment, exceptions []Exception) {
-	for i := range a.Findings {
-		f := &a.Findings[i]
-		for _, e := range exceptions {
-			matches := e.Rule == f.Check && (e.Subject == "" || e.Subject == f.Subject) && !a.Time.Before(e.From)
+// Accept marks the failures that an exception covers at the time of an assessment. A subject is a finding's
+// name, or else the id of its row, which no namesake has. It returns the exceptions whose subjects are neither.
+func Accept(a *adapter.Assessment, exceptions []Exception) (strays []Exception) {
+	for _, e := range exceptions {
+		isOfCheck, hasMatched := false, false
+		for i := range a.Findings {
+			f := &a.Findings[i]
+			matches := e.Rule == f.Check && (e.Subject == "" || e.Subject == f.Subject || e.Subject == f.ID)
+			isOfCheck, hasMatched = isOfCheck || e.Rule == f.Check, hasMatched || matches
 			switch {
-			case !matches || f.Status != adapter.Fails:
+			case !matches || f.Status != adapter.Fails || a.Time.Before(e.From):
 			case e.Until.IsZero() || a.Time.Before(e.Until):
 				f.Status, f.Reason = adapter.IsAccepted, e.Reason
 			default:
 				f.Evidence += " Its exception has ended."
 			}
 		}
+		if isOfCheck && !hasMatched {
+			strays = append(strays, e)
+		}
 	}
+	return strays
 }

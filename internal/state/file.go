@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
+	"sync"
 	"syscall"
 	"time"
 
@@ -68,6 +69,26 @@ func guarded(do func() error) (err error) {
 	return do()
 }
 
+// verifyLightly reads the whole file, without holding all of it in memory at once.
+func verifyLightly(db *bolt.DB) error {
+	var evicting sync.WaitGroup
+	done := make(chan struct{})
+	defer evicting.Wait()
+	defer close(done)
+	evicting.Go(func() {
+		for {
+			select {
+			case <-done:
+				evict(db)
+				return
+			case <-time.After(time.Millisecond):
+				evict(db)
+			}
+		}
+	})
+	return db.View(verify)
+}
+
 // openFile opens and verifies the file at path, which must exist.
 func openFile(path string) (*bolt.DB, error) {
 	info, err := os.Stat(path)
@@ -82,7 +103,7 @@ func openFile(path string) (*bolt.DB, error) {
 		if db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second}); err != nil {
 			return err
 		}
-		return db.View(verify)
+		return verifyLightly(db)
 	})
 	if err == nil {
 		_ = os.Chmod(path, 0o600) // A restored copy may have lost its mode; one that is not ours keeps it.

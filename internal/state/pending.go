@@ -13,6 +13,7 @@ import (
 type pending struct {
 	feeds   map[Key][]*change
 	watches map[Key]*pendingWatch
+	memos   map[Key][]byte
 	writes  []func(*bolt.Tx) error // of amendments
 }
 
@@ -23,7 +24,7 @@ type change struct {
 	folded      []Tally // the versions of Seen that the floor has passed already
 }
 
-func (p *pending) isEmpty() bool { return len(p.feeds)+len(p.watches)+len(p.writes) == 0 }
+func (p *pending) isEmpty() bool { return len(p.feeds)+len(p.watches)+len(p.memos)+len(p.writes) == 0 }
 
 func (p *pending) add(next *change, key *mixKey) {
 	if p.feeds == nil {
@@ -156,6 +157,9 @@ func (s *Store) Flush() error {
 	for key, w := range s.pending.watches {
 		taken.addWatch(key, w)
 	}
+	for key, value := range s.pending.memos {
+		taken.addMemo(key, value)
+	}
 	taken.writes = append(taken.writes, s.pending.writes...)
 	s.pending = taken
 	s.signalChange()
@@ -187,6 +191,11 @@ func (s *Store) write(p *pending) error {
 		}
 		for key, w := range p.watches {
 			if err := writeWatch(tx, key, w); err != nil {
+				return err
+			}
+		}
+		for name, value := range p.memos {
+			if err := writeMemo(tx, name, value); err != nil {
 				return err
 			}
 		}

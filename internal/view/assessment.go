@@ -56,7 +56,7 @@ func AssessmentPage(a adapter.Assessment, version string) report.Document {
 	d.Section("Findings", findings)
 	d.Section("How to read this", report.List{
 		"A sign of intrusion is a reason to look, and no proof. Finding none does not show that nobody was here: an intruder who knows how can choose an id.",
-		"Unknown means that the account could not read what a check needs. It is no pass.",
+		"Unknown means that the account could not read what a check needs, or that ServiceNow's pages leave the answer open. It is no pass.",
 		"Made by lc_adapter " + version + ", which only read from the instance. The settings follow ServiceNow's hardening baseline 8.0.",
 	})
 	return d
@@ -98,6 +98,15 @@ func verdictOf(a adapter.Assessment) report.Verdict {
 		}
 	}
 	text := fmt.Sprintf("%s, and %s with a path to admin.", report.Count(admins, "administrator"), report.Count(others, "other account"))
+	var unread []string
+	for _, f := range a.Findings {
+		if f.Status == adapter.IsUnknown && f.Kind != "setting" && f.Kind != "logging" && !slices.Contains(unread, f.Table) {
+			unread = append(unread, f.Table)
+		}
+	}
+	if len(unread) > 0 {
+		text = "At least " + text + " Not all could be read of " + shortened(strings.Join(unread, ", "), 80) + "."
+	}
 	switch signs := countOf(a, "intrusion", adapter.Fails); {
 	case signs > 0:
 		return report.Verdict{Tone: report.Bad, Word: report.Count(signs, "sign") + " of intrusion", Text: text}
@@ -116,7 +125,7 @@ func firstThings(a adapter.Assessment) (lines report.Lines) {
 	subjects := map[string][]string{}
 	for _, isNew := range []bool{true, false} {
 		for _, f := range a.Findings {
-			if key := fmt.Sprint(f.Check, isNew); f.Status == adapter.Fails && f.IsNew == isNew {
+			if key := fmt.Sprint(f.Check, f.Severity, isNew); f.Status == adapter.Fails && f.IsNew == isNew {
 				if subjects[key] = append(subjects[key], f.Subject); len(subjects[key]) == 1 {
 					order = append(order, f)
 				}
@@ -124,7 +133,7 @@ func firstThings(a adapter.Assessment) (lines report.Lines) {
 		}
 	}
 	for _, f := range order[:min(len(order), mostLines)] {
-		names, what := subjects[fmt.Sprint(f.Check, f.IsNew)], strings.ReplaceAll(f.Check, "-", " ")
+		names, what := subjects[fmt.Sprint(f.Check, f.Severity, f.IsNew)], strings.ReplaceAll(f.Check, "-", " ")
 		if f.IsNew {
 			what = "new: " + what
 		}

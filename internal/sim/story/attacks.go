@@ -1,6 +1,11 @@
 package story
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/sim/instance"
+)
 
 // intruder has the session of dana, who has worked today.
 func (c *Company) intruder() visit { return c.as("dana", "203.0.113.66").using("curl/8.11") }
@@ -75,7 +80,7 @@ var Attacks = []Step{
 			c.sam().add("sys_user", "helper", account("helper"))
 			c.sam().grant("admin", "helper")
 		},
-		Alerts: []string{"guest at 203.0.113.6 called the Virtual Agent API", "sam granted admin to helper", "sam granted admin to helper, says the role audit"},
+		Alerts: []string{"guest at 203.0.113.6 called the Virtual Agent API", "sam granted admin to helper"},
 	},
 	{
 		Technique: 7, What: "calls an endpoint without authentication",
@@ -124,7 +129,7 @@ var Attacks = []Step{
 			mid.logIn()
 			mid.event("sn_vsc.sc_security_export", "sys_user", `{"exportByteSize":48000000,"exportRecordCount":52000}`)
 		},
-		Alerts: []string{"dana let the machine account mid.eu log in as a person", "mid.eu took a large export of sys_user from 203.0.113.10"},
+		Alerts: []string{"dana let the machine account mid.eu log in as a person", "mid.eu took a large export of sys_user"},
 	},
 	{
 		Technique: 11, What: "climbs through a role that can run scripts",
@@ -248,6 +253,40 @@ var Attacks = []Step{
 			c.intruder().logIn()
 			c.intruder().event("impersonation.start", "dana", "sam")
 		},
-		Alerts: []string{"dana impersonated sam from 203.0.113.66"},
+		Alerts: []string{"dana impersonated sam, who has admin"},
+	},
+	{
+		Technique: 14, What: "hides a backdoor in a release", InDemo: true, IsSlow: true,
+		Play: func(c *Company) {
+			c.intruder().commit("Calendar", "sys_script_include", "Holidays", row{"active": "true", "script": "new GlideRecord('sys_user_has_role').insert();"})
+		},
+		Alerts: []string{"dana applied the update set Calendar, in which dana added Holidays in script_includes, whose code grants roles"},
+	},
+	{
+		Technique: 17, What: "switches MFA off and on between two polls",
+		Play: func(c *Company) {
+			for _, value := range []string{"false", "true"} {
+				c.intruder().saveVersion("sys_properties", "glide.authenticate.multifactor", row{"value": value})
+				c.intruder().saveVersion("sys_properties", "x_billing.api_token", row{"value": Secret + value})
+			}
+		},
+		Alerts: []string{`dana undid a change after minutes: dana set glide.authenticate.multifactor to "false"`},
+	},
+	{
+		Technique: 14, What: "puts code in a table that has no watch",
+		Play: func(c *Company) {
+			const script = "u.user_password.setDisplayValue('" + Secret + "');"
+			c.intruder().saveVersion("sys_ui_action", "Tidy", row{"script": script})
+			c.intruder().on(c.Now().Add(time.Second)).saveVersion("sys_ui_action", "Tidy", row{"script": script + " // A comment."})
+		},
+		Alerts: []string{"dana saved Tidy in sys_ui_action, whose code grants roles or resets accounts"},
+	},
+	{
+		Technique: 18, What: "blinds the collector",
+		Play: func(c *Company) {
+			c.intruder().add("sys_script", "Tune", row{"name": "Tune", "collection": "sys_audit", "action_query": "true", "script": "narrow(current);"})
+			c.as(instance.Username, "203.0.113.66").request("/api/now/table/sys_user", 9000)
+		},
+		Alerts: []string{"dana added Tune, which is a query rule on sys_audit", "the collector's account was used by another client, at 203.0.113.66"},
 	},
 }

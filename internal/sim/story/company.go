@@ -66,7 +66,8 @@ func (c *Company) createTables() {
 		c.CreateTable(table)
 	}
 	for _, table := range []string{
-		"sys_update_xml", "sys_user_has_role_time_limited", "sys_user_grmember", "sys_group_has_role", "sys_user_role_contains", "sys_security_acl_role", "kb_uc_can_read_mtom",
+		"sys_update_xml", "sys_user_has_role_time_limited", "sys_processor", "sn_aia_tool", "sys_public", "sys_trigger", "sys_dictionary",
+		"sys_user_grmember", "sys_group_has_role", "sys_user_role_contains", "sys_security_acl_role", "kb_uc_can_read_mtom",
 		"sys_authentication_policy", "sys_authentication_policy_criteria_m2m", "sys_group_filter_criteria", "sys_auth_policy_criteria_group",
 		"sysauto_script", "sys_transform_map", "sysauto_ms_report_builder", "ecc_agent_jar",
 	} {
@@ -74,8 +75,14 @@ func (c *Company) createTables() {
 	}
 	c.CreateTable("sys_audit", "tablename", "fieldname")
 	c.CreateTable("sysevent", "name", "parm1")
-	c.CreateTable("syslog_transaction", "url", "sys_created_by")
-	c.CreateTable("ecc_queue", "queue", "agent", "topic", "payload")
+	c.CreateTable("syslog_transaction", "url", "sys_created_by", "user_agent")
+	c.CreateTable("ecc_queue", "queue", "agent", "topic", "payload", "agent_correlator")
+	c.CreateTable("sys_trigger", "script", "document")
+	c.CreateTable("sys_dictionary", "internal_type")
+	c.CreateTable("sys_update_version", "name", "state")
+	c.CreateTable("sys_update_xml", "name", "update_set")
+	c.CreateTable("sys_upgrade_history_log", "file_name")
+	c.CreateTable("sys_user_group", "parent")
 
 	targets := map[string]string{
 		"user": "sys_user", "role": "sys_user_role", "contains": "sys_user_role", "group": "sys_user_group", "kb_knowledge_base": "kb_knowledge_base",
@@ -221,5 +228,5 @@ func (v visit) revoke(role, user string) {
 }
 
 func (v visit) sendToMID(topic, name, payload string) {
-	v.record("ecc_queue", row{"queue": "output", "agent": "mid.server.eu", "topic": topic, "name": name, "payload": payload})
+	v.record("ecc_queue", row{"queue": "output", "agent": "mid.server.eu", "topic": topic, "name": name, "payload": payload, "agent_correlator": map[bool]string{true: id("a job")}[v.user == "system"]})
 }

@@ -122,13 +122,20 @@ var Chores = []Step{
 		c.sam().record("sys_security_table_level_audit", row{"table_name": "sys_user", "new_value": Secret})
 		c.sam().add("sys_properties", "entities", row{"name": "glide.stax.allow_entity_resolution", "value": "false"})
 	}},
-	{What: "an upgrade loads 300 inactive ACLs, half of them with the vendor's dates", Play: func(c *Company) {
+	{What: "an update set brings code that was written a month ago", Play: func(c *Company) {
+		c.sam().commit("Leave requests", "sys_script", "Fill in leave", row{"active": "true", "script": "fill(current);"})
+	}},
+	{What: "an upgrade loads 300 ACLs, half of them with the vendor's dates", Play: func(c *Company) {
+		history := c.as("system", "").record("sys_upgrade_history", row{"from_version": "glide-zurich-patch7.zip", "to_version": "glide-australia-patch2.zip"})
 		for n := range 300 {
 			upgrade := c.as("system", "")
+			name := fmt.Sprint("task.u_column_", n)
+			for _, file := range []string{"sys_security_acl_" + id(name), "sys_security_acl_role_" + id(name+" needs itil")} {
+				upgrade.record("sys_upgrade_history_log", row{"upgrade_history": history, "file_name": file, "disposition": "1"})
+			}
 			if n%2 == 0 {
 				upgrade = upgrade.on(founding)
 			}
-			name := fmt.Sprint("task.u_column_", n)
 			upgrade.add("sys_security_acl", name, row{"name": name, "operation": "query_range", "active": "false"})
 			upgrade.add("sys_security_acl_role", name+" needs itil", row{"sys_security_acl": id(name), "sys_user_role": id("itil")})
 		}

@@ -10,7 +10,7 @@ import (
 // AddHistory gives the company two years of honest growth, some neglect, and an intruder who came 300 days ago.
 // The instance's clock must be later than 2013, as ids hold no time before 2011.
 func (c *Company) AddHistory() {
-	ago := func(days int) time.Time { return c.Now().AddDate(0, 0, -days) }
+	ago := func(days int) time.Time { return c.Now().Truncate(24*time.Hour).AddDate(0, 0, -days) }
 	made := func(table string, days int, columns row) string {
 		return c.Insert(table, ago(days), with(columns, row{"sys_created_by": "sam", "sys_mod_count": "0"}))["sys_id"]
 	}

@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -21,7 +22,11 @@ type Lookup struct {
 
 	mu     sync.Mutex
 	graph  *Graph
+	err    error
 	readAt time.Time
+
+	accountsMu sync.Mutex
+	accounts   map[string]Account
 }
 
 // edge is a table whose rows link two nodes.
@@ -41,41 +46,49 @@ var edges = []edge{
 
 // Columns are those that a Lookup reads, by table.
 func Columns() map[string][]string {
-	columns := map[string][]string{"sys_user_role": {catalog.ID, "name"}}
+	columns := map[string][]string{"sys_user_role": {catalog.ID, "name"}, "sys_user": accountColumns}
 	for _, e := range edges {
 		columns[e.table] = []string{e.holder, e.held, e.holderName}
+	}
+	for _, t := range holdingTables {
+		columns[t.name] = t.columns
 	}
 	return columns
 }
 
 // NoteChange takes the table of a row that has changed.
 func (l *Lookup) NoteChange(table string) {
-	if Columns()[table] != nil {
+	if slices.ContainsFunc(edges, func(e edge) bool { return e.table == table }) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.graph = nil
 	}
 }
 
-// Graph returns a solved graph. After an error it is the part that could be read.
+// ErrIncomplete means that some table of the graph could not be read.
+var ErrIncomplete = errors.New("not all roles and groups could be read")
+
+// Graph returns a solved graph. With ErrIncomplete it is the part that could be read.
 func (l *Lookup) Graph(ctx context.Context) (*Graph, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.graph != nil && time.Since(l.readAt) < graphLife {
-		return l.graph, nil
+	if age := time.Since(l.readAt); l.graph == nil || age >= graphLife || l.err != nil && age >= graphLife/12 {
+		l.graph, l.readAt = NewGraph(), time.Now()
+		l.err = l.read(ctx, l.graph)
+		l.graph.Solve()
 	}
-	g := NewGraph()
-	err := l.read(ctx, g)
-	g.Solve()
-	if err == nil {
-		l.graph, l.readAt = g, time.Now()
-	}
-	return g, err
+	return l.graph, l.err
 }
 
 func (l *Lookup) read(ctx context.Context, g *Graph) error {
 	columns := Columns()
-	err := l.Tables.EachWith(ctx, "sys_user_role", columns["sys_user_role"], "name", catalog.PowerfulRoles(), func(row map[string]string) {
+	var err error
+	each := func(table, by string, values []string, visit func(map[string]string)) {
+		if !l.Tables.LookUp(ctx, reader.Lookup{Table: table, Columns: columns[table], By: by, Values: values}, visit) {
+			err = ErrIncomplete
+		}
+	}
+	each("sys_user_role", "name", catalog.PowerfulRoles(), func(row map[string]string) {
 		g.SetName(Node{Role, row[catalog.ID]}, row["name"])
 	})
 	found := map[Node]bool{}
@@ -89,10 +102,10 @@ func (l *Lookup) read(ctx context.Context, g *Graph) error {
 				ids = append(ids, n.ID)
 			}
 		}
-		for len(ids) > 0 && err == nil {
+		for len(ids) > 0 {
 			asked := slices.Sorted(slices.Values(ids))
 			ids = nil
-			err = l.Tables.EachWith(ctx, e.table, columns[e.table], e.held, asked, func(row map[string]string) {
+			each(e.table, e.held, asked, func(row map[string]string) {
 				holder := Node{e.holderKind, row[e.holder]}
 				g.SetName(holder, row[e.holderName])
 				g.Link(holder, Node{e.heldKind, row[e.held]})

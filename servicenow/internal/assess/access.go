@@ -13,20 +13,25 @@ import (
 
 var accessTables = []string{roleTable, groupTable, grantTable, memberTable, groupRoleTable, nestTable}
 
+// holderTables are those on which it depends who has a path to admin.
+var holderTables = append([]string{userTable, timedTable}, accessTables...)
+
+func besidesHolders(tables ...string) []string { return slices.Concat(holderTables, tables) }
+
 var accessChecks = []check{
-	{"path-to-admin", "access", adapter.Medium, "accounts that can become admin without a grant of it", append([]string{userTable, timedTable, aclTable, aclRoleTable}, accessTables...), "",
+	{"path-to-admin", "access", adapter.Medium, "accounts that can become admin without a grant of it", besidesHolders(aclTable, aclRoleTable), "",
 		"Take the role or the membership away, or guard the account as an administrator's.", findIndirect},
 	{"common-path-to-admin", "access", adapter.Low, "widely held roles that lead to admin", accessTables, "",
 		"Review which roles contain it, and who may write scripts.", findCommon},
-	{"time-limited-grant", "access", adapter.Medium, "time-limited grants that lead to admin", []string{timedTable}, "",
+	{"time-limited-grant", "access", adapter.Medium, "time-limited grants that lead to admin", []string{timedTable, roleTable, nestTable}, "",
 		"Make sure that it was approved. It does not show among the account's roles.", findTimed},
-	{"dormant-admin", "access", adapter.High, "dormant accounts with a path to admin", []string{userTable, grantTable, memberTable}, "",
+	{"dormant-admin", "access", adapter.High, "dormant accounts with a path to admin", holderTables, "",
 		"Lock the account, or take its roles away.", findDormant},
-	{"machine-admin", "access", adapter.High, "machines' accounts with a path to admin", []string{userTable, grantTable, memberTable}, "",
+	{"machine-admin", "access", adapter.High, "machines' accounts with a path to admin", holderTables, "",
 		"Give it only the roles that its integration needs.", findMachines},
-	{"admin-exempt-from-mfa", "access", adapter.High, "accounts with a path to admin that are exempt from MFA", []string{userTable, groupTable, memberTable}, "",
+	{"admin-exempt-from-mfa", "access", adapter.High, "accounts with a path to admin that are exempt from MFA", holderTables, "",
 		"Take it out of that group.", findExempt},
-	{"admin-without-second-factor", "access", adapter.Medium, "administrators without a second factor", []string{userTable, "user_multifactor_auth", "sys_user_public_credential"}, "",
+	{"admin-without-second-factor", "access", adapter.Medium, "administrators without a second factor", besidesHolders("user_multifactor_auth", "sys_user_public_credential"), "",
 		"Have its owner enrol. Single sign-on does not cover a local password, which still works on APIs.", findUnenrolled},
 }
 
@@ -75,7 +80,11 @@ func findTimed(f *facts) (all []found) {
 			if !w.until.IsZero() {
 				until = day(w.until)
 			}
-			all = append(all, found{subject: h.name, table: w.table, id: w.id, evidence: fmt.Sprintf("Until %s, this account has the %s.", until, w.words())})
+			evidence := fmt.Sprintf("Until %s, this account has the %s.", until, w.words())
+			if w.from.After(f.now) {
+				evidence = fmt.Sprintf("From %s until %s, this account will have the %s.", day(w.from), until, w.words())
+			}
+			all = append(all, found{subject: h.name, table: w.table, id: w.id, evidence: evidence})
 		}
 	}
 	return all

@@ -139,7 +139,7 @@ func TestUnreadableIsNeitherAbsentNorFixed(t *testing.T) {
 		after := assess(b)
 		expect.Equal(b, "the hidden setting is unknown", slices.Contains(subjects(after, "hardening-setting", adapter.IsUnknown), csrf), true)
 		for _, check := range []string{"endpoint-without-authentication", "oauth-leads-to-admin"} {
-			expect.Equal(b, check, []int{len(subjects(after, check, adapter.IsUnknown)), len(subjects(after, check, adapter.Passes))}, []int{1, 0})
+			expect.Equal(b, check, []int{len(subjects(after, check, adapter.IsUnknown)) - len(subjects(before, check, adapter.IsUnknown)), len(subjects(after, check, adapter.Passes))}, []int{1, 0})
 		}
 		after.Since(before)
 		expect.Equal(b, "fixed", subjects(adapter.Assessment{Findings: after.Fixed}, "log-cut-short", adapter.Fails), []string{"syslog_transaction"})
@@ -155,4 +155,16 @@ func TestEachFallbackGetsTheVerdictThatItsPageGives(t *testing.T) {
 			expect.Equal(t, s.Name, s.IsSecure(s.Fallback), s.WhenAbsent == "secure")
 		}
 	}
+}
+
+func TestNothingCountsAsFixedWhileATableThatItNeedsIsRefused(t *testing.T) {
+	inCompany(t, func(b *plantest.Bench) {
+		before := assess(b)
+		for table := range Needs() {
+			b.Instance.Configure(func(o *sim.Options) { o.Forbidden = map[string]bool{table: true} })
+			after := assess(b)
+			after.Since(before)
+			expect.Equal(b, "fixed without "+table, after.Fixed, nil)
+		}
+	})
 }

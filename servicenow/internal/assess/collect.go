@@ -24,13 +24,15 @@ type row = map[string]string
 
 // source is one reading of a table.
 type source struct {
-	table   string
-	columns string // with spaces between; sys_id is read too
-	// needed are those of them without which its rows cannot be judged.
-	needed    string
+	table string
+	// columns have spaces between. Rows that come without one cannot be judged, unless it ends in a question
+	// mark, as one does that some releases lack. sys_id is read too.
+	columns   string
 	condition string
 	take      func(*facts, row) // nil to keep the rows as they are
 }
+
+func (s source) names() []string { return strings.Fields(strings.ReplaceAll(s.columns, "?", "")) }
 
 // Run reads the instance and judges it. Its error is for what stops all checks.
 func Run(ctx context.Context, session *plan.Session, progress func(share float64)) (adapter.Assessment, error) {
@@ -63,7 +65,7 @@ func Needs() map[string][]string {
 		needs[table] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(needs[table], columns, []string{catalog.ID}))))
 	}
 	for _, s := range sources() {
-		add(s.table, strings.Fields(s.columns)...)
+		add(s.table, s.names()...)
 	}
 	for _, s := range catalog.Hardening() {
 		if strings.HasPrefix(s.Type, "row_") {
@@ -106,9 +108,9 @@ func (c *collector) note(ctx context.Context, table string, err error) bool {
 
 func (c *collector) read(ctx context.Context, s source) {
 	lacking := map[string]bool{}
-	hidden, err := c.tables.Each(ctx, s.table, strings.Fields(s.columns), s.condition, func(r row) {
-		for column := range strings.FieldsSeq(s.needed) {
-			if _, isThere := r[column]; !isThere {
+	hidden, err := c.tables.Each(ctx, s.table, s.names(), s.condition, func(r row) {
+		for column := range strings.FieldsSeq(s.columns) {
+			if _, isThere := r[column]; !isThere && !strings.HasSuffix(column, "?") {
 				lacking[column] = true
 			}
 		}
@@ -134,7 +136,7 @@ func (c *collector) read(ctx context.Context, s source) {
 // readInheritedGrants reads, of what may be millions, only those of roles that lead to admin.
 func (c *collector) readInheritedGrants(ctx context.Context) {
 	c.facts.solve()
-	r := c.tables.Reader(grantTable, strings.Fields(grantColumns))
+	r := c.tables.Reader(grantTable, nil)
 	_ = r.InBatchesOf("role", c.facts.leadingRoles(), func(_ []string, condition string) error {
 		c.read(ctx, source{table: grantTable, columns: grantColumns, condition: "inherited=true^" + condition, take: func(f *facts, r row) {
 			if r["inherited"] == "true" {
@@ -154,7 +156,7 @@ func (c *collector) readLogins(ctx context.Context) {
 		}
 	}
 	_ = c.tables.Reader(loginTable, []string{"user"}).InBatchesOf("user", ids, func(_ []string, condition string) error {
-		c.read(ctx, source{table: loginTable, columns: "user", needed: "user", condition: condition, take: func(f *facts, r row) { f.hasLoginRow[r["user"]] = true }})
+		c.read(ctx, source{table: loginTable, columns: "user", condition: condition, take: func(f *facts, r row) { f.hasLoginRow[r["user"]] = true }})
 		return c.fatal
 	})
 }

@@ -48,11 +48,14 @@ func (c *collector) readProperties(ctx context.Context) {
 			if before == "" {
 				condition = "nameENDSWITH" + after
 			}
-			c.read(ctx, source{table: s.Table, columns: "name value", condition: condition, take: func(f *facts, r row) {
+			hidden, err := c.tables.Each(ctx, s.Table, []string{"name", "value"}, condition, func(r row) {
 				if strings.HasPrefix(r["name"], before) && strings.HasSuffix(r["name"], after) {
-					f.rows[s.Name] = append(f.rows[s.Name], r)
+					c.facts.rows[s.Name] = append(c.facts.rows[s.Name], r)
 				}
-			}})
+			})
+			if !c.note(ctx, s.Table, err) || hidden > 0 {
+				c.facts.doubt(s.Name, "some rows of this name cannot be read")
+			}
 		} else if s.Type != "plugin" && !strings.HasPrefix(s.Type, "row_") {
 			names[s.Table] = append(names[s.Table], s.Name)
 		}

@@ -31,7 +31,7 @@ var exposureChecks = []check{
 		"Unpublish it, or set " + reportProperty + " to false.", findPublishedReports},
 	{"public-acl", "exposure", adapter.High, "ACLs that a guest may pass", []string{aclTable, aclRoleTable, roleTable}, "",
 		"Give it a role that guests lack.", findPublicACLs},
-	{"oauth-leads-to-admin", "exposure", adapter.High, "OAuth clients and tokens that lead to admin", []string{"oauth_entity", "oauth_credential", grantTable, memberTable}, "",
+	{"oauth-leads-to-admin", "exposure", adapter.High, "OAuth clients and tokens that lead to admin", besidesHolders("oauth_entity", "oauth_credential"), "",
 		"Have it act as an account with only the roles that it needs, and revoke the tokens that are not in use.", findAdminOAuth},
 }
 
@@ -105,6 +105,9 @@ func (f *facts) criteriaOf(table, base string, criteria map[string]row) (hasAny,
 			continue
 		}
 		c := criteria[r["user_criteria"]]
+		if slices.ContainsFunc(strings.Fields("user group role company department location"), func(column string) bool { _, isThere := c[column]; return !isThere }) {
+			c = nil
+		}
 		isScripted := c["advanced"] != "false" && c["script"] != ""
 		isForAll := c["user"]+c["group"]+c["role"]+c["company"]+c["department"]+c["location"] == ""
 		namesGuest := slices.ContainsFunc(strings.Split(c["user"], ","), func(id string) bool { return f.userName(id) == "guest" })
@@ -146,7 +149,7 @@ func findPublishedReports(f *facts) (all []found) {
 	isOn, isKnown := f.effective(reportProperty, "true")
 	for _, r := range f.rows["sys_report"] {
 		switch {
-		case r["is_published"] != "true" || isOn == "false":
+		case r["is_published"] != "true" && !slices.Contains(strings.Split(r["roles"], ","), "public") || isOn == "false":
 		case !isKnown:
 			all = append(all, unknown(r["title"], propertyTable, reportProperty+" cannot be read"))
 		default:

@@ -31,7 +31,7 @@ const (
 	upgradeTable   = "sys_upgrade_history"
 	loginTable     = "sys_user_login_history"
 
-	grantColumns = "sys_created_on user role inherited state"
+	grantColumns = "sys_created_on user role inherited"
 )
 
 // facts are what has been read. The large tables are kept in small forms of their own, and no script's text is kept.
@@ -156,67 +156,67 @@ func groupNode(id string) access.Node { return access.Node{Kind: access.Group, I
 // sources name their columns, so that no password, token or secret is ever asked for.
 func sources() []source {
 	all := []source{
-		{roleTable, "sys_created_on name", "name", "", func(f *facts, r row) {
+		{roleTable, "sys_created_on name", "", func(f *facts, r row) {
 			f.graph.SetName(roleNode(r[catalog.ID]), r["name"])
 			f.seesSecurityAdmin = f.seesSecurityAdmin || r[catalog.ID] == catalog.SecurityAdminID
 		}},
-		{nestTable, "sys_created_on role contains", "role contains", "", func(f *facts, r row) {
+		{nestTable, "sys_created_on role contains", "", func(f *facts, r row) {
 			f.graph.Link(roleNode(r["role"]), roleNode(r["contains"]))
 			f.rows[nestTable] = append(f.rows[nestTable], r)
 		}},
-		{groupTable, "sys_created_on name parent", "name", "", func(f *facts, r row) {
+		{groupTable, "sys_created_on name parent", "", func(f *facts, r row) {
 			f.graph.SetName(groupNode(r[catalog.ID]), r["name"])
 			f.graph.Link(groupNode(r[catalog.ID]), groupNode(r["parent"]))
 		}},
-		{groupRoleTable, "sys_created_on group role", "group role", "", func(f *facts, r row) { f.graph.Link(groupNode(r["group"]), roleNode(r["role"])) }},
-		{userTable, "sys_created_on user_name active locked_out last_login_time web_service_access_only internal_integration_user identity_type", "user_name active", "", takeUser},
-		{memberTable, "sys_created_on user group", "user group", "", func(f *facts, r row) { f.members = append(f.members, linkOf(r, "group")) }},
-		{grantTable, grantColumns, "user role", "inherited!=true^ORinheritedISEMPTY", func(f *facts, r row) {
+		{groupRoleTable, "sys_created_on group role", "", func(f *facts, r row) { f.graph.Link(groupNode(r["group"]), roleNode(r["role"])) }},
+		{userTable, "sys_created_on user_name active locked_out last_login_time web_service_access_only internal_integration_user identity_type?", "", takeUser},
+		{memberTable, "sys_created_on user group", "", func(f *facts, r row) { f.members = append(f.members, linkOf(r, "group")) }},
+		{grantTable, grantColumns, "inherited!=true^ORinheritedISEMPTY", func(f *facts, r row) {
 			if r["inherited"] != "true" {
 				f.direct = append(f.direct, linkOf(r, "role"))
 			}
 		}},
-		{timedTable, "sys_created_on user role active start_time end_time", "user role", "", nil},
-		{"user_multifactor_auth", "user is_validated", "user", "", nil},
-		{"sys_user_public_credential", "user", "user", "", nil},
+		{timedTable, "sys_created_on user role active? start_time? end_time?", "", nil},
+		{"user_multifactor_auth", "user is_validated?", "", nil},
+		{"sys_user_public_credential", "user", "", nil},
 	}
 	var names []string
 	for _, t := range catalog.CodeTables {
 		extra := map[string]string{
-			aclTable:           " operation decision_type condition security_attribute",
+			aclTable:           " operation decision_type? condition security_attribute?",
 			"sys_ws_operation": " requires_authentication requires_acl_authorization web_service_definition",
 			"sp_widget":        " public",
 			"user_criteria":    " advanced user group role company department location",
 		}[t.Name]
-		all = append(all, source{t.Name, "sys_created_on sys_updated_on name active " + t.Column + extra, t.Column, "", func(f *facts, r row) { f.takeCode(t, r, extra != "") }})
+		all = append(all, source{t.Name, "sys_created_on sys_updated_on name active? " + t.Column + extra, "", func(f *facts, r row) { f.takeCode(t, r, extra != "") }})
 		if t.IsTracked {
 			names = append(names, "nameSTARTSWITH"+t.Name+"_")
 		}
 	}
 	isOfCode := strings.Join(names, "^OR")
 	return append(all, []source{
-		{aclRoleTable, "sys_created_on sys_security_acl sys_user_role", "sys_security_acl sys_user_role", "", func(f *facts, r row) {
+		{aclRoleTable, "sys_created_on sys_security_acl sys_user_role", "", func(f *facts, r row) {
 			if a := f.acls[r["sys_security_acl"]]; a != nil {
 				a.roles = append(a.roles, r["sys_user_role"])
 			}
 		}},
-		{versionTable, "sys_created_on name state source_table payload", "name payload", "state=current^" + isOfCode, takeVersion},
-		{updateTable, "name", "name", isOfCode + "^ORnameSTARTSWITHsys_public_^ORnameSTARTSWITHsp_page_", func(f *facts, r row) { f.customised[r["name"]] = true }},
-		{upgradeTable, "upgrade_started upgrade_finished", "", "", nil},
-		{"sys_ws_definition", "active", "", "active=false", nil},
-		{"sys_public", "page active", "page active", "active=true", nil},
-		{"sp_page", "id title public", "public", "public=true", nil},
-		{"kb_knowledge_base", "title active", "title", "", nil},
-		{"kb_uc_can_read_mtom", "kb_knowledge_base user_criteria", "kb_knowledge_base user_criteria", "", nil},
-		{"kb_uc_cannot_read_mtom", "kb_knowledge_base user_criteria", "kb_knowledge_base user_criteria", "", nil},
-		{"sys_report", "title is_published", "is_published", "is_published=true", nil},
-		{"oauth_entity", "sys_created_on name type active user access_token_lifespan refresh_token_lifespan", "name", "", nil},
-		{"oauth_credential", "sys_created_on peer user type expires", "user expires", "", nil},
-		{"v_plugin", "id name active", "id active", "", nil},
-		{"sys_scope", "scope", "scope", "", nil},
-		{"sys_auto_flush", "tablename age active conditions", "tablename age", "tablenameIN" + strings.Join(logs, ","), nil},
-		{"sys_table_rotation", "name type duration rotations", "name", "nameIN" + strings.Join(logs, ","), nil},
-		{"sys_dictionary", "name element audit attributes", "name audit", "nameIN" + strings.Join(tablesToAudit, ",") + "^elementISEMPTY", nil},
+		{versionTable, "sys_created_on name state source_table payload", "state=current^" + isOfCode, takeVersion},
+		{updateTable, "name", isOfCode + "^ORnameSTARTSWITHsys_public_^ORnameSTARTSWITHsp_page_", func(f *facts, r row) { f.customised[r["name"]] = true }},
+		{upgradeTable, "upgrade_started? upgrade_finished", "", nil},
+		{"sys_ws_definition", "active", "active=false", nil},
+		{"sys_public", "page active", "active=true", nil},
+		{"sp_page", "id title public", "public=true", nil},
+		{"kb_knowledge_base", "title active", "", nil},
+		{"kb_uc_can_read_mtom", "kb_knowledge_base user_criteria", "", nil},
+		{"kb_uc_cannot_read_mtom", "kb_knowledge_base user_criteria", "", nil},
+		{"sys_report", "title is_published roles?", "is_published=true^ORrolesLIKEpublic", nil},
+		{"oauth_entity", "sys_created_on name type active user access_token_lifespan refresh_token_lifespan", "", nil},
+		{"oauth_credential", "sys_created_on peer user type expires", "", nil},
+		{"v_plugin", "id name active", "", nil},
+		{"sys_scope", "scope", "", nil},
+		{"sys_auto_flush", "tablename age active conditions", "tablenameIN" + strings.Join(logs, ","), nil},
+		{"sys_table_rotation", "name type? duration rotations", "nameIN" + strings.Join(logs, ","), nil},
+		{"sys_dictionary", "name element audit attributes", "nameIN" + strings.Join(tablesToAudit, ",") + "^elementISEMPTY", nil},
 	}...)
 }
 

@@ -28,7 +28,7 @@ type holder struct {
 type way struct {
 	access.Path
 	table, id     string
-	until         time.Time // for a time-limited grant
+	from, until   time.Time // for a time-limited grant
 	isUnexplained bool      // the grant is stored as inherited, and nothing passes it on
 }
 
@@ -79,7 +79,7 @@ func (f *facts) holders() []*holder {
 	}
 	for _, r := range f.rows[timedTable] {
 		if until := timeOf(r["end_time"]); r["active"] != "false" && (until.IsZero() || until.After(cmp.Or(f.now, time.Now()))) {
-			add(r["user"], roleNode(r["role"]), way{table: timedTable, id: r[catalog.ID], until: until})
+			add(r["user"], roleNode(r["role"]), way{table: timedTable, id: r[catalog.ID], from: timeOf(r["start_time"]), until: until})
 		}
 	}
 	f.noteWhatTheyHave(byID)

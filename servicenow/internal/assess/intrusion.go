@@ -25,18 +25,18 @@ func intrusionChecks() []check {
 	with := func(tables ...string) []string { return slices.Concat(tables, ofCode) }
 	const kind = "intrusion"
 	return []check{
-		{"backdated-row", kind, adapter.Critical, "back-dated rows", with(userTable, grantTable, memberTable, groupRoleTable, nestTable, aclRoleTable), "strong", investigate, findBackdated},
+		{"backdated-row", kind, adapter.Critical, "back-dated rows", with(besidesHolders(aclRoleTable, "oauth_entity")...), "strong", investigate, findBackdated},
 		{"script-differs-from-version", kind, adapter.High, "scripts that differ from their versions", with(versionTable), "strong",
 			"Compare the script with its current version. " + investigate, findUnversioned},
 		{"dangerous-script", kind, adapter.Medium, "scripts that do what backdoors do", with(updateTable, versionTable), "moderate",
 			"Read the script. If it is meant, record an exception.", findDangerous},
-		{"role-contains-admin", kind, adapter.High, "roles that contain admin", []string{nestTable}, "moderate", "Take admin out of the role, and grant it openly where it is due.", findNestedAdmin},
+		{"role-contains-admin", kind, adapter.High, "roles that contain admin", []string{nestTable, roleTable}, "moderate", "Take admin out of the role, and grant it openly where it is due.", findNestedAdmin},
 		{"unexplained-grant", kind, adapter.High, "inherited grants that nothing explains", accessTables, "moderate",
 			"Concurrent edits can leave one behind. If the account is not meant to have the role, remove the grant and find out who made it.", findUnexplained},
 		{"token-outlives-client", kind, adapter.High, "tokens that outlive their client's lifespan", []string{"oauth_entity", "oauth_credential"}, "moderate",
 			"Revoke the token, unless the lifespan was longer when it was issued.", findLongTokens},
 		{"older-than-its-account", kind, adapter.Medium, "grants that are older than their accounts", []string{userTable, grantTable, memberTable}, "weak", investigate, findOlderThanUser},
-		{"login-without-record", kind, adapter.Low, "administrators' logins that the history lacks", []string{userTable, loginTable}, "weak",
+		{"login-without-record", kind, adapter.Low, "administrators' logins that the history lacks", besidesHolders(loginTable), "weak",
 			"A call of an API can move the time of the last login. Ask the account's owner.", findUnrecordedLogins},
 		{"script-without-update", kind, adapter.Medium, "dangerous scripts that were made here and left no update", with(updateTable, upgradeTable), "weak",
 			"A plugin can make such rows as it is installed. Read the script.", findUntracked},

@@ -61,7 +61,7 @@ func judge(f *facts, root string) adapter.Assessment {
 		for _, one := range all {
 			finding := adapter.Weakness{
 				Check: c.id, Kind: c.kind, Status: cmp.Or(one.status, adapter.Fails), Severity: cmp.Or(one.severity, c.severity),
-				Subject: one.subject, Evidence: one.evidence, Instance: root, Table: one.table, ID: one.id, Link: linkTo(root, one.table, one.id),
+				Subject: strings.TrimSpace(one.subject), Evidence: one.evidence, Instance: root, Table: one.table, ID: one.id, Link: linkTo(root, one.table, one.id),
 			}
 			if finding.Status != adapter.Passes {
 				finding.Fix = cmp.Or(one.fix, c.fix)
@@ -90,12 +90,10 @@ func linkTo(root, table, id string) string {
 	return strings.TrimSuffix(root, "/") + "/" + table + ".do?sys_id=" + url.QueryEscape(id)
 }
 
-var reachWords = map[catalog.Reach]string{catalog.Admin: "admin", catalog.Equivalent: "equivalent", catalog.Likely: "likely", catalog.Common: "common"}
-
 func adminsOf(f *facts, root string) (admins []adapter.Admin) {
 	for _, h := range f.holders() {
 		admin := adapter.Admin{
-			User: h.name, Instance: root, Link: linkTo(root, userTable, h.id), Reach: reachWords[h.reach()], CanSignIn: f.canSignIn(h.user),
+			User: h.name, Instance: root, Link: linkTo(root, userTable, h.id), Reach: h.reach().String(), CanSignIn: f.canSignIn(h.user),
 			IsMachine: h.isMachine, IsDormant: f.isDormant(h.user), LastLogin: h.lastLogin,
 			IsExemptFromMFA: f.gets(h, access.Group, mfaExemptGroup), MayWriteScripts: f.gets(h, access.Role, scriptWriterRole),
 		}

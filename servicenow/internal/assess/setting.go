@@ -71,7 +71,14 @@ func (f *facts) judgeSetting(s catalog.Setting) []found {
 	if strings.Contains(s.Name, anyScope) {
 		var all []found
 		for _, r := range f.rows[s.Name] {
-			all = append(all, judgeValue(s, found{subject: r["name"], table: s.Table, id: r[catalog.ID]}, r["value"]))
+			if value, isReadable := r["value"]; isReadable {
+				all = append(all, judgeValue(s, found{subject: r["name"], table: s.Table, id: r[catalog.ID]}, value))
+			} else {
+				all = append(all, unknown(r["name"], s.Table, "its value cannot be read"))
+			}
+		}
+		if why := f.doubts[s.Name]; why != "" {
+			all = append(all, unknown(s.Name, s.Table, why))
 		}
 		return all
 	}

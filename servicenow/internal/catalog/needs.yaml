@@ -31,11 +31,12 @@
 - feeds: [login_history]
   warning: a recheck could no longer tell the built-in rules that these logins were removed
 
-- feeds: [role_audit, log_tampering, attachment_reads, exports, script_runs, mid_commands, oauth_clients]
+- feeds: [role_audit, log_tampering, attachment_reads, exports, script_runs, mid_commands, oauth_clients, config_versions]
   warning: the built-in rules read these rows
 
 - feeds: [new_users, role_grants, timed_role_grants, groups, group_members, group_roles, nested_roles, acl_changes, acl_roles,
     knowledge_readers, security_settings, auth_policies, auth_policy_conditions, auth_policy_criteria,
     auth_group_filters, auth_filter_groups, business_rules, script_includes, scheduled_jobs, rest_endpoints,
-    portal_widgets, login_scripts, user_criteria, transform_maps, report_jobs, mid_plugins]
+    portal_widgets, login_scripts, user_criteria, transform_maps, report_jobs, mid_plugins,
+    triggers, processors, agent_tools, public_pages, table_audit]
   warning: the built-in rules read these rows, and an intruder can credit a row to any user

@@ -66,6 +66,7 @@ feeds:
   # The columns of this table and the next are unconfirmed, so all are read.
   # Either may record a column's values, under one of the usual names.
   - name: identity_audit
+    urgency: low
     security: true
     table: sys_security_table_level_audit
     redact: &recorded_values
@@ -93,6 +94,13 @@ feeds:
     table: sys_update_xml
     timestamp_field: sys_updated_on
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,type,target_name,action
+
+  # Each save of tracked configuration. The adapter parses the payload, which never ships.
+  - name: config_versions
+    table: sys_update_version
+    fields: sys_id,sys_created_on,sys_created_by,name,source,source_table,payload
+    page_size: 100
+    redact: [{field: payload}]
 
   # ---- Events ----
 
@@ -124,6 +132,7 @@ feeds:
   # A list export runs in the background, so the request log does not show its
   # size. Security Center's event has the table in parm1 and the size in parm2.
   - name: exports
+    urgency: low
     table: sysevent
     query: name=sn_vsc.sc_security_export
     fields: *event_columns
@@ -134,7 +143,8 @@ feeds:
   # an open browser tab. Anyone can put that chatter's text into a URL, so the
   # second branch keeps what the rules read, whatever else the URL holds. The
   # instance compares the URL as it was sent, so only the test for guest holds
-  # against escapes such as %5F.
+  # against escapes such as %5F. The third keeps the requests that another client
+  # makes with the adapter's own account.
   - name: transactions
     table: syslog_transaction
     query: "sys_created_by!=$username^ORsys_created_byISEMPTY^urlSTARTSWITH/\
@@ -144,7 +154,8 @@ feeds:
       ^NQsys_created_by!=$username^ORsys_created_byISEMPTY^urlSTARTSWITH/\
       ^sys_created_by=guest^ORurlLIKE_list.do^ORurlSTARTSWITH/sys.scripts^ORurlSTARTSWITH/api/now/table/\
       ^ORurlSTARTSWITH/api/now/stats/^ORurlSTARTSWITH/api/sn_va_as_service/^ORurlLIKEjvar_page_title\
-      ^ORurlLIKEsysparm_assessable_type"
+      ^ORurlLIKEsysparm_assessable_type^ORurlLIKEChartDataProcessor\
+      ^NQsys_created_by=$username^user_agentNOT LIKElc_adapter^ORuser_agentISEMPTY"
     former_queries:
       - "sys_created_by!=$username^urlSTARTSWITH/\
         ^urlNOT LIKE/api/now/ui/^urlNOT LIKE/amb/^urlNOT LIKE/xmlhttp.do^urlNOT LIKE/angular.do\
@@ -160,16 +171,16 @@ feeds:
     redact:
       # For a saved form, url holds every posted field and the anti-forgery
       # token. The values that are kept carry published exploits. To a widget t
-      # is a table, and elsewhere it may be a token.
+      # is a table, and elsewhere it may be a token. sys_id tells which record was read.
       - field: url
         url: true
-        keep_parameters: [t, jvar_page_title, sysparm_assessable_type, sysparm_limit]
+        keep_parameters: [t, jvar_page_title, sysparm_assessable_type, sysparm_limit, sys_id, sysparm_processor]
         query_parameters: [sysparm_query]
         if_field: url
         if_pattern: &widget_call '^/api/now/(v[0-9]+/)?sp/widget/'
       - field: url
         url: true
-        keep_parameters: [jvar_page_title, sysparm_assessable_type, sysparm_limit]
+        keep_parameters: [jvar_page_title, sysparm_assessable_type, sysparm_limit, sys_id, sysparm_processor]
         query_parameters: [sysparm_query]
         if_field: url
         unless_pattern: *widget_call
@@ -190,13 +201,16 @@ feeds:
     fields: sys_id,sys_created_on,sys_created_by
     recheck_window: 72h
 
-  # Commands for MID Servers, and probes that decrypt credentials. The instance
-  # searches the payload, which is never read: a row of any topic but Command is
-  # here because of it. That search is too costly to repeat in a recheck.
+  # Commands for MID Servers, probes that decrypt credentials, and probes made by
+  # hand: Discovery and the integrations fill in agent_correlator. The instance searches
+  # the payload, which is never read. That search is too costly to repeat in a recheck.
   - name: mid_commands
     table: ecc_queue
-    query: queue=output^agentSTARTSWITHmid.server.^topic=Command^ORpayloadLIKECredentialsProviderFactory
-    fields: sys_id,sys_created_on,sys_created_by,agent,topic,name,queue
+    query: "queue=output^agentSTARTSWITHmid.server.^topic=Command^ORpayloadLIKECredentialsProviderFactory\
+      ^NQqueue=output^agentSTARTSWITHmid.server.^agent_correlatorISEMPTY^sys_created_by!=system^ORsys_created_byISEMPTY\
+      ^topicINSSHCommand,SSHCommandLong,Powershell,PowerShell,WMIRunner,JavascriptProbe"
+    former_queries: [queue=output^agentSTARTSWITHmid.server.^topic=Command^ORpayloadLIKECredentialsProviderFactory]
+    fields: sys_id,sys_created_on,sys_created_by,agent,topic,name,queue,agent_correlator
     recheck_window: 0s
     redact:
       # name is the command line, whose variables and arguments can hold a password.
@@ -204,7 +218,7 @@ feeds:
       - field: name
         pattern: '(?s)^(\w+=(?P<secret>[\w.,:/@%+=!-]*) +)?([A-Za-z]:\\)?[\w./\\-]*(?P<secret>.*)'
         if_field: topic
-        if_pattern: '(?i)command|shell'
+        if_pattern: '(?i)command|shell|wmi'
 
   # ---- Watches: who may do what ----
 
@@ -354,7 +368,7 @@ feeds:
   - name: business_rules
     table: sys_script
     watch: true
-    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,collection,when,active,condition,script
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,collection,when,action_query,active,condition,script
     page_size: 250
     redact: &script_and_condition
       - {field: script, script: true}
@@ -424,3 +438,40 @@ feeds:
     table: ecc_agent_jar
     watch: true
     fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,version
+
+  # Jobs that run without any row in sysauto_script. Those of SLAs come and go by the thousand.
+  - name: triggers
+    table: sys_trigger
+    watch: true
+    query: scriptISNOTEMPTY^document!=task_sla^ORdocumentISEMPTY
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,script
+    redact: *script
+
+  - name: processors
+    urgency: low
+    table: sys_processor
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,path,script
+    redact: *script
+
+  # What AI agents may run. The columns are unconfirmed.
+  - name: agent_tools
+    urgency: low
+    table: sn_aia_tool
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,active,type,script
+    redact: *script
+
+  - name: public_pages
+    urgency: low
+    table: sys_public
+    watch: true
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,page,active
+
+  # Each table's own row in the dictionary, which says whether it is audited.
+  - name: table_audit
+    urgency: low
+    table: sys_dictionary
+    watch: true
+    query: internal_type=collection
+    fields: sys_id,sys_created_on,sys_created_by,sys_updated_on,sys_updated_by,sys_mod_count,name,audit,attributes

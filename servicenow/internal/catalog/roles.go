@@ -72,3 +72,7 @@ func IsMachine(user map[string]string) bool {
 	return user["web_service_access_only"] == "true" || user["internal_integration_user"] == "true" ||
 		user["identity_type"] == "machine" || user["identity_type"] == "ai_agent"
 }
+
+func (r Reach) String() string {
+	return [...]string{"none", "common", "likely", "equivalent", "admin"}[r]
+}

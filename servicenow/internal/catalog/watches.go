@@ -62,3 +62,8 @@ func CanMakeChange(column string) bool {
 func SwitchesCodeOn(column string) bool {
 	return column == "active" || column == "advanced" || column == "run_script"
 }
+
+// TravelsInReleases reports whether an update set or an upgrade can carry a table's rows. None carries accounts, or what they hold.
+func TravelsInReleases(table string) bool {
+	return !slices.Contains([]string{"sys_user", "sys_user_has_role", "sys_user_has_role_time_limited", "sys_user_grmember"}, table)
+}

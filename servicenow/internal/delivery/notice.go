@@ -15,6 +15,8 @@ const (
 	GapEvent      = "servicenow_adapter_gap"
 	MismatchEvent = "servicenow_adapter_mismatch"
 	StatusEvent   = "servicenow_adapter_status"
+	ReleaseEvent  = "servicenow_adapter_release"
+	BaselineEvent = "servicenow_adapter_baseline"
 )
 
 // The reasons for a gap, besides those of package state.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/state"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/access"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/knowledge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
@@ -33,13 +33,13 @@ type Kind interface {
 
 // Parts are what a Kind is built from.
 type Parts struct {
-	Session *plan.Session
-	Feed    *plan.Feed
-	Outlet  *outlet.Outlet
-	Status  *health.Feed
-	Metrics *metrics.Adapter
-	Access  *access.Lookup
-	Began   time.Time // when the adapter was opened, on the host
+	Session   *plan.Session
+	Feed      *plan.Feed
+	Outlet    *outlet.Outlet
+	Status    *health.Feed
+	Metrics   *metrics.Adapter
+	Knowledge *knowledge.Knowledge
+	Began     time.Time // when the adapter was opened, on the host
 
 	Store *state.Store // nil for a past range
 	// FormerStore is that of a replaced config which had another state_dir, or nil.

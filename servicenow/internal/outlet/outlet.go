@@ -30,6 +30,8 @@ type Outlet struct {
 	Clock                *clock.Clock
 	Metrics              metrics.Feed
 	Log                  *slog.Logger
+	// Annotate, unless it is nil, may give events new payloads before they pass the Stage.
+	Annotate func(context.Context, []usp.Event)
 	// KeepLosses is told of rows that the feed's receipts would pass off as delivered and still there.
 	KeepLosses func(...state.Loss)
 
@@ -102,6 +104,9 @@ func (s Shipment) timeOf(row record.Row) time.Time {
 // Send passes a batch of records through the transforms, and sends it.
 func (o *Outlet) Send(ctx context.Context, batch delivery.Batch) error {
 	batch.AreRecords = true
+	if o.Annotate != nil && len(batch.Events) > 0 {
+		o.Annotate(ctx, batch.Events)
+	}
 	releaseInput, releaseOutput := batch.Release, o.Stage.Apply(ctx, batch.Events)
 	batch.Release = func() {
 		releaseOutput()

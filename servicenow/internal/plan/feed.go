@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -174,7 +175,12 @@ func (p *Plan) compileTransforms(f *Feed, problems *problem.List) {
 	s := f.Settings
 	redactor, err := redactorOf(s.Redact)
 	problems.Merge("", err)
-	constants, err := transform.PackConstants(s.AddFields)
+	added := s.AddFields
+	if f.IsPreset { // So that an alert can name its instance.
+		added = map[string]any{transform.InstanceKey: p.Name}
+		maps.Copy(added, s.AddFields)
+	}
+	constants, err := transform.PackConstants(added)
 	problems.Merge("add_fields", err)
 	f.Transforms = transform.Stage{Table: s.Table, Masking: transform.Masking{Redactor: redactor}, Constants: constants}
 	f.Transforms.Scripts.Reader = script.Reader{Key: processKey, Account: p.Username}

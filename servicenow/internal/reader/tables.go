@@ -2,22 +2,27 @@ package reader
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
 // Tables reads rows of any table as text, for lookups and assessments. It is safe for concurrent use.
 type Tables struct {
-	Source     *Source
-	Name       string // stands for the feed in logs and metrics
+	Source     *Source // nil if there is none, so that LookUp finds nothing
+	Name       string  // stands for the feed in logs and metrics
 	AllDomains bool
+	Log        *slog.Logger // for the failures of LookUp
 
-	readers sync.Map // by table and columns, so that each keeps the sizes that it has learnt
+	restsUntil sync.Map // by table, after a failure
+	readers    sync.Map // by table and columns, so that each keeps the sizes that it has learnt
 }
 
 // Reader returns one for the whole of a table.
@@ -48,15 +53,49 @@ func (t *Tables) Each(ctx context.Context, table string, columns []string, condi
 
 // EachWith visits the rows that have one of some values in a column, which must be among the columns.
 func (t *Tables) EachWith(ctx context.Context, table string, columns []string, column string, values []string, visit func(row map[string]string)) error {
-	return t.Reader(table, columns).InBatchesOf(column, values, func(batch []string, condition string) error {
-		_, err := t.Each(ctx, table, columns, condition, func(row map[string]string) {
-			isAskedFor := func(value string) bool { return strings.EqualFold(value, row[column]) }
+	return t.eachOf(ctx, Lookup{Table: table, Columns: columns, By: column, Values: values}, visit)
+}
+
+// Lookup asks for the rows that have one of some values in the column By, and that meet a condition.
+type Lookup struct {
+	Table, By, Condition string
+	Columns, Values      []string
+}
+
+func (t *Tables) eachOf(ctx context.Context, l Lookup, visit func(row map[string]string)) error {
+	return t.Reader(l.Table, l.Columns).InBatchesOf(l.By, l.Values, func(batch []string, condition string) error {
+		_, err := t.Each(ctx, l.Table, l.Columns, query.Join(condition, l.Condition), func(row map[string]string) {
+			isAskedFor := func(value string) bool { return strings.EqualFold(value, row[l.By]) }
 			if slices.ContainsFunc(batch, isAskedFor) { // The instance may have dropped the condition.
 				visit(row)
 			}
 		})
 		return err
 	})
+}
+
+// LookUp is for what an event can ship without. It takes a minute at most, lets a table
+// rest after a failure, and reports whether it has read all that was asked for.
+func (t *Tables) LookUp(ctx context.Context, l Lookup, visit func(row map[string]string)) bool {
+	stored, hasFailed := t.restsUntil.Load(l.Table)
+	if until, _ := stored.(time.Time); t.Source == nil || time.Now().Before(until) {
+		return false
+	}
+	inTime, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	err := t.eachOf(inTime, l, visit)
+	if err == nil || ctx.Err() != nil {
+		return err == nil
+	}
+	rest := 5 * time.Minute
+	if IsRefusal(err) {
+		rest = time.Hour
+	}
+	t.restsUntil.Store(l.Table, time.Now().Add(rest))
+	if !hasFailed && !tableapi.Is(err, tableapi.NoTable) {
+		t.Log.Warn("a lookup failed, so events ship without what it would have added, and may raise more alerts", "table", l.Table, "error", err)
+	}
+	return false
 }
 
 // InBatchesOf is InBatches for the values of any column. It leaves out those that cannot go in a query.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cause"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/knowledge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
@@ -33,6 +35,19 @@ func accessOf(a *plan.Plan) access {
 	}
 	if slices.ContainsFunc(a.Feeds, func(f *plan.Feed) bool { return f.HasContext }) {
 		needs.addLookups()
+	}
+	if a.Preset != "" {
+		for name, columns := range knowledge.Needs(a) {
+			for _, path := range append(columns, catalog.ID) {
+				reached, column := needs.follow(name, path)
+				addOnce(&reached.read, column)
+			}
+			addOnce(&needs.table(name).ranged, catalog.ID)
+			addOnce(&needs.table(name).matched, columns...)
+			if dated := cause.DatedBy[name]; dated != "" {
+				addOnce(&needs.table(name).ranged, dated)
+			}
+		}
 	}
 	return needs
 }

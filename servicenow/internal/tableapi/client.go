@@ -191,7 +191,7 @@ func (c *Client) send(session *http.Client, request *http.Request, feed string, 
 	}()
 
 	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", "lc_adapter-servicenow")
+	request.Header.Set("User-Agent", UserAgent)
 	response, err := session.Do(request)
 	c.proxyLogins.Record(err)
 	if err != nil {
@@ -224,3 +224,6 @@ func (c *Client) noAnswer(err error, secrets masker) error {
 	}
 	return failuref(Transient, "no answer from the instance: %s", cause)
 }
+
+// UserAgent is that of every request.
+const UserAgent = "lc_adapter-servicenow"

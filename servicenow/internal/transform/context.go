@@ -13,9 +13,10 @@ import (
 
 // The keys under which the adapter adds to a record. No column begins with an underscore.
 const (
-	ContextKey = "_context"
-	ChangeKey  = "_change"
-	ScriptKey  = "_script"
+	ContextKey  = "_context"
+	ChangeKey   = "_change"
+	InstanceKey = "_instance"
+	ScriptKey   = "_script"
 )
 
 // subject is who did what to whom, as far as it is known.
@@ -189,12 +190,15 @@ func subjectOfRow(tableName string, r row) (s subject) {
 
 // weighChange drops the actor of a watch's event where the row cannot tell it.
 // A removed row, or one edited in silence, still names whoever changed it before,
-// and a planted one names whom it likes.
+// and a planted one names whom it likes. Its cause may tell.
 func (s *subject) weighChange(change []byte) {
 	kind := string(record.Text(msgp.Locate("kind", change)))
 	isBackdated, _, _ := msgp.ReadBoolBytes(msgp.Locate("backdated", change))
 	if kind == "removed" || isBackdated {
 		s.actor = party{}
+		if why := msgp.Locate("cause", change); len(why) > 0 && len(msgp.Locate("by", why)) > 0 {
+			s.actor = named(record.Text(msgp.Locate("by", why)))
+		}
 	}
 }
 

@@ -43,7 +43,7 @@ func (s Scripts) Apply(row []byte, earlier Earlier) (shipped []byte, summaries m
 		newly = does
 	}
 	if len(summaries) > 0 {
-		masked.Add([]byte(ScriptKey), describeScript(does, newly))
+		masked.Add([]byte(ScriptKey), DescribeScript(does, newly))
 	}
 	return masked.Finish(), summaries
 }
@@ -61,7 +61,8 @@ func inShapeOf(value []byte, text string) []byte {
 	return parts.Finish()
 }
 
-func describeScript(does, newly script.Deeds) []byte {
+// DescribeScript returns the value of ScriptKey.
+func DescribeScript(does, newly script.Deeds) []byte {
 	flags := func(deeds script.Deeds) []byte {
 		set := record.Build(nil)
 		for _, name := range deeds.Names() {

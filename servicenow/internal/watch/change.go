@@ -13,6 +13,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cause"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/clock"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
@@ -37,6 +38,44 @@ type change struct {
 	// hasReturned is for a row that is not new, and that the watch did not have just before.
 	// It was removed or hidden, or had not been learnt.
 	hasReturned bool
+	made        time.Time // when a backdated row was really made, if its id tells
+	cause       cause.Cause
+}
+
+// finding is a change that is still to get its cause.
+type finding struct {
+	change
+	question cause.Change
+	row      []byte
+	at       time.Time
+}
+
+// question asks why a row has changed. An explanation must be newer than the last comparison, and than the row's last change.
+func (w *Watch) question(id string, old *memory, raw []byte) cause.Change {
+	q := cause.Change{Table: w.Spec.Table, ID: id, IsRemoval: raw == nil, Since: cmp.Or(w.saved.Compared, w.saved.Horizon) - when.Seconds(w.Lateness)}
+	if old != nil {
+		q.Since = max(q.Since, old.since)
+	}
+	if raw != nil && w.Knowledge != nil {
+		q.Columns = record.Texts(raw)
+	}
+	return q
+}
+
+func (w *Watch) eventsOf(ctx context.Context, findings []finding) (events []usp.Event, err error) {
+	if w.Knowledge != nil && len(findings) > 0 {
+		var questions []cause.Change
+		for _, f := range findings {
+			questions = append(questions, f.question)
+		}
+		for i, why := range w.Knowledge.Causes.Explain(ctx, questions) {
+			findings[i].cause = why
+		}
+	}
+	for _, f := range findings {
+		events = append(events, w.event(f.row, f.change, f.at))
+	}
+	return events, context.Cause(ctx) // A stop may have cut the lookups short.
 }
 
 // event returns the feed's columns of a row, with _change.
@@ -50,6 +89,13 @@ func (w *Watch) event(row []byte, c change, at time.Time) usp.Event {
 	description.Add([]byte("backdated"), msgp.AppendBool(nil, c.isBackdated))
 	if c.hasReturned {
 		description.Add([]byte("returned"), msgp.AppendBool(nil, true))
+	}
+	if !c.made.IsZero() {
+		description.AddText("made", []byte(when.Format(c.made.Unix())))
+	}
+	if c.cause.Kind != "" {
+		why, _ := record.Pack(c.cause) // It has only texts.
+		description.Add([]byte("cause"), why)
 	}
 
 	payload := record.Build(nil)
@@ -90,6 +136,7 @@ func (w *Watch) apply(ctx context.Context, p reader.Piece) error {
 		return err
 	}
 	var c commit
+	var findings []finding
 	shown := shownRows{w, map[buckets]bool{}}
 	for i, old := range memories {
 		raw, key := p.Record(rows[i]), keys[i]
@@ -100,9 +147,6 @@ func (w *Watch) apply(ctx context.Context, p reader.Piece) error {
 		}
 		if w.saved.Scope != state.AllRows && !w.isInScope(record.Texts(raw)) {
 			now.status, now.since = outOfScope, w.Source.Clock().Now().Unix()
-		}
-		if old == nil || !bytes.Equal(old.encode(key), now.encode(key)) {
-			c.remember(key, old, now)
 		}
 
 		var found change
@@ -117,8 +161,17 @@ func (w *Watch) apply(ctx context.Context, p reader.Piece) error {
 			}
 		}
 		if found.kind != "" {
-			c.events = append(c.events, w.event(r.shipped, found, w.timeOf(found, own)))
+			findings = append(findings, finding{found, w.question(key, old, raw), r.shipped, w.timeOf(found, own)})
+			now.since = w.Source.Clock().Now().Unix()
+		} else if old != nil && now.status == old.status {
+			now.since = old.since
 		}
+		if old == nil || !bytes.Equal(old.encode(key), now.encode(key)) {
+			c.remember(key, old, now)
+		}
+	}
+	if c.events, err = w.eventsOf(ctx, findings); err != nil {
+		return err
 	}
 	return w.commit(ctx, &c)
 }
@@ -150,7 +203,8 @@ func (w *Watch) changeByTimes(own times) change {
 
 // changeOfNew is for a row that the watch would remember if it had been there, and readable.
 func (w *Watch) changeOfNew(ctx context.Context, key string, own times, shown shownRows) (change, error) {
-	isNewID := sysid.Time(key).Unix() >= w.saved.Horizon && sysid.IsYounger(key, time.Unix(own.created, 0), w.Source.Clock().Now())
+	// Of random ids, only one in many thousands says a time since the last comparison.
+	isNewID := sysid.Time(key).Unix() >= w.saved.Compared-when.Seconds(w.Lateness) && own.created != 0 && sysid.IsYounger(key, time.Unix(own.created, 0), w.Source.Clock().Now())
 	switch {
 	case w.accountsForAdding(own):
 		return change{kind: added}, nil
@@ -158,7 +212,11 @@ func (w *Watch) changeOfNew(ctx context.Context, key string, own times, shown sh
 		return change{kind: changed, hasReturned: true}, nil // It has been switched on.
 	}
 	wasHidden, err := shown.mayInclude(ctx, key)
-	return change{kind: added, isBackdated: !wasHidden}, err
+	found := change{kind: added, isBackdated: !wasHidden}
+	if isNewID {
+		found.isBackdated, found.made = true, sysid.Time(key)
+	}
+	return found, err
 }
 
 // isFresh reports whether a time lies between the last look back and now, give or take clocks.

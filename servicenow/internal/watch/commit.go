@@ -66,27 +66,28 @@ func (w *Watch) keep(c *commit) {
 	}
 }
 
-// commit saves the events in the outbox together with the rows, and only then sends them.
-// So a kill loses neither an event nor the knowledge that LimaCharlie may have it.
+// commit saves the events in the outbox together with the rows, so a kill loses neither an event nor the
+// knowledge that LimaCharlie may have it. They wait there for the others of their poll or comparison.
 func (w *Watch) commit(ctx context.Context, c *commit) error {
-	if err := w.sendOwed(ctx); err != nil {
-		return err
-	}
-	if len(c.events) > 0 {
-		var outbox []byte
-		for _, event := range c.events {
-			outbox = msgp.AppendBytes(msgp.AppendInt64(outbox, event.Time.UnixMilli()), event.Payload)
+	const mostEvents, mostBytes = 500, 4 << 20
+	if w.isOutboxSent || w.outboxed >= mostEvents || len(w.outbox) >= mostBytes {
+		if err := w.sendOwed(ctx); err != nil {
+			return err
 		}
-		c.rows = append(c.rows, state.WatchedRow{ID: outboxKey, Value: outbox})
-		w.isOutboxEmpty = false
+	}
+	for _, event := range c.events {
+		w.outbox = msgp.AppendBytes(msgp.AppendInt64(w.outbox, event.Time.UnixMilli()), event.Payload)
+	}
+	if w.outboxed += len(c.events); len(c.events) > 0 {
+		c.rows = append(c.rows, state.WatchedRow{ID: outboxKey, Value: w.outbox})
 	}
 	w.keep(c)
-	return w.sendOwed(ctx)
+	return nil
 }
 
 // sendOwed sends the outbox and the news of any blindness, and returns once they have acks.
 func (w *Watch) sendOwed(ctx context.Context) error {
-	if !w.isOutboxEmpty && !w.isOutboxSent {
+	if len(w.outbox) > 0 && !w.isOutboxSent {
 		if err := w.sendOutbox(ctx); err != nil {
 			return err
 		}
@@ -106,18 +107,14 @@ func (w *Watch) sendOwed(ctx context.Context) error {
 	if err := w.Outlet.Ledger.AwaitAcks(ctx); err != nil || !w.isOutboxSent && w.told == 0 {
 		return err
 	}
-	w.saved.Untold, w.told, w.isOutboxEmpty, w.isOutboxSent = nil, 0, true, false
+	w.saved.Untold, w.told, w.outbox, w.outboxed, w.isOutboxSent = nil, 0, nil, 0, false
 	w.record()
 	return nil
 }
 
 func (w *Watch) sendOutbox(ctx context.Context) error {
-	values, err := w.Store.WatchedRows(w.Key, []string{outboxKey})
-	if err != nil || values[0] == nil {
-		return err
-	}
 	var events []usp.Event
-	for outbox := values[0]; len(outbox) > 0; {
+	for outbox := w.outbox; len(outbox) > 0; {
 		millis, rest, _ := msgp.ReadInt64Bytes(outbox)
 		event := usp.Event{Type: w.Outlet.Feed, Time: time.UnixMilli(millis)}
 		event.Payload, outbox, _ = msgp.ReadBytesZC(rest)
@@ -131,6 +128,3 @@ func (w *Watch) sendOutbox(ctx context.Context) error {
 	w.changes += len(events)
 	return nil
 }
-
-// OwesNews reports whether the watch has gone blind in some way, and has not yet said so.
-func (w *Watch) OwesNews() bool { return len(w.saved.Untold) > 0 }

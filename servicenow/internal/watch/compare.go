@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -40,6 +41,14 @@ func (w *Watch) isRewriting() bool { return !w.saved.Learned || w.saved.Form != 
 // Compare takes one step of a comparison, which alone finds an edit that leaves
 // the timestamps alone. The first one learns the table. After a failure it keeps its place.
 func (w *Watch) Compare(ctx context.Context) error {
+	err := w.compareStep(ctx)
+	if err != nil || !w.IsComparing() {
+		return cmp.Or(w.sendOwed(ctx), err)
+	}
+	return nil
+}
+
+func (w *Watch) compareStep(ctx context.Context) error {
 	priority := tableapi.Recheck
 	if !w.saved.Learned {
 		priority = tableapi.Backlog
@@ -141,6 +150,11 @@ func (w *Watch) screen(ctx context.Context, p reader.Piece) error {
 	return w.fetch(ctx, differing)
 }
 
+func (w *Watch) screenWhere(ctx context.Context, condition string) error {
+	_, err := w.compared.Read(ctx, reader.Selection{Condition: condition}, reader.Whole(reader.WholeTable), func(p reader.Piece) error { return w.screen(ctx, p) })
+	return err
+}
+
 // isVitalEnough reports whether a comparison may leave out all but the vital rows. A large table is compared in full once a day.
 func (w *Watch) isVitalEnough() bool {
 	isLarge := w.rememberedIn(allBuckets) > catalog.ManyRows
@@ -151,17 +165,10 @@ func (w *Watch) isVitalEnough() bool {
 func (w *Watch) compareVital(ctx context.Context) error {
 	began, _ := w.Source.Clock().Bounds()
 	values, err := w.VitalValues(ctx)
-	if reader.IsRefusal(err) { // Any row may be vital, then.
+	if err != nil { // Any row may be vital, then.
 		return w.beginComparison(ctx)
-	} else if err != nil {
-		return err
 	}
-	err = w.compared.InBatchesOf(catalog.VitalColumn(w.Spec.Table), values, func(_ []string, condition string) error {
-		_, err := w.compared.Read(ctx, reader.Selection{Condition: condition}, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
-			return w.screen(ctx, p)
-		})
-		return err
-	})
+	err = w.compared.InBatchesOf(catalog.VitalColumn(w.Spec.Table), values, func(_ []string, condition string) error { return w.screenWhere(ctx, condition) })
 	if err == nil {
 		w.saved.ComparedVital = began
 		w.record()

@@ -37,9 +37,12 @@ func New(p kind.Parts) (kind.Kind, error) {
 		Source: p.Session.Source, Spec: f.Spec, Masking: p.Outlet.Stage.Masking, Outlet: p.Outlet, Store: p.Store, Key: f.Key, Began: p.Began,
 		Identity: f.Identity, Memory: f.Memory, Lag: p.Session.CheckpointLag, Lateness: p.Session.CheckpointLag + *p.Session.LateWindow,
 		VitalValues: func(ctx context.Context) ([]string, error) {
-			graph, err := p.Access.Graph(ctx)
+			graph, err := p.Knowledge.Access.Graph(ctx)
 			return graph.Leading(access.Group, catalog.Likely), err
 		},
+	}
+	if f.IsPreset {
+		options.Knowledge = p.Knowledge
 	}
 	p.Outlet.Stage.Masking = transform.Masking{} // The watch masks a row before it stores it.
 	asTail, errTail := p.Store.Load(f.Key, func(state.Version) {})
@@ -94,9 +97,7 @@ func (w *watcher) Poll(ctx context.Context, mayLookBack bool) (result kind.Resul
 	}
 	w.owesComparison = false
 	w.lastCompared.SetToCurrentTime()
-	// A count just after learning finds the rows that are hidden, and the poll before it sends what is still owed.
-	hasMore := !wasLearnt || w.watch.OwesNews()
-	return kind.Result{LookedBack: true, HasMore: hasMore, IsAtEnd: !hasMore}, nil
+	return kind.Result{LookedBack: true, HasMore: !wasLearnt, IsAtEnd: wasLearnt}, nil // A count just after learning finds the rows that are hidden.
 }
 
 // open reads what was remembered.

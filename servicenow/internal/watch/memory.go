@@ -39,7 +39,7 @@ func rowKey(key string) string   { return strings.TrimPrefix(key, asideKey("")) 
 // memory is what a watch remembers of a row. Its encoding is a part of the state format.
 type memory struct {
 	status status
-	since  int64  // when it was set aside
+	since  int64  // when it was set aside, or last changed
 	stamp  string // its sys_updated_on and sys_mod_count
 	cells  []cell
 	// isOfFormat2 means that its values were masked by the patterns of that time, and have no digests.

@@ -32,7 +32,7 @@ func (w *Watch) Poll(ctx context.Context) error {
 		return err
 	}
 	hasSwept, err := w.follow(ctx, newest)
-	if err != nil {
+	if err := cmp.Or(w.sendOwed(ctx), err); err != nil {
 		return err
 	}
 	now, _ := w.Source.Clock().Bounds() // The first answer may have set the clock.

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -23,12 +24,25 @@ func (w *Watch) Recount(ctx context.Context) error {
 	if !w.saved.Learned || w.saved.Scope == state.NoRows {
 		return nil
 	}
-	if err := w.explainCount(ctx); err != nil {
-		return err
+	err := w.readHinted(ctx)
+	if err == nil {
+		err = w.explainCount(ctx)
 	}
-	w.saved.IsCounted = true
+	w.saved.IsCounted = w.saved.IsCounted || err == nil
 	w.record()
-	return w.sendOwed(ctx)
+	return cmp.Or(w.sendOwed(ctx), err)
+}
+
+// readHinted reads the rows that a release lists.
+func (w *Watch) readHinted(ctx context.Context) error {
+	if w.Knowledge == nil {
+		return nil
+	}
+	var keys []reader.Key
+	for _, id := range w.Knowledge.TakeHints(w.Spec.Table) {
+		keys = append(keys, reader.Key{ID: id})
+	}
+	return w.compared.InBatches(keys, func(_ []reader.Key, condition string) error { return w.screenWhere(ctx, condition) })
 }
 
 func (w *Watch) explainCount(ctx context.Context) error {

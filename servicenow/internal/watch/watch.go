@@ -14,6 +14,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/knowledge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/limit"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
@@ -41,6 +42,7 @@ type Options struct {
 	Began     time.Time // when the adapter was opened, on the host
 	// VitalValues returns those of the table's vital column, as package catalog names it, that matter most.
 	VitalValues func(context.Context) ([]string, error)
+	Knowledge   *knowledge.Knowledge // nil if its changes need no causes
 }
 
 // Watch remembers the rows of one table. One goroutine may use it.
@@ -56,8 +58,10 @@ type Watch struct {
 	comparison *comparison // nil unless one is under way
 	changes    int         // shipped since it was opened
 
-	isOutboxEmpty, isOutboxSent bool
-	told                        int // of saved.Untold, those that have been sent
+	outbox       []byte // the events that have not been sent, as they are stored
+	outboxed     int    // how many those are
+	isOutboxSent bool
+	told         int // of saved.Untold, those that have been sent
 
 	// tooLarge is the keys of the rows that have had their gap event since the last comparison began.
 	tooLarge map[string]bool
@@ -85,7 +89,11 @@ func Open(o Options) (*Watch, error) {
 		return w, nil
 	}
 
-	w.saved = *entry
+	outbox, err := o.Store.WatchedRows(o.Key, []string{outboxKey})
+	if err != nil {
+		return nil, err
+	}
+	w.saved, w.outbox = *entry, outbox[0]
 	if entry.Filter != o.Identity && entry.Filter != o.FormerIdentity {
 		w.saved = entry.Relearning("its query, id_field or domains changed, so a row that was planted before it learnt the table anew is taken for true")
 	}

@@ -1,0 +1,92 @@
+package access
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+)
+
+// Account is a row of sys_user.
+type Account struct {
+	ID, Name  string
+	IsMachine bool
+	readAt    time.Time
+}
+
+// Holding is a grant or a membership.
+type Holding struct {
+	Node
+	IsInherited bool
+	Since       time.Time
+}
+
+var (
+	accountColumns = []string{catalog.ID, "user_name", "web_service_access_only", "internal_integration_user", "identity_type"}
+	holdingTables  = []struct {
+		name    string
+		kind    Kind
+		columns []string
+	}{
+		{"sys_user_has_role", Role, []string{"user", "role", "role.name", "inherited", catalog.CreatedOn}},
+		{"sys_user_grmember", Group, []string{"user", "group", catalog.CreatedOn}},
+		{"sys_user_has_role_time_limited", Role, []string{"user", "role", "role.name", "end_time", catalog.CreatedOn}},
+	}
+	isID = regexp.MustCompile(`^[0-9a-f]{32}$`).MatchString
+)
+
+// Account takes a user's name or id. The ID of what it returns is empty if no such account can be read.
+func (l *Lookup) Account(ctx context.Context, nameOrID string) Account {
+	const mostKept = 20_000
+	key := strings.ToLower(nameOrID)
+	l.accountsMu.Lock()
+	known := l.accounts[key]
+	l.accountsMu.Unlock()
+	if time.Since(known.readAt) < graphLife {
+		return known
+	}
+	by := "user_name"
+	if isID(nameOrID) {
+		by = catalog.ID
+	}
+	found := Account{readAt: time.Now()}
+	l.Tables.LookUp(ctx, reader.Lookup{Table: "sys_user", Columns: accountColumns, By: by, Values: []string{nameOrID}}, func(row map[string]string) {
+		found.ID, found.Name, found.IsMachine = row[catalog.ID], row["user_name"], catalog.IsMachine(row)
+	})
+	l.accountsMu.Lock()
+	defer l.accountsMu.Unlock()
+	if l.accounts == nil || len(l.accounts) >= mostKept {
+		l.accounts = map[string]Account{}
+	}
+	l.accounts[key] = found
+	return found
+}
+
+// Holdings returns what some accounts have now, by their ids, and whether their grants and memberships could be read.
+func (l *Lookup) Holdings(ctx context.Context, ids []string) (holdings map[string][]Holding, areKnown bool) {
+	holdings, areKnown = map[string][]Holding{}, true
+	for _, t := range holdingTables {
+		isRead := l.Tables.LookUp(ctx, reader.Lookup{Table: t.name, Columns: t.columns, By: "user", Values: ids}, func(row map[string]string) {
+			since, _ := time.Parse(time.DateTime, row[catalog.CreatedOn])
+			if end, err := time.Parse(time.DateTime, row["end_time"]); err != nil || end.After(l.Tables.Source.Clock().Now()) {
+				holdings[row["user"]] = append(holdings[row["user"]], Holding{Node{t.kind, row[string(t.kind)]}, row["inherited"] == "true", since})
+			}
+		})
+		areKnown = areKnown && (isRead || slices.Contains(t.columns, "end_time")) // Many releases lack that table.
+	}
+	return holdings, areKnown
+}
+
+// Best returns the best path from any of some holdings.
+func (g *Graph) Best(holdings []Holding) (best Path) {
+	for _, h := range holdings {
+		if path := g.From(h.Node); path.Reach > catalog.NoReach && Compare(path, best) < 0 {
+			best = path
+		}
+	}
+	return best
+}

@@ -1,0 +1,192 @@
+package knowledge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cause"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
+)
+
+const (
+	// A release is over once the slowest watch has polled and found no more of it.
+	releaseQuiet   = 16 * time.Minute
+	longestRelease = 3 * time.Hour
+	// bulkChanges are as many unexplained ones together as only a clone, an import or a flood makes.
+	bulkChanges  = 20
+	bulkFeeds    = 4
+	mostNames    = 20
+	mostConcerns = 50
+)
+
+// release is the changes of one cause that have shipped, and have not yet been summed up. It is stored and shipped as JSON.
+type release struct {
+	cause.Cause
+	Adapter string `json:"adapter"`
+	Changes int    `json:"changes"`
+	// Priority is that of the worst concern, which comes first.
+	Priority int       `json:"priority"`
+	Worst    string    `json:"worst,omitempty"`
+	Concerns []concern `json:"concerns,omitempty"`
+	Names    []string  `json:"names"` // of the first rows
+	From     time.Time `json:"from"`
+	To       time.Time `json:"to"`
+
+	isSent bool
+}
+
+type releases struct {
+	open        []*release
+	saved       string               // their JSON, as the store has it
+	backdatedAt map[string]time.Time // when each feed last had such rows
+	listed      map[string]bool      // the releases whose files have been read
+	hints       map[string][]string  // the ids that releases list and watches have yet to read, by table
+}
+
+// batch is the _change.batch of an event: the changes that were found together, and are of one author or, if none is known, of one kind.
+type batch struct {
+	ID    string   `json:"id"`
+	Count int      `json:"count"`
+	Names []string `json:"names,omitempty"`
+}
+
+func labelOf(r *row) string {
+	return cmp.Or(r.text(versionKey, "name"), r.text("user_name"), r.text("name"), r.text("label"), r.text("page"), r.text("user.user_name"),
+		r.text("sys_security_acl.name"), r.text("group.name"), r.text("role.name"), r.text(catalog.ID))
+}
+
+func causeOf(r *row) cause.Cause {
+	part := func(key string) string { return r.text(transform.ChangeKey, "cause", key) }
+	return cause.Cause{Kind: part("kind"), Name: part("name"), By: part("by"), Release: part("release")}
+}
+
+// noteChanges gathers the changes of a release, so that they make one event, and groups those that nothing explains.
+func (k *Knowledge) noteChanges(ctx context.Context, rows []*row) {
+	groups, backdated := map[string][]*row{}, []*row(nil)
+	for _, r := range rows {
+		switch why := causeOf(r); {
+		case why.Release != "":
+			k.readFiles(ctx, why)
+			k.addToRelease(why, r, false)
+		case r.isTrue(transform.ChangeKey, "backdated"):
+			backdated = append(backdated, r)
+			groups[r.kind()] = append(groups[r.kind()], r)
+		case r.kind() == "removed":
+			groups[r.kind()] = append(groups[r.kind()], r)
+		case r.kind() != "":
+			groups["by "+r.text(catalog.UpdatedBy)] = append(groups["by "+r.text(catalog.UpdatedBy)], r)
+		}
+	}
+	for what, group := range groups {
+		b := batch{ID: fmt.Sprint(group[0].text(catalog.ID), "-", group[0].Time.Unix()), Count: len(group)}
+		for _, r := range group[:min(len(group), mostNames)] {
+			if !strings.HasPrefix(what, "by ") { // An import has thousands.
+				b.Names = append(b.Names, labelOf(r))
+			}
+		}
+		for _, r := range group {
+			r.setInChange("batch", b)
+		}
+	}
+	if len(backdated) > 0 && k.isInBulk(backdated) {
+		bulk := cause.Cause{Kind: cause.Bulk, Release: cause.Bulk}
+		for _, r := range backdated {
+			k.addToRelease(bulk, r, len(backdated) < bulkChanges)
+			r.setInChange("cause", bulk)
+		}
+	}
+	k.saveReleases()
+}
+
+// isInBulk takes the backdated rows that one watch has found together.
+func (k *Knowledge) isInBulk(rows []*row) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	recent := k.releases.backdatedAt
+	recent[rows[0].Type] = time.Now()
+	maps.DeleteFunc(recent, func(_ string, at time.Time) bool { return time.Since(at) >= releaseQuiet })
+	isOpen := slices.ContainsFunc(k.releases.open, func(open *release) bool { return open.Kind == cause.Bulk && !open.isSent })
+	return isOpen || len(rows) >= bulkChanges || len(recent) >= bulkFeeds
+}
+
+// addToRelease names a row that came almost alone ahead of the others, as it may have nothing to do with them.
+func (k *Knowledge) addToRelease(why cause.Cause, r *row, isAlone bool) {
+	worst, now := worstOf(judge(r, cmp.Or(why.By, "someone"))), time.Now().UTC().Truncate(time.Second)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	i := slices.IndexFunc(k.releases.open, func(open *release) bool { return open.Release == why.Release && !open.isSent })
+	if i < 0 {
+		i, k.releases.open = len(k.releases.open), append(k.releases.open, &release{Cause: why, Adapter: k.plan.Name, From: now})
+	}
+	open := k.releases.open[i]
+	if open.To = now; r.kind() != "" || r.has(transform.ScriptKey) { // Any other version is of a row that a watch counts, or of none that matters.
+		open.Changes++
+		if isAlone && len(open.Names) < 5*mostNames {
+			open.Names = slices.Insert(open.Names, 0, labelOf(r))
+		} else if len(open.Names) < mostNames {
+			open.Names = append(open.Names, labelOf(r))
+		}
+	}
+	if worst.Priority >= alertPriority && !slices.Contains(open.Concerns, worst) {
+		open.Concerns = append(open.Concerns, worst)
+		slices.SortStableFunc(open.Concerns, byPriority)
+		open.Concerns = open.Concerns[:min(len(open.Concerns), mostConcerns)]
+		open.Priority, open.Worst = open.Concerns[0].Priority, open.Concerns[0].What
+	}
+}
+
+// readFiles lets the watches read a release's rows at their next polls. With their old dates, only a comparison would find them.
+func (k *Knowledge) readFiles(ctx context.Context, why cause.Cause) {
+	k.mu.Lock()
+	isListed := k.releases.listed[why.Release]
+	k.releases.listed[why.Release] = true
+	k.mu.Unlock()
+	if isListed || k.plan.HasEnd() { // A run that has an end compares everything.
+		return
+	}
+	files := k.Causes.Files(ctx, why)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for table, ids := range files {
+		if k.watchOn(table) != nil {
+			k.releases.hints[table] = append(k.releases.hints[table], ids...)
+		}
+	}
+}
+
+// TakeHints returns the ids of a table that releases have listed since it was last asked.
+func (k *Knowledge) TakeHints(table string) []string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	ids := k.releases.hints[table]
+	delete(k.releases.hints, table)
+	return ids
+}
+
+// Releases returns an event for each release that is over, or for all at the end of a run. They are forgotten once they have acks.
+func (k *Knowledge) Releases(isAtEnd bool, now time.Time) (b delivery.Batch) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	var due []*release
+	for _, open := range k.releases.open {
+		if !open.isSent && (isAtEnd || time.Since(open.To).Abs() >= releaseQuiet || time.Since(open.From).Abs() >= longestRelease) {
+			open.isSent, due = true, append(due, open)
+			delete(k.releases.listed, open.Release)
+			b.Events = append(b.Events, delivery.OwnEvent(delivery.ReleaseEvent, now, *open))
+		}
+	}
+	b.Release = func() {
+		k.mu.Lock()
+		k.releases.open = slices.DeleteFunc(k.releases.open, func(open *release) bool { return slices.Contains(due, open) })
+		k.mu.Unlock()
+		k.saveReleases()
+	}
+	return b
+}

@@ -1,0 +1,169 @@
+package knowledge
+
+import (
+	"context"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+)
+
+// requestNote is the _request of an event. It tells what a URL held before its values were redacted.
+type requestNote struct {
+	ScriptIn     string `json:"script_in,omitempty"` // a parameter's name
+	JellyIn      string `json:"jelly_in,omitempty"`
+	ReadsSecrets bool   `json:"reads_sessions,omitzero"`
+	Network      string `json:"network,omitempty"` // of a guest who reads a record
+}
+
+// usualNote is the _usual of an event.
+type usualNote struct {
+	IsNewNetwork bool `json:"new_network,omitzero"`
+	IsNewClient  bool `json:"new_client,omitzero"`
+	// IsRoutine means that the account has done the same before, and often if it is a person's.
+	IsRoutine bool `json:"routine,omitzero"`
+	// Megabytes is what the account has read in this hour, if that is far more than usual.
+	Megabytes uint32 `json:"unusual_megabytes,omitzero"`
+	// Many is how many names an address has tried, or from how many addresses guests have read, if that is unusual.
+	Many uint32 `json:"many,omitzero"`
+}
+
+var (
+	jellyTag  = regexp.MustCompile(`(?i)<\s*(j2?|g2?):[a-z]`)
+	plainName = regexp.MustCompile(`^[\w-]{1,60}$`) // A posted field's has a dot, and may honestly hold code.
+	// Lists, reports and lookups send these with scripts in them.
+	takesScripts = regexp.MustCompile(`query|qual|filter|default|value|condition|collection|^script$|^sysparm_(ck|goto_url|referring_url|record_list|stack)$`)
+	recordReads  = regexp.MustCompile(`^/(api/now/(v\d+/)?(table|attachment|stats|graphql)|api/sn_km_api|sys_attachment\.do)|[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?|SOAP)([&=]|$)|_list\.do`)
+	guestReads   = regexp.MustCompile(`^/(api/now/(v\d+/)?sp/search|api/sn_km_api/|kb_view)|^/api/now/(v\d+/)?sp/.*[?&](sys_id|sys_kb_id|sysparm_article|number)=`)
+)
+
+// unescape undoes escapes that were escaped again, too.
+func unescape(text string) string {
+	for range 3 {
+		if plain, err := url.QueryUnescape(text); err == nil {
+			text = plain
+		}
+	}
+	return text
+}
+
+func describeRequest(address string, isGuest bool) (note requestNote) {
+	_, parameters, _ := strings.Cut(address, "?")
+	if !strings.ContainsAny(parameters, "%:_") {
+		return note
+	}
+	namesSessions := false
+	for parameter := range strings.SplitSeq(parameters, "&") {
+		name, value, _ := strings.Cut(parameter, "=")
+		if strings.ContainsAny(parameter, "%+") {
+			name, value = unescape(name), unescape(value)
+		}
+		namesSessions = namesSessions || strings.Contains(value, "sys_user_session") || strings.Contains(value, "sys_user_token")
+		if !strings.Contains(value, ":") || !plainName.MatchString(name) {
+			continue
+		}
+		if jellyTag.MatchString(value) && (isGuest || name != "script") {
+			note.JellyIn = name
+		}
+		isScript := strings.HasPrefix(strings.ToLower(strings.Map(dropBlanks, value[:min(len(value), 64)])), "javascript:")
+		if isScript && (isGuest || !takesScripts.MatchString(name)) {
+			note.ScriptIn = name
+		}
+	}
+	note.ReadsSecrets = namesSessions && strings.Contains(unescape(address), "Processor")
+	return note
+}
+
+func dropBlanks(c rune) rune {
+	if c <= ' ' || c == '/' || c == '\\' {
+		return -1
+	}
+	return c
+}
+
+func (k *Knowledge) noteRequests(ctx context.Context, rows []*row) {
+	for _, r := range rows {
+		user, address := r.text(catalog.CreatedBy), r.text("url")
+		note := describeRequest(address, user == "guest")
+		if user == "guest" && guestReads.MatchString(address) {
+			note.Network = networkOf(r.text("remote_ip"))
+		}
+		if note != (requestNote{}) {
+			r.set(requestKey, note)
+		}
+		var usual usualNote
+		switch {
+		case note.Network != "":
+			usual = k.judgeGuest(r)
+		case user == "guest":
+		case user != "" && strings.EqualFold(user, k.plan.Username) && !strings.Contains(r.text("user_agent"), tableapi.UserAgent):
+			r.set(collectorKey, "was used by another client")
+		default:
+			usual = k.judgeReading(ctx, r, user, address)
+		}
+		if usual != (usualNote{}) {
+			r.set(usualKey, usual)
+		}
+	}
+}
+
+// judgeGuest finds a scraper that spreads its requests over many addresses.
+func (k *Knowledge) judgeGuest(r *row) (note usualNote) {
+	const leastReads, leastAddresses, timesThePeak = 200, 20, 5
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	_, reads := k.habits.see(r.Time, 1, "guest reads")
+	var isAnother uint32
+	if was, _ := k.habits.see(r.Time, 1, "guest reads from", r.text("remote_ip")); was.LastHour < hourOf(r.Time) {
+		isAnother = 1
+	}
+	_, addresses := k.habits.see(r.Time, isAnother, "guest addresses")
+	if reads.Amount >= max(leastReads, timesThePeak*reads.Peak) && addresses.Amount >= leastAddresses {
+		note.Many = addresses.Amount
+	}
+	return note
+}
+
+// The kilobytes of one large answer, and of an hour's reading that is much from a new place, or from anywhere.
+const (
+	largeAnswer  = 1_000
+	muchIfNew    = 50_000
+	muchAnywhere = 1_000_000
+)
+
+func (k *Knowledge) judgeReading(ctx context.Context, r *row, user, address string) (note usualNote) {
+	const timesThePeak = 10
+	network, client := networkOf(r.text("remote_ip")), clientOf(r.text("user_agent"))
+	size, _ := strconv.ParseUint(r.text("output_length"), 10, 40)
+	kilobytes := uint32(size / 1000)
+
+	k.mu.Lock()
+	_, place := k.habits.see(r.Time, 1, user, "network", network)
+	_, tool := k.habits.see(r.Time, 1, user, "client", client)
+	if kilobytes < 10 || !recordReads.MatchString(address) {
+		k.mu.Unlock()
+		return note
+	}
+	_, read := k.habits.see(r.Time, kilobytes, user, "reads")
+	var table habit
+	if kilobytes >= largeAnswer {
+		table, _ = k.habits.see(r.Time, 1, user, "exports", network, client, r.text("table"))
+	}
+	k.mu.Unlock()
+	if kilobytes < largeAnswer && read.Amount < muchIfNew {
+		return note
+	}
+
+	isMachine := k.Access.Account(ctx, user).IsMachine
+	note.IsNewNetwork, note.IsNewClient = place.isNewAt(r.Time), tool.isNewAt(r.Time)
+	note.IsRoutine = table.Days >= 3 || isMachine && table.Days > 0
+	isFromNewPlace := (note.IsNewNetwork || note.IsNewClient) && !note.IsRoutine && read.Amount >= muchIfNew
+	isLeap := read.Amount >= muchAnywhere && uint64(read.Amount) > timesThePeak*uint64(read.Peak) && (read.Peak > 0 || !isMachine)
+	if isFromNewPlace || isLeap {
+		note.Megabytes = read.Amount / 1000
+	}
+	return note
+}

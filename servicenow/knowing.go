@@ -1,0 +1,52 @@
+package servicenow
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// keepKnowledge sums up the releases that are over, and saves what is usual, until ctx ends.
+func (c *collector) keepKnowledge(ctx context.Context) {
+	const turnsBetweenSaves = 10
+	for turn := 1; c.Preset != "" && when.Sleep(ctx, time.Minute) == nil; turn++ {
+		c.reportReleases(ctx, false)
+		if turn%turnsBetweenSaves == 0 {
+			c.knowledge.SaveHabits()
+		}
+	}
+}
+
+func (c *collector) reportReleases(ctx context.Context, isAtEnd bool) {
+	if batch := c.knowledge.Releases(isAtEnd, c.Client.Clock().Now()); len(batch.Events) > 0 {
+		c.sendBatch(ctx, batch)
+	}
+}
+
+// baseline is the body of the event that says that the watches know nothing yet.
+type baseline struct {
+	Adapter string `json:"adapter"`
+	Detail  string `json:"detail"`
+}
+
+// reportNewBaseline sends that event, unless a watch of the preset has learnt its table or the event has had its ack.
+func (c *collector) reportNewBaseline() {
+	watches := slices.DeleteFunc(slices.Clone(c.feeds), func(f *feed) bool { return !f.IsPreset || !f.Settings.Watch })
+	if c.StateFile == "" || len(watches) == 0 {
+		return
+	}
+	key := watches[0].Key
+	key.Feed = "baseline"
+	told, _ := c.store.Memo(key) // The store has checked its file.
+	if told != nil || slices.ContainsFunc(watches, func(f *feed) bool { return !f.isOptional }) {
+		return
+	}
+	event := delivery.OwnEvent(delivery.BaselineEvent, c.began, baseline{
+		Adapter: c.Name, Detail: "the adapter has started without saved state, so its watches take what they find for true; if this is not its first start, run lc_adapter assess",
+	})
+	c.sendBatch(c.draining, delivery.Batch{Events: []usp.Event{event}, Release: func() { c.store.RecordMemo(key, []byte("told")) }})
+}
