@@ -643,9 +643,9 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ if or .remote_ip .parm2 }}the collector's account
-              {{ ._collector }}, at
+              {{ or ._collector "concerns the collector" }}, at
               {{ or .remote_ip .parm2 }}{{ else }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              {{ or ._change.kind "saved" }} {{ or .name .user_name "a row" }}, which {{ ._collector }}{{ end }}{{ with or ._instance .adapter }}
+              {{ or ._change.kind "saved" }} {{ or .name .user_name "a row" }}, which {{ or ._collector "concerns the collector" }}{{ end }}{{ with or ._instance .adapter }}
               (on {{ . }}){{ end }}{{ end }}
             priority: 7
             detect_data: *responder

@@ -27,7 +27,7 @@ hives:
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
             metadata:
               id: servicenow-password-guessing
-              description: 10 failed logins for one user; once in 24 hours, so a stale password is one alert.
+              description: 10 failed logins for one user from one address; once in 24 hours, so a stale password is one alert.
               level: high
               tags: [attack.credential_access, attack.t1110.001]
               references:
@@ -42,6 +42,7 @@ hives:
               keys:
                 - servicenow-password-guessing
                 - '{{ .event.parm1 }}'
+                - '{{ .event.parm2 }}'
         tests:
           match:
             - - {event: {name: login.failed, parm1: jo}, routing: {event_type: login_events}}
@@ -51,7 +52,52 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 10 failed logins for one user; once in 24 hours, so a stale password is one alert.
+        comment: 10 failed logins for one user from one address; once in 24 hours, so a stale password is one alert.
+
+    servicenow-password-guessing-spread:
+      data:
+        detect:
+          event: login_events
+          op: exists
+          path: event/_usual/addresses
+        respond:
+          - action: report
+            name: >-
+              ServiceNow: {{ with or .event .detect.event }}logins as {{ .parm1 }} have failed from
+              {{ or ._usual.addresses "many" }} addresses today{{ with or ._instance .adapter }} (on
+              {{ . }}){{ end }}{{ end }}
+            priority: 5
+            detect_data: *responder
+            metadata:
+              id: servicenow-password-guessing-spread
+              description: >-
+                One user's logins fail from eight addresses in a day.
+              level: high
+              tags: [attack.credential_access, attack.t1110.001]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A phone with an old password, on the move.
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-password-guessing-spread
+                - '{{ .event.parm1 }}'
+        tests:
+          match:
+            - - event: {_usual: {addresses: 8}}
+                routing: {event_type: login_events}
+          non_match:
+            - - event: {name: login.failed}
+                routing: {event_type: login_events}
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: >-
+          One user's logins fail from eight addresses in a day.
 
     servicenow-password-spraying:
       data:
@@ -112,7 +158,7 @@ hives:
             detect_data: *responder
             metadata:
               id: servicenow-password-spraying-address
-              description: An address fails with 15 user names in a day, and is no office from which people do log in.
+              description: An address fails with 15 user names in a day, and with three times as many as do log in from it.
               level: high
               tags: [attack.credential_access, attack.t1110.003]
               references:
@@ -138,7 +184,7 @@ hives:
         expiry: 0
         tags: [servicenow]
         comment: >-
-          An address fails with 15 user names in a day, and is no office from which people do log in. Unconfirmed: that a
+          An address fails with 15 user names in a day, and with three times as many as do log in from it. Unconfirmed: that a
           failed login has its address in parm2.
 
     servicenow-sso-failed:

@@ -259,7 +259,7 @@ hives:
             name: >-
               ServiceNow:
               {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }}
-              granted {{ or ._context.role (index . "role.name") ._access.role }} to the group
+              granted {{ or ._context.role (index . "role.name") ._access.role "admin" }} to the group
               {{ or ._context.group (index . "group.name") .name .group }}{{ with or ._instance .adapter }}
               (on {{ . }}){{ end }}{{ end }}
             priority: 8

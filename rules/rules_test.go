@@ -271,6 +271,7 @@ func TestEveryNameQuotesItsEventUnderEitherReading(t *testing.T) {
 		event[field[1]] = mark
 	}
 	event["_context"], event["_change"] = context, object{"kind": "added", "previous": object{mark: mark}}
+	event["names"], event["concerns"] = []string{mark}, []string{mark}
 	routing := object{"event_type": mark}
 	for id, rule := range writtenRules(t) {
 		input := object{"event": event, "routing": routing}

@@ -823,7 +823,7 @@ hives:
           - action: report
             name: >-
               ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} undid a change
-              after minutes: {{ ._version.undone.what }}{{ with or ._instance .adapter }}
+              after minutes: {{ or ._version.undone.what "one that would alert" }}{{ with or ._instance .adapter }}
               (on {{ . }}){{ end }}{{ end }}
             priority: 7
             detect_data: *responder

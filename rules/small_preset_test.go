@@ -158,7 +158,7 @@ var steps = []step{
 		s.audit("sys_user", "locked_out", "1", "0")
 	}, []string{"user-created", "oauth-client-created", "user-unlocked"}},
 	{"grants admin", "admin", func(s *scene) {
-		s.grant("admin")
+		s.add("sys_user_has_role", sim.Row{"role": "admin", "user": "jo"})
 	}, []string{"privileged-role-granted"}},
 	{"borrows a role between two polls", "admin", func(s *scene) {
 		s.Delete("sys_user_has_role", s.grant("security_admin"))

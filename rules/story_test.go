@@ -17,6 +17,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/internal/export"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
@@ -217,7 +218,7 @@ func TestAnExportOfAPastRangeShowsTheCodeThatWasSavedInIt(t *testing.T) {
 		company := story.New(sim.New())
 		company.WorkUntilNow()
 		for _, step := range slices.Concat(story.Chores, story.Attacks) {
-			if slices.Contains([]int{0, 14, 17, 19}, step.Technique) {
+			if slices.Contains([]int{0, 14, 17, 19}, step.Technique) && !strings.Contains(step.What, "release") {
 				step.Play(company)
 			}
 		}
@@ -228,7 +229,7 @@ func TestAnExportOfAPastRangeShowsTheCodeThatWasSavedInIt(t *testing.T) {
 		expect.NoError(t, w.adapter.Wait())
 		w.expectAlerts("the export",
 			"dana saved Notify chat in business_rules, whose code grants roles", "dana saved Trusted networks in auth_policy_conditions",
-			"dana saved the login script MultiSSOLogin",
+			"dana saved the login script MultiSSOLogin", "dana saved Tidy in sys_ui_action", "dana undid a change",
 			"system saved the ACL task.u_column_", // Without a watch, the upgrade's ACLs look switched off.
 		)
 		expect.Equal(t, "secrets", bytes.Count(w.lines(), []byte(story.Secret)), 0)
@@ -340,14 +341,13 @@ func BenchmarkHunt(b *testing.B) {
 	expect.NoError(b, w.adapter.Wait())
 
 	lines, judge, events := w.lines(), detect.NewEvaluator(builtIn(b)), 0
+	reader := export.Reader{Skip: func(_ int, cause error) { b.Fatal(cause) }, Visit: func(event detect.Event) error {
+		events++
+		_, err := judge.Evaluate(event)
+		return err
+	}}
 	for b.Loop() {
-		reader := detect.NewReader(bytes.NewReader(lines))
-		for event, err := reader.Next(); err == nil; event, err = reader.Next() {
-			if _, err := judge.Evaluate(event); err != nil {
-				b.Fatal(err)
-			}
-			events++
-		}
+		expect.NoError(b, reader.Read(bytes.NewReader(lines)))
 	}
 	b.ReportMetric(float64(events)/b.Elapsed().Seconds(), "events/s")
 }

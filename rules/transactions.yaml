@@ -1079,8 +1079,8 @@ hives:
             metadata:
               id: servicenow-unusual-reading
               description: >-
-                An account reads 50 MB of records in an hour from a new network or client, or 1 GB and ten times its usual
-                peak. It shares the limit of large-export.
+                An account reads 50 MB or 500 pages of records in an hour from a new network or client, or 1 GB and ten times
+                its usual peak. It shares the limit of large-export.
               level: high
               tags: [attack.collection, attack.t1213]
               references:
@@ -1107,8 +1107,8 @@ hives:
         expiry: 0
         tags: [servicenow]
         comment: >-
-          An account reads 50 MB of records in an hour from a new network or client, or 1 GB and ten times its usual peak. It
-          shares the limit of large-export.
+          An account reads 50 MB or 500 pages of records in an hour from a new network or client, or 1 GB and ten times its
+          usual peak. It shares the limit of large-export.
 
     servicenow-repeated-export:
       data:

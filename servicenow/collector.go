@@ -149,7 +149,7 @@ func (c *collector) openSink() (sink Sink, closeSink func(), err error) {
 	case c.Sink != nil:
 		return c.Sink, func() {}, nil
 	case c.IsPreview():
-		lines := delivery.NewLines(os.Stdout, c.StateFile != "", abort)
+		lines := delivery.NewLines(os.Stdout, c.Name, c.StateFile != "", abort)
 		return lines, lines.Close, nil
 	}
 	hooks := usp.Hooks{Logger: c.log, Rejected: c.rejections.Note, Refused: abort, Replace: c.replaceRefused}

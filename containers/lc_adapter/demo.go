@@ -16,7 +16,6 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/rules"
 	"github.com/uspadapters/usp-adapters/servicenow"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -28,18 +27,7 @@ func (p *program) demoCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return p.demo(command.Context()) },
 	}
-	command.AddCommand(p.demoAssessCommand(), &cobra.Command{
-		Use:   "intrusion",
-		Short: "Play a working day and an intrusion, and show the alerts",
-		Args:  cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			builtIn, err := rules.BuiltIn()
-			if err != nil {
-				return err
-			}
-			return p.demoIntrusion(command.Context(), builtIn)
-		},
-	})
+	command.AddCommand(p.demoAssessCommand(), p.demoIntrusionCommand())
 	return command
 }
 

@@ -6,14 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/spf13/cobra"
+
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/internal/sim/story"
+	"github.com/uspadapters/usp-adapters/rules"
 	"github.com/uspadapters/usp-adapters/servicenow"
 )
 
@@ -27,7 +32,45 @@ type intrusionDemo struct {
 	analyst *story.Analyst
 }
 
-func (p *program) demoIntrusion(ctx context.Context, rules []*detect.Rule) error {
+func (p *program) demoIntrusionCommand() *cobra.Command {
+	var saveAs string
+	command := &cobra.Command{
+		Use:   "intrusion",
+		Short: "Play a working day and an intrusion, and show the alerts",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			builtIn, err := rules.BuiltIn()
+			if err != nil {
+				return err
+			}
+			return p.demoIntrusion(command.Context(), builtIn, saveAs)
+		},
+	}
+	command.Flags().StringVar(&saveAs, "save", "", "also write the events to `FILE`, for hunt and timeline")
+	return command
+}
+
+// save writes what the cloud holds, as output=stdout would have.
+func (i intrusionDemo) save(name string) error {
+	type line struct {
+		Type    string         `json:"event_type"`
+		Time    time.Time      `json:"time"`
+		Adapter string         `json:"adapter"`
+		Record  map[string]any `json:"record"`
+	}
+	var lines []byte
+	for _, event := range i.cloud.Events() {
+		text, err := json.Marshal(line{event.Type, event.Time.UTC(), i.config.Name, event.Record}, json.Deterministic(true))
+		if err != nil {
+			return err
+		}
+		lines = append(append(lines, text...), '\n')
+	}
+	i.say("\nNow try: lc_adapter timeline %s --user dana", printable.Line(name))
+	return os.WriteFile(name, lines, 0o600)
+}
+
+func (p *program) demoIntrusion(ctx context.Context, rules []*detect.Rule, saveAs string) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, 2*time.Minute, errors.New("the demo ran out of time"))
 	defer cancel()
 	return p.betweenSimulators(func(d *demo) error {
@@ -39,7 +82,11 @@ func (p *program) demoIntrusion(ctx context.Context, rules []*detect.Rule) error
 		if err := i.playDay(ctx); err != nil {
 			return err
 		}
-		return i.playIntrusion(ctx, slices.DeleteFunc(slices.Clone(story.Attacks), func(s story.Step) bool { return !s.InDemo }))
+		err := i.playIntrusion(ctx, slices.DeleteFunc(slices.Clone(story.Attacks), func(s story.Step) bool { return !s.InDemo }))
+		if err != nil || saveAs == "" {
+			return err
+		}
+		return i.save(saveAs)
 	})
 }
 

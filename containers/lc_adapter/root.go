@@ -24,6 +24,7 @@ func (p *program) commands() []*cobra.Command {
 		p.rulesCommand(),
 		p.setupCommand(),
 		p.stateCommand(),
+		p.timelineCommand(),
 		p.verifyCommand(),
 		p.versionCommand(),
 		p.volumeCommand(),

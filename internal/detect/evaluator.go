@@ -135,7 +135,7 @@ func (e *Evaluator) respond(findings []Finding, rule *Rule, matched occurrence, 
 				data[key] = strings.Clone(text.render(detection))
 			}
 			findings = append(findings, Finding{
-				Data: data,
+				Data: data, Adapter: strings.Clone(event.Adapter),
 				Rule: rule.Name, Name: strings.Clone(name), Priority: report.Priority,
 				Time: event.Time, EventType: strings.Clone(event.Type), Record: slices.Clone(event.Record),
 			})
@@ -165,3 +165,6 @@ func Judge(rules []*Rule, event Event) []Finding {
 	findings, _ := NewEvaluator(ofType).Evaluate(event) // A record that is no object has none.
 	return findings
 }
+
+// Names reports whether some rule names a type of event.
+func (e *Evaluator) Names(eventType string) bool { return e.byType[eventType] != nil }

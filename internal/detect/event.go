@@ -8,11 +8,12 @@ import (
 
 // Event is one record as the adapter ships it.
 type Event struct {
-	Type   string
-	Time   time.Time
-	Record jsontext.Value // a JSON object
+	Adapter string // the name of the one that collected it, or empty
+	Type    string
+	Time    time.Time
+	Record  jsontext.Value // a JSON object
 
-	parsed *value // the record, if a Reader has parsed it already
+	parsed *value // the record, if a Parser has parsed it already
 }
 
 // Finding is one report of a rule.
@@ -22,6 +23,7 @@ type Finding struct {
 	Priority  int               `json:"priority"`
 	Time      time.Time         `json:"time"` // the event's
 	EventType string            `json:"event_type"`
+	Adapter   string            `json:"adapter,omitempty"`
 	Data      map[string]string `json:"detect_data,omitempty"`
 	Record    jsontext.Value    `json:"record"`
 }

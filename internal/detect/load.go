@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/uspadapters/usp-adapters/internal/config"
 )
 
 // MaxRuleFile is the size in bytes above which a rule file is refused.
@@ -71,7 +73,7 @@ func LoadFS(folder fs.FS, name string) ([]*Rule, error) {
 // Parse reads a file for "limacharlie sync push", or one that is a single rule
 // with detect and respond at its top, which takes the file's name.
 func Parse(fileName string, file io.Reader) ([]*Rule, error) {
-	text, err := io.ReadAll(io.LimitReader(file, MaxRuleFile+1))
+	text, err := io.ReadAll(io.LimitReader(config.TextReader(file), MaxRuleFile+1))
 	switch {
 	case err != nil:
 		return nil, err
@@ -85,7 +87,7 @@ func Parse(fileName string, file io.Reader) ([]*Rule, error) {
 			break
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", fileName, err)
+			return nil, fmt.Errorf("%s: %w", fileName, config.ExplainYAML(err, text))
 		}
 		for _, name := range slices.Sorted(maps.Keys(records)) {
 			rule, err := compileRule(name, new(records[name]))

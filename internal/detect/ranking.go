@@ -85,19 +85,27 @@ func (r *Ranking) spill() error {
 // Print writes all that was added. It can be called once.
 func (r *Ranking) Print(w io.Writer) error {
 	out := bufio.NewWriter(w)
+	err := r.Each(func(text []byte) error {
+		_, err := out.Write(text)
+		return err
+	})
+	return cmp.Or(err, out.Flush())
+}
+
+// Each is Print for a caller that takes one text at a time, which is good only during the call.
+func (r *Ranking) Each(visit func(text []byte) error) error {
 	if r.file == nil {
 		for _, e := range r.take() {
-			_, _ = out.Write(e.text) // Flush returns the error.
+			if err := visit(e.text); err != nil {
+				return err
+			}
 		}
-		return out.Flush()
+		return nil
 	}
 	if err := r.spill(); err != nil {
 		return err
 	}
-	if err := merge(out, r.runs); err != nil {
-		return err
-	}
-	return out.Flush()
+	return merge(r.runs, visit)
 }
 
 // cursor is a run whose next header has been read.
@@ -116,7 +124,8 @@ func (c *cursor) advance() error {
 	return err
 }
 
-func merge(out *bufio.Writer, runs []*io.SectionReader) error {
+func merge(runs []*io.SectionReader, visit func([]byte) error) error {
+	var text []byte
 	var cursors []*cursor
 	for _, run := range runs {
 		c := &cursor{rest: bufio.NewReader(run)}
@@ -131,7 +140,11 @@ func merge(out *bufio.Writer, runs []*io.SectionReader) error {
 			return nil
 		}
 		first := slices.MinFunc(cursors, func(a, b *cursor) int { return a.next.compare(b.next) })
-		if _, err := io.CopyN(out, first.rest, first.next.Length); err != nil {
+		text = slices.Grow(text[:0], int(first.next.Length))[:first.next.Length]
+		if _, err := io.ReadFull(first.rest, text); err != nil {
+			return err
+		}
+		if err := visit(text); err != nil {
 			return err
 		}
 		if err := first.advance(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,6 +28,14 @@ type Rule struct {
 	sequence     *sequence // nil unless the rule has "with events"
 	tests        tests
 	source       *yaml.Node // the rule's record in a sync file
+}
+
+// IsOnDetections reports whether it judges what other rules report.
+func (r *Rule) IsOnDetections() bool { return r.onDetections }
+
+// Reads reports whether it is run on events of a type.
+func (r *Rule) Reads(eventType string) bool {
+	return r.Enabled && !r.onDetections && (len(r.EventTypes) == 0 || slices.Contains(r.EventTypes, eventType))
 }
 
 // Report is one report action of a rule.

@@ -27,7 +27,7 @@ var layers = []string{
 	"containers/lc_adapter/internal/load",
 	"containers/lc_adapter/internal/*",
 	"servicenow",
-	"servicenow/internal/assess servicenow/internal/check servicenow/internal/verify servicenow/internal/volume servicenow/internal/setup servicenow/internal/plantest",
+	"servicenow/internal/imported servicenow/internal/assess servicenow/internal/check servicenow/internal/verify servicenow/internal/volume servicenow/internal/setup servicenow/internal/plantest",
 	"servicenow/internal/proof servicenow/internal/watch servicenow/internal/snapshot",
 	"servicenow/internal/kind",
 	"servicenow/internal/health servicenow/internal/knowledge",
@@ -38,7 +38,9 @@ var layers = []string{
 	"servicenow/internal/reader",
 	"servicenow/internal/tableapi",
 	"servicenow/internal/query servicenow/internal/record servicenow/internal/catalog servicenow/internal/clock servicenow/internal/limit servicenow/internal/sysid servicenow/internal/payload",
-	"internal/secret internal/history internal/detect internal/view",
+	"internal/view internal/export",
+	"internal/timeline",
+	"internal/secret internal/history internal/detect",
 	"usp internal/hive internal/exception",
 	"internal/lcapi internal/config internal/state",
 	"internal/sim/*",
@@ -121,7 +123,8 @@ func TestEachPackageImportsOnlyThoseBelowIt(t *testing.T) {
 			expect.NoError(t, err)
 			for _, spec := range parsed.Imports {
 				imported, isOurs := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
-				if why := objection(file, imported); isOurs && why != "" {
+				isStory := parsed.Name.Name == "rules_test" // Those tests play the whole adapter against the rules.
+				if why := objection(file, imported); isOurs && why != "" && !isStory {
 					t.Errorf("%s may not import %s: %s", file, imported, why)
 				}
 			}

@@ -179,7 +179,8 @@ var Attacks = []Step{
 		},
 		Alerts: []string{
 			"svc.old (security_admin) was planted in role_grants", "someone granted security_admin to svc.old",
-			"sys_user.* was planted in acl_changes", "incident (u_viewer) was planted in acl_roles",
+			"sys_user.* was planted in acl_changes",
+			"someone added sys_user.*, which is an ACL on reading", "incident (u_viewer) was planted in acl_roles",
 		},
 	},
 	{
@@ -194,7 +195,7 @@ var Attacks = []Step{
 		Play: func(c *Company) {
 			c.EditSilently("sys_script", id("Set title"), row{"script": "u.setDisplayValue('user_password', '" + Secret + "');"})
 		},
-		Alerts: []string{"Set title in business_rules was edited without a trace: script", "someone changed Set title in business_rules, whose code"},
+		Alerts: []string{"someone changed Set title in business_rules, whose code"},
 	},
 	{
 		Technique: 14, What: "has a business rule unlock an account",

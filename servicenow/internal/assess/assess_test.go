@@ -139,7 +139,8 @@ func TestUnreadableIsNeitherAbsentNorFixed(t *testing.T) {
 		after := assess(b)
 		expect.Equal(b, "the hidden setting is unknown", slices.Contains(subjects(after, "hardening-setting", adapter.IsUnknown), csrf), true)
 		for _, check := range []string{"endpoint-without-authentication", "oauth-leads-to-admin"} {
-			expect.Equal(b, check, []int{len(subjects(after, check, adapter.IsUnknown)) - len(subjects(before, check, adapter.IsUnknown)), len(subjects(after, check, adapter.Passes))}, []int{1, 0})
+			expect.Text(b, check, fmt.Sprint(subjects(after, check, adapter.IsUnknown)), `\((sys_ws_operation|oauth_entity)\)`)
+			expect.Equal(b, check+" passes", subjects(after, check, adapter.Passes), nil)
 		}
 		after.Since(before)
 		expect.Equal(b, "fixed", subjects(adapter.Assessment{Findings: after.Fixed}, "log-cut-short", adapter.Fails), []string{"syslog_transaction"})

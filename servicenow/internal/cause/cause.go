@@ -57,6 +57,11 @@ type Cause struct {
 	Release string `json:"release,omitempty"`
 }
 
+// Table returns that of a release's own row, or "" if it has none.
+func (c Cause) Table() string {
+	return map[string]string{UpdateSet: UpdateSets, Patch: Upgrades, Upgrade: Upgrades, Application: Upgrades}[c.Kind]
+}
+
 // Change is a row that has changed at some time since a second.
 type Change struct {
 	Table, ID string
@@ -89,7 +94,12 @@ func (f Finder) Explain(ctx context.Context, changes []Change) []Cause {
 	listings := map[int]listing{}
 	take := func(name, text string, isRemoval bool, l listing) {
 		i, isAsked := byName[name]
-		if c := changes[i]; isAsked && l.at >= max(c.Since, listings[i].at) && isRemoval == c.IsRemoval && (isRemoval || agrees(text, c.Columns)) {
+		c := changes[i]
+		const slack = 60 // A commit lists a file before it applies it.
+		if wasSavedSince := secondOf(c.Columns[catalog.UpdatedOn]) > l.at+slack; wasSavedSince && text == "" {
+			return
+		}
+		if isAsked && l.at >= max(c.Since, listings[i].at) && isRemoval == c.IsRemoval && (isRemoval || agrees(text, c.Columns)) {
 			listings[i] = l
 		}
 	}

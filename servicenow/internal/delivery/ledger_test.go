@@ -156,7 +156,7 @@ func (w failingWriter) Write([]byte) (int, error) { return 0, w.error }
 func TestLineThatWasNotWrittenGetsNoAck(t *testing.T) {
 	for cause, want := range map[error]error{syscall.EPIPE: ErrReaderGone, syscall.ENOSPC: syscall.ENOSPC} {
 		failed := make(chan error)
-		lines := NewLines(failingWriter{cause}, false, func(err error) { failed <- err })
+		lines := NewLines(failingWriter{cause}, "test", false, func(err error) { failed <- err })
 		gap := Notice{Type: GapEvent}.Event(time.Now())
 		expect.NoError(t, lines.Ship(t.Context(), []usp.Event{gap}, func(int) { t.Error("the line got an ack") }))
 		expect.Equal(t, "the error is "+want.Error(), errors.Is(<-failed, want), true)

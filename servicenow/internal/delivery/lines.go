@@ -24,6 +24,7 @@ var ErrReaderGone = errors.New("the reader of standard output has gone")
 // Lines is a sink that writes JSON lines. It writes from a goroutine of its own,
 // because a write to a full pipe cannot be interrupted and must not hold up a shutdown.
 type Lines struct {
+	adapter string // its name, which each line carries
 	batches chan lineBatch
 	pipe    *heldAcks // nil if a write is an ack
 }
@@ -35,8 +36,8 @@ type lineBatch struct {
 
 // NewLines returns a sink that writes to w. It calls failed with the first error,
 // and then writes no more. If its acks will be saved and w is a pipe, it holds them back.
-func NewLines(w io.Writer, areAcksSaved bool, failed func(error)) *Lines {
-	s := &Lines{batches: make(chan lineBatch)}
+func NewLines(w io.Writer, adapter string, areAcksSaved bool, failed func(error)) *Lines {
+	s := &Lines{adapter: adapter, batches: make(chan lineBatch)}
 	if file, ok := w.(*os.File); ok && areAcksSaved && isPipe(file) {
 		s.pipe = &heldAcks{look: func() (int, bool) { return lookAtPipe(file) }}
 	}
@@ -58,7 +59,7 @@ func (s *Lines) write(w io.Writer) error {
 				return nil
 			}
 			written.bytes = 0
-			err := writeLines(buffered, batch.events)
+			err := writeLines(buffered, s.adapter, batch.events)
 			switch {
 			case isClosedPipe(err):
 				return ErrReaderGone
@@ -100,13 +101,14 @@ func isClosedPipe(err error) bool {
 }
 
 // writeLines never holds a record's JSON whole, as escapes can make that six times as long.
-func writeLines(w *bufio.Writer, events []usp.Event) error {
+func writeLines(w *bufio.Writer, adapter string, events []usp.Event) error {
 	for _, event := range events {
 		head := append(w.AvailableBuffer(), `{"event_type":`...)
 		head, _ = jsontext.AppendQuote(head, event.Type) // The config's validation has seen that it is UTF-8.
 		head = append(head, `,"time":"`...)
 		head = event.Time.UTC().AppendFormat(head, time.RFC3339)
-		_, _ = w.Write(append(head, `","record":`...)) // Flush returns the first error.
+		head, _ = jsontext.AppendQuote(append(head, `","adapter":`...), adapter)
+		_, _ = w.Write(append(head, `,"record":`...)) // Flush returns the first error.
 		if _, err := msgp.UnmarshalAsJSON(w, event.Payload); err != nil {
 			return err
 		}

@@ -25,6 +25,8 @@ type accessNote struct {
 	Holder     string `json:"holder,omitempty"`
 	HolderName string `json:"holder_name,omitempty"`
 	IsMachine  bool   `json:"machine,omitzero"`
+	// ActorReach is that of whoever has impersonated, or has given something.
+	ActorReach string `json:"actor_reach,omitempty"`
 }
 
 func noteOf(p access.Path) accessNote {
@@ -100,6 +102,9 @@ func (k *Knowledge) noteGrants(ctx context.Context, table string, rows []*row) {
 		case graph.Best(has).Reach < catalog.Admin:
 			note.Gives = "path"
 		}
+		if note.Gives != "" && !r.isTrue(transform.ChangeKey, "backdated") {
+			note.ActorReach = k.noteOfAccount(ctx, cmp.Or(r.text(catalog.UpdatedBy), r.text(catalog.CreatedBy))).Reach
+		}
 		r.set(accessKey, note)
 	}
 }
@@ -117,17 +122,25 @@ func followsFromOldHolding(graph *access.Graph, role access.Node, holdings []acc
 	return len(givers) > 0 && !slices.ContainsFunc(givers, func(h access.Holding) bool { return h.Node == role || h.Since.After(at.Add(-time.Hour)) })
 }
 
-// noteImpersonation adds nothing for an account that cannot be read, and the rules then take it for one that matters.
-func (k *Knowledge) noteImpersonation(ctx context.Context, r *row) {
-	target := k.Access.Account(ctx, r.text("parm2"))
-	if target.ID == "" {
-		return
+// noteOfAccount is empty for an account of which it cannot be told whether it has a path.
+func (k *Knowledge) noteOfAccount(ctx context.Context, name string) (note accessNote) {
+	account := k.Access.Account(ctx, name)
+	if account.ID == "" {
+		return note
 	}
 	graph, err := k.Access.Graph(ctx)
-	holdings, areKnown := k.Access.Holdings(ctx, []string{target.ID})
-	if best := graph.Best(holdings[target.ID]); best.Reach > catalog.NoReach || err == nil && areKnown {
-		note := noteOf(best)
-		note.IsMachine = target.IsMachine
+	holdings, areKnown := k.Access.Holdings(ctx, []string{account.ID})
+	if best := graph.Best(holdings[account.ID]); best.Reach > catalog.NoReach || err == nil && areKnown {
+		note = noteOf(best)
+		note.IsMachine = account.IsMachine
+	}
+	return note
+}
+
+// noteImpersonation adds nothing for a target that is not known, and the rules then take it for one that matters.
+func (k *Knowledge) noteImpersonation(ctx context.Context, r *row) {
+	if note := k.noteOfAccount(ctx, r.text("parm2")); note.Reach != "" {
+		note.ActorReach = k.noteOfAccount(ctx, r.text("parm1")).Reach
 		r.set(accessKey, note)
 	}
 }

@@ -65,8 +65,17 @@ func (h *habits) see(at time.Time, amount uint32, words ...string) (was, now hab
 	return was, now
 }
 
-// isNewAt reports whether it was first seen within a day.
-func (h habit) isNewAt(at time.Time) bool { return h.Days == 0 || hourOf(at) < h.FirstHour+24 }
+// seeOneOf notes one of an account's networks or clients, and reports whether it was first seen within
+// a day. The account's very first is never new, as nothing was usual before it.
+func (h *habits) seeOneOf(at time.Time, user, kind, value string) (isNew bool) {
+	before, _ := h.see(at, 1, user, kind)
+	_, now := h.see(at, 1, user, kind, value)
+	if before.Days == 0 {
+		now.FirstHour = 0
+		h.known[keyOf([]string{user, kind, value})] = now
+	}
+	return hourOf(at) < now.FirstHour+24
+}
 
 // isFirstOfDay takes a habit as it was.
 func (h habit) isFirstOfDay(at time.Time) bool { return h.Days == 0 || hourOf(at)/24 > h.LastHour/24 }

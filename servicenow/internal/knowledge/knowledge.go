@@ -76,7 +76,7 @@ func (k *Knowledge) Annotate(ctx context.Context, f *plan.Feed, events []usp.Eve
 	}
 	for _, r := range rows {
 		if isPlainRequest := f.Table == "syslog_transaction" && !r.isNoted && r.text(catalog.CreatedBy) != "guest"; !isPlainRequest && k.plan.Root != nil {
-			r.set(linkKey, strings.TrimSuffix(k.plan.Root.String(), "/")+"/"+f.Table+".do?sys_id="+url.QueryEscape(r.text(catalog.ID)))
+			r.set(linkKey, k.linkTo(f.Table, r.text(catalog.ID)))
 		}
 	}
 }
@@ -89,4 +89,11 @@ func (k *Knowledge) noteRows(ctx context.Context, table string, rows []*row) {
 			r.set(collectorKey, how)
 		}
 	}
+}
+
+func (k *Knowledge) linkTo(table, id string) string {
+	if table == "" {
+		return ""
+	}
+	return strings.TrimSuffix(k.plan.Root.String(), "/") + "/" + table + ".do?sys_id=" + url.QueryEscape(id)
 }

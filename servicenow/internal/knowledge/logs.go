@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -36,12 +37,12 @@ func (k *Knowledge) noteLogin(r *row) {
 	user, address := r.text("parm1"), r.text("parm2")
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	place, _ := k.habits.see(r.Time, 1, user, "network", networkOf(address))
-	logins, _ := k.habits.see(r.Time, 1, user, "logs in")
+	isFirstFromThere := k.habits.peek(user, "network", networkOf(address)).Days == 0
+	isNew := k.habits.seeOneOf(r.Time, user, "network", networkOf(address))
 	if was, _ := k.habits.see(r.Time, 1, user, "logs in from", address); was.isFirstOfDay(r.Time) {
-		k.habits.see(r.Time, 1, "people at", address)
+		k.habits.see(r.Time.Truncate(when.Day), 1, "people at", address)
 	}
-	if place.Days > 0 || logins.Days == 0 || networkOf(address) == "" {
+	if !isNew || !isFirstFromThere || networkOf(address) == "" {
 		return
 	}
 	r.set(usualKey, usualNote{IsNewNetwork: true})
@@ -50,20 +51,25 @@ func (k *Knowledge) noteLogin(r *row) {
 	}
 }
 
-// noteFailedLogin counts the names that an address tries in a day. An office is one from which several people do log in.
+// noteFailedLogin counts, for each day, the names that an address tries and the addresses that try a name.
+// An office is an address from which many people do log in.
 func (k *Knowledge) noteFailedLogin(r *row) {
-	const manyNames, severalPeople = 15, 5
-	address := r.text("parm2")
+	const manyNames, manyAddresses, timesThePeople = 15, 8, 3
+	user, address, today := r.text("parm1"), r.text("parm2"), r.Time.Truncate(when.Day)
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if was, _ := k.habits.see(r.Time, 1, r.text("parm1"), "fails from", address); address == "" || !was.isFirstOfDay(r.Time) {
+	if was, _ := k.habits.see(r.Time, 1, user, "fails from", address); address == "" || !was.isFirstOfDay(r.Time) {
 		return
 	}
-	_, names := k.habits.see(r.Time.Truncate(when.Day), 1, "names tried from", address)
-	people := k.habits.peek("people at", address)
-	if names.Amount >= manyNames && max(people.Peak, people.PeakToday) < severalPeople {
-		r.set(usualKey, usualNote{Many: names.Amount})
+	var note usualNote
+	_, names := k.habits.see(today, 1, "names tried from", address)
+	if people := k.habits.peek("people at", address); names.Amount >= max(manyNames, timesThePeople*max(people.Peak, people.PeakToday)) {
+		note.Many = names.Amount
 	}
+	if _, addresses := k.habits.see(today, 1, user, "is tried"); addresses.Amount >= manyAddresses {
+		note.Addresses = addresses.Amount
+	}
+	r.set(usualKey, note)
 }
 
 // probeNote is the _probe of an event.
@@ -72,21 +78,25 @@ type probeNote struct {
 }
 
 func (k *Knowledge) noteProbes(ctx context.Context, rows []*row) {
+	const credentialReader = "CredentialsProviderFactory"
 	var scripts []string
 	for _, r := range rows {
 		user := r.text(catalog.CreatedBy)
 		k.mu.Lock()
 		was, _ := k.habits.see(r.Time, 1, user, "runs", r.text("agent"), r.text("topic"), r.text("name"))
 		k.mu.Unlock()
-		if was.Days >= 3 || was.Days > 0 && (user == "system" || k.Access.Account(ctx, user).IsMachine) {
+		isNamed := r.text("name") != "" // Otherwise the command is in the payload, which is not read.
+		if isNamed && (was.Days >= 3 || was.Days > 0 && (user == "system" || k.Access.Account(ctx, user).IsMachine)) {
 			r.set(usualKey, usualNote{IsRoutine: true})
 		}
-		if r.text("topic") == "JavascriptProbe" {
+		if r.has("payload") { // It is of an export.
+			r.set(probeKey, probeNote{strings.Contains(r.text("payload"), credentialReader)})
+		} else if r.text("topic") == "JavascriptProbe" {
 			scripts = append(scripts, r.text(catalog.ID))
 		}
 	}
 	reads := map[string]bool{}
-	search := reader.Lookup{Table: "ecc_queue", Columns: []string{catalog.ID}, By: catalog.ID, Values: scripts, Condition: "payloadLIKECredentialsProviderFactory"}
+	search := reader.Lookup{Table: "ecc_queue", Columns: []string{catalog.ID}, By: catalog.ID, Values: scripts, Condition: "payloadLIKE" + credentialReader}
 	if k.tables.LookUp(ctx, search, func(found map[string]string) { reads[found[catalog.ID]] = true }) {
 		for _, r := range rows {
 			if r.text("topic") == "JavascriptProbe" {
@@ -95,6 +105,8 @@ func (k *Knowledge) noteProbes(ctx context.Context, rows []*row) {
 		}
 	}
 }
+
+var principalItems = regexp.MustCompile(`^cmdb(_ci)?$|(server|computer|service|database|netgear)$`)
 
 func (k *Knowledge) noteDeletions(ctx context.Context, rows []*row) {
 	var grants, configuration []*row
@@ -113,7 +125,8 @@ func (k *Knowledge) noteDeletions(ctx context.Context, rows []*row) {
 		was, _ := k.habits.see(r.Time, 1, user, "deletes", table)
 		k.mu.Unlock()
 		isKnown := was.Days >= 3 && was.Amount < 10*max(was.Peak, 100)
-		if isUpkeep := family == "cmdb" || family == "discovery" || was.Days >= 2; isKnown || user == "system" && family != "sys" || isUpkeep && k.Access.Account(ctx, user).IsMachine {
+		isOfParts := (family == "cmdb" || family == "discovery") && !principalItems.MatchString(table) // which Discovery tidies
+		if isUpkeep := isOfParts || was.Days >= 2; isKnown || user == "system" && family != "sys" || isUpkeep && k.Access.Account(ctx, user).IsMachine {
 			r.set(usualKey, usualNote{IsRoutine: true})
 		}
 	}

@@ -30,6 +30,7 @@ const (
 type release struct {
 	cause.Cause
 	Adapter string `json:"adapter"`
+	Link    string `json:"_link,omitempty"`
 	Changes int    `json:"changes"`
 	// Priority is that of the worst concern, which comes first.
 	Priority int       `json:"priority"`
@@ -69,6 +70,9 @@ func causeOf(r *row) cause.Cause {
 
 // noteChanges gathers the changes of a release, so that they make one event, and groups those that nothing explains.
 func (k *Knowledge) noteChanges(ctx context.Context, rows []*row) {
+	if k.tables.Source == nil { // Rows of an export come one at a time, and nothing would sum them up.
+		return
+	}
 	groups, backdated := map[string][]*row{}, []*row(nil)
 	for _, r := range rows {
 		switch why := causeOf(r); {
@@ -123,7 +127,7 @@ func (k *Knowledge) addToRelease(why cause.Cause, r *row, isAlone bool) {
 	defer k.mu.Unlock()
 	i := slices.IndexFunc(k.releases.open, func(open *release) bool { return open.Release == why.Release && !open.isSent })
 	if i < 0 {
-		i, k.releases.open = len(k.releases.open), append(k.releases.open, &release{Cause: why, Adapter: k.plan.Name, From: now})
+		i, k.releases.open = len(k.releases.open), append(k.releases.open, &release{Cause: why, Adapter: k.plan.Name, From: now, Link: k.linkTo(why.Table(), why.Release)})
 	}
 	open := k.releases.open[i]
 	if open.To = now; r.kind() != "" || r.has(transform.ScriptKey) { // Any other version is of a row that a watch counts, or of none that matters.

@@ -28,7 +28,8 @@ type usualNote struct {
 	// Megabytes is what the account has read in this hour, if that is far more than usual.
 	Megabytes uint32 `json:"unusual_megabytes,omitzero"`
 	// Many is how many names an address has tried, or from how many addresses guests have read, if that is unusual.
-	Many uint32 `json:"many,omitzero"`
+	Many      uint32 `json:"many,omitzero"`
+	Addresses uint32 `json:"addresses,omitzero"` // from which a name has been tried today, if they are many
 }
 
 var (
@@ -134,6 +135,9 @@ const (
 	muchAnywhere = 1_000_000
 )
 
+// The answers in an hour below which reading is never much, and above which it is however small they are.
+const fewPages, manyPages = 20, 500
+
 func (k *Knowledge) judgeReading(ctx context.Context, r *row, user, address string) (note usualNote) {
 	const timesThePeak = 10
 	network, client := networkOf(r.text("remote_ip")), clientOf(r.text("user_agent"))
@@ -141,29 +145,32 @@ func (k *Knowledge) judgeReading(ctx context.Context, r *row, user, address stri
 	kilobytes := uint32(size / 1000)
 
 	k.mu.Lock()
-	_, place := k.habits.see(r.Time, 1, user, "network", network)
-	_, tool := k.habits.see(r.Time, 1, user, "client", client)
-	if kilobytes < 10 || !recordReads.MatchString(address) {
+	isNewNetwork, isNewClient := k.habits.seeOneOf(r.Time, user, "network", network), k.habits.seeOneOf(r.Time, user, "client", client)
+	isOfAPI := strings.HasPrefix(address, "/api/now/") && strings.Contains(address, "/table/")
+	if !isOfAPI && (kilobytes < 10 || !recordReads.MatchString(address)) {
 		k.mu.Unlock()
 		return note
 	}
 	_, read := k.habits.see(r.Time, kilobytes, user, "reads")
+	_, pages := k.habits.see(r.Time, 1, user, "reads pages")
+	tool := k.habits.peek(user, "client", client)
 	var table habit
 	if kilobytes >= largeAnswer {
 		table, _ = k.habits.see(r.Time, 1, user, "exports", network, client, r.text("table"))
 	}
 	k.mu.Unlock()
-	if kilobytes < largeAnswer && read.Amount < muchIfNew {
+	isMuch := read.Amount >= muchIfNew && pages.Amount >= fewPages || isOfAPI && pages.Amount >= manyPages
+	if kilobytes < largeAnswer && !isMuch {
 		return note
 	}
 
 	isMachine := k.Access.Account(ctx, user).IsMachine
-	note.IsNewNetwork, note.IsNewClient = place.isNewAt(r.Time), tool.isNewAt(r.Time)
+	isScripted := !isMachine && client != "Mozilla" && client != "" && tool.Days < 3 // A person has a browser.
+	note.IsNewNetwork, note.IsNewClient = isNewNetwork, isNewClient || isScripted
 	note.IsRoutine = table.Days >= 3 || isMachine && table.Days > 0
-	isFromNewPlace := (note.IsNewNetwork || note.IsNewClient) && !note.IsRoutine && read.Amount >= muchIfNew
 	isLeap := read.Amount >= muchAnywhere && uint64(read.Amount) > timesThePeak*uint64(read.Peak) && (read.Peak > 0 || !isMachine)
-	if isFromNewPlace || isLeap {
-		note.Megabytes = read.Amount / 1000
+	if isLeap || isMuch && (note.IsNewNetwork || note.IsNewClient) && !note.IsRoutine {
+		note.Megabytes = max(1, read.Amount/1000)
 	}
 	return note
 }

@@ -22,6 +22,9 @@ const (
 	probeKey     = "_probe"
 )
 
+// Keys are all of them.
+var Keys = []string{accessKey, collectorKey, linkKey, requestKey, usualKey, versionKey, probeKey}
+
 // row is an event whose record can be read and added to.
 type row struct {
 	*usp.Event

@@ -55,7 +55,7 @@ func (k *Knowledge) noteVersions(ctx context.Context, rows []*row) {
 		r.set(versionKey, versionNote{Table: version.Table, Name: nameOf(version)})
 		if k.watchOn(version.Table) == nil {
 			k.noteCode(ctx, r, version)
-		} else if !r.has(transform.ChangeKey) {
+		} else {
 			watched = append(watched, r.text("name"))
 		}
 	}
@@ -162,6 +162,7 @@ func (k *Knowledge) judgeUndone(ctx context.Context, brief, present payload.Row,
 	r.setInChange("kind", kind)
 	r.setInChange("previous", previous)
 	k.noteRows(ctx, f.Table, []*row{r})
-	// An edit that any save would raise an alert for has raised it as the present version.
-	return worstOf(slices.DeleteFunc(judge(r, by), func(c concern) bool { return kind == "changed" && strings.HasSuffix(c.Rule, "-changed") }))
+	// Some rules alert on any save. Saving twice undoes nothing, unless the first version did more.
+	didMore := len(r.value(transform.ScriptKey, "newly")) > 1
+	return worstOf(slices.DeleteFunc(judge(r, by), func(c concern) bool { return kind == "changed" && !didMore && strings.HasSuffix(c.Rule, "-changed") }))
 }

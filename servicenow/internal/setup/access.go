@@ -38,6 +38,7 @@ func accessOf(a *plan.Plan) access {
 	}
 	if a.Preset != "" {
 		for name, columns := range knowledge.Needs(a) {
+			needs.table(name).isLookedUp = true
 			for _, path := range append(columns, catalog.ID) {
 				reached, column := needs.follow(name, path)
 				addOnce(&reached.read, column)

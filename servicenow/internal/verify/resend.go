@@ -32,7 +32,7 @@ type resender struct {
 func newResender(ctx context.Context, v *verifier, stop func(error)) (*resender, error) {
 	r := &resender{verifier: v, directory: transform.NewDirectory(v.Source, v.QueryNoDomain, v.log)}
 	if !v.UsesCloud() {
-		lines := delivery.NewLines(v.options.Stdout, false, stop)
+		lines := delivery.NewLines(v.options.Stdout, v.Name, false, stop)
 		r.sink, r.close = lines, lines.Close
 		return r, nil
 	}

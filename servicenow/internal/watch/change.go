@@ -162,7 +162,7 @@ func (w *Watch) apply(ctx context.Context, p reader.Piece) error {
 		}
 		if found.kind != "" {
 			findings = append(findings, finding{found, w.question(key, old, raw), r.shipped, w.timeOf(found, own)})
-			now.since = w.Source.Clock().Now().Unix()
+			now.since, w.hasHonestChange = w.Source.Clock().Now().Unix(), w.hasHonestChange || !found.isBackdated
 		} else if old != nil && now.status == old.status {
 			now.since = old.since
 		}

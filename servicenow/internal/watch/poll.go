@@ -31,8 +31,12 @@ func (w *Watch) Poll(ctx context.Context) error {
 	if err := cmp.Or(w.sendOwed(ctx), errNewest); err != nil {
 		return err
 	}
+	w.hasHonestChange = false
 	hasSwept, err := w.follow(ctx, newest)
-	if err := cmp.Or(w.sendOwed(ctx), err); err != nil {
+	if w.hasHonestChange || err != nil { // Backdated rows wait for those that the count is about to find.
+		err = cmp.Or(w.sendOwed(ctx), err)
+	}
+	if err != nil {
 		return err
 	}
 	now, _ := w.Source.Clock().Bounds() // The first answer may have set the clock.

@@ -22,7 +22,7 @@ const (
 // one, which are those that were removed or planted. It follows a Poll.
 func (w *Watch) Recount(ctx context.Context) error {
 	if !w.saved.Learned || w.saved.Scope == state.NoRows {
-		return nil
+		return w.sendOwed(ctx)
 	}
 	err := w.readHinted(ctx)
 	if err == nil {

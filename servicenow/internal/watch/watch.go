@@ -58,10 +58,11 @@ type Watch struct {
 	comparison *comparison // nil unless one is under way
 	changes    int         // shipped since it was opened
 
-	outbox       []byte // the events that have not been sent, as they are stored
-	outboxed     int    // how many those are
-	isOutboxSent bool
-	told         int // of saved.Untold, those that have been sent
+	outbox          []byte // the events that have not been sent, as they are stored
+	outboxed        int    // how many those are
+	hasHonestChange bool   // the poll in hand has found one
+	isOutboxSent    bool
+	told            int // of saved.Untold, those that have been sent
 
 	// tooLarge is the keys of the rows that have had their gap event since the last comparison began.
 	tooLarge map[string]bool

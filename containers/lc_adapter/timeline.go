@@ -1,0 +1,134 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/internal/exception"
+	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/internal/timeline"
+	"github.com/uspadapters/usp-adapters/internal/view"
+	"github.com/uspadapters/usp-adapters/internal/when"
+)
+
+// mostStepsShown bounds the memory of a report. The lines of --json have no limit.
+const mostStepsShown = 20_000
+
+type timelineFlags struct {
+	events                          eventFlags
+	files                           reportFiles
+	user, address, record, from, to string
+	asJSON                          bool
+}
+
+func (p *program) timelineCommand() *cobra.Command {
+	var flags timelineFlags
+	command := &cobra.Command{
+		Use:   "timeline [FILE ...]",
+		Short: "Show what one account or address did, or what befell a record",
+		Long: `Read what hunt reads, and give one actor's steps in order of time, with the alerts in their places.
+What was done under an impersonation is credited to the impersonator. Runs of like steps fold into one.
+The exit code is 1 if a file cannot be read, or if no step matches.`,
+		Example: "  lc_adapter timeline week.jsonl --user dana --html dana.html",
+		RunE:    func(command *cobra.Command, files []string) error { return p.timeline(command, files, flags) },
+	}
+	flags.events.declare(command)
+	flags.files.declare(command)
+	command.Flags().StringVar(&flags.user, "user", "", "the steps of the account `NAME`")
+	command.Flags().StringVar(&flags.address, "address", "", "the logins and requests from an `ADDRESS` or network")
+	command.Flags().StringVar(&flags.record, "record", "", "the steps on the record that has a sys_id or `NAME`")
+	command.Flags().StringVar(&flags.from, "from", "", "leave out what came before `TIME`")
+	command.Flags().StringVar(&flags.to, "to", "", "leave out what came at or after `TIME`")
+	command.Flags().BoolVar(&flags.asJSON, "json", false, "print each step as a line of JSON")
+	return command
+}
+
+func (f timelineFlags) selection() (sel timeline.Selection, err error) {
+	sel.User, sel.Record = strings.TrimSpace(f.user), strings.TrimSpace(f.record)
+	if f.address != "" {
+		if sel.Address, err = exception.ParseAddress(strings.TrimSpace(f.address)); err != nil {
+			return sel, usagef("--address: %v", err)
+		}
+	}
+	for _, bound := range []struct {
+		flag, text string
+		at         *time.Time
+	}{{"from", f.from, &sel.From}, {"to", f.to, &sel.To}} {
+		if bound.text == "" {
+			continue
+		}
+		moment, err := when.ParseMoment(bound.text)
+		if err != nil {
+			return sel, usagef("--%s: %v", bound.flag, err)
+		}
+		*bound.at = moment.At(time.Now())
+	}
+	switch {
+	case sel.User+sel.Record+f.address == "":
+		return sel, usagef("say whose steps to show, with --user, --address or --record")
+	case !sel.To.IsZero() && !sel.From.Before(sel.To):
+		return sel, usagef("--from must lie before --to")
+	}
+	return sel, nil
+}
+
+func (p *program) timeline(command *cobra.Command, files []string, flags timelineFlags) error {
+	sel, err := flags.selection()
+	if err := cmp.Or(err, flags.files.check(command)); err != nil {
+		return err
+	}
+	if flags.files.csv != "" && slices.Contains(files, flags.files.csv) {
+		return usagef("--csv names one of the inputs, and would overwrite it")
+	}
+	j, err := p.newJudging(command, flags.events, files)
+	if err != nil {
+		return err
+	}
+	var all timeline.Steps
+	defer all.Close()
+	j.visit = all.Add
+	incomplete := j.readAll(command.Context(), files)
+
+	var shown []timeline.Step
+	runs, out := 0, bufio.NewWriter(p.stdout)
+	summary, err := all.Select(sel, func(step timeline.Step) error {
+		if runs++; runs <= mostStepsShown {
+			shown = append(shown, step)
+		}
+		if !flags.asJSON {
+			return nil
+		}
+		return errors.Join(json.MarshalWrite(out, step, jsontext.AllowInvalidUTF8(true)), out.WriteByte('\n'))
+	})
+	if err := errors.Join(err, out.Flush()); err != nil {
+		return err
+	}
+	subject := strings.Join(strings.Fields(sel.User+" "+flags.address+" "+sel.Record), ", ")
+	if runs == 0 {
+		j.say("no step of %s is among the %d events that were read", subject, j.events)
+		return errReported
+	}
+
+	title := "Timeline of " + subject
+	if runs > len(shown) {
+		title += fmt.Sprintf(": the first %s of %s lines; narrow it with --from and --to, or use --json", report.Number(mostStepsShown), report.Number(int64(runs)))
+		if flags.files.csv != "" {
+			j.say("%s", title)
+		}
+	}
+	if !flags.asJSON {
+		err = p.print(report.WriteText, view.Timeline(title, summary, shown))
+	}
+	return cmp.Or(err, flags.files.write(
+		func() report.Document { return view.TimelinePage(title, summary, shown) },
+		func() report.Table { return view.TimelineLines(shown) }), incomplete)
+}

@@ -1,0 +1,67 @@
+package detect
+
+// Parser reads JSON objects. The zero value is ready for use.
+type Parser struct{ parser parser }
+
+// Object is a parsed JSON object. It is good until its Parser's next call.
+type Object struct {
+	value  *value
+	source []byte // all that was parsed
+}
+
+// Parse does not copy the text.
+func (p *Parser) Parse(text []byte) (Object, error) {
+	root, err := p.parser.parse(text)
+	return Object{root, text}, err
+}
+
+// IsZero reports whether there is no object.
+func (o Object) IsZero() bool { return o.value == nil }
+
+// Has reports whether a path of names leads to a value.
+func (o Object) Has(path ...string) bool { return o.value.field(path) != nil }
+
+// Text returns the string, number or boolean at a path of names, or "".
+func (o Object) Text(path ...string) string {
+	text, _ := o.value.field(path).asText()
+	return text
+}
+
+// Names returns those of its members.
+func (o Object) Names() (names []string) {
+	for i := 0; o.value != nil && i < len(o.value.parts); i++ {
+		names = append(names, o.value.parts[i].name)
+	}
+	return names
+}
+
+// Object returns a member, or the zero value if that is no object.
+func (o Object) Object(name string) Object {
+	if member := o.value.member(name); member != nil && member.kind == objectKind {
+		return Object{member, o.source}
+	}
+	return Object{}
+}
+
+// Objects returns those in a member, and whether that is a list.
+func (o Object) Objects(name string) (items []Object, isList bool) {
+	list := o.value.member(name)
+	if list == nil || list.kind != listKind {
+		return nil, false
+	}
+	for i := range list.parts {
+		if list.parts[i].kind == objectKind {
+			items = append(items, Object{&list.parts[i], o.source})
+		}
+	}
+	return items, true
+}
+
+// With returns the event with an object for its record.
+func (e Event) With(o Object) Event {
+	e.Record, e.parsed = o.source[o.value.offset:][:len(o.value.text)], o.value
+	return e
+}
+
+// Object returns the record of an event that With has made.
+func (e Event) Object() Object { return Object{value: e.parsed} }

@@ -1,0 +1,70 @@
+package timeline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/expect"
+)
+
+const caseID = "0123456789abcdef0123456789abcdef"
+
+type event struct{ instance, feed, columns string }
+
+func request(user, address, url string) event {
+	return event{"a", "transactions", fmt.Sprintf(`"sys_created_by":%q,"remote_ip":%q,"url":%q,"output_length":"1000"`, user, address, url)}
+}
+
+func change(user, table string) event {
+	return event{"a", "sys_audit", fmt.Sprintf(`"user":%q,"tablename":%q,"fieldname":"f","newvalue":"hunter2"`, user, table)}
+}
+
+func impersonate(edge string) event {
+	return event{"a", "privilege_events", `"name":"impersonation.` + edge + `","parm1":"eve","parm2":"jo"`}
+}
+
+// lines takes events a second apart, and adds them in the wrong order.
+func lines(t *testing.T, sel Selection, events ...event) (got []string, summary *Summary) {
+	var all Steps
+	for i, e := range slices.Backward(events) {
+		o, err := new(detect.Parser).Parse([]byte("{" + e.columns + "}"))
+		expect.NoError(t, err)
+		expect.NoError(t, all.Add(detect.Event{Adapter: e.instance, Type: e.feed, Time: time.Unix(int64(1e9+i), 0)}.With(o), nil))
+	}
+	summary, err := all.Select(sel, func(s Step) error {
+		got = append(got, strings.Join(strings.Fields(fmt.Sprint(s.Count, " ", s.What, " ", s.As, " ", s.Doubt, " ", strings.Join(s.Records, " "))), " "))
+		return nil
+	})
+	expect.NoError(t, err)
+	return got, summary
+}
+
+func TestWorkUnderAnImpersonationIsTheImpersonators(t *testing.T) {
+	read, elsewhere := request("eve", "203.0.113.1", "/hr_case.do?sys_id="+caseID+"&sysparm_ck=hunter2"), change("jo", "on_another_instance")
+	elsewhere.instance = "b"
+	events := []event{read, read, change("kim", "others"), impersonate("start"), change("jo", "payroll"), elsewhere, impersonate("end"), change("jo", "own_work")}
+	got, summary := lines(t, Selection{User: "EVE"}, events...)
+	expect.Equal(t, "eve's", got, []string{"2 read hr_case " + caseID, "1 began to impersonate jo", "1 changed f in payroll jo", "1 stopped impersonating jo"})
+	expect.Equal(t, "tables read", summary.Tables.Sorted(), []Count{{"hr_case", 2, 2000}})
+	expect.Equal(t, "to undo", summary.Changes.Sorted(), []Count{{"changed f in payroll", 1, 0}})
+	got, _ = lines(t, Selection{User: "jo"}, events...)
+	expect.Equal(t, "jo's", got, []string{"1 changed f in on_another_instance", "1 changed f in own_work"})
+	got, _ = lines(t, Selection{Record: caseID, From: time.Unix(1e9+1, 0)}, events...)
+	expect.Equal(t, "the record's", got, []string{"1 read hr_case " + caseID})
+}
+
+func TestItIsUncertainWhereTheRealUserWasActiveToo(t *testing.T) {
+	events := []event{
+		request("eve", "203.0.113.1", "/a_list.do"), impersonate("start"), change("jo", "payroll"),
+		request("jo", "203.0.113.1", "/b_list.do"), request("jo", "192.0.2.1", "/own_list.do"), impersonate("end"),
+	}
+	const doubted = "1 changed f in payroll jo jo was active at the same time"
+	got, _ := lines(t, Selection{User: "eve"}, events...)
+	expect.Equal(t, "eve's", got, []string{"1 listed a", "1 began to impersonate jo", doubted, "1 listed b jo", "1 stopped impersonating jo"})
+	got, _ = lines(t, Selection{User: "jo"}, events...)
+	expect.Equal(t, "jo's", got, []string{doubted, "1 listed own"})
+}

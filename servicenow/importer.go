@@ -1,0 +1,10 @@
+package servicenow
+
+import "github.com/uspadapters/usp-adapters/servicenow/internal/imported"
+
+// Importer gives the rows of any export the form in which preset=security_full ships them.
+// It serves the commands hunt and timeline, and takes types that only this module can name.
+type Importer = imported.Importer
+
+// NewImporter takes the name of the adapter whose rows they are, or "".
+func NewImporter(name string) (*Importer, error) { return imported.New(name) }

@@ -1,0 +1,36 @@
+package imported
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/expect"
+)
+
+func TestRowsComeOutAsThePresetWouldShipThem(t *testing.T) {
+	const at = `"sys_created_on":"2026-03-02 09:12:40",`
+	for _, tt := range []struct{ table, columns, want string }{
+		{"", at + `"name":"impersonation.start","parm1":"a","uri":"hunter2"`, `^privilege_events 09:12 .*"parm1":"a"`},
+		{"sysevent", at + `"name":"login.failed"`, `^login_events `},
+		{"sysevent", at + `"name":"glide.heartbeat"`, `^sysevent `},
+		{"", at + `"user":{"display_value":"Sam","value":"u1"},"role":{"display_value":"admin","value":"r1"}`, `^role_grants .*"user":"u1".*"gives":"admin"`},
+		{"", at + `"user":"Sam","role":"import_admin"`, `^role_grants .*"gives":"path"`},
+		{"", at + `"url":"/a.do?x=javascript:hunter2","remote_ip":"192.0.2.1","sys_created_by":"guest"`, `^transactions .*"script_in":"x"`},
+		{"sys_script", at + `"sys_updated_on":"2026-03-02 10:00:00","script":"u.user_password = 'hunter2'"`, `^business_rules 10:00 .*changes_accounts`},
+		{"", at + `"tablename":"sys_user","fieldname":"user_password","newvalue":"hunter2"`, `^secret_changes `},
+		{"", at + `"queue":"input","agent":"mid.server.a","topic":"Command"`, `^ecc_queue `},
+		{"", at + `"a":"b"`, `--table`},
+		{"sysevent", `"name":"login","sys_created_on":"03/02/2026 09:12"`, `day and month cannot be told`},
+	} {
+		importer, err := New("")
+		expect.NoError(t, err)
+		o, err := new(detect.Parser).Parse([]byte("{" + tt.columns + "}"))
+		expect.NoError(t, err)
+		e, err := importer.Import(detect.Event{Type: tt.table}.With(o))
+		got := fmt.Sprint(e.Type, " ", e.Time.Format("15:04"), " ", string(e.Record), " ", err)
+		expect.Text(t, tt.columns, got, tt.want)
+		expect.Equal(t, "a secret shows", strings.Contains(got, "hunter2"), false)
+	}
+}
