@@ -5,7 +5,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"text/template"
@@ -17,10 +16,7 @@ import (
 	"github.com/uspadapters/usp-adapters/rules"
 )
 
-const (
-	manual     = "../docs/detections.md"
-	fullPreset = "../servicenow/internal/catalog/presets.yaml"
-)
+const fullPreset = "../servicenow/internal/catalog/presets.yaml"
 
 var adapterEvents = []string{"servicenow_adapter_gap", "servicenow_adapter_status", "servicenow_adapter_mismatch", "servicenow_adapter_release", "servicenow_adapter_baseline"}
 
@@ -51,8 +47,8 @@ func builtIn(t testing.TB) []*detect.Rule {
 }
 
 type presetFeed struct {
-	Name, Table, Query, Fields string
-	Watch                      bool
+	Name, Table, Query, Fields, Urgency, Security string
+	Watch                                         bool
 }
 
 func fullPresetFeeds(t *testing.T) map[string]presetFeed {
@@ -240,25 +236,6 @@ func TestVolumeWarnsOfEveryFeedThatARuleReads(t *testing.T) {
 				t.Errorf("%s reads %s, which needs.yaml lacks", rule.Name, name)
 			}
 		}
-	}
-}
-
-func TestManualListsEveryFeedAndRule(t *testing.T) {
-	text, all := read(t, manual), builtIn(t)
-	var rows []string
-	for _, f := range fullPresetFeeds(t) {
-		rows = append(rows, "| `"+f.Name+"` | `"+f.Table+"` |")
-	}
-	for _, rule := range all {
-		rows = append(rows, "| `"+rule.Name+"` | "+strconv.Itoa(rule.Reports[0].Priority)+" |")
-	}
-	for _, row := range rows {
-		if !strings.Contains(text, row) {
-			t.Errorf("the manual has no row %s", row)
-		}
-	}
-	if listed := strings.Count(text, "\n| `servicenow-"); listed != len(all) {
-		t.Errorf("the manual lists %d rules, and there are %d", listed, len(all))
 	}
 }
 

@@ -166,7 +166,7 @@ var steps = []step{
 		s.audit("sys_user_has_role", "DELETED", "", "DELETED")
 	}, []string{"privileged-role-audited", "role-change"}},
 	{"hides privilege in groups and roles", "admin", func(s *scene) {
-		s.add("sys_user_grmember", sim.Row{"group": "Platform Admins", "user": "jo"})
+		s.add("sys_user_grmember", sim.Row{"group": "Platform Admins", "user": "kim"})
 		s.add("sys_group_has_role", sim.Row{"role": "admin", "group": "Service Desk"})
 		s.add("sys_user_role_contains", sim.Row{"role": "itil", "contains": "admin"})
 	}, []string{"admin-group-joined", "privileged-group-role", "privileged-nested-role"}},

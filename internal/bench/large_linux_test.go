@@ -33,13 +33,7 @@ const (
 //
 //	go test ./internal/bench -run '^$' -bench LargeInstance -benchtime 1x -timeout 30m -v
 func BenchmarkLargeInstance(b *testing.B) {
-	binary := os.Getenv(binaryVariable)
-	if binary == "" {
-		binary = filepath.Join(b.TempDir(), "lc_adapter")
-		if output, err := exec.Command("go", "build", "-o", binary, "../../containers/lc_adapter").CombinedOutput(); err != nil {
-			b.Fatalf("%v\n%s", err, output)
-		}
-	}
+	binary := buildBinary(b)
 	b.Run("idle-day", func(b *testing.B) {
 		for b.Loop() {
 			t := newLargeTrial(b, binary, (comparisonsADay+1)*compareInterval)
@@ -52,6 +46,17 @@ func BenchmarkLargeInstance(b *testing.B) {
 			newLargeTrial(b, binary, 0).measureFirstGrant()
 		}
 	})
+}
+
+func buildBinary(b *testing.B) string {
+	binary := os.Getenv(binaryVariable)
+	if binary == "" {
+		binary = filepath.Join(b.TempDir(), "lc_adapter")
+		if output, err := exec.Command("go", "build", "-o", binary, "../../containers/lc_adapter").CombinedOutput(); err != nil {
+			b.Fatalf("%v\n%s", err, output)
+		}
+	}
+	return binary
 }
 
 // largeTrial is a large instance, a cloud and a state folder, for one process after another.

@@ -141,7 +141,7 @@ func TestPresetsShipRowsWhoseExcludedColumnIsEmpty(t *testing.T) {
 			w.auditWith(time.Minute, sim.Row{"tablename": ""})
 			w.auditWith(time.Minute, sim.Row{"fieldname": ""})
 			for _, user := range []string{"", sim.Username} {
-				w.now.Insert("syslog_transaction", w.now.Now().Add(-time.Minute), sim.Row{"sys_created_by": user, "url": "/login.do"})
+				w.now.Insert("syslog_transaction", w.now.Now().Add(-time.Minute), sim.Row{"sys_created_by": user, "url": "/login.do", "user_agent": "lc_adapter-servicenow"})
 			}
 			runToEnd(w)
 			expect.Equal(w, "audit rows", len(w.events("sys_audit")), 2)

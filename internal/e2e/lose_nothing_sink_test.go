@@ -89,7 +89,7 @@ func TestStdoutGetsJSONLinesAndStderrTheLog(t *testing.T) {
 			var line map[string]any
 			expect.Equal(w, "error", json.Unmarshal([]byte(stdout()), &line), nil)
 			expect.Equal(w, "line", line, map[string]any{
-				"event_type": `the "audit"`, "time": "1999-12-31T23:59:00Z",
+				"event_type": `the "audit"`, "time": "1999-12-31T23:59:00Z", "adapter": "test",
 				"record": map[string]any{"sys_id": "a", "sys_created_on": "1999-12-31 23:59:00", "note": "two\nlines, \"ü\""},
 			})
 			expect.Text(w, "standard error", stderr(), tt.want)

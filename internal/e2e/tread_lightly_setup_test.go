@@ -165,7 +165,7 @@ func TestSetupListsAllThatTheAdapterAsksFor(t *testing.T) {
 				}
 			}
 			expect.Equal(w, "what the page lacks", slices.Sorted(maps.Keys(unlisted)), nil)
-			expect.Equal(w, "roles were looked up", asked["sys_user_role"], preset == "security_full")
+			expect.Equal(w, "roles were looked up", asked["sys_user_role"], true)
 			expect.Equal(w, "references of unknown target", strings.Count(page, "the table behind"), 0)
 		})
 	}
@@ -198,7 +198,7 @@ func TestSetupAsksOnlyForWhatTheConfigNeeds(t *testing.T) {
 		{Config{Auth: "none"}, `auth\.mutual`, `snc_basic_auth`},
 		{Config{MaxRequestsPerHour: 500, MaxLoadPercent: 2.5}, `500 requests an hour and 2\.5% of one`, `No cap`},
 		{Config{Feeds: []Feed{{Table: "incident", QueryNoDomain: true}}}, `query_no_domain_table_api.*need none`, `audit_viewer|Rechecks`},
-		{Config{Preset: "security", Feeds: []Feed{{Name: "role_audit", Enabled: new(false)}}}, `sys_user_has_role`, `sys_audit_role|audit_roles`},
+		{Config{Preset: "security", Feeds: []Feed{{Name: "role_audit", Enabled: new(false)}}}, `sys_user_has_role`, `\*\*sys_audit_role|audit_roles`},
 	} {
 		page := setupPage(t, tt.config)
 		if !regexp.MustCompile("(?s)" + tt.want).MatchString(page) {

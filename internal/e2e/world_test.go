@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"log/slog"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -142,7 +143,9 @@ func (w *world) expect(feed string, want ...[]sim.Row) {
 		balance[fmt.Sprint(map[string]string(row))]--
 	}
 	for _, event := range w.events(feed) {
-		balance[fmt.Sprint(event.Record)]++
+		record := maps.Clone(event.Record)
+		delete(record, "_instance") // The presets add it.
+		balance[fmt.Sprint(record)]++
 	}
 	var lost, extra []string
 	for row, n := range balance {

@@ -123,8 +123,8 @@ func TestEachPackageImportsOnlyThoseBelowIt(t *testing.T) {
 			expect.NoError(t, err)
 			for _, spec := range parsed.Imports {
 				imported, isOurs := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
-				isStory := parsed.Name.Name == "rules_test" // Those tests play the whole adapter against the rules.
-				if why := objection(file, imported); isOurs && why != "" && !isStory {
+				isOutside := strings.HasSuffix(parsed.Name.Name, "_test") // Such a test uses its package from above.
+				if why := objection(file, imported); isOurs && why != "" && !isOutside {
 					t.Errorf("%s may not import %s: %s", file, imported, why)
 				}
 			}

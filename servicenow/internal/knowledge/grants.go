@@ -71,7 +71,7 @@ func isNewLink(r *row) bool {
 
 func (k *Knowledge) noteGrants(ctx context.Context, table string, rows []*row) {
 	link, confers := conferring[table]
-	if !confers || !slices.ContainsFunc(rows, func(r *row) bool { return r.text(link.held) != "" }) {
+	if !confers || !slices.ContainsFunc(rows, func(r *row) bool { return r.text(link.held)+r.text(link.held+".name") != "" }) {
 		return
 	}
 	graph, _ := k.Access.Graph(ctx) // The lookup has logged its failure.
@@ -91,7 +91,7 @@ func (k *Knowledge) noteGrants(ctx context.Context, table string, rows []*row) {
 			continue
 		}
 		note := noteOf(path)
-		note.Holder = r.text(link.holder)
+		note.Holder = cmp.Or(r.text(link.holder), r.text(link.holder+".user_name"), r.text(link.holder+".name"))
 		held, has := access.Node{Kind: link.kind, ID: r.text(link.held)}, holdings[note.Holder]
 		switch {
 		case !isNewLink(r) || !isNews(path, r):

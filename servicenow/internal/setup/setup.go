@@ -163,7 +163,7 @@ func (p *setupPage) writeTables() {
 		need := p.needs[name]
 		users := need.feeds
 		if need.isLookedUp {
-			users = append(users, "lookups for _context")
+			users = append(users, "lookups")
 		}
 		heading := report.Paragraph{Lead: name}
 		if len(users) > 0 {
