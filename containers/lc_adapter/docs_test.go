@@ -188,12 +188,31 @@ func TestDocsConfigBlocksLoad(t *testing.T) {
 	}
 }
 
-func TestDocsNameEveryKey(t *testing.T) {
-	page := docsText(t, filepath.Join(docsRoot, "docs", "configuration.md"))
+// The manual leaves the list of keys to --help, and only adds notes to it.
+func TestDocsNoteOnlyKeysThatHelpExplains(t *testing.T) {
+	known := map[string]bool{}
 	for _, newConfig := range adapterTypes {
 		for _, key := range config.Keys(newConfig().Settings()) {
-			if !strings.Contains(page, "`"+key.Path+"`") {
-				t.Errorf("docs/configuration.md does not name %s", key.Path)
+			if key.Help == "" {
+				t.Errorf("--help does not explain %s", key.Path)
+			}
+			for i, character := range key.Path + "." {
+				if character == '.' || character == '[' {
+					known[key.Path[:i]] = true
+				}
+			}
+		}
+	}
+	_, section, _ := strings.Cut(docsText(t, filepath.Join(docsRoot, "docs", "configuration.md")), "\n## Keys\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	cells := regexp.MustCompile("(?m)^\\| `([^|]+)` \\|").FindAllStringSubmatch(section, -1)
+	if len(cells) == 0 {
+		t.Error("docs/configuration.md has no notes on keys")
+	}
+	for _, cell := range cells {
+		for key := range strings.SplitSeq(cell[1], "`, `") {
+			if !known[key] {
+				t.Errorf("docs/configuration.md has a note on %s, which is no key", key)
 			}
 		}
 	}
