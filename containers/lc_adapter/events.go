@@ -47,10 +47,13 @@ type judging struct {
 	visit          func(detect.Event, []detect.Finding) error
 	stderr         io.Writer
 
-	instances       map[string]*judgedInstance
-	byType          map[string]int
-	events, skipped int
-	lastSkip        error
+	instances                map[string]*judgedInstance
+	byType                   map[string]int
+	seen                     export.Seen
+	sources                  []fs.FileInfo // the files that had events
+	events, repeats, skipped int
+	unusable                 int // of the skipped, those that are rows of a known table
+	lastSkip                 error
 }
 
 type judgedInstance struct {
@@ -128,20 +131,27 @@ func (j *judging) readFile(ctx context.Context, name string) error {
 	}
 	input := interruptible(ctx, file)
 	defer input.Close()
-	events, skipped := j.events, j.skipped
+	events, skipped, unusable := j.events+j.repeats, j.skipped, j.unusable
+	hasEvents := func() bool { return j.events+j.repeats > events }
 	reader := export.Reader{Visit: j.judge, Skip: func(number int, cause error) {
-		if j.skipped++; j.skipped <= mostSkipsNamed && (j.lastSkip == nil || j.events > events || cause.Error() != j.lastSkip.Error()) {
+		if j.skipped++; j.skipped <= mostSkipsNamed && (j.lastSkip == nil || hasEvents() || cause.Error() != j.lastSkip.Error()) {
 			j.say("%s:%d: skipped, because %v", name, number, cause)
-		} else if j.skipped == mostSkipsNamed+1 && j.events > events {
+		} else if j.skipped == mostSkipsNamed+1 && hasEvents() {
 			j.say("further skipped lines are only counted")
 		}
 		j.lastSkip = cause
 	}}
-	if err := reader.Read(input); err != nil {
-		return fmt.Errorf("%s was not read to its end: %w", name, err)
+	err := reader.Read(input)
+	if info, errStat := file.Stat(); errStat == nil && hasEvents() {
+		j.sources = append(j.sources, info)
 	}
-	if j.events == events && j.skipped > skipped {
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s was not read to its end: %w", name, err)
+	case !hasEvents() && j.skipped > skipped:
 		return fmt.Errorf("%s has no event that could be read: %w", name, j.lastSkip)
+	case j.unusable > unusable:
+		return fmt.Errorf("%s has %d rows that could not be used", name, j.unusable-unusable)
 	}
 	return nil
 }
@@ -180,12 +190,18 @@ func (j *judging) judge(event detect.Event) error {
 	if err != nil {
 		return err
 	}
-	event.Type = cmp.Or(event.Type, j.table)
-	imported, err := of.importer.Import(event)
+	imported, err := of.importer.Import(event, j.table)
 	if err != nil {
+		if !errors.Is(err, servicenow.ErrNoTable) {
+			j.unusable++
+		}
 		return export.Unusablef("%w", err)
 	}
-	if imported.Type != event.Type && event.Type != "" && of.evaluator.Names(event.Type) { // The user's own rules read that table as it is.
+	if j.seen.IsRepeat(imported) {
+		j.repeats++
+		return nil
+	}
+	if event.Type = cmp.Or(event.Type, j.table); imported.Type != event.Type && event.Type != "" && of.evaluator.Names(event.Type) { // The user's own rules read that table as it is.
 		event.Time = imported.Time
 		imported = event
 	}
@@ -200,11 +216,21 @@ func (j *judging) judge(event detect.Event) error {
 	return j.visit(imported, findings)
 }
 
+// hasRead reports whether a file is one of those that had events.
+func (j *judging) hasRead(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && slices.ContainsFunc(j.sources, func(source fs.FileInfo) bool { return os.SameFile(info, source) })
+}
+
+func (j *judging) hasRuleFor(eventType string) bool {
+	return slices.ContainsFunc(j.rules, func(r *detect.Rule) bool { return r.Reads(eventType) })
+}
+
 // sayWhatWasMissed tells of the events that no rule reads, the rules that had none to read, and the findings that were silenced.
 func (j *judging) sayWhatWasMissed() {
 	var unread, idle []string
 	for _, eventType := range slices.Sorted(maps.Keys(j.byType)) {
-		if !slices.ContainsFunc(j.rules, func(r *detect.Rule) bool { return r.Reads(eventType) }) {
+		if !j.hasRuleFor(eventType) {
 			unread = append(unread, fmt.Sprintf("%s (%d)", eventType, j.byType[eventType]))
 		}
 	}
@@ -212,6 +238,9 @@ func (j *judging) sayWhatWasMissed() {
 		if !rule.IsOnDetections() && !slices.ContainsFunc(slices.Collect(maps.Keys(j.byType)), rule.Reads) {
 			idle = append(idle, strings.TrimPrefix(rule.Name, "servicenow-"))
 		}
+	}
+	if j.repeats > 0 {
+		j.say("%d events came more than once, and count once", j.repeats)
 	}
 	if len(unread) > 0 {
 		j.say("no rule reads these event types: %s", strings.Join(unread, ", "))

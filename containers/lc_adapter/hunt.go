@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +25,7 @@ func (p *program) huntCommand() *cobra.Command {
 response, LimaCharlie's, Splunk's, or a list as CSV. Each may be gzipped, or in a folder. With no FILE, or
 with -, it reads standard input. When the input ends, it prints the findings by priority and then by time.
 
-The exit code is 0 whether or not anything is found, 1 if a file cannot be read or has no event,
+The exit code is 0 whether or not anything is found, 1 if a file or a row cannot be read, or no event is,
 and 78 if the rules or exceptions cannot be used.`,
 		Example: `  lc_adapter hunt events.jsonl
   lc_adapter servicenow config.yaml output=stdout earliest=-7d latest=-5m | lc_adapter hunt`,
@@ -71,6 +73,10 @@ func (p *program) hunt(command *cobra.Command, files []string, flags eventFlags,
 		return err
 	}
 	j.sayWhatWasMissed()
+	if flags.table != "" && j.byType[flags.table] > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(j.byType)), j.hasRuleFor) {
+		j.say("no rule has looked at any row: see whether --table %s is spelt right", flags.table)
+		incomplete = errReported
+	}
 	fmt.Fprintf(p.stderr, "events: %d, findings: %d, lines skipped: %d\n", j.events, found, j.skipped)
 	return incomplete
 }

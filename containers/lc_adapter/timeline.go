@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -86,9 +85,6 @@ func (p *program) timeline(command *cobra.Command, files []string, flags timelin
 	if err := cmp.Or(err, flags.files.check(command)); err != nil {
 		return err
 	}
-	if flags.files.csv != "" && slices.Contains(files, flags.files.csv) {
-		return usagef("--csv names one of the inputs, and would overwrite it")
-	}
 	j, err := p.newJudging(command, flags.events, files)
 	if err != nil {
 		return err
@@ -97,6 +93,9 @@ func (p *program) timeline(command *cobra.Command, files []string, flags timelin
 	defer all.Close()
 	j.visit = all.Add
 	incomplete := j.readAll(command.Context(), files)
+	if j.hasRead(flags.files.csv) || j.hasRead(flags.files.html) {
+		return usagef("--csv or --html names one of the inputs, and would overwrite it")
+	}
 
 	var shown []timeline.Step
 	runs, out := 0, bufio.NewWriter(p.stdout)

@@ -1,12 +1,12 @@
 package export
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -17,11 +17,15 @@ var columnsByLabel = map[string]string{
 	"table_name": "tablename", "field_name": "fieldname", "document_key": "documentkey", "old_value": "oldvalue", "new_value": "newvalue", "ip_address": "remote_ip",
 }
 
-// readCSV takes the separator that comes first in the header, as spreadsheets in much of the world write semicolons.
-func (r *Reader) readCSV(input io.Reader, head []byte) error {
+// headerLine finds the first line that begins with the names of two columns. A title may stand above it.
+var headerLine = regexp.MustCompile(`(?m)^"?[A-Za-z_][\w. ]*"?([,;\t]) *"?[A-Za-z_][\w. ]*"?([,;\t\r]|$)`)
+
+// readCSV takes the input from its header on. Spreadsheets in much of the world separate cells by semicolons.
+func (r *Reader) readCSV(input io.Reader, separator rune) error {
 	bounded := &boundedReader{Reader: input, left: MaxItem}
 	lines := csv.NewReader(bounded)
-	lines.Comma, lines.LazyQuotes, lines.FieldsPerRecord = rune(head[bytes.IndexAny(head, ",;\t")]), true, -1
+	lines.Comma, lines.TrimLeadingSpace, lines.FieldsPerRecord = separator, separator != '\t', -1
+	linesAbove := r.number
 	names, err := lines.Read()
 	if err != nil {
 		return err
@@ -37,10 +41,13 @@ func (r *Reader) readCSV(input io.Reader, head []byte) error {
 		cells, err := lines.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
+		} else if syntax, isBad := errors.AsType[*csv.ParseError](err); isBad { // Where its row ends, and the next begins, is not known.
+			return fmt.Errorf("line %d has a quote that is not closed, or not doubled: mend it, or export the list again", linesAbove+syntax.StartLine)
 		} else if err != nil {
 			return err
 		}
-		if r.number, _ = lines.FieldPos(0); strings.TrimSpace(strings.Join(cells, "")) == "" {
+		line, _ := lines.FieldPos(0)
+		if r.number = linesAbove + line; strings.TrimSpace(strings.Join(cells, "")) == "" {
 			continue
 		}
 		if len(cells) != len(names) {

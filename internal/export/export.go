@@ -42,7 +42,7 @@ var (
 	errTooLong = fmt.Errorf("it is longer than %d MiB", MaxItem>>20)
 	// A document is an array, an indented object, or an object that begins with its list of records.
 	documentStart = regexp.MustCompile(`^(\[\s*[{\]]|\{[ \t\r]*\n|\{\s*"(result|results|records|events)"\s*:\s*\[)`)
-	headerLine    = regexp.MustCompile(`^"?[A-Za-z_][\w. ]*"?[,;\t]"?[A-Za-z_]`)
+	objectLine    = regexp.MustCompile(`(?m)^\s*\{\s*"\w`)
 	lenient       = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 )
 
@@ -58,8 +58,9 @@ func (r *Reader) Read(file io.Reader) error {
 		file = unzipped
 	}
 	input := bufio.NewReaderSize(config.TextReader(file), 64<<10)
-	head, _ := input.Peek(512) // A failure shows again at the next read.
-	head, r.number = bytes.TrimSpace(head), 0
+	start, _ := input.Peek(2048) // A failure shows again at the next read.
+	head, header := bytes.TrimSpace(start), headerLine.FindSubmatchIndex(start)
+	r.number = 0
 	switch {
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return errors.New("it is a zip file or a spreadsheet: unpack it, or save it as CSV")
@@ -67,8 +68,13 @@ func (r *Reader) Read(file io.Reader) error {
 		return errors.New("it is XML or a web page: export the list as CSV or JSON")
 	case documentStart.Match(head):
 		return r.readDocuments(input)
-	case headerLine.Match(head):
-		return r.readCSV(input, head)
+	case bytes.ContainsRune(head, '\r') && !bytes.ContainsRune(start, '\n'):
+		return errors.New("its lines end in a carriage return alone: save it with the line ends of Unix or Windows")
+	case header != nil && !objectLine.Match(start):
+		separator := rune(start[header[2]])
+		r.number = bytes.Count(start[:header[0]], []byte("\n"))
+		_, _ = input.Discard(header[0]) // Those bytes are in the buffer.
+		return r.readCSV(input, separator)
 	}
 	return r.readLines(input)
 }

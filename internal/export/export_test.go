@@ -39,17 +39,20 @@ func TestEachKindOfExportReadsTheSameHoweverItIsSaved(t *testing.T) {
 	const ofCloud = `{"routing":{"event_type":"feed","event_time":1772452800000,"hostname":"acme"},"event":` + row + "}"
 	splunkLine := `{"preview":false,"result":{"sourcetype":"snow:sysevent","_raw":"sys_id=\"a1\",by=\"zoë\""}}` + "\n"
 	for text, want := range map[string]string{
-		goodLine + "\n\n" + goodLine:                         own,
-		"[" + goodLine + ",\n" + goodLine + "]":              own,
-		strings.Repeat("{\n  "+goodLine[1:]+"\n", 2):         own,
-		ofCloud + "\n" + ofCloud:                             own,
-		`{"events":[` + ofCloud + "," + ofCloud + `],"a":1}`: own,
-		`{"result":[` + row + "," + row + "]}":               bare,
-		`{"a":1,"results":[` + row + "," + row + "]}":        bare,
-		strings.Repeat(`{"result":`+row+"}\n", 2):            bare,
-		splunkLine + splunkLine:                              ofSplunk,
-		"sys_id,by\na1,zoë\n\n\"a\n2\",\"zoë\"\n":            bare,
-		"Sys ID;By\na1;zoë\na2;zoë\n;\n":                     bare,
+		goodLine + "\n\n" + goodLine:                          own,
+		"[" + goodLine + ",\n" + goodLine + "]":               own,
+		strings.Repeat("{\n  "+goodLine[1:]+"\n", 2):          own,
+		ofCloud + "\n" + ofCloud:                              own,
+		`{"events":[` + ofCloud + "," + ofCloud + `],"a":1}`:  own,
+		`{"result":[` + row + "," + row + "]}":                bare,
+		`{"a":1,"results":[` + row + "," + row + "]}":         bare,
+		strings.Repeat(`{"result":`+row+"}\n", 2):             bare,
+		splunkLine + splunkLine:                               ofSplunk,
+		"sys_id,by\na1,zoë\n\n\"a\n2\",\"zoë\"\n":             bare,
+		"sep=,\nLogins\n\nsys_id, by\na1, zoë\na2, \"zoë\"\n": bare,
+		strings.Repeat(strings.Replace(splunkLine, `"_raw":"`, `"_raw":"endpoint=\"https://a.example/\",`, 1), 2): "a.example " + ofSplunk,
+		strings.Repeat(strings.Replace(splunkLine, `"_raw"`, `"source":"https://a.example/","_raw"`, 1), 2):       "a.example " + ofSplunk,
+		"Sys ID;By\na1;zoë\na2;zoë\n;\n": bare,
 	} {
 		windows := strings.ReplaceAll(text, "\n", "\r\n")
 		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
@@ -77,9 +80,11 @@ func TestABadLineCostsOnlyItself(t *testing.T) {
 
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"[" + goodLine + "," + goodLine[:70]: own + " its JSON is cut short",
-		"<unload>":                           "it is XML",
-		"PK\x03\x04":                         "it is a zip file",
+		"[" + goodLine + "," + goodLine[:70]:  own + " its JSON is cut short",
+		"Title\na,by\n1,zoë\n2,\"jo\n3,kim\n": "zoë line 4 has a quote that is not closed",
+		"a,by\r1,zoë\r":                       "carriage return alone",
+		"<unload>":                            "it is XML",
+		"PK\x03\x04":                          "it is a zip file",
 	} {
 		expect.Text(t, text, fmt.Sprint(readAll(text)), want)
 	}

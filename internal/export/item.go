@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"errors"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -43,7 +44,9 @@ func (r *Reader) unwrap(o detect.Object, e detect.Event) error {
 		}
 	}
 	if table, isOfSplunk := strings.CutPrefix(o.Text("sourcetype"), "snow:"); isOfSplunk {
-		e.Type = table
+		// Splunk's add-on gives the instance's address as the first column, and as the source.
+		first, _, _ := strings.Cut(strings.TrimPrefix(o.Text("_raw"), `endpoint="`), `"`)
+		e.Type, e.Adapter = table, cmp.Or(hostOf(first), hostOf(o.Text("endpoint")), hostOf(o.Text("source")), e.Adapter)
 	}
 	switch record, event, result, raw := o.Object("record"), o.Object("event"), o.Object("result"), o.Text("_raw"); {
 	case o.Has("event_type") && !o.Has("sys_id") && o.Has("record"):
@@ -98,4 +101,11 @@ func rawAsJSON(raw string) []byte {
 func asJSON(columns map[string]string) []byte {
 	text, _ := json.Marshal(columns, jsontext.AllowInvalidUTF8(true), json.Deterministic(true)) // A map of texts always has a JSON form.
 	return text
+}
+
+func hostOf(text string) string {
+	if address, err := url.Parse(text); err == nil && address.Scheme == "https" {
+		return address.Host
+	}
+	return ""
 }

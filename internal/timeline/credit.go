@@ -30,9 +30,14 @@ type presence struct {
 // impersonation is one that has begun.
 type impersonation struct {
 	by, of string
-	began  time.Time
-	doubt  string // why steps under it may be the real user's
-	isOver bool
+	// loggedBy is who the log says began it. If someone was impersonating that account, by names them.
+	loggedBy account
+	began    time.Time
+	doubt    string // why steps under it may be the real user's
+	isOver   bool
+	// followsAnother is true if it has ended another of the same account, whose end may be logged in the same second.
+	followsAnother bool
+	hasLoggedOut   bool // from this session or another
 }
 
 // crediting gives the steps under an impersonation to the impersonator. It takes steps in order of time.
@@ -65,7 +70,7 @@ func (c *crediting) notePresence(who account, s Step) {
 func (c *crediting) endAll(isDue func(of account, i *impersonation) bool) {
 	for of, open := range c.open {
 		for _, i := range open {
-			i.isOver = isDue(of, i)
+			i.isOver = i.isOver || isDue(of, i)
 		}
 		if c.open[of] = slices.DeleteFunc(open, func(i *impersonation) bool { return i.isOver }); len(c.open[of]) == 0 {
 			delete(c.open, of)
@@ -76,10 +81,34 @@ func (c *crediting) endAll(isDue func(of account, i *impersonation) bool) {
 // credit returns the impersonation under which a step may have been done, or nil. Its doubt can grow until it is over.
 func (c *crediting) credit(s *Step) *impersonation {
 	who := accountOf(s.Instance, s.Actor)
-	if s.Kind == Impersonation {
-		c.beginOrEnd(who, *s)
-		return nil
+	if s.Kind == Login && !strings.HasPrefix(s.What, "failed") {
+		c.noteLogin(who, *s)
 	}
+	under := c.creditImpersonator(who, s)
+	if s.Kind == Impersonation {
+		c.beginOrEnd(who, *s, under)
+	}
+	return under
+}
+
+// noteLogin doubts an impersonation from its impersonator's logout on, and ends it if the real user then logs in.
+func (c *crediting) noteLogin(who account, s Step) {
+	if !s.isEnd {
+		c.endAll(func(of account, i *impersonation) bool { return of == who && i.hasLoggedOut })
+		return
+	}
+	for _, open := range c.open {
+		for at, i := range open {
+			if i.loggedBy == who && !i.isOver {
+				rest := *i
+				rest.doubt, rest.hasLoggedOut = s.Actor+" had logged out", true
+				open[at], i.isOver = &rest, true
+			}
+		}
+	}
+}
+
+func (c *crediting) creditImpersonator(who account, s *Step) *impersonation {
 	open := slices.DeleteFunc(slices.Clone(c.open[who]), func(i *impersonation) bool { return i.hasLapsed(s.Time) })
 	if len(open) == 0 {
 		if s.Kind != Alert && !strings.HasPrefix(s.What, "failed") {
@@ -115,18 +144,31 @@ func (i *impersonation) hasLapsed(now time.Time) bool {
 	return i.isOver
 }
 
-// beginOrEnd takes it that one account impersonates one other at a time.
-func (c *crediting) beginOrEnd(who account, s Step) {
+// beginOrEnd takes it that one account impersonates one other at a time. The step may itself be under an impersonation.
+func (c *crediting) beginOrEnd(who account, s Step, under *impersonation) {
 	target := accountOf(s.Instance, s.Target)
+	followsAnother := false
 	c.endAll(func(of account, i *impersonation) bool {
-		return i.hasLapsed(s.Time) || accountOf(of.instance, i.by) == who
+		switch {
+		case i.loggedBy != who:
+			return i.hasLapsed(s.Time)
+		case !s.isEnd:
+			followsAnother = of == target
+			return true
+		case i.began.Equal(s.Time) && (of != target || i.followsAnother): // This is the end of the one before.
+			i.followsAnother = false
+			return false
+		}
+		return true
 	})
 	if s.isEnd || target == who {
 		return
 	}
-	begun := &impersonation{by: s.Actor, of: s.Target, began: s.Time}
+	begun := &impersonation{by: s.Actor, of: s.Target, loggedBy: who, began: s.Time, followsAnother: followsAnother}
 	if p := c.presence[target]; p != nil && s.Time.Sub(p.lastSeen) < recently {
 		begun.doubt = s.Target + " was active just before"
+	} else if under != nil {
+		begun.doubt = under.doubt
 	}
 	c.open[target] = append(c.open[target], begun)
 }

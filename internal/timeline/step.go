@@ -48,7 +48,7 @@ type Step struct {
 	Priority int      `json:"priority,omitzero"`
 	Link     string   `json:"link,omitempty"`
 
-	isEnd bool // of an impersonation
+	isEnd bool // of an impersonation, or of a login
 }
 
 // stepOf returns one without a kind for an event that is nobody's doing.
@@ -56,9 +56,9 @@ func stepOf(e detect.Event) Step {
 	o := e.Object()
 	s := Step{Time: e.Time.UTC(), Instance: e.Adapter, Actor: actorOf(o), Link: o.Text("_link"), Count: 1}
 	switch e.Type {
-	case "transactions":
+	case "transactions", "syslog_transaction":
 		s.describeRequest(o)
-	case "login_events", "privilege_events", "attachment_reads", "exports":
+	case "login_events", "privilege_events", "attachment_reads", "exports", "sysevent":
 		s.describeEvent(o)
 	case "sys_audit", "secret_changes":
 		s.Table, s.Records = o.Text("tablename"), ids(o.Text("documentkey"))
@@ -78,6 +78,7 @@ func stepOf(e detect.Event) Step {
 			s.Kind, s.Target, s.What = Change, o.Text("name"), "applied the "+strings.ReplaceAll(o.Text("kind"), "_", " ")+" "+o.Text("name")
 		}
 	case "login_history", "identity_audit", "config_changes": // Other feeds tell the same.
+	case "ecc_queue": // These rows are no commands, and nothing has masked them.
 	default:
 		if s.Actor+o.Text("_change", "kind") != "" {
 			s.describeRow(e.Type, o)
@@ -102,6 +103,8 @@ func (s *Step) describeEvent(o detect.Object) {
 	switch name := o.Text("name"); name {
 	case "login", "login.failed":
 		s.Kind, s.Actor, s.Address, s.What = Login, who, second, map[bool]string{true: "logged in", false: "failed to log in"}[name == "login"]
+	case "logout":
+		s.Kind, s.Actor, s.What, s.isEnd = Login, who, "logged out", true
 	case "external.authentication.succeeded":
 		s.Kind, s.Actor, s.What = Login, who, "logged in by single sign-on"
 	case "external.authentication.failed":

@@ -24,14 +24,16 @@ type Count struct {
 	Name  string
 	Times int
 	Bytes int64
+	// Records are the ids of the first few that were changed.
+	Records []string
 }
 
 func newSummary() *Summary {
 	return &Summary{Instances: Tally{}, Addresses: Tally{}, Clients: Tally{}, Tables: Tally{}, Changes: Tally{}}
 }
 
-func (t Tally) add(name string, bytes int64) {
-	const mostNames = 5000
+func (t Tally) add(name string, bytes int64, records ...string) {
+	const mostNames, mostRecords = 5000, 4
 	if _, isKnown := t[name]; name == "" {
 		return
 	} else if !isKnown && len(t) >= mostNames {
@@ -42,6 +44,9 @@ func (t Tally) add(name string, bytes int64) {
 		count.Name = strings.Clone(name)
 	}
 	count.Times, count.Bytes = count.Times+1, count.Bytes+bytes
+	if len(records) > 0 && len(count.Records) < mostRecords && !slices.Contains(count.Records, records[0]) {
+		count.Records = append(count.Records, strings.Clone(records[0]))
+	}
 	t[count.Name] = count
 }
 
@@ -68,6 +73,6 @@ func (sum *Summary) add(s Step) {
 	case s.Kind == Read || s.Kind == Export:
 		sum.Tables.add(s.Table, s.Bytes)
 	case s.Kind == Change || s.Kind == Grant || s.Kind == Script && s.Target != "":
-		sum.Changes.add(s.What, 0)
+		sum.Changes.add(s.What, 0, s.Records...)
 	}
 }

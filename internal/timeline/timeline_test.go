@@ -27,13 +27,25 @@ func impersonate(edge string) event {
 	return event{"a", "privilege_events", `"name":"impersonation.` + edge + `","parm1":"eve","parm2":"jo"`}
 }
 
+func logged(name, first, second string) event {
+	return event{"a", "sysevent", fmt.Sprintf(`"name":%q,"parm1":%q,"parm2":%q`, name, first, second)}
+}
+
+// sameSecond stands between two events that have one time.
+var sameSecond = event{}
+
 // lines takes events a second apart, and adds them in the wrong order.
 func lines(t *testing.T, sel Selection, events ...event) (got []string, summary *Summary) {
 	var all Steps
+	back := 0
 	for i, e := range slices.Backward(events) {
+		if e == sameSecond {
+			back += 2
+			continue
+		}
 		o, err := new(detect.Parser).Parse([]byte("{" + e.columns + "}"))
 		expect.NoError(t, err)
-		expect.NoError(t, all.Add(detect.Event{Adapter: e.instance, Type: e.feed, Time: time.Unix(int64(1e9+i), 0)}.With(o), nil))
+		expect.NoError(t, all.Add(detect.Event{Adapter: e.instance, Type: e.feed, Time: time.Unix(int64(1e9+i+back), 0)}.With(o), nil))
 	}
 	summary, err := all.Select(sel, func(s Step) error {
 		got = append(got, strings.Join(strings.Fields(fmt.Sprint(s.Count, " ", s.What, " ", s.As, " ", s.Doubt, " ", strings.Join(s.Records, " "))), " "))
@@ -49,8 +61,8 @@ func TestWorkUnderAnImpersonationIsTheImpersonators(t *testing.T) {
 	events := []event{read, read, change("kim", "others"), impersonate("start"), change("jo", "payroll"), elsewhere, impersonate("end"), change("jo", "own_work")}
 	got, summary := lines(t, Selection{User: "EVE"}, events...)
 	expect.Equal(t, "eve's", got, []string{"2 read hr_case " + caseID, "1 began to impersonate jo", "1 changed f in payroll jo", "1 stopped impersonating jo"})
-	expect.Equal(t, "tables read", summary.Tables.Sorted(), []Count{{"hr_case", 2, 2000}})
-	expect.Equal(t, "to undo", summary.Changes.Sorted(), []Count{{"changed f in payroll", 1, 0}})
+	expect.Equal(t, "tables read", summary.Tables.Sorted(), []Count{{"hr_case", 2, 2000, nil}})
+	expect.Equal(t, "to undo", summary.Changes.Sorted(), []Count{{"changed f in payroll", 1, 0, nil}})
 	got, _ = lines(t, Selection{User: "jo"}, events...)
 	expect.Equal(t, "jo's", got, []string{"1 changed f in on_another_instance", "1 changed f in own_work"})
 	got, _ = lines(t, Selection{Record: caseID, From: time.Unix(1e9+1, 0)}, events...)
@@ -67,4 +79,29 @@ func TestItIsUncertainWhereTheRealUserWasActiveToo(t *testing.T) {
 	expect.Equal(t, "eve's", got, []string{"1 listed a", "1 began to impersonate jo", doubted, "1 listed b jo", "1 stopped impersonating jo"})
 	got, _ = lines(t, Selection{User: "jo"}, events...)
 	expect.Equal(t, "jo's", got, []string{doubted, "1 listed own"})
+}
+
+func TestTheImpersonatorIsFollowedThroughSwitchesChainsAndLogouts(t *testing.T) {
+	start, end := func(by, of string) event { return logged("impersonation.start", by, of) }, func(by, of string) event { return logged("impersonation.end", by, of) }
+	for name, tt := range map[string]struct {
+		events []event
+		want   []string // eve's changes
+	}{
+		"a switch in one second": {[]event{start("eve", "bob"), end("eve", "bob"), sameSecond, start("eve", "jo"), change("jo", "a"), change("bob", "b"), end("eve", "jo")}, []string{"1 changed f in a jo"}},
+		"again in one second":    {[]event{start("eve", "jo"), end("eve", "jo"), sameSecond, start("eve", "jo"), change("jo", "a"), end("eve", "jo"), change("jo", "b")}, []string{"1 changed f in a jo"}},
+		"all in one second":      {[]event{start("eve", "jo"), sameSecond, change("jo", "a"), sameSecond, end("eve", "jo"), change("jo", "b")}, []string{"1 changed f in a jo"}},
+		"a chain":                {[]event{start("eve", "bob"), start("bob", "jo"), change("jo", "a"), end("bob", "jo"), change("jo", "b")}, []string{"1 changed f in a jo"}},
+		"a logout": {
+			[]event{start("eve", "jo"), change("jo", "a"), logged("logout", "eve", ""), change("jo", "b"), logged("login", "jo", "192.0.2.1"), change("jo", "c")},
+			[]string{"1 changed f in a jo", "1 changed f in b jo eve had logged out"},
+		},
+	} {
+		got, _ := lines(t, Selection{User: "eve"}, tt.events...)
+		expect.Equal(t, name, slices.DeleteFunc(got, func(line string) bool { return !strings.Contains(line, "changed") }), tt.want)
+	}
+}
+
+func TestARowThatNothingHasMaskedIsNotShown(t *testing.T) {
+	got, _ := lines(t, Selection{User: "eve"}, event{"a", "ecc_queue", `"sys_created_by":"eve","name":"mysql --password=hunter2"`})
+	expect.Equal(t, "steps", len(got), 0)
 }

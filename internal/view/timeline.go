@@ -12,6 +12,9 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/timeline"
 )
 
+// mostRecords have their ids shown on one line.
+const mostRecords = 3
+
 // Timeline is a summary, and then a line for each step.
 func Timeline(title string, summary *timeline.Summary, steps []timeline.Step) report.Document {
 	d := summaryOf(title, summary)
@@ -99,6 +102,9 @@ func countsIn(tally timeline.Tally, most int) (texts []string) {
 		default:
 			texts = append(texts, name)
 		}
+		if len(c.Records) > 0 && len(c.Records) <= mostRecords {
+			texts[len(texts)-1] += " [" + strings.Join(c.Records, ", ") + "]"
+		}
 	}
 	if len(counts) > most {
 		texts = append(texts, fmt.Sprintf("and %d more", len(counts)-most))
@@ -130,7 +136,6 @@ func headlineOf(s timeline.Step, namesInstance bool) string {
 }
 
 func detailsOf(s timeline.Step) string {
-	const mostRecords = 3
 	var details []string
 	if s.Count > 1 {
 		details = append(details, report.Count(s.Count, "time")+", until "+s.Until.Format(time.TimeOnly))

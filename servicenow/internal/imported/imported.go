@@ -34,6 +34,7 @@ var ErrNoTable = errors.New("nothing says which table it holds: name it with --t
 type Importer struct {
 	plan      *plan.Plan
 	knowledge *knowledge.Knowledge
+	directory *transform.Directory
 	parser    detect.Parser
 }
 
@@ -50,11 +51,14 @@ func New(name string) (*Importer, error) {
 		}
 	}
 	known, err := knowledge.New(p, nil, nil)
-	return &Importer{plan: p, knowledge: known}, err
+	return &Importer{plan: p, knowledge: known, directory: transform.NewDirectory(nil, false, config.Logger)}, err
 }
 
-// telltales are columns that only one table has all of. The first that fits counts.
-var telltales = [][2]string{
+// telltale is some columns that only one table has all of.
+type telltale struct{ table, columns string }
+
+// The first that fits counts.
+var telltales = []telltale{
 	{"sysevent", "name parm1"}, {"sys_audit", "tablename fieldname"}, {"sys_audit_delete", "tablename documentkey"}, {"syslog_transaction", "url remote_ip"},
 	{"ecc_queue", "agent topic"}, {"sys_audit_role", "operation role user"}, {"sys_user_role_contains", "role contains"},
 	{"sys_user_has_role_time_limited", "user role end_time"}, {"sys_user_has_role", "user role"}, {"sys_group_has_role", "group role"},
@@ -62,24 +66,39 @@ var telltales = [][2]string{
 	{"sys_ws_operation", "operation_script"}, {"sys_user", "user_name locked_out"},
 }
 
-func tableOf(o detect.Object) string {
-	for _, telltale := range telltales {
-		if !slices.ContainsFunc(strings.Fields(telltale[1]), func(column string) bool { return !o.Has(column) }) {
-			return telltale[0]
-		}
-	}
-	return cmp.Or(o.Text("sys_class_name"), o.Text("sys_class_name", "value"))
+func (t telltale) fits(o detect.Object) bool {
+	return !slices.ContainsFunc(strings.Fields(t.columns), func(column string) bool { return !o.Has(column) })
 }
 
-// Import takes an event whose type is a feed's name, a table's, or empty. What it returns is good until its next call.
-func (i *Importer) Import(e detect.Event) (detect.Event, error) {
+// tableOf believes the table that the user has named, unless the columns are plainly another's.
+func tableOf(o detect.Object, named string) (string, error) {
+	fitting := slices.IndexFunc(telltales, func(t telltale) bool { return t.fits(o) })
+	isWrong := slices.ContainsFunc(telltales, func(t telltale) bool { return t.table == named && !t.fits(o) })
+	switch {
+	case fitting >= 0 && isWrong:
+		return "", fmt.Errorf("its columns are those of %s, not of %s: leave out --table", telltales[fitting].table, named)
+	case fitting >= 0:
+		return cmp.Or(named, telltales[fitting].table), nil
+	}
+	if table := cmp.Or(named, o.Text("sys_class_name"), o.Text("sys_class_name", "value")); table != "" {
+		return table, nil
+	}
+	return "", ErrNoTable
+}
+
+// Import takes an event whose type is a feed's name, a table's, or empty, and the table that the
+// user has named for those without one. What it returns is good until its next call.
+func (i *Importer) Import(e detect.Event, namedTable string) (detect.Event, error) {
 	o := e.Object()
 	isBusyFeed := (e.Type == "transactions" || e.Type == "sys_audit") && !e.Time.IsZero() && o.Object(catalog.ID).IsZero()
 	if isAsShipped := e.Type != "" && !e.Time.IsZero() && o.Has(transform.InstanceKey) && o.Object(catalog.ID).IsZero(); isAsShipped || isBusyFeed {
 		return e, nil
 	}
-	if e.Type = cmp.Or(e.Type, tableOf(o)); e.Type == "" {
-		return e, ErrNoTable
+	var err error
+	if e.Type == "" {
+		if e.Type, err = tableOf(o, namedTable); err != nil {
+			return e, err
+		}
 	}
 	isOurs := func(f *plan.Feed) bool { return f.Name == e.Type || f.Table == e.Type }
 	if !e.Time.IsZero() && !slices.ContainsFunc(i.plan.Feeds, isOurs) {
@@ -87,11 +106,13 @@ func (i *Importer) Import(e detect.Event) (detect.Event, error) {
 	}
 
 	payload := withRawValues(e.Record)
+	if e.Time.IsZero() && slices.Contains(grantTables, e.Type) {
+		payload = asCreated(payload)
+	}
 	columns := record.Texts(payload)
 	at := slices.IndexFunc(i.plan.Feeds, func(f *plan.Feed) bool {
 		return f.Name == e.Type && f.Name != f.Table || f.Table == e.Type && f.Filter.Admits(columns)
 	})
-	var err error
 	if e.Time.IsZero() {
 		if e.Time, err = timeOf(columns, at >= 0 && i.plan.Feeds[at].Settings.Watch); err != nil {
 			return e, err
@@ -124,6 +145,9 @@ func (i *Importer) ship(f *plan.Feed, event usp.Event, o detect.Object) []byte {
 	hasNewCode := slices.ContainsFunc(stage.Scripts.Columns, func(column string) bool { return o.Has(transform.ChangeKey, "previous", column) })
 	if kind := o.Text(transform.ChangeKey, "kind"); o.Has(transform.ScriptKey) || kind != "" && kind != "added" && !hasNewCode {
 		stage.Scripts.Columns = nil
+	}
+	if f.HasContext && !o.Has(transform.ContextKey) {
+		stage.Directory = i.directory
 	}
 	defer stage.Apply(context.Background(), events)()
 	return bytes.Clone(events[0].Payload)
@@ -158,6 +182,23 @@ func withRawValues(text jsontext.Value) []byte {
 		}
 	}
 	return plain.Finish()
+}
+
+// grantTables have rows that are deeds of whoever created them.
+var grantTables = []string{"sys_user_has_role", "sys_user_has_role_time_limited", "sys_user_grmember", "sys_group_has_role", "sys_user_role_contains"}
+
+// asCreated leaves out a row's last update, where the row tells of its creation.
+func asCreated(row []byte) []byte {
+	if len(msgp.Locate(catalog.CreatedOn, row)) == 0 || len(msgp.Locate(catalog.CreatedBy, row)) == 0 {
+		return row
+	}
+	created := record.Build(nil)
+	for name, value := range record.Columns(row) {
+		if string(name) != catalog.UpdatedOn && string(name) != catalog.UpdatedBy {
+			created.Add(name, value)
+		}
+	}
+	return created.Finish()
 }
 
 func timeOf(columns map[string]string, isOfUpdate bool) (time.Time, error) {

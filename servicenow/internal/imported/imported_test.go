@@ -21,6 +21,10 @@ func TestRowsComeOutAsThePresetWouldShipThem(t *testing.T) {
 		{"sys_script", at + `"sys_updated_on":"2026-03-02 10:00:00","script":"u.user_password = 'hunter2'"`, `^business_rules 10:00 .*changes_accounts`},
 		{"", at + `"tablename":"sys_user","fieldname":"user_password","newvalue":"hunter2"`, `^secret_changes `},
 		{"", at + `"queue":"input","agent":"mid.server.a","topic":"Command"`, `^ecc_queue `},
+		{"", at + `"url":"/incident.do","remote_ip":"192.0.2.1","sys_created_by":"eve"`, `^transactions `},
+		{"", at + `"name":"login.failed","parm1":"bob","sys_created_by":"guest"`, `"actor":"bob"`},
+		{"", at + `"user":"Sam","role":"admin","sys_created_by":"eve","sys_updated_by":"carl","sys_updated_on":"2026-03-05 10:00:00"`, `^role_grants 09:12 .*"actor":"eve"`},
+		{"sys_audit", at + `"name":"login","parm1":"bob"`, `those of sysevent, not of sys_audit`},
 		{"", at + `"a":"b"`, `--table`},
 		{"sysevent", `"name":"login","sys_created_on":"03/02/2026 09:12"`, `day and month cannot be told`},
 	} {
@@ -28,7 +32,7 @@ func TestRowsComeOutAsThePresetWouldShipThem(t *testing.T) {
 		expect.NoError(t, err)
 		o, err := new(detect.Parser).Parse([]byte("{" + tt.columns + "}"))
 		expect.NoError(t, err)
-		e, err := importer.Import(detect.Event{Type: tt.table}.With(o))
+		e, err := importer.Import(detect.Event{}.With(o), tt.table)
 		got := fmt.Sprint(e.Type, " ", e.Time.Format("15:04"), " ", string(e.Record), " ", err)
 		expect.Text(t, tt.columns, got, tt.want)
 		expect.Equal(t, "a secret shows", strings.Contains(got, "hunter2"), false)

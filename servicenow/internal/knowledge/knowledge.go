@@ -92,7 +92,7 @@ func (k *Knowledge) noteRows(ctx context.Context, table string, rows []*row) {
 }
 
 func (k *Knowledge) linkTo(table, id string) string {
-	if table == "" {
+	if table == "" || k.plan.Root == nil {
 		return ""
 	}
 	return strings.TrimSuffix(k.plan.Root.String(), "/") + "/" + table + ".do?sys_id=" + url.QueryEscape(id)

@@ -134,7 +134,7 @@ func (p *Plan) fitPreset(f *settings.Feed) {
 	}
 }
 
-var notOwnAccount = regexp.MustCompile(strings.ReplaceAll(`\w+!=OWN(\^OR\w+ISEMPTY)?\^|\^NQ\w+=OWN.*$`, "OWN", regexp.QuoteMeta(catalog.OwnAccount)))
+var notOwnAccount = regexp.MustCompile(strings.ReplaceAll(`[a-z_]+!=OWN(\^OR[a-z_]+ISEMPTY)?\^|\^NQ[a-z_]+=OWN.*$`, "OWN", regexp.QuoteMeta(catalog.OwnAccount)))
 
 // withOwnAccount puts the username into a preset's query, or drops the condition that needs it.
 func (p *Plan) withOwnAccount(text string) string {

@@ -1,7 +1,9 @@
 package reader
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -62,15 +64,21 @@ type Lookup struct {
 	Columns, Values      []string
 }
 
+// eachOf gives up on a large table whose condition the instance has dropped, as it would read all of it.
 func (t *Tables) eachOf(ctx context.Context, l Lookup, visit func(row map[string]string)) error {
+	const mostStrays = 2000
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	strays := 0
 	return t.Reader(l.Table, l.Columns).InBatchesOf(l.By, l.Values, func(batch []string, condition string) error {
 		_, err := t.Each(ctx, l.Table, l.Columns, query.Join(condition, l.Condition), func(row map[string]string) {
-			isAskedFor := func(value string) bool { return strings.EqualFold(value, row[l.By]) }
-			if slices.ContainsFunc(batch, isAskedFor) { // The instance may have dropped the condition.
+			if slices.ContainsFunc(batch, func(value string) bool { return strings.EqualFold(value, row[l.By]) }) {
 				visit(row)
+			} else if strays++; strays > mostStrays {
+				giveUp(fmt.Errorf("the instance ignores or hides %s.%s: let the account read that column", l.Table, l.By))
 			}
 		})
-		return err
+		return cmp.Or(context.Cause(ctx), err)
 	})
 }
 

@@ -66,9 +66,12 @@ type cachedName struct {
 	asked time.Time
 }
 
-// NewDirectory returns a directory that knows only the well-known roles.
+// NewDirectory returns a directory that knows only the well-known roles. Without a source it looks nothing up.
 func NewDirectory(source *reader.Source, allDomains bool, log *slog.Logger) *Directory {
 	d := &Directory{source: source, readers: map[string]*reader.Reader{}, log: log, restsUntil: map[string]time.Time{}}
+	if source == nil {
+		return d
+	}
 	for name := range LookupColumns {
 		spec := reader.Spec{Name: ContextKey, Table: name, IDField: catalog.ID, PageSize: 1000, AllDomains: allDomains}
 		if name == eventTable {
@@ -148,7 +151,7 @@ func (d *Directory) lookUp(ctx context.Context, tableName string, keys []reader.
 	d.mu.Lock()
 	isResting := time.Now().Before(d.restsUntil[tableName])
 	d.mu.Unlock()
-	if isResting || ctx.Err() != nil { // An earlier lookup may have used up the time, which is not this table's fault.
+	if isResting || d.source == nil || ctx.Err() != nil { // An earlier lookup may have used up the time, which is not this table's fault.
 		return
 	}
 	r := d.readers[tableName]

@@ -1,0 +1,23 @@
+package plan
+
+import (
+	"log/slog"
+	"slices"
+	"testing"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+)
+
+// An API key or a client's credentials come with no username.
+func TestTheRequestLogKeepsItsBranchesWithOrWithoutAUsername(t *testing.T) {
+	for _, username := range []string{"collector", ""} {
+		p, err := Compile(settings.Config{Preset: catalog.SecurityFull, Username: username, Logger: slog.New(slog.DiscardHandler)}, Options{Purpose: ToDescribe})
+		expect.NoError(t, err)
+		filter := p.Feeds[slices.IndexFunc(p.Feeds, func(f *Feed) bool { return f.Name == "transactions" })].Filter
+		for url, isKept := range map[string]bool{"/incident.do": true, "/sys_user_list.do?x=/amb/": true, "/amb/connect": false} {
+			expect.Equal(t, username+" "+url, filter.Admits(map[string]string{"url": url, "sys_created_by": "sam"}), isKept)
+		}
+	}
+}
