@@ -47,17 +47,13 @@ func (p *program) hunt(command *cobra.Command, files []string, flags eventFlags,
 			j.say("rule %q is disabled or has no report action, so it finds nothing", rule.Name)
 		}
 	}
-	format := findingAsText
-	if asJSON {
-		format = findingAsJSON
-	}
 	var ranking detect.Ranking
 	defer ranking.Close()
 	found := 0
 	j.visit = func(_ detect.Event, findings []detect.Finding) error {
 		for _, finding := range findings {
 			found++
-			text, err := format(finding)
+			text, err := findingAsLine(finding, asJSON)
 			if err == nil {
 				err = ranking.Add(finding, text)
 			}
@@ -81,14 +77,13 @@ func (p *program) hunt(command *cobra.Command, files []string, flags eventFlags,
 	return incomplete
 }
 
-func findingAsText(f detect.Finding) ([]byte, error) {
+func findingAsLine(f detect.Finding, asJSON bool) ([]byte, error) {
+	if asJSON {
+		text, err := json.Marshal(f, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true))
+		return append(text, '\n'), err
+	}
 	if !strings.Contains(f.Name, f.Adapter) {
 		f.Name += " (on " + f.Adapter + ")"
 	}
 	return fmt.Appendf(nil, "%2d  %s  %s  [%s]\n", f.Priority, f.Time.UTC().Format(time.RFC3339), printable.Line(f.Name), printable.Line(f.Rule)), nil
-}
-
-func findingAsJSON(f detect.Finding) ([]byte, error) {
-	text, err := json.Marshal(f, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true))
-	return append(text, '\n'), err
 }

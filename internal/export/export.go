@@ -98,7 +98,7 @@ func (r *Reader) readLines(input *bufio.Reader) error {
 		} else if errItem := r.item(text); errItem != nil {
 			return errItem
 		}
-		if line, length = line[:0], 0; err != nil {
+		if line, length = line[:0], 0; errors.Is(err, io.EOF) {
 			return nil
 		}
 	}

@@ -53,7 +53,7 @@ func (r *Reader) unwrap(o detect.Object, e detect.Event) error {
 		at, err := time.Parse(time.RFC3339, o.Text("time"))
 		if err != nil || record.IsZero() {
 			r.Skip(r.number, errors.New("it lacks the record, or the time such as 2026-03-01T09:30:00Z, that output=stdout writes"))
-			return nil
+			return nil //nolint:nilerr // It costs only its line.
 		}
 		e.Type, e.Time, e.Adapter, o = o.Text("event_type"), at, o.Text("adapter"), record
 	case !event.IsZero() && !o.Has("sys_id"): // LimaCharlie's, or one for Splunk's collector
