@@ -105,7 +105,7 @@ func verdictOf(a adapter.Assessment) report.Verdict {
 		}
 	}
 	if len(unread) > 0 {
-		text = "At least " + text + " Not all could be read of " + shortened(strings.Join(unread, ", "), 80) + "."
+		text = "At least " + text + " " + report.Count(len(unread), "table") + " could not be read in full, such as " + unread[0] + "."
 	}
 	switch signs := countOf(a, "intrusion", adapter.Fails); {
 	case signs > 0:

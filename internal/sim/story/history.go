@@ -60,7 +60,10 @@ func (c *Company) AddHistory() {
 	made("sys_auto_flush", 300, row{"tablename": "syslog_transaction", "age": "172800", "active": "true"})
 
 	for table, columns := range map[string][]string{
-		"sp_widget": {"script"}, "sys_security_acl": {"script"}, "sys_user_public_credential": nil, "sys_processor": nil, "sysevent_script_action": {"name", "active"}, "sys_ui_action": nil, "sys_upgrade_history": nil,
+		"sys_user": {"internal_integration_user"}, "oauth_entity": {"access_token_lifespan", "refresh_token_lifespan"}, "kb_knowledge_base": {"active"},
+		"sys_ws_operation": {"requires_acl_authorization", "web_service_definition"}, "sys_auto_flush": {"conditions"},
+		"user_criteria": {"company", "department", "group", "location", "role", "user"},
+		"sp_widget": {"script"}, "sys_security_acl": {"script", "condition"}, "sys_user_public_credential": nil, "sys_processor": nil, "sysevent_script_action": {"name", "active"}, "sys_ui_action": nil, "sys_upgrade_history": nil,
 		"sys_ws_definition": {"active"}, "sys_public": {"active"}, "sp_page": {"public"}, "kb_uc_cannot_read_mtom": nil, "sys_report": {"is_published"},
 		"oauth_credential": nil, "sys_scope": nil, "sys_table_rotation": {"name"}, "sys_dictionary": {"name", "element"},
 	} {
