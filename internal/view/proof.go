@@ -99,7 +99,7 @@ func remarksOn(days []adapter.Day) (lines report.List) {
 func adviceOn(days []adapter.Day) (lines report.Lines) {
 	explain := func(label string, count func(adapter.Day) int, text string) {
 		if slices.ContainsFunc(days, func(d adapter.Day) bool { return count(d) > 0 }) {
-			lines = append(lines, report.Line{Label: label, Text: text})
+			lines = append(lines, report.Line{Label: label + ":", Text: text})
 		}
 	}
 	explain("missing", func(d adapter.Day) int { return d.Missing }, "rows are on the instance and were not delivered: ship them with --resend, and find out why they came late")
