@@ -163,7 +163,11 @@ func (c *Credentials) mayHoldSecret(payload []byte) bool {
 		case plainText, urlText:
 		case auditedValue, propertyValue:
 			hasValues = true
-		case secretText, payloadText, headerText:
+		case payloadText:
+			if text, isText := record.PlainText(value); !isText || hasSecretWord(text) {
+				return true
+			}
+		case secretText, headerText:
 			if text, isText := record.PlainText(value); !isText || !isBlankOrSwitch(text) {
 				return true
 			}

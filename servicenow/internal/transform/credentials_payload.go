@@ -60,13 +60,40 @@ func matchedGroups(match []int) (groups []span) {
 	return groups
 }
 
-// hasSecretWord spares most payloads the regular expressions.
+var (
+	secretWords     = slices.Concat(catalog.SecretEndings, catalog.SecretParameters, catalog.SecretPropertyEndings)
+	secretWordTails = tailsOf(secretWords)
+	inPlainName     = setOf(lowerCase + upperCase + digits)
+)
+
+// hasSecretWord spares most payloads the regular expressions. It looks closer only where the last three letters could end such a word.
 func hasSecretWord(text []byte) bool {
-	plain := appendPlainName(make([]byte, 0, len(text)), text)
-	isIn := func(word string) bool { return bytes.Contains(plain, []byte(word)) }
-	return slices.ContainsFunc(catalog.SecretEndings, isIn) || slices.ContainsFunc(catalog.SecretParameters, isIn) ||
-		slices.ContainsFunc(catalog.SecretPropertyEndings, isIn)
+	const longestWord = 32
+	var buffer [1024]byte
+	plain, tail := buffer[:0], 0 // as appendPlainName would make it; the newest letter is highest in tail, as in tailOf
+	for i := 0; i < len(text); i++ {
+		character := text[i]
+		if character == '%' {
+			var width int
+			character, width = firstCharacter(text[i:])
+			i += width - 1
+		}
+		if !inPlainName[character] {
+			continue
+		}
+		if len(plain) == len(buffer) {
+			plain = append(buffer[:0], plain[len(plain)-longestWord:]...)
+		}
+		plain, tail = append(plain, character|lowerCaseBit), tail>>5|int(character&31)<<10
+		if secretWordTails[tail] && hasEnding(plain, secretWords) {
+			return true
+		}
+	}
+	return false
 }
+
+// lowerCaseBit makes a letter lower case, and leaves a digit as it is.
+const lowerCaseBit = 'a' - 'A'
 
 // namedValue is a row that says what its values are of, as a property, a header or an audit row does. It has the place of each such part.
 type namedValue map[string]span

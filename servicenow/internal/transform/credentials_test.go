@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -106,8 +107,21 @@ func FuzzMaskingOnlyTakesOut(f *testing.F) {
 	})
 }
 
+func TestASecretWordIsFoundAnywhereInALongPayload(t *testing.T) {
+	for length := range 2100 {
+		filler := strings.Repeat("x", length)
+		for _, word := range secretWords {
+			if length%100 == 0 || word == "password" {
+				expect.Equal(t, fmt.Sprint(word, " after ", length), hasSecretWord([]byte(filler+strings.ToUpper(word[:2])+"%5F"+word[2:]+filler)), true)
+			}
+		}
+		expect.Equal(t, "filler", hasSecretWord([]byte(filler+"broken")), false)
+	}
+}
+
 func BenchmarkCredentials(b *testing.B) {
 	for table, row := range map[string]values{
+		"ecc_queue": {"payload": strings.Repeat("lorem ipsum ", 8000)},
 		"sys_audit": {"tablename": "incident", "fieldname": "assigned_to", "oldvalue": "46d44a23a9fe19810012d100cca80666", "newvalue": "", "user": "beth.anglin", "reason": ""},
 		"syslog_transaction": {
 			"url": "/incident_list.do?sysparm_query=active%3Dtrue%5Eshort_descriptionLIKEprinter&sysparm_view=default", "type": "list",

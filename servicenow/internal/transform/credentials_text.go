@@ -46,13 +46,16 @@ func isSecretName(written []byte) bool {
 	return hasEnding(name, catalog.SecretEndings) || slices.Contains(catalog.SecretParameters, string(name))
 }
 
-// secretTails are the last three characters of the secret names.
-var secretTails = func() (tails [1 << 15]bool) {
-	for _, name := range slices.Concat(catalog.SecretEndings, catalog.SecretParameters) {
+var secretTails = tailsOf(slices.Concat(catalog.SecretEndings, catalog.SecretParameters))
+
+// tailsOf returns the set of some names' last three letters.
+func tailsOf(names []string) *[1 << 15]bool {
+	var tails [1 << 15]bool
+	for _, name := range names {
 		tails[tailOf([]byte(name))] = true
 	}
-	return tails
-}()
+	return &tails
+}
 
 // tailOf packs the last three letters of a name, in either case. Punctuation among them is passed over.
 func tailOf(name []byte) (tail int) {
