@@ -41,7 +41,7 @@ hives:
               is_global: false
               keys:
                 - servicenow-password-guessing
-                - '{{ .event.parm1 }}'
+                - '{{ or .event._usual.name .event.parm1 }}'
                 - '{{ .event.parm2 }}'
         tests:
           match:
@@ -84,7 +84,7 @@ hives:
               is_global: false
               keys:
                 - servicenow-password-guessing-spread
-                - '{{ .event.parm1 }}'
+                - '{{ or .event._usual.name .event.parm1 }}'
         tests:
           match:
             - - event: {_usual: {addresses: 8}}

@@ -197,7 +197,7 @@ func (f *feed) noteSuccess() {
 func (f *feed) afterFailure(b *backoff, err error, madeProgress bool) (time.Duration, error) {
 	err = f.Explain(err)
 	wait, givesUp := b.fail(f.plan, err, madeProgress, f.untilNextPoll(true))
-	isNewSort := f.status.Fail(err, b.failures)
+	isNewSort := f.status.Fail(err, max(f.forward.failures, f.backward.failures))
 	f.outlet.Metrics.FailedPolls.Inc()
 	if f.throttle.Allow("poll failed", 10*time.Minute) || isNewSort {
 		message := "poll failed; the feed keeps its place"

@@ -44,13 +44,15 @@ type judging struct {
 	rules          []*detect.Rule
 	falsePositives []*detect.FalsePositive
 	table          string
+	hasOwnRules    bool
 	visit          func(detect.Event, []detect.Finding) error
 	stderr         io.Writer
 
 	instances                map[string]*judgedInstance
 	byType                   map[string]int
 	seen                     export.Seen
-	sources                  []fs.FileInfo // the files that had events
+	unmet                    map[string][]string // by event type, the columns that rules test and that no event has had
+	sources                  []fs.FileInfo       // the files that had events
 	events, repeats, skipped int
 	unusable                 int // of the skipped, those that are rows of a known table
 	lastSkip                 error
@@ -75,6 +77,7 @@ func (p *program) newJudging(command *cobra.Command, flags eventFlags, files []s
 	falsePositives, err := flags.falsePositives(command, rules)
 	return &judging{
 		rules: rules, falsePositives: falsePositives, table: flags.table, stderr: p.stderr, instances: map[string]*judgedInstance{}, byType: map[string]int{},
+		unmet: map[string][]string{}, hasOwnRules: flags.rulesPath != "",
 	}, err
 }
 
@@ -201,7 +204,7 @@ func (j *judging) judge(event detect.Event) error {
 		j.repeats++
 		return nil
 	}
-	if event.Type = cmp.Or(event.Type, j.table); imported.Type != event.Type && event.Type != "" && of.evaluator.Names(event.Type) { // The user's own rules read that table as it is.
+	if event.Type = cmp.Or(event.Type, j.table); j.hasOwnRules && imported.Type != event.Type && event.Type != "" && of.evaluator.Names(event.Type) { // The user's own rules read that table as it is.
 		event.Time = imported.Time
 		imported = event
 	}
@@ -209,11 +212,24 @@ func (j *judging) judge(event detect.Event) error {
 	if err != nil {
 		return err
 	}
-	const mostTypes = 1000
-	if j.events++; j.byType[imported.Type] > 0 || len(j.byType) < mostTypes {
-		j.byType[strings.Clone(imported.Type)]++
-	}
+	j.count(imported, of.importer)
 	return j.visit(imported, findings)
+}
+
+func (j *judging) count(e detect.Event, importer *servicenow.Importer) {
+	const mostTypes = 1000
+	if j.events++; j.byType[e.Type] == 0 && len(j.byType) == mostTypes {
+		return
+	}
+	eventType := strings.Clone(e.Type)
+	if j.byType[eventType]++; j.byType[eventType] == 1 {
+		j.unmet[eventType] = slices.DeleteFunc(slices.Clone(importer.Columns(eventType)), func(column string) bool {
+			return !slices.ContainsFunc(j.rules, func(r *detect.Rule) bool { return r.Reads(eventType) && slices.Contains(r.Columns, column) })
+		})
+	}
+	if unmet := j.unmet[eventType]; len(unmet) > 0 {
+		j.unmet[eventType] = slices.DeleteFunc(unmet, func(column string) bool { return e.Object().Has(column) })
+	}
 }
 
 // hasRead reports whether a file is one of those that had events.
@@ -230,6 +246,9 @@ func (j *judging) hasRuleFor(eventType string) bool {
 func (j *judging) sayWhatWasMissed() {
 	var unread, idle []string
 	for _, eventType := range slices.Sorted(maps.Keys(j.byType)) {
+		if unmet := j.unmet[eventType]; len(unmet) > 0 {
+			j.say("no event of %s has these columns, which rules test, so export them too: %s", eventType, strings.Join(unmet, ", "))
+		}
 		if !j.hasRuleFor(eventType) {
 			unread = append(unread, fmt.Sprintf("%s (%d)", eventType, j.byType[eventType]))
 		}
@@ -238,6 +257,9 @@ func (j *judging) sayWhatWasMissed() {
 		if !rule.IsOnDetections() && !slices.ContainsFunc(slices.Collect(maps.Keys(j.byType)), rule.Reads) {
 			idle = append(idle, strings.TrimPrefix(rule.Name, "servicenow-"))
 		}
+	}
+	if j.instances[""] != nil && len(j.instances) > 1 {
+		j.say("some events name no instance, and count toward thresholds apart from the others")
 	}
 	if j.repeats > 0 {
 		j.say("%d events came more than once, and count once", j.repeats)

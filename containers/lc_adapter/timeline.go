@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -111,7 +112,7 @@ func (p *program) timeline(command *cobra.Command, files []string, flags timelin
 	if err := errors.Join(err, out.Flush()); err != nil {
 		return err
 	}
-	subject := strings.Join(strings.Fields(sel.User+" "+flags.address+" "+sel.Record), ", ")
+	subject := strings.Join(slices.DeleteFunc([]string{sel.User, flags.address, sel.Record}, func(part string) bool { return part == "" }), ", ")
 	if runs == 0 {
 		j.say("no step of %s is among the %d events that were read", subject, j.events)
 		return errReported

@@ -144,3 +144,14 @@ func (c condition) compileScope() (matcher, error) {
 		}))
 	}, nil
 }
+
+// columns returns the keys at the top of an event that a condition tests.
+func (c *condition) columns() (names []string) {
+	if name, isOfEvent := strings.CutPrefix(c.Path, "event/"); isOfEvent && !strings.Contains(name, "/") {
+		names = append(names, name)
+	}
+	for _, inner := range c.Rules {
+		names = append(names, inner.columns()...)
+	}
+	return names
+}

@@ -21,6 +21,7 @@ type Rule struct {
 	File       string
 	Enabled    bool
 	EventTypes []string // none means all; for a rule on detections, their names
+	Columns    []string // those of an event that its conditions test
 	Reports    []Report
 
 	onDetections bool
@@ -122,7 +123,7 @@ func (r *Rule) compileDetect(detect condition) (err error) {
 	default:
 		return fmt.Errorf("its target is %q, and only events and detections can be judged here", detect.Target)
 	}
-	r.EventTypes = detect.eventTypes()
+	r.EventTypes, r.Columns = detect.eventTypes(), detect.columns()
 	if detect.WithEvents != nil {
 		r.sequence, err = compileSequence(*detect.WithEvents, detect.ReportLatest)
 		if err != nil {

@@ -52,6 +52,7 @@ func TestEachKindOfExportReadsTheSameHoweverItIsSaved(t *testing.T) {
 		"sep=,\nLogins\n\nsys_id, by\na1, zoë\na2, \"zoë\"\n": bare,
 		strings.Repeat(strings.Replace(splunkLine, `"_raw":"`, `"_raw":"endpoint=\"https://a.example/\",`, 1), 2): "a.example " + ofSplunk,
 		strings.Repeat(strings.Replace(splunkLine, `"_raw"`, `"source":"https://a.example/","_raw"`, 1), 2):       "a.example " + ofSplunk,
+		strings.Repeat(`{"sourcetype":"snow:sysevent","source":"https://a.example/","event":`+row+"}\n", 2):       "a.example " + ofSplunk,
 		"Sys ID;By\na1;zoë\na2;zoë\n;\n": bare,
 	} {
 		windows := strings.ReplaceAll(text, "\n", "\r\n")
@@ -87,5 +88,22 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		"PK\x03\x04":                          "it is a zip file",
 	} {
 		expect.Text(t, text, fmt.Sprint(readAll(text)), want)
+	}
+}
+
+func TestAnEventCountsOnceOnEachInstance(t *testing.T) {
+	var seen Seen
+	for _, tt := range []struct {
+		instance, record string
+		isRepeat         bool
+	}{
+		{"a", row, false}, {"a", row, true}, {"", row, true}, {"b", row, false},
+		{"a", `{"by":"no id"}`, false}, {"a", `{"by":"no id"}`, false},
+		{"a", `{"sys_id":"a1","_change":{"kind":"changed"}}`, false}, {"a", `{"sys_id":"a1","_change":{"kind":"removed"}}`, false},
+		{"a", `{"sys_id":"a1","_change":{"kind":"removed"}}`, true},
+	} {
+		o, err := new(detect.Parser).Parse([]byte(tt.record))
+		expect.NoError(t, err)
+		expect.Equal(t, fmt.Sprint(tt), seen.IsRepeat(detect.Event{Adapter: tt.instance}.With(o)), tt.isRepeat)
 	}
 }

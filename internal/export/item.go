@@ -44,9 +44,11 @@ func (r *Reader) unwrap(o detect.Object, e detect.Event) error {
 		}
 	}
 	if table, isOfSplunk := strings.CutPrefix(o.Text("sourcetype"), "snow:"); isOfSplunk {
-		// Splunk's add-on gives the instance's address as the first column, and as the source.
+		e.Type = table
+	}
+	if o.Has("_raw") || o.Has("sourcetype") { // Splunk's add-on gives the instance's address as the first column, and as the source.
 		first, _, _ := strings.Cut(strings.TrimPrefix(o.Text("_raw"), `endpoint="`), `"`)
-		e.Type, e.Adapter = table, cmp.Or(hostOf(first), hostOf(o.Text("endpoint")), hostOf(o.Text("source")), e.Adapter)
+		e.Adapter = cmp.Or(hostOf(first), hostOf(o.Text("endpoint")), hostOf(o.Text("source")), e.Adapter)
 	}
 	switch record, event, result, raw := o.Object("record"), o.Object("event"), o.Object("result"), o.Text("_raw"); {
 	case o.Has("event_type") && !o.Has("sys_id") && o.Has("record"):
@@ -60,7 +62,7 @@ func (r *Reader) unwrap(o detect.Object, e detect.Event) error {
 		if millis, err := strconv.ParseInt(o.Text("routing", "event_time"), 10, 64); err == nil {
 			e.Time = time.UnixMilli(millis).UTC()
 		}
-		e.Type, e.Adapter = cmp.Or(o.Text("routing", "event_type"), e.Type), cmp.Or(event.Text("_instance"), event.Text("adapter"), o.Text("routing", "hostname"))
+		e.Type, e.Adapter = cmp.Or(o.Text("routing", "event_type"), e.Type), cmp.Or(event.Text("_instance"), event.Text("adapter"), o.Text("routing", "hostname"), e.Adapter)
 		return r.unwrap(event, e)
 	case !result.IsZero() && !o.Has("sys_id"):
 		return r.unwrap(result, e)

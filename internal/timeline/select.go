@@ -36,11 +36,14 @@ type held struct {
 // Select gives each run of like steps to visit, in order of time, and returns their summary. It can be called once.
 func (all *Steps) Select(sel Selection, visit func(Step) error) (*Summary, error) {
 	const mostHeld = 50_000
-	c := crediting{open: map[account][]*impersonation{}, presence: map[account]*presence{}}
+	for i := range all.edges {
+		all.edges[i].instance = cmp.Or(all.edges[i].instance, all.onlyInstance())
+	}
+	c := newCrediting(all.edges)
 	summary, folder := newSummary(), folder{visit: visit}
 	var queue []held
 	release := func(now time.Time) error {
-		for len(queue) > 0 && (queue[0].under == nil || queue[0].under.hasLapsed(now) || len(queue) > mostHeld) {
+		for len(queue) > 0 && (queue[0].under == nil || queue[0].under.to.Before(now) || len(queue) > mostHeld) {
 			s := queue[0].Step
 			if under := queue[0].under; under != nil {
 				s.Doubt = under.doubt
@@ -56,6 +59,7 @@ func (all *Steps) Select(sel Selection, visit func(Step) error) (*Summary, error
 	}
 	err := all.ranking.Each(func(text []byte) error {
 		s := decode(text)
+		s.Instance = cmp.Or(s.Instance, all.onlyInstance())
 		under := c.credit(&s)
 		maybe := s
 		if under != nil {

@@ -62,7 +62,9 @@ func stepOf(e detect.Event) Step {
 		s.describeEvent(o)
 	case "sys_audit", "secret_changes":
 		s.Table, s.Records = o.Text("tablename"), ids(o.Text("documentkey"))
-		s.Actor = cmp.Or(o.Text("_context", "actor"), o.Text("user"), s.Actor)
+		if s.Actor = cmp.Or(o.Text("_context", "actor"), o.Text("user"), s.Actor); isID(s.Actor) { // as with glide.audit.track_impersonation
+			s.Actor = cmp.Or(o.Text("sys_created_by"), s.Actor)
+		}
 		if s.Kind, s.What = Change, "changed "+o.Text("fieldname")+" in "+s.Table; o.Text("fieldname") == "DELETED" {
 			s.What = "deleted from " + s.Table
 		}
@@ -146,6 +148,7 @@ func (s *Step) describeRequest(o detect.Object) {
 	page, isPage := strings.CutSuffix(strings.TrimPrefix(path, "/"), ".do")
 	list, isList := strings.CutSuffix(page, "_list")
 	_, resource, isOfAPI := strings.Cut(path, "/table/")
+	_, workspaceRecord, isInWorkspace := strings.Cut(path, "/record/")
 	switch {
 	case strings.HasPrefix(page, "sys.scripts"):
 		s.Kind, s.What = Script, "opened or ran a background script"
@@ -154,6 +157,14 @@ func (s *Step) describeRequest(o detect.Object) {
 		if s.Kind, s.Table, s.What = Read, table, "called the Table API on "+table; isID(id) {
 			s.Records = ids(id)
 		}
+	case isInWorkspace && strings.HasPrefix(path, "/now/"):
+		table, rest, _ := strings.Cut(workspaceRecord, "/")
+		id, _, _ := strings.Cut(rest, "/")
+		if s.Kind, s.Table, s.What = Read, table, "read "+table; isID(id) {
+			s.Records = ids(id)
+		}
+	case isPage && strings.Contains(parameters, "sysparm_action="): // It may read or write.
+		s.Kind, s.Table, s.What = Request, list, "called a web service on "+list
 	case isPage && len(parameters) > 0 && parameters != strings.ToLower(parameters) && exportFormat.MatchString(parameters):
 		s.Kind, s.Table, s.What = Export, list, "exported "+list
 	case isPage && isList:

@@ -31,16 +31,16 @@ func logged(name, first, second string) event {
 	return event{"a", "sysevent", fmt.Sprintf(`"name":%q,"parm1":%q,"parm2":%q`, name, first, second)}
 }
 
-// sameSecond stands between two events that have one time.
-var sameSecond = event{}
+// These stand between two events that have one time, or are nine hours apart.
+var sameSecond, hoursLater = event{feed: "same"}, event{feed: "later"}
 
 // lines takes events a second apart, and adds them in the wrong order.
 func lines(t *testing.T, sel Selection, events ...event) (got []string, summary *Summary) {
 	var all Steps
 	back := 0
 	for i, e := range slices.Backward(events) {
-		if e == sameSecond {
-			back += 2
+		if shift := map[event]int{sameSecond: 2, hoursLater: -9 * 3600}[e]; shift != 0 {
+			back += shift
 			continue
 		}
 		o, err := new(detect.Parser).Parse([]byte("{" + e.columns + "}"))
@@ -83,6 +83,8 @@ func TestItIsUncertainWhereTheRealUserWasActiveToo(t *testing.T) {
 
 func TestTheImpersonatorIsFollowedThroughSwitchesChainsAndLogouts(t *testing.T) {
 	start, end := func(by, of string) event { return logged("impersonation.start", by, of) }, func(by, of string) event { return logged("impersonation.end", by, of) }
+	unnamed := change("jo", "a")
+	unnamed.instance = ""
 	for name, tt := range map[string]struct {
 		events []event
 		want   []string // eve's changes
@@ -90,10 +92,25 @@ func TestTheImpersonatorIsFollowedThroughSwitchesChainsAndLogouts(t *testing.T) 
 		"a switch in one second": {[]event{start("eve", "bob"), end("eve", "bob"), sameSecond, start("eve", "jo"), change("jo", "a"), change("bob", "b"), end("eve", "jo")}, []string{"1 changed f in a jo"}},
 		"again in one second":    {[]event{start("eve", "jo"), end("eve", "jo"), sameSecond, start("eve", "jo"), change("jo", "a"), end("eve", "jo"), change("jo", "b")}, []string{"1 changed f in a jo"}},
 		"all in one second":      {[]event{start("eve", "jo"), sameSecond, change("jo", "a"), sameSecond, end("eve", "jo"), change("jo", "b")}, []string{"1 changed f in a jo"}},
-		"a chain":                {[]event{start("eve", "bob"), start("bob", "jo"), change("jo", "a"), end("bob", "jo"), change("jo", "b")}, []string{"1 changed f in a jo"}},
+		"a chain":                {[]event{start("eve", "bob"), start("bob", "jo"), change("jo", "a"), end("bob", "jo"), change("jo", "b"), end("eve", "bob")}, []string{"1 changed f in a jo"}},
 		"a logout": {
-			[]event{start("eve", "jo"), change("jo", "a"), logged("logout", "eve", ""), change("jo", "b"), logged("login", "jo", "192.0.2.1"), change("jo", "c")},
-			[]string{"1 changed f in a jo", "1 changed f in b jo eve had logged out"},
+			[]event{start("eve", "jo"), change("jo", "a"), logged("logout", "eve", ""), change("jo", "b")}, []string{"1 changed f in a jo"},
+		},
+		"a logout from another session": {
+			[]event{start("eve", "jo"), logged("logout", "eve", ""), change("jo", "a"), end("eve", "jo")}, []string{"1 changed f in a jo"},
+		},
+		"two sessions": {
+			[]event{start("eve", "bob"), start("eve", "jo"), change("bob", "a"), end("eve", "bob"), change("jo", "b"), change("bob", "c"), end("eve", "jo")},
+			[]string{"1 changed f in a bob", "1 changed f in b jo"},
+		},
+		"a switch with no end":             {[]event{start("eve", "bob"), start("eve", "jo"), change("bob", "a"), end("eve", "jo")}, []string{}},
+		"no end":                           {[]event{start("eve", "jo"), change("jo", "a"), hoursLater, change("jo", "b")}, []string{"1 changed f in a jo no end of the impersonation was logged"}},
+		"a late end":                       {[]event{start("eve", "jo"), hoursLater, change("jo", "a"), end("eve", "jo")}, []string{"1 changed f in a jo"}},
+		"no start":                         {[]event{change("jo", "a"), hoursLater, change("jo", "b"), end("eve", "jo")}, []string{"1 changed f in b jo no start of the impersonation was logged"}},
+		"an export that names no instance": {[]event{start("eve", "jo"), unnamed, end("eve", "jo")}, []string{"1 changed f in a jo"}},
+		"an id for a name": {
+			[]event{start("eve", "jo"), {"a", "sys_audit", `"user":"` + caseID + `","sys_created_by":"jo","tablename":"a","fieldname":"f"`}, end("eve", "jo")},
+			[]string{"1 changed f in a jo"},
 		},
 	} {
 		got, _ := lines(t, Selection{User: "eve"}, tt.events...)
@@ -104,4 +121,11 @@ func TestTheImpersonatorIsFollowedThroughSwitchesChainsAndLogouts(t *testing.T) 
 func TestARowThatNothingHasMaskedIsNotShown(t *testing.T) {
 	got, _ := lines(t, Selection{User: "eve"}, event{"a", "ecc_queue", `"sys_created_by":"eve","name":"mysql --password=hunter2"`})
 	expect.Equal(t, "steps", len(got), 0)
+}
+
+func TestAnAddressThatBothUseProvesNothing(t *testing.T) {
+	const office = "192.0.2.1"
+	got, _ := lines(t, Selection{User: "jo"},
+		logged("login", "eve", office), impersonate("start"), logged("login", "jo", office), request("jo", office, "/now/sow/record/incident/"+caseID), impersonate("end"))
+	expect.Equal(t, "jo's", got, []string{"1 logged in", "1 read incident jo jo was active at the same time " + caseID})
 }

@@ -86,12 +86,19 @@ func tableOf(o detect.Object, named string) (string, error) {
 	return "", ErrNoTable
 }
 
+// Columns returns those that a feed of the preset reads, or nil if it reads all.
+func (i *Importer) Columns(feed string) []string {
+	if at := slices.IndexFunc(i.plan.Feeds, func(f *plan.Feed) bool { return f.Name == feed }); at >= 0 {
+		return i.plan.Feeds[at].Fields
+	}
+	return nil
+}
+
 // Import takes an event whose type is a feed's name, a table's, or empty, and the table that the
 // user has named for those without one. What it returns is good until its next call.
 func (i *Importer) Import(e detect.Event, namedTable string) (detect.Event, error) {
 	o := e.Object()
-	isBusyFeed := (e.Type == "transactions" || e.Type == "sys_audit") && !e.Time.IsZero() && o.Object(catalog.ID).IsZero()
-	if isAsShipped := e.Type != "" && !e.Time.IsZero() && o.Has(transform.InstanceKey) && o.Object(catalog.ID).IsZero(); isAsShipped || isBusyFeed {
+	if isAsShipped := e.Type != "" && !e.Time.IsZero() && o.Has(transform.InstanceKey) && o.Object(catalog.ID).IsZero(); isAsShipped {
 		return e, nil
 	}
 	var err error
@@ -101,6 +108,9 @@ func (i *Importer) Import(e detect.Event, namedTable string) (detect.Event, erro
 		}
 	}
 	isOurs := func(f *plan.Feed) bool { return f.Name == e.Type || f.Table == e.Type }
+	isOurLog := func(f *plan.Feed) bool {
+		return isOurs(f) && f.Settings.TimestampField != catalog.UpdatedOn && !f.Settings.Watch
+	}
 	if !e.Time.IsZero() && !slices.ContainsFunc(i.plan.Feeds, isOurs) {
 		return e, nil
 	}
@@ -114,7 +124,7 @@ func (i *Importer) Import(e detect.Event, namedTable string) (detect.Event, erro
 		return f.Name == e.Type && f.Name != f.Table || f.Table == e.Type && f.Filter.Admits(columns)
 	})
 	if e.Time.IsZero() {
-		if e.Time, err = timeOf(columns, at >= 0 && i.plan.Feeds[at].Settings.Watch); err != nil {
+		if e.Time, err = timeOf(columns, !slices.ContainsFunc(i.plan.Feeds, isOurLog)); err != nil {
 			return e, err
 		}
 	}
@@ -167,6 +177,12 @@ func withRawValues(text jsontext.Value) []byte {
 	row, plain := set.Record(set.Rows[0]), record.Build(nil)
 	for name, value := range record.Columns(row) {
 		shown := value
+		if nameColumns[string(name)] != "" && len(msgp.Locate("dv_"+string(name), row)) > 0 { // as Splunk's add-on has it
+			shown = msgp.Locate("dv_"+string(name), row)
+		}
+		if string(name) == "output_length" { // A list may show a number with its thousands apart.
+			value = msgp.AppendString(nil, strings.NewReplacer(",", "", ".", "", " ", "").Replace(string(record.Text(value))))
+		}
 		if msgp.NextType(value) == msgp.MapType && !bytes.HasPrefix(name, []byte("_")) {
 			shown = msgp.Locate("display_value", value)
 			if raw := msgp.Locate("value", value); len(raw) > 0 {
@@ -206,7 +222,7 @@ func timeOf(columns map[string]string, isOfUpdate bool) (time.Time, error) {
 	if isOfUpdate {
 		text = cmp.Or(columns[catalog.UpdatedOn], text)
 	}
-	for _, layout := range []string{time.DateTime, time.RFC3339, "2006-01-02 15:04"} {
+	for _, layout := range []string{time.DateTime, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04"} {
 		if at, err := time.Parse(layout, strings.TrimSpace(text)); err == nil {
 			return at, nil
 		}
@@ -214,5 +230,5 @@ func timeOf(columns map[string]string, isOfUpdate bool) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, errors.New("it has no sys_created_on: export that column too")
 	}
-	return time.Time{}, fmt.Errorf("its time is %.30q, in which day and month cannot be told: export it as 2026-03-01 09:30:00, in UTC", text)
+	return time.Time{}, fmt.Errorf("its time is %.30q, and other forms could be misread: export it as 2026-03-01 09:30:00, in UTC", text)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/expect"
@@ -25,8 +26,11 @@ func TestRowsComeOutAsThePresetWouldShipThem(t *testing.T) {
 		{"", at + `"name":"login.failed","parm1":"bob","sys_created_by":"guest"`, `"actor":"bob"`},
 		{"", at + `"user":"Sam","role":"admin","sys_created_by":"eve","sys_updated_by":"carl","sys_updated_on":"2026-03-05 10:00:00"`, `^role_grants 09:12 .*"actor":"eve"`},
 		{"sys_audit", at + `"name":"login","parm1":"bob"`, `those of sysevent, not of sys_audit`},
+		{"", at + `"user":"u1","role":"0123456789abcdef0123456789abcdef","dv_role":"import_admin"`, `^role_grants .*"gives":"path"`},
+		{"", at + `"url":"/a.do","remote_ip":"192.0.2.1","output_length":"52,000,000"`, `"output_length":"52000000"`},
+		{"incident", at + `"sys_updated_on":"2026-03-05 10:00:00"`, `^incident 10:00`},
 		{"", at + `"a":"b"`, `--table`},
-		{"sysevent", `"name":"login","sys_created_on":"03/02/2026 09:12"`, `day and month cannot be told`},
+		{"sysevent", `"name":"login","sys_created_on":"03/02/2026 09:12"`, `export it as 2026-03-01`},
 	} {
 		importer, err := New("")
 		expect.NoError(t, err)
@@ -36,5 +40,20 @@ func TestRowsComeOutAsThePresetWouldShipThem(t *testing.T) {
 		got := fmt.Sprint(e.Type, " ", e.Time.Format("15:04"), " ", string(e.Record), " ", err)
 		expect.Text(t, tt.columns, got, tt.want)
 		expect.Equal(t, "a secret shows", strings.Contains(got, "hunter2"), false)
+	}
+}
+
+func TestRowsThatAnotherAdapterShippedAreMaskedToo(t *testing.T) {
+	for eventType, columns := range map[string]string{
+		"sys_audit":    `{"tablename":"sys_user","fieldname":"user_password","newvalue":"hunter2"}`,
+		"transactions": `{"url":"/login.do?user_password=hunter2"}`,
+	} {
+		importer, err := New("")
+		expect.NoError(t, err)
+		o, err := new(detect.Parser).Parse([]byte(columns))
+		expect.NoError(t, err)
+		e, err := importer.Import(detect.Event{Type: eventType, Time: time.Unix(1e9, 0)}.With(o), "")
+		expect.NoError(t, err)
+		expect.Equal(t, "a secret shows in "+string(e.Record), strings.Contains(string(e.Record), "hunter2"), false)
 	}
 }

@@ -56,12 +56,16 @@ func (k *Knowledge) noteLogin(r *row) {
 func (k *Knowledge) noteFailedLogin(r *row) {
 	const manyNames, manyAddresses, timesThePeople = 15, 8, 3
 	user, address, today := r.text("parm1"), r.text("parm2"), r.Time.Truncate(when.Day)
+	var note usualNote
+	if lower := strings.ToLower(user); lower != user {
+		note.Name = lower
+		r.set(usualKey, note)
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if was, _ := k.habits.see(r.Time, 1, user, "fails from", address); address == "" || !was.isFirstOfDay(r.Time) {
 		return
 	}
-	var note usualNote
 	_, names := k.habits.see(today, 1, "names tried from", address)
 	if people := k.habits.peek("people at", address); names.Amount >= max(manyNames, timesThePeople*max(people.Peak, people.PeakToday)) {
 		note.Many = names.Amount

@@ -30,6 +30,8 @@ type usualNote struct {
 	// Many is how many names an address has tried, or from how many addresses guests have read, if that is unusual.
 	Many      uint32 `json:"many,omitzero"`
 	Addresses uint32 `json:"addresses,omitzero"` // from which a name has been tried today, if they are many
+	// Name is one that was tried, in lower case, if it was typed otherwise. The instance takes no account of case.
+	Name string `json:"name,omitzero"`
 }
 
 var (
