@@ -202,9 +202,9 @@ hives:
           events: [deletions]
           op: and
           rules:
-            - op: is
+            - op: matches
               path: event/_access/gives
-              value: admin
+              re: ^(admin|unknown)$
             - *not_of_a_release
         respond:
           - action: report
@@ -217,7 +217,7 @@ hives:
             detect_data: *responder
             metadata:
               id: servicenow-privileged-role-came-and-went
-              description: A deleted grant, membership or nested role gave admin, and lived under 20 minutes. It needs no role audit.
+              description: A deleted grant, membership or nested role gave admin or cannot be read, and lived under 20 minutes. It needs no role audit.
               level: critical
               tags: [attack.privilege_escalation, attack.t1098.003]
               references:
@@ -235,6 +235,8 @@ hives:
           match:
             - - event: {_access: {gives: admin}}
                 routing: {event_type: deletions}
+            - - event: {_access: {gives: unknown}}
+                routing: {event_type: deletions}
           non_match:
             - - event: {_access: {gives: path}}
                 routing: {event_type: deletions}
@@ -242,7 +244,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A deleted grant, membership or nested role gave admin, and lived under 20 minutes. It needs no role audit.
+        comment: A deleted grant, membership or nested role gave admin or cannot be read, and lived under 20 minutes. It needs no role audit.
 
     servicenow-privileged-group-role:
       data:

@@ -20,7 +20,6 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/snapshot"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/watch"
-	"github.com/uspadapters/usp-adapters/usp"
 )
 
 // kinds is the table that a new kind of feed adds a row to.
@@ -131,12 +130,8 @@ func (c *collector) newOutlet(f *feed, sink Sink, stage transform.Stage, keepsPo
 	if c.StateFile != "" && f.HasFixedPast() {
 		keepLosses = func(losses ...state.Loss) { c.store.Amend(f.Key, nil, losses) }
 	}
-	var annotate func(context.Context, []usp.Event)
-	if f.IsPreset {
-		annotate = func(ctx context.Context, events []usp.Event) { c.knowledge.Annotate(ctx, f.Feed, events) }
-	}
 	return &outlet.Outlet{
-		Annotate: annotate, Adapter: c.Name, Feed: f.Name, Table: f.Table, Ledger: ledger, Stage: stage,
+		Annotate: c.knowledge.AnnotatorOf(f.Feed), Adapter: c.Name, Feed: f.Name, Table: f.Table, Ledger: ledger, Stage: stage,
 		Clock: c.Client.Clock(), Metrics: meters, Log: f.log, KeepLosses: keepLosses,
 	}
 }

@@ -28,6 +28,8 @@ type Proof struct {
 	To        string `json:"to"` // left out of the range
 	CheckedAt string `json:"checked_at"`
 	Against   string `json:"against"` // receipts or limacharlie
+	// IsOfStdout means that the rows were written to standard output, and not shipped to LimaCharlie.
+	IsOfStdout bool `json:"stdout,omitzero"`
 
 	Days       []Day       `json:"-"`
 	NotCovered []Exclusion `json:"not_covered"`

@@ -287,3 +287,16 @@ func TestEvidenceOutlivesASwapOfHiddenRowsANarrowerQueryAndAMoveBackAndForth(t *
 		})
 	}
 }
+
+func TestWhatResendShipsHasWhatTheAdapterKnows(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Preset, w.config.StateDir = "security", w.TempDir()
+		stockFeeds(w, 3*time.Hour)
+		a := w.start()
+		w.pass(3 * time.Hour)
+		w.stop(a)
+		w.now.Insert("sys_audit_role", w.now.Now().Add(-2*time.Hour), sim.Row{"operation": "Added", "user": "u1", "role": "2831a114c611228501d4ea6c309d626d"})
+		w.expectTotals("-150m", "-90m", adapter.ProveOptions{Resend: true}, totals{Rows: 1, Missing: 1})
+		expect.Text(w, "the grant", fmt.Sprint(w.events("role_audit")), "gives:admin")
+	})
+}

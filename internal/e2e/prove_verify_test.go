@@ -247,9 +247,9 @@ func TestWhatWeChangedOnRequestOrTheRowOwnsUpToIsNoAlteration(t *testing.T) {
 func TestVerifySaysWhichFeedsItDoesNotCover(t *testing.T) {
 	inWorld(t, func(w *world) {
 		watchScripts(w, 1)
-		w.config.Feeds = append(w.config.Feeds, Feed{Name: "updates", Table: "sys_script", TimestampField: "sys_updated_on"})
+		w.config.Feeds = append(w.config.Feeds, Feed{Name: "updates", Table: "sys_script", TimestampField: "sys_updated_on"}, Feed{Table: "off", Enabled: new(false)})
 		proof := w.expectTotals("-1h", "", byReceipts, totals{})
-		expect.Text(w, "feeds not covered", fmt.Sprint(proof.NotCovered), `^\[{sys_script a watch .*} {updates .* only --cloud can compare them}\]$`)
+		expect.Text(w, "feeds not covered", fmt.Sprint(proof.NotCovered), `^\[{off the config disables it} {sys_script a watch .*} {updates .* only --cloud can compare them}\]$`)
 	})
 }
 

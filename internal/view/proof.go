@@ -49,6 +49,9 @@ func verdictOn(proof adapter.Proof) report.Verdict {
 
 func factsOf(proof adapter.Proof) report.Facts {
 	against := map[string]string{"receipts": "the adapter's receipts", "limacharlie": "the events that LimaCharlie stores"}[proof.Against]
+	if proof.IsOfStdout {
+		against += " of what it wrote to standard output"
+	}
 	return report.Facts{
 		{Label: "Instance", Text: fmt.Sprintf("%s (adapter %s)", proof.Instance, proof.Adapter)},
 		{Label: "Range", Text: proof.From + " up to " + proof.To},

@@ -17,6 +17,7 @@ const (
 	Password     = "sim-password"
 	ClientID     = "sim-client-id"
 	ClientSecret = "sim-client-secret"
+	UserID       = "5e5e5e5e5e5e5e5e5e5e5e5e5e5e5e5e" // of the account that has that name
 	APIKey       = "sim-api-key"
 )
 

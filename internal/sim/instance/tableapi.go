@@ -227,7 +227,7 @@ func (in *Instance) searchLocked(t walker, request *Request, roles roles) (*sear
 		has:     t.has,
 		noRange: func(column string) bool { return roles.noRange[request.Table+"."+column] },
 		zone:    o.literalZone(),
-	}.parse(request.Params.Get("sysparm_query"))
+	}.parse(strings.ReplaceAll(request.Params.Get("sysparm_query"), "javascript:gs.getUserID()", UserID))
 	if q.denied && !o.DropDeniedTerms {
 		return nil, failure(http.StatusForbidden, "Insufficient rights to query records",
 			"Field(s) present in the query do not have permission to be read")

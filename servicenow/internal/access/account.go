@@ -66,11 +66,30 @@ func (l *Lookup) Account(ctx context.Context, nameOrID string) Account {
 	return found
 }
 
+// OwnName returns that of the account with which the adapter signs in, or "". It asks at most once an hour.
+func (l *Lookup) OwnName(ctx context.Context) string {
+	l.ownMu.Lock()
+	defer l.ownMu.Unlock()
+	if l.own.Name != "" || l.Tables.Source == nil || time.Since(l.own.readAt) < time.Hour {
+		return l.own.Name
+	}
+	l.own.readAt = time.Now()
+	question := reader.Question{Query: "sys_id=javascript:gs.getUserID()", Columns: accountColumns, Limit: 2, NoCount: true}
+	found, err := l.Tables.Reader("sys_user", accountColumns).Sample(ctx, question)
+	if err == nil && len(found.Rows) == 1 { // More come if the instance has dropped the condition.
+		l.own.Name = found.Rows[0]["user_name"]
+	}
+	if l.own.Name == "" && ctx.Err() == nil {
+		l.Tables.Log.Warn("the instance does not tell the name of the adapter's account, so attacks on that account go unseen: set username, and auth")
+	}
+	return l.own.Name
+}
+
 // Holdings returns what some accounts have now, by their ids, and whether their grants and memberships could be read.
 func (l *Lookup) Holdings(ctx context.Context, ids []string) (holdings map[string][]Holding, areKnown bool) {
 	holdings, areKnown = map[string][]Holding{}, true
 	for _, t := range holdingTables {
-		isRead := l.Tables.LookUp(ctx, reader.Lookup{Table: t.name, Columns: t.columns, By: "user", Values: ids}, func(row map[string]string) {
+		isRead := l.Tables.LookUp(ctx, reader.Lookup{Table: t.name, Columns: t.columns, By: "user", Values: ids, NeedsHidden: true}, func(row map[string]string) {
 			since, _ := time.Parse(time.DateTime, row[catalog.CreatedOn])
 			if end, err := time.Parse(time.DateTime, row["end_time"]); err != nil || end.After(l.Tables.Source.Clock().Now()) {
 				holdings[row["user"]] = append(holdings[row["user"]], Holding{Node{t.kind, row[string(t.kind)]}, row["inherited"] == "true", since})

@@ -27,6 +27,9 @@ type Lookup struct {
 
 	accountsMu sync.Mutex
 	accounts   map[string]Account
+
+	ownMu sync.Mutex
+	own   Account
 }
 
 // edge is a table whose rows link two nodes.
@@ -117,4 +120,16 @@ func (l *Lookup) read(ctx context.Context, g *Graph) error {
 		}
 	}
 	return err
+}
+
+// Tables returns those whose rows make a path.
+func (p Path) Tables() (tables []string) {
+	for i := 1; i < len(p.Steps); i++ {
+		for _, e := range edges {
+			if e.holderKind == p.Steps[i-1].Kind && e.heldKind == p.Steps[i].Kind {
+				tables = append(tables, e.table)
+			}
+		}
+	}
+	return tables
 }

@@ -19,7 +19,7 @@ type accessNote struct {
 	Reach string `json:"reach,omitempty"`
 	Path  string `json:"path,omitempty"`
 	Role  string `json:"role,omitempty"` // at which the path ends
-	// Gives is "admin" or "path" if the row makes a new administrator, or a new path to one.
+	// Gives is "admin" or "path" if the row makes a new administrator, or a new path to one. It is "unknown" if a brief grant could not be read.
 	Gives string `json:"gives,omitempty"`
 	// Holder is the id of the account, group or role that gets it, and HolderName its name if the row lacks that.
 	Holder     string `json:"holder,omitempty"`
@@ -91,12 +91,13 @@ func (k *Knowledge) noteGrants(ctx context.Context, table string, rows []*row) {
 			continue
 		}
 		note := noteOf(path)
-		note.Holder = cmp.Or(r.text(link.holder), r.text(link.holder+".user_name"), r.text(link.holder+".name"))
-		held, has := access.Node{Kind: link.kind, ID: r.text(link.held)}, holdings[note.Holder]
+		// Rules make one alert of a holder's rows, so each must have one.
+		note.Holder = cmp.Or(r.shown(link.holder), r.shown(link.holder+".user_name"), r.shown(link.holder+".name"), r.text(catalog.ID))
+		held, has := access.Node{Kind: link.kind, ID: r.text(link.held)}, holdings[r.text(link.holder)]
 		switch {
-		case !isNewLink(r) || !isNews(path, r):
+		case !isNewLink(r) || !isNews(path, r) || k.predatesRange(r):
 		case link.holder == "role" && catalog.PowerOf(r.text("role.name")).Reach == catalog.Admin: // An administrator has all roles anyway.
-		case (r.text("inherited") == "true" || table == "sys_audit_role") && followsFromOldHolding(graph, held, has, r.Time):
+		case (r.text("inherited") == "true" || table == "sys_audit_role") && k.followsFromOldHolding(graph, held, has, r.Time):
 		case path.Reach == catalog.Admin:
 			note.Gives = "admin"
 		case graph.Best(has).Reach < catalog.Admin:
@@ -116,10 +117,19 @@ func isNews(path access.Path, r *row) bool {
 }
 
 // followsFromOldHolding reports whether an account gets a role through a group or role that it has long had.
-// The news is then the change of that group or role, which has an event of its own.
-func followsFromOldHolding(graph *access.Graph, role access.Node, holdings []access.Holding, at time.Time) bool {
+// The news is then the change of that group or role, if that has an event of its own.
+func (k *Knowledge) followsFromOldHolding(graph *access.Graph, role access.Node, holdings []access.Holding, at time.Time) bool {
 	givers := slices.DeleteFunc(slices.Clone(holdings), func(h access.Holding) bool { return h.IsInherited || !graph.Gives(h.Node, role) })
-	return len(givers) > 0 && !slices.ContainsFunc(givers, func(h access.Holding) bool { return h.Node == role || h.Since.After(at.Add(-time.Hour)) })
+	return len(givers) > 0 && !slices.ContainsFunc(givers, func(h access.Holding) bool {
+		isUnseen := slices.ContainsFunc(graph.From(h.Node).Tables(), func(table string) bool { return !k.collects(table) })
+		return h.Node == role || h.Since.After(at.Add(-time.Hour)) || isUnseen
+	})
+}
+
+// predatesRange is true of an old row that a past range ships because it was saved again.
+func (k *Knowledge) predatesRange(r *row) bool {
+	created := timeOf(r.text(catalog.CreatedOn))
+	return k.plan.IsPastRange() && !created.IsZero() && created.Before(k.plan.From.At(time.Now()))
 }
 
 // noteOfAccount is empty for an account of which it cannot be told whether it has a path.
@@ -146,15 +156,12 @@ func (k *Knowledge) noteImpersonation(ctx context.Context, r *row) {
 }
 
 // howItTouchesCollector says in words how a changed row could blind the adapter, or returns "".
-func (k *Knowledge) howItTouchesCollector(table string, r *row) string {
-	isCollected := func(name string) bool {
-		return slices.ContainsFunc(k.plan.Feeds, func(f *plan.Feed) bool { return f.Table == name })
-	}
-	isOwn := func(name string) bool { return name != "" && strings.EqualFold(name, k.plan.Username) }
+func (k *Knowledge) howItTouchesCollector(ctx context.Context, table string, r *row) string {
+	isOwn := func(name string) bool { return k.isOwn(ctx, name) }
 	isInForce := r.kind() != "removed" && r.text("active") != "false"
 	switch table {
 	case "sys_script":
-		if isInForce && r.text("action_query") == "true" && isCollected(r.text("collection")) {
+		if isInForce && r.text("action_query") == "true" && k.collects(r.text("collection")) {
 			return "is a query rule on " + r.text("collection")
 		}
 	case "sys_security_acl":

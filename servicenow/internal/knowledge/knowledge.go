@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -34,7 +35,7 @@ type Knowledge struct {
 
 // New loads what the store has, if there is one. Without a source it looks nothing up, and knows roles only by their names.
 func New(p *plan.Plan, source *reader.Source, store *state.Store) (*Knowledge, error) {
-	tables := &reader.Tables{Source: source, Name: "_knowledge", AllDomains: p.QueryNoDomain, Log: p.Log()}
+	tables := &reader.Tables{Source: source, Name: "_knowledge", AllDomains: p.QueryNoDomain, Log: p.Log(), IsRationed: p.MaxRequestsPerHour > 0}
 	k := &Knowledge{Access: &access.Lookup{Tables: tables}, Causes: cause.Finder{Tables: tables}, plan: p, tables: tables, store: store, habits: newHabits()}
 	return k, k.load()
 }
@@ -50,12 +51,20 @@ func Needs(p *plan.Plan) map[string][]string {
 	return needs
 }
 
+// AnnotatorOf returns Annotate for one feed, or nil if that is not a preset's.
+func (k *Knowledge) AnnotatorOf(f *plan.Feed) func(context.Context, []usp.Event) {
+	if !f.IsPreset {
+		return nil
+	}
+	return func(ctx context.Context, events []usp.Event) { k.Annotate(ctx, f, events) }
+}
+
 // Annotate gives some of a feed's events new payloads. They have not yet passed the feed's transforms.
 func (k *Knowledge) Annotate(ctx context.Context, f *plan.Feed, events []usp.Event) {
 	k.Access.NoteChange(f.Table)
 	rows := make([]*row, len(events))
 	for i := range events {
-		rows[i] = &row{Event: &events[i]}
+		rows[i] = &row{Event: &events[i], withheld: f.OwnRedactions}
 	}
 	switch f.Table {
 	case "sys_audit":
@@ -85,10 +94,26 @@ func (k *Knowledge) Annotate(ctx context.Context, f *plan.Feed, events []usp.Eve
 func (k *Knowledge) noteRows(ctx context.Context, table string, rows []*row) {
 	k.noteGrants(ctx, table, rows)
 	for _, r := range rows {
-		if how := k.howItTouchesCollector(table, r); how != "" {
+		if how := k.howItTouchesCollector(ctx, table, r); how != "" {
 			r.set(collectorKey, how)
 		}
 	}
+}
+
+// ownName is that of the adapter's account, or "". An API key or a client's credentials do not tell it.
+func (k *Knowledge) ownName(ctx context.Context) string {
+	if k.plan.Username != "" {
+		return k.plan.Username
+	}
+	return k.Access.OwnName(ctx)
+}
+
+func (k *Knowledge) isOwn(ctx context.Context, name string) bool {
+	return name != "" && strings.EqualFold(name, k.ownName(ctx))
+}
+
+func (k *Knowledge) collects(table string) bool {
+	return slices.ContainsFunc(k.plan.Feeds, func(f *plan.Feed) bool { return f.Table == table })
 }
 
 func (k *Knowledge) linkTo(table, id string) string {

@@ -26,15 +26,16 @@ func (k *Knowledge) noteEvents(ctx context.Context, rows []*row) {
 		case "impersonation.start":
 			k.noteImpersonation(ctx, r)
 		case "login":
-			k.noteLogin(r)
+			k.noteLogin(ctx, r)
 		case "login.failed":
 			k.noteFailedLogin(r)
 		}
 	}
 }
 
-func (k *Knowledge) noteLogin(r *row) {
+func (k *Knowledge) noteLogin(ctx context.Context, r *row) {
 	user, address := r.text("parm1"), r.text("parm2")
+	isOwn := k.isOwn(ctx, user)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	isFirstFromThere := k.habits.peek(user, "network", networkOf(address)).Days == 0
@@ -46,7 +47,7 @@ func (k *Knowledge) noteLogin(r *row) {
 		return
 	}
 	r.set(usualKey, usualNote{IsNewNetwork: true})
-	if strings.EqualFold(user, k.plan.Username) {
+	if isOwn {
 		r.set(collectorKey, "logged in from a new network")
 	}
 }
@@ -57,7 +58,7 @@ func (k *Knowledge) noteFailedLogin(r *row) {
 	const manyNames, manyAddresses, timesThePeople = 15, 8, 3
 	user, address, today := r.text("parm1"), r.text("parm2"), r.Time.Truncate(when.Day)
 	var note usualNote
-	if lower := strings.ToLower(user); lower != user {
+	if lower := strings.ToLower(user); lower != user && r.shown("parm1") != "" {
 		note.Name = lower
 		r.set(usualKey, note)
 	}
@@ -149,16 +150,23 @@ func (k *Knowledge) noteBriefGrants(ctx context.Context, rows []*row) {
 	for _, r := range rows {
 		byID[r.text(catalog.ID)] = r
 	}
+	isBrief := func(r *row, made time.Time) bool { return r.Time.Sub(made).Abs() < brief }
 	deleted := map[*row]payload.Row{}
 	lookup := reader.Lookup{Table: deletionTable, Columns: []string{catalog.ID, "payload"}, By: catalog.ID, Values: slices.Sorted(maps.Keys(byID))}
 	k.tables.LookUp(ctx, lookup, func(found map[string]string) {
 		r := byID[found[catalog.ID]]
-		grant, _ := payload.Parse(found["payload"])
-		isBrief := func(made time.Time) bool { return r.Time.Sub(made).Abs() < brief }
-		if r != nil && (isBrief(timeOf(grant.Columns[catalog.CreatedOn])) || isBrief(sysid.Time(r.text("documentkey")))) {
+		if grant, parses := payload.Parse(found["payload"]); r != nil && parses {
 			deleted[r] = grant
 		}
 	})
+	for _, r := range rows {
+		grant, isRead := deleted[r]
+		if !isBrief(r, timeOf(grant.Columns[catalog.CreatedOn])) && !isBrief(r, sysid.Time(r.text("documentkey"))) {
+			delete(deleted, r)
+		} else if !isRead && k.tables.Source != nil && r.text("tablename") != "sys_user_group" {
+			r.set(accessKey, accessNote{Gives: "unknown", Role: "a role that could not be read", Holder: r.text("documentkey")})
+		}
+	}
 	for r, grant := range deleted {
 		link := conferring[r.text("tablename")]
 		graph, _ := k.Access.Graph(ctx)

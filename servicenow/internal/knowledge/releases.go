@@ -59,8 +59,8 @@ type batch struct {
 }
 
 func labelOf(r *row) string {
-	return cmp.Or(r.text(versionKey, "name"), r.text("user_name"), r.text("name"), r.text("label"), r.text("page"), r.text("user.user_name"),
-		r.text("sys_security_acl.name"), r.text("group.name"), r.text("role.name"), r.text(catalog.ID))
+	return cmp.Or(r.text(versionKey, "name"), r.shown("user_name"), r.shown("name"), r.shown("label"), r.shown("page"), r.shown("user.user_name"),
+		r.shown("sys_security_acl.name"), r.shown("group.name"), r.shown("role.name"), r.text(catalog.ID))
 }
 
 func causeOf(r *row) cause.Cause {
@@ -75,7 +75,12 @@ func (k *Knowledge) noteChanges(ctx context.Context, rows []*row) {
 	}
 	groups, backdated := map[string][]*row{}, []*row(nil)
 	for _, r := range rows {
-		switch why := causeOf(r); {
+		why := causeOf(r)
+		if isWithheld := slices.Contains(r.withheld, catalog.UpdatedBy) || slices.Contains(r.withheld, catalog.CreatedBy); isWithheld && why.By != "" {
+			why.By = ""
+			r.setInChange("cause", why)
+		}
+		switch {
 		case why.Release != "":
 			k.readFiles(ctx, why)
 			k.addToRelease(why, r, false)

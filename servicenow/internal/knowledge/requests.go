@@ -9,6 +9,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 // requestNote is the _request of an event. It tells what a URL held before its values were redacted.
@@ -94,6 +95,9 @@ func (k *Knowledge) noteRequests(ctx context.Context, rows []*row) {
 		if user == "guest" && guestReads.MatchString(address) {
 			note.Network = networkOf(r.text("remote_ip"))
 		}
+		if note.Network != "" && r.shown("remote_ip") == "" {
+			note.Network = transform.Redacted
+		}
 		if note != (requestNote{}) {
 			r.set(requestKey, note)
 		}
@@ -102,8 +106,10 @@ func (k *Knowledge) noteRequests(ctx context.Context, rows []*row) {
 		case note.Network != "":
 			usual = k.judgeGuest(r)
 		case user == "guest":
-		case user != "" && strings.EqualFold(user, k.plan.Username) && !strings.Contains(r.text("user_agent"), tableapi.UserAgent):
-			r.set(collectorKey, "was used by another client")
+		case k.isOwn(ctx, user):
+			if !strings.Contains(r.text("user_agent"), tableapi.UserAgent) {
+				r.set(collectorKey, "was used by another client")
+			}
 		default:
 			usual = k.judgeReading(ctx, r, user, address)
 		}

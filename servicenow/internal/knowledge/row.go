@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"github.com/tinylib/msgp/msgp"
@@ -28,7 +29,8 @@ var Keys = []string{accessKey, collectorKey, linkKey, requestKey, usualKey, vers
 // row is an event whose record can be read and added to.
 type row struct {
 	*usp.Event
-	isNoted bool // something has been added
+	isNoted  bool     // something has been added
+	withheld []string // the columns that the user redacts
 }
 
 // value returns the MessagePack at a path of keys, or nil.
@@ -50,6 +52,14 @@ func (r *row) text(path ...string) string {
 		return string(record.Text(value))
 	}
 	return ""
+}
+
+// shown is text for what is to ship: nothing may bring back a value that the user redacts.
+func (r *row) shown(column string) string {
+	if slices.Contains(r.withheld, column) {
+		return ""
+	}
+	return r.text(column)
 }
 
 func (r *row) isTrue(path ...string) bool {

@@ -19,7 +19,7 @@ func (k *Knowledge) memoKey(name string) state.Key {
 func (k *Knowledge) load() error {
 	k.releases.listed, k.releases.hints = map[string]bool{}, map[string][]string{}
 	k.releases.backdatedAt = map[string]time.Time{}
-	if k.store == nil {
+	if k.store == nil || k.plan.Preset == "" { // What is stored is then of another adapter, which has the same sensor.
 		return nil
 	}
 	habits, errHabits := k.store.Memo(k.memoKey("habits"))

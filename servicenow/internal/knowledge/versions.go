@@ -53,7 +53,8 @@ func (k *Knowledge) noteVersions(ctx context.Context, rows []*row) {
 		}
 		saved[r] = version
 		r.set(versionKey, versionNote{Table: version.Table, Name: nameOf(version)})
-		if k.watchOn(version.Table) == nil {
+		// Over a past range no watch finds a release's rows, which keep the dates of their source.
+		if k.watchOn(version.Table) == nil || k.plan.IsPastRange() && causeOf(r).Release != "" {
 			k.noteCode(ctx, r, version)
 		} else {
 			watched = append(watched, r.text("name"))
@@ -78,11 +79,11 @@ func (k *Knowledge) watchOn(table string) *plan.Feed {
 	return nil
 }
 
-func (k *Knowledge) deedsOf(version payload.Row) (does script.Deeds) {
+func (k *Knowledge) deedsOf(ctx context.Context, version payload.Row) (does script.Deeds) {
 	for column, text := range version.Columns {
 		isCode := column == "script" || strings.HasSuffix(column, "_script") && !strings.Contains(column, "client")
 		if isCode && !version.IsDeleted && version.Columns["active"] != "false" && !strings.Contains(version.Table, "client") {
-			does = does.With(script.Reader{Account: k.plan.Username}.Does([]byte(text)))
+			does = does.With(script.Reader{Account: k.ownName(ctx)}.Does([]byte(text)))
 		}
 	}
 	does[script.DoesNotParse] = 0 // In a table that is not known, such a column may hold anything.
@@ -91,7 +92,7 @@ func (k *Knowledge) deedsOf(version payload.Row) (does script.Deeds) {
 
 // noteCode gives a version the _script of its row, against the version before.
 func (k *Knowledge) noteCode(ctx context.Context, r *row, version payload.Row) {
-	does := k.deedsOf(version)
+	does := k.deedsOf(ctx, version)
 	newly := does
 	if script.Danger(does, does) != "" && query.IsSafe(r.text("name")) && k.tables.Source != nil {
 		earlier := query.Join("name="+r.text("name"), catalog.ID+"!="+r.text(catalog.ID), "state!=current^ORstateISEMPTY",
@@ -99,7 +100,7 @@ func (k *Knowledge) noteCode(ctx context.Context, r *row, version payload.Row) {
 		found, err := k.tables.Reader(versionTable, versionColumns).Sample(ctx, reader.Question{Query: earlier, Columns: versionColumns, Limit: 1, NoCount: true})
 		if err == nil && len(found.Rows) > 0 && found.Rows[0]["name"] == r.text("name") {
 			before, _ := payload.Parse(found.Rows[0]["payload"])
-			newly = does.Beyond(k.deedsOf(before))
+			newly = does.Beyond(k.deedsOf(ctx, before))
 		}
 	}
 	if does != (script.Deeds{}) {
@@ -158,7 +159,7 @@ func (k *Knowledge) judgeUndone(ctx context.Context, brief, present payload.Row,
 		}
 	}
 	masked, _ := f.Transforms.Mask(pack(brief), earlier)
-	r := &row{Event: &usp.Event{Type: f.Name, Payload: masked}}
+	r := &row{Event: &usp.Event{Type: f.Name, Payload: masked}, withheld: f.OwnRedactions}
 	r.setInChange("kind", kind)
 	r.setInChange("previous", previous)
 	k.noteRows(ctx, f.Table, []*row{r})

@@ -34,7 +34,9 @@ type Feed struct {
 	// Transforms lack their Directory, which is due if HasContext.
 	Transforms transform.Stage
 	HasContext bool
-	Memory     Memory // of a watch
+	// OwnRedactions are the columns that the user redacts in a preset's feed.
+	OwnRedactions []string
+	Memory        Memory // of a watch
 
 	IsPreset        bool // the preset asks for its table, which the instance may lack
 	HasPresetFields bool // and the user has not chosen its columns
@@ -119,6 +121,8 @@ func (p *Plan) compileFeeds(problems *problem.List) {
 		p.Config.Feeds = append(p.Config.Feeds, f.Settings)
 		if isEnabled(f.Settings) {
 			p.Feeds = append(p.Feeds, f)
+		} else {
+			p.Disabled = append(p.Disabled, f.Name)
 		}
 		if !isEnabled(f.Settings) || !f.Kind.KeepsState() {
 			p.Parked = append(p.Parked, f.Key)
@@ -138,6 +142,11 @@ func (p *Plan) compileFeed(e entry) (*Feed, error) {
 	p.fillFeedDefaults(s)
 	f.Key, f.HasContext = p.stateKey(s.Name), *s.Context
 	f.HasPresetFields = f.IsPreset && e.base.Fields == s.Fields
+	if f.IsPreset { // The user's follow the preset's.
+		for _, redaction := range e.Redact[min(len(e.Redact), len(e.base.Redact)):] {
+			f.OwnRedactions = append(f.OwnRedactions, redaction.Field)
+		}
+	}
 	p.compileSchedule(f, &problems)
 	p.compileTransforms(f, &problems)
 	compileSelection(f, &problems)

@@ -42,8 +42,9 @@ type Options struct {
 type Plan struct {
 	settings.Config // with its preset applied and every default filled in
 
-	Feeds  []*Feed     // those that are enabled
-	Parked []state.Key // of the feeds that keep no state for now
+	Feeds    []*Feed     // those that are enabled
+	Disabled []string    // the names of the others
+	Parked   []state.Key // of the feeds that keep no state for now
 
 	Root      *url.URL     // of the instance; nil only in a plan ToDescribe
 	From      when.Moment  // where a feed without saved state starts

@@ -3,6 +3,7 @@ package reader
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"testing"
@@ -220,4 +221,16 @@ func TestLocateTellsGoneFromHiddenOnlyByACountThatCanBeBelieved(t *testing.T) {
 			expect.Equal(f, "fates", []Fate{fates[ids[0]], fates[ids[1]], fates[ids[2]], fates[ids[3]]}, tt.want)
 		})
 	}
+}
+
+func TestALookupGivesUpOnALargeTableWhoseConditionIsDropped(t *testing.T) {
+	withReader(t, "no such column", healthy, func(f *fixture) {
+		f.add(10_000, time.Hour, 0, false)
+		tables := Tables{Source: f.Source, Log: slog.New(slog.DiscardHandler)}
+		isRead := tables.LookUp(f.Context(), Lookup{Table: "incident", By: "user", Values: []string{"u1"}, Columns: []string{"user"}}, func(map[string]string) {
+			f.Error("a row that was not asked for was visited")
+		})
+		expect.Equal(f, "it says that it has read all", isRead, false)
+		expect.Equal(f, "it stopped early", f.instance.Stats().Requests < 8, true)
+	})
 }

@@ -22,6 +22,7 @@ type Tables struct {
 	Name       string  // stands for the feed in logs and metrics
 	AllDomains bool
 	Log        *slog.Logger // for the failures of LookUp
+	IsRationed bool         // a budget holds its requests back, so that LookUp must wait for longer
 
 	restsUntil sync.Map // by table, after a failure
 	readers    sync.Map // by table and columns, so that each keeps the sizes that it has learnt
@@ -55,45 +56,53 @@ func (t *Tables) Each(ctx context.Context, table string, columns []string, condi
 
 // EachWith visits the rows that have one of some values in a column, which must be among the columns.
 func (t *Tables) EachWith(ctx context.Context, table string, columns []string, column string, values []string, visit func(row map[string]string)) error {
-	return t.eachOf(ctx, Lookup{Table: table, Columns: columns, By: column, Values: values}, visit)
+	_, err := t.eachOf(ctx, Lookup{Table: table, Columns: columns, By: column, Values: values}, visit)
+	return err
 }
 
 // Lookup asks for the rows that have one of some values in the column By, and that meet a condition.
 type Lookup struct {
 	Table, By, Condition string
 	Columns, Values      []string
+	NeedsHidden          bool // it has not read all unless no row was hidden
 }
 
 // eachOf gives up on a large table whose condition the instance has dropped, as it would read all of it.
-func (t *Tables) eachOf(ctx context.Context, l Lookup, visit func(row map[string]string)) error {
+func (t *Tables) eachOf(ctx context.Context, l Lookup, visit func(row map[string]string)) (hidden int, err error) {
 	const mostStrays = 2000
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	strays := 0
-	return t.Reader(l.Table, l.Columns).InBatchesOf(l.By, l.Values, func(batch []string, condition string) error {
-		_, err := t.Each(ctx, l.Table, l.Columns, query.Join(condition, l.Condition), func(row map[string]string) {
+	err = t.Reader(l.Table, l.Columns).InBatchesOf(l.By, l.Values, func(batch []string, condition string) error {
+		unseen, err := t.Each(ctx, l.Table, l.Columns, query.Join(condition, l.Condition), func(row map[string]string) {
 			if slices.ContainsFunc(batch, func(value string) bool { return strings.EqualFold(value, row[l.By]) }) {
 				visit(row)
 			} else if strays++; strays > mostStrays {
 				giveUp(fmt.Errorf("the instance ignores or hides %s.%s: let the account read that column", l.Table, l.By))
 			}
 		})
+		hidden += unseen
 		return cmp.Or(context.Cause(ctx), err)
 	})
+	return hidden, err
 }
 
-// LookUp is for what an event can ship without. It takes a minute at most, lets a table
+// LookUp is for what an event can ship without. It takes a minute at most, or ten under a budget, lets a table
 // rest after a failure, and reports whether it has read all that was asked for.
 func (t *Tables) LookUp(ctx context.Context, l Lookup, visit func(row map[string]string)) bool {
 	stored, hasFailed := t.restsUntil.Load(l.Table)
 	if until, _ := stored.(time.Time); t.Source == nil || time.Now().Before(until) {
 		return false
 	}
-	inTime, cancel := context.WithTimeout(ctx, time.Minute)
+	patience := time.Minute
+	if t.IsRationed {
+		patience *= 10
+	}
+	inTime, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	err := t.eachOf(inTime, l, visit)
+	hidden, err := t.eachOf(inTime, l, visit)
 	if err == nil || ctx.Err() != nil {
-		return err == nil
+		return err == nil && (hidden == 0 || !l.NeedsHidden)
 	}
 	rest := 5 * time.Minute
 	if IsRefusal(err) {
@@ -101,7 +110,7 @@ func (t *Tables) LookUp(ctx context.Context, l Lookup, visit func(row map[string
 	}
 	t.restsUntil.Store(l.Table, time.Now().Add(rest))
 	if !hasFailed && !tableapi.Is(err, tableapi.NoTable) {
-		t.Log.Warn("a lookup failed, so events ship without what it would have added, and may raise more alerts", "table", l.Table, "error", err)
+		t.Log.Warn("a lookup failed, so events ship without what it would have added, and may raise more alerts or fewer", "table", l.Table, "error", err)
 	}
 	return false
 }

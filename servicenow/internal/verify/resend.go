@@ -10,6 +10,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/knowledge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
@@ -25,12 +26,17 @@ type resender struct {
 	sink      delivery.Sink
 	close     func()
 	directory *transform.Directory
+	knowledge *knowledge.Knowledge
 	acked     atomic.Int64
 }
 
 // newResender calls stop if the sink refuses the adapter or one of its rows.
 func newResender(ctx context.Context, v *verifier, stop func(error)) (*resender, error) {
-	r := &resender{verifier: v, directory: transform.NewDirectory(v.Source, v.QueryNoDomain, v.log)}
+	known, err := knowledge.New(v.Plan, v.Source, nil)
+	if err != nil {
+		return nil, err
+	}
+	r := &resender{verifier: v, knowledge: known, directory: transform.NewDirectory(v.Source, v.QueryNoDomain, v.log)}
 	if !v.UsesCloud() {
 		lines := delivery.NewLines(v.options.Stdout, v.Name, false, stop)
 		r.sink, r.close = lines, lines.Close
@@ -127,10 +133,20 @@ func (r *resender) outletOf(f *plan.Feed) *outlet.Outlet {
 		stage.Directory = r.directory
 	}
 	return &outlet.Outlet{
-		Adapter: v.Name, Feed: f.Name, Table: f.Table, Stage: stage, KeepLosses: func(...state.Loss) {},
+		Annotate: r.knowledge.AnnotatorOf(f), Adapter: v.Name, Feed: f.Name, Table: f.Table, Stage: stage, KeepLosses: func(...state.Loss) {},
 		Ledger: delivery.NewLedger(delivery.Options{Sink: r.sink, OnAck: func(n int) { r.acked.Add(int64(n)) }}),
 		Clock:  v.Source.Clock(), Metrics: metrics.New().Feed(f.Name, nil, nil), Log: v.log.With("feed", f.Name),
 	}
+}
+
+// reportReleases sums up those of which rows were sent, as the rules pass over such rows.
+func (r *resender) reportReleases(ctx context.Context) error {
+	batch := r.knowledge.Releases(true, r.verifier.Source.Clock().Now())
+	if len(batch.Events) == 0 {
+		return nil
+	}
+	ledger := delivery.NewLedger(delivery.Options{Sink: r.sink})
+	return cmp.Or(ledger.Send(ctx, batch), ledger.AwaitAcks(ctx))
 }
 
 func (r *resender) sent() int { return int(r.acked.Load()) }

@@ -101,9 +101,10 @@ func Range(ctx context.Context, a *plan.Session, o adapter.ProveOptions) (adapte
 		return proof, err
 	}
 	if v.resender != nil {
-		proof.Resent = v.resender.sent()
+		proof.Resent, err = v.resender.sent(), v.resender.reportReleases(ctx)
 	}
-	return proof, nil
+	proof.IsOfStdout = a.IsPreview()
+	return proof, err
 }
 
 // validate lists what verify needs beyond a valid config.
@@ -151,6 +152,9 @@ type verifiedFeed struct {
 
 // chooseFeeds returns the feeds to compare, and notes in the proof why the others are left out.
 func (v *verifier) chooseFeeds(ctx context.Context, proof *adapter.Proof) (chosen []verifiedFeed, err error) {
+	for _, name := range v.Disabled {
+		proof.NotCovered = append(proof.NotCovered, adapter.Exclusion{Feed: name, Why: "the config disables it"})
+	}
 	for _, planned := range v.Feeds {
 		f := verifiedFeed{Feed: planned}
 		why := v.whyNotCovered(f.Feed)
