@@ -205,6 +205,7 @@ hives:
             - op: matches
               path: event/_access/gives
               re: ^(admin|unknown)$
+              case sensitive: true
             - *not_of_a_release
         respond:
           - action: report

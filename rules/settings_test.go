@@ -29,9 +29,9 @@ func request(c *story.Company, user, client, url string) {
 // Each of these raises its alerts only if the adapter makes up for what its settings, or the instance, take away.
 func TestAlertsHoldUnderOtherSettings(t *testing.T) {
 	const adminID = "2831a114c611228501d4ea6c309d626d"
-	grant := func(c *story.Company, user string, inherited string) string {
+	grant := func(c *story.Company, user, inherited string) {
 		row := sim.Row{"user": idOf(c, "sys_user", "user_name", user), "role": adminID, "inherited": inherited, "sys_created_by": "dana", "sys_updated_by": "dana"}
-		return c.Insert("sys_user_has_role", c.Now(), row)["sys_id"]
+		c.Insert("sys_user_has_role", c.Now(), row)
 	}
 	for name, tt := range map[string]struct {
 		preset  string

@@ -2,6 +2,7 @@ package story
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/instance"
@@ -59,14 +60,31 @@ func (c *Company) AddHistory() {
 	c.EditSilently("sys_script", id("Notify chat"), row{"script": "notify(current); u.get('user_name', 'svc.archive'); u.locked_out = false; u.update();"})
 	made("sys_auto_flush", 300, row{"tablename": "syslog_transaction", "age": "172800", "active": "true"})
 
-	for table, columns := range map[string][]string{
-		"sys_user": {"internal_integration_user"}, "oauth_entity": {"access_token_lifespan", "refresh_token_lifespan"}, "kb_knowledge_base": {"active"},
-		"sys_ws_operation": {"requires_acl_authorization", "web_service_definition"}, "sys_auto_flush": {"conditions"},
-		"user_criteria": {"company", "department", "group", "location", "role", "user"},
-		"sp_widget": {"script"}, "sys_security_acl": {"script", "condition"}, "sys_user_public_credential": nil, "sys_processor": nil, "sysevent_script_action": {"name", "active"}, "sys_ui_action": nil, "sys_upgrade_history": nil,
-		"sys_ws_definition": {"active"}, "sys_public": {"active"}, "sp_page": {"public"}, "kb_uc_cannot_read_mtom": nil, "sys_report": {"is_published"},
-		"oauth_credential": nil, "sys_scope": nil, "sys_table_rotation": {"name"}, "sys_dictionary": {"name", "element"},
+	// An assessment reads these tables and columns, which no row above has.
+	for table, columns := range map[string]string{
+		"kb_knowledge_base":          "active",
+		"kb_uc_cannot_read_mtom":     "",
+		"oauth_credential":           "",
+		"oauth_entity":               "access_token_lifespan refresh_token_lifespan",
+		"sp_page":                    "public",
+		"sp_widget":                  "script",
+		"sys_auto_flush":             "conditions",
+		"sys_dictionary":             "name element",
+		"sys_processor":              "",
+		"sys_public":                 "active",
+		"sys_report":                 "is_published",
+		"sys_scope":                  "",
+		"sys_security_acl":           "script condition",
+		"sys_table_rotation":         "name",
+		"sys_ui_action":              "",
+		"sys_upgrade_history":        "",
+		"sys_user":                   "internal_integration_user",
+		"sys_user_public_credential": "",
+		"sys_ws_definition":          "active",
+		"sys_ws_operation":           "requires_acl_authorization web_service_definition",
+		"sysevent_script_action":     "name active",
+		"user_criteria":              "company department group location role user",
 	} {
-		c.CreateTable(table, columns...)
+		c.CreateTable(table, strings.Fields(columns)...)
 	}
 }
