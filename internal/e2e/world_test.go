@@ -144,7 +144,8 @@ func (w *world) expect(feed string, want ...[]sim.Row) {
 	}
 	for _, event := range w.events(feed) {
 		record := maps.Clone(event.Record)
-		delete(record, "_instance") // The presets add it.
+		delete(record, "_instance") // The presets add these.
+		delete(record, "_link")
 		balance[fmt.Sprint(record)]++
 	}
 	var lost, extra []string
