@@ -13,8 +13,15 @@ func Columns(record []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
 		n, rest, _ := msgp.ReadMapHeaderBytes(record)
 		for range n {
-			name, value := cutText(rest)
-			if _, rest = cutText(value); len(rest) == len(value) {
+			var name, value []byte
+			if end := shortTextEnd(rest); end > 0 {
+				name, value = rest[1:end], rest[end:]
+			} else {
+				name, value = cutText(rest)
+			}
+			if end := shortTextEnd(value); end > 0 {
+				rest = value[end:]
+			} else if _, rest = cutText(value); len(rest) == len(value) {
 				rest, _ = msgp.Skip(value)
 			}
 			if !yield(name, value[:len(value)-len(rest)]) {
@@ -24,10 +31,20 @@ func Columns(record []byte) iter.Seq2[[]byte, []byte] {
 	}
 }
 
+// shortTextEnd is 0 unless b begins with a string of under 32 bytes. Unlike cutText, it is small enough to be inlined.
+func shortTextEnd(b []byte) int {
+	if len(b) > 0 && b[0]&0xe0 == fixstr {
+		return 1 + int(b[0]&0x1f)
+	}
+	return 0
+}
+
+// The first bytes of MessagePack's two short kinds of string.
+const fixstr, str8 = 0xa0, 0xd9
+
 // cutText returns the string with which b begins and what follows it, or all of b
 // if it begins with something else. Nearly every value is a short string.
 func cutText(b []byte) (text, rest []byte) {
-	const fixstr, str8 = 0xa0, 0xd9
 	switch {
 	case len(b) > 0 && b[0]&0xe0 == fixstr:
 		end := 1 + int(b[0]&0x1f)

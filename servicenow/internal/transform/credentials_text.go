@@ -91,12 +91,19 @@ func mayEndInSecretName(text []byte) bool {
 	if !secretTails[tailOf(text)] && bytes.IndexByte(text[max(0, len(text)-5):], '%') < 0 {
 		return false
 	}
+	start, earliest := len(text), max(0, len(text)-longestTail)
+	for start > earliest && inEscapedName[text[start-1]] {
+		start--
+	}
 	var buffer [longestTail]byte
-	tail := appendPlainName(buffer[:0], text[max(0, len(text)-longestTail):])
+	tail := appendPlainName(buffer[:0], text[start:])
 	return hasEnding(tail, catalog.SecretEndings) || hasEnding(tail, catalog.SecretParameters)
 }
 
-var inParameterName = setOf(lowerCase + upperCase + digits + "_.-")
+var (
+	inParameterName = setOf(lowerCase + upperCase + digits + "_.-")
+	inEscapedName   = setOf(lowerCase + upperCase + digits + "_.-%")
+)
 
 // secretParameters returns the values of a URL's secret parameters, and its
 // password. They may be in a URL that is itself encoded, or in an encoded query.
