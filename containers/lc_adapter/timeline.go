@@ -113,7 +113,9 @@ func (p *program) timeline(command *cobra.Command, files []string, flags timelin
 		return err
 	}
 	subject := strings.Join(slices.DeleteFunc([]string{sel.User, flags.address, sel.Record}, func(part string) bool { return part == "" }), ", ")
-	if runs == 0 {
+	if j.events == 0 { // The cause has been told.
+		return errReported
+	} else if runs == 0 {
 		j.say("no step of %s is among the %d events that were read", subject, j.events)
 		return errReported
 	}
