@@ -15,16 +15,23 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
+// liveHeap is the bytes that are in use.
+func liveHeap() uint64 {
+	runtime.GC()
+	runtime.GC() // The second empties the pools.
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	return memory.HeapAlloc
+}
+
 // peakHeap samples the live heap at every twentieth request, and returns a function for its peak so far, in MiB.
 func (w *world) peakHeap() func() float64 {
 	var peak atomic.Uint64
 	w.spoil(func(r sim.Request) sim.Fault {
 		if r.N%20 == 0 {
 			w.takeRequests()
-			runtime.GC()
-			var memory runtime.MemStats
-			runtime.ReadMemStats(&memory)
-			peak.Store(max(peak.Load(), memory.HeapAlloc))
+			time.Sleep(time.Millisecond) // Fake time moves only once all other work has come to rest.
+			peak.Store(max(peak.Load(), liveHeap()))
 		}
 		return nil
 	})

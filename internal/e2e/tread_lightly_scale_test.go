@@ -116,15 +116,11 @@ func TestScaleMemoryGoroutinesAndStateLevelOff(t *testing.T) {
 		for hour := 1; hour <= hours; hour++ {
 			w.pass(time.Hour)
 			w.takeRequests()
-			runtime.GC()
-			runtime.GC() // The second empties the pools.
-			var memory runtime.MemStats
-			runtime.ReadMemStats(&memory)
 			info, err := os.Stat(state.File(w.config.StateDir, false))
 			if err != nil {
 				w.Fatal(err)
 			}
-			now := reading{int(memory.HeapAlloc), int(info.Size()), runtime.NumGoroutine()}
+			now := reading{int(liveHeap()), int(info.Size()), runtime.NumGoroutine()}
 			w.Logf("hour %d: heap %.1f MiB, state file %.1f MiB, %d goroutines", hour, float64(now.heap)/(1<<20), float64(now.file)/(1<<20), now.goroutines)
 			if hour <= 3 { // Receipts add a kilobyte an hour, and the file grows by doubling.
 				full = now
