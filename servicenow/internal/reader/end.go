@@ -164,9 +164,8 @@ func (r *Reader) findEnd(ctx context.Context, s Slice, sel Selection) (Piece, er
 	if err != nil {
 		return Piece{}, err
 	}
-	if page.Received > 0 { // So the instance allows pages that are longer than the one that was empty.
-		s.offset, s.emptyLimit = s.offset+s.emptyLimit, 0
-		return silenceBefore(page, s), nil
+	if page.Received > 0 {
+		return r.passHiddenRows(page, s, sel), nil
 	}
 	defer page.Release()
 	if total == Unknown {
@@ -203,4 +202,19 @@ func (r *Reader) findEnd(ctx context.Context, s Slice, sel Selection) (Piece, er
 	rest := goOn(step)
 	rest.unproven = !isProven
 	return rest, nil
+}
+
+// passHiddenRows takes a page of keys that shows a row, where a shorter page showed none. The
+// slice goes on from that row's id if it can, because a delete would shift an offset past the row.
+func (r *Reader) passHiddenRows(page *tableapi.Page, s Slice, sel Selection) Piece {
+	firstSecond := rowsAt(page.Rows, s.From)
+	if s.emptyLimit > 0 && !sel.Sorted && len(firstSecond) > 0 && idsAscend(page, firstSecond) {
+		if id := string(page.ID(firstSecond[0])); id != s.first && r.canSeekTo(page, firstSecond[0]) {
+			silence := silenceBefore(page, Slice{Range: when.Second(s.From), first: id})
+			silence.Rest = append(silence.Rest, Whole(when.Range{From: s.From + 1, To: s.To})...)
+			return silence
+		}
+	}
+	s.offset, s.emptyLimit = s.offset+s.emptyLimit, 0
+	return silenceBefore(page, s)
 }

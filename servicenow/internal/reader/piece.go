@@ -179,11 +179,14 @@ func (r *Reader) Query(times when.Range) string {
 
 // conditions select a slice's rows among those of the filter.
 func (r *Reader) conditions(s Slice, sel Selection) []string {
-	after := ""
-	if s.after != "" {
-		after = r.spec.IDField + ">" + s.after
+	ids := ""
+	switch {
+	case s.after != "":
+		ids = r.spec.IDField + ">" + s.after
+	case s.first != "":
+		ids = r.spec.IDField + ">=" + s.first
 	}
-	return []string{r.within(s.Range), after, sel.Condition}
+	return []string{r.within(s.Range), ids, sel.Condition}
 }
 
 func (r *Reader) query(s Slice, sel Selection) string {

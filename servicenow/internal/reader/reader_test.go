@@ -127,6 +127,33 @@ func TestRangeIsReadToItsEndWhateverTheHeadersSay(t *testing.T) {
 	}
 }
 
+func TestDeletingAHiddenRowShiftsNoRowOutOfSight(t *testing.T) {
+	noHeaders := func(o *sim.Options) { o.NoLink, o.NoTotalCount = true, true }
+	for deleteAt := 1; deleteAt <= 8; deleteAt++ {
+		withReader(t, fmt.Sprint("after request ", deleteAt), noHeaders, func(f *fixture) {
+			at := time.Now().Add(-time.Hour)
+			for i := range 20 {
+				f.instance.InsertHidden("incident", at, sim.Row{catalog.ID: fmt.Sprintf("%032x", i), "sys_mod_count": "0"})
+			}
+			for i := range 3 {
+				f.visible = append(f.visible, f.instance.Insert("incident", at, sim.Row{catalog.ID: fmt.Sprintf("%032x", 100+i), "sys_mod_count": "0"})[catalog.ID])
+			}
+			f.instance.Configure(func(o *sim.Options) {
+				o.Fault = func(r sim.Request) sim.Fault {
+					if r.N == deleteAt {
+						f.instance.Delete("incident", fmt.Sprintf("%032x", 0))
+					}
+					return nil
+				}
+			})
+			each, ids := collect()
+			_, err := f.Read(f.Context(), Selection{}, Whole(when.Second(at.Unix())), each)
+			expect.NoError(f, err)
+			f.expectAll(ids)
+		})
+	}
+}
+
 func TestViewIsReadWholeOrRefused(t *testing.T) {
 	for _, terms := range []sim.IDTerms{sim.IDTermsIgnored, sim.IDTermsMatchNothing, sim.IDTermsObeyed} {
 		for _, isShuffled := range []bool{false, true} {

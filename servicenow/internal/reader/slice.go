@@ -8,6 +8,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
 // Slice is a part of a table's rows, in order of time and id.
@@ -18,6 +19,7 @@ type Slice struct {
 	// by id is safe from deletes, which shift offsets; an offset is only for
 	// getting past a page that shows no row to seek from.
 	after      string // an id in the one second that the slice covers
+	first      string // likewise, but the slice includes it
 	offset     int
 	total      int // the instance's count when the offset was chosen
 	slack      int // how far the offset reaches back into the page before, against deletes
@@ -38,7 +40,9 @@ func Whole(times when.Range) []Slice {
 }
 
 // StartsPartWay reports whether some of the slice's range has been read already.
-func (s Slice) StartsPartWay() bool { return s.after != "" || s.offset > 0 || s.emptyLimit > 0 }
+func (s Slice) StartsPartWay() bool {
+	return s.after != "" || s.first != "" || s.offset > 0 || s.emptyLimit > 0
+}
 
 func (s Slice) canBeCut() bool { return !s.StartsPartWay() && !s.likelyEmpty && !s.inOnePage }
 
@@ -107,10 +111,10 @@ func (s Slice) insteadOfShiftedPage(p *Piece, sel Selection, total, step int) []
 		return nil
 	}
 	repeatsRows := slices.ContainsFunc(p.Rows, func(row record.Row) bool { return row.HasID() && s.passed.has(row) })
-	firstSecond := slices.DeleteFunc(slices.Clone(p.Rows), func(row record.Row) bool { return row.At != s.From })
+	firstSecond := rowsAt(p.Rows, s.From)
 	deleted := s.total - total
 	switch {
-	case !idsAscend(p, firstSecond) && (repeatsRows || total == Unknown || total != s.total):
+	case !idsAscend(p.Page, firstSecond) && (repeatsRows || total == Unknown || total != s.total):
 		return s.withFirstSecondInOnePage() // Without an order, any change may have dealt the rows anew.
 	case total != Unknown && deleted > s.slack:
 		return []Slice{s.steppedBack(deleted, step)}
@@ -131,7 +135,7 @@ func (s Slice) steppedBack(deleted, step int) Slice {
 }
 
 func (s Slice) withFirstSecondInOnePage() []Slice {
-	first := Slice{Range: when.Second(s.From), after: s.after, passed: s.passed, inOnePage: true}
+	first := Slice{Range: when.Second(s.From), after: s.after, first: s.first, passed: s.passed, inOnePage: true}
 	return append([]Slice{first}, Whole(when.Range{From: first.To, To: s.To})...)
 }
 
@@ -176,11 +180,10 @@ func (r *Reader) seek(p *Piece, s Slice, likelyEmpty bool) (keep int, rest []Sli
 	last := rows[first].At
 	// Reading a few rows twice is cheaper than a request for the rest of their second.
 	isWorthSeeking := first == 0 || (len(rows)-first)*10 > len(rows) || likelyEmpty
-	if isWorthSeeking && idsAscend(p, rows[first:]) {
+	if isWorthSeeking && idsAscend(p.Page, rows[first:]) {
 		for i := len(rows) - 1; i >= first; i-- {
-			id := string(p.ID(rows[i]))
-			if query.IsSafe(id) && (rows[i].HasTime || !r.hasTime()) {
-				rest = []Slice{{Range: when.Second(last), after: id, likelyEmpty: likelyEmpty && i == len(rows)-1}}
+			if r.canSeekTo(p.Page, rows[i]) {
+				rest = []Slice{{Range: when.Second(last), after: string(p.ID(rows[i])), likelyEmpty: likelyEmpty && i == len(rows)-1}}
 				if last+1 < s.To {
 					rest = append(rest, Slice{Range: when.Range{From: last + 1, To: s.To}, likelyEmpty: likelyEmpty})
 				}
@@ -194,6 +197,15 @@ func (r *Reader) seek(p *Piece, s Slice, likelyEmpty bool) (keep int, rest []Sli
 	return 0, nil
 }
 
+// canSeekTo reports whether a query can name a row's place.
+func (r *Reader) canSeekTo(page *tableapi.Page, row record.Row) bool {
+	return query.IsSafe(string(page.ID(row))) && (row.HasTime || !r.hasTime())
+}
+
+func rowsAt(rows []record.Row, second int64) []record.Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(row record.Row) bool { return row.At != second })
+}
+
 func firstOfLastSecond(rows []record.Row) int {
 	last := rows[len(rows)-1].At
 	return slices.IndexFunc(rows, func(row record.Row) bool { return row.At == last })
@@ -201,7 +213,7 @@ func firstOfLastSecond(rows []record.Row) int {
 
 // idsAscend reports whether the instance seems to have ordered rows by id. The ids
 // of a database view are made up, and no condition on them can be trusted.
-func idsAscend(p *Piece, rows []record.Row) bool {
+func idsAscend(p *tableapi.Page, rows []record.Row) bool {
 	var before []byte
 	for _, row := range rows {
 		id := p.ID(row)

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -29,7 +30,7 @@ func (r *Reader) validatePage(page *tableapi.Page, s Slice, sel Selection) (move
 		moved = r.takeMoved(page, s)
 	}
 	var hasTime, hasID bool
-	at, before := s.From, []byte(s.after)
+	at, before := s.From, []byte(cmp.Or(s.after, s.first))
 	for i := range page.Rows {
 		row := &page.Rows[i]
 		switch {
