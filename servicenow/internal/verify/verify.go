@@ -15,6 +15,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/limit"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
@@ -188,14 +189,16 @@ func (v *verifier) whyNotCovered(f *plan.Feed) string {
 // proveZone makes sure that the table can be read and that dates are read as UTC.
 // In another zone, rows that are there would seem to have vanished.
 func proveZone(ctx context.Context, r *reader.Reader) error {
-	witness, err := r.FindWitness(ctx)
-	if witness != nil && !r.HasProvenZone(ctx) {
-		err = r.ProveUTC(ctx, *witness)
+	for tries := 0; ; tries++ {
+		witness, err := r.FindWitness(ctx)
+		if witness != nil && !r.HasProvenZone(ctx) {
+			err = r.ProveUTC(ctx, *witness)
+		}
+		if !tableapi.TooHeavy(err) || tries == limit.MostHalvings {
+			return err
+		}
+		_ = when.Sleep(ctx, heavyRest) // The reader now asks for less.
 	}
-	if tableapi.TooHeavy(err) { // The listing asks for less, and checks the times of what it gets.
-		return nil
-	}
-	return err
 }
 
 // wasRead reports whether the saved state shows that a feed's table has existed.

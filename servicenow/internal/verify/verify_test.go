@@ -24,6 +24,17 @@ func TestTimeWithoutReceiptsIsUnknownHoweverManyRowsItHas(t *testing.T) {
 	})
 }
 
+func TestRangeIsTimedByTheInstanceThoughItCancelsTheFirstRequests(t *testing.T) {
+	plantest.Run(t, func(b *plantest.Bench) {
+		b.Config.StateDir, b.Config.Earliest, b.Config.Latest = b.TempDir(), "-2h", "-1h"
+		b.Instance.Insert("sys_audit", time.Now().Add(-20*time.Hour), sim.Audit(0))
+		b.Instance.Configure(func(o *sim.Options) { o.Skew, o.Quota = -7*time.Minute, sim.Quota{Width: 3 * time.Hour, AtOnce: true} })
+		proof, err := Range(b.Context(), b.Connect(plan.ToVerify), adapter.ProveOptions{Progress: func(float64) {}})
+		expect.NoError(b, err)
+		expect.Equal(b, "the end, to ten minutes", proof.To[:len("1999-12-31T22:5")], "1999-12-31T22:5")
+	})
+}
+
 func TestARedactedValueIsNoAlteration(t *testing.T) {
 	for was, want := range map[string]bool{"a=[redacted]&b=2": true, "[redacted]": true, "a=[redacted]&b=3": false, "a=2&b=2": false} {
 		expect.Equal(t, was, isRedactionOf(was, "a=1&b=2"), want)
