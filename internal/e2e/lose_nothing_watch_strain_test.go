@@ -82,6 +82,26 @@ func TestWatchGoesOnWhereOnlyNarrowQueriesAreAnswered(t *testing.T) {
 	})
 }
 
+func TestWatchCatchesUpAfterALongStopWhereOnlyShortRangesAreAnswered(t *testing.T) {
+	t.Parallel()
+	inWorld(t, func(w *world) {
+		watchScripts(w, 60)
+		w.now.Configure(func(o *sim.Options) { o.Quota = sim.Quota{Width: 40 * time.Minute, CountsOnly: true, AtOnce: true} })
+		a := w.start()
+		w.pass(30 * time.Minute)
+		w.stop(a)
+		var want []string
+		for hour := range 48 {
+			w.pass(time.Hour)
+			w.script(fmt.Sprintf("hour %02d", hour), w.now.Now())
+			want = append(want, fmt.Sprintf("added hour %02d", hour))
+		}
+		w.start()
+		w.pass(time.Hour)
+		expect.Equal(w, "changes", w.scriptChanges(), want)
+	})
+}
+
 func TestRowThatComesAndGoesAroundAStopIsToldOfBothWays(t *testing.T) {
 	t.Parallel()
 	inWorld(t, func(w *world) {
