@@ -129,6 +129,27 @@ func TestWatchTellsAPlantedRowFromOneThatWasHidden(t *testing.T) {
 	})
 }
 
+func TestRowThatIsRemovedDuringAListingIsNotTakenForAHiddenOne(t *testing.T) {
+	t.Parallel()
+	inWorld(t, func(w *world) {
+		rows := watchScripts(w, 60)
+		slices.SortFunc(rows, func(a, b sim.Row) int { return strings.Compare(a["sys_id"], b["sys_id"]) })
+		w.now.Configure(func(o *sim.Options) { o.MaxLimit, o.NoLink = 10, true })
+		w.start()
+		w.pass(time.Hour)
+		w.spoil(func(r sim.Request) sim.Fault {
+			if strings.HasPrefix(r.Params.Get("sysparm_query"), "sys_id>"+rows[10]["sys_id"]) {
+				w.now.Delete("sys_script", rows[59]["sys_id"])
+			}
+			return nil
+		})
+		w.now.Delete("sys_script", rows[0]["sys_id"])
+		w.pass(30 * time.Minute)
+		expect.Equal(w, "removals", len(w.scriptChanges()), 2)
+		expect.Equal(w, "gaps", w.gaps(), nil)
+	})
+}
+
 func TestWatchGivesEarlierValuesAndDigestsOfLongOnes(t *testing.T) {
 	t.Parallel()
 	inWorld(t, func(w *world) {

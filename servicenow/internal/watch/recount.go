@@ -118,6 +118,15 @@ func (w *Watch) listBuckets(ctx context.Context, b buckets) error {
 
 	before := w.surplusIn(b)
 	surplus := len(listed) + hidden - w.rememberedIn(b)
+	if hidden > 0 && surplus > before { // A row that was removed during the listing looks hidden too.
+		counted, err := w.count(ctx, b)
+		if err != nil {
+			return err
+		}
+		if counted != reader.Unknown {
+			surplus = min(surplus, counted-w.rememberedIn(b))
+		}
+	}
 	maps.DeleteFunc(w.saved.Surplus, func(bucket, _ int) bool { return b.contains(bucket) })
 	if w.saved.Surplus == nil {
 		w.saved.Surplus = map[int]int{}
