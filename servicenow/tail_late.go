@@ -53,6 +53,7 @@ type lookBack struct {
 func (t *tail) lookBack(ctx context.Context, times pollTimes, counted *census, isCaughtUp bool) {
 	l := lookBack{t, times, counted, time.Now().Add(t.lookBackTime)}
 	err := l.run(ctx, isCaughtUp)
+	t.reader.HoldSizes(tableapi.TooHeavy(err))
 	if errors.Is(err, errOutOfTime) {
 		t.result.HasMore = true
 	} else {

@@ -233,6 +233,13 @@ func (h *history) changesWhileServed() (changes bool) {
 	return changes
 }
 
+// mayLackProofOfEnds is true without counts, as a fault may close the Aggregate API too,
+// and where pages have a limit that no link gives away.
+func (h *history) mayLackProofOfEnds() (may bool) {
+	h.now.Configure(func(o *sim.Options) { may = !h.strain.keepsCounts || o.NoLink && o.MaxLimit > 0 })
+	return may
+}
+
 func (h *history) judge() {
 	version := func(id, count any) string {
 		if h.config.Feeds[0].TimestampField == "sys_created_on" {
@@ -256,7 +263,7 @@ func (h *history) judge() {
 		}
 	}
 	isUnproven := func(e cloud.Event) bool { return e.Record["feed"] == "t" && e.Record["reason"] == "end_unproven" }
-	hasWarned := !h.strain.keepsCounts && slices.ContainsFunc(h.events(gapEvent), isUnproven) // A fault has closed the Aggregate API too.
+	hasWarned := h.mayLackProofOfEnds() && slices.ContainsFunc(h.events(gapEvent), isUnproven)
 	for _, row := range h.now.Rows("t") {
 		if numbers[version(row["sys_id"], row["sys_mod_count"])] == nil && !hasWarned {
 			h.Fatalf("%v was lost, by %s in pages of %d", row, h.config.Feeds[0].TimestampField, h.config.PageSize)

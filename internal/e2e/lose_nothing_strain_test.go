@@ -53,6 +53,29 @@ func behindHiddenRows(w *world, n int, ago, apart time.Duration) []sim.Row {
 	return w.audit(n, ago, apart)
 }
 
+func TestLookingBackRecoversFromALongTroubleWhereOnlyShortRangesAreAnswered(t *testing.T) {
+	t.Parallel()
+	inWorld(t, func(w *world) {
+		w.config.Backfill, w.config.LateWindow = 12*time.Hour, new(12*time.Hour)
+		old := w.audit(1, 11*time.Hour, 0)
+		w.start()
+		w.pass(time.Minute)
+		w.spoil(func(r sim.Request) sim.Fault { // Only what looks far back fails, so its waits grow long.
+			if strings.Contains(r.Params.Get("sysparm_query"), ">=1999-") {
+				return sim.Cancelled500
+			}
+			return nil
+		})
+		before := liveFor(w, 3*time.Hour)
+		late := w.audit(1, 6*time.Hour, 0)
+		w.now.Configure(func(o *sim.Options) { o.Quota = sim.Quota{Width: 20 * time.Minute, AtOnce: true} })
+		w.spoil(nil)
+		after := liveFor(w, 5*time.Hour)
+		w.pass(2 * time.Minute)
+		w.expect("sys_audit", old, before, late, after)
+	})
+}
+
 func TestStrainedInstanceLosesAndRepeatsNothing(t *testing.T) {
 	t.Parallel()
 	phases := map[string]func(w *world, strain func()) []sim.Row{

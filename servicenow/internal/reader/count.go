@@ -69,7 +69,7 @@ func (r *Reader) countOnce(ctx context.Context, times when.Range, condition stri
 	}
 	defer page.Release()
 	r.countReach.Succeed(times.Width())
-	r.sizer.grow()
+	r.sizer.grow(0, 0)
 
 	if err := r.tryCounts(ctx, page, text); err != nil {
 		return Census{}, err

@@ -155,7 +155,7 @@ func (r *Reader) get(ctx context.Context, q tableapi.Request) (*tableapi.Page, e
 func (r *Reader) getRange(ctx context.Context, q tableapi.Request, seconds int64) (*tableapi.Page, error) {
 	page, err := r.get(ctx, q)
 	if err == nil {
-		r.sizer.grow()
+		r.sizer.grow(page.Received, seconds)
 	} else if TookTooLong(err) && seconds > 0 {
 		r.sizer.shrinkReach(seconds)
 	}

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/limit"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
@@ -24,6 +25,7 @@ type sizer struct {
 	mostRows int
 	rows     *limit.Limit
 	reach    *limit.Limit // the longest range, in seconds
+	isHeld   atomic.Bool
 
 	mu       sync.Mutex
 	fit      int // how many records like the last ones fit in a page's memory
@@ -85,11 +87,20 @@ func (s *sizer) shrinkReach(seconds int64) {
 	s.reach.Fail(seconds)
 }
 
-// grow follows any request that came whole.
-func (s *sizer) grow() {
-	s.rows.Succeed(0)
-	s.reach.Succeed(0)
+// grow follows any request that came whole, with so many rows from so many seconds.
+func (s *sizer) grow(rows int, seconds int64) {
+	isHeld := s.isHeld.Load()
+	if !isHeld || 2*int64(rows) >= s.rows.Size() {
+		s.rows.Succeed(0)
+	}
+	if !isHeld || 2*seconds >= s.reach.Size() {
+		s.reach.Succeed(0)
+	}
 }
+
+// HoldSizes is for while work that was too heavy waits for its next try. Sizes then grow only
+// after requests that come near them, or small ones in between would undo what the failure taught.
+func (r *Reader) HoldSizes(isHeld bool) { r.sizer.isHeld.Store(isHeld) }
 
 // relax follows a page that came whole.
 func (s *sizer) relax() {
