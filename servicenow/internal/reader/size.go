@@ -67,15 +67,15 @@ func (s *sizer) isWide() bool {
 
 // shrinkRows follows a request for some rows that was too heavy.
 func (s *sizer) shrinkRows(rows int, failure tableapi.Failure) {
-	if failure.Total > 0 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if failure.Total > 0 && s.failures > 0 { // One failure on a page of few rows may be chance, and sizes grow back slowly.
 		rows = min(rows, failure.Total)
 	}
 	if failure.Kind == tableapi.Oversized {
 		rows = min(rows, 2*failure.Rows) // Each try costs a huge download, so go straight to the rows that fitted.
 	}
 	s.rows.Fail(int64(rows))
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.failures++
 }
 

@@ -19,3 +19,15 @@ func TestPagesGrowBackGraduallyAfterWideRows(t *testing.T) {
 	}
 	expect.Equal(t, "limits", limits, []int{1000, 20, 40, 80, 20, 40})
 }
+
+func TestOnlyARepeatedFailureShrinksAPageToTheRowsThatItHad(t *testing.T) {
+	s := newSizer(1000, forever)
+	var limits []int
+	for range 2 {
+		rows, _ := s.limits(true)
+		s.shrinkRows(rows, tableapi.Failure{Kind: tableapi.Cancelled, Total: 4})
+		rows, _ = s.limits(true)
+		limits = append(limits, rows)
+	}
+	expect.Equal(t, "limits", limits, []int{500, 2})
+}
