@@ -30,8 +30,8 @@ type Clock struct {
 	agreed  time.Time // on the host, when an answer last agreed with current
 	// doubted means that current is behind the host's clock, which rows may yet prove right.
 	doubted     bool
-	recalled    time.Time // the latest that the instance is known to have reached in an earlier run
-	hadDate     bool      // some Date has agreed with current
+	recalled    reading // the latest that the instance is known to have reached in an earlier run, carried forward
+	hadDate     bool    // some Date has agreed with current
 	setBackTo   time.Time
 	setBackFrom time.Time
 }
@@ -104,7 +104,7 @@ func (c *Clock) begin(date, sent time.Time) {
 	c.agreed = time.Now()
 	isBehind := c.isBehindEarlierRun(date)
 	if isBehind { // If it has been set back, that may have been at any time since.
-		c.agreed = time.Now().Add(-time.Since(c.recalled))
+		c.agreed = time.Now().Add(-time.Since(c.recalled.showed))
 	}
 	if isBehind || date.Sub(host.now()) > Tolerance {
 		c.current = host
@@ -120,13 +120,13 @@ func (c *Clock) begin(date, sent time.Time) {
 func (c *Clock) Recall(reached time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if time.Until(reached) <= Tolerance {
-		c.recalled = later(c.recalled, reached)
+	if time.Until(reached) <= Tolerance && reached.After(c.recalled.showed) {
+		c.recalled = reading{taken: time.Now(), showed: reached}
 	}
 }
 
 func (c *Clock) isBehindEarlierRun(date time.Time) bool {
-	return date.Before(c.recalled.Add(-Tolerance)) && !hostReading().agrees(date)
+	return c.recalled.exists() && date.Before(c.recalled.now().Add(-Tolerance)) && !hostReading().agrees(date)
 }
 
 func later(a, b time.Time) time.Time {
@@ -140,7 +140,7 @@ func (c *Clock) changeTo(r reading) {
 	if r.now().Before(c.current.now()) {
 		c.setBackTo, c.setBackFrom = r.now().Add(-time.Since(c.agreed)), c.current.now()
 	}
-	c.hadDate, c.recalled, c.refuted = r.answers > 0, time.Time{}, reading{}
+	c.hadDate, c.recalled, c.refuted = r.answers > 0, reading{}, reading{}
 	r.answers = convincingAnswers
 	c.current, c.rival, c.agreed = r, reading{}, time.Now()
 	c.doubted = hostReading().now().Sub(r.now()) > Tolerance

@@ -77,7 +77,7 @@ func TestADateThatIsAlwaysSlowIsNoClockSetBack(t *testing.T) {
 			rows := &table{time.Now().Add(slow).Unix()}
 			arbiter := Arbiter{Clock: &Clock{}, Rows: rows}
 			arbiter.Clock.Recall(time.Now().Add(-3 * time.Hour))
-			for poll := range 8 {
+			for poll := range 30 { // until the Date has passed the recalled time
 				for range convincingAnswers {
 					arbiter.Clock.Observe(time.Now().Add(slow).UTC().Format(http.TimeFormat), time.Now())
 				}
