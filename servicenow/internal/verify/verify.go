@@ -15,7 +15,6 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/limit"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
@@ -189,16 +188,19 @@ func (v *verifier) whyNotCovered(f *plan.Feed) string {
 // proveZone makes sure that the table can be read and that dates are read as UTC.
 // In another zone, rows that are there would seem to have vanished.
 func proveZone(ctx context.Context, r *reader.Reader) error {
-	for tries := 0; ; tries++ {
-		witness, err := r.FindWitness(ctx)
-		if witness != nil && !r.HasProvenZone(ctx) {
-			err = r.ProveUTC(ctx, *witness)
-		}
-		if !tableapi.TooHeavy(err) || tries == limit.MostHalvings {
-			return err
-		}
-		_ = when.Sleep(ctx, heavyRest) // The reader now asks for less.
+	witness, err := r.FindWitness(ctx)
+	if witness != nil && !r.HasProvenZone(ctx) {
+		err = r.ProveUTC(ctx, *witness)
 	}
+	if !tableapi.TooHeavy(err) {
+		return err
+	}
+	// The listing asks for less, and checks the times of what it gets. But the range
+	// is fixed before that, so some small answer must tell the instance's time.
+	if clock := r.Clock(); !clock.Known() {
+		_, _ = r.Versions(ctx, when.Second(clock.Now().Unix()))
+	}
+	return nil
 }
 
 // wasRead reports whether the saved state shows that a feed's table has existed.

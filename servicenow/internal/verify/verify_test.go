@@ -28,10 +28,12 @@ func TestRangeIsTimedByTheInstanceThoughItCancelsTheFirstRequests(t *testing.T) 
 	plantest.Run(t, func(b *plantest.Bench) {
 		b.Config.StateDir, b.Config.Earliest, b.Config.Latest = b.TempDir(), "-2h", "-1h"
 		b.Instance.Insert("sys_audit", time.Now().Add(-20*time.Hour), sim.Audit(0))
-		b.Instance.Configure(func(o *sim.Options) { o.Skew, o.Quota = -7*time.Minute, sim.Quota{Width: 3 * time.Hour, AtOnce: true} })
+		b.Instance.Configure(func(o *sim.Options) {
+			o.Skew, o.Quota = -7*time.Minute, sim.Quota{Width: 20 * time.Second, AtOnce: true}
+		})
 		proof, err := Range(b.Context(), b.Connect(plan.ToVerify), adapter.ProveOptions{Progress: func(float64) {}})
 		expect.NoError(b, err)
-		expect.Equal(b, "the end, to ten minutes", proof.To[:len("1999-12-31T22:5")], "1999-12-31T22:5")
+		expect.Equal(b, "the end", proof.To, "1999-12-31T22:53:00Z")
 	})
 }
 

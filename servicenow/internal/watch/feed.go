@@ -69,9 +69,8 @@ func (w *watcher) Poll(ctx context.Context, mayLookBack bool) (result kind.Resul
 	defer func() { result.FoundRows = w.watch.Changes() > changes }()
 
 	if !w.isStepping || time.Since(w.polledAt) >= w.pollInterval {
-		swept := w.watch.saved.Swept
 		if err := w.watch.Poll(ctx); err != nil {
-			return kind.Result{MadeProgress: w.watch.Changes() > changes || w.watch.saved.Swept > swept}, err
+			return kind.Result{MadeProgress: w.watch.Changes() > changes}, err
 		}
 		w.polledAt, w.owesRecount = time.Now(), true
 	}

@@ -32,7 +32,7 @@ func (w *Watch) Poll(ctx context.Context) error {
 		return err
 	}
 	w.hasHonestChange = false
-	hasSwept, err := w.follow(ctx, newest, began)
+	hasSwept, err := w.follow(ctx, newest)
 	if w.hasHonestChange || err != nil { // Backdated rows wait for those that the count is about to find.
 		err = cmp.Or(w.sendOwed(ctx), err)
 	}
@@ -78,11 +78,11 @@ func (w *Watch) lateFrom() int64 {
 }
 
 // follow reads the rows whose stamps differ from the remembered ones. It reports whether it has looked back to lateFrom.
-func (w *Watch) follow(ctx context.Context, newest *reader.Sample, began int64) (hasSwept bool, err error) {
+func (w *Watch) follow(ctx context.Context, newest *reader.Sample) (hasSwept bool, err error) {
 	_, latest := w.Source.Clock().Bounds()
-	since, lateFrom := cmp.Or(w.saved.Polled, w.saved.Horizon)-when.Seconds(w.Lag), w.lateFrom()
+	since, lateFrom := w.saved.Polled-when.Seconds(w.Lag), w.lateFrom()
 	if w.since(w.saved.Swept) >= sweepInterval {
-		since = min(since, lateFrom)
+		since = lateFrom
 	}
 	if newest != nil {
 		stamps, oldest := map[string]string{}, latest
@@ -104,35 +104,15 @@ func (w *Watch) follow(ctx context.Context, newest *reader.Sample, began int64) 
 	}
 
 	const hour = 60 * 60
-	hasSwept, listedTo := since <= lateFrom, since
 	_, err = w.byTime.List(ctx, when.Range{From: since, To: latest + hour}, func(p reader.Piece) error {
 		stamps := map[string]string{}
 		rows, _ := keyedRows(p)
 		for _, row := range rows {
 			stamps[string(p.ID(row))] = timesOf(p.Record(row)).stamp
 		}
-		if err := w.fetchDiffering(ctx, stamps); err != nil {
-			return err
-		}
-		listedTo = p.To
-		return nil
+		return w.fetchDiffering(ctx, stamps)
 	})
-	if err != nil && listedTo > since {
-		w.keepProgress(began, listedTo, hasSwept)
-	}
-	return hasSwept, err
-}
-
-// keepProgress lets the next poll go on from where a listing failed. After a long stop, a
-// strained instance might never answer all of it in one go.
-func (w *Watch) keepProgress(began, listedTo int64, hasSwept bool) {
-	now, _ := w.Source.Clock().Bounds()
-	began = min(began, now)
-	if hasSwept {
-		w.saved.Swept = max(w.saved.Swept, min(began, listedTo+when.Seconds(w.Lateness)))
-	}
-	w.saved.Polled = max(w.saved.Polled, min(began, listedTo+when.Seconds(w.Lag)))
-	w.record()
+	return since <= lateFrom, err
 }
 
 // fetchDiffering takes in the rows, given by id, that are unknown, were hidden or
