@@ -91,11 +91,13 @@ func TestWatchCatchesUpAfterALongStopWhereOnlyShortRangesAreAnswered(t *testing.
 		w.pass(30 * time.Minute)
 		w.stop(a)
 		var want []string
+		var rows []sim.Row
 		for hour := range 48 {
 			w.pass(time.Hour)
-			w.script(fmt.Sprintf("hour %02d", hour), w.now.Now())
+			rows = append(rows, w.script(fmt.Sprintf("hour %02d", hour), w.now.Now()))
 			want = append(want, fmt.Sprintf("added hour %02d", hour))
 		}
+		w.now.Update("sys_script", rows[0]["sys_id"], w.now.Now(), sim.Row{"script": "other();"}) // It is listed last, and is still not backdated.
 		w.start()
 		w.pass(time.Hour)
 		expect.Equal(w, "changes", w.scriptChanges(), want)

@@ -139,13 +139,13 @@ func TestRowThatIsRemovedDuringAListingIsNotTakenForAHiddenOne(t *testing.T) {
 		w.pass(time.Hour)
 		w.spoil(func(r sim.Request) sim.Fault {
 			if strings.HasPrefix(r.Params.Get("sysparm_query"), "sys_id>"+rows[10]["sys_id"]) {
-				w.now.Delete("sys_script", rows[59]["sys_id"])
+				w.now.Delete("sys_script", idsOf(rows[2], rows[59])...) // One has been listed, and one has not.
 			}
 			return nil
 		})
 		w.now.Delete("sys_script", rows[0]["sys_id"])
 		w.pass(30 * time.Minute)
-		expect.Equal(w, "removals", len(w.scriptChanges()), 2)
+		expect.Equal(w, "removals", len(w.scriptChanges()), 3)
 		expect.Equal(w, "gaps", w.gaps(), nil)
 	})
 }

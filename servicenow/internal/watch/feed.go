@@ -69,8 +69,9 @@ func (w *watcher) Poll(ctx context.Context, mayLookBack bool) (result kind.Resul
 	defer func() { result.FoundRows = w.watch.Changes() > changes }()
 
 	if !w.isStepping || time.Since(w.polledAt) >= w.pollInterval {
+		steps := w.watch.steps
 		if err := w.watch.Poll(ctx); err != nil {
-			return kind.Result{MadeProgress: w.watch.Changes() > changes}, err
+			return kind.Result{MadeProgress: w.watch.Changes() > changes || w.watch.steps > steps}, err
 		}
 		w.polledAt, w.owesRecount = time.Now(), true
 	}

@@ -32,6 +32,9 @@ func (w *Watch) Poll(ctx context.Context) error {
 		return err
 	}
 	w.hasHonestChange = false
+	if w.following == nil {
+		w.following = w.beginFollowing(began)
+	}
 	hasSwept, err := w.follow(ctx, newest)
 	if w.hasHonestChange || err != nil { // Backdated rows wait for those that the count is about to find.
 		err = cmp.Or(w.sendOwed(ctx), err)
@@ -40,7 +43,7 @@ func (w *Watch) Poll(ctx context.Context) error {
 		return err
 	}
 	now, _ := w.Source.Clock().Bounds() // The first answer may have set the clock.
-	w.saved.Polled = min(began, now)
+	w.saved.Polled, w.following = min(w.following.began, now), nil
 	if hasSwept {
 		w.saved.Swept = w.saved.Polled
 	}
@@ -77,13 +80,28 @@ func (w *Watch) lateFrom() int64 {
 	return cmp.Or(w.saved.Swept, w.saved.Polled, w.saved.Horizon) - when.Seconds(w.Lateness)
 }
 
+// following is a look at the newest times that is under way. It outlives a poll that
+// fails: after a long stop, a strained instance might never answer all of it in one go.
+type following struct {
+	began   int64
+	next    int64 // the time from which rows are still to be listed
+	settled int64 // the lag had passed for all before it
+	isSweep bool  // it began as far back as a change may be late
+}
+
+func (w *Watch) beginFollowing(began int64) *following {
+	from := cmp.Or(w.saved.Polled, w.saved.Horizon) - when.Seconds(w.Lag)
+	if w.since(w.saved.Swept) >= sweepInterval {
+		from = min(from, w.lateFrom())
+	}
+	settled := w.Source.Clock().Now().Add(-w.Lag).Unix()
+	return &following{began: began, next: from, settled: settled, isSweep: from <= w.lateFrom()}
+}
+
 // follow reads the rows whose stamps differ from the remembered ones. It reports whether it has looked back to lateFrom.
 func (w *Watch) follow(ctx context.Context, newest *reader.Sample) (hasSwept bool, err error) {
 	_, latest := w.Source.Clock().Bounds()
-	since, lateFrom := w.saved.Polled-when.Seconds(w.Lag), w.lateFrom()
-	if w.since(w.saved.Swept) >= sweepInterval {
-		since = lateFrom
-	}
+	f, lateFrom := w.following, w.lateFrom()
 	if newest != nil {
 		stamps, oldest := map[string]string{}, latest
 		if newest.Total >= 0 && newest.Total < newestRows {
@@ -98,21 +116,28 @@ func (w *Watch) follow(ctx context.Context, newest *reader.Sample) (hasSwept boo
 				stamps[id] = stampOf(row[catalog.UpdatedOn], row[catalog.ModCount])
 			}
 		}
-		if err := w.fetchDiffering(ctx, stamps); err != nil || oldest < since {
-			return oldest < lateFrom, err
+		if err := w.fetchDiffering(ctx, stamps); err != nil || oldest < f.next {
+			return f.isSweep || oldest < lateFrom, err
 		}
 	}
 
 	const hour = 60 * 60
-	_, err = w.byTime.List(ctx, when.Range{From: since, To: latest + hour}, func(p reader.Piece) error {
+	_, err = w.byTime.List(ctx, when.Range{From: f.next, To: latest + hour}, func(p reader.Piece) error {
 		stamps := map[string]string{}
 		rows, _ := keyedRows(p)
 		for _, row := range rows {
 			stamps[string(p.ID(row))] = timesOf(p.Record(row)).stamp
 		}
-		return w.fetchDiffering(ctx, stamps)
+		if err := w.fetchDiffering(ctx, stamps); err != nil {
+			return err
+		}
+		if next := min(p.To, f.settled); next > f.next {
+			f.next = next
+			w.steps++
+		}
+		return nil
 	})
-	return since <= lateFrom, err
+	return f.isSweep, err
 }
 
 // fetchDiffering takes in the rows, given by id, that are unknown, were hidden or

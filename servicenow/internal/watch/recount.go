@@ -124,7 +124,7 @@ func (w *Watch) listBuckets(ctx context.Context, b buckets) error {
 			return err
 		}
 		if counted != reader.Unknown {
-			surplus = min(surplus, counted-w.rememberedIn(b))
+			surplus = max(before, min(surplus, counted-w.rememberedIn(b)))
 		}
 	}
 	maps.DeleteFunc(w.saved.Surplus, func(bucket, _ int) bool { return b.contains(bucket) })

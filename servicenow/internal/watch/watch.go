@@ -56,7 +56,9 @@ type Watch struct {
 	saved      state.Watch
 	remembered [bucketCount]int
 	comparison *comparison // nil unless one is under way
+	following  *following  // likewise
 	changes    int         // shipped since it was opened
+	steps      int         // that following has made since then
 
 	outbox          []byte // the events that have not been sent, as they are stored
 	outboxed        int    // how many those are
