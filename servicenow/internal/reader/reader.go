@@ -155,11 +155,19 @@ func (r *Reader) get(ctx context.Context, q tableapi.Request) (*tableapi.Page, e
 func (r *Reader) getRange(ctx context.Context, q tableapi.Request, seconds int64) (*tableapi.Page, error) {
 	page, err := r.get(ctx, q)
 	if err == nil {
-		r.sizer.grow(page.Received, seconds)
+		r.sizer.grow(rowsCovered(page, q), seconds)
 	} else if TookTooLong(err) && seconds > 0 {
 		r.sizer.shrinkReach(seconds)
 	}
 	return page, err
+}
+
+// rowsCovered is how many rows a page has gone over, hidden ones included, as far as its headers tell.
+func rowsCovered(page *tableapi.Page, q tableapi.Request) int {
+	if page.HasNext {
+		return q.Limit
+	}
+	return max(page.Received, min(q.Limit, page.Total-q.Offset))
 }
 
 // TookTooLong reports whether a request ran into the instance's time quota, or a gateway's.

@@ -154,6 +154,23 @@ func TestDeletingAHiddenRowShiftsNoRowOutOfSight(t *testing.T) {
 	}
 }
 
+func TestHeldSizesGrowOnlyWithPagesThatNeedThem(t *testing.T) {
+	withReader(t, "two rows in three are hidden", healthy, func(f *fixture) {
+		f.add(100, time.Hour, 3*time.Second, false)
+		f.add(200, time.Hour, 1500*time.Millisecond, true)
+		f.sizer.rows.Fail(8)
+		f.HoldSizes(true)
+		for range 3 * growAfter {
+			_, err := f.Versions(f.Context(), when.Second(f.lastDay.From))
+			expect.NoError(f, err)
+		}
+		expect.Equal(f, "rows after empty pages", f.PageRows(), 4)
+		_, err := f.Versions(f.Context(), f.lastDay)
+		expect.NoError(f, err)
+		expect.Equal(f, "rows after full ones", f.PageRows(), 10)
+	})
+}
+
 func TestViewIsReadWholeOrRefused(t *testing.T) {
 	for _, terms := range []sim.IDTerms{sim.IDTermsIgnored, sim.IDTermsMatchNothing, sim.IDTermsObeyed} {
 		for _, isShuffled := range []bool{false, true} {
