@@ -128,29 +128,37 @@ func TestRangeIsReadToItsEndWhateverTheHeadersSay(t *testing.T) {
 }
 
 func TestDeletingAHiddenRowShiftsNoRowOutOfSight(t *testing.T) {
-	noHeaders := func(o *sim.Options) { o.NoLink, o.NoTotalCount = true, true }
-	for deleteAt := 1; deleteAt <= 8; deleteAt++ {
-		withReader(t, fmt.Sprint("after request ", deleteAt), noHeaders, func(f *fixture) {
-			at := time.Now().Add(-time.Hour)
-			for i := range 20 {
-				f.instance.InsertHidden("incident", at, sim.Row{catalog.ID: fmt.Sprintf("%032x", i), "sys_mod_count": "0"})
-			}
-			for i := range 3 {
-				f.visible = append(f.visible, f.instance.Insert("incident", at, sim.Row{catalog.ID: fmt.Sprintf("%032x", 100+i), "sys_mod_count": "0"})[catalog.ID])
-			}
-			f.instance.Configure(func(o *sim.Options) {
-				o.Fault = func(r sim.Request) sim.Fault {
-					if r.N == deleteAt {
-						f.instance.Delete("incident", fmt.Sprintf("%032x", 0))
-					}
-					return nil
+	id := func(n int) string { return fmt.Sprintf("%032x", n) }
+	for name, quirks := range map[string]func(*sim.Options){
+		"healthy":                    healthy,
+		"no count":                   func(o *sim.Options) { o.NoTotalCount = true },
+		"no count or Link":           func(o *sim.Options) { o.NoLink, o.NoTotalCount = true, true },
+		"count of the page":          func(o *sim.Options) { o.CountCoversPage = true },
+		"count of the page, no Link": func(o *sim.Options) { o.CountCoversPage, o.NoLink = true, true },
+	} {
+		for deleteAt := 1; deleteAt <= 8; deleteAt++ {
+			withReader(t, fmt.Sprint(name, ", after request ", deleteAt), quirks, func(f *fixture) {
+				at := time.Now().Add(-time.Hour)
+				for i := range 20 {
+					f.instance.InsertHidden("incident", at, sim.Row{catalog.ID: id(i), "sys_mod_count": "0"})
 				}
+				for i := range 3 {
+					f.visible = append(f.visible, f.instance.Insert("incident", at, sim.Row{catalog.ID: id(100 + i), "sys_mod_count": "0"})[catalog.ID])
+				}
+				f.instance.Configure(func(o *sim.Options) {
+					o.Fault = func(r sim.Request) sim.Fault {
+						if r.N == deleteAt {
+							f.instance.Delete("incident", id(0))
+						}
+						return nil
+					}
+				})
+				each, ids := collect()
+				_, err := f.Read(f.Context(), Selection{}, Whole(when.Second(at.Unix())), each)
+				expect.NoError(f, err)
+				f.expectAll(ids)
 			})
-			each, ids := collect()
-			_, err := f.Read(f.Context(), Selection{}, Whole(when.Second(at.Unix())), each)
-			expect.NoError(f, err)
-			f.expectAll(ids)
-		})
+		}
 	}
 }
 

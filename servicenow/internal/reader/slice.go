@@ -148,9 +148,11 @@ func (r *Reader) readOn(p *Piece, s Slice, sel Selection, step int, likelyEmpty 
 			return
 		}
 	}
-	if likelyEmpty && p.Received == 0 && p.Total <= 0 { // Nothing shows how many rows the page has covered.
+	// An offset needs a count, to show how many rows the page has covered and that no delete has shifted them.
+	lacksCount := likelyEmpty && p.Total <= 0 || !likelyEmpty && r.believedTotal(p.Page) == Unknown
+	if p.Received == 0 && lacksCount {
 		s.total, s.likelyEmpty, s.emptyLimit = p.Total, true, step
-		p.Rest = []Slice{s}
+		p.Rest, p.unproven = []Slice{s}, false
 		return
 	}
 	if p.Trimmed {
