@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -41,7 +43,7 @@ func Unusablef(format string, args ...any) error { return Unusable{fmt.Errorf(fo
 var (
 	errTooLong = fmt.Errorf("it is longer than %d MiB", MaxItem>>20)
 	// A document is an array, an indented object, or an object that begins with its list of records.
-	documentStart = regexp.MustCompile(`^(\[\s*[{\]]|\{[ \t\r]*\n|\{\s*"(result|results|records|events)"\s*:\s*\[)`)
+	documentStart = regexp.MustCompile(`^(\[\s*[{\]]|\{[ \t\r]*\n|\{\s*"(` + strings.Join(listNames, "|") + `)"\s*:\s*\[)`)
 	objectLine    = regexp.MustCompile(`(?m)^\s*\{\s*"\w`)
 	lenient       = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 )
@@ -157,7 +159,7 @@ func (r *Reader) readObject(decoder *jsontext.Decoder, next func() (jsontext.Val
 		if err != nil {
 			return err
 		}
-		if isListName(string(bytes.Trim(name, `"`))) && decoder.PeekKind() == '[' {
+		if slices.Contains(listNames, string(bytes.Trim(name, `"`))) && decoder.PeekKind() == '[' {
 			hasList, err = true, list()
 		} else {
 			members = append(append(append(members, ','), name...), ':')

@@ -15,9 +15,8 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/detect"
 )
 
-func isListName(name string) bool {
-	return name == "result" || name == "results" || name == "records" || name == "events"
-}
+// listNames are the members under which an export lists its records.
+var listNames = []string{"result", "results", "records", "events"}
 
 // item takes one line or record.
 func (r *Reader) item(text []byte) error {
@@ -34,7 +33,7 @@ func (r *Reader) item(text []byte) error {
 
 // unwrap takes a record out of whatever has been put around it. The event has what the outer layers have told.
 func (r *Reader) unwrap(o detect.Object, e detect.Event) error {
-	for _, name := range []string{"result", "results", "records", "events"} {
+	for _, name := range listNames {
 		if items, isList := o.Objects(name); isList && !o.Has("sys_id") {
 			var err error
 			for _, item := range items {
@@ -89,13 +88,15 @@ func (r *Reader) unwrap(o detect.Object, e detect.Event) error {
 // pair is a column as Splunk's add-on for ServiceNow writes it.
 var pair = regexp.MustCompile(`([\w.]+)="((?:[^"\\]|\\.)*)"`)
 
+var unescaper = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
+
 func rawAsJSON(raw string) []byte {
 	if strings.HasPrefix(raw, "{") {
 		return []byte(raw)
 	}
 	columns := map[string]string{}
 	for _, match := range pair.FindAllStringSubmatch(raw, -1) {
-		columns[match[1]] = strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(match[2])
+		columns[match[1]] = unescaper.Replace(match[2])
 	}
 	return asJSON(columns)
 }

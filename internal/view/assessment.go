@@ -64,9 +64,7 @@ func AssessmentPage(a adapter.Assessment, version string) report.Document {
 
 // AssessmentLines is one line for each finding.
 func AssessmentLines(a adapter.Assessment) (t report.Table) {
-	for title := range strings.FieldsSeq("instance check kind status severity subject evidence fix strength reason new link") {
-		t.Columns = append(t.Columns, report.Column{Title: title})
-	}
+	t.Columns = columnsOf("instance check kind status severity subject evidence fix strength reason new link")
 	for _, f := range a.Findings {
 		t.Rows = append(t.Rows, []string{
 			f.Instance, f.Check, f.Kind, string(f.Status), string(f.Severity), f.Subject, f.Evidence, f.Fix, f.Strength, f.Reason, strconv.FormatBool(f.IsNew), f.Link,

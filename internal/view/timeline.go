@@ -59,9 +59,7 @@ func TimelinePage(title string, summary *timeline.Summary, steps []timeline.Step
 
 // TimelineLines is one line for each step.
 func TimelineLines(steps []timeline.Step) (t report.Table) {
-	for title := range strings.FieldsSeq("time instance kind actor as what count uncertain table records address client bytes priority") {
-		t.Columns = append(t.Columns, report.Column{Title: title})
-	}
+	t.Columns = columnsOf("time instance kind actor as what count uncertain table records address client bytes priority")
 	for _, s := range steps {
 		t.Rows = append(t.Rows, []string{
 			s.Time.Format(time.RFC3339), s.Instance, s.Kind, s.Actor, s.As, s.What, strconv.Itoa(s.Count), s.Doubt, s.Table, strings.Join(s.Records, " "),

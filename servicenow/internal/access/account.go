@@ -2,13 +2,14 @@ package access
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/sysid"
 )
 
 // Account is a row of sys_user.
@@ -36,7 +37,6 @@ var (
 		{"sys_user_grmember", Group, []string{"user", "group", catalog.CreatedOn}},
 		{"sys_user_has_role_time_limited", Role, []string{"user", "role", "role.name", "end_time", catalog.CreatedOn}},
 	}
-	isID = regexp.MustCompile(`^[0-9a-f]{32}$`).MatchString
 )
 
 // Account takes a user's name or id. The ID of what it returns is empty if no such account can be read.
@@ -50,7 +50,7 @@ func (l *Lookup) Account(ctx context.Context, nameOrID string) Account {
 		return known
 	}
 	by := "user_name"
-	if isID(nameOrID) {
+	if sysid.Shape.MatchString(nameOrID) {
 		by = catalog.ID
 	}
 	found := Account{readAt: time.Now()}
@@ -90,7 +90,7 @@ func (l *Lookup) Holdings(ctx context.Context, ids []string) (holdings map[strin
 	holdings, areKnown = map[string][]Holding{}, true
 	for _, t := range holdingTables {
 		isRead := l.Tables.LookUp(ctx, reader.Lookup{Table: t.name, Columns: t.columns, By: "user", Values: ids, NeedsHidden: true}, func(row map[string]string) {
-			since, _ := time.Parse(time.DateTime, row[catalog.CreatedOn])
+			since := record.Time(row[catalog.CreatedOn])
 			if end, err := time.Parse(time.DateTime, row["end_time"]); err != nil || end.After(l.Tables.Source.Clock().Now()) {
 				holdings[row["user"]] = append(holdings[row["user"]], Holding{Node{t.kind, row[string(t.kind)]}, row["inherited"] == "true", since})
 			}

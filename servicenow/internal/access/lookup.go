@@ -106,7 +106,7 @@ func (l *Lookup) read(ctx context.Context, g *Graph) error {
 			}
 		}
 		for len(ids) > 0 {
-			asked := slices.Sorted(slices.Values(ids))
+			asked := ids
 			ids = nil
 			each(e.table, e.held, asked, func(row map[string]string) {
 				holder := Node{e.holderKind, row[e.holder]}

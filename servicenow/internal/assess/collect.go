@@ -10,13 +10,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
@@ -68,7 +68,7 @@ func Needs() map[string][]string {
 		add(s.table, s.names()...)
 	}
 	for _, s := range catalog.Hardening() {
-		if strings.HasPrefix(s.Type, "row_") {
+		if s.IsOfRows() {
 			add(s.Table, "active")
 		} else if s.Type != "plugin" {
 			add(s.Table, "name", "value")
@@ -169,13 +169,7 @@ func (c *collector) readOldestRows(ctx context.Context) {
 		question := reader.Question{Query: "ORDERBY" + catalog.CreatedOn, Columns: []string{catalog.CreatedOn}, Limit: 10, NoCount: true}
 		sample, err := c.tables.Reader(log, nil).Sample(ctx, question)
 		if c.note(ctx, log, err) && len(sample.Rows) > 0 {
-			c.facts.oldest[log] = timeOf(sample.Rows[0][catalog.CreatedOn])
+			c.facts.oldest[log] = record.Time(sample.Rows[0][catalog.CreatedOn])
 		}
 	}
-}
-
-// timeOf returns the zero time for a column that holds none.
-func timeOf(text string) time.Time {
-	at, _ := time.Parse(time.DateTime, text)
-	return at
 }

@@ -56,7 +56,7 @@ func (c *collector) readProperties(ctx context.Context) {
 			if !c.note(ctx, s.Table, err) || hidden > 0 {
 				c.facts.doubt(s.Name, "some rows of this name cannot be read")
 			}
-		} else if s.Type != "plugin" && !strings.HasPrefix(s.Type, "row_") {
+		} else if s.Type != "plugin" && !s.IsOfRows() {
 			names[s.Table] = append(names[s.Table], s.Name)
 		}
 	}
@@ -93,7 +93,7 @@ func (c *collector) readNamed(ctx context.Context, table string, names []string)
 // readSettingRows reads the settings that are a row, or a number of them.
 func (c *collector) readSettingRows(ctx context.Context) {
 	for _, s := range catalog.Hardening() {
-		if !strings.HasPrefix(s.Type, "row_") {
+		if !s.IsOfRows() {
 			continue
 		}
 		question := reader.Question{Query: strings.TrimPrefix(s.Name, "*"), Columns: []string{catalog.ID, "active"}, Limit: 1}

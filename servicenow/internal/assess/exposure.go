@@ -8,6 +8,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 )
 
 const (
@@ -191,7 +192,7 @@ func findAdminOAuth(f *facts) (all []found) {
 	}
 	isNamed := map[string]bool{}
 	for _, token := range f.rows["oauth_credential"] {
-		h, client, expires := holders[token["user"]], clients[token["peer"]], timeOf(token["expires"])
+		h, client, expires := holders[token["user"]], clients[token["peer"]], record.Time(token["expires"])
 		if h == nil || !expires.After(f.now.AddDate(0, 0, 1)) || cmp.Or(client["type"], "client") != "client" {
 			continue
 		}

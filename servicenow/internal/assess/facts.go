@@ -11,6 +11,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/payload"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/script"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/sysid"
 )
@@ -90,7 +91,7 @@ type link struct {
 }
 
 func linkOf(r row, column string) link {
-	return link{r[catalog.ID], r["user"], r[column], timeOf(r[catalog.CreatedOn])}
+	return link{r[catalog.ID], r["user"], r[column], record.Time(r[catalog.CreatedOn])}
 }
 
 type acl struct {
@@ -124,7 +125,7 @@ type suspect struct {
 
 // noteID takes any row. The instance's time is not yet known, so the host's, with a day to spare, sifts the ids.
 func (f *facts) noteID(table string, r row) {
-	id, created := r[catalog.ID], timeOf(r[catalog.CreatedOn])
+	id, created := r[catalog.ID], record.Time(r[catalog.CreatedOn])
 	f.nodes.Learn(id, created)
 	if table == userTable || table == grantTable || table == memberTable {
 		f.localNodes.Learn(id, created)
@@ -224,7 +225,7 @@ func takeUser(f *facts, r row) {
 	_, hasLoginColumn := r["last_login_time"]
 	isAPIOnly := r["web_service_access_only"] == "true"
 	f.users[r[catalog.ID]] = &user{
-		id: r[catalog.ID], name: cmp.Or(r["user_name"], r[catalog.ID]), created: timeOf(r[catalog.CreatedOn]), lastLogin: timeOf(r["last_login_time"]),
+		id: r[catalog.ID], name: cmp.Or(r["user_name"], r[catalog.ID]), created: record.Time(r[catalog.CreatedOn]), lastLogin: record.Time(r["last_login_time"]),
 		isActive: r["active"] != "false", isLockedOut: r["locked_out"] == "true", mayUseUI: !isAPIOnly, hasLoginColumn: hasLoginColumn,
 		isMachine: catalog.IsMachine(r),
 	}
@@ -236,7 +237,7 @@ func (f *facts) takeCode(t catalog.CodeTable, r row, keepsRow bool) {
 	id := r[catalog.ID]
 	text, isReadable := r[t.Column]
 	if isReadable && (text != "" || t.Name != aclTable) {
-		c := code{CodeTable: t, id: id, name: cmp.Or(r["name"], id), updated: timeOf(r[catalog.UpdatedOn]), digest: digestOf(text)}
+		c := code{CodeTable: t, id: id, name: cmp.Or(r["name"], id), updated: record.Time(r[catalog.UpdatedOn]), digest: digestOf(text)}
 		if does := f.scripts.Does([]byte(text)); r["active"] != "false" && !does.Has(script.DoesNotParse) {
 			c.danger = script.Danger(does, does)
 		}
@@ -258,7 +259,7 @@ func (f *facts) takeCode(t catalog.CodeTable, r row, keepsRow bool) {
 func takeVersion(f *facts, r row) {
 	table, _ := payload.Named(r["name"])
 	i := slices.IndexFunc(catalog.CodeTables, func(t catalog.CodeTable) bool { return t.Name == table })
-	v := version{saved: timeOf(r[catalog.CreatedOn])}
+	v := version{saved: record.Time(r[catalog.CreatedOn])}
 	if i < 0 || r["state"] != "current" || v.saved.Before(f.versions[r["name"]].saved) {
 		return
 	}

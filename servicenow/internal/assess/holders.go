@@ -9,6 +9,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/access"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 )
 
 const (
@@ -78,8 +79,8 @@ func (f *facts) holders() []*holder {
 		add(l.user, groupNode(l.to), way{table: memberTable, id: l.id})
 	}
 	for _, r := range f.rows[timedTable] {
-		if until := timeOf(r["end_time"]); r["active"] != "false" && (until.IsZero() || until.After(cmp.Or(f.now, time.Now()))) {
-			add(r["user"], roleNode(r["role"]), way{table: timedTable, id: r[catalog.ID], from: timeOf(r["start_time"]), until: until})
+		if until := record.Time(r["end_time"]); r["active"] != "false" && (until.IsZero() || until.After(cmp.Or(f.now, time.Now()))) {
+			add(r["user"], roleNode(r["role"]), way{table: timedTable, id: r[catalog.ID], from: record.Time(r["start_time"]), until: until})
 		}
 	}
 	f.noteWhatTheyHave(byID)

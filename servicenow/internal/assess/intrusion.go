@@ -11,6 +11,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/payload"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/sysid"
 )
 
@@ -108,7 +109,7 @@ func findUntracked(f *facts) (all []found) {
 			continue
 		}
 		isOfUpgrade := slices.ContainsFunc(f.rows[upgradeTable], func(r row) bool {
-			return !made.Before(timeOf(r["upgrade_started"])) && !made.After(timeOf(r["upgrade_finished"]).Add(time.Minute))
+			return !made.Before(record.Time(r["upgrade_started"])) && !made.After(record.Time(r["upgrade_finished"]).Add(time.Minute))
 		})
 		if !isOfUpgrade {
 			all = append(all, c.found("%s. Its id says that this instance made it on %s, outside any upgrade, and no update records it.", c.danger, day(made)))
@@ -147,7 +148,7 @@ func findUnexplained(f *facts) (all []found) {
 func findLongTokens(f *facts) (all []found) {
 	clients := byID(f.rows["oauth_entity"])
 	for _, token := range f.rows["oauth_credential"] {
-		client, expires := clients[token["peer"]], timeOf(token["expires"])
+		client, expires := clients[token["peer"]], record.Time(token["expires"])
 		seconds, err := strconv.ParseInt(client[token["type"]+"_lifespan"], 10, 32)
 		if err == nil && seconds > 0 && client["type"] == "client" && expires.After(f.now.Add(time.Duration(seconds)*time.Second+when.Day)) {
 			all = append(all, found{

@@ -3,7 +3,6 @@ package assess
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -87,7 +86,7 @@ func linkTo(root, table, id string) string {
 	if id == "" {
 		return ""
 	}
-	return strings.TrimSuffix(root, "/") + "/" + table + ".do?sys_id=" + url.QueryEscape(id)
+	return catalog.Link(root, table, id)
 }
 
 func adminsOf(f *facts, root string) (admins []adapter.Admin) {

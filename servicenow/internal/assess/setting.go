@@ -135,7 +135,7 @@ func (f *facts) judgeEffective(s catalog.Setting) found {
 		} else if f.doubts[pluginTable] == "" {
 			fate = reader.Gone
 		}
-	case !strings.HasPrefix(s.Type, "row_"):
+	case !s.IsOfRows():
 		p := f.properties[s.Table][s.Name]
 		fate, value, one.id = p.fate, p.value, p.id
 	case !isRead:
@@ -146,7 +146,7 @@ func (f *facts) judgeEffective(s catalog.Setting) found {
 	case sample.Total == 0:
 		fate = reader.Gone
 	}
-	if strings.HasPrefix(s.Type, "row_") {
+	if s.IsOfRows() {
 		one.subject = s.Table + " (" + strings.Replace(s.Name, "*", "all rows", 1) + ")"
 	}
 

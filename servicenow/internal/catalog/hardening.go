@@ -51,6 +51,9 @@ var Hardening = sync.OnceValue(func() (settings []Setting) {
 	return settings
 })
 
+// IsOfRows reports whether it is a row that a query finds, or a number of such rows.
+func (s Setting) IsOfRows() bool { return strings.HasPrefix(s.Type, "row_") }
+
 // IsInDoubt reports whether the sources leave it open which value is secure, or which one is in effect.
 func (s Setting) IsInDoubt() bool {
 	return slices.Contains([]string{"pages_disagree", "direction_inferred", "direction_doubtful", "fallback_doubtful", "no_db_override"}, s.Flag)

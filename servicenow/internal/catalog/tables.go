@@ -4,6 +4,7 @@ package catalog
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -162,4 +163,12 @@ func CleanerKeeps(row map[string]string) int64 {
 		return 0
 	}
 	return max(1, age)
+}
+
+// GrantTables are those whose rows give roles to an account, a group or a role.
+var GrantTables = []string{"sys_user_has_role", "sys_user_has_role_time_limited", "sys_user_grmember", "sys_group_has_role", "sys_user_role_contains"}
+
+// Link returns the address of a row's form on the instance at root.
+func Link(root, table, id string) string {
+	return strings.TrimSuffix(root, "/") + "/" + table + ".do?sys_id=" + url.QueryEscape(id)
 }

@@ -7,14 +7,13 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/payload"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 )
 
 // The tables that record why a row changed.
@@ -96,7 +95,7 @@ func (f Finder) Explain(ctx context.Context, changes []Change) []Cause {
 		i, isAsked := byName[name]
 		c := changes[i]
 		const slack = 60 // A commit lists a file before it applies it.
-		if wasSavedSince := secondOf(c.Columns[catalog.UpdatedOn]) > l.at+slack; wasSavedSince && text == "" {
+		if wasSavedSince := record.Time(c.Columns[catalog.UpdatedOn]).Unix() > l.at+slack; wasSavedSince && text == "" {
 			return
 		}
 		if isAsked && l.at >= max(c.Since, listings[i].at) && isRemoval == c.IsRemoval && (isRemoval || agrees(text, c.Columns)) {
@@ -105,13 +104,13 @@ func (f Finder) Explain(ctx context.Context, changes []Change) []Cause {
 	}
 	f.each(ctx, Updates, "name", names, catalog.UpdatedOn+">="+query.Stamp(since), func(r map[string]string) {
 		if r["update_set"] != "" { // One with only a remote set has not been committed.
-			take(r["name"], r["payload"], r["action"] == "DELETE", listing{secondOf(r[catalog.UpdatedOn]), r[catalog.UpdatedBy], UpdateSets, r["update_set"]})
+			take(r["name"], r["payload"], r["action"] == "DELETE", listing{record.Time(r[catalog.UpdatedOn]).Unix(), r[catalog.UpdatedBy], UpdateSets, r["update_set"]})
 		}
 	})
 	f.each(ctx, UpgradeLog, "file_name", names, catalog.CreatedOn+">="+query.Stamp(since), func(r map[string]string) {
 		const added, updated, deleted = "1", "2", "3"
 		if d := r["disposition"]; d == added || d == updated || d == deleted {
-			take(r["file_name"], r["payload"], d == deleted, listing{secondOf(r[catalog.CreatedOn]), "", Upgrades, r["upgrade_history"]})
+			take(r["file_name"], r["payload"], d == deleted, listing{record.Time(r[catalog.CreatedOn]).Unix(), "", Upgrades, r["upgrade_history"]})
 		}
 	})
 
@@ -175,7 +174,7 @@ func (f Finder) Files(ctx context.Context, release Cause) map[string][]string {
 }
 
 func (f Finder) each(ctx context.Context, table, column string, values []string, condition string, visit func(map[string]string)) {
-	f.Tables.LookUp(ctx, reader.Lookup{Table: table, Columns: Columns[table], By: column, Values: slices.Compact(slices.Sorted(slices.Values(values))), Condition: condition}, visit)
+	f.Tables.LookUp(ctx, reader.Lookup{Table: table, Columns: Columns[table], By: column, Values: values, Condition: condition}, visit)
 }
 
 // agrees reports whether a payload, if there is one, has the row's values in the columns that can make a change.
@@ -190,9 +189,4 @@ func agrees(text string, columns map[string]string) bool {
 		}
 	}
 	return parses
-}
-
-func secondOf(text string) int64 {
-	at, _ := time.Parse(time.DateTime, text)
-	return at.Unix()
 }

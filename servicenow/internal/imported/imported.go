@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +22,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -116,7 +116,7 @@ func (i *Importer) Import(e detect.Event, namedTable string) (detect.Event, erro
 	}
 
 	payload := withRawValues(e.Record)
-	if e.Time.IsZero() && slices.Contains(grantTables, e.Type) {
+	if e.Time.IsZero() && slices.Contains(catalog.GrantTables, e.Type) { // Such a row is a deed of whoever created it.
 		payload = asCreated(payload)
 	}
 	columns := record.Texts(payload)
@@ -167,8 +167,9 @@ var (
 	addedKeys = slices.Concat(knowledge.Keys, []string{transform.ChangeKey, transform.ContextKey, transform.ScriptKey, transform.InstanceKey})
 	// nameColumns are what a reference column's display value stands for.
 	nameColumns = map[string]string{"user": "user_name", "role": "name", "group": "name", "contains": "name", "sys_user_role": "name", "sys_security_acl": "name"}
-	isID        = regexp.MustCompile(`^[0-9a-f]{32}$`).MatchString
 )
+
+var withoutSeparators = strings.NewReplacer(",", "", ".", "", " ", "")
 
 // withRawValues undoes display_value=all and reference links. A reference's name, which a list's export gives in its place, goes beside it.
 func withRawValues(text jsontext.Value) []byte {
@@ -181,7 +182,7 @@ func withRawValues(text jsontext.Value) []byte {
 			shown = msgp.Locate("dv_"+string(name), row)
 		}
 		if string(name) == "output_length" { // A list may show a number with its thousands apart.
-			value = msgp.AppendString(nil, strings.NewReplacer(",", "", ".", "", " ", "").Replace(string(record.Text(value))))
+			value = msgp.AppendString(nil, withoutSeparators.Replace(string(record.Text(value))))
 		}
 		if msgp.NextType(value) == msgp.MapType && !bytes.HasPrefix(name, []byte("_")) {
 			shown = msgp.Locate("display_value", value)
@@ -193,15 +194,12 @@ func withRawValues(text jsontext.Value) []byte {
 		}
 		plain.Add(name, value)
 		walked := string(name) + "." + nameColumns[string(name)]
-		if nameColumns[string(name)] != "" && len(shown) > 0 && !isID(string(record.Text(shown))) && len(msgp.Locate(walked, row)) == 0 {
+		if nameColumns[string(name)] != "" && len(shown) > 0 && !sysid.Shape.MatchString(string(record.Text(shown))) && len(msgp.Locate(walked, row)) == 0 {
 			plain.Add([]byte(walked), shown)
 		}
 	}
 	return plain.Finish()
 }
-
-// grantTables have rows that are deeds of whoever created them.
-var grantTables = []string{"sys_user_has_role", "sys_user_has_role_time_limited", "sys_user_grmember", "sys_group_has_role", "sys_user_role_contains"}
 
 // asCreated leaves out a row's last update, where the row tells of its creation.
 func asCreated(row []byte) []byte {

@@ -10,6 +10,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/access"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
@@ -83,7 +84,7 @@ func (k *Knowledge) noteGrants(ctx context.Context, table string, rows []*row) {
 			users = append(users, r.text("user"))
 		}
 	}
-	holdings, _ := k.Access.Holdings(ctx, slices.Compact(slices.Sorted(slices.Values(users))))
+	holdings, _ := k.Access.Holdings(ctx, users)
 
 	for _, r := range rows {
 		path := paths[r]
@@ -128,7 +129,7 @@ func (k *Knowledge) followsFromOldHolding(graph *access.Graph, role access.Node,
 
 // predatesRange is true of an old row that a past range ships because it was saved again.
 func (k *Knowledge) predatesRange(r *row) bool {
-	created := timeOf(r.text(catalog.CreatedOn))
+	created := record.Time(r.text(catalog.CreatedOn))
 	return k.plan.IsPastRange() && !created.IsZero() && created.Before(k.plan.From.At(time.Now()))
 }
 

@@ -5,7 +5,6 @@ package knowledge
 import (
 	"context"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -120,5 +119,5 @@ func (k *Knowledge) linkTo(table, id string) string {
 	if table == "" || k.plan.Root == nil {
 		return ""
 	}
-	return strings.TrimSuffix(k.plan.Root.String(), "/") + "/" + table + ".do?sys_id=" + url.QueryEscape(id)
+	return catalog.Link(k.plan.Root.String(), table, id)
 }

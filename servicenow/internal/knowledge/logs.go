@@ -15,6 +15,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cause"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/payload"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/sysid"
 )
 
@@ -161,7 +162,7 @@ func (k *Knowledge) noteBriefGrants(ctx context.Context, rows []*row) {
 	})
 	for _, r := range rows {
 		grant, isRead := deleted[r]
-		if !isBrief(r, timeOf(grant.Columns[catalog.CreatedOn])) && !isBrief(r, sysid.Time(r.text("documentkey"))) {
+		if !isBrief(r, record.Time(grant.Columns[catalog.CreatedOn])) && !isBrief(r, sysid.Time(r.text("documentkey"))) {
 			delete(deleted, r)
 		} else if !isRead && k.tables.Source != nil && r.text("tablename") != "sys_user_group" {
 			r.set(accessKey, accessNote{Gives: "unknown", Role: "a role that could not be read", Holder: r.text("documentkey")})

@@ -3,7 +3,6 @@ package knowledge
 import (
 	"bytes"
 	"slices"
-	"time"
 
 	"github.com/tinylib/msgp/msgp"
 
@@ -94,9 +93,4 @@ func with(columns []byte, key string, value []byte) []byte {
 	}
 	built.Add([]byte(key), value)
 	return built.Finish()
-}
-
-func timeOf(text string) time.Time {
-	at, _ := time.Parse(time.DateTime, text)
-	return at
 }

@@ -111,7 +111,7 @@ func (k *Knowledge) noteCode(ctx context.Context, r *row, version payload.Row) {
 func (k *Knowledge) noteUndone(ctx context.Context, rows []*row, saved map[*row]payload.Row, names []string) {
 	since := slices.MinFunc(rows, func(a, b *row) int { return a.Time.Compare(b.Time) }).Time.Add(-undoWindow)
 	lookup := reader.Lookup{
-		Table: versionTable, Columns: versionColumns, By: "name", Values: slices.Compact(slices.Sorted(slices.Values(names))),
+		Table: versionTable, Columns: versionColumns, By: "name", Values: names,
 		Condition: query.Join(catalog.CreatedOn+">="+query.Stamp(since.Unix()), "state!=current^ORstateISEMPTY"),
 	}
 	replaced := map[string][]map[string]string{}
@@ -119,7 +119,7 @@ func (k *Knowledge) noteUndone(ctx context.Context, rows []*row, saved map[*row]
 	for _, r := range rows {
 		note := versionNote{Table: saved[r].Table, Name: nameOf(saved[r])}
 		for _, found := range replaced[r.text("name")] {
-			age := r.Time.Sub(timeOf(found[catalog.CreatedOn]))
+			age := r.Time.Sub(record.Time(found[catalog.CreatedOn]))
 			brief, parses := payload.Parse(found["payload"])
 			if !parses || age < 0 || age > undoWindow || found[catalog.ID] == r.text(catalog.ID) || brief.Table != note.Table || brief.IsDeleted {
 				continue

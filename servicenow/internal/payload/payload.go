@@ -38,9 +38,11 @@ func Parse(text string) (Row, bool) {
 	return row, len(row.Columns) > 0
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // Plain returns a value as a payload would give it back, so that the two can be compared. XML does not keep the ends of lines.
 func Plain(value string) string {
-	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(value))
+	return strings.TrimSpace(lineEnds.Replace(value))
 }
 
 // NameOf returns the name under which versions, updates and upgrades list a row.

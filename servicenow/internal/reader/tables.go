@@ -61,6 +61,7 @@ func (t *Tables) EachWith(ctx context.Context, table string, columns []string, c
 }
 
 // Lookup asks for the rows that have one of some values in the column By, and that meet a condition.
+// The values may be in any order, and may repeat.
 type Lookup struct {
 	Table, By, Condition string
 	Columns, Values      []string
@@ -73,7 +74,8 @@ func (t *Tables) eachOf(ctx context.Context, l Lookup, visit func(row map[string
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	strays := 0
-	err = t.Reader(l.Table, l.Columns).InBatchesOf(l.By, l.Values, func(batch []string, condition string) error {
+	values := slices.Compact(slices.Sorted(slices.Values(l.Values)))
+	err = t.Reader(l.Table, l.Columns).InBatchesOf(l.By, values, func(batch []string, condition string) error {
 		unseen, err := t.Each(ctx, l.Table, l.Columns, query.Join(condition, l.Condition), func(row map[string]string) {
 			if slices.ContainsFunc(batch, func(value string) bool { return strings.EqualFold(value, row[l.By]) }) {
 				visit(row)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"time"
 
@@ -14,13 +13,12 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
 // ErrColumn marks the faults of a time or id column, which need a person.
 var ErrColumn = errors.New("the feed holds its position")
-
-var hexID = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 // validatePage makes sure that the instance did as it was asked. It drops without
 // a word any condition or order that it cannot use, or that the account may not.
@@ -45,7 +43,7 @@ func (r *Reader) validatePage(page *tableapi.Page, s Slice, sel Selection) (move
 		}
 		// Only for the usual ids is the database's order known to be that of bytes.
 		id, isPlaced := page.ID(*row), row.HasTime || !r.hasTime()
-		descends := isPlaced && !sel.Sorted && bytes.Compare(id, before) < 0 && hexID.Match(id) && hexID.Match(before)
+		descends := isPlaced && !sel.Sorted && bytes.Compare(id, before) < 0 && sysid.Shape.Match(id) && sysid.Shape.Match(before)
 		if descends || s.after != "" && string(id) == s.after {
 			return nil, r.unordered(r.spec.IDField)
 		}

@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"iter"
+	"time"
 
 	"github.com/tinylib/msgp/msgp"
 )
@@ -117,4 +118,10 @@ func (b *Builder) AddText(name string, text []byte) {
 // Finish returns the buffer with the whole record at its end.
 func (b *Builder) Finish() []byte {
 	return setHeader(b.buffer, b.start, b.columns, msgp.AppendMapHeader)
+}
+
+// Time returns that in a column's text, or the zero time if it holds none.
+func Time(text string) time.Time {
+	at, _ := time.Parse(time.DateTime, text)
+	return at
 }

@@ -40,7 +40,7 @@ var (
 	}
 
 	grantColumns = setOf("role group contains")
-	grantTables  = setOf("sys_user_has_role sys_user_has_role_time_limited sys_group_has_role sys_user_role_contains sys_user_grmember")
+	grantTables  = setOf(strings.Join(catalog.GrantTables, " "))
 	secretTables = setOf("discovery_credentials oauth_credential sys_user_token sys_user_session sys_auth_profile_basic basic_auth_credentials")
 	dateColumns  = setOf("sys_created_on sys_created_by sys_updated_on sys_updated_by")
 	// These columns are names wherever a script sets them.

@@ -5,7 +5,6 @@ package sysid
 import (
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -20,12 +19,13 @@ var timeDigits = []struct{ at, bits int }{
 	{0, 2}, {1, 2}, {2, 4}, {3, 4}, {4, 2}, {5, 2}, {6, 2}, {7, 2}, {10, 2}, {11, 2}, {12, 2}, {13, 2}, {14, 2}, {15, 2},
 }
 
-var shape = regexp.MustCompile(`^[0-9a-f]{32}$`)
+// Shape matches the ids that the platform makes. A row can be given any other.
+var Shape = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 // Time returns what an id says, or the zero time for one of another shape.
 // One in nine random ids says a date in the past, so see Nodes before believing it.
 func Time(id string) time.Time {
-	if !shape.MatchString(id) {
+	if !Shape.MatchString(id) {
 		return time.Time{}
 	}
 	var ticks, shift int64
@@ -35,18 +35,6 @@ func Time(id string) time.Time {
 		shift += int64(digit.bits)
 	}
 	return time.UnixMilli(epochMillis + tickMillis*ticks).UTC()
-}
-
-// Stamp returns an id that says another time, and is otherwise the given one.
-func Stamp(id string, at time.Time) string {
-	digits, ticks := strings.Split(id, ""), (at.UnixMilli()-epochMillis)/tickMillis
-	for _, digit := range timeDigits {
-		value, _ := strconv.ParseInt(digits[digit.at], 16, 64)
-		low := int64(1)<<digit.bits - 1
-		digits[digit.at] = strconv.FormatInt(value&^low|ticks&low, 16)
-		ticks >>= digit.bits
-	}
-	return strings.Join(digits, "")
 }
 
 // Nodes are those that are known to put the time into their ids. Eight digits of an id name its node.

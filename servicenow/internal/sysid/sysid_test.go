@@ -3,6 +3,8 @@ package sysid
 import (
 	"fmt"
 	"math/rand/v2"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,7 +19,7 @@ func TestTimeOfPublishedIDs(t *testing.T) {
 		"81931c3dc36903184b4f311f050131f6": 1781793682432,
 	} {
 		expect.Equal(t, id, Time(id).UnixMilli(), millis)
-		expect.Equal(t, "stamped with its own time", Stamp(id, Time(id)), id)
+		expect.Equal(t, "stamped with its own time", stamp(id, Time(id)), id)
 	}
 	expect.Equal(t, "another shape", Time("glide.ui").IsZero(), true)
 }
@@ -27,7 +29,7 @@ func TestOnlyAnIDOfAKnownNodeAccusesItsRow(t *testing.T) {
 	now, claimed := Time(honest).AddDate(0, 6, 0), time.Date(2015, 1, 1, 0, 0, 0, 0, time.UTC)
 	nodes := Nodes{}
 	nodes.Learn(honest, Time(honest).Add(time.Minute))
-	expect.Equal(t, "planted", nodes.IsBackdated(Stamp(honest, now.AddDate(0, -1, 0)), claimed, now), true)
+	expect.Equal(t, "planted", nodes.IsBackdated(stamp(honest, now.AddDate(0, -1, 0)), claimed, now), true)
 	expect.Equal(t, "honest", nodes.IsBackdated(honest, Time(honest), now), false)
 
 	random, younger := rand.New(rand.NewPCG(1, 2)), 0
@@ -43,4 +45,16 @@ func TestOnlyAnIDOfAKnownNodeAccusesItsRow(t *testing.T) {
 	if younger < 10_000 {
 		t.Errorf("only %d random ids would be accused by their time alone", younger)
 	}
+}
+
+// stamp returns an id that says another time, and is otherwise the given one.
+func stamp(id string, at time.Time) string {
+	digits, ticks := strings.Split(id, ""), (at.UnixMilli()-epochMillis)/tickMillis
+	for _, digit := range timeDigits {
+		value, _ := strconv.ParseInt(digits[digit.at], 16, 64)
+		low := int64(1)<<digit.bits - 1
+		digits[digit.at] = strconv.FormatInt(value&^low|ticks&low, 16)
+		ticks >>= digit.bits
+	}
+	return strings.Join(digits, "")
 }

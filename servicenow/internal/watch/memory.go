@@ -12,6 +12,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/sysid"
 )
 
 // status is what has become of a remembered row.
@@ -81,7 +82,7 @@ func (m *memory) encode(key string) []byte {
 		switch text, _ := record.PlainText(c.value); {
 		case string(text) == key:
 			b = msgp.AppendBytes(b, nil)
-		case len(text) == 32 && hexID.Match(text):
+		case len(text) == 32 && sysid.Shape.Match(text):
 			packed, _ := hex.AppendDecode(nil, text)
 			b = msgp.AppendBytes(b, packed)
 		default:

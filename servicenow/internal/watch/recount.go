@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/sysid"
 )
 
 const (
@@ -38,11 +38,8 @@ func (w *Watch) readHinted(ctx context.Context) error {
 	if w.Knowledge == nil {
 		return nil
 	}
-	var keys []reader.Key
-	for _, id := range w.Knowledge.TakeHints(w.Spec.Table) {
-		keys = append(keys, reader.Key{ID: id})
-	}
-	return w.compared.InBatches(keys, func(_ []reader.Key, condition string) error { return w.screenWhere(ctx, condition) })
+	ids := w.Knowledge.TakeHints(w.Spec.Table)
+	return w.compared.InBatchesOf(w.Spec.IDField, ids, func(_ []string, condition string) error { return w.screenWhere(ctx, condition) })
 }
 
 func (w *Watch) explainCount(ctx context.Context) error {
@@ -165,13 +162,11 @@ func (w *Watch) readBuckets(ctx context.Context, r *reader.Reader, b buckets, se
 	return listed, hidden, err
 }
 
-var hexID = regexp.MustCompile(`^[0-9a-f]{32}$`)
-
 // noteListed adds a piece's keys to a set, and makes sure that they lie where they were asked for.
 func (w *Watch) noteListed(listed keySet, p reader.Piece, b buckets) error {
 	_, keys := keyedRows(p)
 	for _, key := range keys {
-		if !b.contains(bucketOf(key)) && hexID.MatchString(key) {
+		if !b.contains(bucketOf(key)) && sysid.Shape.MatchString(key) {
 			return fmt.Errorf("the instance ignores ranges on %s, so %w: %s",
 				w.Spec.IDField, reader.ErrColumn, reader.GrantRanges(w.Spec.Table, w.Spec.IDField))
 		}
