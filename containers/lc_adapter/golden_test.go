@@ -24,16 +24,15 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// These differ from run to run: the number of a host in memory, and a digest, whose key is random.
-var (
-	simulatedHost = regexp.MustCompile(`sim-\d+`)
-	digest        = regexp.MustCompile(`\[redacted:[0-9a-f]+\]`)
-)
+// unsteady matches what differs from run to run: the number of a host in memory,
+// a digest, whose key is random, and the id of a batch, which is that of any of its rows.
+var unsteady = regexp.MustCompile(`sim-\d+|\[redacted:[0-9a-f]+\]|[0-9a-f]{32}-\d{9,}`)
+
+func steady(text string) string { return unsteady.ReplaceAllString(text, "*") }
 
 func expectGolden(t *testing.T, name, got string) {
 	t.Helper()
-	got = simulatedHost.ReplaceAllString(got, "sim")
-	got = digest.ReplaceAllString(got, "[redacted:digest]")
+	got = steady(got)
 	path := filepath.Join("testdata", "golden", name)
 	if *update {
 		expect.NoError(t, os.WriteFile(path, []byte(got), 0o600))
@@ -100,17 +99,21 @@ func TestGoldenIntrusion(t *testing.T) {
 // collectIntrusion returns what arrives of a working day and of the attacks that follow it.
 func (b *bubble) collectIntrusion(preset string) []cloud.Event {
 	company := story.New(b.instance)
-	collect := b.words("preset="+preset, "name=demo", "once=true", "backfill=9h", "state_dir="+b.t.TempDir())
+	words := b.words("preset="+preset, "name=demo", "once=true", "backfill=9h", "state_dir="+b.t.TempDir())
+	withoutRequests := []string{"feeds[0].name=transactions", "feeds[0].table=syslog_transaction", "feeds[0].enabled=false"}
+	collect := func() {
+		// Whichever feed first sees a network calls it new, so the logins are given a head start.
+		b.stdoutOf(slices.Concat(words, withoutRequests)...)
+		b.stdoutOf(words...)
+	}
 
 	company.WorkUntilNow()
-	b.stdoutOf(collect...)
-	for _, steps := range [][]story.Step{story.Chores, story.Attacks} {
-		for _, step := range steps {
-			b.pass(time.Minute)
-			step.Play(company)
-		}
+	collect()
+	for _, step := range slices.Concat(story.Chores, story.Attacks) {
 		b.pass(time.Minute)
-		b.stdoutOf(collect...)
+		step.Play(company)
+		b.pass(time.Minute)
+		collect()
 	}
 	return b.cloud.Events()
 }
@@ -134,7 +137,7 @@ func oneOfEachShape(t *testing.T, events []cloud.Event) string {
 	linesByShape := map[string][]string{}
 	for _, event := range events {
 		shape := event.Type + " " + keysOf(event.Record)
-		linesByShape[shape] = append(linesByShape[shape], lineOf(t, event))
+		linesByShape[shape] = append(linesByShape[shape], steady(lineOf(t, event)))
 	}
 	var text strings.Builder
 	for _, shape := range slices.Sorted(maps.Keys(linesByShape)) {
