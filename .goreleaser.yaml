@@ -21,7 +21,6 @@ archives:
       - LICENSE*
       - docs/*
       - examples/*
-      - rules/*.yaml
       - containers/systemd/*
 
 checksum:

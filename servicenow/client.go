@@ -9,9 +9,11 @@ package servicenow
 import (
 	"context"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 )
 
 // The reasons for stopping that a restart cannot cure. Test with errors.Is.
@@ -46,20 +48,58 @@ func (c Config) Validate() error {
 	return err
 }
 
-// Adapter is a running adapter.
+// Adapter is one that has been opened or started.
 type Adapter struct{ collector *collector }
 
 // Start validates the config, resolves its references, opens its state, and
 // starts a goroutine for each feed. It does not wait for either service, and
 // ctx limits only the start itself.
 func Start(ctx context.Context, config Config) (*Adapter, error) {
-	c, err := open(ctx, settings.Config(config), "", nil)
+	a, err := Open(ctx, config, OpenOptions{})
 	if err != nil {
 		return nil, err
 	}
-	c.Start()
+	a.Start()
+	return a, nil
+}
+
+// OpenOptions are for a program that replaces adapters while it runs, or that runs several.
+type OpenOptions struct {
+	// Previous is the adapter that the new one is to replace, or nil. It may still be running.
+	// The new one takes over its positions, its state file and its budget of requests.
+	Previous *Adapter
+	// StateHome is a folder beneath which the adapter picks its own, if the config has no StateDir.
+	StateHome string
+}
+
+// Open is the first half of Start. It acquires all that the adapter needs, but reads and ships nothing.
+// So a config that is wrong is known before the previous adapter has been stopped.
+func Open(ctx context.Context, config Config, options OpenOptions) (*Adapter, error) {
+	var previous *collector
+	if options.Previous != nil {
+		previous = options.Previous.collector
+	}
+	c, err := open(ctx, settings.Config(config), options.StateHome, previous)
+	if err != nil {
+		return nil, err
+	}
 	return &Adapter{c}, nil
 }
+
+// Verify proves that both services accept an adapter that has been opened, and ships nothing.
+func (a *Adapter) Verify(ctx context.Context) error { return a.collector.Verify(ctx) }
+
+// Start begins the work of an adapter that Open has returned. Shut the previous one down first.
+func (a *Adapter) Start() { a.collector.Start() }
+
+// Health is how an adapter is doing. It is ready if it has no Troubles.
+type Health = adapter.Health
+
+// Health returns what the binary serves on /readyz.
+func (a *Adapter) Health() Health { return a.collector.Health() }
+
+// Metrics returns what the binary serves on /metrics, without the label that names the adapter.
+func (a *Adapter) Metrics() prometheus.Collector { return a.collector.Metrics() }
 
 // Wait blocks until the adapter has stopped, and returns why. That is nil if
 // every event has an ack and the adapter was closed or its run is complete.

@@ -11,15 +11,15 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
-	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/plantest"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
+	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
-func TestMain(m *testing.M) { plantest.Main(m) }
+func TestMain(m *testing.M) { feedtest.Main(m) }
 
 // start runs an adapter that ships to a sink, and closes it when the test ends.
-func start(b *plantest.Bench, sink Sink) *Adapter {
+func start(b *feedtest.Bench, sink Sink) *Adapter {
 	b.Helper()
 	config := Config(b.Config)
 	config.Sink = sink
@@ -30,7 +30,7 @@ func start(b *plantest.Bench, sink Sink) *Adapter {
 }
 
 // runFor collects for a while, and stops cleanly.
-func runFor(b *plantest.Bench, duration time.Duration) {
+func runFor(b *feedtest.Bench, duration time.Duration) {
 	b.Helper()
 	a := start(b, b)
 	time.Sleep(duration)
@@ -38,7 +38,7 @@ func runFor(b *plantest.Bench, duration time.Duration) {
 }
 
 // addRows inserts audit rows that are all dated the same second, and returns their ids in order.
-func addRows(b *plantest.Bench, count int, age time.Duration) (ids []string) {
+func addRows(b *feedtest.Bench, count int, age time.Duration) (ids []string) {
 	for i := range count {
 		row := b.Instance.Insert("sys_audit", time.Now().Add(-age), sim.Audit(i))
 		ids = append(ids, row["sys_id"])
@@ -48,7 +48,7 @@ func addRows(b *plantest.Bench, count int, age time.Duration) (ids []string) {
 }
 
 // takeIDs returns, in order, the ids of the records that have shipped since the last call.
-func takeIDs(b *plantest.Bench) (ids []string) {
+func takeIDs(b *feedtest.Bench) (ids []string) {
 	for _, event := range b.TakeEvents() {
 		ids = append(ids, event.Columns["sys_id"])
 	}
@@ -57,7 +57,7 @@ func takeIDs(b *plantest.Bench) (ids []string) {
 }
 
 func TestARecordArrivesVerbatimUnderItsFeedsName(t *testing.T) {
-	plantest.Run(t, func(b *plantest.Bench) {
+	feedtest.Run(t, func(b *feedtest.Bench) {
 		row := b.Instance.Insert("sys_audit", time.Now().Add(-time.Minute), sim.Audit(0))
 		runFor(b, time.Hour)
 
@@ -69,7 +69,7 @@ func TestARecordArrivesVerbatimUnderItsFeedsName(t *testing.T) {
 }
 
 func TestEachRowOfASecondThatFillsManyPagesArrivesOnce(t *testing.T) {
-	plantest.Run(t, func(b *plantest.Bench) {
+	feedtest.Run(t, func(b *feedtest.Bench) {
 		b.Config.PageSize = 10
 		want := addRows(b, 95, time.Minute)
 		runFor(b, time.Hour)
@@ -78,7 +78,7 @@ func TestEachRowOfASecondThatFillsManyPagesArrivesOnce(t *testing.T) {
 }
 
 func TestARowThatAppearsLateIsNotLost(t *testing.T) {
-	plantest.Run(t, func(b *plantest.Bench) {
+	feedtest.Run(t, func(b *feedtest.Bench) {
 		addRows(b, 1, time.Minute)
 		start(b, b)
 		time.Sleep(time.Hour)
@@ -91,7 +91,7 @@ func TestARowThatAppearsLateIsNotLost(t *testing.T) {
 }
 
 func TestAnOutageOfTheInstanceLosesNothing(t *testing.T) {
-	plantest.Run(t, func(b *plantest.Bench) {
+	feedtest.Run(t, func(b *feedtest.Bench) {
 		want := addRows(b, 3, time.Minute)
 		endsAt := time.Now().Add(2 * time.Hour)
 		b.Instance.Configure(func(o *sim.Options) {
@@ -108,7 +108,7 @@ func TestAnOutageOfTheInstanceLosesNothing(t *testing.T) {
 }
 
 func TestARestartLosesNothingAndRepeatsNothing(t *testing.T) {
-	plantest.Run(t, func(b *plantest.Bench) {
+	feedtest.Run(t, func(b *feedtest.Bench) {
 		b.Config.StateDir = b.TempDir()
 		before := addRows(b, 3, time.Minute)
 		runFor(b, 2*time.Minute)
@@ -127,7 +127,7 @@ type silentSink struct{}
 func (silentSink) Ship(context.Context, []usp.Event, func(int)) error { return nil }
 
 func TestRecordsWithoutAnAckAreSentAgainAfterARestart(t *testing.T) {
-	plantest.Run(t, func(b *plantest.Bench) {
+	feedtest.Run(t, func(b *feedtest.Bench) {
 		b.Config.StateDir = b.TempDir()
 		want := addRows(b, 3, time.Minute)
 		a := start(b, silentSink{})
@@ -142,7 +142,7 @@ func TestRecordsWithoutAnAckAreSentAgainAfterARestart(t *testing.T) {
 }
 
 func TestACredentialDoesNotShip(t *testing.T) {
-	plantest.Run(t, func(b *plantest.Bench) {
+	feedtest.Run(t, func(b *feedtest.Bench) {
 		change := sim.Row{"tablename": "sys_user", "fieldname": "user_password", "newvalue": "a hash"}
 		b.Instance.Insert("sys_audit", time.Now().Add(-time.Minute), change)
 		runFor(b, time.Minute)
@@ -151,7 +151,7 @@ func TestACredentialDoesNotShip(t *testing.T) {
 }
 
 func TestAWrongPasswordStopsTheAdapterAndSaysSo(t *testing.T) {
-	plantest.Run(t, func(b *plantest.Bench) {
+	feedtest.Run(t, func(b *feedtest.Bench) {
 		b.Config.Password = "mistyped"
 		err := start(b, b).Wait()
 		expect.Equal(b, "it is ErrCredentials", errors.Is(err, ErrCredentials), true)
@@ -159,7 +159,7 @@ func TestAWrongPasswordStopsTheAdapterAndSaysSo(t *testing.T) {
 }
 
 func TestStartRefusesABadConfigAndNamesTheKey(t *testing.T) {
-	plantest.Run(t, func(b *plantest.Bench) {
+	feedtest.Run(t, func(b *feedtest.Bench) {
 		b.Config.PageSize = -1
 		_, err := Start(b.Context(), Config(b.Config))
 		expect.Equal(b, "it is ErrConfig", errors.Is(err, ErrConfig), true)

@@ -14,10 +14,10 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/health"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/metrics"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/knowledge"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -38,11 +38,11 @@ type collector struct {
 	stateErr error // why the default state folder was given up
 
 	// These are set by Start, before running is closed.
-	feeds     []*feed
-	knowledge *knowledge.Knowledge
-	monitor   *health.Monitor
-	notices   *delivery.Ledger // for events about the adapter as a whole
-	cloud     *usp.Client      // nil unless that is the sink
+	feeds    []*feed
+	enricher *enrich.Enricher
+	monitor  *health.Monitor
+	notices  *delivery.Ledger // for events about the adapter as a whole
+	cloud    *usp.Client      // nil unless that is the sink
 
 	unprovenMu   sync.Mutex
 	unprovenEnds when.Throttle
@@ -191,7 +191,7 @@ func (c *collector) run(saver *delivery.Saver, closeSink func()) error {
 	reporters.Wait()
 	c.finishJudging()
 	c.reportReleases(c.draining, c.HasEnd() || c.StateFile == "")
-	c.knowledge.SaveHabits()
+	c.enricher.SaveHabits()
 	c.signOff(heartbeat)
 	_ = c.notices.AwaitAcks(c.draining)
 	c.reportRejected()

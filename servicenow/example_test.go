@@ -8,8 +8,8 @@ import (
 	"net/http/httptest"
 	"time"
 
-	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/servicenow"
+	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 

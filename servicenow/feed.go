@@ -9,14 +9,14 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/limit"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/health"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/kind"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/kind"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/limit"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
 const (

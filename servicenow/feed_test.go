@@ -7,13 +7,13 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/plantest"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
 func TestARunThatHasAnEndGivesAHeavyRequestMoreTriesThanARefusedOne(t *testing.T) {
-	plantest.Run(t, func(b *plantest.Bench) {
+	feedtest.Run(t, func(b *feedtest.Bench) {
 		b.Config.Once, b.Config.Earliest = true, "-1h"
 		p := b.Connect(plan.ToCollect).Plan
 		for kind, want := range map[tableapi.Kind]int{tableapi.Forbidden: 1, tableapi.Transient: 3, tableapi.Cancelled: 17} {

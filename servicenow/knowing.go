@@ -17,14 +17,14 @@ func (c *collector) keepKnowledge(ctx context.Context) {
 	for turn := 1; c.Preset != "" && when.Sleep(ctx, time.Minute) == nil; turn++ {
 		c.reportReleases(ctx, false)
 		if turn%turnsBetweenSaves == 0 {
-			c.knowledge.SaveHabits()
+			c.enricher.SaveHabits()
 		}
 	}
 }
 
 // keepJudging sends the verdicts on events whose lookups have had to wait, until ctx ends.
 func (c *collector) keepJudging(ctx context.Context) {
-	c.knowledge.KeepJudging(ctx, func(batch delivery.Batch) { c.sendBatch(c.draining, batch) })
+	c.enricher.KeepJudging(ctx, func(batch delivery.Batch) { c.sendBatch(c.draining, batch) })
 }
 
 // finishJudging leaves the events that still wait to the next start only after a stop on request, and only if they are saved.
@@ -35,11 +35,11 @@ func (c *collector) finishJudging() {
 		return
 	}
 	hasReachedEnd := cause == nil
-	c.knowledge.FinishJudging(c.draining, hasReachedEnd, func(batch delivery.Batch) { c.sendBatch(c.draining, batch) })
+	c.enricher.FinishJudging(c.draining, hasReachedEnd, func(batch delivery.Batch) { c.sendBatch(c.draining, batch) })
 }
 
 func (c *collector) reportReleases(ctx context.Context, isAtEnd bool) {
-	if batch := c.knowledge.Releases(isAtEnd, c.Client.Clock().Now()); len(batch.Events) > 0 {
+	if batch := c.enricher.Releases(isAtEnd, c.Client.Clock().Now()); len(batch.Events) > 0 {
 		c.sendBatch(ctx, batch)
 	}
 }

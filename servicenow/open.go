@@ -8,18 +8,18 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/check"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/health"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/kind"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/metrics"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/outlet"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/snapshot"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/watch"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/check"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/kind"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/knowledge"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/metrics"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/snapshot"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/watch"
 )
 
 // kinds is the table that a new kind of feed adds a row to.
@@ -78,7 +78,7 @@ func (c *collector) buildFeeds(sink Sink) error {
 	c.monitor = &health.Monitor{Adapter: c.Name, Clock: c.Client.Clock(), Budget: c.shared.budget, Cloud: c.cloud}
 	absentTables := &sync.Map{}
 	var err error
-	if c.knowledge, err = knowledge.New(c.Plan, c.Source, c.store); err != nil {
+	if c.enricher, err = enrich.New(c.Plan, c.Source, c.store); err != nil {
 		return adapter.Mark(ErrConfig, err)
 	}
 	former := c.reopenFormerStore()
@@ -90,12 +90,12 @@ func (c *collector) buildFeeds(sink Sink) error {
 		stage := planned.Transforms
 		stage.Scripts.Key = plan.DigestKey(c.store)
 		if planned.HasContext {
-			stage.Directory = c.knowledge.Directory
+			stage.Directory = c.enricher.Directory
 		}
 		f.outlet = c.newOutlet(f, sink, stage, planned.FollowsTime())
 		f.status = &health.Feed{Name: f.Name, Table: f.Table, TimeField: f.TimeField, Ledger: f.outlet.Ledger, Log: f.log}
 		parts := kind.Parts{
-			Session: c.Session, Feed: planned, Outlet: f.outlet, Status: f.status, Metrics: c.metrics, Knowledge: c.knowledge, Began: c.began, Store: c.store, FormerStore: former,
+			Session: c.Session, Feed: planned, Outlet: f.outlet, Status: f.status, Metrics: c.metrics, Enricher: c.enricher, Began: c.began, Store: c.store, FormerStore: former,
 		}
 		if f.kind, err = kinds[planned.Kind.Name()](parts); err != nil {
 			return adapter.Mark(ErrConfig, err)
@@ -128,7 +128,7 @@ func (c *collector) newOutlet(f *feed, sink Sink, stage transform.Stage, keepsPo
 		keepLosses = func(losses ...state.Loss) { c.store.Amend(f.Key, nil, losses) }
 	}
 	return &outlet.Outlet{
-		Annotate: c.knowledge.AnnotatorOf(f.Feed), Adapter: c.Name, Feed: f.Name, Table: f.Table, Ledger: ledger, Stage: stage,
+		Annotate: c.enricher.AnnotatorOf(f.Feed), Adapter: c.Name, Feed: f.Name, Table: f.Table, Ledger: ledger, Stage: stage,
 		Clock: c.Client.Clock(), Metrics: meters, Log: f.log, KeepLosses: keepLosses,
 	}
 }

@@ -12,9 +12,9 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/kind"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/proof"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/kind"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/outlet"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/proof"
 )
 
 // rechecks holds a tail's past against its receipts, on a goroutine of its own,

@@ -10,7 +10,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/health"
 )
 
 func (c *collector) Health() adapter.Health {

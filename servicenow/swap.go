@@ -10,9 +10,9 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/check"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/check"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
 // sharedState is what outlives a swap: all the collectors that replace one another share it.

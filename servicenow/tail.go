@@ -7,13 +7,13 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/health"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/kind"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/outlet"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/health"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/kind"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
 // tail is the kind of feed that follows a time column. It has three marks,

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 )
 
 // errOutOfTime ends a look back that is to go on after the next look forward.

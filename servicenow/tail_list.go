@@ -8,10 +8,10 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/outlet"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/proof"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/outlet"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/proof"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 )
 
 // manyLateRows are cheaper to read as a range than to ask for by id, if they are dense.

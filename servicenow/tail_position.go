@@ -7,10 +7,10 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/clock"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/clock"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/kind"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/kind"
 )
 
 // tailStart is what decides where a tail begins and ends.

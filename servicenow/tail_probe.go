@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/clock"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/clock"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
 // tailProbe is what a tail has found out about the instance before it trusts a

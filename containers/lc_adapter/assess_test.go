@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/uspadapters/usp-adapters/internal/sim/instance"
-	"github.com/uspadapters/usp-adapters/internal/sim/story"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/story"
 )
 
 // scriptCompany is the command "company", which puts the demo's company on the instance.

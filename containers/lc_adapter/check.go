@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/host"
+	"github.com/uspadapters/usp-adapters/internal/host/load"
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/report"
-	"github.com/uspadapters/usp-adapters/internal/view"
 )
 
 func (p *program) checkCommand() *cobra.Command {
@@ -23,7 +23,7 @@ func (p *program) checkCommand() *cobra.Command {
 What needs action comes first, and then a line for each healthy feed.
 The exit code is 1 if collection would be wrong, and 78 if the config cannot be used.`,
 		Example:           "  lc_adapter check servicenow config.yaml",
-		ValidArgsFunction: p.completeConfig,
+		ValidArgsFunction: p.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {
 			return p.check(command.Context(), words, asJSON, verbose)
 		},
@@ -35,7 +35,7 @@ The exit code is 1 if collection would be wrong, and 78 if the config cannot be 
 
 // check tries a config, and fails if collection would be wrong.
 func (p *program) check(ctx context.Context, words []string, asJSON, verbose bool) error {
-	plan, err := p.loader().Read(words)
+	plan, err := p.Loader().Read(words)
 	if err == nil {
 		plan, err = plan.Current(ctx)
 	}
@@ -52,17 +52,17 @@ func (p *program) check(ctx context.Context, words []string, asJSON, verbose boo
 	var printErr error
 	switch {
 	case asJSON:
-		printErr = p.printJSON(checkReport{OK: passed, Findings: findings})
+		printErr = p.PrintJSON(checkReport{OK: passed, Findings: findings})
 	case verbose:
-		printErr = report.WriteText(p.stdout, view.EveryFinding(findings, len(plan.Jobs) > 1))
+		printErr = report.WriteText(p.Stdout, everyFinding(findings, len(plan.Jobs) > 1))
 	default:
-		printErr = report.WriteText(p.stdout, view.Findings(findings, len(plan.Jobs) > 1))
+		printErr = report.WriteText(p.Stdout, briefFindings(findings, len(plan.Jobs) > 1))
 	}
 	switch {
 	case len(plan.Problems) > 0:
-		return errors.Join(errReported, adapter.ErrConfig)
+		return errors.Join(host.ErrReported, adapter.ErrConfig)
 	case !passed:
-		return errReported
+		return host.ErrReported
 	}
 	return printErr
 }

@@ -8,13 +8,13 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/expect"
-	"github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/servicenow"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
 // stockTables gives the tables of a config's feeds an old row and a recent one, and returns the number of feeds.
 func (b *bubble) stockTables(words []string, absent, empty []string) int {
-	plan, err := b.program.loader().Read(words)
+	plan, err := b.program.Loader().Read(words)
 	expect.NoError(b.t, err)
 	expander, _ := plan.Jobs[0].Config.(adapter.Expander)
 	config, _ := expander.Expanded().(servicenow.Config)
@@ -49,7 +49,7 @@ func TestCheckGivesEachCauseAndEachHealthyFeedOneLine(t *testing.T) {
 				o.Forbidden = map[string]bool{"oauth_entity": true, "sys_security_acl": true, "sys_security_acl_role": true}
 			})
 			var out strings.Builder
-			b.program.stdout = &out
+			b.program.Stdout = &out
 			expect.Equal(t, "exit code", b.program.main(t.Context(), append([]string{"check"}, words...)), 1)
 			t.Log("\n" + out.String())
 

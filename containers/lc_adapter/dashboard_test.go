@@ -29,7 +29,7 @@ type servedMetrics map[string]map[string][]string
 func scrapeMetrics(t *testing.T) (served servedMetrics, families []string) {
 	var text string
 	inBubble(t, func(t *testing.T, b *bubble) {
-		plan, err := b.program.loader().Read(b.words("state_dir=" + t.TempDir()))
+		plan, err := b.program.Loader().Read(b.words("state_dir=" + t.TempDir()))
 		expect.NoError(t, err)
 		running, err := plan.Jobs[0].Open(t.Context(), nil)
 		expect.NoError(t, err)

@@ -10,8 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/internal/config"
+	"github.com/uspadapters/usp-adapters/internal/host"
+	"github.com/uspadapters/usp-adapters/internal/host/load"
 )
 
 const docsRoot = "../.."
@@ -47,7 +48,7 @@ func docsText(t *testing.T, path string) string {
 // docsPlan reads a config, which resolves no reference and makes no request.
 func docsPlan(t *testing.T, path string) *load.Plan {
 	t.Helper()
-	pl, err := load.Loader{Types: adapterTypes, StateHome: t.TempDir(), Stderr: io.Discard}.Read([]string{"servicenow", path})
+	pl, err := load.Loader{Types: newProgram(host.Host{}).Types, StateHome: t.TempDir(), Stderr: io.Discard}.Read([]string{"servicenow", path})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -191,8 +192,8 @@ func TestDocsConfigBlocksLoad(t *testing.T) {
 // The manual leaves the list of keys to --help, and only adds notes to it.
 func TestDocsNoteOnlyKeysThatHelpExplains(t *testing.T) {
 	known := map[string]bool{}
-	for _, newConfig := range adapterTypes {
-		for _, key := range config.Keys(newConfig().Settings()) {
+	for _, adapterType := range adapterTypes {
+		for _, key := range config.Keys(adapterType.newConfig().Settings()) {
 			if key.Help == "" {
 				t.Errorf("--help does not explain %s", key.Path)
 			}

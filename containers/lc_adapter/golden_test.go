@@ -16,7 +16,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
-	"github.com/uspadapters/usp-adapters/internal/sim/story"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/story"
 )
 
 // These tests hold what users see against the files in testdata/golden. After a
@@ -46,7 +46,7 @@ func expectGolden(t *testing.T, name, got string) {
 func (b *bubble) stdoutOf(args ...string) string {
 	b.t.Helper()
 	var stdout strings.Builder
-	b.program.stdout = &stdout
+	b.program.Stdout = &stdout
 	if code := b.program.main(b.t.Context(), args); code != 0 {
 		b.t.Fatalf("%s has the exit code %d:\n%s", args[0], code, &b.output)
 	}

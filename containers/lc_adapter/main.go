@@ -13,16 +13,36 @@ import (
 	_ "time/tzdata" // For CRON_TZ, on hosts and in images that have no zone files.
 
 	"github.com/adrg/xdg"
+	"github.com/spf13/cobra"
 
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/service"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/printable"
-	"github.com/uspadapters/usp-adapters/servicenow"
+	"github.com/uspadapters/usp-adapters/servicenow/cli"
 )
 
 // adapterTypes is the table that a new type of adapter adds a row to.
-var adapterTypes = map[string]func() adapter.Config{
-	"servicenow": servicenow.Register,
+var adapterTypes = []struct {
+	name      string
+	newConfig func() adapter.Config
+	commands  func(*host.Host) []*cobra.Command
+}{
+	{name: "servicenow", newConfig: cli.NewConfig, commands: cli.Commands},
+}
+
+// newProgram returns one that has every type of adapter, and their commands.
+func newProgram(h host.Host) *program {
+	p := &program{Host: &h}
+	p.Version = versionString()
+	p.Types = map[string]func() adapter.Config{}
+	for _, t := range adapterTypes {
+		p.Types[t.name] = t.newConfig
+		if t.commands != nil {
+			p.mounts = append(p.mounts, t.commands)
+		}
+	}
+	return p
 }
 
 const softMemoryLimit = 384 << 20
@@ -40,16 +60,15 @@ func main() {
 		fmt.Fprintln(os.Stderr, "lc_adapter: quitting without waiting for acks")
 		os.Exit(exitFailure)
 	}()
-	p := &program{
-		types:         adapterTypes,
-		environ:       os.Environ(),
-		stateDir:      os.Getenv("LC_DEFAULT_STATE_DIR"),
-		stateHome:     filepath.Join(xdg.StateHome, "lc_adapter"),
-		stdout:        printable.NewWriter(os.Stdout),
-		stderr:        printable.NewWriter(os.Stderr),
-		services:      service.System(),
-		notifyReloads: func(reloads chan<- os.Signal) { signal.Notify(reloads, syscall.SIGHUP) },
-	}
+	p := newProgram(host.Host{
+		Environ:   os.Environ(),
+		StateDir:  os.Getenv("LC_DEFAULT_STATE_DIR"),
+		StateHome: filepath.Join(xdg.StateHome, "lc_adapter"),
+		Stdout:    printable.NewWriter(os.Stdout),
+		Stderr:    printable.NewWriter(os.Stderr),
+	})
+	p.services = service.System()
+	p.notifyReloads = func(reloads chan<- os.Signal) { signal.Notify(reloads, syscall.SIGHUP) }
 	os.Exit(p.main(ctx, os.Args[1:]))
 }
 

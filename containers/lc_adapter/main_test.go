@@ -14,8 +14,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
-	"github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
 // TestMain puts this binary on the PATH as lc_adapter. Run as either, it can

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
-	"github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
 const localPassword = "password=" + instance.Password
@@ -42,7 +42,7 @@ func TestRecordCannotMoveALocalCredentialToASecondInstance(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, b *bubble) {
-				b.program.stateHome = t.TempDir()
+				b.program.StateHome = t.TempDir()
 				stop := b.follow(b.document(nil), words...)
 				moved := b.document(map[string]any{"base_url": b.elsewhere()})
 				b.cloud.SetAdapterConfig("guid", moved)
@@ -62,7 +62,7 @@ func TestRecordCannotMoveALocalCredentialToASecondInstance(t *testing.T) {
 
 func TestAnotherPathOrSchemeIsAnotherInstanceButAnotherSpellingIsNot(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
-		b.program.stateDir = t.TempDir()
+		b.program.StateDir = t.TempDir()
 		expectEqual(t, "the first start", b.follow(b.document(nil), localPassword)(), 0)
 		for _, test := range []struct {
 			changes map[string]any
@@ -121,7 +121,7 @@ func TestRecordCannotMoveLocalCredentialsOfLimaCharlie(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, b *bubble) {
-				b.program.stateDir = t.TempDir()
+				b.program.StateDir = t.TempDir()
 				expectEqual(t, "the first start", b.follow(b.document(nil), test.words...)(), 0)
 				options := b.clientOptions(cloud.InstallationKey)
 				test.move(options, b.elsewhere())
@@ -138,7 +138,7 @@ func TestRecordCannotNameOrReplaceTheHostsHiveSecret(t *testing.T) {
 		const reference = "hive://secret/password"
 		t.Setenv("LC_API_KEY", cloud.APIKey)
 		b.cloud.SetSecret("password", instance.Password, true)
-		b.program.stateDir = t.TempDir()
+		b.program.StateDir = t.TempDir()
 		follow := func(changes map[string]any) int { return b.follow(b.document(changes), "password="+reference)() }
 		expectEqual(t, "at the host's own key", follow(map[string]any{"password": reference}), 0)
 
@@ -159,14 +159,14 @@ func TestRecordCannotNameOrReplaceTheHostsHiveSecret(t *testing.T) {
 
 func TestOperatorCanMoveALocalCredential(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
-		b.program.stateDir = t.TempDir()
+		b.program.StateDir = t.TempDir()
 		second := memnet.Serve(t, b.instance)
 		moved := b.document(map[string]any{"base_url": second})
 		expectEqual(t, "the first start", b.follow(b.document(nil), localPassword)(), 0)
 		expectEqual(t, "with the address on the host", b.follow(moved, localPassword, "base_url="+second)(), 0)
 		expectEqual(t, "with the record's own password", b.follow(moved)(), 0)
 
-		files, _ := filepath.Glob(filepath.Join(b.program.stateDir, "destinations-*"))
+		files, _ := filepath.Glob(filepath.Join(b.program.StateDir, "destinations-*"))
 		expectEqual(t, "damaging the file", os.WriteFile(files[0], nil, 0o600), nil)
 		expectEqual(t, "with a damaged file", b.follow(moved, localPassword)(), exitConfig)
 		expectEqual(t, "removing the file", os.Remove(files[0]), nil)
@@ -192,7 +192,7 @@ func TestFirstAddressOutlastsAReloadThatChangesStateDir(t *testing.T) {
 
 func TestCheckIsAFirstUseAndConfigIsNot(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
-		b.program.stateHome = filepath.Join(t.TempDir(), "new")
+		b.program.StateHome = filepath.Join(t.TempDir(), "new")
 		moved := b.document(map[string]any{"base_url": b.elsewhere()})
 		b.cloud.SetAdapterConfig("guid", moved)
 		show := []string{"config", "cloud", "conf_guid=guid", "oid=" + cloud.OID, localPassword}
@@ -205,7 +205,7 @@ func TestCheckIsAFirstUseAndConfigIsNot(t *testing.T) {
 
 func TestLocalCredentialIsNotSentToAnAddressThatCannotBeSaved(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
-		b.program.stateHome = filepath.Join(b.file(""), "beneath a file")
+		b.program.StateHome = filepath.Join(b.file(""), "beneath a file")
 		expectEqual(t, "the exit code", b.follow(b.document(nil), localPassword)(), exitConfig)
 		expectIn(t, &b.output, "cannot save the first address")
 		expectEqual(t, "requests", b.instance.Stats().Requests, 0)
@@ -214,7 +214,7 @@ func TestLocalCredentialIsNotSentToAnAddressThatCannotBeSaved(t *testing.T) {
 
 func TestACommandAndTheServiceShareTheFirstAddressWhicheverComesFirst(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
-		b.program.stateHome = filepath.Join(t.TempDir(), "home")
+		b.program.StateHome = filepath.Join(t.TempDir(), "home")
 		stateDir := "state_dir=" + filepath.Join(t.TempDir(), "not yet made")
 		moved := b.document(map[string]any{"base_url": b.elsewhere()})
 		b.cloud.SetAdapterConfig("guid", b.document(nil))

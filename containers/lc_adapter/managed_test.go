@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
-	"github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
 const switching = "switching to the new managed config"

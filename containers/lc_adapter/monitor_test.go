@@ -12,7 +12,7 @@ import (
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/monitor"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
-	"github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
 const healthy = `200 {"status":"ok"}`
@@ -21,7 +21,7 @@ const healthy = `200 {"status":"ok"}`
 func (b *bubble) watched(n int, settings ...string) *monitor.Monitor {
 	var instances []adapter.Instance
 	for range n {
-		pl, err := b.program.loader().Read(b.words(append(settings, "name=prod")...))
+		pl, err := b.program.Loader().Read(b.words(append(settings, "name=prod")...))
 		if err != nil {
 			b.t.Fatal(err)
 		}

@@ -17,8 +17,8 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
-	"github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
 // process is a real lc_adapter, which is killed if it outlives the test.

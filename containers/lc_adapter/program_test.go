@@ -13,10 +13,12 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
-	"github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
 	"github.com/uspadapters/usp-adapters/servicenow"
+	"github.com/uspadapters/usp-adapters/servicenow/cli"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
 // bubble is the program and both services in one process, on fake time.
@@ -34,14 +36,13 @@ func inBubble(t *testing.T, test func(t *testing.T, b *bubble)) {
 		b := &bubble{t: t, services: newServices(func(h http.Handler) string { return memnet.Serve(t, h) })}
 		t.Setenv("LC_API_URL", b.cloudURL)
 		t.Setenv("LC_JWT_URL", b.cloudURL+"/jwt")
-		b.program = &program{stdout: &b.output, stderr: &b.output, types: map[string]func() adapter.Config{
-			"servicenow": func() adapter.Config {
-				c := servicenow.Register()
-				settings, _ := c.Settings().(*servicenow.Config)
-				settings.Logger = slog.New(slog.NewTextHandler(&b.output, nil))
-				return c
-			},
-		}}
+		b.program = newProgram(host.Host{Stdout: &b.output, Stderr: &b.output})
+		b.program.Types["servicenow"] = func() adapter.Config {
+			c := cli.NewConfig()
+			settings, _ := c.Settings().(*servicenow.Config)
+			settings.Logger = slog.New(slog.NewTextHandler(&b.output, nil))
+			return c
+		}
 		b.program.notifyReloads = func(reloads chan<- os.Signal) { b.reloads = reloads }
 		test(t, b)
 	})

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
-	"github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
 // reload rewrites a file, asks for a reload, and gives that time to finish.

@@ -6,29 +6,26 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/cmdline"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/config"
+	"github.com/uspadapters/usp-adapters/internal/host"
+	"github.com/uspadapters/usp-adapters/internal/host/cmdline"
 )
 
-// commands is the list that a new command adds a line to. Each has a file of
-// its own, declares its flags with cobra, and gets every other word as an operand.
+// commands returns those that serve any type of adapter, and then those that the types bring. Each has
+// a file of its own, declares its flags with cobra, and gets every other word as an operand.
 func (p *program) commands() []*cobra.Command {
-	return []*cobra.Command{
-		p.assessCommand(),
+	commands := []*cobra.Command{
 		p.checkCommand(),
 		p.cloudCommand(),
 		p.configCommand(),
-		p.demoCommand(),
-		p.huntCommand(),
-		p.rulesCommand(),
-		p.setupCommand(),
 		p.stateCommand(),
-		p.timelineCommand(),
-		p.verifyCommand(),
 		p.versionCommand(),
-		p.volumeCommand(),
 	}
+	for _, mount := range p.mounts {
+		commands = append(commands, mount(p.Host)...)
+	}
+	return commands
 }
 
 // collectGroup holds the commands that ship, which the help lists first.
@@ -52,15 +49,15 @@ func (p *program) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetOut(p.stdout)
-	root.SetErr(p.stderr)
+	root.SetOut(p.Stdout)
+	root.SetErr(p.Stderr)
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.SetVersionTemplate("lc_adapter {{.Version}}\n")
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return adapter.Mark(adapter.ErrConfig, err) })
 	root.SetHelpFunc(printHelp)
 
 	root.AddGroup(&cobra.Group{ID: collectGroup})
-	for _, name := range p.loader().TypeNames() {
+	for _, name := range p.Loader().TypeNames() {
 		root.AddCommand(p.runCommand(name))
 	}
 	root.AddCommand(p.commands()...)
@@ -91,14 +88,14 @@ func refuseMistakes(command *cobra.Command) {
 		case len(operands) > 0 && command.HasSubCommands():
 			return unknownSubcommand(command, operands[0])
 		}
-		return usagef("the arguments do not fit; write: %s", command.UseLine())
+		return host.Usagef("the arguments do not fit; write: %s", command.UseLine())
 	}
 }
 
 func needsSubcommand(command *cobra.Command, _ []string) error {
 	command.SetOut(command.ErrOrStderr())
 	printHelp(command, nil)
-	return usagef("not enough arguments")
+	return host.Usagef("not enough arguments")
 }
 
 func unknownSubcommand(parent *cobra.Command, word string) error {
@@ -109,6 +106,6 @@ func unknownSubcommand(parent *cobra.Command, word string) error {
 			names = append(names, child.Name())
 		}
 	}
-	return usagef("%q is not a command of %s; the nearest is %s, and --help lists them all",
+	return host.Usagef("%q is not a command of %s; the nearest is %s, and --help lists them all",
 		word, parent.CommandPath(), config.Nearest(word, names))
 }

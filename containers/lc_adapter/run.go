@@ -9,11 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/monitor"
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/supervisor"
-	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/terminal"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/host"
+	"github.com/uspadapters/usp-adapters/internal/host/load"
+	"github.com/uspadapters/usp-adapters/internal/host/terminal"
 )
 
 // runCommand runs the adapters of one type.
@@ -23,9 +24,9 @@ func (p *program) runCommand(typeName string) *cobra.Command {
 		Short:       "Collect; its --help lists the keys",
 		Long:        fmt.Sprintf(runHelp, typeName),
 		GroupID:     collectGroup,
-		Annotations: map[string]string{keysAnnotation: describeKeys(p.types[typeName]().Settings())},
+		Annotations: map[string]string{keysAnnotation: describeKeys(p.Types[typeName]().Settings())},
 		ValidArgsFunction: func(command *cobra.Command, words []string, partial string) ([]string, cobra.ShellCompDirective) {
-			return p.completeConfig(command, append([]string{typeName}, words...), partial)
+			return p.CompleteConfig(command, append([]string{typeName}, words...), partial)
 		},
 		RunE: func(command *cobra.Command, words []string) error {
 			return p.collect(command.Context(), append([]string{typeName}, words...))
@@ -48,11 +49,11 @@ func (p *program) collect(ctx context.Context, words []string) error {
 	if p.notifyReloads != nil {
 		p.notifyReloads(reloads)
 	}
-	plan, err := p.loader().Read(words)
+	plan, err := p.Loader().Read(words)
 	if err != nil {
 		return err
 	}
-	adapters, err := supervisor.Open(ctx, plan, p.stderr)
+	adapters, err := supervisor.Open(ctx, plan, p.Stderr)
 	if err != nil {
 		return err
 	}
@@ -61,10 +62,10 @@ func (p *program) collect(ctx context.Context, words []string) error {
 		return errors.Join(err, adapters.Close(ctx))
 	}
 	defer health.Close()
-	removeBar := terminal.ShowProgress(p.stderr, "collecting", health.Progress)
+	removeBar := terminal.ShowProgress(p.Stderr, "collecting", health.Progress)
 	defer removeBar()
 
-	return adapter.Mark(errReported, adapters.Run(ctx, reloads, health.Watch))
+	return adapter.Mark(host.ErrReported, adapters.Run(ctx, reloads, health.Watch))
 }
 
 func listen(ctx context.Context, plan *load.Plan, log *slog.Logger) (*monitor.Monitor, error) {

@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
-	"github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
 // TestCommandLine runs testdata/script. Each script has its own services, with

@@ -92,7 +92,7 @@ func (g *greeter) Shutdown(ctx context.Context) error {
 
 func TestSecondTypeOfAdapterNeedsOnlyARowInTheTable(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
-		b.program.types["greeter"] = func() adapter.Config { return &greeterConfig{} }
+		b.program.Types["greeter"] = func() adapter.Config { return &greeterConfig{} }
 		greet := func(more ...string) []string { return append(append([]string{"greeter"}, b.cloudWords()...), more...) }
 		for _, c := range []struct {
 			args []string
@@ -116,7 +116,7 @@ func TestSecondTypeOfAdapterNeedsOnlyARowInTheTable(t *testing.T) {
 
 func TestTwoAdaptersOnOnePositionFailTheCheckAndTheStart(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
-		b.program.types["greeter"] = func() adapter.Config { return &greeterConfig{} }
+		b.program.Types["greeter"] = func() adapter.Config { return &greeterConfig{} }
 		greet := func(second string) []string {
 			file := b.file("greeter: {greeting: hello}\n---\ngreeter: {greeting: " + second + "}")
 			return append([]string{"greeter", file}, b.cloudWords()...)

@@ -8,11 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/cmdline"
-	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/service"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/config"
+	"github.com/uspadapters/usp-adapters/internal/host"
+	"github.com/uspadapters/usp-adapters/internal/host/cmdline"
+	"github.com/uspadapters/usp-adapters/internal/host/load"
 )
 
 // asksForService reports whether args start with -install:NAME, -remove:NAME or
@@ -30,9 +31,9 @@ func (p *program) manageService(ctx context.Context, args []string) error {
 	words := args[1:]
 	switch {
 	case p.services == nil:
-		return usagef("%s:NAME is for Windows services; on Linux use containers/systemd/lc_adapter.service, as docs/install.md shows", verb)
+		return host.Usagef("%s:NAME is for Windows services; on Linux use containers/systemd/lc_adapter.service, as docs/install.md shows", verb)
 	case !service.ValidName(name):
-		return usagef("write %s:NAME, with a name of up to 80 letters, digits, spaces, dots, dashes and underscores", verb)
+		return host.Usagef("write %s:NAME, with a name of up to 80 letters, digits, spaces, dots, dashes and underscores", verb)
 	case verb == "-install":
 		return p.installService(ctx, name, words)
 	case verb == "-run":
@@ -41,7 +42,7 @@ func (p *program) manageService(ctx context.Context, args []string) error {
 	if err := p.services.Remove(name); err != nil {
 		return err
 	}
-	fmt.Fprintf(p.stdout, "Removed the service %s. Its state and log are kept.\n", name)
+	fmt.Fprintf(p.Stdout, "Removed the service %s. Its state and log are kept.\n", name)
 	return nil
 }
 
@@ -55,7 +56,7 @@ func (p *program) installService(ctx context.Context, name string, words []strin
 		return err
 	}
 	// A fault is better shown now than in the log. The service will not have this shell's variables.
-	plan, err := load.Loader{Types: p.types, StateDir: dir, Stderr: p.stderr}.Read(words)
+	plan, err := load.Loader{Types: p.Types, StateDir: dir, Stderr: p.Stderr}.Read(words)
 	if err != nil {
 		return err
 	}
@@ -68,7 +69,7 @@ func (p *program) installService(ctx context.Context, name string, words []strin
 	if err := p.services.Install(name, append([]string{"-run:" + name}, words...)); err != nil {
 		return err
 	}
-	fmt.Fprintf(p.stdout, "Installed and started the service %s. Its log is %s.\n", name, filepath.Join(dir, service.LogName))
+	fmt.Fprintf(p.Stdout, "Installed and started the service %s. Its log is %s.\n", name, filepath.Join(dir, service.LogName))
 	return nil
 }
 
@@ -101,7 +102,7 @@ func (p *program) runService(ctx context.Context, name string, words []string) i
 	os.Stderr = log
 	defer func() { os.Stderr = stderr }()
 
-	asService := &program{types: p.types, environ: p.environ, stateDir: dir, stdout: log, stderr: log}
+	asService := &program{Host: &host.Host{Types: p.Types, Environ: p.Environ, StateDir: dir, Stdout: log, Stderr: log}}
 	return asService.main(ctx, words)
 }
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/service"
+	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 )
 
@@ -61,7 +62,8 @@ func serviceSetup(t *testing.T) *fakeServices {
 func serviceLaunch(t *testing.T, services service.Manager, wantCode int, wantText string, args ...string) {
 	t.Helper()
 	var out strings.Builder
-	p := &program{types: adapterTypes, stateDir: "from-the-image", services: services, stdout: &out, stderr: &out}
+	p := newProgram(host.Host{StateDir: "from-the-image", Stdout: &out, Stderr: &out})
+	p.services = services
 	if code := p.main(t.Context(), args); code != wantCode || !strings.Contains(out.String(), wantText) {
 		t.Errorf("%q: exit %d with %q; want exit %d with %q", args, code, out.String(), wantCode, wantText)
 	}

@@ -12,8 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/cmdline"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/host"
+	"github.com/uspadapters/usp-adapters/internal/host/cmdline"
 	"github.com/uspadapters/usp-adapters/internal/state"
 )
 
@@ -70,13 +71,13 @@ func (p *program) stateSubcommand(use, short string, run func(c choice, operands
 		Long:  short + ".\n" + choosingAFeed,
 		RunE: func(_ *cobra.Command, words []string) (err error) {
 			c, operands := readChoice(words)
-			dir := p.stateDir
+			dir := p.StateDir
 			switch required := len(strings.Fields(use)) - 2; len(operands) {
 			case required:
 			case required + 1:
 				dir, operands = operands[0], operands[1:]
 			default:
-				return usagef("use one of: state show [DIR] [--json]; state set [DIR] FEED TIME; state reset [DIR] FEED")
+				return host.Usagef("use one of: state show [DIR] [--json]; state set [DIR] FEED TIME; state reset [DIR] FEED")
 			}
 			if c.files, err = p.stateFiles(dir, c.output == "stdout"); err != nil {
 				return err
@@ -95,9 +96,9 @@ func (p *program) stateFiles(dir string, isPreview bool) (files []string, err er
 	dirs := []string{dir}
 	if dir == "" {
 		dirs = nil
-		folders, _ := os.ReadDir(p.stateHome) // One that is not there has no state.
+		folders, _ := os.ReadDir(p.StateHome) // One that is not there has no state.
 		for _, folder := range folders {
-			dirs = append(dirs, filepath.Join(p.stateHome, folder.Name()))
+			dirs = append(dirs, filepath.Join(p.StateHome, folder.Name()))
 		}
 	}
 	for _, dir := range dirs {
@@ -107,7 +108,7 @@ func (p *program) stateFiles(dir string, isPreview bool) (files []string, err er
 		}
 	}
 	if len(files) == 0 {
-		return nil, usagef("there is no state at %s: give the state_dir of an adapter that has run, and add output=stdout for a preview's", cmp.Or(dir, p.stateHome))
+		return nil, host.Usagef("there is no state at %s: give the state_dir of an adapter that has run, and add output=stdout for a preview's", cmp.Or(dir, p.StateHome))
 	}
 	return files, nil
 }

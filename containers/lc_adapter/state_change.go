@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
@@ -19,11 +20,11 @@ func (p *program) setState(c choice, feed, text string) error {
 	}
 	to := moment.At(time.Now()).Unix()
 	if to > time.Now().Unix() {
-		return usagef("%s is in the future, so the feed would pass over records that do not exist yet; a time without a zone is UTC", when.Format(to))
+		return host.Usagef("%s is in the future, so the feed would pass over records that do not exist yet; a time without a zone is UTC", when.Format(to))
 	}
 	return p.changeState(c, feed, func(store *state.Store, f savedFeed) (string, error) {
 		if f.WatchedRows != nil {
-			return "", usagef("feed %q is a watch, which remembers rows and has no position to move: state reset makes it learn its table anew", feed)
+			return "", host.Usagef("feed %q is a watch, which remembers rows and has no position to move: state reset makes it learn its table anew", feed)
 		}
 		old := f.position
 		effect := "nothing will be skipped or sent again"
@@ -71,7 +72,7 @@ func (p *program) changeState(c choice, name string, change func(*state.Store, s
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
-	store.LogTo(slog.New(slog.NewTextHandler(p.stderr, nil)))
+	store.LogTo(slog.New(slog.NewTextHandler(p.Stderr, nil)))
 	// The adapter may have saved once more before it let go of the file.
 	if feeds, err = savedFeeds(store, c); err != nil {
 		return err
@@ -86,7 +87,7 @@ func (p *program) changeState(c choice, name string, change func(*state.Store, s
 	if err := store.Flush(); err != nil {
 		return err
 	}
-	fmt.Fprintf(p.stdout, "feed %q %s\n", name, effect)
+	fmt.Fprintf(p.Stdout, "feed %q %s\n", name, effect)
 	return nil
 }
 
@@ -98,9 +99,9 @@ func onlyFeedNamed(name string, feeds []savedFeed) (savedFeed, error) {
 	feeds = slices.DeleteFunc(feeds, func(f savedFeed) bool { return f.Feed != name })
 	switch {
 	case len(feeds) == 0:
-		return savedFeed{}, usagef("no feed named %q has a saved position (those that have: %q); a new feed starts from earliest", name, names)
+		return savedFeed{}, host.Usagef("no feed named %q has a saved position (those that have: %q); a new feed starts from earliest", name, names)
 	case len(feeds) > 1:
-		return savedFeed{}, usagef("%d feeds are named %q: pick one with instance=, oid= or sensor_seed_key=, as state show lists them", len(feeds), name)
+		return savedFeed{}, host.Usagef("%d feeds are named %q: pick one with instance=, oid= or sensor_seed_key=, as state show lists them", len(feeds), name)
 	}
 	return feeds[0], nil
 }

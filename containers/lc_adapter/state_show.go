@@ -82,9 +82,9 @@ func (p *program) showState(c choice, asJSON bool) error {
 		return err
 	}
 	if asJSON {
-		return p.printJSON(feeds)
+		return p.PrintJSON(feeds)
 	}
-	table := tabwriter.NewWriter(p.stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "FEED\tTABLE\tPOSITION\tBEHIND\tINSTANCE\tSENSOR_SEED_KEY\tOID")
 	for _, f := range feeds {
 		if f.WatchedRows != nil {

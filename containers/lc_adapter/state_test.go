@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uspadapters/usp-adapters/internal/sim/instance"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
 func TestCommandsThatReadStateNeedNoTemporaryFolder(t *testing.T) {
@@ -30,17 +30,6 @@ func TestCommandsThatReadStateNeedNoTemporaryFolder(t *testing.T) {
 		}
 		expectEqual(t, "state set", b.program.main(t.Context(), []string{"state", "set", dir, "sys_audit", "-1h"}), 0)
 	})
-}
-
-func TestDemoNeedsNoTemporaryFolder(t *testing.T) {
-	p := &program{stateDir: t.TempDir()}
-	t.Setenv("TMPDIR", filepath.Join(p.stateDir, "absent"))
-	err := p.betweenSimulators(func(d *demo) error {
-		return os.WriteFile(filepath.Join(d.config.StateDir, "state.db"), nil, 0o600)
-	})
-	expectEqual(t, "the error", err, nil)
-	left, _ := os.ReadDir(p.stateDir)
-	expectEqual(t, "files left", len(left), 0)
 }
 
 func TestCommandsAndReloadsShareTheServicesRefusedLogins(t *testing.T) {

@@ -15,7 +15,7 @@ func (p *program) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
-		Run:   func(*cobra.Command, []string) { fmt.Fprintln(p.stdout, "lc_adapter", versionString()) },
+		Run:   func(*cobra.Command, []string) { fmt.Fprintln(p.Stdout, "lc_adapter", versionString()) },
 	}
 }
 

@@ -140,3 +140,12 @@ const (
 	Unknown Status = "unknown"
 	Fail    Status = "fail"
 )
+
+// Brief is how a Finding appears in the short form of check.
+type Brief struct {
+	// Cause and Fix, if set, are one wording for all the findings that have the same
+	// Cause. Subject is what remains to be said of this one.
+	Cause, Fix, Subject string
+	// IsHeadline marks the finding that a healthy feed's line quotes.
+	IsHeadline bool
+}

@@ -43,9 +43,9 @@ func (r *Rule) Reads(eventType string) bool {
 type Report struct {
 	Name     string // a template over the detection
 	Priority int
+	ID       string // in its metadata
 
 	name        textTemplate
-	id          string // in its metadata
 	data        map[string]textTemplate
 	suppression *suppression
 }
@@ -147,7 +147,7 @@ func (a action) compile() (report Report, err error) {
 	if err != nil {
 		return Report{}, fmt.Errorf("the name of its report: %w", err)
 	}
-	report.id, report.data = a.Metadata.ID.Value, map[string]textTemplate{}
+	report.ID, report.data = a.Metadata.ID.Value, map[string]textTemplate{}
 	for key, source := range a.Data {
 		if text, err := parseTemplate(source.Value); err == nil { // One that needs LimaCharlie's own functions is left out.
 			report.data[key] = text

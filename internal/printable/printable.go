@@ -80,3 +80,11 @@ func (w *Writer) write(p []byte) error {
 	_, err := w.Raw.Write(Escape(text[:whole]))
 	return err
 }
+
+// Shortened returns a text that has at most so many characters, and ends in an ellipsis if it was cut.
+func Shortened(text string, width int) string {
+	if characters := []rune(text); len(characters) > width {
+		return string(characters[:width-1]) + "…"
+	}
+	return text
+}

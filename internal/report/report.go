@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Document is what a command has to say.
@@ -164,4 +165,12 @@ func Number(n int64) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits
+}
+
+// Columns returns one for each word of a text.
+func Columns(titles string) (columns []Column) {
+	for title := range strings.FieldsSeq(titles) {
+		columns = append(columns, Column{Title: title})
+	}
+	return columns
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/config"
-	"github.com/uspadapters/usp-adapters/internal/hive"
+	"github.com/uspadapters/usp-adapters/internal/limacharlie/hive"
 	"github.com/uspadapters/usp-adapters/internal/network"
 )
 

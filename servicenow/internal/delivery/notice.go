@@ -6,7 +6,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/network"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
 )
 
 // Advice is what is allowed in a valid config, but is probably not meant. A

@@ -5,9 +5,9 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/secret"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 )
 
 const (

@@ -13,12 +13,12 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/script"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform/script"
 )
 
 // Feed is a compiled feed.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 )
 
 // Kind is a way of collecting a table, as far as it shows before anything runs.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 )
 
 // Load is requests an hour, on tables that fit in one page.

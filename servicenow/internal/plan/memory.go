@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 

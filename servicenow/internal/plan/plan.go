@@ -17,7 +17,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 )
 
 // Purpose is what a config is compiled for. It decides which keys are required.

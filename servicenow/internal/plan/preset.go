@@ -11,9 +11,9 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/config"
 	"github.com/uspadapters/usp-adapters/internal/problem"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 )
 
 // presetFeed is an item of the presets' list, whose head explains the keys.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 )
 
 // An API key or a client's credentials come with no username.

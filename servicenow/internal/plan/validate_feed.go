@@ -8,9 +8,9 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/config"
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 )
 
 // validateFeed checks the settings of a feed that need no parsing, before it has its defaults.

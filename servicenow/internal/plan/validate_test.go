@@ -9,13 +9,12 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/settings"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
-
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
-	"github.com/uspadapters/usp-adapters/internal/username"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 )
 
 // The keys under which the adapter adds to a record. No column begins with an underscore.

@@ -15,12 +15,12 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
-	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/lookup"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 )
 
 // Credentials masks what package catalog knows to be a credential in the records

@@ -5,9 +5,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/lookup"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 )
 
 const nameLife = time.Hour

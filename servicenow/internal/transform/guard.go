@@ -6,8 +6,8 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
 )
 
 // Failure is an event on which a step has panicked.

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/lookup"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/query"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/reader"
 )
 
 const (

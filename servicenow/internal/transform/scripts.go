@@ -5,8 +5,8 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/script"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform/script"
 )
 
 // Scripts masks the columns that hold code, and says under ScriptKey what that does.

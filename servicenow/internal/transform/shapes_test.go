@@ -10,7 +10,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 )
 
 // maskFreeText returns a message as it ships, and its _secrets as JSON.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/script"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform/script"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
-	sim "github.com/uspadapters/usp-adapters/internal/sim/instance"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 

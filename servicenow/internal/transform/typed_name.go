@@ -12,8 +12,8 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
-	"github.com/uspadapters/usp-adapters/internal/username"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 )
 
 // People type their passwords into the field for their names, and a failed login records what they typed.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 )
 
 func TestNamesAreToldFromPasswords(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/host/load"
 )
 
 // What becomes of the config in effect when a new one is refused.

@@ -15,8 +15,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/host/load"
 )
 
 const fetchInterval = time.Minute

@@ -5,8 +5,8 @@ import (
 	"crypto/sha256"
 	"slices"
 
-	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/load"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/host/load"
 )
 
 // worker is one adapter under one config, from opening to stopping.

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/internal/host"
+	"github.com/uspadapters/usp-adapters/internal/report"
+)
+
+// reportFiles are the flags by which a command writes a page and a spreadsheet.
+type reportFiles struct{ html, csv string }
+
+func (f *reportFiles) declare(command *cobra.Command) {
+	command.Flags().StringVar(&f.html, "html", "", "also write one self-contained page to `FILE`")
+	command.Flags().StringVar(&f.csv, "csv", "", "also write the lines to `FILE`, for a spreadsheet")
+}
+
+// check refuses, before any work is done, a file that could not be written.
+func (f *reportFiles) check(command *cobra.Command) error {
+	if f.html != "" && f.html == f.csv {
+		return host.Usagef("--html and --csv name the same file")
+	}
+	for flag, name := range map[string]string{"html": f.html, "csv": f.csv} {
+		if !command.Flags().Changed(flag) {
+			continue
+		}
+		if extension := filepath.Ext(name); name == "" || slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".gz"}, extension) {
+			return host.Usagef("--%s %q looks like no name for a report, and would overwrite an input: write --%[1]s report.%[1]s", flag, name)
+		}
+		folder, err := os.Stat(filepath.Dir(name))
+		if err != nil || !folder.IsDir() {
+			return host.Usagef("--%s: there is no folder %q", flag, filepath.Dir(name))
+		}
+	}
+	return nil
+}
+
+// write makes the files that were asked for. Only their owner may read them.
+func (f *reportFiles) write(page func() report.Document, lines func() report.Table) error {
+	writeFile := func(name string, write func(io.Writer) error) error {
+		if name == "" {
+			return nil
+		}
+		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		if err != nil {
+			return err
+		}
+		buffered := bufio.NewWriter(file)
+		return errors.Join(write(buffered), buffered.Flush(), file.Close())
+	}
+	return errors.Join(
+		writeFile(f.html, func(w io.Writer) error { return report.WriteHTML(w, page()) }),
+		writeFile(f.csv, func(w io.Writer) error { return report.WriteCSV(w, lines()) }))
+}

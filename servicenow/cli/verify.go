@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/internal/host"
+	"github.com/uspadapters/usp-adapters/internal/host/load"
+	"github.com/uspadapters/usp-adapters/internal/host/terminal"
+	"github.com/uspadapters/usp-adapters/internal/printable"
+	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/verify"
+)
+
+func (c *commands) verifyCommand() *cobra.Command {
+	var options verify.Options
+	var asJSON bool
+	var files reportFiles
+	command := &cobra.Command{
+		Use:   "verify TYPE [FILE] earliest=TIME [latest=TIME] [key=value ...]",
+		Short: "Prove that a past range is complete and unchanged",
+		Long: `List the instance's ids in a past range, and hold them against the receipts in state_dir.
+It can run beside the service, and moves no position. The range excludes latest, which defaults to 20 minutes ago.
+The exit code is 0 only if the whole range is proven. Time that no receipt covers is unknown.`,
+		Example: `  lc_adapter verify servicenow config.yaml earliest=2026-03-01 latest=2026-04-01 --html march.html
+  LC_API_KEY=... lc_adapter verify servicenow config.yaml earliest=-2d --cloud --resend`,
+		ValidArgsFunction: c.CompleteConfig,
+		RunE: func(command *cobra.Command, words []string) error {
+			if err := files.check(command); err != nil {
+				return err
+			}
+			return c.verify(command.Context(), words, options, asJSON, files)
+		},
+	}
+	command.Flags().BoolVar(&options.Cloud, "cloud", false, "compare whole records with what LimaCharlie stores; needs LC_API_KEY, and no receipts")
+	command.Flags().BoolVar(&options.Resend, "resend", false, "ship the rows that are missing, and amend the receipts")
+	command.Flags().BoolVar(&asJSON, "json", false, "print the result as one JSON object")
+	files.declare(command)
+	return command
+}
+
+// verifyReport is what verify --json prints.
+type verifyReport struct {
+	Proven   bool           `json:"proven"`
+	Adapters []verify.Proof `json:"adapters"`
+	Days     []verify.Day   `json:"days"`
+}
+
+func (c *commands) verify(ctx context.Context, words []string, options verify.Options, asJSON bool, files reportFiles) error {
+	loader := c.Loader()
+	loader.SkipValidation = true // An adapter judges its config as one for a past range.
+	plan, err := host.CurrentPlan(ctx, loader, words)
+	if err != nil {
+		return err
+	}
+	if !asJSON {
+		options.Stdout = c.Stdout
+	}
+	all := verifyReport{Proven: true}
+	var pages []report.Document
+	for _, job := range plan.Jobs {
+		proof, err := c.prove(ctx, job, options)
+		if err != nil {
+			return err
+		}
+		all.Proven = all.Proven && proof.IsProven()
+		pages = append(pages, verify.Text(proof))
+		all.Adapters = append(all.Adapters, proof)
+		all.Days = append(all.Days, proof.Days...)
+	}
+
+	if asJSON {
+		err = c.PrintJSON(all)
+	} else {
+		err = c.Print(report.WriteText, pages...)
+	}
+	err = errors.Join(err, files.write(
+		func() report.Document { return verify.Page(all.Adapters, c.Version) },
+		func() report.Table { return verify.Lines(all.Adapters) }))
+	if err == nil && !all.Proven {
+		return host.ErrReported
+	}
+	return err
+}
+
+func (c *commands) prove(ctx context.Context, job load.Job, options verify.Options) (verify.Proof, error) {
+	prover, ok := job.Config.(*config)
+	if !ok {
+		return verify.Proof{}, host.Usagef("an adapter of type %s cannot verify its past", job.Type)
+	}
+	setProgress, removeBar := terminal.NewBar(c.Stderr, "verifying "+printable.Line(job.Name()))
+	defer removeBar()
+	options.Progress = setProgress
+	return prover.Prove(ctx, options)
+}

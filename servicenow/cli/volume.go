@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/internal/host"
+	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/volume"
+)
+
+func (c *commands) volumeCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "volume TYPE [FILE] [key=value ...]",
+		Short: "Estimate each feed's rows and GB a month, and ship nothing",
+		Long: `Estimate each feed's rows and GB a month from counts and samples of the last week,
+and list the largest sources, each with the extra_query that would drop it.
+It makes at most 32 requests a feed, ships nothing, and needs no LimaCharlie keys.
+The exit code is 1 if a feed could not be read.`,
+		Example:           "  lc_adapter volume servicenow config.yaml",
+		ValidArgsFunction: c.CompleteConfig,
+		RunE: func(command *cobra.Command, words []string) error {
+			return c.volume(command.Context(), words, asJSON)
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the estimates as JSON, with the sources of every feed")
+	return command
+}
+
+// volumeReport is what volume --json prints.
+type volumeReport struct {
+	OK       bool            `json:"ok"`
+	Adapters []volume.Volume `json:"adapters"`
+	Error    string          `json:"error,omitempty"`
+}
+
+func (c *commands) volume(ctx context.Context, words []string, asJSON bool) error {
+	volumes, err := c.estimate(ctx, words)
+	hasFailure := slices.ContainsFunc(volumes, func(v volume.Volume) bool {
+		return slices.ContainsFunc(v.Feeds, func(f volume.FeedVolume) bool { return f.Basis == volume.Failed })
+	})
+	if asJSON {
+		all := volumeReport{OK: err == nil && !hasFailure, Adapters: volumes}
+		if err != nil {
+			all.Error = err.Error()
+		}
+		err = cmp.Or(err, c.PrintJSON(all))
+	} else {
+		var pages []report.Document
+		for _, v := range volumes {
+			pages = append(pages, volume.Text(v))
+		}
+		err = cmp.Or(err, c.Print(report.WriteText, pages...))
+	}
+	if err == nil && hasFailure {
+		return host.ErrReported
+	}
+	return err
+}
+
+// estimate returns the volumes of the adapters up to the first that fails as a whole.
+func (c *commands) estimate(ctx context.Context, words []string) (volumes []volume.Volume, err error) {
+	loader := c.Loader()
+	loader.SkipValidation = true
+	plan, err := host.CurrentPlan(ctx, loader, words)
+	if err != nil {
+		return nil, err
+	}
+	for _, job := range plan.Jobs {
+		estimator, ok := job.Config.(*config)
+		if !ok {
+			return volumes, host.Usagef("an adapter of type %s cannot estimate its volume", job.Type)
+		}
+		estimate, err := estimator.Volume(ctx)
+		if err != nil && job.Origin != "" {
+			err = fmt.Errorf("%s: %w", job.Origin, err)
+		}
+		if err != nil {
+			return volumes, err
+		}
+		host.LogAdvice(job)
+		volumes = append(volumes, estimate)
+	}
+	return volumes, nil
+}

@@ -1,0 +1,148 @@
+package health
+
+import (
+	"cmp"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+)
+
+// Feed is what other goroutines may know about a running feed. Set the exported fields before the first call.
+type Feed struct {
+	Name, Table string
+	TimeField   string // empty for a feed that has no position in time
+	Ledger      *delivery.Ledger
+	Log         *slog.Logger
+
+	mu    sync.Mutex
+	state feedState
+}
+
+// FailedPollsAllowed in a row, without progress, make a feed unready.
+const FailedPollsAllowed = 3
+
+type feedState struct {
+	err          error // of the last poll
+	failures     int   // polls in a row that failed without progress
+	failingSince time.Time
+	hasPolled    bool  // some poll has succeeded
+	isAbsent     bool  // the instance lacks the table, and that is allowed
+	recheckErr   error // of the last recheck
+
+	restsUntil time.Time
+	run        when.Range // of a tail, once the instance's clock is known; To is 0 if the run has no end
+
+	older, newer lagSample
+	gaining      []lagSample // the latest samples, as far back as it has been gaining
+	losing       int         // samples in a row in which it was far behind and not gaining
+}
+
+// paceSamples are enough to even out the pages and sweeps of a slow instance.
+const paceSamples = 15
+
+func (s *feedState) addSample(sample lagSample) {
+	if sample.lag >= s.older.lag {
+		s.gaining = nil
+	}
+	s.gaining = append(slices.Clone(s.gaining[max(0, len(s.gaining)-paceSamples):]), sample)
+	s.older, s.newer = cmp.Or(s.newer, sample), sample
+}
+
+// timeToGain is how long the feed will take to gain some time at its recent pace,
+// given its lag now. It must be gaining.
+func (s *feedState) timeToGain(left, lag time.Duration) time.Duration {
+	since := s.older
+	if len(s.gaining) > 0 && s.gaining[0].lag > since.lag {
+		since = s.gaining[0]
+	}
+	share := float64(left) / float64(since.lag-lag)
+	return max(time.Second, time.Duration(share*float64(time.Since(since.taken))).Round(time.Second))
+}
+
+// lagSample is how far behind a tail was at some moment.
+type lagSample struct {
+	taken time.Time
+	lag   time.Duration
+}
+
+func (f *Feed) read() feedState {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.state
+}
+
+func (f *Feed) change(apply func(*feedState)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	apply(&f.state)
+}
+
+// HasPosition reports whether the feed has a place in time, and so can be behind.
+func (f *Feed) HasPosition() bool { return f.TimeField != "" && !f.IsAbsent() }
+
+// IsAbsent reports whether the instance lacks the table, where that is allowed.
+func (f *Feed) IsAbsent() bool { return f.read().isAbsent }
+
+// IsFailing reports whether the last poll failed.
+func (f *Feed) IsFailing() bool { return f.read().err != nil }
+
+// RestLeft is the time until the next poll is due.
+func (f *Feed) RestLeft() time.Duration { return time.Until(f.read().restsUntil) }
+
+// Rest notes that the feed waits for its next poll.
+func (f *Feed) Rest(d time.Duration) {
+	f.change(func(s *feedState) { s.restsUntil = time.Now().Add(d) })
+}
+
+// SetRange notes what the run is to read, and the instance's time now. To is 0 if the run has no end.
+func (f *Feed) SetRange(run when.Range, now time.Time) {
+	f.change(func(s *feedState) { s.run = run })
+	f.sampleLag(now)
+}
+
+// SetAbsent follows a poll that found no such table.
+func (f *Feed) SetAbsent() {
+	f.change(func(s *feedState) { s.isAbsent, s.err, s.failures = true, nil, 0 })
+}
+
+// SetRecheckError notes the outcome of a recheck.
+func (f *Feed) SetRecheckError(err error) { f.change(func(s *feedState) { s.recheckErr = err }) }
+
+// Succeed returns since when polls had been failing, if they had.
+func (f *Feed) Succeed() (since time.Time) {
+	f.change(func(s *feedState) {
+		since = s.failingSince
+		s.hasPolled, s.isAbsent = true, false
+		s.err, s.failures, s.failingSince = nil, 0, time.Time{}
+	})
+	return since
+}
+
+// Fail reports whether this failure is of another sort than the one before.
+func (f *Feed) Fail(err error, failures int) (isNewSort bool) {
+	f.change(func(s *feedState) {
+		if s.failingSince.IsZero() {
+			s.failingSince = time.Now()
+		}
+		this, last := tableapi.FailureIn(err), tableapi.FailureIn(s.err)
+		isNewSort = this.Kind != last.Kind || this.Status != last.Status || reader.IsRefusal(err) != reader.IsRefusal(s.err)
+		s.err, s.failures, s.isAbsent = err, failures, false
+	})
+	return isNewSort
+}
+
+// lag is how far the acknowledged position is behind the instance's time.
+func (f *Feed) lag(now time.Time) time.Duration {
+	return max(0, now.Sub(time.Unix(f.Ledger.Position().Head, 0))).Truncate(time.Second)
+}
+
+func (f *Feed) sampleLag(now time.Time) {
+	sample := lagSample{time.Now(), f.lag(now)}
+	f.change(func(s *feedState) { s.addSample(sample) })
+}

@@ -1,0 +1,96 @@
+// Package health takes what the running feeds say of themselves, and gives how the
+// adapter is doing: for the log, the readiness probe, the metrics and the heartbeat.
+package health
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/clock"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/metrics"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// Monitor looks at the feeds of one running adapter.
+type Monitor struct {
+	Adapter string
+	Feeds   []*Feed
+	Clock   *clock.Clock
+	Budget  *tableapi.Budget
+	Cloud   *usp.Client // nil unless that is the sink
+}
+
+// AllAbsent reports whether the instance has none of the feeds' tables.
+func (m *Monitor) AllAbsent() bool {
+	return !slices.ContainsFunc(m.Feeds, func(f *Feed) bool { return !f.read().isAbsent })
+}
+
+// Report adds to h what is wrong with the cloud or a feed.
+func (m *Monitor) Report(h *adapter.Health) {
+	trouble := func(format string, args ...any) { h.Troubles = append(h.Troubles, fmt.Sprintf(format, args...)) }
+	if m.Cloud != nil && m.Cloud.Status().Away != nil {
+		trouble("LimaCharlie is away: %v", m.Cloud.Status().Away)
+	}
+	if m.AllAbsent() {
+		trouble(plan.NoTables)
+	}
+	for _, f := range m.Feeds {
+		s := f.read()
+		d, isBehind := m.delayOf(f)
+		switch {
+		case reader.IsRefusal(s.err):
+			trouble("feed %q is refused: %v", f.Name, s.err)
+		case s.failures >= FailedPollsAllowed:
+			trouble("feed %q has failed %d polls in a row: %v", f.Name, s.failures, s.err)
+		case isBehind && s.losing >= losingSamples:
+			trouble("feed %q %s", f.Name, d)
+		case isBehind:
+			h.Notes = append(h.Notes, fmt.Sprintf("feed %q %s", f.Name, d))
+		}
+		if s.recheckErr != nil {
+			h.Notes = append(h.Notes, fmt.Sprintf("feed %q: %v", f.Name, s.recheckErr))
+		}
+	}
+}
+
+// Progress is the share of a run's time range that has been acknowledged. It is nil if no feed has one.
+func (m *Monitor) Progress() *float64 {
+	tails := slices.DeleteFunc(slices.Clone(m.Feeds), func(f *Feed) bool { return f.TimeField == "" })
+	if len(tails) == 0 {
+		return nil
+	}
+	sum := 0.0
+	for _, f := range tails {
+		s := f.read()
+		if s.isAbsent || s.run.To != 0 && s.run.IsEmpty() {
+			sum++
+		} else if s.run.To != 0 {
+			sum += float64(f.Ledger.Position().Head-s.run.From) / float64(s.run.Width())
+		}
+	}
+	return new(sum / float64(len(tails)))
+}
+
+// Measure adds the metrics that are read off the running adapter.
+func (m *Monitor) Measure(to *metrics.Adapter) {
+	for _, f := range m.Feeds {
+		if f.TimeField == "" {
+			continue
+		}
+		to.MeasureLag(f.Name, func() time.Duration {
+			if f.read().isAbsent {
+				return 0
+			}
+			return f.lag(m.Clock.Now())
+		})
+	}
+	to.MeasureWaits("budget", m.Budget.Waited)
+	if m.Cloud != nil {
+		to.MeasureWaits("limacharlie", func() time.Duration { return m.Cloud.Status().Paused })
+	}
+}

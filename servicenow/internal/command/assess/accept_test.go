@@ -1,0 +1,27 @@
+package assess
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/rules/exception"
+)
+
+func TestAnExceptionHoldsToTheEndOfItsLastDay(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "exceptions.yaml")
+	text := "\uFEFFexceptions:\r\n  - {rule: public-page, subject: Ping, until: 2027-03-31, reason: agreed}\r\n"
+	expect.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	exceptions, err := exception.Load(path, exception.IDs{Checks: CheckIDs()})
+	expect.NoError(t, err)
+	lastDay := time.Date(2027, 3, 31, 23, 0, 0, 0, time.UTC)
+	for at, want := range map[time.Time]Answer{lastDay: IsAccepted, lastDay.Add(time.Hour): Fails} {
+		a := Assessment{Time: at, Findings: []Weakness{
+			{Check: "public-page", Subject: "Ping", Status: Fails}, {Check: "public-page", Subject: "Ping 2", Status: Fails},
+		}}
+		Accept(&a, exceptions)
+		expect.Equal(t, at.String(), []Answer{a.Findings[0].Status, a.Findings[1].Status}, []Answer{want, Fails})
+	}
+}

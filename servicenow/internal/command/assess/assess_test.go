@@ -1,0 +1,201 @@
+package assess
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/story"
+)
+
+func TestMain(m *testing.M) { feedtest.Main(m) }
+
+// inCompany runs a test on the demo's company, at a time that ids can hold.
+func inCompany(t *testing.T, test func(b *feedtest.Bench)) {
+	feedtest.Run(t, func(b *feedtest.Bench) {
+		time.Sleep(time.Until(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)))
+		story.New(b.Instance).AddHistory()
+		test(b)
+	})
+}
+
+func assess(b *feedtest.Bench) Assessment {
+	b.Helper()
+	a, err := Run(b.Context(), b.Connect(plan.ToRead), func(float64) {})
+	expect.NoError(b, err)
+	return a
+}
+
+func subjects(a Assessment, check string, status Answer) (names []string) {
+	for _, f := range a.Findings {
+		if f.Check == check && f.Status == status {
+			names = append(names, f.Subject)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func idOf(b *feedtest.Bench, table, column, value string) string {
+	rows := b.Instance.Rows(table)
+	return rows[slices.IndexFunc(rows, func(r sim.Row) bool { return r[column] == value })]["sys_id"]
+}
+
+func userID(b *feedtest.Bench, name string) string { return idOf(b, "sys_user", "user_name", name) }
+
+// add inserts a row now, and returns its id.
+func add(b *feedtest.Bench, table string, columns sim.Row) string {
+	return b.Instance.Insert(table, b.Instance.Now(), columns)["sys_id"]
+}
+
+func addACL(b *feedtest.Bench, role string, columns sim.Row) string {
+	id := add(b, "sys_security_acl", columns)
+	add(b, "sys_security_acl_role", sim.Row{"sys_security_acl": id, "sys_user_role": role})
+	return id
+}
+
+func daysAgo(b *feedtest.Bench, days int) time.Time { return b.Instance.Now().AddDate(0, 0, -days) }
+
+// verdictOn returns the status and severity of each finding of a check about a subject, or "".
+func verdictOn(a Assessment, check, subject string) string {
+	var verdicts []string
+	for _, f := range a.Findings {
+		if f.Check == check && f.Subject == subject {
+			verdicts = append(verdicts, string(f.Status)+" "+string(f.Severity))
+		}
+	}
+	return strings.Join(verdicts, ", ")
+}
+
+func findingOn(a Assessment, check, subject string) Weakness {
+	for _, f := range a.Findings {
+		if f.Check == check && f.Subject == subject {
+			return f
+		}
+	}
+	return Weakness{}
+}
+
+const unlocksAccounts = "u.locked_out = false;"
+
+func TestAnOldIntrusionAndNeglectAreFoundCheaplyAndWithoutASecret(t *testing.T) {
+	inCompany(t, func(b *feedtest.Bench) {
+		a := assess(b)
+		for check, want := range map[string][]string{
+			"backdated-row":                   {"Archive sync", "admin inside u_viewer", "svc.archive", "u_viewer for svc.archive"},
+			"script-differs-from-version":     {"Notify chat"},
+			"dangerous-script":                {"Archive sync", "Notify chat"},
+			"role-contains-admin":             {"u_viewer"},
+			"login-without-record":            {"svc.archive"},
+			"path-to-admin":                   {"contractor.lee", "svc.archive", "svc.hr"},
+			"time-limited-grant":              {"dana"},
+			"dormant-admin":                   {"contractor.lee"},
+			"machine-admin":                   {"svc.hr"},
+			"admin-exempt-from-mfa":           {"contractor.lee"},
+			"admin-without-second-factor":     {"contractor.lee", "dana", "svc.archive"},
+			"endpoint-without-authentication": {"List staff"},
+			"open-knowledge-base":             {"IT"},
+			"oauth-leads-to-admin":            {"HR feed"},
+			"log-cut-short":                   {"syslog_transaction"},
+			"unexplained-grant":               nil,
+		} {
+			expect.Equal(b, check, subjects(a, check, Fails), want)
+		}
+		expect.Text(b, "the day", fmt.Sprint(a.Findings), "made on 2025-08-05")
+		expect.Text(b, "a path", fmt.Sprint(a.Admins), `contractor.lee[^{]*\{\[\{group Platform on call\} \{group Platform\} \{role admin\}\]`)
+		expect.Equal(b, "a secret shows", strings.Contains(fmt.Sprint(a), story.Secret), false)
+		if requests := b.Instance.Stats().Requests; requests > 150 {
+			b.Errorf("%d requests", requests)
+		}
+	})
+}
+
+// addFurtherFaults gives the company what the checks that its story leaves out would find.
+func addFurtherFaults(b *feedtest.Bench) {
+	now := b.Instance.Now()
+	abel, staff := userID(b, "abel"), userID(b, "staff.39")
+	add(b, "sys_user_has_role", sim.Row{"user": abel, "role": catalog.SecurityAdminID, "inherited": "true"})
+	add(b, "sys_user_has_role", sim.Row{"user": userID(b, "contractor.lee"), "role": catalog.AdminID, "inherited": "true"})
+	desk := idOf(b, "sys_user_group", "name", "Service Desk")
+	b.Instance.Insert("sys_user_grmember", now.AddDate(-3, 0, 0), sim.Row{"user": staff, "group": desk})
+	add(b, "sys_script", sim.Row{"name": "Quiet", "script": unlocksAccounts})
+	client := add(b, "oauth_entity", sim.Row{"name": "Mobile", "type": "client", "refresh_token_lifespan": "86400"})
+	expires := sim.Stamp(now.AddDate(5, 0, 0))
+	add(b, "oauth_credential", sim.Row{"peer": client, "user": staff, "type": "refresh_token", "expires": expires})
+
+	public := add(b, "sys_user_role", sim.Row{"name": "public"})
+	payroll := addACL(b, public, sim.Row{"name": "u_payroll", "operation": "write"})
+	add(b, "sys_update_xml", sim.Row{"name": "sys_security_acl_" + payroll})
+	writer := add(b, "sys_user_role", sim.Row{"name": "u_writer"})
+	addACL(b, writer, sim.Row{"name": "sys_script", "operation": "write"})
+	add(b, "sys_user_has_role", sim.Row{"user": staff, "role": writer, "inherited": "false"})
+	add(b, "sys_public", sim.Row{"page": "u_status", "active": "true"})
+	add(b, "sys_report", sim.Row{"title": "Salaries", "is_published": "true"})
+	add(b, "sys_dictionary", sim.Row{"name": "sys_user", "audit": "true", "attributes": "no_audit_delete=true"})
+}
+
+func TestEachFurtherSignAndExposure(t *testing.T) {
+	inCompany(t, func(b *feedtest.Bench) {
+		addFurtherFaults(b)
+		a := assess(b)
+		for check, want := range map[string][]string{
+			"unexplained-grant":      {"security_admin for abel"},
+			"older-than-its-account": {"Service Desk for staff.39"},
+			"script-without-update":  {"Quiet"},
+			"token-outlives-client":  {"staff.39 through Mobile"},
+			"path-to-admin":          {"contractor.lee", "staff.39", "svc.archive", "svc.hr"},
+			"public-acl":             {"u_payroll (write)"},
+			"public-page":            {"u_status"},
+			"published-report":       {"Salaries"},
+			"table-not-audited":      {"sys_user"},
+		} {
+			expect.Equal(b, check, subjects(a, check, Fails), want)
+		}
+	})
+}
+
+func TestUnreadableIsNeitherAbsentNorFixed(t *testing.T) {
+	inCompany(t, func(b *feedtest.Bench) {
+		const csrf = "glide.security.use_csrf_token"
+		before := assess(b)
+		expect.Equal(b, "a weak setting, and an absent one that is weak by default", []bool{
+			slices.Contains(subjects(before, "hardening-setting", Fails), csrf),
+			slices.Contains(subjects(before, "hardening-setting", Fails), "glide.stax.whitelist_enabled"),
+			slices.Contains(subjects(before, "hardening-setting", Passes), "glide.xml.entity.whitelist.enabled"),
+		}, []bool{true, true, true})
+
+		b.Instance.Hide("sys_properties", idOf(b, "sys_properties", "name", csrf))
+		b.Instance.Hide("sys_ws_operation", idOf(b, "sys_ws_operation", "name", "List staff"))
+		b.Instance.Delete("sys_auto_flush", idOf(b, "sys_auto_flush", "active", "true"))
+		b.Instance.Insert("sys_public", b.Instance.Now(), sim.Row{"page": "u_status", "active": "true"})
+		b.Instance.Configure(func(o *sim.Options) {
+			o.Fault = func(r sim.Request) sim.Fault { return map[string]sim.Fault{"oauth_entity": sim.Status(403)}[r.Table] }
+		})
+		after := assess(b)
+		expect.Equal(b, "the hidden setting is unknown", slices.Contains(subjects(after, "hardening-setting", IsUnknown), csrf), true)
+		for _, check := range []string{"endpoint-without-authentication", "oauth-leads-to-admin"} {
+			expect.Text(b, check, fmt.Sprint(subjects(after, check, IsUnknown)), `\((sys_ws_operation|oauth_entity)\)`)
+			expect.Equal(b, check+" passes", subjects(after, check, Passes), nil)
+		}
+		after.Since(before)
+		expect.Equal(b, "fixed", subjects(Assessment{Findings: after.Fixed}, "log-cut-short", Fails), []string{"syslog_transaction"})
+		expect.Equal(b, "all that was fixed", len(after.Fixed), 1)
+		isOld := func(f Weakness) bool { return !f.IsNew }
+		expect.Text(b, "new", fmt.Sprint(slices.DeleteFunc(after.Findings, isOld)), `^\[\{public-page [^{]*\}\]$`)
+	})
+}
+
+func TestEachFallbackGetsTheVerdictThatItsPageGives(t *testing.T) {
+	for _, s := range catalog.Hardening() {
+		if hasVerdict := s.WhenAbsent == "secure" || s.WhenAbsent == "insecure"; hasVerdict && !s.IsInDoubt() {
+			expect.Equal(t, s.Name, s.IsSecure(s.Fallback), s.WhenAbsent == "secure")
+		}
+	}
+}

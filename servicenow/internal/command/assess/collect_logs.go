@@ -1,0 +1,85 @@
+package assess
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+)
+
+// A log can hold billions of rows. So each request in this file has a range of time and a small limit, and none sorts.
+
+// logs are those whose reach bounds what any hunt can say.
+var logs = []string{
+	"sys_audit", "sys_audit_delete", "sys_audit_role", "sysevent", "syslog_transaction",
+	loginTable, "sys_script_execution_history",
+}
+
+func (c *collector) readOldestRows(ctx context.Context) {
+	for _, log := range logs {
+		oldest, err := c.tables.Reader(log, nil).Oldest(ctx)
+		c.facts.oldest[log] = oldest.Time
+		if c.note(ctx, log, err) && oldest.HidesOlder {
+			c.facts.addDoubt(log, closedTable(log, "ACLs hide its oldest rows, or their times"))
+		}
+		if c.fatal != nil {
+			return
+		}
+	}
+}
+
+// loginLookback is how long before an account's last login a row of the history still vouches for it.
+// A call of an API moves the last login, and writes no row.
+const loginLookback = 30 * when.Day
+
+// readLogins finds out which administrators have a row in the login history.
+func (c *collector) readLogins(ctx context.Context) {
+	f := c.facts
+	admins := f.adminsWithKeptLogins()
+	if len(admins) == 0 {
+		return
+	}
+	slices.SortFunc(admins, func(a, b *holder) int { return a.lastLogin.Compare(b.lastLogin) })
+	var ids []string
+	for _, admin := range admins {
+		ids = append(ids, admin.id)
+	}
+	err := c.tables.Reader(loginTable, nil).InBatchesOf("user", ids, func(batch []string, _ string) error {
+		earliest := f.users[batch[0]].lastLogin
+		latest := f.users[batch[len(batch)-1]].lastLogin
+		return c.findLogins(ctx, batch, earliest.Add(-loginLookback), latest.Add(when.Day))
+	})
+	c.note(ctx, loginTable, err)
+}
+
+// findLogins asks for one page at a time, each about the accounts that the pages before it did not show.
+func (c *collector) findLogins(ctx context.Context, ids []string, from, to time.Time) error {
+	const pageRows = 200
+	f := c.facts
+	period := query.Between(catalog.CreatedOn, when.Range{From: from.Unix(), To: to.Unix()})
+	for len(ids) > 0 {
+		page, err := c.tables.Reader(loginTable, nil).Sample(ctx, reader.Question{
+			Query:   query.Join(period, query.In("user", ids)),
+			Columns: []string{"user"},
+			Limit:   pageRows,
+			NoCount: true,
+		})
+		if err != nil || page.Scanned == 0 {
+			return err
+		}
+		for _, r := range page.Rows {
+			f.hasLoginRow[r["user"]] = true
+		}
+		unseen := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return f.hasLoginRow[id] })
+		if len(unseen) == len(ids) {
+			f.addDoubt(loginTable, closedTable(loginTable, "ACLs hide some of its rows, or their user"))
+			return nil
+		}
+		ids = unseen
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package assess
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+)
+
+// doubt says why the facts may be incomplete, and what would complete them.
+type doubt struct {
+	table    string
+	cause    Cause
+	why, fix string
+	// isDispelled means that the instance's own list of tables confirms that it has no such table.
+	isDispelled bool
+}
+
+// need is something that a check reads. A doubt about it makes the check unknown.
+type need struct {
+	// topic is a table, or one of the other keys of facts.doubts.
+	topic string
+	// columns are those that the check looks at. Nil stands for all that the table's source requires.
+	columns []string
+}
+
+// countsTopic is the topic of the doubt that hidden rows would be noticed at all.
+const countsTopic = "counts of rows"
+
+// whole returns the needs for all rows and columns of some tables.
+func whole(tables ...string) []need {
+	var needs []need
+	for _, table := range tables {
+		needs = append(needs, need{topic: table})
+	}
+	return needs
+}
+
+// coreTables are on every release. If the instance denies having one, it hides it from the account.
+var coreTables = []string{
+	userTable, roleTable, groupTable, grantTable, memberTable, groupRoleTable, nestTable, aclTable, aclRoleTable,
+	propertyTable, updateTable, versionTable, "sys_script", "sys_script_include", "sysauto_script", "sys_trigger",
+	"sys_audit", "sysevent", "syslog_transaction",
+}
+
+// closedTable is the doubt about a table of which the account may not read all.
+func closedTable(table, why string) doubt {
+	fix := "Grant this account read access to all rows of " + table + ". lc_adapter setup lists the columns."
+	if role := catalog.ReadRole(table); role != "" {
+		fix += " The role " + role + " does that on some releases."
+	}
+	return doubt{table: table, cause: Unread, why: why, fix: fix}
+}
+
+// hiddenTable is the doubt about a table that exists, although the instance answers that it does not.
+func hiddenTable(table string) doubt {
+	return closedTable(table, "the instance has this table, and hides it from this account")
+}
+
+// absentTable is the doubt about a table that the instance says it does not have.
+func absentTable(table string) doubt {
+	if slices.Contains(coreTables, table) {
+		return hiddenTable(table)
+	}
+	return doubt{
+		table: table,
+		cause: NoTable,
+		why:   "the instance says that it has no such table",
+		fix:   "Nothing, if its release or its plugins lack the table. Read access to " + tableOfTables + " confirms that.",
+	}
+}
+
+// failedTable is the doubt about a table whose reading broke off.
+func failedTable(table string, err error) doubt {
+	return doubt{
+		table: table,
+		cause: Unread,
+		why:   "it could not be read to its end: " + err.Error(),
+		fix:   "Run the assessment again. If it fails in the same way, mend what the error names.",
+	}
+}
+
+// addDoubt keeps the first doubt about a topic.
+func (f *facts) addDoubt(topic string, d doubt) {
+	if _, hasOne := f.doubts[topic]; !hasOne {
+		f.doubts[topic] = d
+	}
+}
+
+// doubtAbout returns the doubt that keeps a need from being met, if there is one.
+func (f *facts) doubtAbout(n need) (doubt, bool) {
+	if d, hasOne := f.doubts[n.topic]; hasOne {
+		return d, !d.isDispelled
+	}
+	var missing []string
+	for column := range f.missingColumns[n.topic] {
+		if n.columns == nil || slices.Contains(n.columns, column) {
+			missing = append(missing, column)
+		}
+	}
+	if len(missing) == 0 {
+		return doubt{}, false
+	}
+	slices.Sort(missing)
+	columns := strings.Join(missing, " and ")
+	return doubt{
+		table: n.topic,
+		cause: Unread,
+		why:   "rows come without " + columns + ", which a field ACL may hide",
+		fix:   "Grant this account read access to " + columns + " in " + n.topic + ".",
+	}, true
+}
+
+// isInDoubt reports whether anything keeps some of the tables from being known in full.
+func (f *facts) isInDoubt(tables ...string) bool {
+	return slices.ContainsFunc(tables, func(table string) bool {
+		_, hasDoubt := f.doubtAbout(need{topic: table})
+		return hasDoubt
+	})
+}
+
+// mayHideRows is isInDoubt, but it takes the instance's word that a table does not exist.
+func (f *facts) mayHideRows(tables ...string) bool {
+	return slices.ContainsFunc(tables, func(table string) bool {
+		d, hasDoubt := f.doubtAbout(need{topic: table})
+		return hasDoubt && d.cause == Unread
+	})
+}
+
+// unknown returns the finding that a doubt leaves about a subject.
+func (d doubt) unknown(subject string) found {
+	return found{
+		subject:  subject,
+		evidence: fmt.Sprintf("%s: %s.", d.table, d.why),
+		table:    d.table,
+		status:   IsUnknown,
+		cause:    d.cause,
+		fix:      d.fix,
+	}
+}
+
+// unreadRow returns the finding about a subject whose row could not be read. If the whole table
+// is in doubt, that is the reason given.
+func (f *facts) unreadRow(subject, table, why string) found {
+	return cmp.Or(f.doubts[table], closedTable(table, why)).unknown(subject)
+}

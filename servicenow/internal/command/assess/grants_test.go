@@ -1,0 +1,124 @@
+package assess
+
+import (
+	"testing"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
+	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
+)
+
+// adminNamed says how an account is listed among those with a path to admin, or "" if it is not.
+func adminNamed(a Assessment, name string) string {
+	for _, admin := range a.Admins {
+		switch {
+		case admin.User != name:
+		case admin.CanSignIn == nil:
+			return admin.Reach + ", may sign in"
+		case *admin.CanSignIn:
+			return admin.Reach + ", can sign in"
+		default:
+			return admin.Reach + ", cannot sign in"
+		}
+	}
+	return ""
+}
+
+func TestOnlyAGrantInEffectMakesAnAdministratorOrExplainsAnInheritedGrant(t *testing.T) {
+	inCompany(t, func(b *feedtest.Bench) {
+		between := func(fromDays, untilDays int, active string) sim.Row {
+			return sim.Row{
+				"active":     active,
+				"start_time": sim.Stamp(daysAgo(b, -fromDays)),
+				"end_time":   sim.Stamp(daysAgo(b, -untilDays)),
+			}
+		}
+		cases := []struct {
+			name, table string
+			columns     sim.Row
+			counts      bool
+			reportedBy  string
+		}{
+			{name: "running", table: timedTable, columns: between(-1, 2, "true"), counts: true, reportedBy: "time-limited-grant"},
+			{name: "endless", table: timedTable, columns: sim.Row{}, counts: true, reportedBy: "time-limited-grant"},
+			{name: "ended", table: timedTable, columns: between(-9, -5, "true")},
+			{name: "switched.off", table: timedTable, columns: between(-1, 2, "false")},
+			{name: "future", table: timedTable, columns: between(3, 6, "true"), reportedBy: "time-limited-grant"},
+			{name: "active", table: grantTable, columns: sim.Row{"state": "active"}, counts: true},
+			{name: "odd.state", table: grantTable, columns: sim.Row{"state": "u_reviewed"}, counts: true},
+			{name: "leaving", table: grantTable, columns: sim.Row{"state": "pending_removal"}, counts: true},
+			{name: "pending", table: grantTable, columns: sim.Row{"state": "Pending"}, reportedBy: "pending-grant"},
+			{name: "rejected", table: grantTable, columns: sim.Row{"state": "rejected"}},
+		}
+		for _, c := range cases {
+			for _, name := range []string{c.name, c.name + ".inherits"} {
+				c.columns["user"] = add(b, userTable, sim.Row{"user_name": name, "active": "true"})
+				c.columns["role"] = catalog.AdminID
+				add(b, c.table, c.columns)
+			}
+			add(b, grantTable, sim.Row{"user": c.columns["user"], "role": catalog.AdminID, "inherited": "true"})
+		}
+
+		a := assess(b)
+		for _, c := range cases {
+			expect.Equal(b, c.name+" is listed", adminNamed(a, c.name) != "", c.counts)
+			for _, check := range []string{"time-limited-grant", "pending-grant"} {
+				expect.Equal(b, c.name+" in "+check, verdictOn(a, check, c.name) != "", check == c.reportedBy)
+			}
+			heir := c.name + ".inherits"
+			expect.Equal(b, heir, adminNamed(a, heir), "admin, can sign in")
+			expect.Equal(b, heir+" is explained", verdictOn(a, "unexplained-grant", "admin for "+heir) == "", c.counts)
+		}
+	})
+}
+
+func TestAGrantWhoseEndIsHiddenCountsAndLeavesItsChecksUnknown(t *testing.T) {
+	inCompany(t, func(b *feedtest.Bench) {
+		b.Instance.Configure(func(o *sim.Options) { o.HiddenFields[timedTable+".end_time"] = true })
+		a := assess(b)
+		expect.Equal(b, "dana", adminNamed(a, "dana"), "admin, can sign in")
+		expect.Equal(b, "unchecked", uncheckedTables(a, High), []string{timedTable})
+	})
+}
+
+func TestAPendingGrantThatIsInheritedMakesNoAdministrator(t *testing.T) {
+	inCompany(t, func(b *feedtest.Bench) {
+		add(b, grantTable, sim.Row{"user": userID(b, "abel"), "role": catalog.AdminID, "inherited": "true", "state": "pending"})
+		a := assess(b)
+		expect.Equal(b, "listed", adminNamed(a, "abel"), "")
+		expect.Equal(b, "reported", verdictOn(a, "pending-grant", "abel"), "fail medium")
+	})
+}
+
+func TestAdminForAFewDaysHidesNoLastingPath(t *testing.T) {
+	inCompany(t, func(b *feedtest.Bench) {
+		add(b, timedTable, sim.Row{"user": userID(b, "contractor.lee"), "role": catalog.AdminID, "active": "true"})
+		expect.Text(b, "its path", findingOn(assess(b), "path-to-admin", "contractor.lee").Evidence, "group Platform on call")
+	})
+}
+
+func TestAnAccountThatIsGoneIsToldFromOneThatIsHidden(t *testing.T) {
+	inCompany(t, func(b *feedtest.Bench) {
+		gone, hidden := userID(b, "contractor.lee"), userID(b, "sam")
+		b.Instance.Delete(userTable, gone)
+		b.Instance.Hide(userTable, hidden)
+		a := assess(b)
+		expect.Equal(b, "the one that is gone", adminNamed(a, gone), "")
+		expect.Equal(b, "the hidden one", adminNamed(a, hidden), "admin, may sign in")
+		expect.Equal(b, "left behind", subjects(a, "grant-without-account", Fails), []string{gone})
+
+		add(b, propertyTable, sim.Row{"name": inactiveLoginProperty, "value": "false"})
+		expect.Equal(b, "where it may be inactive, and those sign in", adminNamed(assess(b), gone), "admin, may sign in")
+	})
+}
+
+func TestDirectGrantsAreReadWithoutTheRightToAskForRanges(t *testing.T) {
+	inCompany(t, func(b *feedtest.Bench) {
+		b.Instance.Configure(func(o *sim.Options) {
+			o.NoRange[grantTable+".inherited"] = true
+			o.DropDeniedTerms = true
+		})
+		expect.Equal(b, "sam", adminNamed(assess(b), "sam"), "admin, can sign in")
+	})
+}

@@ -1,0 +1,161 @@
+package imported
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/spill"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
+)
+
+const (
+	// exportLimit is where an instance ends a list, an unload or an answer, unless it is told otherwise.
+	exportLimit = 10_000
+	// longestName bounds the names of event types and of instances, which are kept in memory.
+	longestName = 256
+)
+
+// File adds the events of one file to a Batch. What a row's time means can depend on a later
+// row, such as the first whose day is past 12, so rows wait until the file is closed.
+type File struct {
+	batch   *Batch
+	source  int
+	waiting spill.Sorter
+	rows    int // those that the file gives no event's time for
+
+	orders orderEvidence
+	zones  *zoneChoice
+}
+
+// Open starts a file, which must be closed before the next.
+func (b *Batch) Open() *File {
+	b.calendars = append(b.calendars, calendar{order: DayFirst, zone: time.UTC})
+	return &File{
+		batch:  b,
+		source: len(b.calendars) - 1,
+		zones:  newZoneChoice(b.options.Zone),
+	}
+}
+
+// Add takes an event whose type is a feed's name, a table's, or empty. Its errors are those of export.Reader's Visit.
+func (f *File) Add(e detect.Event, clock export.Clock) error {
+	b, o := f.batch, e.Object()
+	if e.Time.IsZero() {
+		f.rows++
+	}
+	item := entry{source: f.source, adapter: e.Adapter, eventType: e.Type, at: e.Time, record: e.Record}
+	if e.Type == "" {
+		var err error
+		item.isTableInferred = b.options.Table == ""
+		if item.eventType, err = tableOf(o, b.options.Table); err != nil {
+			return err
+		}
+	}
+	if len(item.eventType) > longestName || len(item.adapter) > longestName {
+		return export.Unusable{Cause: fmt.Errorf("its type or its instance has a name of over %d bytes", longestName)}
+	}
+	if err := b.noteInstance(item.adapter); err != nil {
+		return err
+	}
+	b.note(item.eventType, o)
+
+	place := placeOf(o, item, b.tables.isLog[item.eventType])
+	if !e.Time.IsZero() {
+		return b.add(place, item)
+	}
+	timeColumn := b.tables.timeColumnOf(item.eventType, o)
+	if err := f.observe(o, timeColumn, clock); err != nil {
+		return export.Unusable{Cause: err}
+	}
+	item.isRaw = true
+	waiting := waitingEntry{place: place, time: textOf(o, timeColumn), id: textOf(o, catalog.ID), entry: item}
+	b.buffer = waiting.appendHeader(b.buffer[:0])
+	return f.waiting.Add(spill.Key{}, b.buffer, item.record)
+}
+
+// observe gathers what a row shows of the way in which the file writes times.
+func (f *File) observe(o detect.Object, timeColumn string, clock export.Clock) error {
+	text := textOf(o, timeColumn)
+	s, isTime := parseStamp(text)
+	switch {
+	case strings.TrimSpace(text) == "":
+		return errors.New("it has no sys_created_on: export that column too")
+	case !isTime:
+		return fmt.Errorf("its time is %.30q, which is no date with a time of day: export it as 2026-03-01 09:30:00",
+			text)
+	}
+	f.zones.observeRow(o, s, clock)
+
+	for _, column := range export.TimeColumns {
+		f.observeColumn(o, column)
+	}
+	return nil
+}
+
+func (f *File) observeColumn(o detect.Object, column string) {
+	text := textOf(o, column)
+	if text == "" {
+		return
+	}
+	s, isTime := parseStamp(text)
+	if !isTime {
+		return
+	}
+	var made time.Time
+	if column == catalog.CreatedOn {
+		made = sysid.Time(textOf(o, catalog.ID))
+	}
+	f.orders.observe(text, s, made)
+	f.zones.observeTime(s, made)
+}
+
+// Close hands the file's rows to the batch, and returns what the user should know of them.
+// If their times could be misread, it hands over none, and returns an UnclearTimes.
+func (f *File) Close() (notes []string, err error) {
+	defer f.waiting.Close()
+	b := f.batch
+	order, orderNote, err := f.orders.decide(b.options.DateOrder)
+	if err != nil {
+		return nil, err
+	}
+	zone, zoneNote, err := f.zones.decide()
+	if err != nil {
+		return nil, err
+	}
+	notes = slices.DeleteFunc([]string{orderNote, zoneNote}, func(note string) bool { return note == "" })
+	if f.rows == exportLimit {
+		notes = append(notes, "it has exactly 10,000 rows, which is the usual limit of an export, "+
+			"so it is probably cut short: export shorter ranges of time")
+	}
+
+	c := calendar{order: order, zone: zone}
+	b.calendars[f.source] = c
+	return notes, f.waiting.Each(func(data []byte) error {
+		row := decodeWaiting(data)
+		s, _ := parseStamp(row.time) // Add has seen that it is one.
+		var made time.Time
+		if zone != time.UTC {
+			made = sysid.Time(row.id)
+		}
+		row.at = c.timeOf(s, made)
+		row.lacksSeconds = s.lacksSeconds
+		return b.add(row.place, row.entry)
+	})
+}
+
+// textOf returns a column's raw value, or the value that is shown if the row has only that.
+func textOf(o detect.Object, column string) string {
+	if parts := o.Object(column); !parts.IsZero() {
+		if parts.Has("value") {
+			return parts.Text("value")
+		}
+		return parts.Text("display_value")
+	}
+	return o.Text(column)
+}

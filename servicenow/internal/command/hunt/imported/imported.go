@@ -1,0 +1,108 @@
+// Package imported takes rows from any export, and gives them as the feeds of preset=security_full would ship them:
+// once each, in order of time, under a feed's name, with raw values, masked, and with what can be known without
+// the instance.
+package imported
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// presetPlan returns the plan whose feeds all instances share.
+func presetPlan() (*plan.Plan, error) {
+	config := settings.Config{Preset: catalog.SecurityFull, Logger: slog.New(slog.DiscardHandler)}
+	return plan.Compile(config, plan.Options{Purpose: plan.ToDescribe})
+}
+
+// importer enriches and masks the rows of one instance.
+type importer struct {
+	plan      *plan.Plan
+	enricher  *enrich.Enricher
+	constants transform.Constants
+	digestKey []byte
+}
+
+// newImporter takes the name of the instance's adapter, or "", and the key of the digests that stand for secrets.
+func newImporter(p *plan.Plan, name string, digestKey []byte) (i *importer, err error) {
+	i = &importer{plan: p, digestKey: digestKey}
+	if name != "" {
+		if i.constants, err = transform.PackConstants(map[string]any{transform.InstanceKey: name}); err != nil {
+			return nil, err
+		}
+	}
+	i.enricher, err = enrich.New(p, nil, nil)
+	return i, err
+}
+
+// feedOf takes the name of a feed or of a table, and returns the feed that would ship a row, or nil.
+func (i *importer) feedOf(name string, columns map[string]string) *plan.Feed {
+	for _, f := range i.plan.Feeds {
+		isNamed := f.Name == name && f.Name != f.Table
+		if isNamed || (f.Table == name && f.Filter.Admits(columns)) {
+			return f
+		}
+	}
+	return nil
+}
+
+// addedKeys are those that an adapter may have put on a row.
+var addedKeys = slices.Concat(enrich.Keys,
+	[]string{transform.ChangeKey, transform.ContextKey, transform.ScriptKey, transform.InstanceKey})
+
+// ship returns a row's JSON as its feed would ship it. original is the row as its file has it.
+// If a step fails on the row, it returns what the adapter would ship then, and the error too.
+func (i *importer) ship(f *plan.Feed, at time.Time, row []byte, original detect.Object) ([]byte, error) {
+	events := []usp.Event{{Type: f.Name, Time: at, Payload: row}}
+	annotation := i.enricher.Annotate(context.Background(), f, events)
+	events[0].Payload = withFeedsColumns(f, events[0].Payload)
+
+	stage := f.Transforms
+	stage.Constants, stage.Scripts.Key = i.constants, i.digestKey
+	if original.Has(transform.ScriptKey) || !hasNewCode(original, stage.Scripts.Columns) {
+		stage.Scripts.Columns = nil
+	}
+	if f.HasContext && !original.Has(transform.ContextKey) {
+		stage.Directory = i.enricher.Directory
+	}
+	release, failures := stage.Apply(context.Background(), events)
+	defer release()
+
+	text, err := jsonOf(events[0].Payload)
+	for _, failure := range slices.Concat(annotation.Failures, failures) {
+		err = cmp.Or(err, failure.Err)
+	}
+	return text, err
+}
+
+// withFeedsColumns leaves out those that the feed would not have asked for.
+func withFeedsColumns(f *plan.Feed, row []byte) []byte {
+	if len(f.Fields) == 0 {
+		return row
+	}
+	kept := record.Build(nil)
+	for name, value := range record.Columns(row) {
+		if slices.Contains(f.Fields, string(name)) || slices.Contains(addedKeys, string(name)) {
+			kept.Add(name, value)
+		}
+	}
+	return kept.Finish()
+}
+
+// hasNewCode is false for a watch's event that changed none of some columns.
+func hasNewCode(o detect.Object, columns []string) bool {
+	kind := o.Text(transform.ChangeKey, "kind")
+	wasChanged := func(column string) bool { return o.Has(transform.ChangeKey, "previous", column) }
+	return kind == "" || kind == "added" || slices.ContainsFunc(columns, wasChanged)
+}

@@ -1,0 +1,50 @@
+package imported
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
+)
+
+// jsonOf returns a record's JSON. Enrichment copies some values, and masking can make a text of many tiny
+// secrets far longer. If that takes a record past the limit for one, its huge values are cut short.
+func jsonOf(row []byte) ([]byte, error) {
+	const longestKept, roomForQuotes = 1 << 20, 256
+	if len(row) > export.MaxItem {
+		return appendJSON(nil, row, longestKept)
+	}
+	return appendJSON(make([]byte, 0, len(row)+roomForQuotes), row, len(row))
+}
+
+// appendJSON cuts each text at a length. The library's own writes each < and & as six bytes, which a large
+// script or URL cannot afford, so that is left only the values that are not text.
+func appendJSON(text, row []byte, longest int) ([]byte, error) {
+	start := len(text)
+	text = append(text, '{')
+	for name, value := range record.Columns(row) {
+		if len(text) > start+1 {
+			text = append(text, ',')
+		}
+		text, _ = jsontext.AppendQuote(text, name) // Its one complaint is of invalid UTF-8, which it replaces.
+		text = append(text, ':')
+
+		var err error
+		if plain, isText := record.PlainText(value); isText {
+			text, _ = jsontext.AppendQuote(text, plain[:min(len(plain), longest)])
+		} else if msgp.NextType(value) == msgp.MapType {
+			text, err = appendJSON(text, value, longest)
+		} else {
+			out := bytes.NewBuffer(text)
+			_, err = msgp.UnmarshalAsJSON(out, value)
+			text = out.Bytes()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return append(text, '}'), nil
+}

@@ -1,0 +1,217 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/limacharlie/history"
+	"github.com/uspadapters/usp-adapters/internal/network"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// errCloud marks a failure of LimaCharlie's, for which no advice about the table applies.
+var errCloud = errors.New("LimaCharlie's events cannot be compared")
+
+// storedEvents is the evidence of what LimaCharlie stores.
+type storedEvents struct {
+	options  *usp.Options
+	source   *reader.Source
+	receipts *receipts // which alone remember the rows that appeared late
+	client   *history.Client
+	sensors  []history.Sensor
+	whyNone  string // if there are none
+
+	// isOurs is the sensors that are known to hold this instance's rows. Another
+	// adapter on the host may have the same key, hostname and names of feeds.
+	isOurs map[string]bool
+}
+
+func newStoredEvents(ctx context.Context, p *plan.Plan, source *reader.Source, kept *receipts) (*storedEvents, error) {
+	options := &p.ClientOptions
+	proxy, err := network.ParseProxyLogin(options.Proxy.URL, options.Proxy.Username, string(options.Proxy.Password))
+	if err != nil {
+		return nil, err
+	}
+	hostname, _ := os.Hostname() // Without one, every sensor of the key is read.
+	hostname = cmp.Or(options.Hostname, hostname)
+	if options.Mapping.SensorKeyPath != "" || options.Mapping.SensorHostnamePath != "" {
+		hostname = ""
+	}
+	e := &storedEvents{options: options, source: source, receipts: kept, client: history.New(options.Identity.OID, proxy), isOurs: map[string]bool{}}
+	sensors, err := e.client.Sensors(ctx, string(options.Identity.InstallationKey), hostname)
+	if errors.Is(err, history.ErrNoSensor) {
+		e.whyNone = err.Error()
+		return e, nil
+	}
+	e.sensors = sensors
+	for _, sensor := range sensors {
+		e.isOurs[sensor.ID] = len(sensors) == 1 || hostname == ""
+	}
+	return e, err
+}
+
+func (*storedEvents) canJudge(*plan.Feed) bool { return true }
+
+// isReshaped reports whether a mapping has LimaCharlie store a feed's events in
+// some other form, or under another type or time, in which they would seem missing.
+func (e *storedEvents) isReshaped(f *plan.Feed) bool {
+	m := e.options.Mapping
+	movesTime := m.EventTimePath != "" && m.EventTimePath != f.TimeField
+	return movesTime || m.EventTypePath != "" || m.EventsPath != "" || m.ParsingRE != "" ||
+		len(m.ParsingGrok)+len(m.Transform)+len(m.Mappings)+len(e.options.Mappings) > 0 || slices.Contains(m.DropFields, f.IDField)
+}
+
+// placedID is a row at one time. A feed on a time of update ships a row at several.
+type placedID struct {
+	at int64
+	id string
+}
+
+// storedRows are the records of one part, each as often as it was sent.
+type storedRows map[placedID][]storedRecord
+
+type storedRecord struct {
+	sensor  string
+	columns []byte // MessagePack
+}
+
+func (e *storedEvents) compare(ctx context.Context, f *plan.Feed, r *reader.Reader, part when.Range) (*comparison, error) {
+	found := &comparison{}
+	switch {
+	case part.IsEmpty():
+		return found, nil
+	case len(e.sensors) == 0:
+		return found.unknown(part, e.whyNone), nil
+	case e.isReshaped(f):
+		return found.unknown(part, "client_options.mapping has LimaCharlie reshape the events, so they cannot be compared: verify without --cloud"), nil
+	}
+	found.Queries = []string{f.Filter.String()}
+	now := r.Clock().Now().Unix()
+	if isEmptied, err := wasEmptied(ctx, r, part.From, now); err != nil {
+		return nil, err
+	} else if isEmptied {
+		keptFrom := min(part.To, nextMultiple(now-when.Seconds(catalog.LeastRetention(f.Table)), 3600))
+		found.unknown(when.Range{From: part.From, To: keptFrom}, emptiedNote(f))
+		if part.From = keptFrom; part.IsEmpty() {
+			return found, nil
+		}
+	}
+	stored, err := e.read(ctx, f, part, found)
+	if err != nil {
+		return nil, err
+	}
+
+	hasKeyless := false
+	read, err := r.Read(ctx, reader.Selection{}, reader.Whole(part), func(p reader.Piece) error {
+		defer p.Release()
+		for _, row := range p.Rows {
+			found.Rows++
+			hasKeyless = hasKeyless || !row.HasKey()
+			if row.HasKey() {
+				e.take(stored, f, p, row, found)
+			}
+		}
+		return tooMuch(found, part)
+	})
+	if err != nil {
+		return nil, err
+	}
+	found.Hidden = reader.RowsIn(read.Hidden)
+	if hasKeyless {
+		return found.unknown(part, "field ACLs hide the id or time of some rows"), nil
+	}
+	for key, records := range stored {
+		if !e.isOurs[records[0].sensor] {
+			delete(stored, key)
+			found.Unknown = part.Width()
+			found.note("another sensor has the same hostname, and its events may be another instance's: give each adapter its own client_options.hostname")
+		}
+	}
+	if err := e.judgeRest(ctx, stored, r, f, part, found); err != nil {
+		return nil, err
+	}
+	return found, e.receipts.addAppeared(f, part, found)
+}
+
+func emptiedNote(f *plan.Feed) string {
+	return f.Table + " drops its oldest rows, and no longer reaches back this far: the receipts can prove it, without --cloud"
+}
+
+func tooMuch(found *comparison, part when.Range) error {
+	if found.held > mostHeld && part.Width() > 1 {
+		return errTooMuch
+	}
+	return nil
+}
+
+// read returns what LimaCharlie stores of a part.
+func (e *storedEvents) read(ctx context.Context, f *plan.Feed, part when.Range, found *comparison) (storedRows, error) {
+	stored := storedRows{}
+	var parsed record.Set
+	layout := record.Layout{IDField: f.IDField}
+	wanted := history.Query{Sensors: e.sensors, Type: f.Name, From: time.Unix(part.From, 0), To: time.Unix(part.To, 0)}
+	err := e.client.Events(ctx, wanted, func(event history.Event) error {
+		parsed.Reset()
+		parsed.Add(event.Record, &layout)
+		if len(parsed.Rows) == 0 || !parsed.Rows[0].HasID() {
+			return nil
+		}
+		const overhead = 150
+		row := parsed.Rows[0]
+		key := placedID{event.Time.Unix(), string(parsed.ID(row))}
+		stored[key] = append(stored[key], storedRecord{event.SensorID, bytes.Clone(parsed.Record(row))})
+		found.held += parsed.Size() + overhead
+		return tooMuch(found, part)
+	})
+	if err != nil && !errors.Is(err, errTooMuch) {
+		err = adapter.Mark(errCloud, err)
+	}
+	return stored, err
+}
+
+// take holds one of the instance's rows against the records that are stored at its time.
+func (e *storedEvents) take(s storedRows, f *plan.Feed, p reader.Piece, row record.Row, found *comparison) {
+	key := placedID{row.At, string(p.ID(row))}
+	if len(s[key]) == 0 {
+		found.addMissing(reader.KeyOf(p.Page, row))
+		return
+	}
+	e.takeAt(s, key, f, p, row, found)
+}
+
+// takeAt holds a row against the records that are stored at one time, and removes those.
+// Any record that differs counts, as a mended minute may have been sent again since the edit.
+func (e *storedEvents) takeAt(s storedRows, key placedID, f *plan.Feed, p reader.Piece, row record.Row, found *comparison) {
+	records := s[key]
+	delete(s, key)
+	for _, stored := range records {
+		e.isOurs[stored.sensor] = true
+	}
+	if p.Oversized {
+		found.unknown(when.Second(key.at), "a record is over max_record_bytes, so its values were not compared")
+		return
+	}
+	current := newCurrentRow(f, p.Record(row))
+	differing := 0
+	for _, stored := range records {
+		if current.isAlteredFrom(stored.columns) {
+			differing++
+		}
+	}
+	// On a time of update, the records that differ may be earlier changes of the same second.
+	if differing == len(records) || differing > 0 && !catalog.IsUpdateTime(f.TimeField) {
+		found.Altered++
+		found.IDs.Altered = withNames(found.IDs.Altered, key.id)
+	}
+}

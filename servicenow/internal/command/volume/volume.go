@@ -1,0 +1,117 @@
+// Package volume takes a session, and gives an estimate of what each feed would ship. It ships nothing.
+package volume
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
+)
+
+const (
+	month = 30 * when.Day
+	day   = 24 * 60 * 60
+)
+
+// Estimate says what each feed would ship in a month. It makes at most 32
+// requests a feed, one at a time. Its error is for what stops all feeds.
+func Estimate(ctx context.Context, a *plan.Session) (Volume, error) {
+	volume := Volume{Adapter: a.Name}
+	directory := transform.NewDirectory(lookup.Offline()) // So _context holds only what the record itself says, and costs no request.
+	hasAnswered := false
+	for _, f := range a.Feeds {
+		s := newSurvey(a, f)
+		if f.HasContext {
+			s.Transforms.Directory = directory
+		}
+		err := s.run(ctx)
+		if traits := f.Kind.Traits(f); err == nil && traits.Load.Comparisons > 0 {
+			err = s.surveyComparisons(ctx, traits)
+		}
+		hasAnswered = hasAnswered || s.hasAnswered
+		isOutage := !hasAnswered && tableapi.Is(err, tableapi.Transient, tableapi.Failed)
+		if ctx.Err() != nil || errors.Is(err, adapter.ErrCredentials) || isOutage {
+			return Volume{}, errors.Join(err, ctx.Err())
+		}
+		volume.Feeds = append(volume.Feeds, s.result(err))
+	}
+	if !slices.ContainsFunc(volume.Feeds, func(f FeedVolume) bool { return f.Basis != Absent }) {
+		return Volume{}, errors.New(plan.NoTables)
+	}
+
+	volume.Notes = []string{
+		"These are estimates, from the last week: a monthly job, an import or an upgrade can change them.",
+		"Bytes are those of the records as JSON, after fields and redaction, before compression. A GB is 10^9 bytes.",
+	}
+	var compared int64
+	for _, f := range volume.Feeds {
+		compared += f.ComparedValuesADay
+	}
+	if compared > 0 {
+		volume.Notes = append(volume.Notes, "The watches' comparisons ship nothing, and read about "+report.Number(compared)+" values a day from the instance.")
+	}
+	if slices.ContainsFunc(a.Feeds, func(f *plan.Feed) bool { return f.HasContext }) {
+		volume.Notes = append(volume.Notes, "They leave out the names and addresses that _context would look up.")
+	}
+	if slices.ContainsFunc(volume.Feeds, func(f FeedVolume) bool { return len(f.Sources) > 0 }) {
+		volume.Notes = append(volume.Notes, "An extra_query takes the place of the feed's present one, which it includes. No rule sees the rows that it drops.")
+	}
+	return volume, nil
+}
+
+func (s *survey) run(ctx context.Context) error {
+	if s.TimeField == "" {
+		return s.surveySnapshot(ctx)
+	}
+	return s.surveyWeek(ctx)
+}
+
+// result turns a survey that ended with err into its estimate.
+func (s *survey) result(err error) FeedVolume {
+	v := FeedVolume{Feed: s.Name, Table: s.Table, Requests: s.requests}
+	switch {
+	case s.IsPreset && tableapi.Is(err, tableapi.NoTable):
+		v.Basis, v.Notes = Absent, []string{"this instance has no such table, so the preset goes without it"}
+		return v
+	case err != nil:
+		v.Basis, v.Error = Failed, s.Explain(err).Error()
+		return v
+	}
+
+	var rows, bytes float64
+	for _, row := range s.sample {
+		rows += row.weight
+		bytes += row.weight * float64(row.bytes)
+	}
+	v.Basis, v.SampledRows, v.Sources = s.basis, len(s.sample), s.largestSources(bytes)
+	if rows > 0 {
+		v.BytesPerRow = int64(math.Round(bytes / rows))
+	}
+	if s.basis != Uncounted {
+		v.RowsPerMonth, v.BytesPerMonth = new(int64(math.Round(rows*s.timesAMonth))), new(int64(math.Round(bytes*s.timesAMonth)))
+	}
+
+	if s.hidden > 0 {
+		s.note("ACLs hide about %.0f%% of the rows, which would not ship and are left out", max(1, 100*s.hidden/(s.hidden+rows)))
+	}
+	if s.caveat != "" {
+		s.note("%s", s.caveat)
+	}
+	v.ComparedValuesADay, v.Notes = s.comparedValues, s.notes
+	return v
+}
+
+func (s *survey) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(s.notes, text) {
+		s.notes = append(s.notes, text)
+	}
+}

@@ -1,0 +1,54 @@
+// Package analyst runs rules over what a simulated cloud receives, as LimaCharlie would. It serves the demo and tests.
+package analyst
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
+)
+
+// AlertPriority is the lowest that is meant for a person to look at.
+const AlertPriority = 5
+
+// Analyst runs rules over what a simulated cloud receives.
+type Analyst struct {
+	cloud     *cloud.Cloud
+	evaluator *detect.Evaluator
+	judged    int
+}
+
+// New returns one that begins with the cloud's first event.
+func New(c *cloud.Cloud, rules []*detect.Rule) *Analyst {
+	return &Analyst{cloud: c, evaluator: detect.NewEvaluator(rules)}
+}
+
+// Findings returns those of the events that have arrived since the last call.
+// Their names lack the "ServiceNow: " with which they all begin.
+func (a *Analyst) Findings() (findings []detect.Finding, err error) {
+	for _, event := range a.cloud.Events()[a.judged:] {
+		a.judged++
+		record, err := json.Marshal(event.Record)
+		if err != nil {
+			return nil, err
+		}
+		found, err := a.evaluator.Evaluate(detect.Event{Type: event.Type, Time: event.Time, Record: record})
+		if err != nil {
+			return nil, err
+		}
+		for _, finding := range found {
+			finding.Name = strings.TrimPrefix(finding.Name, "ServiceNow: ")
+			findings = append(findings, finding)
+		}
+	}
+	return findings, nil
+}
+
+// Alerts is Findings, without those below AlertPriority.
+func (a *Analyst) Alerts() ([]detect.Finding, error) {
+	findings, err := a.Findings()
+	return slices.DeleteFunc(findings, func(f detect.Finding) bool { return f.Priority < AlertPriority }), err
+}

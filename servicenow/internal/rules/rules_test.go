@@ -1,0 +1,272 @@
+package rules_test
+
+import (
+	"bytes"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"text/template"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
+)
+
+const fullPreset = "../catalog/presets.yaml"
+
+var adapterEvents = []string{"servicenow_adapter_gap", "servicenow_adapter_status", "servicenow_adapter_mismatch", "servicenow_adapter_release", "servicenow_adapter_verdict", "servicenow_adapter_baseline"}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+func decode[T any](t *testing.T, text string) (value T) {
+	t.Helper()
+	if err := yaml.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatal(err)
+	}
+	return value
+}
+
+func builtIn(t testing.TB) []*detect.Rule {
+	t.Helper()
+	all, err := rules.BuiltIn()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+type presetFeed struct {
+	Name, Table, Query, Fields, Urgency, Security string
+	Watch                                         bool
+}
+
+func fullPresetFeeds(t *testing.T) map[string]presetFeed {
+	t.Helper()
+	feeds := map[string]presetFeed{}
+	for _, f := range decode[struct{ Feeds []presetFeed }](t, read(t, fullPreset)).Feeds {
+		feeds[f.Name] = f
+	}
+	return feeds
+}
+
+// written is the part of a rule's text that these tests hold to conventions.
+type written struct {
+	Data struct {
+		Detect  condition
+		Respond []struct {
+			Action, Name string
+			Priority     int
+			Metadata     struct {
+				ID, Description                  string
+				Tags, References, Falsepositives []string
+			}
+		}
+	}
+	Metadata struct{ Enabled bool } `yaml:"usr_mtd"`
+}
+
+type condition struct {
+	Target, Op, Path, Value string
+	Not                     bool
+	CaseSensitive           *bool      `yaml:"case sensitive"`
+	WithEvents              *condition `yaml:"with events"`
+	Rules                   []condition
+}
+
+// flat returns the condition and all below it.
+func (c condition) flat() []condition {
+	all := []condition{c}
+	for _, part := range c.Rules {
+		all = append(all, part.flat()...)
+	}
+	return all
+}
+
+func syncFile(t *testing.T) string {
+	t.Helper()
+	var text bytes.Buffer
+	if err := detect.WriteSyncFile(&text, builtIn(t)); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
+func writtenRules(t *testing.T) map[string]written {
+	t.Helper()
+	file := decode[struct {
+		Version int
+		Hives   map[string]map[string]written
+	}](t, syncFile(t))
+	if file.Version != 3 || len(file.Hives["dr-general"]) != len(builtIn(t)) {
+		t.Fatalf("the sync file has version %d and %d rules", file.Version, len(file.Hives["dr-general"]))
+	}
+	return file.Hives["dr-general"]
+}
+
+func TestRulesPassTheirOwnTestsAsPrinted(t *testing.T) {
+	printed, err := detect.Parse("printed.yaml", strings.NewReader(syncFile(t)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	texts := writtenRules(t)
+	for _, rule := range printed {
+		count, failures := rule.Test()
+		for _, failure := range failures {
+			t.Errorf("%s: %v", rule.Name, failure)
+		}
+		if count < 2 && texts[rule.Name].Data.Detect.Target == "" {
+			t.Errorf("%s needs both match and non_match tests", rule.Name)
+		}
+	}
+}
+
+func TestEveryAlertSaysWhatAResponderNeeds(t *testing.T) {
+	isTechnique := regexp.MustCompile(`^attack\.t\d{4}(\.\d{3})?$`).MatchString
+	for name, rule := range writtenRules(t) {
+		if !rule.Metadata.Enabled {
+			t.Errorf("%s would be installed disabled", name)
+		}
+		for _, response := range rule.Data.Respond {
+			about := response.Metadata
+			switch {
+			case response.Action != "report":
+				t.Errorf("%s does more than report", name)
+			case strings.HasPrefix(response.Name, "__"):
+			case response.Priority == 0 || !strings.Contains(response.Name, ".detect.event"):
+				t.Errorf("%s needs a priority, and a name that is made from the event", name)
+			case about.ID != name:
+				t.Errorf("%s has the id %q in its metadata", name, about.ID)
+			case about.Description == "" || len(about.References) == 0 || len(about.Falsepositives) == 0 || !slices.ContainsFunc(about.Tags, isTechnique):
+				t.Errorf("%s needs a description, references, false positives and an ATT&CK technique", name)
+			}
+		}
+	}
+}
+
+func TestRulesRelyOnNothingUnconfirmed(t *testing.T) {
+	onText := []string{"and", "or", "is", "exists", "contains", "starts with", "ends with", "matches"}
+	for name, rule := range writtenRules(t) {
+		for _, c := range rule.Data.Detect.flat() {
+			switch {
+			case !slices.Contains(onText, c.Op):
+				t.Errorf("%s uses %q, and ServiceNow's values are all text", name, c.Op)
+			case c.Op == "matches" && c.CaseSensitive == nil:
+				t.Errorf("%s does not state the case of its pattern on %s", name, c.Path)
+			case c.WithEvents != nil:
+				t.Errorf(`%s counts with "with events", not min_count`, name)
+			}
+		}
+	}
+}
+
+func TestRulesReadOnlyWhatTheFullPresetShips(t *testing.T) {
+	feeds, texts := fullPresetFeeds(t), writtenRules(t)
+	for _, rule := range builtIn(t) {
+		var columns []string
+		listsAll := true
+		for _, eventType := range rule.EventTypes {
+			feed, isFeed := feeds[eventType]
+			if !isFeed && !slices.Contains(adapterEvents, eventType) && !strings.HasPrefix(eventType, "__") {
+				t.Errorf("%s reads %s, which is no feed of the preset", rule.Name, eventType)
+			}
+			listsAll = listsAll && feed.Fields != ""
+			columns = append(columns, strings.Split(feed.Fields, ",")...)
+		}
+		for _, c := range texts[rule.Name].Data.Detect.flat() {
+			column, isColumn := strings.CutPrefix(c.Path, "event/")
+			// Conditions on _change are shared between rules, and name the columns of several feeds.
+			if isColumn && listsAll && !strings.HasPrefix(column, "_") && !slices.Contains(columns, column) {
+				t.Errorf("%s tests %s, which none of its feeds ships", rule.Name, column)
+			}
+		}
+	}
+}
+
+func TestEveryWatchHasTheRulesOnBackdating(t *testing.T) {
+	for _, rule := range builtIn(t) {
+		if rule.Name != "servicenow-backdated-row" && rule.Name != "servicenow-silent-edit" {
+			continue
+		}
+		for name, feed := range fullPresetFeeds(t) {
+			if feed.Watch && !slices.Contains(rule.EventTypes, name) {
+				t.Errorf("%s leaves out %s", rule.Name, name)
+			}
+		}
+	}
+}
+
+func TestRulesAndPresetNameTheSameProperties(t *testing.T) {
+	watched := strings.Split(strings.TrimPrefix(fullPresetFeeds(t)["security_settings"].Query, "nameIN"), ",")
+	var judged []string
+	texts := writtenRules(t)
+	for _, rule := range builtIn(t) {
+		for _, c := range texts[rule.Name].Data.Detect.flat() {
+			if slices.Contains(rule.EventTypes, "security_settings") && c.Path == "event/name" {
+				judged = append(judged, c.Value)
+			}
+		}
+	}
+	slices.Sort(watched)
+	slices.Sort(judged)
+	if judged = slices.Compact(judged); !slices.Equal(watched, judged) {
+		t.Errorf("the preset watches\n%q\nand the rules judge\n%q", watched, judged)
+	}
+}
+
+func TestVolumeWarnsOfEveryFeedThatARuleReads(t *testing.T) {
+	var warned []string
+	for _, need := range decode[[]struct{ Feeds []string }](t, read(t, "../catalog/needs.yaml")) {
+		warned = append(warned, need.Feeds...)
+	}
+	feeds := fullPresetFeeds(t)
+	for _, rule := range builtIn(t) {
+		for _, name := range rule.EventTypes {
+			if _, isFeed := feeds[name]; isFeed && !slices.Contains(warned, name) {
+				t.Errorf("%s reads %s, which needs.yaml lacks", rule.Name, name)
+			}
+		}
+	}
+}
+
+// Sources disagree on whether a name sees the rule's input, or the detection with that input beneath it.
+func TestEveryNameQuotesItsEventUnderEitherReading(t *testing.T) {
+	type object = map[string]any
+	const mark = "marked"
+	event, context := object{}, object{"actor": mark, "target": mark}
+	for _, field := range regexp.MustCompile(`[ (]\.([a-z]\w+)`).FindAllStringSubmatch(syncFile(t), -1) {
+		event[field[1]] = mark
+	}
+	event["_context"], event["_change"] = context, object{"kind": "added", "previous": object{mark: mark}}
+	event["_verdict"] = object{"title": mark}
+	event["names"], event["concerns"] = []string{mark}, []string{mark}
+	routing := object{"event_type": mark}
+	for id, rule := range writtenRules(t) {
+		input := object{"event": event, "routing": routing}
+		if rule.Data.Detect.Target == "detection" {
+			input = object{"detect": input, "routing": routing}
+		}
+		for _, report := range rule.Data.Respond {
+			if strings.HasPrefix(report.Name, "__") {
+				continue
+			}
+			var names [2]strings.Builder
+			name := template.Must(template.New(id).Parse(report.Name))
+			expect.NoError(t, name.Execute(&names[0], input))
+			expect.NoError(t, name.Execute(&names[1], object{"detect": input, "routing": routing}))
+			if first := names[0].String(); first != names[1].String() || !strings.Contains(first, mark) || strings.Contains(first, "<no value>") {
+				t.Errorf("%s is named %q or %q", id, first, &names[1])
+			}
+		}
+	}
+}
