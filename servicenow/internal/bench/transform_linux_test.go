@@ -15,6 +15,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
@@ -89,22 +90,11 @@ func request(i int) instance.Row {
 
 func presetRedactions(b *testing.B, name string) []object {
 	b.Helper()
-	text, err := os.ReadFile("../catalog/presets.yaml")
+	text, err := yaml.Marshal(catalog.FeedNamed(name).Redact)
 	expect.NoError(b, err)
-	var preset struct {
-		Feeds []struct {
-			Name   string
-			Redact []object
-		}
-	}
-	expect.NoError(b, yaml.Unmarshal(text, &preset))
-	for _, feed := range preset.Feeds {
-		if feed.Name == name && len(feed.Redact) > 0 {
-			return feed.Redact
-		}
-	}
-	b.Fatalf("the preset redacts nothing in %s", name)
-	return nil
+	var redactions []object
+	expect.NoError(b, yaml.Unmarshal(text, &redactions))
+	return redactions
 }
 
 func microsecondsARecord(b *testing.B, binary string, feed object, masks bool, row func(i int) instance.Row) float64 {

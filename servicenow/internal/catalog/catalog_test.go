@@ -26,9 +26,3 @@ func TestOnlyOneAuditSettingLeavesNothingUnseenByDefault(t *testing.T) {
 	}
 	expect.Equal(t, "settings", sound, []string{"glide.identity.security.audit.enabled"})
 }
-
-func TestDroppingASourceThatARuleReadsDrawsAWarning(t *testing.T) {
-	columns := []string{"tablename", "fieldname"}
-	expect.Text(t, "users", Warning("sys_audit", columns, []string{"SYS_USER", "locked_out"}), "unlocked accounts")
-	expect.Equal(t, "incidents", Warning("sys_audit", columns, []string{"incident", "state"}), "")
-}

@@ -32,9 +32,6 @@ var SettingEndings = []string{
 	"timeout", "expiry", "expiration", "lifespan", "seconds", "minutes", "hours", "days", "attempts", "max", "min", "users", "groups",
 }
 
-// PropertyTables have a row for each property, with its name, type and value.
-var PropertyTables = []string{"sys_properties", "ecc_agent_property", "sys_user_preference"}
-
 // An audit row has the old and new value of some column of some table. The
 // columns of the identity audit and of log protection are unconfirmed, so these are all the usual names.
 var (
@@ -49,9 +46,6 @@ var (
 	PayloadEndings = []string{"payload", "requestbody", "responsebody"}
 	HeaderEndings  = []string{"headers"}
 )
-
-// HeaderTables have a row for each header that an integration sends, with its name and value.
-var HeaderTables = []string{"sys_rest_message_headers", "sys_rest_message_fn_headers"}
 
 // PasswordEndings are those of SecretEndings, and further ones for free text, whose value a person may have chosen.
 var PasswordEndings = []string{

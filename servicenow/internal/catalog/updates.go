@@ -28,18 +28,5 @@ const ClassName = "sys_class_name"
 // Dictionary is the table of tables and columns. Its updates are named for those, and not for their rows' ids.
 const Dictionary = "sys_dictionary"
 
-// IsMatchedByName reports whether a release finds a table's rows by name, so that their ids differ between instances.
-func IsMatchedByName(table string) bool {
-	return slices.Contains([]string{Dictionary, "sys_properties", "sys_user_role", "sys_user_group"}, table)
-}
-
-// BaseTable returns the table in which a watch finds the rows of a class.
-func BaseTable(class string) string {
-	if class == "sp_header_footer" {
-		return "sp_widget"
-	}
-	return class
-}
-
 // WasNeverLoaded reports whether a version in this state was only recorded, as for a file that an install has skipped.
 func WasNeverLoaded(state string) bool { return state == "history" }

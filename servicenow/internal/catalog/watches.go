@@ -20,12 +20,18 @@ type Focus struct {
 	values  []string
 }
 
-// FocusOf returns that of a table.
+// FocusOf returns that of a table. One that lists inherited grants has one.
 func FocusOf(table string) Focus {
-	if table != "sys_user_has_role" {
+	confers := TableNamed(table).Confers
+	if confers == nil || confers.Inherited == "" {
 		return Focus{}
 	}
-	return Focus{"the direct grants, and all of admin, security_admin and impersonator", "inherited", "role", []string{AdminID, SecurityAdminID, ImpersonatorID}}
+	return Focus{
+		Rows:    "the direct grants, and all of admin, security_admin and impersonator",
+		derived: confers.Inherited,
+		column:  confers.Held,
+		values:  []string{AdminID, SecurityAdminID, ImpersonatorID},
+	}
 }
 
 // Columns are those that Has reads.
@@ -44,13 +50,15 @@ func (f Focus) Condition() string {
 	return f.derived + "!=true^OR" + f.derived + "ISEMPTY^OR" + f.column + "IN" + strings.Join(f.values, ",")
 }
 
-// VitalColumn returns the column of a table that names a group, where a row matters most if that leads to admin.
-func VitalColumn(table string) string {
-	return map[string]string{"sys_user_grmember": "group"}[table]
+// VitalColumn returns the column that names the group, in a table of memberships. Any other table has none.
+// A row matters most if that group leads to admin.
+func VitalColumn(name string) string {
+	table := TableNamed(name)
+	if table.HoldsGrants() && table.Referenced(table.Confers.Held) == Groups {
+		return table.Confers.Held
+	}
+	return ""
 }
-
-// HidesInactiveRows reports whether a stock query rule may keep a table's inactive rows from the collector.
-func HidesInactiveRows(table string) bool { return table == "sys_user" || table == "sys_user_group" }
 
 // CanMakeChange reports whether a watch compares a column. A dot-walked one follows
 // another row, and the dates and authors move with each upgrade and each login.
@@ -63,7 +71,5 @@ func SwitchesCodeOn(column string) bool {
 	return column == "active" || column == "advanced" || column == "run_script"
 }
 
-// TravelsInReleases reports whether an update set or an upgrade can carry a table's rows. None carries accounts, or what they hold.
-func TravelsInReleases(table string) bool {
-	return !slices.Contains([]string{"sys_user", "sys_user_has_role", "sys_user_has_role_time_limited", "sys_user_grmember"}, table)
-}
+// TravelsInReleases reports whether an update set or an upgrade can carry a table's rows.
+func TravelsInReleases(table string) bool { return !TableNamed(table).StaysOutOfReleases }

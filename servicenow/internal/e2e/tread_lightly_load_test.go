@@ -3,8 +3,6 @@ package e2e
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +11,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
@@ -60,8 +59,10 @@ func TestIdlePresetShipsUrgentRowsWithinAMinuteAndMostWithinFive(t *testing.T) {
 				stockFeeds(w, 3*time.Hour)
 				w.start()
 				allowed := map[string]time.Duration{"login_events": time.Minute, "privilege_events": time.Minute, "role_grants": time.Minute, "timed_role_grants": time.Minute}
-				for _, low := range regexp.MustCompile(`name: (\w+)\s+urgency: low`).FindAllStringSubmatch(presetsText(w), -1) {
-					allowed[low[1]] = 15 * time.Minute
+				for _, feed := range catalog.Feeds() {
+					if feed.Urgency == catalog.Low {
+						allowed[feed.Name] = 15 * time.Minute
+					}
 				}
 				// The pauses differ, so that rows come at many points between two polls.
 				for _, pause := range []time.Duration{time.Hour, 20 * time.Minute, 21*time.Minute + 7*time.Second, 22*time.Minute + 31*time.Second, 23*time.Minute + 53*time.Second} {
@@ -212,10 +213,4 @@ func TestFeedThatIsBehindForFailuresSaysSoAndPromisesNoTime(t *testing.T) {
 		status := heardStatuses(w, "sys_audit")[0]
 		expect.Equal(w, "the status", []any{status.State, status.Bottleneck, status.CaughtUpAt}, []any{"failing", "failures", time.Time{}})
 	})
-}
-
-func presetsText(w *world) string {
-	text, err := os.ReadFile("../catalog/presets.yaml")
-	expect.NoError(w, err)
-	return string(text)
 }

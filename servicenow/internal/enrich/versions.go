@@ -101,7 +101,7 @@ func (e *Enricher) readVersions(ctx context.Context, rows []*row) (versions []ve
 	return versions
 }
 
-func deedsOf(saved payload.Row, scripts script.Reader) (does script.Deeds) {
+func capabilitiesOf(saved payload.Row, scripts script.Reader) (does script.Capabilities) {
 	if saved.IsDeleted || saved.Columns["active"] == "false" || strings.Contains(saved.Table, "client") {
 		return does
 	}
@@ -121,30 +121,30 @@ func (e *Enricher) noteCode(ctx context.Context, versions []version) {
 		return
 	}
 	scripts := script.Reader{Account: e.ownName(ctx).Value}
-	does := map[*row]script.Deeds{}
+	does := map[*row]script.Capabilities{}
 	var dangerous []*row
 	for _, v := range versions {
-		does[v.row] = deedsOf(v.saved, scripts)
+		does[v.row] = capabilitiesOf(v.saved, scripts)
 		if script.Danger(does[v.row], does[v.row]) != "" {
 			dangerous = append(dangerous, v.row)
 		}
 	}
 
-	did, err := e.earlierDeeds(ctx, dangerous, scripts)
+	did, err := e.earlierCapabilities(ctx, dangerous, scripts)
 	for _, r := range dangerous {
 		if lookup.IsOutage(err) && r.mayWait {
 			did[r], r.isOwed = does[r], true
 		}
 	}
-	for r, deeds := range does {
-		if deeds != (script.Deeds{}) {
-			r.Payload = record.With(r.Payload, transform.ScriptKey, transform.DescribeScript(deeds, deeds.Beyond(did[r])))
+	for r, capabilities := range does {
+		if capabilities != (script.Capabilities{}) {
+			r.Payload = record.With(r.Payload, transform.ScriptKey, transform.DescribeScript(capabilities, capabilities.Beyond(did[r])))
 		}
 	}
 }
 
-// earlierDeeds returns what the version before each of some did. It lists their versions, and then reads only those payloads.
-func (e *Enricher) earlierDeeds(ctx context.Context, rows []*row, scripts script.Reader) (map[*row]script.Deeds, error) {
+// earlierCapabilities returns what the version before each of some did. It lists their versions, and then reads only those payloads.
+func (e *Enricher) earlierCapabilities(ctx context.Context, rows []*row, scripts script.Reader) (map[*row]script.Capabilities, error) {
 	byName := map[string][]*row{}
 	for _, r := range rows {
 		byName[r.text("name")] = append(byName[r.text("name")], r)
@@ -157,7 +157,7 @@ func (e *Enricher) earlierDeeds(ctx context.Context, rows []*row, scripts script
 		Values:    textsOf(rows, "name"),
 		Condition: isReplaced,
 	}
-	did := map[*row]script.Deeds{}
+	did := map[*row]script.Capabilities{}
 	err := e.source.Each(ctx, "earlier versions", listed, func(found lookup.Row) {
 		for _, r := range byName[found["name"]] {
 			if precedes(found, r) && found[catalog.CreatedOn] >= before[r][catalog.CreatedOn] {
@@ -177,9 +177,9 @@ func (e *Enricher) earlierDeeds(ctx context.Context, rows []*row, scripts script
 	}
 	err = e.source.Each(ctx, "versions", payloads, func(found lookup.Row) {
 		saved, _ := payload.Parse(found["payload"])
-		deeds := deedsOf(saved, scripts)
+		capabilities := capabilitiesOf(saved, scripts)
 		for _, r := range followers[found[catalog.ID]] {
-			did[r] = deeds
+			did[r] = capabilities
 		}
 	})
 	return did, err

@@ -131,7 +131,7 @@ func (p *Plan) adviseOnQuery(f *Feed, key string, filter query.Filter) {
 }
 
 func (p *Plan) adviseOnColumns(f *Feed) {
-	if secret := catalog.SecretColumnOf(f.Table); secret.Name != "" && !*p.RedactSecrets {
+	if secret := catalog.TableNamed(f.Table).SecretColumn; secret.Name != "" && !*p.RedactSecrets {
 		isShipped := len(f.Fields) == 0 || slices.Contains(f.Fields, secret.Name)
 		if isShipped && !slices.Contains(f.Transforms.Fields(), secret.Name) {
 			p.warn(f.key+".fields", fmt.Sprintf("%s.%s would ship, and it holds %s", f.Table, secret.Name, secret.Holds), "leave redact_secrets on, give fields without it, or redact it")

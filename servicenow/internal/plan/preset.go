@@ -9,19 +9,17 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uspadapters/usp-adapters/internal/config"
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 )
 
-// presetFeed is an item of the presets' list, whose head explains the keys.
+// presetFeed is a feed of the catalog, as a config would spell it.
 type presetFeed struct {
 	settings.Feed
-	Urgency       string   `json:"urgency"`
-	Security      string   `json:"security"`
-	FormerQueries []string `json:"former_queries"`
+	Urgency       catalog.Urgency
+	FormerQueries []string
 }
 
 // presets are the feeds of each preset, which nothing may change.
@@ -30,34 +28,45 @@ var presets func() map[string][]presetFeed
 func init() { presets = sync.OnceValue(readPresets) } // Sharing out the budget compiles feeds, which refers back to this.
 
 func readPresets() map[string][]presetFeed {
-	var list struct {
-		Feeds []presetFeed `json:"feeds"`
-	}
-	documents, err := config.Parse(catalog.Presets)
-	if err == nil {
-		warnings, problems := config.Decode(documents[0], &list)
-		err = append(warnings, problems...).Err()
-	}
-	if err != nil {
-		panic(err) // The list is built in, and every test of a preset reads it.
-	}
-	var small []presetFeed
-	for _, f := range list.Feeds {
-		if f.Watch {
-			f.Watch, f.TimestampField, f.CompareInterval = false, f.Security, 0
+	var small, full []presetFeed
+	for _, known := range catalog.Feeds() {
+		f := presetFeedOf(known)
+		full = append(full, f)
+		if f.Watch { // The small preset has no watches.
+			f.Watch = false
+			f.TimestampField = known.FollowsInSecurity
+			f.CompareInterval = 0
 		}
-		if f.Security != "" {
+		if known.InSecurity {
 			small = append(small, f)
 		}
 	}
-	return map[string][]presetFeed{catalog.Security: withinBudget(small), catalog.SecurityFull: withinBudget(list.Feeds)}
+	return map[string][]presetFeed{catalog.Security: withinBudget(small), catalog.SecurityFull: withinBudget(full)}
+}
+
+func presetFeedOf(known *catalog.Feed) presetFeed {
+	f := settings.Feed{
+		Name:            known.Name,
+		Table:           known.Table.Name,
+		Query:           known.Query,
+		Fields:          strings.Join(known.Fields, ","),
+		TimestampField:  known.TimestampField,
+		PageSize:        known.PageSize,
+		Watch:           known.IsWatch,
+		CompareInterval: known.CompareInterval,
+		RecheckWindow:   known.RecheckWindow,
+	}
+	for _, redaction := range known.Redact {
+		f.Redact = append(f.Redact, settings.Redaction(redaction))
+	}
+	return presetFeed{Feed: f, Urgency: known.Urgency, FormerQueries: known.FormerQueries}
 }
 
 // idleBudget is the most requests an hour that a preset makes while nothing happens.
 const idleBudget = 720
 
 // pollShares are how often a feed is polled, beside one of normal urgency. An urgent one does not slow down.
-var pollShares = map[string]float64{"": 1, "low": 1.0 / 3}
+var pollShares = map[catalog.Urgency]float64{catalog.Normal: 1, catalog.Low: 1.0 / 3}
 
 // withinBudget gives the feeds that are not urgent the idle intervals that the budget leaves them.
 func withinBudget(feeds []presetFeed) []presetFeed {

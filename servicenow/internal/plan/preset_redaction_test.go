@@ -2,12 +2,9 @@ package plan
 
 import (
 	"regexp"
-	"slices"
 	"testing"
 
 	"github.com/tinylib/msgp/msgp"
-
-	"go.yaml.in/yaml/v4"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -17,18 +14,8 @@ import (
 // presetRedactor returns that of a feed of preset=security_full, which may not reduce URLs.
 func presetRedactor(t testing.TB, name string) *transform.Redactor {
 	t.Helper()
-	type feed struct {
-		Name   string
-		Redact []struct {
-			Field, Pattern string
-			IfField        string `yaml:"if_field"`
-			IfPattern      string `yaml:"if_pattern"`
-		}
-	}
-	var preset struct{ Feeds []feed }
-	expect.NoError(t, yaml.Unmarshal(catalog.Presets, &preset))
 	var rules []transform.Rule
-	for _, r := range preset.Feeds[slices.IndexFunc(preset.Feeds, func(f feed) bool { return f.Name == name })].Redact {
+	for _, r := range catalog.FeedNamed(name).Redact {
 		rules = append(rules, transform.Rule{Field: r.Field, Pattern: r.Pattern, IfField: r.IfField, IfPattern: r.IfPattern})
 	}
 	redactor, err := transform.NewRedactor(rules)

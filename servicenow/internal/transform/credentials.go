@@ -58,7 +58,7 @@ const (
 // NewCredentials returns the masking for a feed's table and fields. It leaves to a feed's own rules
 // the columns of code, and a session id that they always redact.
 func NewCredentials(tableName string, fields []string, rules ...Rule) *Credentials {
-	c := &Credentials{table: tableName, isPropertyTable: slices.Contains(catalog.PropertyTables, tableName)}
+	c := &Credentials{table: tableName, isPropertyTable: catalog.TableNamed(tableName).RowsAre == catalog.Properties}
 	for _, rule := range rules {
 		holds := contentByEnding([]byte(rule.Field))
 		isSession := holds == sessionID || holds == maybeSessionID
@@ -109,7 +109,7 @@ func (c *Credentials) contentOf(column []byte) content {
 		return propertyName
 	case c.isPropertyTable && name == "type":
 		return propertyType
-	case slices.Contains(catalog.HeaderTables, c.table) && name == "value":
+	case catalog.TableNamed(c.table).RowsAre == catalog.Headers && name == "value":
 		return headerValue
 	case c.table == eventTable && (name == "parm1" || name == "parm2"):
 		return eventParameter
@@ -260,9 +260,9 @@ func (c *Credentials) resolve(holds content, about subjectColumns) content {
 		return secretText
 	case holds != auditedValue:
 		return holds
-	case string(about.field) == "value" && slices.Contains(catalog.PropertyTables, string(about.auditedTable)):
+	case string(about.field) == "value" && catalog.TableNamed(string(about.auditedTable)).RowsAre == catalog.Properties:
 		return secretText // The row does not say which property it is.
-	case string(about.field) == "value" && slices.Contains(catalog.HeaderTables, string(about.auditedTable)):
+	case string(about.field) == "value" && catalog.TableNamed(string(about.auditedTable)).RowsAre == catalog.Headers:
 		return headerValue
 	}
 	return c.fields.of(about.field, contentByEnding)

@@ -28,7 +28,7 @@ func (s Scripts) Apply(row []byte, earlier Earlier) (shipped []byte, summaries m
 	if len(s.Columns) == 0 {
 		return row, nil
 	}
-	var does, newly script.Deeds
+	var does, newly script.Capabilities
 	masked, summaries := record.Build(nil), map[string]script.Summary{}
 	for name, value := range record.Columns(row) {
 		if column := string(name); slices.Contains(s.Columns, column) {
@@ -62,10 +62,10 @@ func inShapeOf(value []byte, text string) []byte {
 }
 
 // DescribeScript returns the value of ScriptKey.
-func DescribeScript(does, newly script.Deeds) []byte {
-	flags := func(deeds script.Deeds) []byte {
+func DescribeScript(does, newly script.Capabilities) []byte {
+	flags := func(capabilities script.Capabilities) []byte {
 		set := record.Build(nil)
-		for _, name := range deeds.Names() {
+		for _, name := range capabilities.Names() {
 			set.Add([]byte(name), msgp.AppendBool(nil, true))
 		}
 		return set.Finish()

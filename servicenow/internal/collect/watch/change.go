@@ -198,7 +198,7 @@ func (w *Watch) changeOfNew(ctx context.Context, key string, own times, shown sh
 	switch {
 	case w.accountsForAdding(own):
 		return change{kind: added}, nil
-	case catalog.HidesInactiveRows(w.Spec.Table) && !w.saved.SeesInactive && w.isFresh(own.updated) && !strings.HasSuffix(own.stamp, " 0") && !isNewID:
+	case catalog.TableNamed(w.Spec.Table).HidesInactiveRows && !w.saved.SeesInactive && w.isFresh(own.updated) && !strings.HasSuffix(own.stamp, " 0") && !isNewID:
 		return change{kind: changed, hasReturned: true}, nil // It has been switched on.
 	}
 	wasHidden, err := shown.mayInclude(ctx, key)

@@ -73,7 +73,7 @@ func (a *acl) title() string { return a.name + " (" + a.operation + ")" }
 
 // opensCodeToItsRoles reports whether any holder of one of its roles may write a table of scripts.
 func (a *acl) opensCodeToItsRoles() bool {
-	_, isOfCode := catalog.CodeTableNamed(a.name)
+	isOfCode := catalog.TableNamed(a.name).Is(catalog.Code)
 	writes := a.operation == "write" || a.operation == "create"
 	return isOfCode && a.name != aclTable && writes && a.allows && !a.testsCaller && !a.testsRows
 }

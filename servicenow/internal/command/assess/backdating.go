@@ -3,7 +3,6 @@ package assess
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -26,36 +25,13 @@ type suspect struct {
 	holder, held, user string // for a row that links two others
 }
 
-// nouns are what rows are called, in the tables besides those of code whose ids should agree with their dates.
 // In tables of bookkeeping they honestly disagree.
-var nouns = map[string]string{
-	userTable:      "account",
-	roleTable:      "role",
-	groupTable:     "group",
-	grantTable:     "grant",
-	timedTable:     "time-limited grant",
-	memberTable:    "membership",
-	groupRoleTable: "group's role",
-	nestTable:      "nested role",
-	aclRoleTable:   "ACL's role",
-	clientTable:    "OAuth client",
-	jarTable:       "JAR file for MID Servers",
-}
-
 // nounOf returns what a row of a table is called, or "" for a table in which back-dating is not looked for.
-func nounOf(table string) string {
-	if t, isOfCode := catalog.CodeTableNamed(table); isOfCode {
-		return t.Noun
-	}
-	return nouns[table]
-}
+func nounOf(table string) string { return catalog.TableNamed(table).Noun }
 
 // dateNeeds are the ids and dates of all the tables in which back-dating is looked for.
 func dateNeeds() []need {
-	tables := slices.Sorted(maps.Keys(nouns))
-	for _, table := range catalog.CodeTables() {
-		tables = append(tables, table.Name)
-	}
+	tables := catalog.NamesOf(func(t *catalog.Table) bool { return t.Noun != "" })
 	var needs []need
 	for _, table := range tables {
 		needs = append(needs, need{topic: table, columns: []string{catalog.CreatedOn}})

@@ -14,7 +14,7 @@ import (
 
 // code is a row that holds scripts.
 type code struct {
-	table    catalog.CodeTable
+	table    *catalog.Table
 	id, name string
 	updated  time.Time
 	digests  digests
@@ -31,9 +31,9 @@ func (c *code) key() rowKey { return rowKey{table: c.table.Name, id: c.id} }
 // digests has one for each of a table's columns of scripts. That of a column which was not read is zero.
 type digests [][sha256.Size]byte
 
-func digestsOf(table catalog.CodeTable, columns row) digests {
-	all := make(digests, len(table.Columns))
-	for i, column := range table.Columns {
+func digestsOf(table *catalog.Table, columns row) digests {
+	all := make(digests, len(table.Scripts))
+	for i, column := range table.Scripts {
 		if text, isThere := columns[column]; isThere {
 			all[i] = sha256.Sum256([]byte(payload.Plain(text)))
 		}
@@ -54,15 +54,15 @@ func (d digests) differ(other digests) bool {
 
 // isWithheld reports whether a row is protected and came without its script. No ACL can change that.
 // The column may be absent or empty.
-func isWithheld(table catalog.CodeTable, r row) bool {
-	return r["sys_policy"] == "protected" && r[table.Columns[0]] == ""
+func isWithheld(table *catalog.Table, r row) bool {
+	return r["sys_policy"] == "protected" && r[table.Scripts[0]] == ""
 }
 
 // scriptPlaceholder stands for a script's text in a row that is kept.
 const scriptPlaceholder = "some"
 
 // takeCode takes a row of any table of code.
-func (f *facts) takeCode(table catalog.CodeTable, r row, keepsRow bool) {
+func (f *facts) takeCode(table *catalog.Table, r row, keepsRow bool) {
 	if table.Name == aclTable {
 		f.takeACL(r)
 		if r["script"] == "" { // Most have none.
@@ -71,7 +71,7 @@ func (f *facts) takeCode(table catalog.CodeTable, r row, keepsRow bool) {
 	}
 	f.addCode(table, r)
 	if keepsRow && table.Name != aclTable {
-		for _, column := range table.Columns {
+		for _, column := range table.Scripts {
 			if r[column] != "" || isWithheld(table, r) {
 				r[column] = scriptPlaceholder
 			}
@@ -80,7 +80,7 @@ func (f *facts) takeCode(table catalog.CodeTable, r row, keepsRow bool) {
 	}
 }
 
-func (f *facts) addCode(table catalog.CodeTable, r row) {
+func (f *facts) addCode(table *catalog.Table, r row) {
 	c := &code{
 		table:      table,
 		id:         r[catalog.ID],
@@ -105,9 +105,9 @@ func (f *facts) addCode(table catalog.CodeTable, r row) {
 }
 
 // study returns what a row's scripts do that backdoors do, and whether any of them does not parse.
-func (f *facts) study(table catalog.CodeTable, r row) (danger string, doesNotParse bool) {
-	var all script.Deeds
-	for _, column := range table.Columns {
+func (f *facts) study(table *catalog.Table, r row) (danger string, doesNotParse bool) {
+	var all script.Capabilities
+	for _, column := range table.Scripts {
 		if r[column] == "" {
 			continue
 		}
@@ -125,7 +125,7 @@ func (f *facts) study(table catalog.CodeTable, r row) (danger string, doesNotPar
 func codeNeeds() []need {
 	var needs []need
 	for _, table := range catalog.CodeTables() {
-		needs = append(needs, need{topic: table.Name, columns: table.Columns})
+		needs = append(needs, need{topic: table.Name, columns: table.Scripts})
 	}
 	return needs
 }
@@ -133,7 +133,6 @@ func codeNeeds() []need {
 // trackedCodeNeeds are the scripts of those tables of code that have updates and versions.
 func trackedCodeNeeds() []need {
 	return slices.DeleteFunc(codeNeeds(), func(n need) bool {
-		table, _ := catalog.CodeTableNamed(n.topic)
-		return !table.IsTracked
+		return !catalog.TableNamed(n.topic).IsTracked
 	})
 }

@@ -8,12 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
@@ -43,20 +40,13 @@ func addBackdated(b *feedtest.Bench, table string, columns sim.Row) string {
 
 func TestEveryScriptThatThePresetWatchesIsRead(t *testing.T) {
 	inCompany(t, func(b *feedtest.Bench) {
-		var presets struct {
-			Feeds []struct {
-				Table  string
-				Redact []settings.Redaction
-			}
-		}
-		expect.NoError(b, yaml.Unmarshal(catalog.Presets, &presets))
 		var planted []string
-		for _, feed := range presets.Feeds {
+		for _, feed := range catalog.Feeds() {
 			for _, redaction := range feed.Redact {
 				if redaction.Script {
-					name := feed.Table + "." + redaction.Field
+					name := feed.Table.Name + "." + redaction.Field
 					columns := sim.Row{"name": name, "script": "tidy();", redaction.Field: unlocksAccounts}
-					add(b, updateTable, sim.Row{"name": feed.Table + "_" + addBackdated(b, feed.Table, columns)})
+					add(b, updateTable, sim.Row{"name": feed.Table.Name + "_" + addBackdated(b, feed.Table.Name, columns)})
 					planted = append(planted, name)
 				}
 			}

@@ -14,10 +14,7 @@ import (
 // A log can hold billions of rows. So each request in this file has a range of time and a small limit, and none sorts.
 
 // logs are those whose reach bounds what any hunt can say.
-var logs = []string{
-	"sys_audit", "sys_audit_delete", "sys_audit_role", "sysevent", "syslog_transaction",
-	loginTable, "sys_script_execution_history",
-}
+var logs = catalog.NamesOf(func(t *catalog.Table) bool { return t.Log != nil && t.Log.IsHunted })
 
 func (c *collector) readOldestRows(ctx context.Context) {
 	for _, log := range logs {

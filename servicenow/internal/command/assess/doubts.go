@@ -38,13 +38,6 @@ func whole(tables ...string) []need {
 	return needs
 }
 
-// coreTables are on every release. If the instance denies having one, it hides it from the account.
-var coreTables = []string{
-	userTable, roleTable, groupTable, grantTable, memberTable, groupRoleTable, nestTable, aclTable, aclRoleTable,
-	propertyTable, updateTable, versionTable, "sys_script", "sys_script_include", "sysauto_script", "sys_trigger",
-	"sys_audit", "sysevent", "syslog_transaction",
-}
-
 // closedTable is the doubt about a table of which the account may not read all.
 func closedTable(table, why string) doubt {
 	fix := "Grant this account read access to all rows of " + table + ". lc_adapter setup lists the columns."
@@ -61,7 +54,7 @@ func hiddenTable(table string) doubt {
 
 // absentTable is the doubt about a table that the instance says it does not have.
 func absentTable(table string) doubt {
-	if slices.Contains(coreTables, table) {
+	if catalog.TableNamed(table).IsCore {
 		return hiddenTable(table)
 	}
 	return doubt{

@@ -153,7 +153,7 @@ func findDangerous(f *facts) []found {
 		}
 		isCustomised := f.isCustomised(c.key())
 		isDelivered := !f.deliveredAt(c.key()).IsZero()
-		isStock := c.table.IsTracked && !isCustomised && (isDelivered || !c.table.IsEscalationRoute)
+		isStock := c.table.IsTracked && !isCustomised && (isDelivered || !c.table.NeedsProofOfStock)
 		switch {
 		case c.isWithheld:
 			if isCustomised || (!isDelivered && f.isMadeOutsideUpgrades(c)) {

@@ -13,7 +13,7 @@ import (
 )
 
 // tablesToAudit decide who may do what.
-var tablesToAudit = []string{userTable, groupTable, roleTable, grantTable, memberTable, groupRoleTable, nestTable, aclTable, aclRoleTable}
+var tablesToAudit = catalog.NamesOf(func(t *catalog.Table) bool { return t.Is(catalog.Access) })
 
 var loggingChecks = ofKind("logging", []check{{
 	id:       "audit-setting",
@@ -131,7 +131,7 @@ func findAuditPurges(f *facts) (all []found) {
 		if retention == "" {
 			one.evidence = "A retention rule names this table, and may purge its audit rows. Its period is empty or hidden."
 		}
-		_, isOfCode := catalog.CodeTableNamed(table)
+		isOfCode := catalog.TableNamed(table).Is(catalog.Code)
 		if !isOfCode && table != propertyTable && !slices.Contains(tablesToAudit, table) {
 			one.severity = Medium
 		}

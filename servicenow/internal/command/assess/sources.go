@@ -138,12 +138,12 @@ func codeSources() []source {
 		other, keepsRows := otherColumnsOfCode[table.Name]
 		all = append(all, source{
 			table:     table.Name,
-			columns:   "sys_created_on name " + strings.Join(table.Columns, " ") + " " + other.columns,
+			columns:   "sys_created_on name " + strings.Join(table.Scripts, " ") + " " + other.columns,
 			optional:  "sys_updated_on active sys_policy " + nameColumns + " " + other.optional,
-			condition: table.Query,
+			condition: rowsWithCode(table),
 			take:      func(f *facts, r row) { f.takeCode(table, r, keepsRows) },
 			mayLack: func(_ *facts, r row, column string) bool {
-				return isWithheld(table, r) && slices.Contains(table.Columns, column)
+				return isWithheld(table, r) && slices.Contains(table.Scripts, column)
 			},
 		})
 	}
@@ -151,6 +151,14 @@ func codeSources() []source {
 		source{table: jarTable, columns: "sys_created_on", optional: "name " + nameColumns},
 		source{table: upgradeTable, columns: "sys_created_on upgrade_finished", optional: "upgrade_started"},
 	)
+}
+
+// rowsWithCode returns the condition for the rows of a table that can hold a script, or "" if all can.
+func rowsWithCode(table *catalog.Table) string {
+	if watch := table.Watch(); watch != nil {
+		return watch.Query
+	}
+	return ""
 }
 
 var exposureSources = []source{

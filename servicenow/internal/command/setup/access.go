@@ -101,7 +101,7 @@ func (needs access) follow(name, path string) (reached *tableAccess, column stri
 		return needs[name], column
 	}
 	addOnce(&needs[name].read, column)
-	target := cmp.Or(catalog.Referenced(name, column), fmt.Sprintf("the table behind %s.%s", name, column))
+	target := cmp.Or(catalog.TableNamed(name).Referenced(column), fmt.Sprintf("the table behind %s.%s", name, column))
 	addOnce(&needs.table(target).references, name+"."+column)
 	return needs.follow(target, rest)
 }

@@ -21,7 +21,7 @@ const (
 // sourceChoices returns the sets of columns by which the feed's rows could be told
 // apart, the best first. None has a column that the feed redacts.
 func (s *survey) sourceChoices() [][]string {
-	choices := [][]string{catalog.SourceColumns(s.Table)}
+	choices := [][]string{catalog.TableNamed(s.Table).Sources}
 	if s.mayDropByUpdater {
 		choices = append(choices, []string{catalog.UpdatedBy})
 	}
@@ -81,7 +81,6 @@ func (s *survey) largestSources(totalBytes float64) []Source {
 	for i := range sources {
 		sources[i].BytesPercent = math.Round(10*sources[i].BytesPercent) / 10
 		sources[i].ExtraQuery = s.queryWithout(sources[i])
-		sources[i].Warning = catalog.Warning(s.Name, columns, sources[i].Values)
 	}
 	return sources
 }

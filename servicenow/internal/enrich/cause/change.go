@@ -31,11 +31,11 @@ type Change struct {
 func (f *Finder) Describe(c Change, columns map[string]string) Change {
 	c.Name = payload.NameOfRow(c.Table, c.ID, columns)
 	isOwnName := strings.HasSuffix(c.Name, c.ID) || c.Name == payload.DerivedName(c.Table, c.ID, columns)
-	c.IsNameInDoubt = !isOwnName && !catalog.IsMatchedByName(c.Table)
+	c.IsNameInDoubt = !isOwnName && !catalog.TableNamed(c.Table).IsMatchedByName
 	c.UpdatedAt = record.Time(columns[catalog.UpdatedOn]).Unix()
 	c.Digests = map[string]uint32{}
 	for name, value := range columns {
-		differsBetweenInstances := name == catalog.ID && catalog.IsMatchedByName(c.Table)
+		differsBetweenInstances := name == catalog.ID && catalog.TableNamed(c.Table).IsMatchedByName
 		if catalog.CanMakeChange(name) && name != catalog.UpdateName && !differsBetweenInstances {
 			c.Digests[name] = f.digest(value)
 		}

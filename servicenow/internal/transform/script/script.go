@@ -54,11 +54,11 @@ type Reader struct {
 // The zero value is that of no script. Its encoding is a part of the state format.
 type Summary struct {
 	Digest uint64 // of the whole text
-	Does   Deeds
+	Does   Capabilities
 	lines  []uint32 // a digest of each masked line
 }
 
-// Encode returns the digest, the number of deeds, their counts and the lines.
+// Encode returns the digest, the number of capabilities, their counts and the lines.
 func (s Summary) Encode() []byte {
 	counts := bytes.TrimRight(s.Does[:], "\x00")
 	b := binary.BigEndian.AppendUint64(nil, s.Digest)
@@ -98,7 +98,7 @@ func (r Reader) Read(source []byte, earlier Summary) (summary Summary, text stri
 			summary.lines = append(summary.lines, uint32(r.digest(bytes.TrimSpace(line))))
 		}
 	} else {
-		summary.Does = earlier.Does // So that mending a typo makes no deed new.
+		summary.Does = earlier.Does // So that mending a typo makes no capability new.
 		summary.Does[DoesNotParse] = uint8(min(1+len(telltaleWords.FindAllIndex(source, math.MaxUint8)), math.MaxUint8))
 	}
 	if summary.Does.Has(DoesNotParse) {
@@ -108,10 +108,10 @@ func (r Reader) Read(source []byte, earlier Summary) (summary Summary, text stri
 }
 
 // Does returns what a script does, without the cost of its text.
-func (r Reader) Does(source []byte) (does Deeds) {
+func (r Reader) Does(source []byte) (does Capabilities) {
 	_, does, parses := r.parse(source)
 	if !parses {
-		does = Deeds{DoesNotParse: 1}
+		does = Capabilities{DoesNotParse: 1}
 	}
 	return does
 }
@@ -121,7 +121,7 @@ func (r Reader) digest(text []byte) uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
-func (r Reader) parse(source []byte) (masked []byte, does Deeds, parses bool) {
+func (r Reader) parse(source []byte) (masked []byte, does Capabilities, parses bool) {
 	if isTooLarge(source) {
 		return nil, does, false
 	}
@@ -140,7 +140,7 @@ func (r Reader) parse(source []byte) (masked []byte, does Deeds, parses bool) {
 		return nil, does, false
 	}
 	masked, parses = r.mask(source, found.places)
-	return masked, found.deeds(), parses
+	return masked, found.capabilities(), parses
 }
 
 func isTooLarge(source []byte) bool {

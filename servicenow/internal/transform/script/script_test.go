@@ -74,7 +74,7 @@ func TestDigestsDependOnTheKey(t *testing.T) {
 	}
 }
 
-var deedsOf = map[string]string{
+var capabilitiesOf = map[string]string{
 	`g = new GlideRecord("sys_user_has_role"); g.insert();`:                                                    "grants_roles",
 	`function go() { new G(T).insert(); } var T = 'sys_user_' + "grmember", G = GlideRecord;`:                  "grants_roles",
 	`this.t = ['sys', 'user', 'has', 'role'].join('_'); g = new global['GlideRecord'](this.t); g['insert']();`: "grants_roles",
@@ -110,8 +110,8 @@ var deedsOf = map[string]string{
 	`for each (a in b) c();`:                               "does_not_parse",
 }
 
-func TestDeeds(t *testing.T) {
-	for source, want := range deedsOf {
+func TestCapabilities(t *testing.T) {
+	for source, want := range capabilitiesOf {
 		expect.Equal(t, source, strings.Join(reader.Does([]byte(source)).Names(), " "), want)
 	}
 }
@@ -176,7 +176,7 @@ func FuzzRead(f *testing.F) {
 	for source := range maskings {
 		f.Add(source)
 	}
-	for source := range deedsOf {
+	for source := range capabilitiesOf {
 		f.Add(source)
 	}
 	f.Fuzz(func(t *testing.T, code string) {

@@ -30,7 +30,7 @@ var (
 		"hasRole hasRoleExactly getProperty setProperty eventQueue")
 	givenRecords = setOf("current previous source target")
 
-	deedOfCall = map[string]Deed{
+	capabilityOfCall = map[string]Capability{
 		"eval": EvaluatesText, "Function": EvaluatesText, "GlideEvaluator": EvaluatesText, "GlideScopedEvaluator": EvaluatesText,
 		"evaluateString": EvaluatesText, "evaluateScript": EvaluatesText, "evaluateStringWithGlobals": EvaluatesText,
 		"RESTMessage": CallsOut, "RESTMessageV2": CallsOut, "SOAPMessage": CallsOut, "SOAPMessageV2": CallsOut,
@@ -40,7 +40,7 @@ var (
 	}
 
 	grantColumns = setOf("role group contains")
-	grantTables  = setOf(strings.Join(catalog.GrantTables, " "))
+	grantTables  = setOf(strings.Join(catalog.NamesOf((*catalog.Table).HoldsGrants), " "))
 	secretTables = setOf("discovery_credentials oauth_credential sys_user_token sys_user_session sys_auth_profile_basic basic_auth_credentials")
 	dateColumns  = setOf("sys_created_on sys_created_by sys_updated_on sys_updated_by")
 	// These columns are names wherever a script sets them.
@@ -61,7 +61,7 @@ type findings struct {
 	depth     int // of the walk
 	isTooDeep bool
 
-	does Deeds
+	does Capabilities
 	// A helper function often gets the table, or the record, as an argument. These add up to a grant then.
 	namesGrantTable, opensGrantTable, opensUnknownTable, setsGrantColumn bool
 	unknownSaves                                                         int
@@ -79,7 +79,7 @@ func study(tree *js.AST, account string) *findings {
 	return &second
 }
 
-func (f *findings) deeds() Deeds {
+func (f *findings) capabilities() Capabilities {
 	does := f.does
 	if f.opensGrantTable && f.setsGrantColumn || f.namesGrantTable && f.opensUnknownTable {
 		for range f.unknownSaves {
@@ -185,7 +185,7 @@ func (f *findings) assign(to js.IExpr, v value) {
 }
 
 func (f *findings) setProperty(name string, v value) {
-	if name != "" && v.says() && deedOfCall[name] == 0 && !recordClasses[name] && !telltaleColumns[name] {
+	if name != "" && v.says() && capabilityOfCall[name] == 0 && !recordClasses[name] && !telltaleColumns[name] {
 		v.origin = nil // Another object's property of that name may be the one that is used as a name.
 		f.properties[name] = v
 	}
@@ -226,8 +226,8 @@ func (f *findings) call(callee js.IExpr, list []js.Arg) value {
 	if method == "call" || method == "apply" {
 		called, first = object, second
 	}
-	if deed := deedOfCall[called.name]; deed != 0 {
-		f.does.note(deed)
+	if capability := capabilityOfCall[called.name]; capability != 0 {
+		f.does.note(capability)
 	}
 	if takeName[method] || takeColumn[method] && (f.isRecord(object) || telltaleColumns[first.text]) {
 		f.allow(first)

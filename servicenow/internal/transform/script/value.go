@@ -40,7 +40,7 @@ func textValue(text string) value {
 
 // says reports whether anything is known that an assignment should carry along.
 func (v value) says() bool {
-	return v.isText || v.isRecord || v.items != nil || v.object != nil || recordClasses[v.name] || deedOfCall[v.name] != 0
+	return v.isText || v.isRecord || v.items != nil || v.object != nil || recordClasses[v.name] || capabilityOfCall[v.name] != 0
 }
 
 // valueOf returns that of an expression which the walk has left.

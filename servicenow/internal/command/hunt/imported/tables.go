@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -12,54 +13,37 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
-// signature is some columns that only one table has all of.
-type signature struct {
-	table   string
-	columns []string
+// signedTables are those that an export's columns can tell. A longer signature comes first, as it says more.
+var signedTables = sync.OnceValue(func() []*catalog.Table {
+	tables := slices.DeleteFunc(slices.Clone(catalog.Tables()), func(t *catalog.Table) bool { return t.Signature == nil })
+	slices.SortStableFunc(tables, func(a, b *catalog.Table) int { return len(b.Signature) - len(a.Signature) })
+	return tables
+})
+
+func hasAll(o detect.Object, columns []string) bool {
+	return !slices.ContainsFunc(columns, func(column string) bool { return !o.Has(column) })
 }
 
-func signatureOf(table string, columns ...string) signature {
-	return signature{table: table, columns: columns}
-}
-
-// The first that fits counts.
-var signatures = []signature{
-	signatureOf("sysevent", "name", "parm1"),
-	signatureOf("sys_audit", "tablename", "fieldname"),
-	signatureOf("sys_audit_delete", "tablename", "documentkey"),
-	signatureOf("syslog_transaction", "url", "remote_ip"),
-	signatureOf("ecc_queue", "agent", "topic"),
-	signatureOf("sys_audit_role", "operation", "role", "user"),
-	signatureOf("sys_user_role_contains", "role", "contains"),
-	signatureOf("sys_user_has_role_time_limited", "user", "role", "end_time"),
-	signatureOf("sys_user_has_role", "user", "role"),
-	signatureOf("sys_group_has_role", "group", "role"),
-	signatureOf("sys_security_acl_role", "sys_security_acl", "sys_user_role"),
-	signatureOf("sys_script", "collection", "when", "script"),
-	signatureOf("sys_script_include", "client_callable", "script"),
-	signatureOf("sys_ws_operation", "operation_script"),
-	signatureOf("sys_user", "user_name", "locked_out"),
-}
-
-func (s signature) fits(o detect.Object) bool {
-	return !slices.ContainsFunc(s.columns, func(column string) bool { return !o.Has(column) })
+// tableBySignature returns the table whose columns a row has, or "".
+func tableBySignature(o detect.Object) string {
+	for _, table := range signedTables() {
+		if hasAll(o, table.Signature) {
+			return table.Name
+		}
+	}
+	return ""
 }
 
 // tableOf believes the table that the user has named, unless the columns are plainly another's.
 func tableOf(o detect.Object, named string) (string, error) {
-	fitting := slices.IndexFunc(signatures, func(s signature) bool { return s.fits(o) })
-	isWrong := slices.ContainsFunc(signatures, func(s signature) bool { return s.table == named && !s.fits(o) })
-	switch {
-	case fitting >= 0 && isWrong:
-		cause := fmt.Errorf("its columns are those of %s, not of %s: leave out --table", signatures[fitting].table, named)
+	signed := tableBySignature(o)
+	if signed != "" && !hasAll(o, catalog.TableNamed(named).Signature) {
+		cause := fmt.Errorf("its columns are those of %s, not of %s: leave out --table", signed, named)
 		return "", export.Unusable{Cause: cause}
-	case fitting >= 0:
-		return cmp.Or(named, signatures[fitting].table), nil
 	}
-	if table := cmp.Or(named, textOf(o, "sys_class_name")); table != "" {
+	if table := cmp.Or(named, signed, textOf(o, catalog.ClassName)); table != "" {
 		return table, nil
 	}
-
 	cause := errors.New("nothing says which table it holds: name it with --table")
 	if o.Has(catalog.CreatedOn) || o.Has(catalog.UpdatedOn) {
 		return "", export.Unusable{Cause: cause}
@@ -97,5 +81,5 @@ func (t presetTables) timeColumnOf(table string, o detect.Object) string {
 
 // isDeedOfCreator reports whether a row is a grant that says who made it, whoever has saved it since.
 func isDeedOfCreator(table string, o detect.Object) bool {
-	return slices.Contains(catalog.GrantTables, table) && o.Has(catalog.CreatedOn) && o.Has(catalog.CreatedBy)
+	return catalog.TableNamed(table).HoldsGrants() && o.Has(catalog.CreatedOn) && o.Has(catalog.CreatedBy)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,18 +14,27 @@ import (
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
 )
 
-// nameColumns are what a reference column's display value stands for.
-var nameColumns = map[string]string{
-	"user":             "user_name",
-	"role":             "name",
-	"group":            "name",
-	"contains":         "name",
-	"sys_user_role":    "name",
-	"sys_security_acl": "name",
-}
+// nameColumns are what a reference column's display value stands for, by the column.
+// They cover the references by which rows give access.
+var nameColumns = sync.OnceValue(func() map[string]string {
+	columns := map[string]string{}
+	for _, table := range catalog.Tables() {
+		references := slices.Concat(table.Activity.Target, table.Activity.Role)
+		if table.HoldsGrants() {
+			references = append(references, table.Confers.Holder, table.Confers.Held)
+		}
+		for _, column := range references {
+			if name := catalog.TableNamed(table.Referenced(column)).NameColumn; name != "" {
+				columns[column] = name
+			}
+		}
+	}
+	return columns
+})
 
 // withRawValues returns a row as MessagePack, with its values as the instance stores them. It undoes
 // display_value=all, reference links, and a user's zone and formats. A reference's name goes beside it.
@@ -48,14 +58,14 @@ func withRawValues(text jsontext.Value, id string, times calendar) []byte {
 		}
 		plain.Add(name, raw)
 
-		if nameColumns[string(name)] == "" || isNamed[string(name)] {
+		if nameColumns()[string(name)] == "" || isNamed[string(name)] {
 			continue
 		}
 		isNamed[string(name)] = true
 		if ofSplunk := msgp.Locate("dv_"+string(name), row); len(ofSplunk) > 0 {
 			shown = ofSplunk
 		}
-		walked := string(name) + "." + nameColumns[string(name)]
+		walked := string(name) + "." + nameColumns()[string(name)]
 		isName := len(shown) > 0 && !sysid.Shape.Match(record.Text(shown))
 		if isName && len(msgp.Locate(walked, row)) == 0 {
 			plain.Add([]byte(walked), shown)
