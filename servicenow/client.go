@@ -4,6 +4,8 @@
 // Every readable record in the collected range that becomes visible within
 // CheckpointLag plus LateWindow is delivered at least once. A feed's position
 // moves only when the sink acknowledges what lies before it.
+//
+// Fill in a [Config], and call [Start]. The manual's page docs/go.md has whole programs.
 package servicenow
 
 import (
@@ -24,32 +26,17 @@ var (
 	ErrCredentials = adapter.ErrCredentials
 )
 
-// Config is the settings of one adapter, under the keys that docs/configuration.md
-// explains. A zero value means the default; a field is a pointer where zero has
-// a meaning of its own. Any text may be a reference: hive://secret/NAME,
-// env://NAME or file://PATH.
-type Config settings.Config
-
-type (
-	// Feed is one table, or the part of one that a query selects.
-	Feed = settings.Feed
-	// Redaction replaces a column's value, or parts of it, with [redacted].
-	Redaction = settings.Redaction
-	// TLS applies to the connections to ServiceNow only.
-	TLS = settings.TLS
-	// Sink is where an adapter's events go. A *usp.Client is one.
-	Sink = settings.Sink
-)
-
 // Validate lists every problem that shows without a request, one a line, each
 // with its key. It changes nothing, and leaves references for Start to judge.
 func (c Config) Validate() error {
-	_, err := plan.Compile(settings.Config(c), plan.Options{})
+	_, err := plan.Compile(settings.Convert[settings.Config](c), plan.Options{})
 	return err
 }
 
-// Adapter is one that has been opened or started.
-type Adapter struct{ collector *collector }
+// Adapter collects the feeds of one Config. Start and Open return one.
+type Adapter struct {
+	collector *collector
+}
 
 // Start validates the config, resolves its references, opens its state, and
 // starts a goroutine for each feed. It does not wait for either service, and
@@ -79,11 +66,11 @@ func Open(ctx context.Context, config Config, options OpenOptions) (*Adapter, er
 	if options.Previous != nil {
 		previous = options.Previous.collector
 	}
-	c, err := open(ctx, settings.Config(config), options.StateHome, previous)
+	c, err := open(ctx, settings.Convert[settings.Config](config), options.StateHome, previous)
 	if err != nil {
 		return nil, err
 	}
-	return &Adapter{c}, nil
+	return &Adapter{collector: c}, nil
 }
 
 // Verify proves that both services accept an adapter that has been opened, and ships nothing.
@@ -93,10 +80,20 @@ func (a *Adapter) Verify(ctx context.Context) error { return a.collector.Verify(
 func (a *Adapter) Start() { a.collector.Start() }
 
 // Health is how an adapter is doing. It is ready if it has no Troubles.
-type Health = adapter.Health
+type Health struct {
+	// Name is the adapter's, as in its log.
+	Name string
+	// Troubles say why it is not ready.
+	Troubles []string
+	// Notes are what an operator may want to know although it is ready, such as that a feed is catching up.
+	Notes []string
+	// Progress is how far a run with Once or Latest has come, from 0 to 1. It is nil for any other run,
+	// and for one that prints its events on a terminal.
+	Progress *float64
+}
 
 // Health returns what the binary serves on /readyz.
-func (a *Adapter) Health() Health { return a.collector.Health() }
+func (a *Adapter) Health() Health { return Health(a.collector.Health()) }
 
 // Metrics returns what the binary serves on /metrics, without the label that names the adapter.
 func (a *Adapter) Metrics() prometheus.Collector { return a.collector.Metrics() }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -21,7 +22,7 @@ func TestMain(m *testing.M) { feedtest.Main(m) }
 // start runs an adapter that ships to a sink, and closes it when the test ends.
 func start(b *feedtest.Bench, sink Sink) *Adapter {
 	b.Helper()
-	config := Config(b.Config)
+	config := settings.Convert[Config](b.Config)
 	config.Sink = sink
 	a, err := Start(b.Context(), config)
 	expect.NoError(b, err)
@@ -161,7 +162,7 @@ func TestAWrongPasswordStopsTheAdapterAndSaysSo(t *testing.T) {
 func TestStartRefusesABadConfigAndNamesTheKey(t *testing.T) {
 	feedtest.Run(t, func(b *feedtest.Bench) {
 		b.Config.PageSize = -1
-		_, err := Start(b.Context(), Config(b.Config))
+		_, err := Start(b.Context(), settings.Convert[Config](b.Config))
 		expect.Equal(b, "it is ErrConfig", errors.Is(err, ErrConfig), true)
 		expect.Text(b, "the error", err.Error(), "page_size")
 	})

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,7 +17,6 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
-	"github.com/uspadapters/usp-adapters/servicenow"
 	"github.com/uspadapters/usp-adapters/servicenow/cli"
 	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
@@ -39,8 +39,9 @@ func inBubble(t *testing.T, test func(t *testing.T, b *bubble)) {
 		b.program = newProgram(host.Host{Stdout: &b.output, Stderr: &b.output})
 		b.program.Types["servicenow"] = func() adapter.Config {
 			c := cli.NewConfig()
-			settings, _ := c.Settings().(*servicenow.Config)
-			settings.Logger = slog.New(slog.NewTextHandler(&b.output, nil))
+			logger := slog.New(slog.NewTextHandler(&b.output, nil))
+			settings := reflect.ValueOf(c.Settings()).Elem() // Its type is internal to the adapter.
+			settings.FieldByName("Logger").Set(reflect.ValueOf(logger))
 			return c
 		}
 		b.program.notifyReloads = func(reloads chan<- os.Signal) { b.reloads = reloads }

@@ -11,8 +11,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
-	configfile "github.com/uspadapters/usp-adapters/internal/config"
+	"github.com/uspadapters/usp-adapters/internal/config"
 	"github.com/uspadapters/usp-adapters/internal/host"
+	"github.com/uspadapters/usp-adapters/internal/host/load"
 	"github.com/uspadapters/usp-adapters/internal/host/terminal"
 	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/internal/report"
@@ -23,8 +24,10 @@ import (
 type assessFlags struct {
 	reportFiles
 	exceptionsFlag
-	asJSON, isVerbose bool
-	since, failOn     string
+	asJSON    bool
+	isVerbose bool
+	since     string
+	failOn    string
 }
 
 func (f *assessFlags) declare(command *cobra.Command) {
@@ -48,15 +51,19 @@ The exit code is 0 whatever it finds, unless --fail-on says otherwise.`,
 		Example:           "  lc_adapter assess servicenow config.yaml --html assessment.html",
 		ValidArgsFunction: c.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {
-			return c.assess(command, flags, func(ctx context.Context) (assess.Assessment, error) { return c.assessAll(ctx, words) })
+			run := func(ctx context.Context) (assess.Assessment, error) { return c.assessAll(ctx, words) }
+			return c.assess(command, flags, run)
 		},
 	}
 	flags.declare(command)
 	return command
 }
 
-// assess refuses bad flags before it runs.
-func (c *commands) assess(command *cobra.Command, flags assessFlags, run func(context.Context) (assess.Assessment, error)) error {
+// assessFunc makes an assessment, of real instances or of a simulated one.
+type assessFunc func(context.Context) (assess.Assessment, error)
+
+// assess checks the flags, calls run, and prints what that found.
+func (c *commands) assess(command *cobra.Command, flags assessFlags, run assessFunc) error {
 	exceptions, errExceptions := flags.load(command, nil)
 	earlier, errEarlier := readAssessment(command, flags.since)
 	if err := errors.Join(flags.check(command), errExceptions, errEarlier); err != nil {
@@ -66,38 +73,50 @@ func (c *commands) assess(command *cobra.Command, flags assessFlags, run func(co
 	if command.Flags().Changed("fail-on") && !slices.Contains(assess.Severities, failOn) {
 		return host.Usagef("--fail-on is %q, and must be low, medium, high or critical", flags.failOn)
 	}
+
 	found, err := run(command.Context())
 	if err != nil {
 		return err
 	}
-	for _, e := range assess.Accept(&found, exceptions) {
-		fmt.Fprintf(c.Stderr, "lc_adapter: no finding of %s has the subject %q, which an exception names\n", e.Rule, e.Subject)
+	for _, unused := range assess.Accept(&found, exceptions) {
+		fmt.Fprintf(c.Stderr, "lc_adapter: no finding of %s has the subject %q, which an exception names\n",
+			unused.Rule, unused.Subject)
 	}
-	var a assess.Assessment
-	a.Add(found)
+	var result assess.Assessment
+	result.Add(found)
 	if flags.since != "" {
-		if !slices.ContainsFunc(a.Instances, func(name string) bool { return slices.Contains(earlier.Instances, name) }) {
+		wasAssessed := func(instance string) bool { return slices.Contains(earlier.Instances, instance) }
+		if !slices.ContainsFunc(result.Instances, wasAssessed) {
 			return host.Usagef("--since: %q is of another instance, %q", flags.since, earlier.Instances)
 		}
-		a.Since(earlier)
+		result.Since(earlier)
 	}
 
-	if flags.asJSON {
-		err = c.PrintJSON(a)
-	} else {
-		err = c.Print(report.WriteText, assess.Text(a, flags.isVerbose))
-	}
-	err = errors.Join(err, flags.write(
-		func() report.Document { return assess.Page(a, c.Version) },
-		func() report.Table { return assess.Lines(a) }))
-	if err != nil || failOn == "" {
+	if err := c.printAssessment(result, flags); err != nil {
 		return err
 	}
-	return c.gate(a, failOn)
+	if failOn == "" {
+		return nil
+	}
+	return c.failOn(result, failOn)
 }
 
-// gate gives the outcome of --fail-on. It names the checks that could not be made, as the short report does not.
-func (c *commands) gate(a assess.Assessment, least assess.Severity) error {
+// printAssessment writes the assessment in each form that the flags ask for.
+func (c *commands) printAssessment(a assess.Assessment, flags assessFlags) error {
+	var errPrint error
+	if flags.asJSON {
+		errPrint = c.PrintJSON(a)
+	} else {
+		errPrint = c.Print(report.WriteText, assess.Text(a, flags.isVerbose))
+	}
+	page := func() report.Document { return assess.Page(a, c.Version) }
+	lines := func() report.Table { return assess.Lines(a) }
+	return errors.Join(errPrint, flags.write(page, lines))
+}
+
+// failOn returns an error if a check of at least the given severity has failed or could not be made.
+// It names those that could not be made, as the short report does not.
+func (c *commands) failOn(a assess.Assessment, least assess.Severity) error {
 	unchecked := a.Unchecked(least)
 	var reasons []string
 	checksByReason := map[string][]string{}
@@ -115,7 +134,8 @@ func (c *commands) gate(a assess.Assessment, least assess.Severity) error {
 	}
 	for _, reason := range reasons {
 		checks := strings.Join(checksByReason[reason], ", ")
-		fmt.Fprintf(c.Stderr, "lc_adapter: --fail-on %s: could not check %s. %s\n", least, checks, printable.Line(reason))
+		fmt.Fprintf(c.Stderr, "lc_adapter: --fail-on %s: could not check %s. %s\n",
+			least, checks, printable.Line(reason))
 	}
 	if len(unchecked) > 0 || a.HasFailure(least) {
 		return host.ErrReported
@@ -123,6 +143,7 @@ func (c *commands) gate(a assess.Assessment, least assess.Severity) error {
 	return nil
 }
 
+// assessAll assesses each instance in the config that the words give.
 func (c *commands) assessAll(ctx context.Context, words []string) (all assess.Assessment, err error) {
 	loader := c.Loader()
 	loader.SkipValidation = true
@@ -131,13 +152,8 @@ func (c *commands) assessAll(ctx context.Context, words []string) (all assess.As
 		return all, err
 	}
 	for _, job := range plan.Jobs {
-		assessor, ok := job.Config.(*config)
-		if !ok {
-			return all, host.Usagef("an adapter of type %s cannot assess its source", job.Type)
-		}
-		setProgress, removeBar := terminal.NewBar(c.Stderr, "assessing "+printable.Line(job.Name()))
-		one, err := assessor.Assess(ctx, setProgress)
-		if removeBar(); err != nil {
+		one, err := c.assessJob(ctx, job)
+		if err != nil {
 			return all, err
 		}
 		if !slices.Contains(all.Instances, one.Instances[0]) { // Two adapters may share an instance.
@@ -147,6 +163,17 @@ func (c *commands) assessAll(ctx context.Context, words []string) (all assess.As
 	return all, nil
 }
 
+func (c *commands) assessJob(ctx context.Context, job load.Job) (assess.Assessment, error) {
+	ours, err := configOf(job, "assess")
+	if err != nil {
+		return assess.Assessment{}, err
+	}
+	setProgress, removeBar := terminal.NewBar(c.Stderr, "assessing "+printable.Line(job.Name()))
+	defer removeBar()
+	return ours.Assess(ctx, setProgress)
+}
+
+// readAssessment reads the earlier assessment that --since names, if that flag is given.
 func readAssessment(command *cobra.Command, name string) (a assess.Assessment, err error) {
 	if !command.Flags().Changed("since") {
 		return a, nil
@@ -156,7 +183,8 @@ func readAssessment(command *cobra.Command, name string) (a assess.Assessment, e
 		return a, host.Usagef("--since: %v", err)
 	}
 	defer file.Close()
-	if json.UnmarshalRead(configfile.TextReader(file), &a) != nil || len(a.Findings) == 0 {
+	err = json.UnmarshalRead(config.TextReader(file), &a)
+	if err != nil || len(a.Findings) == 0 {
 		return a, host.Usagef("--since: %q is not what assess --json prints; do not redirect the new one into it", name)
 	}
 	return a, nil

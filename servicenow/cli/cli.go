@@ -1,5 +1,5 @@
 // Package cli is the ServiceNow adapter as the lc_adapter binary mounts it: its type of config, and its commands.
-// Each command's file reads flags and prints. The work is done in the package of the same name.
+// Each command's file reads flags and prints. The work is done in the packages of internal/command.
 //
 // It serves that binary alone. Other programs use package servicenow.
 package cli
@@ -10,12 +10,12 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/host"
 )
 
-// commands are this adapter's, in one process.
+// commands makes and runs this adapter's commands in a host.
 type commands struct{ *host.Host }
 
-// Commands is the list that a new command adds a line to.
+// Commands returns this adapter's commands. A new command adds a line here.
 func Commands(h *host.Host) []*cobra.Command {
-	c := &commands{h}
+	c := &commands{Host: h}
 	return []*cobra.Command{
 		c.assessCommand(),
 		c.demoCommand(),

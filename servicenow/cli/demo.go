@@ -40,21 +40,28 @@ type demo struct {
 	config   servicenow.Config
 	rows     map[string]instance.Row // all that went in, by id
 
-	instanceAddress, cloudAddress string
+	instanceAddress string
+	cloudAddress    string
 }
 
 func (c *commands) demo(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, 14*time.Second, errors.New("the demo ran out of time"))
 	defer cancel()
 	return c.betweenSimulators(func(d *demo) error {
-		d.config.PageSize, d.config.PollInterval, d.config.RetryBaseDelay = 200, 200*time.Millisecond, 100*time.Millisecond
-		d.config.Logger = slog.New(slog.NewTextHandler(c.Stdout, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: withoutTime}))
-		d.say("A simulated ServiceNow instance is on %s, and a simulated LimaCharlie on %s.", d.instanceAddress, d.cloudAddress)
-		return errors.Join(d.play(ctx), d.compare())
+		warningsOnly := &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: withoutTime}
+		d.config.Logger = slog.New(slog.NewTextHandler(c.Stdout, warningsOnly))
+		d.config.PageSize = 200
+		d.config.PollInterval = 200 * time.Millisecond
+		d.config.RetryBaseDelay = 100 * time.Millisecond
+
+		d.say("A simulated ServiceNow instance is on %s, and a simulated LimaCharlie on %s.",
+			d.instanceAddress, d.cloudAddress)
+		errPlay := d.play(ctx)
+		return errors.Join(errPlay, d.compare())
 	})
 }
 
-// betweenSimulators serves both on loopback for as long as play runs.
+// betweenSimulators serves an instance and a cloud on loopback for as long as play runs.
 func (c *commands) betweenSimulators(play func(*demo) error) error {
 	d := &demo{commands: c, instance: instance.New(), cloud: cloud.New(), rows: map[string]instance.Row{}}
 	instanceAddress, stopInstance, err := serveOnLoopback(d.instance)
@@ -73,13 +80,20 @@ func (c *commands) betweenSimulators(play func(*demo) error) error {
 	}
 	defer os.RemoveAll(dir)
 
-	d.instanceAddress, d.cloudAddress = instanceAddress, cloudAddress
+	d.instanceAddress = instanceAddress
+	d.cloudAddress = cloudAddress
 	d.config = servicenow.Config{
-		BaseURL: "http://" + instanceAddress, Name: "demo", Username: instance.Username, Password: instance.Password, StateDir: dir,
+		BaseURL:       "http://" + instanceAddress,
+		Name:          "demo",
+		Username:      instance.Username,
+		Password:      instance.Password,
+		StateDir:      dir,
 		CheckpointLag: time.Second,
 		ClientOptions: usp.Options{
-			Identity: usp.Identity{OID: cloud.OID, InstallationKey: cloud.InstallationKey},
-			Platform: "json", SensorSeedKey: "demo", DestURL: "ws://" + cloudAddress + "/usp",
+			Identity:      usp.Identity{OID: cloud.OID, InstallationKey: cloud.InstallationKey},
+			Platform:      "json",
+			SensorSeedKey: "demo",
+			DestURL:       "ws://" + cloudAddress + "/usp",
 		},
 	}
 	return play(d)
@@ -105,19 +119,12 @@ func (c *commands) makeDemoFolder() (string, error) {
 	return dir, nil
 }
 
+// play runs the three acts: a backlog with faults, late rows, and a restart.
 func (d *demo) play(ctx context.Context) error {
-	d.say("\n1. A backlog of 2,000 rows. The instance will answer 503, cancel a page under a 200 and hibernate; the cloud will hang up.")
+	d.say("\n1. A backlog of 2,000 rows. The instance will answer 503, cancel a page under a 200 and hibernate; " +
+		"the cloud will hang up.")
 	d.insert(2000, 10*time.Minute, 250*time.Millisecond)
-	faults := map[int]instance.Fault{3: instance.Status(503), 6: instance.CancelledValidJSON, 12: instance.Hibernating}
-	d.instance.Configure(func(o *instance.Options) { o.Fault = func(r instance.Request) instance.Fault { return faults[r.N] } })
-	d.cloud.Configure(func(o *cloud.Options) {
-		o.Judge = func(n int, _ cloud.Event) cloud.Verdict {
-			if n == 1001 {
-				return cloud.HangUp
-			}
-			return cloud.Store
-		}
-	})
+	d.planFaults()
 	err := d.collect(ctx, func() {
 		d.say("\n2. Five rows are written eight minutes late, far behind the checkpoint.")
 		d.insert(5, 8*time.Minute, time.Second)
@@ -128,6 +135,27 @@ func (d *demo) play(ctx context.Context) error {
 	d.say("\n3. The adapter has stopped, and 300 rows are written. It restarts from its saved state.")
 	d.insert(300, 0, 0)
 	return d.collect(ctx)
+}
+
+// planFaults makes three of the instance's answers fail, and the cloud hang up halfway through the backlog.
+func (d *demo) planFaults() {
+	const hangUpAtEvent = 1001
+	faultOfRequest := map[int]instance.Fault{
+		3:  instance.Status(http.StatusServiceUnavailable),
+		6:  instance.CancelledValidJSON,
+		12: instance.Hibernating,
+	}
+	d.instance.Configure(func(o *instance.Options) {
+		o.Fault = func(r instance.Request) instance.Fault { return faultOfRequest[r.N] }
+	})
+	d.cloud.Configure(func(o *cloud.Options) {
+		o.Judge = func(n int, _ cloud.Event) cloud.Verdict {
+			if n == hangUpAtEvent {
+				return cloud.HangUp
+			}
+			return cloud.Store
+		}
+	})
 }
 
 // collect runs the adapter until all rows have arrived, and again after each step.
@@ -146,6 +174,7 @@ func (d *demo) collect(ctx context.Context, steps ...func()) error {
 	return errors.Join(err, a.Shutdown(ctx))
 }
 
+// awaitAll waits until the cloud holds every row, and says so.
 func (d *demo) awaitAll(ctx context.Context) error {
 	for {
 		if err := when.Sleep(ctx, 100*time.Millisecond); err != nil {
@@ -155,12 +184,14 @@ func (d *demo) awaitAll(ctx context.Context) error {
 			events := d.cloud.Events()
 			last := events[len(events)-1]
 			d.say("%d records have arrived. The last is a %s event of %s: %v changed %v.%v.",
-				intact, last.Type, last.Time.UTC().Format(time.RFC3339), last.Record["user"], last.Record["tablename"], last.Record["fieldname"])
+				intact, last.Type, last.Time.UTC().Format(time.RFC3339),
+				last.Record["user"], last.Record["tablename"], last.Record["fieldname"])
 			return nil
 		}
 	}
 }
 
+// insert adds n audit rows. The first is dated ago, and the others follow it at even steps.
 func (d *demo) insert(n int, ago, apart time.Duration) {
 	first := d.instance.Now().Add(-ago)
 	for i := range n {
@@ -169,18 +200,18 @@ func (d *demo) insert(n int, ago, apart time.Duration) {
 	}
 }
 
-// tally sorts what the cloud holds. A replay keeps its sequence number, and is
+// tally counts what the cloud holds. A replay keeps its sequence number, and is
 // the one kind of repeat that is allowed.
 func (d *demo) tally() (intact, replayed, wrong int) {
 	numbers := map[string]uint64{}
 	for _, event := range d.cloud.Events() {
 		id, _ := event.Record["sys_id"].(string)
-		first, repeated := numbers[id]
-		verbatim := maps.EqualFunc(event.Record, d.rows[id], func(got any, want string) bool { return got == want })
+		first, isRepeat := numbers[id]
+		isVerbatim := maps.EqualFunc(event.Record, d.rows[id], func(got any, want string) bool { return got == want })
 		switch {
-		case !verbatim, repeated && first != event.Seq:
+		case !isVerbatim, isRepeat && first != event.Seq:
 			wrong++
-		case repeated:
+		case isRepeat:
 			replayed++
 		default:
 			numbers[id] = event.Seq
@@ -189,9 +220,11 @@ func (d *demo) tally() (intact, replayed, wrong int) {
 	return len(numbers), replayed, wrong
 }
 
+// compare says what went in and what came out, and fails if they differ.
 func (d *demo) compare() error {
 	intact, replayed, wrong := d.tally()
-	d.say("\n%d rows went in and %d came out: %d lost, %d altered or sent twice, %d replayed because the cloud hung up before its ack.",
+	d.say("\n%d rows went in and %d came out: %d lost, %d altered or sent twice, "+
+		"%d replayed because the cloud hung up before its ack.",
 		len(d.rows), intact, len(d.rows)-intact, wrong, replayed)
 	if violations := d.cloud.Violations(); len(violations) > 0 {
 		return fmt.Errorf("the adapter broke the protocol: %s", violations[0])

@@ -19,7 +19,9 @@ func (c *commands) demoAssessCommand() *cobra.Command {
 		Use:   "assess",
 		Short: "Assess a simulated company that had an intruder last year",
 		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return c.assess(command, flags, c.assessSimulated) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			return c.assess(command, flags, c.assessSimulated)
+		},
 	}
 	flags.declare(command)
 	return command
@@ -33,8 +35,15 @@ func (c *commands) assessSimulated(ctx context.Context) (a assess.Assessment, er
 		return a, err
 	}
 	defer stop()
-	quiet := &commands{&host.Host{Types: c.Types, Stdout: io.Discard, Stderr: io.Discard}}
-	a, err = quiet.assessAll(ctx, []string{"servicenow", "base_url=http://" + address, "username=" + instance.Username, "password=" + instance.Password, "log_level=error"})
+
+	quiet := &commands{Host: &host.Host{Types: c.Types, Stdout: io.Discard, Stderr: io.Discard}}
+	a, err = quiet.assessAll(ctx, []string{
+		"servicenow",
+		"base_url=http://" + address,
+		"username=" + instance.Username,
+		"password=" + instance.Password,
+		"log_level=error",
+	})
 	if err != nil {
 		return a, fmt.Errorf("the demo failed: %w", err)
 	}

@@ -61,11 +61,13 @@ func (i intrusionDemo) save(name string) error {
 	}
 	var lines []byte
 	for _, event := range i.cloud.Events() {
-		text, err := json.Marshal(line{event.Type, event.Time.UTC(), i.config.Name, event.Record}, json.Deterministic(true))
+		saved := line{Type: event.Type, Time: event.Time.UTC(), Adapter: i.config.Name, Record: event.Record}
+		text, err := json.Marshal(saved, json.Deterministic(true))
 		if err != nil {
 			return err
 		}
-		lines = append(append(lines, text...), '\n')
+		lines = append(lines, text...)
+		lines = append(lines, '\n')
 	}
 	i.say("\nNow try: lc_adapter timeline %s --user dana", printable.Line(name))
 	return os.WriteFile(name, lines, 0o600)
@@ -75,22 +77,28 @@ func (c *commands) demoIntrusion(ctx context.Context, rules []*detect.Rule, save
 	ctx, cancel := context.WithTimeoutCause(ctx, 2*time.Minute, errors.New("the demo ran out of time"))
 	defer cancel()
 	return c.betweenSimulators(func(d *demo) error {
-		// A single run ends with the comparisons and rechecks that otherwise come hours apart.
-		d.config.Preset, d.config.Once, d.config.Backfill = "security_full", true, story.DayLength+time.Hour
+		d.config.Preset = "security_full"
+		d.config.Once = true // A single run ends with the comparisons and rechecks that otherwise come hours apart.
+		d.config.Backfill = story.DayLength + time.Hour
 		d.config.Logger = slog.New(slog.DiscardHandler)
 		i := intrusionDemo{demo: d, company: story.New(d.instance), analyst: analyst.New(d.cloud, rules)}
 		d.say("The real adapter and rules, on a simulated ServiceNow and LimaCharlie.")
 		if err := i.playDay(ctx); err != nil {
 			return err
 		}
-		err := i.playIntrusion(ctx, slices.DeleteFunc(slices.Clone(story.Attacks), func(s story.Step) bool { return !s.InDemo }))
-		if err != nil || saveAs == "" {
+		isLeftOut := func(step story.Step) bool { return !step.InDemo }
+		attacks := slices.DeleteFunc(slices.Clone(story.Attacks), isLeftOut)
+		if err := i.playIntrusion(ctx, attacks); err != nil {
 			return err
+		}
+		if saveAs == "" {
+			return nil
 		}
 		return i.save(saveAs)
 	})
 }
 
+// playDay plays honest work, and fails if that raises an alert.
 func (i intrusionDemo) playDay(ctx context.Context) error {
 	i.company.WorkUntilNow()
 	if err := i.collectOnce(ctx); err != nil { // The watches learn their tables.
@@ -100,14 +108,17 @@ func (i intrusionDemo) playDay(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	alerts = slices.DeleteFunc(alerts, func(f detect.Finding) bool { return f.Rule == "servicenow-new-baseline" }) // Every first start raises it.
-	i.say("\nA working day of logins, tickets, grants and two releases: %d events, %d alerts.", i.cloud.Count(), len(alerts))
+	isOfEveryFirstStart := func(f detect.Finding) bool { return f.Rule == "servicenow-new-baseline" }
+	alerts = slices.DeleteFunc(alerts, isOfEveryFirstStart)
+	i.say("\nA working day of logins, tickets, grants and two releases: %d events, %d alerts.",
+		i.cloud.Count(), len(alerts))
 	if len(alerts) > 0 {
 		return fmt.Errorf("honest work raised an alert: %s", printable.Line(alerts[0].Name))
 	}
 	return nil
 }
 
+// playIntrusion plays the steps, prints each one's alerts, and fails if an alert is missing.
 func (i intrusionDemo) playIntrusion(ctx context.Context, steps []story.Step) error {
 	alerts, err := i.alertsOf(ctx, steps)
 	if err != nil {
@@ -118,7 +129,8 @@ func (i intrusionDemo) playIntrusion(ctx context.Context, steps []story.Step) er
 	missing := 0
 	for _, step := range steps {
 		for _, expected := range step.Alerts {
-			found := slices.IndexFunc(alerts, func(f detect.Finding) bool { return strings.HasPrefix(f.Name, expected) })
+			isExpected := func(f detect.Finding) bool { return strings.HasPrefix(f.Name, expected) }
+			found := slices.IndexFunc(alerts, isExpected)
 			if found < 0 {
 				missing++
 				i.say(line, "  "+step.What, "", "MISSING: "+expected)
@@ -145,6 +157,7 @@ func (i intrusionDemo) alertsOf(ctx context.Context, steps []story.Step) ([]dete
 	return i.analyst.Alerts()
 }
 
+// collectOnce runs the adapter until it has caught up.
 func (i intrusionDemo) collectOnce(ctx context.Context) error {
 	a, err := servicenow.Start(ctx, i.config)
 	if err != nil {

@@ -17,16 +17,17 @@ func TestDemoIntrusionFailsIfTheRulesDoNotDoAsItSays(t *testing.T) {
 		"exports":      "honest work raised an alert: noise",
 		"no_such_feed": "8 of the expected alerts did not come",
 	} {
-		text := "detect: {event: " + event + ", op: exists, path: event/sys_id}\nrespond: [{action: report, name: noise, priority: 5}]"
+		text := "detect: {event: " + event + ", op: exists, path: event/sys_id}\n" +
+			"respond: [{action: report, name: noise, priority: 5}]"
 		rules, err := detect.Parse("noise.yaml", strings.NewReader(text))
 		expect.NoError(t, err)
-		c := &commands{&host.Host{Stdout: t.Output()}}
+		c := &commands{Host: &host.Host{Stdout: t.Output()}}
 		expect.Text(t, "the error", fmt.Sprint(c.demoIntrusion(t.Context(), rules, "")), want)
 	}
 }
 
 func TestDemoNeedsNoTemporaryFolder(t *testing.T) {
-	c := &commands{&host.Host{StateDir: t.TempDir()}}
+	c := &commands{Host: &host.Host{StateDir: t.TempDir()}}
 	t.Setenv("TMPDIR", filepath.Join(c.StateDir, "absent"))
 	err := c.betweenSimulators(func(d *demo) error {
 		return os.WriteFile(filepath.Join(d.config.StateDir, "state.db"), nil, 0o600)

@@ -12,7 +12,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules/exception"
 )
 
-// exceptionsFlag names the files that serve assess, hunt, rules and timeline.
+// exceptionsFlag is --exceptions, which assess, hunt, rules and timeline have.
 type exceptionsFlag struct{ exceptionsPaths []string }
 
 func (f *exceptionsFlag) declare(command *cobra.Command) {
@@ -20,7 +20,7 @@ func (f *exceptionsFlag) declare(command *cobra.Command) {
 		"accept what the exceptions in `FILE` cover; may be repeated")
 }
 
-// load takes the user's own rules, which an exception may name besides the built-in ones.
+// load reads the exceptions. They may name a check, a built-in rule, or one of the user's own rules.
 func (f *exceptionsFlag) load(command *cobra.Command, own []*detect.Rule) ([]exception.Exception, error) {
 	if !command.Flags().Changed("exceptions") {
 		return nil, nil

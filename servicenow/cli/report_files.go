@@ -15,7 +15,13 @@ import (
 )
 
 // reportFiles are the flags by which a command writes a page and a spreadsheet.
-type reportFiles struct{ html, csv string }
+type reportFiles struct {
+	html string
+	csv  string
+}
+
+// inputExtensions are those of the files that commands read, which a report must not overwrite.
+var inputExtensions = []string{".yaml", ".yml", ".json", ".jsonl", ".gz"}
 
 func (f *reportFiles) declare(command *cobra.Command) {
 	command.Flags().StringVar(&f.html, "html", "", "also write one self-contained page to `FILE`")
@@ -31,8 +37,9 @@ func (f *reportFiles) check(command *cobra.Command) error {
 		if !command.Flags().Changed(flag) {
 			continue
 		}
-		if extension := filepath.Ext(name); name == "" || slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".gz"}, extension) {
-			return host.Usagef("--%s %q looks like no name for a report, and would overwrite an input: write --%[1]s report.%[1]s", flag, name)
+		if name == "" || slices.Contains(inputExtensions, filepath.Ext(name)) {
+			return host.Usagef("--%s %q looks like no name for a report, and would overwrite an input: "+
+				"write --%[1]s report.%[1]s", flag, name)
 		}
 		folder, err := os.Stat(filepath.Dir(name))
 		if err != nil || !folder.IsDir() {
@@ -42,20 +49,24 @@ func (f *reportFiles) check(command *cobra.Command) error {
 	return nil
 }
 
-// write makes the files that were asked for. Only their owner may read them.
+// write makes the files that were asked for.
 func (f *reportFiles) write(page func() report.Document, lines func() report.Table) error {
-	writeFile := func(name string, write func(io.Writer) error) error {
-		if name == "" {
-			return nil
-		}
-		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-		if err != nil {
-			return err
-		}
-		buffered := bufio.NewWriter(file)
-		return errors.Join(write(buffered), buffered.Flush(), file.Close())
+	errHTML := writeReport(f.html, func(w io.Writer) error { return report.WriteHTML(w, page()) })
+	errCSV := writeReport(f.csv, func(w io.Writer) error { return report.WriteCSV(w, lines()) })
+	return errors.Join(errHTML, errCSV)
+}
+
+// writeReport makes a file that only its owner may read. It does nothing if the name is empty.
+func writeReport(name string, write func(io.Writer) error) error {
+	if name == "" {
+		return nil
 	}
-	return errors.Join(
-		writeFile(f.html, func(w io.Writer) error { return report.WriteHTML(w, page()) }),
-		writeFile(f.csv, func(w io.Writer) error { return report.WriteCSV(w, lines()) }))
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	errWrite := write(buffered)
+	errFlush := buffered.Flush()
+	return errors.Join(errWrite, errFlush, file.Close())
 }

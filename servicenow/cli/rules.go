@@ -45,7 +45,8 @@ func loadRules(paths ...string) ([]*detect.Rule, error) {
 	}
 	loaded, err := detect.LoadAll(paths)
 	if err != nil {
-		return nil, host.Usagef("%s", printable.Line(strings.Join(strings.Fields(err.Error()), " ")))
+		onOneLine := strings.Join(strings.Fields(err.Error()), " ")
+		return nil, host.Usagef("%s", printable.Line(onOneLine))
 	}
 	return loaded, nil
 }

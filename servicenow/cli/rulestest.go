@@ -37,6 +37,7 @@ if a test fails or there is none, and 78 if the rules cannot be used.`,
 	}
 }
 
+// testRules runs the rules' tests, and prints the failures and a count.
 func (c *commands) testRules(all []*detect.Rule) error {
 	tests, failed := 0, 0
 	for _, rule := range all {
@@ -56,7 +57,8 @@ func (c *commands) testRules(all []*detect.Rule) error {
 	case failed > 0:
 		return host.ErrReported
 	case tests == 0:
-		return errors.New("no rule has tests: put lists of events under tests.match and tests.non_match, beside detect")
+		return errors.New("no rule has tests: put lists of events under tests.match and tests.non_match, " +
+			"beside detect")
 	}
 	return nil
 }

@@ -18,7 +18,8 @@ func (c *commands) setupCommand() *cobra.Command {
 		Long: `Print the page to hand to the source's administrator: the account, the tables and
 columns, the settings, the indexes and the expected requests an hour.
 It makes no request, prints no secret, and needs no password or LimaCharlie keys.`,
-		Example:           "  lc_adapter setup servicenow config.yaml > for-the-administrator.md\n  lc_adapter setup servicenow preset=security_full",
+		Example: `  lc_adapter setup servicenow config.yaml > for-the-administrator.md
+  lc_adapter setup servicenow preset=security_full`,
 		ValidArgsFunction: c.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {
 			return c.setup(command.Context(), words)
@@ -37,11 +38,11 @@ func (c *commands) setup(ctx context.Context, words []string) error {
 	var pages []report.Document
 	var problems problem.List
 	for _, job := range plan.Jobs {
-		preparer, ok := job.Config.(*config)
-		if !ok {
-			return host.Usagef("an adapter of type %s has no setup", job.Type)
+		ours, err := configOf(job, "setup")
+		if err != nil {
+			return err
 		}
-		page, err := preparer.Setup()
+		page, err := ours.Setup()
 		problems.Merge(job.Origin, err)
 		pages = append(pages, page)
 	}

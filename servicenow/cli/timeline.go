@@ -27,11 +27,14 @@ const (
 )
 
 type timelineFlags struct {
-	events                    eventFlags
-	files                     reportFiles
-	users, addresses, records []string
-	from, to                  string
-	asJSON                    bool
+	events    eventFlags
+	files     reportFiles
+	users     []string
+	addresses []string
+	records   []string
+	from      string
+	to        string
+	asJSON    bool
 }
 
 func (c *commands) timelineCommand() *cobra.Command {
@@ -43,7 +46,9 @@ func (c *commands) timelineCommand() *cobra.Command {
 What was done under an impersonation is credited to the impersonator. Runs of like steps fold into one.
 The exit code is 1 if a file cannot be read, or if no step matches.`,
 		Example: "  lc_adapter timeline week.jsonl --user dana --html dana.html",
-		RunE:    func(command *cobra.Command, files []string) error { return c.timeline(command, files, flags) },
+		RunE: func(command *cobra.Command, files []string) error {
+			return c.timeline(command, files, flags)
+		},
 	}
 	flags.events.declare(command)
 	flags.files.declare(command)
@@ -73,94 +78,128 @@ func (f timelineFlags) subject() string {
 	return strings.Join(trimmed(slices.Concat(f.users, f.addresses, f.records)), ", ")
 }
 
-func (f timelineFlags) selection() (sel timeline.Selection, err error) {
-	sel.Users, sel.Records = trimmed(f.users), trimmed(f.records)
+// selection returns which steps the flags ask for.
+func (f timelineFlags) selection() (selection timeline.Selection, err error) {
+	selection.Users = trimmed(f.users)
+	selection.Records = trimmed(f.records)
 	for _, text := range trimmed(f.addresses) {
 		network, err := exception.ParseAddress(text)
 		if err != nil {
-			return sel, host.Usagef("--address: %v", err)
+			return selection, host.Usagef("--address: %v", err)
 		}
-		sel.Addresses = append(sel.Addresses, network)
+		selection.Addresses = append(selection.Addresses, network)
 	}
-	for _, bound := range []struct {
-		flag, text string
-		at         *time.Time
-	}{{"from", f.from, &sel.From}, {"to", f.to, &sel.To}} {
-		if bound.text == "" {
-			continue
-		}
-		moment, err := when.ParseMoment(bound.text)
-		if err != nil {
-			return sel, host.Usagef("--%s: %v", bound.flag, err)
-		}
-		*bound.at = moment.At(time.Now())
+	if selection.From, err = parseTimeFlag("from", f.from); err != nil {
+		return selection, err
 	}
+	if selection.To, err = parseTimeFlag("to", f.to); err != nil {
+		return selection, err
+	}
+
 	switch {
 	case f.subject() == "":
-		return sel, host.Usagef("say whose steps to show, with --user, --address or --record")
-	case !sel.To.IsZero() && !sel.From.Before(sel.To):
-		return sel, host.Usagef("--from must lie before --to")
+		return selection, host.Usagef("say whose steps to show, with --user, --address or --record")
+	case !selection.To.IsZero() && !selection.From.Before(selection.To):
+		return selection, host.Usagef("--from must lie before --to")
 	}
-	return sel, nil
+	return selection, nil
+}
+
+// parseTimeFlag returns the time that a flag gives, or the zero time if the flag is empty.
+func parseTimeFlag(flag, text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	moment, err := when.ParseMoment(text)
+	if err != nil {
+		return time.Time{}, host.Usagef("--%s: %v", flag, err)
+	}
+	return moment.At(time.Now()), nil
 }
 
 func (c *commands) timeline(command *cobra.Command, files []string, flags timelineFlags) error {
-	sel, err := flags.selection()
-	if err := cmp.Or(err, flags.files.check(command)); err != nil {
-		return err
-	}
-	j, err := c.newJudging(command, flags.events, files)
+	selection, err := flags.selection()
 	if err != nil {
 		return err
 	}
-	defer j.close()
-	var all timeline.Steps
-	defer all.Close()
-	if err := j.run(command.Context(), files, all.Add); err != nil {
+	if err := flags.files.check(command); err != nil {
 		return err
 	}
-	j.sayRepeats()
-	if j.hasRead(flags.files.csv) || j.hasRead(flags.files.html) {
+	search, err := c.newHunt(command, flags.events, files)
+	if err != nil {
+		return err
+	}
+	defer search.Close()
+
+	var steps timeline.Steps
+	defer steps.Close()
+	if err := search.Run(command.Context(), files, steps.Add); err != nil {
+		return outcomeOf(search, err)
+	}
+	search.SayRepeats()
+	if search.HasRead(flags.files.csv) || search.HasRead(flags.files.html) {
 		return host.Usagef("--csv or --html names one of the inputs, and would overwrite it")
 	}
 
-	var shown []timeline.Step
-	runs, bytes := 0, 0
+	selected, err := c.selectSteps(&steps, selection, flags.asJSON)
+	switch {
+	case err != nil:
+		return err
+	case search.Judged() == 0: // The hunt has said why.
+		return host.ErrReported
+	case selected.count == 0:
+		c.say(fmt.Sprintf("no step of %s is among the %d events that were read", flags.subject(), search.Judged()))
+		return host.ErrReported
+	}
+	return outcomeOf(search, c.printTimeline(selected, flags))
+}
+
+// selectedSteps are the steps that were asked for.
+type selectedSteps struct {
+	summary *timeline.Summary
+	count   int
+	shown   []timeline.Step // the first of them, as many as a report holds
+}
+
+// selectSteps keeps the steps for a report. With asJSON it also prints each one as it comes.
+func (c *commands) selectSteps(all *timeline.Steps, selection timeline.Selection, asJSON bool) (selectedSteps, error) {
+	var selected selectedSteps
+	bytes := 0
 	out := bufio.NewWriter(c.Stdout)
-	summary, err := all.Select(sel, func(step timeline.Step) error {
-		runs++
+	summary, err := all.Select(selection, func(step timeline.Step) error {
+		selected.count++
 		bytes += step.Size()
-		if runs <= mostStepsShown && bytes <= mostBytesShown {
-			shown = append(shown, step)
+		if selected.count <= mostStepsShown && bytes <= mostBytesShown {
+			selected.shown = append(selected.shown, step)
 		}
-		if !flags.asJSON {
+		if !asJSON {
 			return nil
 		}
-		return errors.Join(json.MarshalWrite(out, step, jsontext.AllowInvalidUTF8(true)), out.WriteByte('\n'))
+		if err := json.MarshalWrite(out, step, jsontext.AllowInvalidUTF8(true)); err != nil {
+			return err
+		}
+		return out.WriteByte('\n')
 	})
-	if err := errors.Join(err, out.Flush()); err != nil {
-		return err
-	}
-	subject := flags.subject()
-	if j.judged == 0 { // The cause has been told.
-		return host.ErrReported
-	} else if runs == 0 {
-		j.say("no step of %s is among the %d events that were read", subject, j.judged)
-		return host.ErrReported
-	}
+	selected.summary = summary
+	return selected, errors.Join(err, out.Flush())
+}
 
-	title := "Timeline of " + subject
-	if runs > len(shown) {
+// printTimeline writes the report in each form that the flags ask for.
+func (c *commands) printTimeline(selected selectedSteps, flags timelineFlags) error {
+	title := "Timeline of " + flags.subject()
+	if selected.count > len(selected.shown) {
 		title += fmt.Sprintf(": the first %s of %s lines; narrow it with --from and --to, or use --json",
-			report.Number(int64(len(shown))), report.Number(int64(runs)))
-		if flags.files.csv != "" {
-			j.say("%s", title)
+			report.Number(int64(len(selected.shown))), report.Number(int64(selected.count)))
+		if flags.files.csv != "" { // A spreadsheet has no title to say so.
+			c.say(title)
 		}
 	}
+
+	var errPrint error
 	if !flags.asJSON {
-		err = c.Print(report.WriteText, timeline.Text(title, summary, shown))
+		errPrint = c.Print(report.WriteText, timeline.Text(title, selected.summary, selected.shown))
 	}
-	return cmp.Or(err, flags.files.write(
-		func() report.Document { return timeline.Page(title, summary, shown) },
-		func() report.Table { return timeline.Lines(shown) }), j.outcome())
+	page := func() report.Document { return timeline.Page(title, selected.summary, selected.shown) }
+	lines := func() report.Table { return timeline.Lines(selected.shown) }
+	return cmp.Or(errPrint, flags.files.write(page, lines))
 }

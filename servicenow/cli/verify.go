@@ -14,10 +14,14 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/verify"
 )
 
+type verifyFlags struct {
+	options verify.Options
+	files   reportFiles
+	asJSON  bool
+}
+
 func (c *commands) verifyCommand() *cobra.Command {
-	var options verify.Options
-	var asJSON bool
-	var files reportFiles
+	var flags verifyFlags
 	command := &cobra.Command{
 		Use:   "verify TYPE [FILE] earliest=TIME [latest=TIME] [key=value ...]",
 		Short: "Prove that a past range is complete and unchanged",
@@ -28,16 +32,18 @@ The exit code is 0 only if the whole range is proven. Time that no receipt cover
   LC_API_KEY=... lc_adapter verify servicenow config.yaml earliest=-2d --cloud --resend`,
 		ValidArgsFunction: c.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {
-			if err := files.check(command); err != nil {
+			if err := flags.files.check(command); err != nil {
 				return err
 			}
-			return c.verify(command.Context(), words, options, asJSON, files)
+			return c.verify(command.Context(), words, flags)
 		},
 	}
-	command.Flags().BoolVar(&options.Cloud, "cloud", false, "compare whole records with what LimaCharlie stores; needs LC_API_KEY, and no receipts")
-	command.Flags().BoolVar(&options.Resend, "resend", false, "ship the rows that are missing, and amend the receipts")
-	command.Flags().BoolVar(&asJSON, "json", false, "print the result as one JSON object")
-	files.declare(command)
+	command.Flags().BoolVar(&flags.options.Cloud, "cloud", false,
+		"compare whole records with what LimaCharlie stores; needs LC_API_KEY, and no receipts")
+	command.Flags().BoolVar(&flags.options.Resend, "resend", false,
+		"ship the rows that are missing, and amend the receipts")
+	command.Flags().BoolVar(&flags.asJSON, "json", false, "print the result as one JSON object")
+	flags.files.declare(command)
 	return command
 }
 
@@ -48,14 +54,15 @@ type verifyReport struct {
 	Days     []verify.Day   `json:"days"`
 }
 
-func (c *commands) verify(ctx context.Context, words []string, options verify.Options, asJSON bool, files reportFiles) error {
+func (c *commands) verify(ctx context.Context, words []string, flags verifyFlags) error {
 	loader := c.Loader()
 	loader.SkipValidation = true // An adapter judges its config as one for a past range.
 	plan, err := host.CurrentPlan(ctx, loader, words)
 	if err != nil {
 		return err
 	}
-	if !asJSON {
+	options := flags.options
+	if !flags.asJSON {
 		options.Stdout = c.Stdout
 	}
 	all := verifyReport{Proven: true}
@@ -71,27 +78,31 @@ func (c *commands) verify(ctx context.Context, words []string, options verify.Op
 		all.Days = append(all.Days, proof.Days...)
 	}
 
-	if asJSON {
-		err = c.PrintJSON(all)
+	var errPrint error
+	if flags.asJSON {
+		errPrint = c.PrintJSON(all)
 	} else {
-		err = c.Print(report.WriteText, pages...)
+		errPrint = c.Print(report.WriteText, pages...)
 	}
-	err = errors.Join(err, files.write(
-		func() report.Document { return verify.Page(all.Adapters, c.Version) },
-		func() report.Table { return verify.Lines(all.Adapters) }))
-	if err == nil && !all.Proven {
+	page := func() report.Document { return verify.Page(all.Adapters, c.Version) }
+	lines := func() report.Table { return verify.Lines(all.Adapters) }
+	if err := errors.Join(errPrint, flags.files.write(page, lines)); err != nil {
+		return err
+	}
+	if !all.Proven {
 		return host.ErrReported
 	}
-	return err
+	return nil
 }
 
+// prove verifies one adapter's range, with a progress bar.
 func (c *commands) prove(ctx context.Context, job load.Job, options verify.Options) (verify.Proof, error) {
-	prover, ok := job.Config.(*config)
-	if !ok {
-		return verify.Proof{}, host.Usagef("an adapter of type %s cannot verify its past", job.Type)
+	ours, err := configOf(job, "verify")
+	if err != nil {
+		return verify.Proof{}, err
 	}
 	setProgress, removeBar := terminal.NewBar(c.Stderr, "verifying "+printable.Line(job.Name()))
 	defer removeBar()
 	options.Progress = setProgress
-	return prover.Prove(ctx, options)
+	return ours.Prove(ctx, options)
 }

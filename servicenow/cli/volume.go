@@ -40,27 +40,35 @@ type volumeReport struct {
 }
 
 func (c *commands) volume(ctx context.Context, words []string, asJSON bool) error {
-	volumes, err := c.estimate(ctx, words)
-	hasFailure := slices.ContainsFunc(volumes, func(v volume.Volume) bool {
-		return slices.ContainsFunc(v.Feeds, func(f volume.FeedVolume) bool { return f.Basis == volume.Failed })
-	})
+	volumes, errEstimate := c.estimate(ctx, words)
+	hasFailure := slices.ContainsFunc(volumes, hasFailedFeed)
+
+	var errPrint error
 	if asJSON {
-		all := volumeReport{OK: err == nil && !hasFailure, Adapters: volumes}
-		if err != nil {
-			all.Error = err.Error()
+		all := volumeReport{OK: errEstimate == nil && !hasFailure, Adapters: volumes}
+		if errEstimate != nil {
+			all.Error = errEstimate.Error()
 		}
-		err = cmp.Or(err, c.PrintJSON(all))
+		errPrint = c.PrintJSON(all)
 	} else {
 		var pages []report.Document
 		for _, v := range volumes {
 			pages = append(pages, volume.Text(v))
 		}
-		err = cmp.Or(err, c.Print(report.WriteText, pages...))
+		errPrint = c.Print(report.WriteText, pages...)
 	}
-	if err == nil && hasFailure {
+
+	if err := cmp.Or(errEstimate, errPrint); err != nil {
+		return err
+	}
+	if hasFailure {
 		return host.ErrReported
 	}
-	return err
+	return nil
+}
+
+func hasFailedFeed(v volume.Volume) bool {
+	return slices.ContainsFunc(v.Feeds, func(f volume.FeedVolume) bool { return f.Basis == volume.Failed })
 }
 
 // estimate returns the volumes of the adapters up to the first that fails as a whole.
@@ -72,11 +80,11 @@ func (c *commands) estimate(ctx context.Context, words []string) (volumes []volu
 		return nil, err
 	}
 	for _, job := range plan.Jobs {
-		estimator, ok := job.Config.(*config)
-		if !ok {
-			return volumes, host.Usagef("an adapter of type %s cannot estimate its volume", job.Type)
+		ours, err := configOf(job, "volume")
+		if err != nil {
+			return volumes, err
 		}
-		estimate, err := estimator.Volume(ctx)
+		estimate, err := ours.Volume(ctx)
 		if err != nil && job.Origin != "" {
 			err = fmt.Errorf("%s: %w", job.Origin, err)
 		}

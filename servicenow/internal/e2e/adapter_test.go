@@ -16,6 +16,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/cli"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/verify"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/volume"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 )
 
 type (
@@ -53,7 +54,7 @@ func must[T any](value any) T {
 
 func commandsOf(c Config) commands {
 	registered := cli.NewConfig()
-	*must[*Config](registered.Settings()) = c
+	*must[*settings.Config](registered.Settings()) = settings.Convert[settings.Config](c)
 	return must[commands](registered)
 }
 

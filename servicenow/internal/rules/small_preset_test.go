@@ -14,6 +14,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/servicenow"
 	"github.com/uspadapters/usp-adapters/servicenow/cli"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
@@ -259,12 +260,12 @@ func rejectIndigestible(_ int, e cloud.Event) cloud.Verdict {
 func presetFeeds(t *testing.T) []servicenow.Feed {
 	t.Helper()
 	registered := cli.NewConfig()
-	settings, isConfig := registered.Settings().(*servicenow.Config)
+	written, isConfig := registered.Settings().(*settings.Config)
 	expander, expands := registered.(adapter.Expander)
 	if !isConfig || !expands {
 		t.Fatalf("%T cannot show the config in effect", registered)
 	}
-	settings.Preset = "security"
+	written.Preset = "security"
 	expanded, _ := expander.Expanded().(servicenow.Config)
 	return expanded.Feeds
 }

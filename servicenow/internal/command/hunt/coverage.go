@@ -1,0 +1,134 @@
+package hunt
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/uspadapters/usp-adapters/internal/detect"
+)
+
+// mostEventTypes bounds the memory of a coverage. Further types are judged, but not counted.
+const mostEventTypes = 1000
+
+// coverage notes how well the events fit the rules, so that "nothing was found" can be told from "nothing was seen".
+type coverage struct {
+	rules     []*detect.Rule
+	columnsOf func(feed string) []string
+
+	counts         map[string]int      // by event type
+	missingColumns map[string][]string // by event type, those that rules test and that no event has had
+}
+
+func newCoverage(rules []*detect.Rule, columnsOf func(feed string) []string) coverage {
+	return coverage{
+		rules:          rules,
+		columnsOf:      columnsOf,
+		counts:         map[string]int{},
+		missingColumns: map[string][]string{},
+	}
+}
+
+// add counts an event, and strikes its columns off those that are missing.
+func (c *coverage) add(e detect.Event) {
+	if isNewType := c.counts[e.Type] == 0; isNewType {
+		if len(c.counts) == mostEventTypes {
+			return
+		}
+		c.missingColumns[e.Type] = c.testedColumns(e.Type)
+	}
+	c.counts[e.Type]++
+
+	if missing := c.missingColumns[e.Type]; len(missing) > 0 {
+		isInEvent := func(column string) bool { return e.Object().Has(column) }
+		c.missingColumns[e.Type] = slices.DeleteFunc(missing, isInEvent)
+	}
+}
+
+// testedColumns returns the columns of a feed that some rule tests.
+func (c *coverage) testedColumns(feed string) (tested []string) {
+	for _, column := range c.columnsOf(feed) {
+		testsColumn := func(r *detect.Rule) bool { return r.Reads(feed) && slices.Contains(r.Columns, column) }
+		if slices.ContainsFunc(c.rules, testsColumn) {
+			tested = append(tested, column)
+		}
+	}
+	return tested
+}
+
+// eventTypes returns those that have been seen, in order.
+func (c *coverage) eventTypes() []string {
+	return slices.Sorted(maps.Keys(c.counts))
+}
+
+func (c *coverage) hasRuleFor(eventType string) bool {
+	return slices.ContainsFunc(c.rules, func(r *detect.Rule) bool { return r.Reads(eventType) })
+}
+
+// unreadTypes lists the event types that no rule reads, each with its count.
+func (c *coverage) unreadTypes() (unread []string) {
+	for _, eventType := range c.eventTypes() {
+		if !c.hasRuleFor(eventType) {
+			unread = append(unread, fmt.Sprintf("%s (%d)", eventType, c.counts[eventType]))
+		}
+	}
+	return unread
+}
+
+// idleRules names the rules that had no event to read.
+func (c *coverage) idleRules() (idle []string) {
+	eventTypes := c.eventTypes()
+	for _, rule := range c.rules {
+		if !rule.IsOnDetections() && !slices.ContainsFunc(eventTypes, rule.Reads) {
+			idle = append(idle, strings.TrimPrefix(rule.Name, "servicenow-"))
+		}
+	}
+	return idle
+}
+
+// SayRepeats tells the user how many copies of events were dropped, if any were.
+func (h *Hunt) SayRepeats() {
+	if repeats := h.batch.Repeats(); repeats > 0 {
+		h.say("%d events came more than once, and count once", repeats)
+	}
+}
+
+// sayWhatWasMissed tells the user each reason for which a finding may be absent.
+func (h *Hunt) sayWhatWasMissed() {
+	eventTypes := h.coverage.eventTypes()
+	for _, eventType := range eventTypes {
+		if missing := h.coverage.missingColumns[eventType]; len(missing) > 0 {
+			h.say("no event of %s has these columns, which rules test, so export them too: %s",
+				eventType, strings.Join(missing, ", "))
+		}
+	}
+	if h.evaluators[""] != nil && len(h.evaluators) > 1 {
+		h.say("some events name no instance, and count toward thresholds apart from the others")
+	}
+	h.SayRepeats()
+	if unread := h.coverage.unreadTypes(); len(unread) > 0 {
+		h.say("no rule reads these event types: %s", strings.Join(unread, ", "))
+	}
+	if idle := h.coverage.idleRules(); len(idle) > 0 && h.judged > 0 {
+		h.say("%d of %d rules had no input: %s", len(idle), len(h.options.Rules), strings.Join(idle, ", "))
+	}
+	for _, exception := range h.options.FalsePositives {
+		h.say("silenced %d by %s: %s", exception.Silenced, exception.Name, exception.Reason)
+	}
+
+	forgotten := 0
+	for _, evaluator := range h.evaluators {
+		forgotten += evaluator.Forgotten()
+	}
+	if forgotten > 0 {
+		h.say("%d counts toward thresholds were dropped to bound memory, so findings may be missed: "+
+			"hunt less at a time", forgotten)
+	}
+
+	table := h.options.Import.Table
+	isAnyTypeRead := slices.ContainsFunc(eventTypes, h.coverage.hasRuleFor)
+	if h.coverage.counts[table] > 0 && !isAnyTypeRead {
+		h.fail(fmt.Errorf("no rule has looked at any row: see whether --table %s is spelt right", table))
+	}
+}
