@@ -32,16 +32,23 @@ type rechecks struct {
 func newRechecks(f *feed, parts kind.Parts, out *outlet.Outlet) (*rechecks, error) {
 	r := &rechecks{feed: f, outlet: out, lastFinished: parts.Metrics.LastRecheck(f.Name)}
 	source, store := parts.Session.Source, parts.Store
-	selections, err := proof.SelectionsOf(f.Feed, store)
+	selections, err := proof.SelectionsOf(f.plan, f.Feed, store)
 	shipper := source.Reader(f.Spec)
 	for _, label := range slices.Sorted(maps.Keys(selections)) {
 		s := selections[label]
-		if !s.IsFixed || s.Spec.Table != f.Table || s.Spec.TimeField != f.TimeField || s.Spec.IDField != f.IDField {
+		hasSameKeys := s.Spec.Table == f.Table && s.Spec.TimeField == f.TimeField && s.Spec.IDField == f.IDField
+		if !s.IsFixed || !hasSameKeys {
 			continue
 		}
 		r.recheckers = append(r.recheckers, &proof.Rechecker{
-			Reader: source.Reader(s.Spec), Shipper: shipper, Outlet: out, Store: store, Key: f.Key, Label: label, Window: f.RecheckWindow,
-			Amend: func(m state.Mending) { store.Amend(f.Key, m.Amendments, m.Losses) },
+			Reader:  source.Reader(s.Spec),
+			Shipper: shipper,
+			Outlet:  out,
+			Store:   store,
+			Key:     f.Key,
+			Label:   label,
+			Window:  f.RecheckWindow,
+			Amend:   func(repair state.Repair) { store.Amend(f.Key, repair.Amendments, repair.Losses) },
 		})
 	}
 	return r, err

@@ -86,7 +86,7 @@ func newTail(p kind.Parts) (kind.Kind, error) {
 	}
 	if t.start.keepsReceipts {
 		t.store, t.former = p.Store, formerReader(p, saved)
-		_ = t.store.TakeMendings(f.Key) // What cannot be saved stays posted, and the saver says so.
+		_ = t.store.TakeRepairs(f.Key) // What cannot be saved stays posted, and the saver says so.
 	}
 	t.begin(saved)
 	if p.Store != nil && !hasFile { // So that the next config's check sees what the position is in.

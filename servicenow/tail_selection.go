@@ -8,6 +8,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/kind"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/upgrade"
 )
 
 // formerReader returns a reader of the selection under which a saved window was read. It is
@@ -19,7 +20,7 @@ func formerReader(p kind.Parts, saved *state.Position) *reader.Reader {
 	}
 	stored := saved.Selection
 	stored.Table, stored.TimeField, stored.Filter = saved.Table, saved.TimeField, saved.Filter
-	spec, isKnown := f.SpecOf(stored)
+	spec, isKnown := f.SpecOf(upgrade.Selection(p.Session.Plan, f, stored))
 	if !isKnown || spec.IDField != f.IDField {
 		return nil
 	}

@@ -20,10 +20,10 @@ import (
 // service, leaves what it has had acks for in a folder next to the file. The feed takes that
 // in before it next looks at the time concerned, and every copy of the file takes it in too.
 
-// Mending is one change of a feed's receipts.
-type Mending struct {
+// Repair is one change of a feed's receipts.
+type Repair struct {
 	// Was are the tallies that it changes, as they were. If one differs by
-	// now, the service has found the change itself, and the mending is dropped.
+	// now, the service has found the change itself, and the repair is dropped.
 	Was        []ReceiptTally
 	Amendments []Amendment
 	Losses     []Loss
@@ -36,16 +36,16 @@ type ReceiptTally struct {
 }
 
 const (
-	mendingSuffix = ".mending"
-	seenSuffix    = ".seen"
+	repairSuffix = ".mending" // Earlier releases post and look for this name.
+	seenSuffix   = ".seen"
 )
 
 func inboxPrefix(file string, key Key) string {
 	return filepath.Join(file+".inbox", fmt.Sprintf("%x-", sha256.Sum256(bucketName(key))))
 }
 
-// PostMending leaves one for the feed whose state is in file.
-func PostMending(file string, key Key, m Mending) error { return post(file, key, mendingSuffix, m) }
+// PostRepair leaves one for the feed whose state is in file.
+func PostRepair(file string, key Key, r Repair) error { return post(file, key, repairSuffix, r) }
 
 // PostSeen leaves versions of the late window that have had their acks.
 func PostSeen(file string, key Key, versions []Version) error {
@@ -88,11 +88,11 @@ func readInbox[T any](s *Store, key Key, suffix string) (posted []T, remove func
 	}
 }
 
-// TakeMendings applies those that were posted for a feed, and flushes.
-func (s *Store) TakeMendings(key Key) error {
-	mendings, remove := readInbox[Mending](s, key, mendingSuffix)
-	for _, m := range mendings {
-		s.changeFeed(key, func(f *feedFile) error { return f.mend(m) })
+// TakeRepairs applies those that were posted for a feed, and flushes.
+func (s *Store) TakeRepairs(key Key) error {
+	repairs, remove := readInbox[Repair](s, key, repairSuffix)
+	for _, r := range repairs {
+		s.changeFeed(key, func(f *feedFile) error { return f.repair(r) })
 	}
 	err := s.Flush()
 	if err == nil {
@@ -113,8 +113,8 @@ func (s *Store) TakeSeen(key Key, use func([]Version)) {
 	}
 }
 
-func (f *feedFile) mend(m Mending) error {
-	for _, was := range m.Was {
+func (f *feedFile) repair(r Repair) error {
+	for _, was := range r.Was {
 		receipts, err := f.receiptsIn(when.Second(was.Receipt))
 		if len(receipts) == 0 {
 			return err
@@ -127,5 +127,5 @@ func (f *feedFile) mend(m Mending) error {
 			return nil
 		}
 	}
-	return f.amendAll(m.Amendments, m.Losses)
+	return f.amendAll(r.Amendments, r.Losses)
 }

@@ -35,6 +35,9 @@ type Receipt struct {
 	Expired      int // rows that the source has since emptied on schedule, and that the tallies no longer have
 }
 
+// LastAgreed is when the source last agreed with the receipt. If that was not noted, it was after the receipt's end.
+func (r Receipt) LastAgreed() int64 { return cmp.Or(r.Agreed, r.To) }
+
 // Tally sums up the acknowledged versions of one minute.
 type Tally struct {
 	At   int64 // the start of the minute

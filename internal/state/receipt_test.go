@@ -88,24 +88,24 @@ func TestMovingForwardKeepsTheWindowAsEvidence(t *testing.T) {
 	equal(t, "receipts", receipts(t, s), []Receipt{{Range: when.Range{From: noon, To: noon + 60}, Label: "f", Tallies: []Tally{{noon, 1, s.Mix(1)}}}})
 }
 
-func TestAPostedMendingCountsOnceInTheFileAndInItsCopies(t *testing.T) {
+func TestAPostedRepairCountsOnceInTheFileAndInItsCopies(t *testing.T) {
 	path := File(t.TempDir(), false)
 	s := open(t, path)
 	check(t, s.Save(passTo(noon), passTo(noon+hour)))
-	mending := Mending{
+	repair := Repair{
 		Was:        []ReceiptTally{{noon, Tally{At: noon}}},
 		Amendments: []Amendment{{From: noon, Tallies: []Tally{{noon, 1, 7}}}},
 		Losses:     []Loss{{Range: when.Second(noon), Appeared: 1}},
 	}
-	check(t, errors.Join(PostMending(path, audit, mending), PostMending(path, audit, mending)))
+	check(t, errors.Join(PostRepair(path, audit, repair), PostRepair(path, audit, repair)))
 	duplicate, err := OpenCopy(path)
 	check(t, err)
 	defer duplicate.Close()
 	for _, store := range []*Store{duplicate, s, s} {
-		check(t, store.TakeMendings(audit))
+		check(t, store.TakeRepairs(audit))
 		losses, err := store.Losses(audit)
 		check(t, err)
-		equal(t, "losses", losses, mending.Losses)
+		equal(t, "losses", losses, repair.Losses)
 		equal(t, "tallies", receipts(t, store)[0].Tallies, []Tally{{noon, 1, 7}})
 	}
 }

@@ -33,8 +33,6 @@ type Feed struct {
 	// Events select rows of sysevent by their names. They stand in place of Query.
 	Events []string `yaml:"events"`
 	Query  string   `yaml:"query"`
-	// FormerQueries are those under which stored state of format 2 has receipts.
-	FormerQueries []string `yaml:"former_queries"`
 	// Redact need not name the table's scripts, which are always masked.
 	Redact []Redaction `yaml:"redact"`
 

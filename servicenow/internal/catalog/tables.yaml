@@ -36,13 +36,6 @@
         ^fieldname!=user_token^ORfieldnameISEMPTY^fieldname!=secure_data^ORfieldnameISEMPTY\
         ^fieldname!=ssh_private_key^ORfieldnameISEMPTY^fieldname!=ssh_passphrase^ORfieldnameISEMPTY\
         ^fieldname!=authentication_key^ORfieldnameISEMPTY^fieldname!=privacy_key^ORfieldnameISEMPTY"
-      former_queries:
-        - tablename!=sys_properties^fieldname!=user_password^fieldname!=client_secret^fieldname!=password
-        - "tablename!=sys_properties^fieldname!=user_password^fieldname!=client_secret^fieldname!=password\
-          ^fieldname!=basic_auth_password^fieldname!=jdbc_password^fieldname!=scp_password^fieldname!=last_password\
-          ^fieldname!=key_store_password^fieldname!=signing_secret^fieldname!=registration_secret\
-          ^fieldname!=provider_token^fieldname!=user_token^fieldname!=secure_data^fieldname!=ssh_private_key\
-          ^fieldname!=ssh_passphrase^fieldname!=authentication_key^fieldname!=privacy_key"
       redact:
         - field: oldvalue
           if_field: fieldname
@@ -57,7 +50,6 @@
         basic_auth_password,jdbc_password,scp_password,last_password,key_store_password,signing_secret,\
         registration_secret,provider_token,user_token,secure_data,ssh_private_key,ssh_passphrase,\
         authentication_key,privacy_key"
-      former_queries: ["tablename=sys_properties^ORfieldnameINuser_password,client_secret,password"]
       columns: [tablename, fieldname, documentkey, user]
 
 - name: sys_audit_role
@@ -209,15 +201,6 @@
         ^ORurlSTARTSWITH/api/now/stats/^ORurlSTARTSWITH/api/sn_va_as_service/^ORurlLIKEjvar_page_title\
         ^ORurlLIKEsysparm_assessable_type^ORurlLIKEChartDataProcessor\
         ^NQsys_created_by=$username^user_agentNOT LIKElc_adapter^ORuser_agentISEMPTY"
-      former_queries:
-        - "sys_created_by!=$username^urlSTARTSWITH/\
-          ^urlNOT LIKE/api/now/ui/^urlNOT LIKE/amb/^urlNOT LIKE/xmlhttp.do^urlNOT LIKE/angular.do\
-          ^urlNOT LIKE/api/now/uxf/^urlNOT LIKE/api/now/v1/batch^urlNOT LIKE/scripts/^urlNOT LIKE/styles/\
-          ^urlNOT LIKE/images/^urlNOT LIKE/ecc_queue.do?SOAP\
-          ^NQsys_created_by!=$username^urlSTARTSWITH/\
-          ^sys_created_by=guest^ORurlLIKE_list.do^ORurlSTARTSWITH/sys.scripts^ORurlSTARTSWITH/api/now/table/\
-          ^ORurlSTARTSWITH/api/now/stats/^ORurlSTARTSWITH/api/sn_va_as_service/^ORurlLIKEjvar_page_title\
-          ^ORurlLIKEsysparm_assessable_type"
       columns: [type, url, table, remote_ip, user_agent, session, output_length]
       # A filter on url took 11 seconds over a day of a small instance's log.
       recheck_window: 6h
@@ -280,7 +263,6 @@
       query: "queue=output^agentSTARTSWITHmid.server.^topic=Command^ORpayloadLIKECredentialsProviderFactory\
         ^NQqueue=output^agentSTARTSWITHmid.server.^agent_correlatorISEMPTY^sys_created_by!=system^ORsys_created_byISEMPTY\
         ^topicINSSHCommand,SSHCommandLong,Powershell,PowerShell,WMIRunner,JavascriptProbe"
-      former_queries: [queue=output^agentSTARTSWITHmid.server.^topic=Command^ORpayloadLIKECredentialsProviderFactory]
       columns: [agent, topic, name, queue, agent_correlator]
       recheck_window: 0s
       redact:

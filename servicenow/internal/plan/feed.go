@@ -27,8 +27,6 @@ type Feed struct {
 	Settings settings.Feed // with every default filled in
 	Kind     Kind
 	Key      state.Key
-	// Former are the selections under which stored state of format 2 may have its receipts.
-	Former []Selection
 	// ExtraFilter is its extra_query, which is a part of its Filter.
 	ExtraFilter query.Filter
 	// Transforms lack their Directory, which is due if HasContext.
@@ -36,10 +34,12 @@ type Feed struct {
 	HasContext bool
 	// OwnRedactions are the columns that the user redacts in a preset's feed.
 	OwnRedactions []string
-	Memory        Memory // of a watch
+	// Form is a digest of a watch's columns and their masking. When it changes, the watch stores its rows anew.
+	Form string
 
 	IsPreset        bool // the preset asks for its table, which the instance may lack
 	HasPresetFields bool // and the user has not chosen its columns
+	HasPresetQuery  bool // or its query
 
 	Busy, Idle    when.Schedule // of the poll after one that has found rows, and after one that has not
 	RecheckWindow time.Duration // 0 if it is not rechecked
@@ -72,20 +72,28 @@ func (f *Feed) Stored() state.Selection {
 	}
 }
 
-// SpecOf returns how to read the rows of a selection that the feed once had. It reports
-// false if that is not known, as for a query of the user's own in state of format 2.
+// SpecOf returns how to read the rows of a selection that the feed once had.
+// It reports false if too little of the selection was stored.
 func (f *Feed) SpecOf(stored state.Selection) (reader.Spec, bool) {
-	isSameTable := stored.Table == f.Table && stored.TimeField == f.TimeField
-	for _, known := range append([]Selection{f.Selection}, f.Former...) {
-		if isSameTable && known.Identity == stored.Filter {
-			return known.Spec, true
-		}
+	if f.HasSelection(stored) {
+		return f.Spec, true
 	}
 	filter, err := query.Parse(stored.Query)
 	spec := reader.Spec{
-		Name: f.Name, Table: stored.Table, TimeField: stored.TimeField, Filter: filter, IDField: stored.IDField, AllDomains: stored.AllDomains, PageSize: f.PageSize,
+		Name:       f.Name,
+		Table:      stored.Table,
+		TimeField:  stored.TimeField,
+		Filter:     filter,
+		IDField:    stored.IDField,
+		AllDomains: stored.AllDomains,
+		PageSize:   f.PageSize,
 	}
 	return spec, err == nil && stored.IDField != ""
+}
+
+// HasSelection reports whether a stored selection is the feed's present one.
+func (f *Feed) HasSelection(stored state.Selection) bool {
+	return stored.Table == f.Table && stored.TimeField == f.TimeField && stored.Filter == f.Identity
 }
 
 // KeyColumns are those by which the feed keeps its place.
@@ -142,6 +150,7 @@ func (p *Plan) compileFeed(e entry) (*Feed, error) {
 	p.fillFeedDefaults(s)
 	f.Key, f.HasContext = p.stateKey(s.Name), *s.Context
 	f.HasPresetFields = f.IsPreset && e.base.Fields == s.Fields
+	f.HasPresetQuery = f.IsPreset && e.base.Query == s.Query
 	if f.IsPreset { // The user's follow the preset's.
 		for _, redaction := range e.Redact[min(len(e.Redact), len(e.base.Redact)):] {
 			f.OwnRedactions = append(f.OwnRedactions, redaction.Field)
@@ -154,17 +163,7 @@ func (p *Plan) compileFeed(e entry) (*Feed, error) {
 	p.compileRechecks(f, &problems)
 	validateReading(f, &problems)
 
-	f.Identity = identityOf(f, f.Filter)
-	if f.IsPreset && e.base.Query == s.Query {
-		for _, text := range e.base.FormerQueries {
-			former := f.Selection
-			filter, err := query.Parse(p.withOwnAccount(text))
-			problems.Merge("query", err)
-			former.Filter = filter.Narrow(f.ExtraFilter)
-			former.Identity = identityOf(f, former.Filter)
-			f.Former = append(f.Former, former)
-		}
-	}
+	f.Identity = identityOf(f)
 	return f, problems.Err()
 }
 
@@ -182,7 +181,7 @@ func (p *Plan) compileSchedule(f *Feed, problems *problem.List) {
 // compileTransforms leaves out the directory that _context needs.
 func (p *Plan) compileTransforms(f *Feed, problems *problem.List) {
 	s := f.Settings
-	redactor, err := redactorOf(s.Redact)
+	redactor, err := transform.NewRedactor(rulesOf(s.Redact))
 	problems.Merge("", err)
 	added := s.AddFields
 	if f.IsPreset { // So that an alert can name its instance.
@@ -218,10 +217,6 @@ func DigestKey(store *state.Store) []byte {
 // LooksUpAllDomains reports whether lookups ask for the rows of all domains. They are shared, so one feed that does is enough.
 func (p *Plan) LooksUpAllDomains() bool {
 	return slices.ContainsFunc(p.Feeds, func(f *Feed) bool { return f.AllDomains })
-}
-
-func redactorOf(redactions []settings.Redaction) (*transform.Redactor, error) {
-	return transform.NewRedactor(rulesOf(redactions))
 }
 
 func rulesOf(redactions []settings.Redaction) (rules []transform.Rule) {
@@ -260,10 +255,8 @@ func (p *Plan) compileRechecks(f *Feed, problems *problem.List) {
 	f.RecheckWindow, s.RecheckInterval = *s.RecheckWindow, cmp.Or(s.RecheckInterval, p.RecheckInterval)
 }
 
-func identityOf(f *Feed, filter query.Filter) string { return digestOf(selectionText(f, filter)) }
-
-func selectionText(f *Feed, filter query.Filter) string {
-	return fmt.Sprintf("%s\x00%s\x00%t", filter, f.IDField, f.AllDomains)
+func identityOf(f *Feed) string {
+	return digestOf(fmt.Sprintf("%s\x00%s\x00%t", f.Filter, f.IDField, f.AllDomains))
 }
 
 func digestOf(text string) string {

@@ -111,7 +111,7 @@ func (watch) compile(f *Feed, p *Plan, problems *problem.List) {
 		problems.Addf("watch", "%s is a rotated log, which a watch would read whole: leave watch out, as rechecks report its deleted rows", f.Table)
 	}
 	f.Settings.CompareInterval = cmp.Or(f.Settings.CompareInterval, p.CompareInterval)
-	f.Memory = memoryOf(f, p)
+	f.Form = formOf(f, p)
 	if p.IsPastRange() { // A tail stands in, which ships the rows last updated in that range.
 		f.Kind, f.TimeField = tail{}, catalog.UpdatedOn
 		if len(f.Fields) > 0 && !slices.Contains(f.Fields, catalog.UpdatedOn) {

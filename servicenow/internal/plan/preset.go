@@ -18,8 +18,7 @@ import (
 // presetFeed is a feed of the catalog, as a config would spell it.
 type presetFeed struct {
 	settings.Feed
-	Urgency       catalog.Urgency
-	FormerQueries []string
+	Urgency catalog.Urgency
 }
 
 // presets are the feeds of each preset, which nothing may change.
@@ -59,7 +58,7 @@ func presetFeedOf(known *catalog.Feed) presetFeed {
 	for _, redaction := range known.Redact {
 		f.Redact = append(f.Redact, settings.Redaction(redaction))
 	}
-	return presetFeed{Feed: f, Urgency: known.Urgency, FormerQueries: known.FormerQueries}
+	return presetFeed{Feed: f, Urgency: known.Urgency}
 }
 
 // idleBudget is the most requests an hour that a preset makes while nothing happens.
@@ -128,7 +127,7 @@ func (p *Plan) entries(problems *problem.List) (entries []entry) {
 // fitPreset fits a preset's feed to what the user has set for the adapter.
 func (p *Plan) fitPreset(f *settings.Feed) {
 	c := p.written
-	f.Query = p.withOwnAccount(f.Query)
+	f.Query = p.WithOwnAccount(f.Query)
 	if c.PollInterval != 0 || c.Schedule != "" {
 		f.IdleInterval = 0
 	}
@@ -145,8 +144,8 @@ func (p *Plan) fitPreset(f *settings.Feed) {
 
 var notOwnAccount = regexp.MustCompile(strings.ReplaceAll(`[a-z_]+!=OWN(\^OR[a-z_]+ISEMPTY)?\^|\^NQ[a-z_]+=OWN.*$`, "OWN", regexp.QuoteMeta(catalog.OwnAccount)))
 
-// withOwnAccount puts the username into a preset's query, or drops the condition that needs it.
-func (p *Plan) withOwnAccount(text string) string {
+// WithOwnAccount puts the username into a preset's query, or drops the condition that needs it.
+func (p *Plan) WithOwnAccount(text string) string {
 	if query.IsSafe(p.Username) {
 		return strings.ReplaceAll(text, catalog.OwnAccount, p.Username)
 	}

@@ -20,19 +20,29 @@ import (
 type Expiry struct {
 	Reader *reader.Reader
 
-	readAt   time.Time
-	oldest   int64 // the seconds after which the oldest rows go; 0 if they never do
-	selected int64 // and those after which a cleaner picks some rows among others
+	readAt time.Time // when the settings were last read
+	// The ages in seconds at which rows may go, or 0 if they never do.
+	emptyingAge int64 // all rows go, the oldest first
+	cleaningAge int64 // a cleaner with conditions picks some rows, and leaves others
 }
+
+const (
+	rotationsTable = "sys_table_rotation"
+	cleanersTable  = "sys_auto_flush"
+
+	settingsLife = time.Hour // for which they are not read again
+	mostSettings = 100       // rows that are read of each table
+)
 
 // SettingsColumns are the tables that hold an instance's own settings, and what is read of them.
+// The first column names the table that a row is about.
 var SettingsColumns = map[string][]string{
-	"sys_table_rotation": {"name", "type", "duration", "rotations"},
-	"sys_auto_flush":     {"tablename", "age", "active", "conditions"},
+	rotationsTable: {"name", "type", "duration", "rotations"},
+	cleanersTable:  {"tablename", "age", "active", "conditions"},
 }
 
-// ExpiredTo takes the starts of the minutes that lack rows, in order. It
-// returns the second before which those have lost them on schedule, or 0.
+// ExpiredTo takes the starts of the minutes that lack rows, in order.
+// It returns the second before which their rows have gone on schedule, or 0.
 func (e *Expiry) ExpiredTo(ctx context.Context, lacking []int64) (int64, error) {
 	if len(lacking) == 0 {
 		return 0, nil
@@ -41,71 +51,91 @@ func (e *Expiry) ExpiredTo(ctx context.Context, lacking []int64) (int64, error) 
 		return 0, err
 	}
 	now := e.Reader.Clock().Now().Unix()
-	var expiredTo int64
-	if e.selected > 0 {
-		expiredTo = now - e.selected
+	var cleanedTo int64
+	if e.cleaningAge > 0 {
+		cleanedTo = now - e.cleaningAge
 	}
-	oldEnough, _ := slices.BinarySearch(lacking, now-e.oldest)
-	if e.oldest == 0 || oldEnough == 0 {
-		return expiredTo, nil
+	if e.emptyingAge == 0 {
+		return cleanedTo, nil
 	}
-
-	// Emptying takes the oldest rows first, so it leaves no older one of any kind.
-	var err error
-	hasOlder := func(i int) bool {
-		has, errOne := e.Reader.HasRowsBefore(ctx, lacking[i])
-		err = cmp.Or(err, errOne)
-		return has || err != nil
-	}
-	emptied := oldEnough
-	if hasOlder(oldEnough - 1) {
-		emptied = sort.Search(oldEnough-1, hasOlder)
-	}
-	if emptied > 0 {
-		expiredTo = max(expiredTo, lacking[emptied-1]+1)
-	}
-	return expiredTo, err
+	oldEnough, _ := slices.BinarySearch(lacking, now-e.emptyingAge)
+	emptiedTo, err := e.emptiedTo(ctx, lacking[:oldEnough])
+	return max(cleanedTo, emptiedTo), err
 }
 
-// readSettings goes by the defaults alone where the account may not read the settings.
+// emptiedTo returns the second after the last of some times before which the table has no row left, or 0.
+// Emptying takes the oldest rows first, so a loss that has an older row before it is not explained by that.
+func (e *Expiry) emptiedTo(ctx context.Context, times []int64) (to int64, err error) {
+	if len(times) == 0 {
+		return 0, nil
+	}
+	hasOlderRows := func(i int) bool {
+		has, errAsking := e.Reader.HasRowsBefore(ctx, times[i])
+		err = cmp.Or(err, errAsking)
+		return has || err != nil
+	}
+	emptied := len(times)
+	if last := len(times) - 1; hasOlderRows(last) { // Usually it has none, and one request is enough.
+		emptied = sort.Search(last, hasOlderRows)
+	}
+	if emptied == 0 {
+		return 0, err
+	}
+	return times[emptied-1] + 1, err
+}
+
+// readSettings works out the ages at which rows may go. Settings that the account cannot read explain nothing.
 func (e *Expiry) readSettings(ctx context.Context) error {
-	if time.Since(e.readAt) < time.Hour {
+	if time.Since(e.readAt) < settingsLife {
 		return nil
 	}
-	name := e.Reader.Spec().Table
-	rotations, errRotations := e.settingsIn(ctx, "sys_table_rotation")
-	cleaners, errCleaners := e.settingsIn(ctx, "sys_auto_flush")
+	rotations, errRotations := e.settingsIn(ctx, rotationsTable)
+	cleaners, errCleaners := e.settingsIn(ctx, cleanersTable)
 	if err := errors.Join(errRotations, errCleaners); err != nil {
 		return err
 	}
-	byDefault := when.Seconds(catalog.LeastRetention(name))
-	e.readAt, e.oldest, e.selected = time.Now(), byDefault, 0
-	lower := func(age *int64, to int64) {
-		if to > 0 {
-			*age = min(to, cmp.Or(*age, to))
-		}
-	}
+
+	byDefault := when.Seconds(catalog.LeastRetention(e.Reader.Spec().Table))
+	e.readAt = time.Now()
+	e.emptyingAge = byDefault
+	e.cleaningAge = 0
 	for _, row := range rotations {
-		lower(&e.oldest, catalog.RotationKeeps(row))
+		e.emptyingAge = leastSet(e.emptyingAge, catalog.RotationKeeps(row))
 	}
 	for _, row := range cleaners {
+		age := catalog.CleanerKeeps(row)
 		if row["conditions"] == "" {
-			lower(&e.oldest, catalog.CleanerKeeps(row))
-		} else if keeps := catalog.CleanerKeeps(row); keeps > 0 && byDefault > 0 {
-			// Nothing shows whether a row that is gone met the conditions, so they explain no more than the defaults do.
-			lower(&e.selected, max(keeps, byDefault))
+			e.emptyingAge = leastSet(e.emptyingAge, age)
+		} else if age > 0 && byDefault > 0 {
+			// Nothing shows whether a lost row met the conditions, so they explain no more than the defaults do.
+			e.cleaningAge = leastSet(e.cleaningAge, max(age, byDefault))
 		}
 	}
 	return nil
 }
 
-// settingsIn returns the rows of a table of settings that name the reader's table.
+// leastSet returns the lesser of two ages, of which 0 stands for none.
+func leastSet(a, b int64) int64 {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	return min(a, b)
+}
+
+// settingsIn returns the rows of a table of settings that are about the reader's table.
 func (e *Expiry) settingsIn(ctx context.Context, settings string) ([]map[string]string, error) {
 	spec, columns := e.Reader.Spec(), SettingsColumns[settings]
+	tableColumn := columns[0]
 	r := e.Reader.Reader(reader.Spec{Name: spec.Name, Table: settings, IDField: catalog.ID})
-	found, err := r.Sample(ctx, reader.Question{Query: query.In(columns[0], []string{spec.Table}), Columns: columns, Limit: 100, NoCount: true})
+	found, err := r.Sample(ctx, reader.Question{
+		Query:   query.In(tableColumn, []string{spec.Table}),
+		Columns: columns,
+		Limit:   mostSettings,
+		NoCount: true,
+	})
 	if tableapi.Is(err, tableapi.Forbidden, tableapi.NoTable) {
 		return nil, nil
 	}
-	return slices.DeleteFunc(found.Rows, func(row map[string]string) bool { return row[columns[0]] != spec.Table }), err
+	isOfAnotherTable := func(row map[string]string) bool { return row[tableColumn] != spec.Table }
+	return slices.DeleteFunc(found.Rows, isOfAnotherTable), err // The instance may have dropped the condition.
 }

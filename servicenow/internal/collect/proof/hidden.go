@@ -7,8 +7,8 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 )
 
-// HiddenAmong returns how many of some lacking rows are hidden rather than gone. They are so only
-// as far as hidden rows have become more, and lie near them: rows that were always hidden may lie elsewhere.
+// HiddenAmong returns how many of some lacking rows are hidden rather than gone. That is at most as many as
+// the hidden rows have risen by, and as are hidden near them. Rows that were always hidden may lie elsewhere.
 func HiddenAmong(lacking, moreHidden, hiddenNearby int) int {
 	return max(0, min(lacking, moreHidden, hiddenNearby))
 }
@@ -27,15 +27,22 @@ type Shortfalls struct {
 }
 
 // Add takes the next minute, and how many delivered rows it lacks.
+// A whole minute that has rows ends a shortfall. An empty one does not.
 func (s *Shortfalls) Add(m Minute, lacking int) {
-	if lacking > 0 && !s.isOpen {
+	if lacking == 0 {
+		if m.Listed.Rows > 0 {
+			s.isOpen = false
+		}
+		return
+	}
+	if !s.isOpen {
 		s.All = append(s.All, Shortfall{})
+		s.isOpen = true
 	}
-	if lacking > 0 {
-		last := &s.All[len(s.All)-1]
-		*last = Shortfall{Range: last.Union(m.Range), Lacking: last.Lacking + lacking, Listed: last.Listed + m.Listed.Rows}
-	}
-	s.isOpen = lacking > 0 || s.isOpen && m.Listed.Rows == 0
+	last := &s.All[len(s.All)-1]
+	last.Range = last.Union(m.Range)
+	last.Lacking += lacking
+	last.Listed += m.Listed.Rows
 }
 
 // FindHidden sets Hidden in each shortfall, given by how many the listing's hidden rows have risen.
@@ -43,7 +50,8 @@ func (s *Shortfalls) FindHidden(ctx context.Context, r *reader.Reader, moreHidde
 	if len(s.All) == 0 {
 		return nil
 	}
-	if hasCounts, err := r.HasCounts(ctx, s.All[0].Range); !hasCounts || err != nil {
+	hasCounts, err := r.HasCounts(ctx, s.All[0].Range)
+	if err != nil || !hasCounts { // Without counts, nothing shows that a row is gone.
 		for i := range s.All {
 			s.All[i].Hidden = s.All[i].Lacking
 		}

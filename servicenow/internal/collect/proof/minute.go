@@ -50,20 +50,23 @@ type Difference struct {
 // IsNone reports whether the minute agrees with its receipt.
 func (d Difference) IsNone() bool { return d.Appeared+d.Missing == 0 }
 
-// Compare holds a minute's listing against its receipt.
+// mostCulprits is the most new rows of a minute that its sum can name. Searching for more would take too long.
+const mostCulprits = 2
+
+// Compare returns how a minute's listing differs from its receipt.
 func Compare(m Minute, mix func(digest uint64) uint64) Difference {
 	gained := m.Listed.Rows - m.Delivered.Rows
+	isUnchanged := gained == 0 && m.Listed.Sum == m.Delivered.Sum
 	switch {
-	case m.HasKeyless, gained == 0 && m.Listed.Sum == m.Delivered.Sum:
+	case m.HasKeyless, isUnchanged:
 		return Difference{}
 	case gained < 0:
 		return Difference{Missing: -gained}
-	case gained == 0:
+	case gained == 0: // A row was swapped for another.
 		return Difference{Appeared: 1, Missing: 1}
 	case m.Delivered.Rows == 0:
 		return Difference{Appeared: gained, Culprits: slices.Clone(m.Keys)}
-	}
-	if gained > 2 { // Telling them from the others would take too long.
+	case gained > mostCulprits:
 		return Difference{Appeared: gained}
 	}
 	if culprits := m.keysThatSumTo(m.Listed.Sum-m.Delivered.Sum, gained, mix); culprits != nil {
@@ -72,7 +75,7 @@ func Compare(m Minute, mix func(digest uint64) uint64) Difference {
 	return Difference{Appeared: gained + 1, Missing: 1} // New rows alone do not explain the sum.
 }
 
-// keysThatSumTo looks for one or two rows.
+// keysThatSumTo returns the one row, or the two, whose mixed digests add up to a sum. It returns nil if none do.
 func (m Minute) keysThatSumTo(sum uint64, rows int, mix func(uint64) uint64) []reader.Key {
 	before := map[uint64]reader.Key{}
 	for _, key := range m.Keys {
@@ -91,42 +94,57 @@ func (m Minute) keysThatSumTo(sum uint64, rows int, mix func(uint64) uint64) []r
 	return nil
 }
 
-// List lists the ids of minutes that follow on from each other, and visits each
-// minute once it is whole. It returns how many rows were counted and not shown.
-// It holds the keys of one minute at a time.
-func List(ctx context.Context, r *reader.Reader, minutes []Minute, mix func(uint64) uint64, visit func(Minute) error) (hidden int, err error) {
+// List lists the ids of minutes that follow on from each other, and visits each minute once it is whole.
+// It holds the keys of one minute at a time. It returns how many rows were counted and not shown.
+func List(
+	ctx context.Context, r *reader.Reader, minutes []Minute, mix func(uint64) uint64, visit func(Minute) error,
+) (hidden int, err error) {
 	times := when.Range{From: minutes[0].From, To: minutes[len(minutes)-1].To}
-	current, next := minutes[0], 1
-	lastRowHadNoTime := false // It may then be of any minute up to the next row's.
-	visitUpTo := func(second int64) error {
-		for current.To <= second && next <= len(minutes) {
-			if err := visit(current); err != nil {
-				return err
-			}
-			if next < len(minutes) {
-				keys := current.Keys[:0]
-				current = minutes[next]
-				current.Keys, current.HasKeyless = keys, lastRowHadNoTime
-			}
-			next++
-		}
-		return nil
-	}
+	w := &walk{current: minutes[0], later: minutes[1:], visit: visit}
 	result, err := r.List(ctx, times, func(p reader.Piece) error {
 		for _, row := range p.Rows {
-			if err := visitUpTo(row.At); err != nil {
+			if err := w.visitUpTo(row.At); err != nil {
 				return err
 			}
-			lastRowHadNoTime = !row.HasTime
-			current.HasKeyless = current.HasKeyless || !row.HasKey()
-			current.Keys = append(current.Keys, reader.KeyOf(p.Page, row))
-			current.Listed.Rows++
-			current.Listed.Sum += mix(row.Digest)
+			w.lastRowHadNoTime = !row.HasTime
+			m := &w.current
+			m.HasKeyless = m.HasKeyless || !row.HasKey()
+			m.Keys = append(m.Keys, reader.KeyOf(p.Page, row))
+			m.Listed.Rows++
+			m.Listed.Sum += mix(row.Digest)
 		}
 		return nil
 	})
 	if err != nil {
 		return 0, err
 	}
-	return reader.RowsIn(result.Hidden), visitUpTo(times.To)
+	return reader.RowsIn(result.Hidden), w.visitUpTo(times.To)
+}
+
+// walk goes through the minutes of a listing.
+type walk struct {
+	current Minute
+	later   []Minute
+	visit   func(Minute) error
+	isDone  bool
+	// A row without a time may be of any minute up to that of the next row.
+	lastRowHadNoTime bool
+}
+
+// visitUpTo visits the minutes that have ended by a second.
+func (w *walk) visitUpTo(second int64) error {
+	for !w.isDone && w.current.To <= second {
+		if err := w.visit(w.current); err != nil {
+			return err
+		}
+		if len(w.later) == 0 {
+			w.isDone = true
+			break
+		}
+		spareKeys := w.current.Keys[:0]
+		w.current, w.later = w.later[0], w.later[1:]
+		w.current.Keys = spareKeys
+		w.current.HasKeyless = w.lastRowHadNoTime
+	}
+	return nil
 }

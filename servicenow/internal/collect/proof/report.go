@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
@@ -27,58 +28,79 @@ func (r *Rechecker) report(ctx context.Context, found *findings) error {
 	if err != nil {
 		return err
 	}
-	isOnSchedule := catalog.LeastRetention(r.Reader.Spec().Table) > 0
-
-	byReason := map[string]reader.Span{}
-	add := func(reason string, c *change, rows int) {
-		if span := byReason[reason]; rows > 0 {
-			byReason[reason] = reader.Span{Range: span.Union(c.Range), Rows: span.Rows + rows}
-		}
-	}
-	mending := state.Mending{Amendments: found.amendments}
+	sum := summary{rows: map[string]reader.Span{}, repair: state.Repair{Amendments: found.amendments}}
 	for _, c := range found.changes {
-		vanished, expired := c.missing-c.hidden, 0
-		if c.From < expiredTo {
-			vanished, expired = 0, vanished
-		}
-		if !isOnSchedule {
-			add(delivery.RowsExpired, c, expired)
-		}
-		add(delivery.RowsVanished, c, vanished)
-		add(delivery.RowsHidden, c, c.hidden)
-		add(delivery.RowsAppeared, c, c.appeared)
-		difference := state.Tally{At: c.Delivered.At, Rows: c.Listed.Rows - c.Delivered.Rows, Sum: c.Listed.Sum - c.Delivered.Sum}
-		mending.Was = append(mending.Was, state.ReceiptTally{Receipt: c.Receipt, Tally: c.Delivered})
-		mending.Amendments = append(mending.Amendments, state.Amendment{From: c.Receipt, Tallies: []state.Tally{difference}, Expired: expired})
-		loss := state.Loss{Range: c.Range, Appeared: c.appeared, Vanished: vanished, Hidden: c.hidden}
-		if c.hidden > 0 {
-			loss.HiddenSum = -difference.Sum
-		}
-		mending.Losses = AddLoss(mending.Losses, loss)
+		sum.add(c, expiredTo)
 	}
-	if len(mending.Amendments) == 0 {
+	if len(sum.repair.Amendments) == 0 {
 		return nil
 	}
-
-	if notices := outlet.Mismatches(byReason); len(notices) > 0 {
-		err = r.Outlet.Report(ctx, delivery.Batch{Release: func() { r.Amend(mending) }}, notices...)
-	} else if err = r.Outlet.Ledger.AwaitAcks(ctx); err == nil { // Rows that could not be read before have shipped.
-		r.Amend(mending)
+	if isEmptiedByDefault := catalog.LeastRetention(r.Reader.Spec().Table) > 0; isEmptiedByDefault {
+		delete(sum.rows, delivery.RowsExpired) // That is no news.
 	}
-	if err == nil {
-		err = r.Outlet.Ledger.AwaitAcks(ctx)
-	}
+	err = r.send(ctx, outlet.Mismatches(sum.rows), sum.repair)
 	return cmp.Or(err, r.Store.Flush())
 }
 
-// explainLosses returns the second before which rows have expired. Where no count
-// can show that the later ones are gone, it says only that they cannot be read.
+// send sends the notices, and amends the receipts once they and all rows before them have acks.
+func (r *Rechecker) send(ctx context.Context, notices []delivery.Notice, repair state.Repair) error {
+	if len(notices) == 0 { // Rows that could not be read before may have shipped all the same.
+		if err := r.Outlet.Ledger.AwaitAcks(ctx); err != nil {
+			return err
+		}
+		r.Amend(repair)
+		return nil
+	}
+	if err := r.Outlet.Report(ctx, delivery.Batch{Release: func() { r.Amend(repair) }}, notices...); err != nil {
+		return err
+	}
+	return r.Outlet.Ledger.AwaitAcks(ctx)
+}
+
+// summary is what some changes come to: the rows to report for each reason, and the repair of the receipts.
+type summary struct {
+	rows   map[string]reader.Span
+	repair state.Repair
+}
+
+// add takes in the next change. Rows that are gone from before expiredTo have expired, and later ones have vanished.
+func (s *summary) add(c *change, expiredTo int64) {
+	var vanished, expired int
+	if gone := c.missing - c.hidden; c.From < expiredTo {
+		expired = gone
+	} else {
+		vanished = gone
+	}
+	s.addRows(delivery.RowsExpired, c.Range, expired)
+	s.addRows(delivery.RowsVanished, c.Range, vanished)
+	s.addRows(delivery.RowsHidden, c.Range, c.hidden)
+	s.addRows(delivery.RowsAppeared, c.Range, c.appeared)
+
+	amendment := state.Amendment{From: c.Receipt, Tallies: []state.Tally{c.difference()}, Expired: expired}
+	loss := state.Loss{Range: c.Range, Appeared: c.appeared, Vanished: vanished, Hidden: c.hidden}
+	if c.hidden > 0 {
+		loss.HiddenSum = -c.difference().Sum
+	}
+	s.repair.Was = append(s.repair.Was, state.ReceiptTally{Receipt: c.Receipt, Tally: c.Delivered})
+	s.repair.Amendments = append(s.repair.Amendments, amendment)
+	s.repair.Losses = AddLoss(s.repair.Losses, loss)
+}
+
+func (s *summary) addRows(reason string, times when.Range, rows int) {
+	if rows > 0 {
+		span := s.rows[reason]
+		s.rows[reason] = reader.Span{Range: span.Union(times), Rows: span.Rows + rows}
+	}
+}
+
+// explainLosses returns the second before which missing rows have expired. If the instance gives no counts,
+// nothing shows that the later ones are gone, so it marks those as hidden.
 func (r *Rechecker) explainLosses(ctx context.Context, changes []*change) (expiredTo int64, err error) {
 	times := timesThatLackRows(changes)
 	if times.IsEmpty() {
 		return 0, nil
 	}
-	if err := r.Reader.ConfirmZone(ctx, times); err != nil {
+	if err := r.Reader.ConfirmZone(ctx, times); err != nil { // In another zone, rows that are there seem to be gone.
 		return 0, err
 	}
 	var lacking []int64
@@ -87,8 +109,13 @@ func (r *Rechecker) explainLosses(ctx context.Context, changes []*change) (expir
 			lacking = append(lacking, c.From)
 		}
 	}
+	if len(lacking) == 0 {
+		return 0, nil
+	}
+
 	r.expiry.Reader = r.Reader
-	if expiredTo, err = r.expiry.ExpiredTo(ctx, lacking); err != nil || len(lacking) == 0 {
+	expiredTo, err = r.expiry.ExpiredTo(ctx, lacking)
+	if err != nil {
 		return 0, err
 	}
 	hasCounts, err := r.Reader.HasCounts(ctx, times)
@@ -109,16 +136,20 @@ func timesThatLackRows(changes []*change) (times when.Range) {
 	return times
 }
 
-// AddLoss adds a loss to those before it, and joins it to the last if that is near and of the same day.
+// AddLoss adds a loss to those before it. It joins it to the last, if that is near and of the same day.
 func AddLoss(losses []state.Loss, loss state.Loss) []state.Loss {
-	const near = 60 * 60
-	last := len(losses) - 1
-	switch {
-	case loss.IsNone():
+	if loss.IsNone() {
 		return losses
-	case last < 0 || losses[last].From/day != loss.From/day || loss.From-losses[last].To > near:
+	}
+	if len(losses) == 0 {
 		return append(losses, loss)
 	}
-	losses[last] = losses[last].Join(loss)
+	last := &losses[len(losses)-1]
+	isSameDay := last.From/day == loss.From/day
+	isNear := loss.From-last.To <= when.Seconds(time.Hour)
+	if !isSameDay || !isNear {
+		return append(losses, loss)
+	}
+	*last = last.Join(loss)
 	return losses
 }

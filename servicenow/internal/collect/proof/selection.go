@@ -1,10 +1,9 @@
 package proof
 
 import (
-	"maps"
-
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/upgrade"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
@@ -16,20 +15,17 @@ type Selection struct {
 }
 
 // SelectionsOf returns a feed's selections by the labels of their receipts.
-func SelectionsOf(f *plan.Feed, store *state.Store) (map[string]Selection, error) {
+// It leaves out those of which too little was stored to read them again.
+func SelectionsOf(p *plan.Plan, f *plan.Feed, store *state.Store) (map[string]Selection, error) {
 	saved, err := store.Selections(f.Key)
-	stored := map[string]state.Selection{}
-	for _, known := range append([]plan.Selection{f.Selection}, f.Former...) { // Format 2 kept only their digests.
-		stored[known.Identity] = state.Selection{Table: f.Table, TimeField: f.TimeField, Filter: known.Identity}
-	}
-	maps.Copy(stored, saved)
-	stored[state.LabelOf(f.Stored(), saved)] = f.Stored()
+	current := f.Stored()
+	all := upgrade.Selections(p, f, saved)
+	all[state.LabelOf(current, saved)] = current
 
-	selections, current := map[string]Selection{}, f.Stored()
-	for label, s := range stored {
+	selections := map[string]Selection{}
+	for label, s := range all {
 		if spec, isKnown := f.SpecOf(s); isKnown {
-			isCurrent := s.Filter == f.Identity && s.Table == f.Table && s.TimeField == f.TimeField
-			selections[label] = Selection{spec, s.IsFixed || current.IsFixed && (isCurrent || s.IDField == ""), isCurrent}
+			selections[label] = Selection{Spec: spec, IsFixed: s.IsFixed, IsCurrent: f.HasSelection(s)}
 		}
 	}
 	return selections, err

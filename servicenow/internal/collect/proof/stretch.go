@@ -1,8 +1,6 @@
 package proof
 
 import (
-	"slices"
-
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
@@ -14,36 +12,47 @@ type stretch struct {
 	hidden  int
 }
 
+// receipt is the From of the receipt to which the stretch belongs.
+func (s stretch) receipt() int64 { return s.minutes[0].Receipt }
+
+func (s stretch) end() int64 { return s.minutes[len(s.minutes)-1].To }
+
 // stretches follow on from each other.
 type stretches []stretch
 
 // stretchesOf returns the runs of time in a range that receipts cover without a break.
 func stretchesOf(receipts []state.Receipt, times when.Range) (runs []stretches) {
 	for _, r := range receipts {
-		var own stretches
-		minutes := MinutesOf(r)
-		if r.Hidden > 0 {
-			own = stretches{{minutes, r.Hidden}}
+		own := stretchesOfReceipt(r, times)
+		if len(own) == 0 {
+			continue
 		}
-		for i := 0; i < len(minutes) && r.Hidden == 0; i++ {
-			if minutes[i].Overlaps(times) {
-				own = append(own, stretch{minutes: minutes[i : i+1]})
-			}
-		}
-		switch last := len(runs) - 1; {
-		case len(own) == 0:
-		case last >= 0 && runs[last].times().To == own.times().From:
+		last := len(runs) - 1
+		if last >= 0 && runs[last].times().To == own.times().From {
 			runs[last] = append(runs[last], own...)
-		default:
+		} else {
 			runs = append(runs, own)
 		}
 	}
 	return runs
 }
 
+// stretchesOfReceipt returns a receipt's minutes in a range, or all of it as one stretch if it has hidden rows.
+func stretchesOfReceipt(r state.Receipt, times when.Range) (own stretches) {
+	minutes := MinutesOf(r)
+	if r.Hidden > 0 {
+		return stretches{{minutes: minutes, hidden: r.Hidden}}
+	}
+	for i, m := range minutes {
+		if m.Overlaps(times) {
+			own = append(own, stretch{minutes: minutes[i : i+1]})
+		}
+	}
+	return own
+}
+
 func (s stretches) times() when.Range {
-	last := s[len(s)-1].minutes
-	return when.Range{From: s[0].minutes[0].From, To: last[len(last)-1].To}
+	return when.Range{From: s[0].minutes[0].From, To: s[len(s)-1].end()}
 }
 
 func (s stretches) minutes() (all []Minute) {
@@ -73,38 +82,44 @@ func (s stretches) hidden() (rows int) {
 // expected is what the instance should count.
 func (s stretches) expected() int { return s.delivered() + s.hidden() }
 
-// first returns as many stretches as stay within the limits, and at least one.
-func (s stretches) first(seconds int64, rows int) stretches {
-	n := 1
-	for rows -= s[:1].expected(); n < len(s); n++ {
-		rows -= s[n : n+1].expected()
-		if rows < 0 || s[:n+1].times().Width() > seconds {
-			break
+// first returns as many of the first stretches as stay within both limits, and at least one.
+func (s stretches) first(mostSeconds int64, mostRows int) stretches {
+	rows := s[:1].expected()
+	for n := 1; n < len(s); n++ {
+		rows += s[n : n+1].expected()
+		if rows > mostRows || s[:n+1].times().Width() > mostSeconds {
+			return s[:n]
 		}
 	}
-	return s[:n]
+	return s
 }
 
-func (s stretches) isOneReceipt() bool {
-	return s[0].minutes[0].Receipt == s[len(s)-1].minutes[0].Receipt
+// after returns the stretches that end after a second.
+func (s stretches) after(second int64) stretches {
+	for len(s) > 0 && s[0].end() <= second {
+		s = s[1:]
+	}
+	return s
 }
+
+func (s stretches) isOneReceipt() bool { return s[0].receipt() == s[len(s)-1].receipt() }
 
 // middleReceipt returns the place, near the middle, at which a receipt begins. There must be several.
 func (s stretches) middleReceipt() int {
 	var starts []int
 	for i := 1; i < len(s); i++ {
-		if !s[i-1 : i+1].isOneReceipt() {
+		if s[i].receipt() != s[i-1].receipt() {
 			starts = append(starts, i)
 		}
 	}
 	return starts[len(starts)/2]
 }
 
-// split cuts at a second, if that lies inside, and else in the middle.
+// split cuts the stretches at a second, if that lies inside them, and else in the middle.
 func (s stretches) split(at int64) (older, newer stretches) {
-	i := slices.IndexFunc(s, func(one stretch) bool { return one.minutes[len(one.minutes)-1].To > at })
-	if i <= 0 {
-		i = len(s) / 2
+	cut := len(s) - len(s.after(at))
+	if cut == 0 || cut == len(s) {
+		cut = len(s) / 2
 	}
-	return s[:i], s[i:]
+	return s[:cut], s[cut:]
 }

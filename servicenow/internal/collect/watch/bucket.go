@@ -13,14 +13,17 @@ import (
 // instance's count of a range of ids can be held against the remembered one.
 const bucketCount = 256
 
-// bucketStarts are the least keys of the buckets. The first takes all below the second.
+// bucketStarts are the least keys of the buckets. The first bucket takes every row below the second.
 var bucketStarts = func() (starts [bucketCount]string) {
-	starts[0] = "\x01" // What is set aside sorts before it.
+	starts[0] = "\x01" // The keys of what is set aside sort before it.
 	for i := 1; i < bucketCount; i++ {
 		starts[i] = fmt.Sprintf("%02x", i)
 	}
 	return starts
 }()
+
+// keyAfter returns the least key that sorts after another.
+func keyAfter(key string) string { return key + "\x00" }
 
 // keyOf returns the key under which a row is remembered. The instance compares ids without regard to case.
 func keyOf(id string) string { return strings.ToLower(id) }
@@ -39,20 +42,26 @@ func (s keySet) has(key string) bool {
 }
 
 func bucketOf(key string) int {
-	return max(0, sort.Search(bucketCount, func(i int) bool { return bucketStarts[i] > key })-1)
+	next := sort.Search(bucketCount, func(i int) bool { return bucketStarts[i] > key })
+	return max(0, next-1)
 }
 
 // buckets are those from one up to, but not including, another.
 type buckets struct{ from, to int }
 
-var allBuckets = buckets{0, bucketCount}
+var allBuckets = buckets{from: 0, to: bucketCount}
+
+func onlyBucket(bucket int) buckets { return buckets{from: bucket, to: bucket + 1} }
 
 func (b buckets) contains(bucket int) bool { return b.from <= bucket && bucket < b.to }
-func (b buckets) isSingle() bool           { return b.to-b.from == 1 }
+func (b buckets) size() int                { return b.to - b.from }
+
+// first returns at most n of the buckets, from the start.
+func (b buckets) first(n int) buckets { return buckets{from: b.from, to: min(b.to, b.from+n)} }
 
 func (b buckets) halves() (lower, upper buckets) {
 	middle := (b.from + b.to) / 2
-	return buckets{b.from, middle}, buckets{middle, b.to}
+	return buckets{from: b.from, to: middle}, buckets{from: middle, to: b.to}
 }
 
 // condition selects the rows of the buckets.

@@ -7,33 +7,41 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/usp"
+)
+
+// The outbox is sent early once it holds this much.
+const (
+	mostOutboxEvents = 500
+	mostOutboxBytes  = 4 << 20
 )
 
 // commit is events, and the rows to remember anew with them.
 type commit struct {
 	events []usp.Event
 	rows   []state.WatchedRow
-	gained [bucketCount]int
+	gained [bucketCount]int // by how many rows each bucket grows
 }
 
-// remember replaces a row's memory. Either may be nil.
+// remember replaces a row's memory. old is nil for a new row, and now is nil for one to forget.
 func (c *commit) remember(key string, old, now *memory) {
-	put := func(m *memory, value []byte, gain int) {
-		if m.status.isAside() {
-			c.rows = append(c.rows, state.WatchedRow{ID: asideKey(key), Value: value})
-		} else {
-			c.rows = append(c.rows, state.WatchedRow{ID: key, Value: value})
-			c.gained[bucketOf(key)] += gain
-		}
-	}
 	if old != nil {
-		put(old, nil, -1)
+		c.put(key, old.status, nil, -1)
 	}
 	if now != nil {
-		put(now, now.encode(key), +1)
+		c.put(key, now.status, now.encode(key), +1)
 	}
+}
+
+func (c *commit) put(key string, s status, value []byte, gain int) {
+	if s.isAside() {
+		c.rows = append(c.rows, state.WatchedRow{ID: asideKey(key), Value: value})
+		return
+	}
+	c.rows = append(c.rows, state.WatchedRow{ID: key, Value: value})
+	c.gained[bucketOf(key)] += gain
 }
 
 // recall returns what is remembered under each key, or nil.
@@ -48,8 +56,11 @@ func (w *Watch) recall(keys []string) ([]*memory, error) {
 	}
 	memories := make([]*memory, len(keys))
 	for i, key := range keys {
-		if memories[i] = decodeMemory(values[2*i], key); memories[i] == nil {
-			memories[i] = decodeMemory(values[2*i+1], key)
+		counted, aside := values[2*i], values[2*i+1]
+		if counted != nil {
+			memories[i] = decodeMemory(counted, key)
+		} else if aside != nil {
+			memories[i] = decodeMemory(aside, key)
 		}
 	}
 	return memories, nil
@@ -66,19 +77,21 @@ func (w *Watch) keep(c *commit) {
 	}
 }
 
-// commit saves the events in the outbox together with the rows, so a kill loses neither an event nor the
-// knowledge that LimaCharlie may have it. They wait there for the others of their poll or comparison.
+// commit saves the events in the outbox, in one save with the rows. So a kill loses neither an event, nor the
+// knowledge that LimaCharlie may have it. The events wait there for the others of their poll or comparison.
 func (w *Watch) commit(ctx context.Context, c *commit) error {
-	const mostEvents, mostBytes = 500, 4 << 20
-	if w.isOutboxSent || w.outboxed >= mostEvents || len(w.outbox) >= mostBytes {
+	isFull := w.outboxed >= mostOutboxEvents || len(w.outbox) >= mostOutboxBytes
+	if isFull || w.isOutboxSent {
 		if err := w.sendOwed(ctx); err != nil {
 			return err
 		}
 	}
 	for _, event := range c.events {
-		w.outbox = msgp.AppendBytes(msgp.AppendInt64(w.outbox, event.Time.UnixMilli()), event.Payload)
+		w.outbox = msgp.AppendInt64(w.outbox, event.Time.UnixMilli())
+		w.outbox = msgp.AppendBytes(w.outbox, event.Payload)
 	}
-	if w.outboxed += len(c.events); len(c.events) > 0 {
+	w.outboxed += len(c.events)
+	if len(c.events) > 0 {
 		c.rows = append(c.rows, state.WatchedRow{ID: outboxKey, Value: w.outbox})
 	}
 	w.keep(c)
@@ -93,36 +106,55 @@ func (w *Watch) sendOwed(ctx context.Context) error {
 		}
 		w.isOutboxSent = true
 	}
-	var notices []delivery.Notice
-	for _, blind := range w.saved.Untold[w.told:] {
-		blind.To = max(blind.From, w.Source.Clock().Now().Unix()) + 1
-		notices = append(notices, delivery.Notice{Type: delivery.GapEvent, Reason: delivery.WatchBlind, Times: blind.Range, Detail: blind.Reason})
-	}
-	if len(notices) > 0 {
-		if err := w.Outlet.Report(ctx, delivery.Batch{}, notices...); err != nil {
-			return err
-		}
-		w.told += len(notices)
-	}
-	if err := w.Outlet.Ledger.AwaitAcks(ctx); err != nil || !w.isOutboxSent && w.told == 0 {
+	if err := w.sendBlindness(ctx); err != nil {
 		return err
 	}
-	w.saved.Untold, w.told, w.outbox, w.outboxed, w.isOutboxSent = nil, 0, nil, 0, false
-	w.record()
+	if err := w.Outlet.Ledger.AwaitAcks(ctx); err != nil {
+		return err
+	}
+	if w.isOutboxSent || w.told > 0 {
+		w.saved.Untold, w.told = nil, 0
+		w.outbox, w.outboxed, w.isOutboxSent = nil, 0, false
+		w.record()
+	}
+	return nil
+}
+
+// sendBlindness sends a gap event for each blind time that has not had one.
+func (w *Watch) sendBlindness(ctx context.Context) error {
+	var notices []delivery.Notice
+	for _, blind := range w.saved.Untold[w.told:] {
+		notices = append(notices, delivery.Notice{
+			Type:   delivery.GapEvent,
+			Reason: delivery.WatchBlind,
+			Times:  when.Range{From: blind.From, To: max(blind.From, w.now().Unix()) + 1},
+			Detail: blind.Reason,
+		})
+	}
+	if len(notices) == 0 {
+		return nil
+	}
+	if err := w.Outlet.Report(ctx, delivery.Batch{}, notices...); err != nil {
+		return err
+	}
+	w.told += len(notices)
 	return nil
 }
 
 func (w *Watch) sendOutbox(ctx context.Context) error {
 	var events []usp.Event
-	for outbox := w.outbox; len(outbox) > 0; {
-		millis, rest, _ := msgp.ReadInt64Bytes(outbox)
-		event := usp.Event{Type: w.Outlet.Feed, Time: time.UnixMilli(millis)}
-		event.Payload, outbox, _ = msgp.ReadBytesZC(rest)
-		events = append(events, event)
+	for rest := w.outbox; len(rest) > 0; {
+		var millis int64
+		var payload []byte
+		millis, rest, _ = msgp.ReadInt64Bytes(rest)
+		payload, rest, _ = msgp.ReadBytesZC(rest)
+		events = append(events, usp.Event{Type: w.Outlet.Feed, Time: time.UnixMilli(millis), Payload: payload})
 	}
-	// A stop may end the wait for the acks, which then still empty the outbox.
-	emptied := state.WatchUpdate{Key: w.Key, KeepsPlace: true, Rows: []state.WatchedRow{{ID: outboxKey}}}
-	if err := w.Outlet.Send(ctx, delivery.Batch{Events: events, Release: func() { w.Store.RecordWatch(emptied) }}); err != nil {
+	// The acks empty the stored outbox themselves, as a stop may end the wait for them.
+	emptyOutbox := func() {
+		w.Store.RecordWatch(state.WatchUpdate{Key: w.Key, KeepsPlace: true, Rows: []state.WatchedRow{{ID: outboxKey}}})
+	}
+	if err := w.Outlet.Send(ctx, delivery.Batch{Events: events, Release: emptyOutbox}); err != nil {
 		return err
 	}
 	w.changes += len(events)

@@ -17,6 +17,10 @@ const (
 	pagesAStep = 10
 	// removedLife is how long a removed row is remembered, so that it is not new if it returns.
 	removedLife = 90 * when.Day
+	// outOfScopeLife is how long a row that is out of scope is remembered once no poll can list it again.
+	outOfScopeLife = when.Day
+	// fullInterval is how often a large table that has vital rows is compared in full.
+	fullInterval = when.Day
 )
 
 // comparison is a reading of all rows in scope that is under way.
@@ -31,11 +35,13 @@ type comparison struct {
 // IsComparing reports whether a full comparison has begun and not ended.
 func (w *Watch) IsComparing() bool { return w.comparison != nil }
 
-// OwesComparison reports whether one is due. It is at once if rows are to be learnt, or remembered in another form.
+// OwesComparison reports whether a comparison is under way or due.
 func (w *Watch) OwesComparison(interval time.Duration) bool {
-	return w.IsComparing() || w.isRewriting() || w.since(max(w.saved.Compared, w.saved.ComparedVital)) >= interval
+	last := max(w.saved.Compared, w.saved.ComparedVital)
+	return w.IsComparing() || w.isRewriting() || w.since(last) >= interval
 }
 
+// isRewriting reports whether all rows are to be read whole: to be learnt, or to be remembered in another form.
 func (w *Watch) isRewriting() bool { return !w.saved.Learned || w.saved.Form != w.Form }
 
 // Compare takes one step of a comparison, which alone finds an edit that leaves
@@ -54,92 +60,126 @@ func (w *Watch) compareStep(ctx context.Context) error {
 		priority = tableapi.Backlog
 	}
 	ctx = tableapi.WithPriority(ctx, priority)
-	if w.comparison == nil && w.isVitalEnough() {
-		return w.compareVital(ctx)
-	}
+
 	if w.comparison == nil {
+		if w.isVitalEnough() {
+			return w.compareVital(ctx)
+		}
 		if err := w.beginComparison(ctx); err != nil {
 			return err
 		}
 	}
-
 	c := w.comparison
 	if w.saved.Scope == state.NoRows {
 		return w.endComparison(c)
 	}
-	width := max(1, bucketCount*pagesAStep*w.byID.PageRows()/max(1, c.rows))
-	step := w.bearable(buckets{c.next, min(bucketCount, c.next+width)})
+
+	step := w.nextStep(c)
 	if err := w.compareBuckets(ctx, step); err != nil {
 		return err
 	}
-	if c.next = step.to; !w.saved.Learned {
+	c.next = step.to
+	if !w.saved.Learned {
 		w.saved.LearntTo = c.next
 		w.record()
 	}
+
 	// Where the instance gives no counts, or the table has grown, only the remembered rows tell its size.
-	if hasNarrowed, err := w.fitScope(w.rememberedIn(allBuckets)); hasNarrowed || err != nil || c.next < bucketCount {
+	hasNarrowed, err := w.fitScope(w.rememberedIn(allBuckets))
+	if err != nil || hasNarrowed { // A narrower scope needs a new comparison.
 		return err
+	}
+	if c.next < bucketCount {
+		return nil
 	}
 	return w.endComparison(c)
 }
 
+// nextStep returns the next buckets of a comparison: as many as hold about pagesAStep pages, and at least one.
+func (w *Watch) nextStep(c *comparison) buckets {
+	rowsAStep := pagesAStep * w.byID.PageRows()
+	width := max(1, bucketCount*rowsAStep/max(1, c.rows))
+	rest := buckets{from: c.next, to: bucketCount}
+	return w.bearable(rest.first(width))
+}
+
 func (w *Watch) beginComparison(ctx context.Context) (err error) {
 	rows := w.expectedIn(allBuckets)
-	for isSized := w.saved.Learned; !isSized && w.saved.Scope != state.NoRows; {
-		if rows = w.counted; rows == reader.Unknown && (w.saved.Scope != state.AllRows || w.countedAt.IsZero()) {
-			if rows, err = w.count(ctx, allBuckets); err != nil {
-				return err
-			}
-		}
-		hasNarrowed, err := w.fitScope(rows)
-		if err != nil {
+	if !w.saved.Learned && w.saved.Scope != state.NoRows {
+		if rows, err = w.chooseScope(ctx); err != nil {
 			return err
 		}
-		isSized = !hasNarrowed
 	}
 	if rows == reader.Unknown {
-		rows = catalog.ManyRows / 2
+		rows = w.ManyRows / 2 // A guess, which only sizes the steps.
 	}
 	clear(w.tooLarge)
-	began, _ := w.Source.Clock().Bounds()
-	w.comparison = &comparison{began: began, next: w.saved.LearntTo % bucketCount, rows: rows}
+	w.comparison = &comparison{began: w.earliestNow(), next: w.saved.LearntTo % bucketCount, rows: rows}
 	return nil
 }
 
+// chooseScope narrows the scope of a table that is to be learnt, until its rows are few enough.
+// It returns the last count, or reader.Unknown.
+func (w *Watch) chooseScope(ctx context.Context) (rows int, err error) {
+	for {
+		rows = w.counted
+		hasAskedInVain := w.saved.Scope == state.AllRows && !w.countedAt.IsZero()
+		if rows == reader.Unknown && !hasAskedInVain {
+			if rows, err = w.count(ctx, allBuckets); err != nil {
+				return rows, err
+			}
+		}
+		hasNarrowed, err := w.fitScope(rows)
+		if err != nil || !hasNarrowed || w.saved.Scope == state.NoRows {
+			return rows, err
+		}
+	}
+}
+
 func (w *Watch) endComparison(c *comparison) error {
-	now := w.Source.Clock().Now().Unix()
+	now := w.now().Unix()
 	if !w.saved.Learned {
-		w.saved.Learned, w.saved.LearntTo, w.saved.LearntAt = true, 0, now
+		w.saved.Learned = true
+		w.saved.LearntTo = 0
+		w.saved.LearntAt = now
 		w.Outlet.Log.Info("the watch has learnt its table", "rows", w.rememberedIn(allBuckets))
 	}
 	if w.saved.Scope != state.NoRows {
 		w.saved.SeeAgain(now, c.blind...)
 	}
-	w.saved.Compared, w.saved.Form, w.comparison = c.began, w.Form, nil
+	w.saved.Compared = c.began
+	w.saved.Form = w.Form
+	w.comparison = nil
+
 	return w.forgetIf(asideKey(""), asideEnd, func(m *memory) bool {
-		return m.status == outOfScope && m.since < w.lateFrom()-when.Seconds(when.Day) || m.since < now-when.Seconds(removedLife)
+		isPastListing := m.status == outOfScope && m.since < w.lateFrom()-when.Seconds(outOfScopeLife)
+		isLongGone := m.since < now-when.Seconds(removedLife)
+		return isPastListing || isLongGone
 	})
 }
 
+// compareBuckets reads the rows of some buckets, and deals with those that differ or are missing.
 func (w *Watch) compareBuckets(ctx context.Context, b buckets) error {
-	r, each := w.compared, func(p reader.Piece) error { return w.screen(ctx, p) }
+	r, take := w.compared, w.screen
 	if w.isRewriting() {
-		r, each = w.byID, func(p reader.Piece) error { return w.apply(ctx, p) }
+		r, take = w.byID, w.apply
 	}
-	listed, hidden, err := w.readBuckets(ctx, r, b, reader.Selection{}, each)
+	found, err := w.readBuckets(ctx, r, b, reader.Selection{}, take)
 	if err != nil {
 		return err
 	}
-	return w.applyMissing(ctx, b, listed, hidden)
+	return w.applyMissing(ctx, b, found)
 }
 
-// screen takes rows that have only the compared columns, and reads in whole those that differ from what is remembered.
+// screen takes rows that have only the compared columns, and fetches those that differ from what is remembered.
+// It releases the page.
 func (w *Watch) screen(ctx context.Context, p reader.Piece) error {
 	rows, keys := keyedRows(p)
 	memories, err := w.recall(keys)
 	var differing []string
 	for i, old := range memories {
-		if p.Oversized || old == nil || old.status != present || !w.isAsRemembered(p.Record(rows[i]), old) {
+		isComparable := !p.Oversized && old != nil && old.status == present
+		if !isComparable || !w.isAsRemembered(p.Record(rows[i]), old) {
 			differing = append(differing, string(p.ID(rows[i])))
 		}
 	}
@@ -150,28 +190,32 @@ func (w *Watch) screen(ctx context.Context, p reader.Piece) error {
 	return w.fetch(ctx, differing)
 }
 
-func (w *Watch) screenWhere(ctx context.Context, condition string) error {
-	_, err := w.compared.Read(ctx, reader.Selection{Condition: condition}, reader.Whole(reader.WholeTable), func(p reader.Piece) error { return w.screen(ctx, p) })
-	return err
+// screenMatching screens the rows in which a column has one of some values.
+func (w *Watch) screenMatching(ctx context.Context, column string, values []string) error {
+	return w.compared.InBatchesOf(column, values, func(_ []string, condition string) error {
+		return readWhere(ctx, w.compared, condition, w.screen)
+	})
 }
 
-// isVitalEnough reports whether a comparison may leave out all but the vital rows. A large table is compared in full once a day.
+// isVitalEnough reports whether a comparison may leave out all but the vital rows.
 func (w *Watch) isVitalEnough() bool {
-	isLarge := w.rememberedIn(allBuckets) > catalog.ManyRows
-	return isLarge && catalog.VitalColumn(w.Spec.Table) != "" && !w.isRewriting() && w.since(w.saved.Compared) < when.Day
+	isLarge := w.rememberedIn(allBuckets) > w.ManyRows
+	hasVitalRows := catalog.VitalColumn(w.Spec.Table) != ""
+	owesFullComparison := w.isRewriting() || w.since(w.saved.Compared) >= fullInterval
+	return isLarge && hasVitalRows && !owesFullComparison
 }
 
 // compareVital finds the vital rows that were planted or edited. Counts find those that were removed.
 func (w *Watch) compareVital(ctx context.Context) error {
-	began, _ := w.Source.Clock().Bounds()
+	began := w.earliestNow()
 	values, err := w.VitalValues(ctx)
 	if err != nil { // Any row may be vital, then.
 		return w.beginComparison(ctx)
 	}
-	err = w.compared.InBatchesOf(catalog.VitalColumn(w.Spec.Table), values, func(_ []string, condition string) error { return w.screenWhere(ctx, condition) })
-	if err == nil {
-		w.saved.ComparedVital = began
-		w.record()
+	if err := w.screenMatching(ctx, catalog.VitalColumn(w.Spec.Table), values); err != nil {
+		return err
 	}
-	return err
+	w.saved.ComparedVital = began
+	w.record()
+	return nil
 }

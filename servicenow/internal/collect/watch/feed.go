@@ -10,6 +10,8 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/kind"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/upgrade"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/access"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
@@ -34,29 +36,52 @@ type watcher struct {
 func New(p kind.Parts) (kind.Kind, error) {
 	f := p.Feed
 	options := Options{
-		Source: p.Session.Source, Spec: f.Spec, Masking: p.Outlet.Stage.Masking, Outlet: p.Outlet, Store: p.Store, Key: f.Key, Began: p.Began,
-		Identity: f.Identity, Memory: f.Memory, Lag: p.Session.CheckpointLag, Lateness: p.Session.CheckpointLag + *p.Session.LateWindow,
-		VitalValues: func(ctx context.Context) ([]string, error) {
-			graph := p.Enricher.Access.Graph(ctx)
-			if graph.IsPartial || graph.IsOwed {
-				return nil, errors.New("not all roles and groups could be read")
-			}
-			return graph.Leading(access.Group, catalog.Likely), nil
-		},
+		Source:      p.Session.Source,
+		Spec:        f.Spec,
+		Masking:     p.Outlet.Stage.Masking,
+		Outlet:      p.Outlet,
+		Store:       p.Store,
+		Key:         f.Key,
+		Identity:    f.Identity,
+		Form:        f.Form,
+		Upgrade:     upgrade.WatchOf(f),
+		Lag:         p.Session.CheckpointLag,
+		Lateness:    p.Session.CheckpointLag + *p.Session.LateWindow,
+		Began:       p.Began,
+		ManyRows:    catalog.ManyRows,
+		MostRows:    catalog.MostWatchedRows,
+		VitalValues: func(ctx context.Context) ([]string, error) { return adminGroups(ctx, p.Enricher) },
 	}
 	if f.IsPreset {
 		options.Enricher = p.Enricher
 	}
-	p.Outlet.Stage.Masking = transform.Masking{} // The watch masks a row before it stores it.
+	p.Outlet.Stage.Masking = transform.Masking{} // The watch masks a row itself, before it stores it.
+
+	// A feed that was a tail leaves no gap by becoming a watch.
 	asTail, errTail := p.Store.Load(f.Key, func(state.Version) {})
 	if asTail != nil && asTail.Table == f.Table && asTail.TableRead && !asTail.Reset {
-		options.ShipSince = asTail.Head // The feed was a tail, and leaves no gap by becoming a watch.
+		options.ShipSince = asTail.Head
 	}
+
 	saved, errWatch := p.Store.Watch(f.Key)
-	return &watcher{
-		options: options, pollInterval: f.Settings.PollInterval, compareInterval: f.Settings.CompareInterval,
-		owesComparison: p.Session.Once, lastCompared: p.Metrics.LastRecheck(f.Name), wasRead: saved != nil && saved.Polled != 0,
-	}, errors.Join(errTail, errWatch)
+	w := &watcher{
+		options:         options,
+		pollInterval:    f.Settings.PollInterval,
+		compareInterval: f.Settings.CompareInterval,
+		owesComparison:  p.Session.Once,
+		lastCompared:    p.Metrics.LastRecheck(f.Name),
+		wasRead:         saved != nil && saved.Polled != 0,
+	}
+	return w, errors.Join(errTail, errWatch)
+}
+
+// adminGroups returns the ids of the groups whose members get admin, or can get it.
+func adminGroups(ctx context.Context, enricher *enrich.Enricher) ([]string, error) {
+	graph := enricher.Access.Graph(ctx)
+	if graph.IsPartial || graph.IsOwed {
+		return nil, errors.New("not all roles and groups could be read")
+	}
+	return graph.Leading(access.Group, catalog.Likely), nil
 }
 
 func (w *watcher) HasReadTable() bool    { return w.wasRead || w.options.ShipSince != 0 }
@@ -64,54 +89,68 @@ func (*watcher) HandOver(*state.Store)   {} // It records each change as it find
 func (*watcher) TakeOver(kind.Kind) bool { return false }
 func (*watcher) HowToResume() string     { return "the next run will find what this one did not" }
 
+// Poll follows the timestamps, then looks into the count, and then takes one step of a comparison if that is due.
 func (w *watcher) Poll(ctx context.Context, mayLookBack bool) (result kind.Result, err error) {
 	if err := w.open(); err != nil {
 		return result, err
 	}
-	changes := w.watch.Changes()
-	defer func() { result.FoundRows = w.watch.Changes() > changes }()
+	changes, steps := w.watch.Changes(), w.watch.steps
+	hasShipped := func() bool { return w.watch.Changes() > changes }
+	defer func() { result.FoundRows = hasShipped() }()
 
+	// The steps of a comparison follow at once on each other, and need not each begin with a poll.
 	if !w.isStepping || time.Since(w.polledAt) >= w.pollInterval {
-		steps := w.watch.steps
 		if err := w.watch.Poll(ctx); err != nil {
-			return kind.Result{MadeProgress: w.watch.Changes() > changes || w.watch.steps > steps}, err
+			return kind.Result{MadeProgress: hasShipped() || w.watch.steps > steps}, err
 		}
-		w.polledAt, w.owesRecount = time.Now(), true
+		w.polledAt = time.Now()
+		w.owesRecount = true
 	}
 	w.isStepping = false
 	if !mayLookBack {
 		return result, nil
 	}
+
 	if w.owesRecount {
 		if err := w.watch.Recount(ctx); err != nil {
-			return kind.Result{LookBackErr: err, LookedBack: w.watch.Changes() > changes}, nil
+			return kind.Result{LookBackErr: err, LookedBack: hasShipped()}, nil
 		}
 		w.owesRecount = false
 	}
-	if !w.owesComparison && !w.watch.OwesComparison(w.compareInterval) {
-		return kind.Result{IsAtEnd: true}, nil
+	if w.owesComparison || w.watch.OwesComparison(w.compareInterval) {
+		return w.compare(ctx), nil
 	}
-
-	wasLearnt := w.watch.IsLearnt()
-	if err := w.watch.Compare(ctx); err != nil {
-		return kind.Result{LookBackErr: err}, nil
-	}
-	if w.isStepping = w.watch.IsComparing() || !w.watch.IsLearnt(); w.isStepping {
-		return kind.Result{LookedBack: true, HasMore: true}, nil
-	}
-	w.owesComparison = false
-	w.lastCompared.SetToCurrentTime()
-	return kind.Result{LookedBack: true, HasMore: !wasLearnt, IsAtEnd: wasLearnt}, nil // A count just after learning finds the rows that are hidden.
+	return kind.Result{IsAtEnd: true}, nil
 }
 
-// open reads what was remembered.
-func (w *watcher) open() (err error) {
+// compare takes one step of a comparison.
+func (w *watcher) compare(ctx context.Context) kind.Result {
+	wasLearnt := w.watch.IsLearnt()
+	if err := w.watch.Compare(ctx); err != nil {
+		return kind.Result{LookBackErr: err}
+	}
+	w.isStepping = w.watch.IsComparing() || !w.watch.IsLearnt()
+	if w.isStepping {
+		return kind.Result{LookedBack: true, HasMore: true}
+	}
+
+	w.owesComparison = false
+	w.lastCompared.SetToCurrentTime()
+	if !wasLearnt { // One more poll is due, as a count just after learning finds the rows that are hidden.
+		return kind.Result{LookedBack: true, HasMore: true}
+	}
+	return kind.Result{LookedBack: true, IsAtEnd: true}
+}
+
+// open reads what was remembered, unless it has done so already.
+func (w *watcher) open() error {
 	if w.watch != nil {
 		return nil
 	}
 	opened, err := Open(w.options)
-	if err == nil {
-		w.watch = opened
+	if err != nil {
+		return err
 	}
-	return err
+	w.watch = opened
+	return nil
 }

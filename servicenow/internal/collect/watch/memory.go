@@ -13,6 +13,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/upgrade"
 )
 
 // status is what has become of a remembered row.
@@ -43,8 +44,8 @@ type memory struct {
 	since  int64  // when it was set aside, or last changed
 	stamp  string // its sys_updated_on and sys_mod_count
 	cells  []cell
-	// isOfFormat2 means that its values were masked by the patterns of that time, and have no digests.
-	isOfFormat2 bool
+	// lacksDigests means that an earlier release stored it. Only package upgrade can compare its masked values.
+	lacksDigests bool
 }
 
 // cell is one column of a remembered row.
@@ -59,99 +60,110 @@ type cell struct {
 // commonColumns are stored as their places in this list, so names may only be added at its end.
 var commonColumns = []string{
 	catalog.ID, catalog.CreatedOn, catalog.CreatedBy, catalog.UpdatedOn, catalog.UpdatedBy, catalog.ModCount,
-	"name", "active", "script", "condition", "user", "user.user_name", "role", "role.name", "group", "group.name", "inherited", "state",
+	"name", "active", "script", "condition",
+	"user", "user.user_name", "role", "role.name", "group", "group.name", "inherited", "state",
 	"user_name", "locked_out", "web_service_access_only", "internal_integration_user", "enable_multifactor_authn",
-	"operation", "type", "admin_overrides", "decision_type", "sys_security_acl", "sys_security_acl.name", "sys_security_acl.active",
-	"sys_user_role", "sys_user_role.name", "collection", "when", "client_callable", "access",
+	"operation", "type", "admin_overrides", "decision_type",
+	"sys_security_acl", "sys_security_acl.name", "sys_security_acl.active", "sys_user_role", "sys_user_role.name",
+	"collection", "when", "client_callable", "access",
 }
 
-// encode takes the row's key, so as not to store that again.
+// encode returns the memory as it is stored. It takes the row's key, so as not to store that again.
 func (m *memory) encode(key string) []byte {
-	b := msgp.AppendInt64(msgp.AppendInt(nil, int(m.status)), m.since)
-	b = msgp.AppendBool(b, m.isOfFormat2)
+	b := msgp.AppendInt(nil, int(m.status))
+	b = msgp.AppendInt64(b, m.since)
+	b = msgp.AppendBool(b, m.lacksDigests)
 	b = msgp.AppendString(b, m.stamp)
 	for _, c := range m.cells {
-		if i := slices.Index(commonColumns, c.name); i >= 0 {
-			b = msgp.AppendInt(b, i)
-		} else {
-			b = msgp.AppendString(b, c.name)
-		}
-		if c.digest != 0 || c.summary != nil {
-			b = msgp.AppendBytes(msgp.AppendUint32(append(b, hasDigest), c.digest), c.summary)
-		}
-		switch text, _ := record.PlainText(c.value); {
-		case string(text) == key:
-			b = msgp.AppendBytes(b, nil)
-		case len(text) == 32 && sysid.Shape.Match(text):
-			packed, _ := hex.AppendDecode(nil, text)
-			b = msgp.AppendBytes(b, packed)
-		default:
-			b = append(b, c.value...)
-		}
+		b = appendCell(b, c, key)
 	}
 	return b
+}
+
+// appendCell stores an id in 16 bytes, and the row's own key in none.
+func appendCell(b []byte, c cell, key string) []byte {
+	if place := slices.Index(commonColumns, c.name); place >= 0 {
+		b = msgp.AppendInt(b, place)
+	} else {
+		b = msgp.AppendString(b, c.name)
+	}
+	if c.digest != 0 || c.summary != nil {
+		b = append(b, hasDigest)
+		b = msgp.AppendUint32(b, c.digest)
+		b = msgp.AppendBytes(b, c.summary)
+	}
+
+	const idLength = 32
+	text, _ := record.PlainText(c.value)
+	switch {
+	case string(text) == key:
+		return msgp.AppendBytes(b, nil)
+	case len(text) == idLength && sysid.Shape.Match(text):
+		packed, _ := hex.AppendDecode(nil, text)
+		return msgp.AppendBytes(b, packed)
+	}
+	return append(b, c.value...)
 }
 
 // hasDigest stands before a cell's digest and summary. No MessagePack value begins with it.
 const hasDigest = 0xc1
 
-// decodeMemory takes a value that has passed its checksum, or nil.
-func decodeMemory(b []byte, key string) *memory {
-	if b == nil {
-		return nil
-	}
-	if msgp.NextType(b) == msgp.BoolType {
-		return decodeFormat2(b)
-	}
+// decodeMemory undoes encode. The value has passed its checksum, so no read can fail.
+func decodeMemory(stored []byte, key string) *memory {
+	b := upgrade.Row(stored)
 	m := &memory{cells: make([]cell, 0, 16)}
 	code, b, _ := msgp.ReadIntBytes(b)
 	m.status = status(code)
 	m.since, b, _ = msgp.ReadInt64Bytes(b)
-	m.isOfFormat2, b, _ = msgp.ReadBoolBytes(b)
+	m.lacksDigests, b, _ = msgp.ReadBoolBytes(b)
 	m.stamp, b, _ = msgp.ReadStringBytes(b)
 	for len(b) > 0 {
 		var c cell
-		if place, rest, err := msgp.ReadIntBytes(b); err == nil {
-			c.name, b = commonColumns[place], rest
-		} else {
-			c.name, b, _ = msgp.ReadStringBytes(b)
-		}
-		if b[0] == hasDigest {
-			c.digest, b, _ = msgp.ReadUint32Bytes(b[1:])
-			c.summary, b, _ = msgp.ReadBytesBytes(b, nil)
-		}
-		rest, _ := msgp.Skip(b)
-		c.value, b = b[:len(b)-len(rest)], rest
-		if msgp.NextType(c.value) == msgp.BinType {
-			packed, _, _ := msgp.ReadBytesZC(c.value)
-			c.value = msgp.AppendString(nil, cmp.Or(hex.EncodeToString(packed), rowKey(key)))
-		}
+		c, b = readCell(b, key)
 		m.cells = append(m.cells, c)
 	}
 	return m
 }
 
-func decodeFormat2(b []byte) *memory {
-	m := &memory{isOfFormat2: true}
-	isHidden, b, _ := msgp.ReadBoolBytes(b)
-	if isHidden {
-		m.status = unreadable
+// readCell undoes appendCell.
+func readCell(b []byte, key string) (c cell, rest []byte) {
+	if place, after, err := msgp.ReadIntBytes(b); err == nil {
+		c.name, b = commonColumns[place], after
+	} else {
+		c.name, b, _ = msgp.ReadStringBytes(b)
 	}
-	m.stamp, b, _ = msgp.ReadStringBytes(b)
-	for name, value := range record.Columns(b) {
-		m.cells = append(m.cells, cell{name: string(name), value: value})
+	if b[0] == hasDigest {
+		c.digest, b, _ = msgp.ReadUint32Bytes(b[1:])
+		c.summary, b, _ = msgp.ReadBytesBytes(b, nil)
 	}
-	return m
+
+	rest, _ = msgp.Skip(b)
+	c.value = b[:len(b)-len(rest)]
+	if msgp.NextType(c.value) == msgp.BinType {
+		packed, _, _ := msgp.ReadBytesZC(c.value)
+		id := cmp.Or(hex.EncodeToString(packed), rowKey(key))
+		c.value = msgp.AppendString(nil, id)
+	}
+	return c, rest
 }
 
 // cell returns a column, or nil. m may be nil.
 func (m *memory) cell(name string) *cell {
-	for i := 0; m != nil && i < len(m.cells); i++ {
+	if m == nil {
+		return nil
+	}
+	for i := range m.cells {
 		if m.cells[i].name == name {
 			return &m.cells[i]
 		}
 	}
 	return nil
+}
+
+// isInactive reports whether the row has the column active, and that is false.
+func (m *memory) isInactive() bool {
+	active := m.cell("active")
+	return active != nil && string(record.Text(active.value)) == "false"
 }
 
 // row returns the remembered values as a record.
@@ -186,15 +198,22 @@ func timesOf(row []byte) times {
 		}
 	}
 	return times{
-		created: parseTime(created), updated: parseTime(updated), stamp: stampOf(updated, count),
+		created:   parseTime(created),
+		updated:   parseTime(updated),
+		stamp:     stampOf(updated, count),
 		isBlanked: hasUpdated && parseTime(updated) == 0,
 	}
 }
 
+// isNeverUpdated reports whether the row's count of updates is 0.
+func (t times) isNeverUpdated() bool { return strings.HasSuffix(t.stamp, " 0") }
+
+// stampOf joins the two columns that every ordinary update moves.
 func stampOf(updatedOn, modCount string) string { return updatedOn + " " + modCount }
 
 func stampHasTime(stamp string) bool { return !strings.HasPrefix(stamp, " ") }
 
+// parseTime returns 0 for a text that is no time.
 func parseTime(text string) int64 {
 	at, err := time.Parse(time.DateTime, text)
 	if err != nil {

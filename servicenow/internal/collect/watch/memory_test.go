@@ -79,7 +79,7 @@ func TestEveryIDLiesInTheBucketThatItsConditionSelects(t *testing.T) {
 		"glide.ui.timeout": "id>=ff",
 	} {
 		bucket := bucketOf(keyOf(id))
-		expect.Equal(t, id, buckets{bucket, bucket + 1}.condition("id"), want)
+		expect.Equal(t, id, onlyBucket(bucket).condition("id"), want)
 	}
 	expect.Equal(t, "all", allBuckets.condition("id"), "")
 }

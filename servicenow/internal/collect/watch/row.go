@@ -2,7 +2,6 @@ package watch
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/payload"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/upgrade"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform/script"
 )
@@ -20,7 +20,7 @@ import (
 // longestValue is the most bytes of a value that are remembered as they are.
 const longestValue = 256
 
-// reading is a whole row, held against what was remembered of it.
+// reading is a whole row, compared with what was remembered of it.
 type reading struct {
 	shipped      []byte // masked, and with only the changed lines of its scripts
 	cells        []cell
@@ -29,9 +29,10 @@ type reading struct {
 	maskingErr   error // why shipped has no values, if it has none
 }
 
-// read takes a row as it came, and its memory or nil. Values are compared as they came, so
-// no change of the masking makes a change, and no masking hides one. A column that is new
-// makes none either, and one that has gone keeps its value, to be compared when it is back.
+// read compares a row, as it came, with its memory or nil. It masks the row, and works out what to remember of it.
+//
+// Values are compared as they came, so a change of the masking makes no change, and masking hides none.
+// A new column makes no change either.
 func (w *Watch) read(raw []byte, old *memory) (r reading) {
 	earlier := transform.Earlier{Summaries: map[string]script.Summary{}}
 	for name, value := range record.Columns(raw) {
@@ -40,68 +41,98 @@ func (w *Watch) read(raw []byte, old *memory) (r reading) {
 			r.hasNewColumn = r.hasNewColumn || w.isCompared(string(name))
 			continue
 		}
-		isSame := w.isSame(was, value) || old.isOfFormat2 && w.isSameInFormat2(was, raw)
+		isSame := w.isSame(was, value) || (old.lacksDigests && w.isOnlyMasked(was, raw))
 		if !isSame && w.isCompared(was.name) {
 			r.differing = append(r.differing, was.name)
-			earlier.WasOff = earlier.WasOff || catalog.SwitchesCodeOn(was.name) && string(record.Text(value)) == "true"
-		}
-		if was.summary != nil && old.status != gone {
-			earlier.Summaries[was.name] = script.Decode(was.summary)
-		} else if old.status != gone && slices.Contains(w.Masking.Scripts.Columns, was.name) {
-			if !isSame { // A short script is remembered as text.
-				value = was.value
+			if catalog.SwitchesCodeOn(was.name) && string(record.Text(value)) == "true" {
+				earlier.WasOff = true
 			}
-			_ = transform.Guard(func() { // Without a summary, all that the script does is new.
-				earlier.Summaries[was.name], _ = w.Masking.Scripts.Read(record.Text(value), script.Summary{})
-			})
+		}
+		if old.status != gone { // All that a returning script does is new.
+			w.addEarlierScript(earlier.Summaries, was, value, isSame)
 		}
 	}
 
 	masked := w.Masking.Mask(raw, earlier)
 	r.shipped, r.maskingErr = masked.Row, masked.Err
-	for name, value := range record.Columns(r.shipped) {
-		asCame := msgp.Locate(string(name), raw)
-		if len(asCame) == 0 || !w.isWanted(string(name)) && !slices.Contains(catalog.FocusOf(w.Spec.Table).Columns(), string(name)) {
-			continue
-		}
-		c := cell{name: string(name), value: shorten(value)}
-		if summary := masked.Summaries[c.name]; summary.Digest != 0 {
-			c.value, c.summary = msgp.AppendString(nil, transform.Redacted), summary.Encode()
-		}
-		if c.summary != nil || !bytes.Equal(value, asCame) {
-			c.digest = w.digest(asCame)
-		}
-		r.cells = append(r.cells, c)
-	}
-	if name := w.unusualUpdateName(raw); name != "" {
-		r.cells = append(r.cells, cell{name: catalog.UpdateName, value: shorten(msgp.AppendString(nil, name))})
-	}
+	r.cells = w.cellsOf(raw, masked.Row, masked.Summaries)
 	if old != nil {
-		for _, was := range old.cells {
-			if !slices.ContainsFunc(r.cells, func(c cell) bool { return c.name == was.name }) && w.isWanted(was.name) {
-				r.cells = append(r.cells, was)
-				w.noteLost(was.name)
-			}
-		}
+		r.cells = w.withLostCells(r.cells, old)
 	}
 	return r
 }
 
-// unusualUpdateName returns the name under which releases list a row, if it must be remembered to explain the row's removal.
-func (w *Watch) unusualUpdateName(raw []byte) string {
+// addEarlierScript adds the summary of what a column's script used to do, if the column holds one.
+func (w *Watch) addEarlierScript(summaries map[string]script.Summary, was *cell, value []byte, isSame bool) {
+	if was.summary != nil {
+		summaries[was.name] = script.Decode(was.summary)
+		return
+	}
+	if !w.isScript(was.name) {
+		return
+	}
+	// It was stored before the column counted as a script. If it has changed, its stored text is all that we have.
+	if !isSame {
+		value = was.value
+	}
+	_ = transform.Guard(func() { // If this fails there is no summary, and all that the script does is new.
+		summaries[was.name], _ = w.Masking.Scripts.Read(record.Text(value), script.Summary{})
+	})
+}
+
+// cellsOf returns what to remember of a row, given as it came and as it was masked.
+func (w *Watch) cellsOf(raw, masked []byte, summaries map[string]script.Summary) (cells []cell) {
+	for column, value := range record.Columns(masked) {
+		name := string(column)
+		asCame := msgp.Locate(name, raw)
+		isAddedByMasking := len(asCame) == 0
+		if isAddedByMasking || !w.isRemembered(name) {
+			continue
+		}
+		c := cell{name: name, value: shorten(value)}
+		if summary := summaries[name]; summary.Digest != 0 {
+			c.value = msgp.AppendString(nil, transform.Redacted)
+			c.summary = summary.Encode()
+		}
+		if c.summary != nil || !bytes.Equal(value, asCame) {
+			c.digest = w.digest(asCame)
+		}
+		cells = append(cells, c)
+	}
+	if name := w.updateNameToRemember(raw); name != "" {
+		cells = append(cells, cell{name: catalog.UpdateName, value: shorten(msgp.AppendString(nil, name))})
+	}
+	return cells
+}
+
+// withLostCells adds the remembered columns that a row has come without, to be compared when they are back.
+func (w *Watch) withLostCells(cells []cell, old *memory) []cell {
+	for _, was := range old.cells {
+		hasCome := slices.ContainsFunc(cells, func(c cell) bool { return c.name == was.name })
+		if !hasCome && w.isWanted(was.name) {
+			cells = append(cells, was)
+			w.noteLost(was.name)
+		}
+	}
+	return cells
+}
+
+// updateNameToRemember returns the name under which releases list a row, which is needed to explain its removal.
+// It returns nothing if the name follows from the row's id, or is among the feed's columns anyway.
+func (w *Watch) updateNameToRemember(raw []byte) string {
 	if !w.readsUpdateNames() || w.isWanted(catalog.UpdateName) {
 		return ""
 	}
-	text := func(column string) string { return string(record.Text(msgp.Locate(column, raw))) }
-	id := text(w.Spec.IDField)
-	name := cmp.Or(text(catalog.UpdateName), payload.NameOf(cmp.Or(text(catalog.ClassName), w.Spec.Table), id))
+	columns := record.Texts(raw)
+	id := columns[w.Spec.IDField]
+	name := payload.NameOfRow(w.Spec.Table, id, columns)
 	if name == payload.NameOf(w.Spec.Table, id) {
 		return ""
 	}
 	return name
 }
 
-// isAsRemembered takes a row that has at least the compared columns.
+// isAsRemembered reports whether a row's compared columns all have their remembered values.
 func (w *Watch) isAsRemembered(raw []byte, old *memory) bool {
 	var came []string
 	for name, value := range record.Columns(raw) {
@@ -119,7 +150,7 @@ func (w *Watch) isAsRemembered(raw []byte, old *memory) bool {
 	return true
 }
 
-// noteLost takes a remembered column that a row has come without, as a field ACL makes it do.
+// noteLost marks the watch as blind, because a row has come without a remembered column. A field ACL does that.
 func (w *Watch) noteLost(column string) {
 	if !w.isCompared(column) {
 		return
@@ -131,6 +162,7 @@ func (w *Watch) noteLost(column string) {
 	}
 }
 
+// isSame reports whether a value, as it came, is the remembered one.
 func (w *Watch) isSame(was *cell, value []byte) bool {
 	if was.digest != 0 {
 		return was.digest == w.digest(value)
@@ -138,40 +170,48 @@ func (w *Watch) isSame(was *cell, value []byte) bool {
 	return bytes.Equal(rawValue(was.value), rawValue(shorten(value)))
 }
 
-// isSameInFormat2 masks a row as that format did. If the settings have changed as well, a masked value cannot be compared.
-func (w *Watch) isSameInFormat2(was *cell, raw []byte) bool {
-	text := record.Text(was.value)
-	isMasked := bytes.Contains(text, []byte(transform.Redacted)) || bytes.HasPrefix(text, []byte("sha256:"))
-	return isMasked && (!w.saved.Learned || w.isSame(was, msgp.Locate(was.name, w.FormerRedactor.Redact(raw))))
+// isOnlyMasked reports whether a value that lacks its digest differs from the row's only because it was masked.
+func (w *Watch) isOnlyMasked(was *cell, raw []byte) bool {
+	value := upgrade.Value{
+		Column:  was.name,
+		Stored:  was.value,
+		Matches: func(other []byte) bool { return w.isSame(was, other) },
+	}
+	return w.Upgrade.IsOnlyMasked(value, raw, !w.saved.Learned)
 }
 
-// digest is never 0.
+// digest returns a short, keyed digest of a value. It is never 0, which stands for none.
 func (w *Watch) digest(value []byte) uint32 {
 	sum := sha256.Sum256(slices.Concat(w.Masking.Scripts.Key, rawValue(value)))
 	return max(1, binary.BigEndian.Uint32(sum[:]))
 }
 
-// asShipped returns some remembered columns, or all. The masking may be stricter now than when they were stored.
+// asShipped returns some remembered columns as a record, or all of them if names is nil.
+// It masks them again, as the masking may be stricter now than when they were stored.
 func (w *Watch) asShipped(old *memory, names []string) []byte {
 	row := record.Build(nil)
-	masked := w.Masking.MaskValues(old.row())
+	remasked := w.Masking.MaskValues(old.row())
 	for _, c := range old.cells {
-		isCode := slices.Contains(w.Masking.Scripts.Columns, c.name) && len(record.Text(c.value)) > 0
-		if value := msgp.Locate(c.name, masked); isCode {
-			c.value = msgp.AppendString(nil, transform.Redacted)
-		} else if c.digest == 0 && len(value) > 0 {
-			c.value = value
+		if names != nil && !slices.Contains(names, c.name) {
+			continue
 		}
-		if names == nil || slices.Contains(names, c.name) {
-			row.Add([]byte(c.name), c.value)
+		value := c.value
+		isCode := w.isScript(c.name) && len(record.Text(value)) > 0
+		wasStoredUnmasked := c.digest == 0
+		if isCode {
+			value = msgp.AppendString(nil, transform.Redacted)
+		} else if masked := msgp.Locate(c.name, remasked); wasStoredUnmasked && len(masked) > 0 {
+			value = masked
 		}
+		row.Add([]byte(c.name), value)
 	}
 	return row.Finish()
 }
 
-// shorten returns a value as it is remembered.
+// shorten returns a value as it is remembered: a long one is replaced by its digest.
 func shorten(value []byte) []byte {
-	if msgp.NextType(value) == msgp.MapType && len(value) > longestValue { // It has a display value beside the raw one.
+	hasDisplayValue := msgp.NextType(value) == msgp.MapType
+	if hasDisplayValue && len(value) > longestValue {
 		parts := record.Build(nil)
 		for name, part := range record.Columns(value) {
 			parts.Add(name, shorten(part))

@@ -7,12 +7,19 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
 // isInScope reports whether a row is one to remember and compare. The others are followed by their timestamps.
-func (w *Watch) isInScope(row map[string]string) bool {
-	return w.saved.Scope == state.AllRows || w.saved.Scope == state.FocusRows && catalog.FocusOf(w.Spec.Table).Has(row)
+func (w *Watch) isInScope(row []byte) bool {
+	switch w.saved.Scope {
+	case state.AllRows:
+		return true
+	case state.FocusRows:
+		return catalog.FocusOf(w.Spec.Table).Has(record.Texts(row))
+	}
+	return false
 }
 
 // within is the condition for the rows in scope in some buckets.
@@ -23,50 +30,59 @@ func (w *Watch) within(b buckets) string {
 	return b.condition(w.Spec.IDField)
 }
 
-// count returns the instance's count of the rows in scope in some buckets, in as many requests as it can bear.
+// count returns the instance's count of the rows in scope in some buckets, in as many requests as it needs.
 func (w *Watch) count(ctx context.Context, b buckets) (rows int, err error) {
-	for b.from < b.to {
+	for b.size() > 0 {
 		part := w.bearable(b)
-		c, err := w.byID.CountWhere(ctx, reader.WholeTable, w.within(part))
-		if w.learnSpan(part, err); err != nil || c.Total == reader.Unknown {
+		counted, err := w.byID.CountWhere(ctx, reader.WholeTable, w.within(part))
+		w.learnSpan(part, err)
+		if err != nil || counted.Total == reader.Unknown {
 			return reader.Unknown, err
 		}
-		rows, b.from = rows+c.Total, part.to
+		rows += counted.Total
+		b.from = part.to
 	}
 	return rows, nil
 }
 
 // bearable returns as many of the first buckets as one query may cover.
-func (w *Watch) bearable(b buckets) buckets {
-	return buckets{b.from, min(b.to, b.from+int(w.span.Size()))}
-}
+func (w *Watch) bearable(b buckets) buckets { return b.first(int(w.span.Size())) }
 
+// learnSpan notes whether the instance could answer a query over some buckets in time.
 func (w *Watch) learnSpan(asked buckets, err error) {
 	if err == nil {
-		w.span.Succeed(int64(asked.to - asked.from))
+		w.span.Succeed(int64(asked.size()))
 	} else if reader.TookTooLong(err) {
-		w.span.Fail(int64(asked.to - asked.from))
+		w.span.Fail(int64(asked.size()))
 	}
 }
 
-// fitScope narrows the scope of a watch that has about so many rows in it, if that is too many. It reports whether it has.
+// fitScope narrows the scope by one step, if so many rows in it are too many. It reports whether it has.
 func (w *Watch) fitScope(rows int) (hasNarrowed bool, err error) {
-	switch focus := catalog.FocusOf(w.Spec.Table); {
-	case w.saved.Scope == state.AllRows && rows > catalog.ManyRows && focus.Condition() != "":
+	focus := catalog.FocusOf(w.Spec.Table)
+	canFocus := w.saved.Scope == state.AllRows && focus.Condition() != ""
+	switch {
+	case canFocus && rows > w.ManyRows:
 		w.saved.Scope = state.FocusRows
-		w.Outlet.Log.Info("the table is large, so the watch compares only "+focus.Rows+", and follows the others by their timestamps", "rows", rows)
-	case w.saved.Scope != state.NoRows && rows > catalog.MostWatchedRows:
+		w.Outlet.Log.Info("the table is large, so the watch compares only "+focus.Rows+
+			", and follows the others by their timestamps", "rows", rows)
+	case w.saved.Scope != state.NoRows && rows > w.MostRows:
 		w.saved.Scope = state.NoRows
-		w.saved.GoBlind(w.Source.Clock().Now().Unix(), fmt.Sprintf(
-			"it has over %d rows, so it follows only their timestamps, and sees no removed, planted or silently edited row: narrow its query", catalog.MostWatchedRows))
+		w.saved.GoBlind(w.now().Unix(), fmt.Sprintf("it has over %d rows, so it follows only their timestamps, "+
+			"and sees no removed, planted or silently edited row: narrow its query", w.MostRows))
 	default:
 		return false, nil
 	}
-	w.saved.Surplus, w.saved.IsCounted, w.counted, w.comparison = nil, false, reader.Unknown, nil
-	return true, w.forgetIf(bucketStarts[0], "", func(m *memory) bool { return !w.isInScope(m.texts()) })
+
+	// What was counted or compared so far was of the wider scope.
+	w.saved.Surplus = nil
+	w.saved.IsCounted = false
+	w.counted = reader.Unknown
+	w.comparison = nil
+	return true, w.forgetIf(bucketStarts[0], "", func(m *memory) bool { return !w.isInScope(m.row()) })
 }
 
-// forgetIf drops some of the rows whose keys lie from one up to another, or to the end.
+// forgetIf forgets the rows that are due, among the keys from one up to another. An empty to means up to the end.
 func (w *Watch) forgetIf(from, to string, isDue func(*memory) bool) error {
 	const atOnce = 10_000
 	for {
@@ -95,6 +111,6 @@ func (w *Watch) forgetIf(from, to string, isDue func(*memory) bool) error {
 		if len(keys) < atOnce {
 			return nil
 		}
-		from = keys[len(keys)-1] + "\x00"
+		from = keyAfter(keys[len(keys)-1])
 	}
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/outlet"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/upgrade"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
@@ -33,14 +33,20 @@ type Options struct {
 	Key     state.Key
 	// Identity is a digest of all that decides which rows match. When it changes, the table is learnt anew.
 	Identity string
-	plan.Memory
+	// Form is a digest of the columns and their masking. When it changes, the rows are stored anew.
+	Form string
+	// Upgrade converts what an earlier release has stored.
+	Upgrade *upgrade.Watch
 	// Lag is how late a change may appear and still be found by the next poll,
 	// and Lateness how late it may appear without counting as backdated.
 	Lag, Lateness time.Duration
 	// ShipSince, unless it is 0, stands for the time of the first start. It is for a feed that was of another kind.
 	ShipSince int64
 	Began     time.Time // when the adapter was opened, on the host
-	// VitalValues returns those of the table's vital column, as package catalog names it, that matter most.
+	// Above ManyRows, a watch looks hardest at the rows that matter, if its table has such.
+	// Above MostRows, it only follows the timestamps.
+	ManyRows, MostRows int
+	// VitalValues returns the values that mark a row as vital, in the column that catalog.VitalColumn names.
 	VitalValues func(context.Context) ([]string, error)
 	Enricher    *enrich.Enricher // nil if its changes need no causes
 }
@@ -48,17 +54,17 @@ type Options struct {
 // Watch remembers the rows of one table. One goroutine may use it.
 type Watch struct {
 	Options
-	byID     *reader.Reader
-	byTime   *reader.Reader
+	byID     *reader.Reader // of whole rows
+	byTime   *reader.Reader // likewise, in order of their last update
 	compared *reader.Reader // of only the columns that can make a change
 	span     *limit.Limit   // the most buckets that the instance can count at once
 
 	saved      state.Watch
-	remembered [bucketCount]int
-	comparison *comparison // nil unless one is under way
-	following  *following  // likewise
-	changes    int         // shipped since it was opened
-	steps      int         // that following has made since then
+	remembered [bucketCount]int // how many rows each bucket has
+	comparison *comparison      // nil unless one is under way
+	following  *following       // likewise
+	changes    int              // shipped since it was opened
+	steps      int              // that following has made since then
 
 	outbox          []byte // the events that have not been sent, as they are stored
 	outboxed        int    // how many those are
@@ -76,35 +82,48 @@ type Watch struct {
 
 // Open loads what was remembered. It makes no request.
 func Open(o Options) (*Watch, error) {
-	w := &Watch{Options: o, tooLarge: map[string]bool{}, counted: reader.Unknown}
-	w.span = limit.New(limit.Policy{Least: 1, Most: bucketCount, GrowthPercent: 100, Rest: time.Hour})
+	w := &Watch{
+		Options:  o,
+		span:     limit.New(limit.Policy{Least: 1, Most: bucketCount, GrowthPercent: 100, Rest: time.Hour}),
+		tooLarge: map[string]bool{},
+		counted:  reader.Unknown,
+	}
 	w.openReaders()
-	entry, err := o.Store.Watch(o.Key)
+	saved, err := o.Store.Watch(o.Key)
 	if err != nil {
 		return nil, err
 	}
-	if entry == nil || entry.Table != o.Spec.Table {
-		w.saved = state.Watch{Table: o.Spec.Table, Filter: o.Identity, Form: o.Form, Horizon: o.ShipSince}
-		if entry != nil {
-			w.saved.GoBlind(entry.Compared, "its table changed from "+entry.Table+", which is no longer watched")
-		}
-		o.Store.RecordWatch(state.WatchUpdate{Key: o.Key, Watch: w.saved, Replace: true})
+	if saved == nil || saved.Table != o.Spec.Table {
+		w.startAfresh(saved)
 		return w, nil
 	}
+	return w, w.resume(o.Upgrade.Place(*saved))
+}
 
-	outbox, err := o.Store.WatchedRows(o.Key, []string{outboxKey})
+// startAfresh forgets all rows. former is the place of the feed's watch on another table, or nil.
+func (w *Watch) startAfresh(former *state.Watch) {
+	w.saved = state.Watch{Table: w.Spec.Table, Filter: w.Identity, Form: w.Form, Horizon: w.ShipSince}
+	if former != nil {
+		w.saved.GoBlind(former.Compared, "its table changed from "+former.Table+", which is no longer watched")
+	}
+	w.Store.RecordWatch(state.WatchUpdate{Key: w.Key, Watch: w.saved, Replace: true})
+}
+
+// resume goes on from a saved place.
+func (w *Watch) resume(saved state.Watch) error {
+	if saved.Filter != w.Identity {
+		saved = saved.Relearning("its query, id_field or domains changed, " +
+			"so a row that was planted before it learnt the table anew is taken for true")
+		saved.Filter = w.Identity
+	}
+	w.saved = saved
+
+	values, err := w.Store.WatchedRows(w.Key, []string{outboxKey})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	w.saved, w.outbox = *entry, outbox[0]
-	if entry.Filter != o.Identity && entry.Filter != o.FormerIdentity {
-		w.saved = entry.Relearning("its query, id_field or domains changed, so a row that was planted before it learnt the table anew is taken for true")
-	}
-	w.saved.Filter = o.Identity
-	if w.saved.Horizon == 0 { // State of format 2 has none.
-		w.saved.Horizon = entry.Polled
-	}
-	return w, o.Store.EachWatchedID(o.Key, bucketStarts[0], func(key string) bool {
+	w.outbox = values[0]
+	return w.Store.EachWatchedID(w.Key, bucketStarts[0], func(key string) bool {
 		w.remembered[bucketOf(key)]++
 		return true
 	})
@@ -113,17 +132,25 @@ func Open(o Options) (*Watch, error) {
 func (w *Watch) openReaders() {
 	whole, compared := w.Spec, w.Spec
 	if len(w.Spec.Fields) > 0 {
-		needed := append([]string{catalog.CreatedOn, catalog.UpdatedOn, catalog.ModCount}, catalog.FocusOf(w.Spec.Table).Columns()...)
-		if w.readsUpdateNames() {
-			needed = append(needed, catalog.UpdateName, catalog.ClassName)
-		}
-		whole.Fields = slices.Concat(w.Spec.Fields, slices.DeleteFunc(needed, w.isWanted))
-		compared.Fields = slices.DeleteFunc(slices.Clone(w.Spec.Fields), func(name string) bool { return !w.isCompared(name) && name != w.Spec.IDField })
+		whole.Fields = slices.Concat(w.Spec.Fields, slices.DeleteFunc(w.neededColumns(), w.isWanted))
+		isNeedless := func(name string) bool { return !w.isCompared(name) && name != w.Spec.IDField }
+		compared.Fields = slices.DeleteFunc(slices.Clone(w.Spec.Fields), isNeedless)
 		compared.Extra = nil
 	}
-	w.byID, w.compared = w.Source.Reader(whole), w.Source.Reader(compared)
+	w.byID = w.Source.Reader(whole)
+	w.compared = w.Source.Reader(compared)
 	whole.TimeField = catalog.UpdatedOn
 	w.byTime = w.Source.Reader(whole)
+}
+
+// neededColumns are those that the watch reads for itself, even if the feed's fields lack them.
+func (w *Watch) neededColumns() []string {
+	needed := []string{catalog.CreatedOn, catalog.UpdatedOn, catalog.ModCount}
+	needed = append(needed, catalog.FocusOf(w.Spec.Table).Columns()...)
+	if w.readsUpdateNames() {
+		needed = append(needed, catalog.UpdateName, catalog.ClassName)
+	}
+	return needed
 }
 
 // readsUpdateNames reports whether the watch needs the names under which releases list its rows.
@@ -136,7 +163,15 @@ func (w *Watch) isWanted(name string) bool {
 	return len(w.Spec.Fields) == 0 || slices.Contains(w.Spec.Fields, name)
 }
 
+// isCompared reports whether a new value in a column is a change.
 func (w *Watch) isCompared(name string) bool { return w.isWanted(name) && catalog.CanMakeChange(name) }
+
+// isRemembered reports whether a column is stored. Those that decide a row's scope always are.
+func (w *Watch) isRemembered(name string) bool {
+	return w.isWanted(name) || slices.Contains(catalog.FocusOf(w.Spec.Table).Columns(), name)
+}
+
+func (w *Watch) isScript(name string) bool { return slices.Contains(w.Masking.Scripts.Columns, name) }
 
 // IsLearnt reports whether the table has been read once.
 func (w *Watch) IsLearnt() bool { return w.saved.Learned }
@@ -147,9 +182,24 @@ func (w *Watch) knows(key string) bool { return w.saved.Learned || bucketOf(key)
 // Changes is the number of events that the watch has shipped.
 func (w *Watch) Changes() int { return w.changes }
 
-func (w *Watch) since(second int64) time.Duration {
+// now is the instance's time.
+func (w *Watch) now() time.Time { return w.Source.Clock().Now() }
+
+// earliestNow is the earliest second that the instance's clock may show.
+func (w *Watch) earliestNow() int64 {
 	earliest, _ := w.Source.Clock().Bounds()
-	return (time.Duration(earliest-second) * time.Second).Abs() // It may have been timed by a wrong clock.
+	return earliest
+}
+
+// latestNow is the latest.
+func (w *Watch) latestNow() int64 {
+	_, latest := w.Source.Clock().Bounds()
+	return latest
+}
+
+// since returns how long ago a second was. One in the future, which a wrong clock has timed, counts as that long ago.
+func (w *Watch) since(second int64) time.Duration {
+	return (time.Duration(w.earliestNow()-second) * time.Second).Abs()
 }
 
 func (w *Watch) rememberedIn(b buckets) (rows int) {
@@ -159,6 +209,7 @@ func (w *Watch) rememberedIn(b buckets) (rows int) {
 	return rows
 }
 
+// surplusIn is how many more rows the instance counts in some buckets than the watch remembers. ACLs hide those.
 func (w *Watch) surplusIn(b buckets) (rows int) {
 	for bucket, n := range w.saved.Surplus {
 		if b.contains(bucket) {
@@ -168,6 +219,7 @@ func (w *Watch) surplusIn(b buckets) (rows int) {
 	return rows
 }
 
+// expectedIn is what the instance should count in some buckets.
 func (w *Watch) expectedIn(b buckets) int { return w.rememberedIn(b) + w.surplusIn(b) }
 
 // record notes the watch's place, with some rows, for the store to save.
@@ -177,7 +229,7 @@ func (w *Watch) record(rows ...state.WatchedRow) {
 	w.Store.RecordWatch(state.WatchUpdate{Key: w.Key, Watch: saved, Rows: rows})
 }
 
-// save keeps the recorded rows out of memory, if the disk allows.
+// save writes the recorded rows to the disk, so that they do not pile up in memory.
 func (w *Watch) save() {
 	_ = w.Store.Flush() // The store keeps what it cannot save, and the saver says so.
 }

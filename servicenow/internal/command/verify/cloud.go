@@ -43,12 +43,14 @@ func newStoredEvents(ctx context.Context, p *plan.Plan, source *reader.Source, k
 	if err != nil {
 		return nil, err
 	}
-	hostname, _ := os.Hostname() // Without one, every sensor of the key is read.
-	hostname = cmp.Or(options.Hostname, hostname)
-	if options.Mapping.SensorKeyPath != "" || options.Mapping.SensorHostnamePath != "" {
-		hostname = ""
+	e := &storedEvents{
+		options:  options,
+		source:   source,
+		receipts: kept,
+		client:   history.New(options.Identity.OID, proxy),
+		isOurs:   map[string]bool{},
 	}
-	e := &storedEvents{options: options, source: source, receipts: kept, client: history.New(options.Identity.OID, proxy), isOurs: map[string]bool{}}
+	hostname := sensorHostname(options)
 	sensors, err := e.client.Sensors(ctx, string(options.Identity.InstallationKey), hostname)
 	if errors.Is(err, history.ErrNoSensor) {
 		e.whyNone = err.Error()
@@ -61,6 +63,16 @@ func newStoredEvents(ctx context.Context, p *plan.Plan, source *reader.Source, k
 	return e, err
 }
 
+// sensorHostname returns the name by which the adapter's sensor is found. Without one, every sensor of the key is read.
+func sensorHostname(options *usp.Options) string {
+	mapsToManySensors := options.Mapping.SensorKeyPath != "" || options.Mapping.SensorHostnamePath != ""
+	if mapsToManySensors {
+		return ""
+	}
+	ofHost, _ := os.Hostname()
+	return cmp.Or(options.Hostname, ofHost)
+}
+
 func (*storedEvents) canJudge(*plan.Feed) bool { return true }
 
 // isReshaped reports whether a mapping has LimaCharlie store a feed's events in
@@ -68,8 +80,11 @@ func (*storedEvents) canJudge(*plan.Feed) bool { return true }
 func (e *storedEvents) isReshaped(f *plan.Feed) bool {
 	m := e.options.Mapping
 	movesTime := m.EventTimePath != "" && m.EventTimePath != f.TimeField
-	return movesTime || m.EventTypePath != "" || m.EventsPath != "" || m.ParsingRE != "" ||
-		len(m.ParsingGrok)+len(m.Transform)+len(m.Mappings)+len(e.options.Mappings) > 0 || slices.Contains(m.DropFields, f.IDField)
+	movesType := m.EventTypePath != ""
+	parses := m.EventsPath != "" || m.ParsingRE != "" || len(m.ParsingGrok) > 0
+	rewrites := len(m.Transform) > 0 || len(m.Mappings) > 0 || len(e.options.Mappings) > 0
+	dropsID := slices.Contains(m.DropFields, f.IDField)
+	return movesTime || movesType || parses || rewrites || dropsID
 }
 
 // placedID is a row at one time. A feed on a time of update ships a row at several.
@@ -86,7 +101,9 @@ type storedRecord struct {
 	columns []byte // MessagePack
 }
 
-func (e *storedEvents) compare(ctx context.Context, f *plan.Feed, r *reader.Reader, part when.Range) (*comparison, error) {
+func (e *storedEvents) compare(
+	ctx context.Context, f *plan.Feed, r *reader.Reader, part when.Range,
+) (*comparison, error) {
 	found := &comparison{}
 	switch {
 	case part.IsEmpty():
@@ -94,60 +111,92 @@ func (e *storedEvents) compare(ctx context.Context, f *plan.Feed, r *reader.Read
 	case len(e.sensors) == 0:
 		return found.unknown(part, e.whyNone), nil
 	case e.isReshaped(f):
-		return found.unknown(part, "client_options.mapping has LimaCharlie reshape the events, so they cannot be compared: verify without --cloud"), nil
+		return found.unknown(part, "client_options.mapping has LimaCharlie reshape the events, "+
+			"so they cannot be compared: verify without --cloud"), nil
 	}
 	found.Queries = []string{f.Filter.String()}
-	now := r.Clock().Now().Unix()
-	if isEmptied, err := wasEmptied(ctx, r, part.From, now); err != nil {
+
+	part, err := skipEmptied(ctx, f, r, part, found)
+	if err != nil {
 		return nil, err
-	} else if isEmptied {
-		keptFrom := min(part.To, nextMultiple(now-when.Seconds(catalog.LeastRetention(f.Table)), 3600))
-		found.unknown(when.Range{From: part.From, To: keptFrom}, emptiedNote(f))
-		if part.From = keptFrom; part.IsEmpty() {
-			return found, nil
-		}
+	}
+	if part.IsEmpty() {
+		return found, nil
 	}
 	stored, err := e.read(ctx, f, part, found)
 	if err != nil {
 		return nil, err
 	}
-
-	hasKeyless := false
-	read, err := r.Read(ctx, reader.Selection{}, reader.Whole(part), func(p reader.Piece) error {
-		defer p.Release()
-		for _, row := range p.Rows {
-			found.Rows++
-			hasKeyless = hasKeyless || !row.HasKey()
-			if row.HasKey() {
-				e.take(stored, f, p, row, found)
-			}
-		}
-		return tooMuch(found, part)
-	})
+	hasKeyless, err := e.takeRows(ctx, stored, f, r, part, found)
 	if err != nil {
 		return nil, err
 	}
-	found.Hidden = reader.RowsIn(read.Hidden)
 	if hasKeyless {
-		return found.unknown(part, "field ACLs hide the id or time of some rows"), nil
+		return found.unknown(part, keylessNote), nil
 	}
-	for key, records := range stored {
-		if !e.isOurs[records[0].sensor] {
-			delete(stored, key)
-			found.Unknown = part.Width()
-			found.note("another sensor has the same hostname, and its events may be another instance's: give each adapter its own client_options.hostname")
-		}
-	}
+
+	// The records that are left have no row at their time.
+	e.dropForeign(stored, part, found)
 	if err := e.judgeRest(ctx, stored, r, f, part, found); err != nil {
 		return nil, err
 	}
 	return found, e.receipts.addAppeared(f, part, found)
 }
 
-func emptiedNote(f *plan.Feed) string {
-	return f.Table + " drops its oldest rows, and no longer reaches back this far: the receipts can prove it, without --cloud"
+// skipEmptied marks as unknown the time that the table may have emptied, and returns the rest of a part.
+func skipEmptied(
+	ctx context.Context, f *plan.Feed, r *reader.Reader, part when.Range, found *comparison,
+) (when.Range, error) {
+	now := r.Clock().Now().Unix()
+	isEmptied, err := wasEmptied(ctx, r, part.From, now)
+	if err != nil || !isEmptied {
+		return part, err
+	}
+	oldestKept := now - when.Seconds(catalog.LeastRetention(f.Table))
+	keptFrom := min(part.To, nextMultiple(oldestKept, hour))
+	found.unknown(when.Range{From: part.From, To: keptFrom}, emptiedNote(f))
+	return when.Range{From: keptFrom, To: part.To}, nil
 }
 
+// takeRows reads the instance's rows of a part, and compares each with its stored records, which it removes.
+// It reports whether some row came without its id or time.
+func (e *storedEvents) takeRows(
+	ctx context.Context, stored storedRows, f *plan.Feed, r *reader.Reader, part when.Range, found *comparison,
+) (hasKeyless bool, err error) {
+	read, err := r.Read(ctx, reader.Selection{}, reader.Whole(part), func(p reader.Piece) error {
+		defer p.Release()
+		for _, row := range p.Rows {
+			found.Rows++
+			if row.HasKey() {
+				e.take(stored, f, p, row, found)
+			} else {
+				hasKeyless = true
+			}
+		}
+		return tooMuch(found, part)
+	})
+	found.Hidden = reader.RowsIn(read.Hidden)
+	return hasKeyless, err
+}
+
+// dropForeign removes the records of sensors that may hold another instance's rows. The part is then unknown.
+func (e *storedEvents) dropForeign(stored storedRows, part when.Range, found *comparison) {
+	for key, records := range stored {
+		if !e.isOurs[records[0].sensor] {
+			delete(stored, key)
+			found.Unknown = part.Width()
+			found.note("another sensor has the same hostname, and its events may be another instance's: " +
+				"give each adapter its own client_options.hostname")
+		}
+	}
+}
+
+func emptiedNote(f *plan.Feed) string {
+	return f.Table + " drops its oldest rows, and no longer reaches back this far: " +
+		"the receipts can prove it, without --cloud"
+}
+
+// tooMuch returns errTooMuch if comparing a part holds too much memory, and the part can be cut.
 func tooMuch(found *comparison, part when.Range) error {
 	if found.held > mostHeld && part.Width() > 1 {
 		return errTooMuch
@@ -167,10 +216,10 @@ func (e *storedEvents) read(ctx context.Context, f *plan.Feed, part when.Range, 
 		if len(parsed.Rows) == 0 || !parsed.Rows[0].HasID() {
 			return nil
 		}
-		const overhead = 150
+		const overhead = 150 // bytes that a record takes besides its columns
 		row := parsed.Rows[0]
-		key := placedID{event.Time.Unix(), string(parsed.ID(row))}
-		stored[key] = append(stored[key], storedRecord{event.SensorID, bytes.Clone(parsed.Record(row))})
+		key := placedID{at: event.Time.Unix(), id: string(parsed.ID(row))}
+		stored[key] = append(stored[key], storedRecord{sensor: event.SensorID, columns: bytes.Clone(parsed.Record(row))})
 		found.held += parsed.Size() + overhead
 		return tooMuch(found, part)
 	})
@@ -182,7 +231,7 @@ func (e *storedEvents) read(ctx context.Context, f *plan.Feed, part when.Range, 
 
 // take holds one of the instance's rows against the records that are stored at its time.
 func (e *storedEvents) take(s storedRows, f *plan.Feed, p reader.Piece, row record.Row, found *comparison) {
-	key := placedID{row.At, string(p.ID(row))}
+	key := placedID{at: row.At, id: string(p.ID(row))}
 	if len(s[key]) == 0 {
 		found.addMissing(reader.KeyOf(p.Page, row))
 		return
@@ -191,8 +240,9 @@ func (e *storedEvents) take(s storedRows, f *plan.Feed, p reader.Piece, row reco
 }
 
 // takeAt holds a row against the records that are stored at one time, and removes those.
-// Any record that differs counts, as a mended minute may have been sent again since the edit.
-func (e *storedEvents) takeAt(s storedRows, key placedID, f *plan.Feed, p reader.Piece, row record.Row, found *comparison) {
+func (e *storedEvents) takeAt(
+	s storedRows, key placedID, f *plan.Feed, p reader.Piece, row record.Row, found *comparison,
+) {
 	records := s[key]
 	delete(s, key)
 	for _, stored := range records {
@@ -209,8 +259,12 @@ func (e *storedEvents) takeAt(s storedRows, key placedID, f *plan.Feed, p reader
 			differing++
 		}
 	}
-	// On a time of update, the records that differ may be earlier changes of the same second.
-	if differing == len(records) || differing > 0 && !catalog.IsUpdateTime(f.TimeField) {
+	// One record that differs is enough, as a repair may have sent the minute again since the edit.
+	isAltered := differing > 0
+	if catalog.IsUpdateTime(f.TimeField) { // Here those that differ may be earlier changes of the same second.
+		isAltered = differing == len(records)
+	}
+	if isAltered {
 		found.Altered++
 		found.IDs.Altered = withNames(found.IDs.Altered, key.id)
 	}

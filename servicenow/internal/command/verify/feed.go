@@ -16,28 +16,35 @@ import (
 )
 
 const (
-	day = 24 * 60 * 60
+	minute = 60
+	hour   = 60 * minute
+	day    = 24 * hour
 
 	// mostHeld is the bytes that comparing one part may keep, so that memory is flat in the length of the range.
 	mostHeld = 16 << 20
 	// mostNamed is the ids that a day names for each kind of difference.
 	mostNamed = 1000
+	// littleHeld is few enough bytes that the next part may be wider.
+	littleHeld = mostHeld / 16
+	// heavyRest is the pause after a request that was too heavy for the instance.
 	heavyRest = 5 * time.Second
+
+	keylessNote = "field ACLs hide the id or time of some rows"
 )
 
 var errTooMuch = errors.New("the part is too large to hold")
 
 // partWidths are the sizes of part to try, in seconds. Each divides the one before.
-var partWidths = []int64{day, 6 * 3600, 3600, 900, 300, 60, 10, 1}
+var partWidths = []int64{day, 6 * hour, hour, 15 * minute, 5 * minute, minute, 10, 1}
 
 // comparison is what was found in one part of a day.
 type comparison struct {
 	Day
-	nowHidden    int          // rows that were delivered, and can no longer be read
-	toResend     []reader.Key // the missing rows that can be told, in order of time
-	held         int          // bytes
-	asOf         int64        // 0 unless rows have expired
-	needsMending bool         // the receipts lack some rows
+	nowHidden   int          // rows that were delivered, and can no longer be read
+	toResend    []reader.Key // the missing rows that can be told, in order of time
+	held        int          // bytes
+	asOf        int64        // 0 unless rows have expired
+	needsRepair bool         // the receipts lack some rows
 }
 
 func (c *comparison) note(text string) { addOnce(&c.Notes, text) }
@@ -48,6 +55,7 @@ func addOnce(list *[]string, text string) {
 	}
 }
 
+// unknown marks some time as not compared, for a reason. It returns c.
 func (c *comparison) unknown(times when.Range, why string) *comparison {
 	if !times.IsEmpty() {
 		c.Unknown += times.Width()
@@ -67,8 +75,10 @@ func (c *comparison) addMissing(keys ...reader.Key) {
 	}
 }
 
+// withNames appends ids, up to mostNamed in all.
 func withNames(ids []string, more ...string) []string {
-	return append(ids, more[:min(len(more), mostNamed-len(ids))]...)
+	room := mostNamed - len(ids)
+	return append(ids, more[:min(len(more), room)]...)
 }
 
 // add takes in another part of the same day.
@@ -95,14 +105,15 @@ func (c *comparison) add(part *comparison) {
 	}
 }
 
-// provenAsOf takes the last time at which the instance agreed with receipts that it has since emptied.
+// provenAsOf takes a time at which the instance last agreed with receipts that it has since emptied, or 0.
+// The earliest such time counts.
 func (c *comparison) provenAsOf(agreed int64) {
 	if agreed != 0 {
 		c.asOf = min(agreed, cmp.Or(c.asOf, agreed))
 	}
 }
 
-// verdict closes a day. Rows that ACLs have always hidden are shown, and were never promised.
+// verdict closes a day of so many seconds. Rows that ACLs have always hidden do not fail it: they were never promised.
 func (c *comparison) verdict(seconds int64) Day {
 	if c.nowHidden > 0 {
 		c.note(fmt.Sprintf("%d of the hidden rows were delivered, and can no longer be read", c.nowHidden))
@@ -111,14 +122,15 @@ func (c *comparison) verdict(seconds int64) Day {
 	if c.asOf != 0 {
 		c.AsOf = when.Format(c.asOf)
 	}
-	c.Proven = c.Missing+c.Appeared+c.Vanished+c.Altered+c.nowHidden == 0 && c.Unknown == 0
+	c.Proven = !c.differs() && c.nowHidden == 0 && c.Unknown == 0
 	return c.Day
 }
 
 // feedRun compares one feed's range, a part at a time.
 type feedRun struct {
 	*verifier
-	feed verifiedFeed
+	feed     verifiedFeed
+	progress func(share float64)
 	// The most seconds in a part: for memory's sake, and for the instance's.
 	holdable, bearable *limit.Limit
 }
@@ -129,53 +141,79 @@ func (r *feedRun) partWidth() int64 {
 	return partWidths[slices.IndexFunc(partWidths, func(width int64) bool { return width <= most })]
 }
 
-func (v *verifier) verifyFeed(ctx context.Context, f verifiedFeed, progress func(share float64)) (days []Day, err error) {
+// verifyFeed compares a feed's range, day by day. It tells progress what share of the range it has done.
+func (v *verifier) verifyFeed(ctx context.Context, f verifiedFeed, progress func(share float64)) ([]Day, error) {
 	run := &feedRun{
-		verifier: v, feed: f,
+		verifier: v,
+		feed:     f,
+		progress: progress,
 		holdable: limit.New(limit.Policy{Least: 1, Most: day, GrowthPercent: 300, Streak: 1}),
-		bearable: limit.New(limit.Policy{Least: 3600, Most: day}), // An old receipt cannot be cut.
+		bearable: limit.New(limit.Policy{Least: hour, Most: day}), // An old receipt cannot be cut.
 	}
-	for from := v.times.From; from < v.times.To; {
-		rest := when.Range{From: from, To: min(v.times.To, nextMultiple(from, day))}
-		whole := &comparison{Day: Day{Adapter: v.Name, Feed: f.Name, Day: time.Unix(from, 0).UTC().Format(time.DateOnly)}}
-		for !rest.IsEmpty() {
-			found, part, err := run.compareNext(ctx, rest)
-			if err != nil {
-				return nil, err
-			}
-			whole.add(found)
-			rest.From = part.To
-			progress(float64(part.To-v.times.From) / float64(v.times.Width()))
+	var days []Day
+	for rest := v.times; !rest.IsEmpty(); {
+		times := firstPart(rest, day)
+		d, err := run.compareDay(ctx, times)
+		if err != nil {
+			return nil, err
 		}
-		days = append(days, whole.verdict(rest.To-from))
-		from = rest.To
+		days = append(days, d)
+		rest.From = times.To
 	}
-	if !slices.ContainsFunc(days, func(d Day) bool { return d.Rows > 0 }) {
+	if hasRows := slices.ContainsFunc(days, func(d Day) bool { return d.Rows > 0 }); !hasRows {
 		failHiddenDays(days)
 	}
 	return days, nil
 }
 
-// failHiddenDays is for a feed that can read nothing. That all of nothing was delivered proves nothing.
+// compareDay compares the part of the range that lies in one day.
+func (r *feedRun) compareDay(ctx context.Context, times when.Range) (Day, error) {
+	date := time.Unix(times.From, 0).UTC().Format(time.DateOnly)
+	whole := &comparison{Day: Day{Adapter: r.Name, Feed: r.feed.Name, Day: date}}
+	for rest := times; !rest.IsEmpty(); {
+		found, part, err := r.compareNext(ctx, rest)
+		if err != nil {
+			return Day{}, err
+		}
+		whole.add(found)
+		rest.From = part.To
+		r.progress(float64(part.To-r.times.From) / float64(r.times.Width()))
+	}
+	return whole.verdict(times.Width()), nil
+}
+
+// failHiddenDays takes the days of a feed that can read no row, and fails those that have hidden ones.
+// That all of nothing was delivered proves nothing.
 func failHiddenDays(days []Day) {
 	for i := range days {
 		if d := &days[i]; d.Hidden > 0 && d.Proven {
-			d.Proven, d.Notes = false, append(d.Notes, "ACLs hide every row of the range: grant the account read access")
+			d.Proven = false
+			d.Notes = append(d.Notes, "ACLs hide every row of the range: grant the account read access")
 		}
 	}
 }
 
-func nextMultiple(after, of int64) int64 { return after - after%of + of }
+// startOf returns the start of the minute, hour or day in which a second lies.
+func startOf(second, width int64) int64 { return second - second%width }
 
-// compareNext compares the first part of what is left of a day, and resends what that lacks.
+// nextMultiple returns the start of the next one.
+func nextMultiple(second, width int64) int64 { return startOf(second, width) + width }
+
+// firstPart returns as much of a range as lies in its first minute, hour or day.
+func firstPart(times when.Range, width int64) when.Range {
+	return when.Range{From: times.From, To: min(times.To, nextMultiple(times.From, width))}
+}
+
+// compareNext compares the first part of what is left of a day, and resends what that lacks. It tries a narrower part
+// if one is too large. Once the feed has failed, all that is left is unknown. It returns the time that it has dealt with.
 func (r *feedRun) compareNext(ctx context.Context, rest when.Range) (*comparison, when.Range, error) {
 	for tries := 0; r.feed.err == nil; {
 		width := r.partWidth()
-		part := when.Range{From: rest.From, To: min(rest.To, nextMultiple(rest.From, width))}
+		part := firstPart(rest, width)
 		found, err := r.compare(ctx, part)
 		switch {
 		case err == nil:
-			if found.held < mostHeld/16 {
+			if found.held < littleHeld {
 				r.holdable.Succeed(width)
 			}
 			return found, part, r.resend(ctx, part, found)
@@ -206,9 +244,9 @@ func (r *feedRun) resend(ctx context.Context, part when.Range, found *comparison
 	return r.resender.resend(ctx, r.feed.Feed, part, found)
 }
 
-// compare leaves no trace if it fails, so that it can be tried again.
+// compare compares one part with the evidence. It leaves no trace if it fails, so that it can be tried again.
 func (r *feedRun) compare(ctx context.Context, part when.Range) (*comparison, error) {
-	r.takeUnprovenEnds()
+	r.hasUnprovenEnd = false
 	if err := r.feed.reader.ConfirmZone(ctx, part); err != nil {
 		return nil, err
 	}
@@ -222,8 +260,10 @@ func (r *feedRun) compare(ctx context.Context, part when.Range) (*comparison, er
 		found.note("the missing rows may have come with old dates, as from an update set or an import: " +
 			"--resend ships them, and a watch finds such rows as they come")
 	}
-	if r.takeUnprovenEnds() {
-		found.unknown(past, "nothing proves where a run of hidden rows ends: let the gateway pass the headers Link and X-Total-Count, or the account use the Aggregate API")
+	if r.hasUnprovenEnd {
+		found.unknown(past, "nothing proves where a run of hidden rows ends: "+
+			"let the gateway pass the headers Link and X-Total-Count, or the account use the Aggregate API")
 	}
-	return found.unknown(when.Range{From: past.To, To: part.To}, "the range reaches into the future: set an earlier latest"), nil
+	future := when.Range{From: past.To, To: part.To}
+	return found.unknown(future, "the range reaches into the future: set an earlier latest"), nil
 }

@@ -13,9 +13,11 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
-// judgeRest tells of the stored records that the feed's query did not find whether
-// their rows are gone, hidden, or only elsewhere: out of the filter, or at another time.
-func (e *storedEvents) judgeRest(ctx context.Context, stored storedRows, r *reader.Reader, f *plan.Feed, part when.Range, found *comparison) error {
+// judgeRest takes the stored records that the feed's query did not find. It finds out whether their rows are
+// gone, hidden, or only elsewhere: out of the filter, or at another time.
+func (e *storedEvents) judgeRest(
+	ctx context.Context, stored storedRows, r *reader.Reader, f *plan.Feed, part when.Range, found *comparison,
+) error {
 	spec, times := verifiedSpec(f), part
 	spec.Filter = query.Filter{}
 	// Outside the logs, an edit or an import can rewrite any time column.
@@ -32,45 +34,50 @@ func (e *storedEvents) judgeRest(ctx context.Context, stored storedRows, r *read
 		}
 	}
 
-	var fates map[string]reader.Fate
-	if len(stored) > 0 {
-		var ids []string
-		for _, key := range stored.askable() {
-			ids = append(ids, key.ID)
-		}
-		var err error
-		if fates, err = anywhere.Locate(ctx, times, ids); err != nil {
-			return err
-		}
-	}
+	lost := stored.keys()
+	var ids []string
 	var lacking []int64
-	for _, key := range stored.keys() {
+	for _, key := range lost {
+		ids = append(ids, key.ID)
 		lacking = append(lacking, key.At)
+	}
+	fates, err := anywhere.Locate(ctx, times, ids)
+	if err != nil {
+		return err
 	}
 	expiredTo, err := e.receipts.expiryOf(r).ExpiredTo(ctx, lacking)
 	if err != nil {
 		return err
 	}
+
 	found.unknown(when.Range{From: part.From, To: min(part.To, expiredTo)}, emptiedNote(f))
-	for _, key := range stored.keys() {
-		switch fate := fates[key.ID]; {
-		case key.At < expiredTo:
-		case fate == reader.Hidden, fate == reader.Unreadable && query.IsSafe(key.ID):
-			found.nowHidden++
-			found.IDs.Hidden = withNames(found.IDs.Hidden, key.ID)
-		case mayBeElsewhere && !query.IsSafe(key.ID):
-			found.unknown(when.Second(key.At), "a row is no longer in the feed, and its id cannot go in a query to find out why")
-		default:
-			found.Vanished++
-			found.IDs.Vanished = withNames(found.IDs.Vanished, key.ID)
+	for _, key := range lost {
+		if key.At >= expiredTo {
+			found.addLost(key, fates[key.ID], mayBeElsewhere)
 		}
 	}
 	found.Hidden = max(found.Hidden, found.nowHidden)
 	return nil
 }
 
+// addLost takes a delivered row that the instance does not show, and what asking for it by its id has shown.
+func (c *comparison) addLost(key reader.Key, fate reader.Fate, mayBeElsewhere bool) {
+	wasAskedFor := query.IsSafe(key.ID)
+	switch {
+	case fate == reader.Hidden, fate == reader.Unreadable && wasAskedFor:
+		c.nowHidden++
+		c.IDs.Hidden = withNames(c.IDs.Hidden, key.ID)
+	case mayBeElsewhere && !wasAskedFor:
+		c.unknown(when.Second(key.At), "a row is no longer in the feed, and its id cannot go in a query to find out why")
+	default:
+		c.Vanished++
+		c.IDs.Vanished = withNames(c.IDs.Vanished, key.ID)
+	}
+}
+
 // takeThoseElsewhere looks for the stored records' rows by id, and removes the records of those that it finds.
-// They are compared as well, since an alteration may be what moved a row. On a time of update, every change does.
+// It compares them too, since an alteration may be what moved a row. It does not on a time of update,
+// where every honest change moves the row.
 func (e *storedEvents) takeThoseElsewhere(
 	ctx context.Context, stored storedRows, anywhere *reader.Reader, f *plan.Feed, times when.Range, found *comparison,
 ) error {
@@ -107,7 +114,9 @@ func (s storedRows) keys() (keys []reader.Key) {
 	for key := range s {
 		keys = append(keys, reader.Key{Version: state.Version{At: key.at}, ID: key.id})
 	}
-	slices.SortFunc(keys, func(a, b reader.Key) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(keys, func(a, b reader.Key) int {
+		return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.ID, b.ID))
+	})
 	isTaken := map[string]bool{}
 	return slices.DeleteFunc(keys, func(key reader.Key) bool {
 		isRepeat := isTaken[key.ID]

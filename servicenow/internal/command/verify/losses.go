@@ -15,7 +15,7 @@ func (e *receipts) addLosses(part when.Range, found *comparison) {
 	}
 }
 
-// addAppeared is addLosses for only the rows that appeared, which LimaCharlie has like any other.
+// addAppeared adds only the rows that the feed has reported as appeared. LimaCharlie stores those like any other.
 func (e *receipts) addAppeared(f *plan.Feed, part when.Range, found *comparison) error {
 	if !f.HasFixedPast() || e.store == nil {
 		return nil
@@ -27,14 +27,15 @@ func (e *receipts) addAppeared(f *plan.Feed, part when.Range, found *comparison)
 	return err
 }
 
-// addLoss counts a loss in the part in which it begins.
+// addLoss notes a loss in each part that it touches, and counts its rows in the part in which it begins.
 func (e *receipts) addLoss(loss state.Loss, part when.Range, found *comparison) {
 	if !loss.Overlaps(part) || loss.IsNone() {
 		return
 	}
 	between := fmt.Sprintf("between %s and %s", when.Format(loss.From), when.Format(loss.To))
 	if loss.InDoubt {
-		found.unknown(loss.Intersect(part), "LimaCharlie dropped events "+between+", and did not say which: --cloud can tell")
+		found.unknown(loss.Intersect(part),
+			"LimaCharlie dropped events "+between+", and did not say which: --cloud can tell")
 		return
 	}
 	if gone := loss.Vanished + loss.Hidden; gone > 0 {
@@ -44,13 +45,18 @@ func (e *receipts) addLoss(loss state.Loss, part when.Range, found *comparison) 
 		found.note(fmt.Sprintf("%d row(s) appeared %s after that time had been collected", loss.Appeared, between))
 	}
 	if loss.Dropped > 0 {
-		found.note(fmt.Sprintf("%d row(s) %s were too large to deliver; only --cloud can tell whether they have been collected since", loss.Dropped, between))
+		found.note(fmt.Sprintf("%d row(s) %s were too large to deliver; "+
+			"only --cloud can tell whether they have been collected since", loss.Dropped, between))
 	}
-	dayStart := part.From - part.From%day
-	switch line := e.times.Intersect(when.Range{From: dayStart, To: dayStart + day}); {
-	case loss.Intersect(line) != loss.Range:
-		found.unknown(loss.Intersect(part), "the receipts do not say on which side of the range's or day's end those rows lay: widen the range")
-	case part.Contains(loss.From):
+
+	wholeDay := when.Range{From: startOf(part.From, day), To: nextMultiple(part.From, day)}
+	verifiedOfDay := e.times.Intersect(wholeDay)
+	if reachesOut := loss.Intersect(verifiedOfDay) != loss.Range; reachesOut {
+		found.unknown(loss.Intersect(part),
+			"the receipts do not say on which side of the range's or day's end those rows lay: widen the range")
+		return
+	}
+	if part.Contains(loss.From) {
 		found.Missing += loss.Dropped
 		found.Appeared += loss.Appeared
 		found.Vanished += loss.Vanished

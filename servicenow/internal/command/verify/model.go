@@ -13,6 +13,12 @@ type Options struct {
 	Progress func(share float64) // is told how far the work has come, from 0 to 1
 }
 
+// What a proof can be held against.
+const (
+	againstReceipts = "receipts"
+	againstCloud    = "limacharlie"
+)
+
 // Proof is what was found for one adapter. Its times are in RFC 3339.
 type Proof struct {
 	Adapter   string `json:"adapter"`
@@ -81,6 +87,11 @@ type Day struct {
 
 	IDs   NamedRows `json:"ids,omitzero"`
 	Notes []string  `json:"notes,omitempty"`
+}
+
+// differs reports whether some readable row is not as it was delivered.
+func (d Day) differs() bool {
+	return d.Missing > 0 || d.Appeared > 0 || d.Vanished > 0 || d.Altered > 0
 }
 
 // NamedRows are the ids of a Day's rows, as far as they can be told.

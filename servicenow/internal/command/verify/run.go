@@ -19,19 +19,19 @@ type listedMinute struct {
 	lacking int // of its delivered rows
 }
 
-// compareRun lists some minutes, and holds them against their receipts.
-func (e *receipts) compareRun(ctx context.Context, r *reader.Reader, run coveredRun, part when.Range, found *comparison) error {
+// compareRun lists some minutes, and compares them with their receipts.
+func (e *receipts) compareRun(
+	ctx context.Context, r *reader.Reader, run coveredRun, part when.Range, found *comparison,
+) error {
 	var listed []listedMinute
-	var lacking []int64
 	hidden, err := proof.List(ctx, r, run.minutes, e.store.Mix, func(m proof.Minute) error {
-		short := e.compareMinute(m, part, found)
-		if m.Keys = nil; short+m.Listed.Rows > 0 {
-			listed = append(listed, listedMinute{m, short})
+		lacking := e.compareMinute(m, part, found)
+		m.Keys = nil
+		if lacking > 0 || m.Listed.Rows > 0 {
+			listed = append(listed, listedMinute{Minute: m, lacking: lacking})
 		}
-		if short > 0 {
-			lacking = append(lacking, m.From)
-		}
-		if found.held > mostHeld && part.Width() > 3600 { // An old receipt has one tally for its hour.
+		canBeCut := part.Width() > hour // An old receipt has one tally for its hour.
+		if found.held > mostHeld && canBeCut {
 			return errTooMuch
 		}
 		return nil
@@ -42,50 +42,74 @@ func (e *receipts) compareRun(ctx context.Context, r *reader.Reader, run covered
 	found.Hidden += hidden
 	addOnce(&found.Queries, r.Spec().Filter.String())
 
-	expiredTo, err := e.expiryOf(r).ExpiredTo(ctx, lacking)
+	shortfalls, err := e.takeExpired(ctx, r, run, listed, found)
 	if err != nil {
 		return err
 	}
-	var shortfalls proof.Shortfalls
-	for _, m := range listed {
-		if m.From < expiredTo && m.lacking > 0 {
-			found.Expired += m.lacking
-			found.provenAsOf(agreedAt(run.receiptOf(m.Minute)))
-		} else {
-			shortfalls.Add(m.Minute, m.lacking)
-		}
-	}
+	e.addExpiredEarlier(run, part, found)
+
+	moreHidden := hidden
 	for _, receipt := range run.receipts {
-		hidden -= receipt.Hidden // Those were always hidden.
-		if receipt.Expired > 0 && part.Contains(max(receipt.From, e.times.From)) {
-			found.Expired += receipt.Expired
-			found.provenAsOf(agreedAt(receipt))
-		}
+		moreHidden -= receipt.Hidden
 	}
-	if err := e.addShortfalls(ctx, r, run, shortfalls, hidden, found); err != nil {
-		return err
-	}
-	return doubtLateReceipts(ctx, r, run, part, found)
-}
-
-// agreedAt is when the instance last agreed with a receipt. Format 2 did not note that, but it was after the receipt's end.
-func agreedAt(r state.Receipt) int64 { return cmp.Or(r.Agreed, r.To) }
-
-func (e *receipts) addShortfalls(ctx context.Context, r *reader.Reader, run coveredRun, shortfalls proof.Shortfalls, moreHidden int, found *comparison) error {
 	if err := shortfalls.FindHidden(ctx, r, moreHidden); err != nil {
 		return err
 	}
 	mayLeave := !e.selections[run.label].IsFixed && updateCanMoveRows(r.Spec())
-	for _, s := range shortfalls.All {
-		found.nowHidden += s.Hidden
-		if s.Lacking > s.Hidden && mayLeave {
-			found.unknown(s.Range, "rows have gone, or an update has taken them out of their time or the feed's query: --cloud can tell which")
-		} else {
-			found.Vanished += s.Lacking - s.Hidden
+	found.addShortfalls(shortfalls.All, mayLeave)
+	return doubtLateReceipts(ctx, r, run, part, found)
+}
+
+// takeExpired counts the lacking rows that the table has emptied on schedule, and returns the others.
+func (e *receipts) takeExpired(
+	ctx context.Context, r *reader.Reader, run coveredRun, listed []listedMinute, found *comparison,
+) (others proof.Shortfalls, err error) {
+	var lacking []int64
+	for _, m := range listed {
+		if m.lacking > 0 {
+			lacking = append(lacking, m.From)
 		}
 	}
-	found.Hidden = max(found.Hidden, found.nowHidden)
-	return nil
+	expiredTo, err := e.expiryOf(r).ExpiredTo(ctx, lacking)
+	if err != nil {
+		return others, err
+	}
+	for _, m := range listed {
+		if m.lacking > 0 && m.From < expiredTo {
+			found.Expired += m.lacking
+			found.provenAsOf(run.receiptOf(m.Minute).LastAgreed())
+		} else {
+			others.Add(m.Minute, m.lacking)
+		}
+	}
+	return others, nil
+}
+
+// addExpiredEarlier counts the rows that a recheck has found expired, in the part in which their receipt begins.
+func (e *receipts) addExpiredEarlier(run coveredRun, part when.Range, found *comparison) {
+	for _, receipt := range run.receipts {
+		start := max(receipt.From, e.times.From)
+		if receipt.Expired > 0 && part.Contains(start) {
+			found.Expired += receipt.Expired
+			found.provenAsOf(receipt.LastAgreed())
+		}
+	}
+}
+
+// addShortfalls counts lacking rows as hidden or vanished.
+// mayLeave means that an update can take a row out of the feed, so that its absence proves nothing.
+func (c *comparison) addShortfalls(shortfalls []proof.Shortfall, mayLeave bool) {
+	for _, s := range shortfalls {
+		c.nowHidden += s.Hidden
+		gone := s.Lacking - s.Hidden
+		if gone > 0 && mayLeave {
+			c.unknown(s.Range, "rows have gone, or an update has taken them out of their time or the feed's query: "+
+				"--cloud can tell which")
+		} else {
+			c.Vanished += gone
+		}
+	}
+	c.Hidden = max(c.Hidden, c.nowHidden)
 }
 
 // updateCanMoveRows reports whether an ordinary update can take a row out of its time, or out of the query.
@@ -97,16 +121,22 @@ func updateCanMoveRows(spec reader.Spec) bool {
 	return spec.Filter.String() != "" || !isByCreation
 }
 
-// doubtLateReceipts takes time for unknown that the table had emptied before the feed read it.
-// That nothing was there to deliver proves nothing. A row shows that the table still reached that far.
-func doubtLateReceipts(ctx context.Context, r *reader.Reader, run coveredRun, part when.Range, found *comparison) error {
-	kept, now := when.Seconds(catalog.LeastRetention(r.Spec().Table)), r.Clock().Now().Unix()
+// doubtLateReceipts marks time as unknown if the table may have emptied it before the feed read it.
+// That nothing was there to deliver proves nothing.
+func doubtLateReceipts(
+	ctx context.Context, r *reader.Reader, run coveredRun, part when.Range, found *comparison,
+) error {
+	kept := when.Seconds(catalog.LeastRetention(r.Spec().Table))
+	if kept == 0 {
+		return nil
+	}
+	now := r.Clock().Now().Unix()
 	var doubtful when.Range
 	for _, receipt := range run.receipts {
-		if kept == 0 || receipt.Rows()+receipt.Expired > 0 {
+		if receipt.Rows()+receipt.Expired > 0 { // The table still reached this far, and so it did for all later time.
 			break
 		}
-		if receipt.From < cmp.Or(receipt.Made, now)-kept {
+		if wasMadeLate := receipt.From < cmp.Or(receipt.Made, now)-kept; wasMadeLate {
 			doubtful = doubtful.Union(receipt.Intersect(part))
 		}
 	}
@@ -115,7 +145,8 @@ func doubtLateReceipts(ctx context.Context, r *reader.Reader, run coveredRun, pa
 	}
 	isEmptied, err := wasEmptied(ctx, r, doubtful.From, now)
 	if isEmptied {
-		found.unknown(doubtful, r.Spec().Table+" drops its oldest rows, and may have dropped these before the feed read that far: begin the range later")
+		found.unknown(doubtful, r.Spec().Table+" drops its oldest rows, "+
+			"and may have dropped these before the feed read that far: begin the range later")
 	}
 	return err
 }
@@ -139,7 +170,7 @@ func (e *receipts) compareMinute(m proof.Minute, part when.Range, found *compari
 		}
 	}
 	if m.HasKeyless {
-		found.unknown(m.Intersect(part), "field ACLs hide the id or time of some rows")
+		found.unknown(m.Intersect(part), keylessNote)
 		return 0
 	}
 
@@ -149,17 +180,20 @@ func (e *receipts) compareMinute(m proof.Minute, part when.Range, found *compari
 	}
 	if difference.Culprits == nil && difference.Appeared > 0 {
 		found.Missing += difference.Appeared
-		found.note("the receipts show that rows are missing, and not which: --cloud can name them, and --resend ships their minutes again")
+		found.note("the receipts show that rows are missing, and not which: " +
+			"--cloud can name them, and --resend ships their minutes again")
 	}
-	found.needsMending = found.needsMending || !isInWindow(m) && !difference.IsNone() && m.Listed.Rows > 0
+	if !isInWindow(m) && !difference.IsNone() && m.Listed.Rows > 0 {
+		found.needsRepair = true
+	}
 	found.addMissing(slices.DeleteFunc(difference.Culprits, isOutside)...)
 	return difference.Missing
 }
 
-// explainByVersions is exact, where a receipt has only a sum.
+// explainByVersions compares a minute of the late window with the versions delivered. Unlike a sum, that is exact.
 func (e *receipts) explainByVersions(m proof.Minute) (difference proof.Difference) {
 	delivered := map[state.Version]bool{}
-	for _, v := range e.remembered[m.From-m.From%60] {
+	for _, v := range e.remembered[startOf(m.From, minute)] {
 		if m.Contains(v.At) {
 			delivered[v] = true
 		}
@@ -170,6 +204,7 @@ func (e *receipts) explainByVersions(m proof.Minute) (difference proof.Differenc
 		}
 		delete(delivered, key.Version)
 	}
-	difference.Appeared, difference.Missing = len(difference.Culprits), len(delivered)
+	difference.Appeared = len(difference.Culprits)
+	difference.Missing = len(delivered)
 	return difference
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
-	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/problem"
@@ -40,27 +39,21 @@ type verifier struct {
 	times    when.Range
 	receipts *receipts
 
-	hasUnprovenEnd bool
+	hasUnprovenEnd bool // some listing of the part in hand may have ended early
 }
 
-// takeUnprovenEnds reports whether some listing since the last call may have ended early.
-func (v *verifier) takeUnprovenEnds() bool {
-	had := v.hasUnprovenEnd
-	v.hasUnprovenEnd = false
-	return had
-}
-
-// Range holds a range of each feed's past against what was delivered of it. A
-// feed that fails is unknown from there on; the error is for what stops them all.
-func Range(ctx context.Context, a *plan.Session, o Options) (Proof, error) {
-	if err := validate(a.Plan, o); err != nil {
+// Range compares a range of each feed's past with what was delivered of it.
+// A feed that fails is unknown from there on. The error is for what stops them all.
+func Range(ctx context.Context, session *plan.Session, o Options) (Proof, error) {
+	if err := validate(session.Plan, o); err != nil {
 		return Proof{}, adapter.Mark(adapter.ErrConfig, err)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	v := &verifier{Session: a, options: o, log: a.Log()}
-	a.Source.OnUnprovenEnd = func(context.Context, reader.Spec, when.Range) { v.hasUnprovenEnd = true }
-	proof := Proof{Adapter: a.Name, Instance: a.Root.String()}
+	v := &verifier{Session: session, options: o, log: session.Log()}
+	v.Source.OnUnprovenEnd = func(context.Context, reader.Spec, when.Range) { v.hasUnprovenEnd = true }
+	proof := Proof{Adapter: v.Name, Instance: v.Root.String(), IsOfStdout: v.IsPreview()}
+
 	if err := v.openState(); err != nil {
 		return proof, err
 	}
@@ -78,46 +71,63 @@ func Range(ctx context.Context, a *plan.Session, o Options) (Proof, error) {
 		defer v.resender.close()
 	}
 
-	feeds, err := v.chooseFeeds(ctx, &proof)
-	if err != nil {
+	if err := v.verifyFeeds(ctx, &proof); err != nil {
 		return proof, err
-	}
-	now := a.Source.Clock().Now() // The first requests have shown the instance's time.
-	v.times = when.Range{From: a.From.At(now).Unix(), To: a.Until.At(now).Unix()}
-	proof.From, proof.To, proof.CheckedAt = when.Format(v.times.From), when.Format(v.times.To), when.Format(now.Unix())
-	for i, f := range feeds {
-		days, err := v.verifyFeed(ctx, f, func(share float64) { o.Progress((float64(i) + share) / float64(len(feeds))) })
-		if err != nil {
-			return proof, err
-		}
-		proof.Days = append(proof.Days, days...)
-		for _, d := range days {
-			for _, text := range slices.DeleteFunc(slices.Clone(d.Queries), func(text string) bool { return text == f.Filter.String() }) {
-				addOnce(&proof.EarlierQueries, text)
-			}
-		}
 	}
 	if err := v.addWatches(&proof); err != nil {
 		return proof, err
 	}
 	if v.resender != nil {
-		proof.Resent, err = v.resender.sent(), v.resender.reportReleases(ctx)
+		proof.Resent = v.resender.sent()
+		err = v.resender.reportReleases(ctx)
 	}
-	proof.IsOfStdout = a.IsPreview()
 	return proof, err
+}
+
+// verifyFeeds fixes the range, and adds each feed's days to the proof.
+func (v *verifier) verifyFeeds(ctx context.Context, proof *Proof) error {
+	feeds, err := v.chooseFeeds(ctx, proof)
+	if err != nil {
+		return err
+	}
+	now := v.Source.Clock().Now() // The first requests have shown the instance's time.
+	v.times = when.Range{From: v.From.At(now).Unix(), To: v.Until.At(now).Unix()}
+	proof.From = when.Format(v.times.From)
+	proof.To = when.Format(v.times.To)
+	proof.CheckedAt = when.Format(now.Unix())
+
+	for done, f := range feeds {
+		progress := func(share float64) { v.options.Progress((float64(done) + share) / float64(len(feeds))) }
+		days, err := v.verifyFeed(ctx, f, progress)
+		if err != nil {
+			return err
+		}
+		proof.Days = append(proof.Days, days...)
+		for _, d := range days {
+			for _, query := range d.Queries {
+				if query != f.Filter.String() {
+					addOnce(&proof.EarlierQueries, query)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // validate lists what verify needs beyond a valid config.
 func validate(p *plan.Plan, o Options) error {
 	var problems problem.List
 	if o.Cloud && !p.UsesCloud() {
-		problems.Addf("output", "is stdout, so LimaCharlie stores nothing for --cloud to compare with: leave out one of the two")
+		problems.Addf("output", "is stdout, so LimaCharlie stores nothing for --cloud to compare with: "+
+			"leave out one of the two")
 	}
 	if !o.Cloud && p.StateDir == "" {
-		problems.Addf("state_dir", "is required, as the receipts are kept there: give the service's, or use --cloud, which needs none")
+		problems.Addf("state_dir", "is required, as the receipts are kept there: "+
+			"give the service's, or use --cloud, which needs none")
 	}
 	if o.Resend && o.Stdout == nil && !p.UsesCloud() {
-		problems.Addf("output", "is stdout, so the rows that --resend ships would be mixed into the JSON: leave out --json")
+		problems.Addf("output", "is stdout, so the rows that --resend ships would be mixed into the JSON: "+
+			"leave out --json")
 	}
 	return problems.Err()
 }
@@ -134,13 +144,13 @@ func (v *verifier) openState() (err error) {
 }
 
 func (v *verifier) openEvidence(ctx context.Context) (name string, err error) {
-	v.receipts = &receipts{store: v.store, source: v.Source, file: v.StateFile, times: &v.times}
+	v.receipts = &receipts{plan: v.Plan, store: v.store, source: v.Source, times: &v.times}
 	if v.options.Cloud {
 		v.evidence, err = newStoredEvents(ctx, v.Plan, v.Source, v.receipts)
-		return "limacharlie", err
+		return againstCloud, err
 	}
 	v.evidence = v.receipts
-	return "receipts", nil
+	return againstReceipts, nil
 }
 
 // verifiedFeed is a feed that has a past to compare.
@@ -188,15 +198,15 @@ func (v *verifier) whyNotCovered(f *plan.Feed) string {
 // proveZone makes sure that the table can be read and that dates are read as UTC.
 // In another zone, rows that are there would seem to have vanished.
 func proveZone(ctx context.Context, r *reader.Reader) error {
-	witness, err := r.FindWitness(ctx)
-	if witness != nil && !r.HasProvenZone(ctx) {
-		err = r.ProveUTC(ctx, *witness)
+	sample, err := r.FindWitness(ctx)
+	if sample != nil && !r.HasProvenZone(ctx) {
+		err = r.ProveUTC(ctx, *sample)
 	}
 	if !tableapi.TooHeavy(err) {
 		return err
 	}
-	// The listing asks for less, and checks the times of what it gets. But the range
-	// is fixed before that, so some small answer must tell the instance's time.
+	// That was too heavy, but the listing will ask for less, and check the times of what it gets.
+	// The range is fixed before that, so some small answer must tell the instance's time.
 	if clock := r.Clock(); !clock.Known() {
 		_, _ = r.Versions(ctx, when.Second(clock.Now().Unix()))
 	}
@@ -212,6 +222,10 @@ func (v *verifier) wasRead(f *plan.Feed) bool {
 	return saved != nil && saved.TableRead
 }
 
+// stopsVerify reports whether an error ends the whole command, and not only one feed.
 func stopsVerify(ctx context.Context, err error) bool {
-	return ctx.Err() != nil || errors.Is(err, adapter.ErrCredentials) || errors.Is(err, adapter.ErrConfig) || errors.Is(err, delivery.ErrSink)
+	return ctx.Err() != nil ||
+		errors.Is(err, adapter.ErrCredentials) ||
+		errors.Is(err, adapter.ErrConfig) ||
+		errors.Is(err, delivery.ErrSink)
 }

@@ -15,7 +15,8 @@ import (
 // Text leads with the verdict, and then gives only what is not proven, with its cause and what to do.
 func Text(proof Proof) (d report.Document) {
 	unproven := unprovenDays(proof)
-	d.Add(verdictOn(proof), proofTable(unproven, proof.Against), remarksOn(unproven), adviceOn(unproven), blindTimes(proof))
+	d.Add(verdictOn(proof))
+	d.Add(proofTable(unproven, proof.Against), remarksOn(unproven), adviceOn(unproven), blindTimes(proof))
 	d.Add(factsOf(proof), emptiedDays(proof), earlierQueries(proof), watchTable(proof), exclusions(proof))
 	return d
 }
@@ -25,29 +26,44 @@ func unprovenDays(proof Proof) []Day {
 }
 
 func verdictOn(proof Proof) report.Verdict {
-	rows, expired, feeds := 0, 0, map[string]bool{}
+	if proof.IsProven() {
+		return report.Verdict{Tone: report.Good, Word: "PROVEN", Text: whatIsProven(proof)}
+	}
+	return report.Verdict{Tone: report.Bad, Word: "NOT PROVEN", Text: whatIsNotProven(proof)}
+}
+
+func whatIsProven(proof Proof) string {
+	var rows, expired int
+	feeds := map[string]bool{}
 	for _, d := range proof.Days {
-		rows, expired, feeds[d.Feed] = rows+d.Rows+d.Expired, expired+d.Expired, true
+		rows += d.Rows + d.Expired
+		expired += d.Expired
+		feeds[d.Feed] = true
 	}
-	v := report.Verdict{Tone: report.Bad, Word: "NOT PROVEN"}
-	v.Text = fmt.Sprintf("%d of %d lines differ or are unknown.", len(unprovenDays(proof)), len(proof.Days))
-	switch {
-	case proof.IsProven():
-		v.Tone, v.Word = report.Good, "PROVEN"
-		v.Text = fmt.Sprintf("all %s readable rows of %s were delivered, and none has gone since.", report.Number(int64(rows)), report.Count(len(feeds), "feed"))
-		if expired > 0 {
-			v.Text = strings.TrimSuffix(v.Text, ".") + fmt.Sprintf(" but for %s that the platform has emptied on schedule.", report.Number(int64(expired)))
-		}
-	case len(proof.Days) == 0:
-		v.Text = "no feed has a past that can be compared."
-	case proof.Resent > 0:
-		v.Text += fmt.Sprintf(" %s have now been sent again.", report.Count(proof.Resent, "row"))
+	text := fmt.Sprintf("all %s readable rows of %s were delivered, and none has gone since",
+		report.Number(int64(rows)), report.Count(len(feeds), "feed"))
+	if expired > 0 {
+		text += fmt.Sprintf(" but for %s that the platform has emptied on schedule", report.Number(int64(expired)))
 	}
-	return v
+	return text + "."
+}
+
+func whatIsNotProven(proof Proof) string {
+	if len(proof.Days) == 0 {
+		return "no feed has a past that can be compared."
+	}
+	text := fmt.Sprintf("%d of %d lines differ or are unknown.", len(unprovenDays(proof)), len(proof.Days))
+	if proof.Resent > 0 {
+		text += fmt.Sprintf(" %s have now been sent again.", report.Count(proof.Resent, "row"))
+	}
+	return text
 }
 
 func factsOf(proof Proof) report.Facts {
-	against := map[string]string{"receipts": "the adapter's receipts", "limacharlie": "the events that LimaCharlie stores"}[proof.Against]
+	against := "the adapter's receipts"
+	if proof.Against == againstCloud {
+		against = "the events that LimaCharlie stores"
+	}
 	if proof.IsOfStdout {
 		against += " of what it wrote to standard output"
 	}
@@ -60,16 +76,21 @@ func factsOf(proof Proof) report.Facts {
 
 func proofTable(days []Day, against string) report.Table {
 	table := report.Table{Columns: report.Columns("FEED DAY ROWS MISSING APPEARED VANISHED ALTERED HIDDEN UNKNOWN")}
-	for i := 2; i < len(table.Columns); i++ {
+	const firstNumber = 2
+	for i := firstNumber; i < len(table.Columns); i++ {
 		table.Columns[i].IsNumber = true
 	}
 	for _, d := range days {
 		altered := strconv.Itoa(d.Altered)
-		if against == "receipts" { // They hold no values.
+		if against == againstReceipts { // They hold no values.
 			altered = "-"
 		}
 		unknown := when.Short(time.Duration(d.Unknown) * time.Second)
-		table.Rows = append(table.Rows, slices.Concat([]string{d.Feed, d.Day}, numbers(d.Rows, d.Missing, d.Appeared, d.Vanished), []string{altered, strconv.Itoa(d.Hidden), unknown}))
+		table.Rows = append(table.Rows, slices.Concat(
+			[]string{d.Feed, d.Day},
+			numbers(d.Rows, d.Missing, d.Appeared, d.Vanished),
+			[]string{altered, strconv.Itoa(d.Hidden), unknown},
+		))
 	}
 	return table
 }
@@ -97,21 +118,53 @@ func remarksOn(days []Day) (lines report.List) {
 	return lines
 }
 
+// advice says what each kind of difference means, and what to do about it.
+var advice = []struct {
+	label string
+	rows  func(Day) int
+	text  string
+}{
+	{
+		label: "missing",
+		rows:  func(d Day) int { return d.Missing },
+		text: "rows are on the instance and were not delivered: " +
+			"ship them with --resend, and find out why they came late",
+	},
+	{
+		label: "appeared",
+		rows:  func(d Day) int { return d.Appeared },
+		text: "rows were put into time that had been collected: " +
+			"look for an import or a restore, or else for who forged them",
+	},
+	{
+		label: "vanished",
+		rows:  func(d Day) int { return d.Vanished },
+		text: "delivered rows were deleted: " +
+			"--cloud names them; if a cleaner of yours did it, let the account read sys_auto_flush",
+	},
+	{
+		label: "altered",
+		rows:  func(d Day) int { return d.Altered },
+		text:  "rows differ from what was delivered: compare them with LimaCharlie's events",
+	},
+	{
+		label: "hidden",
+		rows:  func(d Day) int { return d.Hidden },
+		text:  "rows cannot be read: restore the account's access, and verify again",
+	},
+}
+
 // adviceOn explains each kind of difference that the days have.
 func adviceOn(days []Day) (lines report.Lines) {
-	explain := func(label string, count func(Day) int, text string) {
-		if slices.ContainsFunc(days, func(d Day) bool { return count(d) > 0 }) {
-			lines = append(lines, report.Line{Label: label + ":", Text: text})
+	for _, kind := range advice {
+		if slices.ContainsFunc(days, func(d Day) bool { return kind.rows(d) > 0 }) {
+			lines = append(lines, report.Line{Label: kind.label + ":", Text: kind.text})
 		}
 	}
-	explain("missing", func(d Day) int { return d.Missing }, "rows are on the instance and were not delivered: ship them with --resend, and find out why they came late")
-	explain("appeared", func(d Day) int { return d.Appeared }, "rows were put into time that had been collected: look for an import or a restore, or else for who forged them")
-	explain("vanished", func(d Day) int { return d.Vanished }, "delivered rows were deleted: --cloud names them; if a cleaner of yours did it, let the account read sys_auto_flush")
-	explain("altered", func(d Day) int { return d.Altered }, "rows differ from what was delivered: compare them with LimaCharlie's events")
-	explain("hidden", func(d Day) int { return d.Hidden }, "rows cannot be read: restore the account's access, and verify again")
 	return lines
 }
 
+// emptiedDays lists, for each feed, the days that are proven only as of an earlier time.
 func emptiedDays(proof Proof) (lines report.List) {
 	var days, times grouping
 	for _, d := range proof.Days {
@@ -121,8 +174,8 @@ func emptiedDays(proof Proof) (lines report.List) {
 		}
 	}
 	for _, feed := range days.keys {
-		lines = append(lines, fmt.Sprintf("%s, %s: since emptied by the platform, and proven as of %s", feed,
-			span(slices.Min(days.members[feed]), slices.Max(days.members[feed])), span(slices.Min(times.members[feed]), slices.Max(times.members[feed]))))
+		lines = append(lines, fmt.Sprintf("%s, %s: since emptied by the platform, and proven as of %s",
+			feed, spanOf(days.members[feed]), spanOf(times.members[feed])))
 	}
 	return lines
 }
@@ -130,36 +183,45 @@ func emptiedDays(proof Proof) (lines report.List) {
 // querySpan is the days on which a feed was read under one query.
 type querySpan struct{ query, first, last string }
 
+// withDay adds a day to the span of its query. Days come in order.
+func withDay(spans []querySpan, query, day string) []querySpan {
+	i := slices.IndexFunc(spans, func(s querySpan) bool { return s.query == query })
+	if i < 0 {
+		return append(spans, querySpan{query: query, first: day, last: day})
+	}
+	spans[i].last = day
+	return spans
+}
+
 // queriesOf quotes the queries of those feeds that are wanted.
 func queriesOf(proof Proof, isWanted func([]querySpan) bool) (lines report.List) {
-	var feeds grouping
+	var feeds []string
 	spans := map[string][]querySpan{}
 	for _, d := range proof.Days {
-		feeds.add(d.Feed, "")
+		addOnce(&feeds, d.Feed)
 		for _, query := range d.Queries {
-			i := slices.IndexFunc(spans[d.Feed], func(s querySpan) bool { return s.query == query })
-			if i < 0 {
-				i, spans[d.Feed] = len(spans[d.Feed]), append(spans[d.Feed], querySpan{query: query, first: d.Day})
-			}
-			spans[d.Feed][i].last = d.Day
+			spans[d.Feed] = withDay(spans[d.Feed], query, d.Day)
 		}
 	}
-	for _, feed := range feeds.keys {
-		for i := 0; i < len(spans[feed]) && isWanted(spans[feed]); i++ {
-			s, read := spans[feed][i], "with no query"
+	for _, feed := range feeds {
+		if !isWanted(spans[feed]) {
+			continue
+		}
+		for _, s := range spans[feed] {
+			how := "with no query"
 			if s.query != "" {
-				read = "under the query " + s.query
+				how = "under the query " + s.query
 			}
-			lines = append(lines, fmt.Sprintf("%s, %s: read %s", feed, span(s.first, s.last), read))
+			lines = append(lines, fmt.Sprintf("%s, %s: read %s", feed, span(s.first, s.last), how))
 		}
 	}
 	return lines
 }
 
+// earlierQueries quotes the queries of the feeds that have had another within the range.
 func earlierQueries(proof Proof) report.List {
-	return queriesOf(proof, func(spans []querySpan) bool {
-		return slices.ContainsFunc(spans, func(s querySpan) bool { return slices.Contains(proof.EarlierQueries, s.query) })
-	})
+	isEarlier := func(s querySpan) bool { return slices.Contains(proof.EarlierQueries, s.query) }
+	return queriesOf(proof, func(spans []querySpan) bool { return slices.ContainsFunc(spans, isEarlier) })
 }
 
 func watchTable(proof Proof) report.Table {
@@ -177,12 +239,14 @@ func watchTable(proof Proof) report.Table {
 func blindTimes(proof Proof) (lines report.Lines) {
 	for _, w := range proof.Watches {
 		for _, b := range w.Blind {
-			lines = append(lines, report.Line{Label: "blind", Text: fmt.Sprintf("the watch %s, from %s up to %s: %s", w.Feed, b.From, cmp.Or(b.To, "now"), b.Reason)})
+			text := fmt.Sprintf("the watch %s, from %s up to %s: %s", w.Feed, b.From, cmp.Or(b.To, "now"), b.Reason)
+			lines = append(lines, report.Line{Label: "blind", Text: text})
 		}
 	}
 	return lines
 }
 
+// exclusions lists the feeds that are not covered, but for the watches, which have a table of their own.
 func exclusions(proof Proof) (lines report.List) {
 	var reasons grouping
 	for _, excluded := range proof.NotCovered {

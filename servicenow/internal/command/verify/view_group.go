@@ -30,6 +30,9 @@ func span(first, last string) string {
 	return first + " to " + last
 }
 
+// spanOf returns the span from the least of some dates to the greatest.
+func spanOf(dates []string) string { return span(slices.Min(dates), slices.Max(dates)) }
+
 func numbers(values ...int) (texts []string) {
 	for _, n := range values {
 		texts = append(texts, strconv.Itoa(n))

@@ -1,35 +1,52 @@
 package verify
 
 import (
+	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
-// addWatches says how each feed stands whose rows the state file remembers.
+// addWatches says how each watch stands that has state.
 func (v *verifier) addWatches(proof *Proof) error {
 	if v.store == nil {
 		return nil
-	}
-	format := func(second int64) string {
-		if second == 0 {
-			return ""
-		}
-		return when.Format(second)
 	}
 	for _, f := range v.Feeds {
 		saved, err := v.store.Watch(f.Key)
 		if err != nil {
 			return err
 		}
-		if saved == nil || f.FollowsTime() {
+		if saved == nil || f.FollowsTime() { // A tail may once have been a watch.
 			continue
 		}
-		watched := Watched{Feed: f.Name, Learnt: format(saved.LearntAt), Compared: format(saved.Compared)}
-		for _, blind := range saved.Blind {
-			if blind.From < v.times.To && (blind.To == 0 || blind.To > v.times.From) {
-				watched.Blind = append(watched.Blind, Blindness{From: format(blind.From), To: format(blind.To), Reason: blind.Reason})
-			}
-		}
-		proof.Watches = append(proof.Watches, watched)
+		proof.Watches = append(proof.Watches, Watched{
+			Feed:     f.Name,
+			Learnt:   formatIfKnown(saved.LearntAt),
+			Compared: formatIfKnown(saved.Compared),
+			Blind:    blindnessIn(v.times, saved.Blind),
+		})
 	}
 	return nil
+}
+
+// blindnessIn returns the blind times that reach into a range.
+func blindnessIn(times when.Range, all []state.Gap) (found []Blindness) {
+	for _, blind := range all {
+		hasEndedBefore := blind.To != 0 && blind.To <= times.From
+		if hasEndedBefore || blind.From >= times.To {
+			continue
+		}
+		found = append(found, Blindness{
+			From:   formatIfKnown(blind.From),
+			To:     formatIfKnown(blind.To),
+			Reason: blind.Reason,
+		})
+	}
+	return found
+}
+
+func formatIfKnown(second int64) string {
+	if second == 0 {
+		return ""
+	}
+	return when.Format(second)
 }
