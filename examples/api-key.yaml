@@ -1,5 +1,5 @@
 # An API key in place of a password.
-#   lc_adapter servicenow api-key.yaml
+#   lc_adapter api-key.yaml
 servicenow:
   instance: example
   api_key: env://SERVICENOW_API_KEY

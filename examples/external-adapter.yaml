@@ -1,7 +1,7 @@
 # A sync file. Push it to LimaCharlie and follow it with managed.yaml, or run it as it stands.
 #   limacharlie extension subscribe --name ext-infrastructure
 #   limacharlie sync push --config-file external-adapter.yaml --hive-external-adapter
-#   LC_API_KEY=... lc_adapter servicenow external-adapter.yaml preset=security state_dir=/var/lib/lc_adapter
+#   LC_API_KEY=... lc_adapter external-adapter.yaml preset=security state_dir=/var/lib/lc_adapter
 # LimaCharlie saves a record only if it has none but the vendor's keys, so preset stays on the host.
 version: 3
 hives:

@@ -1,5 +1,5 @@
 # A Cribl source for the incident table, with Cribl's defaults.
-#   lc_adapter servicenow from-cribl.yaml
+#   lc_adapter from-cribl.yaml
 servicenow:
   name: servicenow-incidents
   base_url: https://example.service-now.com

@@ -1,5 +1,5 @@
 # The password comes from LimaCharlie's secret hive.
-#   LC_API_KEY=... lc_adapter servicenow hive-secret.yaml
+#   LC_API_KEY=... lc_adapter hive-secret.yaml
 sensor_type: servicenow
 servicenow:
   instance: example

@@ -1,5 +1,5 @@
 # Runs the external_adapter record that LimaCharlie holds, and follows its changes.
-#   LC_CONF_GUID=... LC_API_KEY=... lc_adapter cloud managed.yaml
+#   LC_CONF_GUID=... LC_API_KEY=... lc_adapter managed.yaml
 # The API key is for the hive://secret references in the record.
 healthcheck: 127.0.0.1:8080
 cloud:

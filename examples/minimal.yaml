@@ -1,5 +1,5 @@
 # sys_audit, with positions in memory.
-#   lc_adapter servicenow minimal.yaml
+#   lc_adapter minimal.yaml
 servicenow:
   instance: example
   username: lc.collector

@@ -1,5 +1,5 @@
 # A client certificate as the only credential, and a proxy for each service.
-#   lc_adapter servicenow mutual-tls.yaml
+#   lc_adapter mutual-tls.yaml
 servicenow:
   base_url: https://servicenow.example.com
   auth: none

@@ -1,5 +1,5 @@
 # OAuth client credentials. Add username and password for the password grant.
-#   lc_adapter servicenow oauth.yaml
+#   lc_adapter oauth.yaml
 servicenow:
   instance: example
   client_id: env://SERVICENOW_CLIENT_ID

@@ -1,5 +1,5 @@
 # Catches up and exits, for cron or another scheduler.
-#   lc_adapter servicenow once.yaml
+#   lc_adapter once.yaml
 servicenow:
   instance: example
   username: lc.collector

@@ -1,5 +1,5 @@
 # Ships one past week and exits. It can run beside the service.
-#   lc_adapter servicenow range.yaml
+#   lc_adapter range.yaml
 servicenow:
   instance: example
   username: lc.collector

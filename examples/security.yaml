@@ -1,5 +1,5 @@
 # A service for detection: the preset's feeds, with /readyz and /metrics.
-#   lc_adapter servicenow security.yaml
+#   lc_adapter security.yaml
 healthcheck: 127.0.0.1:8080
 servicenow:
   instance: example

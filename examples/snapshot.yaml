@@ -1,5 +1,5 @@
 # Every active user each night, and every role grant each six hours.
-#   lc_adapter servicenow snapshot.yaml
+#   lc_adapter snapshot.yaml
 servicenow:
   instance: example
   username: lc.collector

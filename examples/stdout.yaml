@@ -1,5 +1,5 @@
 # Prints the last hour as JSON lines and exits. It needs no LimaCharlie settings.
-#   lc_adapter servicenow stdout.yaml
+#   lc_adapter stdout.yaml
 servicenow:
   instance: example
   username: lc.collector

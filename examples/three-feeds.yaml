@@ -1,5 +1,5 @@
 # Changes, logins and transactions, with positions kept across restarts.
-#   lc_adapter servicenow three-feeds.yaml
+#   lc_adapter three-feeds.yaml
 servicenow:
   instance: example
   username: lc.collector

@@ -1,5 +1,5 @@
 # Two adapters in one process, sharing a state folder.
-#   lc_adapter servicenow two-instances.yaml
+#   lc_adapter two-instances.yaml
 servicenow:
   name: production
   instance: example

@@ -17,12 +17,12 @@ import (
 func (p *program) checkCommand() *cobra.Command {
 	var asJSON, verbose bool
 	command := &cobra.Command{
-		Use:   "check TYPE [FILE] [key=value ...]",
+		Use:   "check [TYPE] [FILE] [key=value ...]",
 		Short: "Try a config against both services, and ship nothing",
 		Long: `Try a config against both services. Nothing is shipped and no position moves.
 What needs action comes first, and then a line for each healthy feed.
 The exit code is 1 if collection would be wrong, and 78 if the config cannot be used.`,
-		Example:           "  lc_adapter check servicenow config.yaml",
+		Example:           "  lc_adapter check config.yaml",
 		ValidArgsFunction: p.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {
 			return p.check(command.Context(), words, asJSON, verbose)
@@ -49,14 +49,15 @@ func (p *program) check(ctx context.Context, words []string, asJSON, verbose boo
 
 	findings := checkPlan(ctx, plan)
 	passed := !slices.ContainsFunc(findings, func(f adapter.Finding) bool { return f.Status == adapter.Fail })
-	var printErr error
+	namesAdapters := len(plan.Jobs) > 1
+	var errPrint error
 	switch {
 	case asJSON:
-		printErr = p.PrintJSON(checkReport{OK: passed, Findings: findings})
+		errPrint = p.PrintJSON(checkReport{OK: passed, Findings: findings})
 	case verbose:
-		printErr = report.WriteText(p.Stdout, everyFinding(findings, len(plan.Jobs) > 1))
+		errPrint = report.WriteText(p.Stdout, everyFinding(findings, namesAdapters))
 	default:
-		printErr = report.WriteText(p.Stdout, briefFindings(findings, len(plan.Jobs) > 1))
+		errPrint = report.WriteText(p.Stdout, briefFindings(findings, namesAdapters))
 	}
 	switch {
 	case len(plan.Problems) > 0:
@@ -64,7 +65,7 @@ func (p *program) check(ctx context.Context, words []string, asJSON, verbose boo
 	case !passed:
 		return host.ErrReported
 	}
-	return printErr
+	return errPrint
 }
 
 // checkReport is what check --json prints.
@@ -83,8 +84,8 @@ func checkPlan(ctx context.Context, plan *load.Plan) (findings []adapter.Finding
 	add(adapter.Warn, "config", plan.Warnings)
 	add(adapter.Fail, "config", plan.Problems)
 
-	valid := len(plan.Problems) == 0
-	if valid {
+	isValid := len(plan.Problems) == 0
+	if isValid {
 		var claims [][]string
 		for _, job := range plan.Jobs {
 			claims = append(claims, job.Claims(ctx))
@@ -93,10 +94,14 @@ func checkPlan(ctx context.Context, plan *load.Plan) (findings []adapter.Finding
 	}
 	for _, job := range plan.Jobs {
 		checker, canCheck := job.Config.(adapter.Checker)
-		if valid && canCheck {
+		if isValid && canCheck {
 			findings = append(findings, checker.Check(ctx)...)
 		} else {
-			findings = append(findings, adapter.Finding{Status: adapter.Unknown, Check: "services", Detail: "no service was tried"})
+			findings = append(findings, adapter.Finding{
+				Status: adapter.Unknown,
+				Check:  "services",
+				Detail: "no service was tried",
+			})
 		}
 	}
 	return findings

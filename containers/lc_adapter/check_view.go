@@ -22,9 +22,9 @@ func everyFinding(findings []adapter.Finding, namesAdapters bool) (d report.Docu
 	return d
 }
 
-// briefFindings gives each cause once, the gravest first, and then what is healthy.
+// briefFindings gives each cause of trouble once, the gravest first, and then what is healthy.
 func briefFindings(findings []adapter.Finding, namesAdapters bool) (d report.Document) {
-	var troubles, healthy report.Lines
+	var troubles report.Lines
 	counts := map[adapter.Status]int{}
 	causes := groupBy(findings, causeOf)
 	for _, status := range []adapter.Status{adapter.Fail, adapter.Warn, adapter.Unknown} {
@@ -36,20 +36,17 @@ func briefFindings(findings []adapter.Finding, namesAdapters bool) (d report.Doc
 		}
 	}
 
+	var healthy report.Lines
 	feeds, healthyFeeds := 0, 0
-	for _, own := range groupBy(findings, func(f adapter.Finding) [2]string { return [2]string{f.Adapter, f.Feed} }) {
-		passed, troubled := checksWith(own, adapter.Pass), checksWith(own, adapter.Warn, adapter.Fail)
+	for _, own := range groupBy(findings, ownerOf) {
 		if own[0].Feed == "" {
-			passed = slices.DeleteFunc(passed, func(check string) bool {
-				return slices.Contains(checksWith(own, adapter.Warn, adapter.Fail, adapter.Unknown), check)
-			})
-			if len(passed) > 0 {
-				healthy = append(healthy, lineOfFinding(adapter.Finding{Status: adapter.Pass, Adapter: own[0].Adapter, Detail: strings.Join(passed, ", ")}, namesAdapters))
+			if summary, hasPassed := sumUpAdapter(own); hasPassed {
+				healthy = append(healthy, lineOfFinding(summary, namesAdapters))
 			}
 			continue
 		}
 		feeds++
-		if len(passed) > 0 && len(troubled) == 0 {
+		if isHealthyFeed(own) {
 			healthyFeeds++
 			healthy = append(healthy, lineOfFinding(sumUpFeed(own), namesAdapters))
 		}
@@ -61,6 +58,25 @@ func briefFindings(findings []adapter.Finding, namesAdapters bool) (d report.Doc
 	}
 	d.Add(troubles, healthy, report.Textf("%s; --verbose gives every finding", closing))
 	return d
+}
+
+// owner is what a finding is about: a feed, or without one an adapter.
+type owner struct{ adapter, feed string }
+
+func ownerOf(f adapter.Finding) owner { return owner{adapter: f.Adapter, feed: f.Feed} }
+
+// isHealthyFeed reports whether a feed has passed some check, and has no failure or warning.
+func isHealthyFeed(own []adapter.Finding) bool {
+	return len(checksWith(own, adapter.Pass)) > 0 && len(checksWith(own, adapter.Warn, adapter.Fail)) == 0
+}
+
+// sumUpAdapter returns one finding that names the checks that an adapter has wholly passed, if there are any.
+func sumUpAdapter(own []adapter.Finding) (summary adapter.Finding, hasPassed bool) {
+	doubtful := checksWith(own, adapter.Warn, adapter.Fail, adapter.Unknown)
+	isDoubtful := func(check string) bool { return slices.Contains(doubtful, check) }
+	passed := slices.DeleteFunc(checksWith(own, adapter.Pass), isDoubtful)
+	summary = adapter.Finding{Status: adapter.Pass, Adapter: own[0].Adapter, Detail: strings.Join(passed, ", ")}
+	return summary, len(passed) > 0
 }
 
 func lineOfFinding(f adapter.Finding, namesAdapters bool) report.Line {
@@ -81,10 +97,15 @@ func lineOfFinding(f adapter.Finding, namesAdapters bool) report.Line {
 	return report.Line{Label: string(f.Status), Text: line}
 }
 
-// causeOf is the same for the findings that one line can stand for.
+// causeOf returns the cause of a finding. It is the same for all the findings that one line can stand for.
 func causeOf(f adapter.Finding) adapter.Finding {
 	if f.Brief.Cause != "" {
-		return adapter.Finding{Status: f.Status, Adapter: f.Adapter, Detail: f.Brief.Cause, Fix: cmp.Or(f.Brief.Fix, f.Fix)}
+		return adapter.Finding{
+			Status:  f.Status,
+			Adapter: f.Adapter,
+			Detail:  f.Brief.Cause,
+			Fix:     cmp.Or(f.Brief.Fix, f.Fix),
+		}
 	}
 	return adapter.Finding{Status: f.Status, Adapter: f.Adapter, Check: f.Check, Detail: f.Detail, Fix: f.Fix}
 }
@@ -149,7 +170,7 @@ func checksWith(findings []adapter.Finding, statuses ...adapter.Status) (checks 
 	return checks
 }
 
-// groupBy keeps the order in which the keys first appear.
+// groupBy groups the findings that have the same key, in the order in which the keys first appear.
 func groupBy[Key comparable](findings []adapter.Finding, keyOf func(adapter.Finding) Key) (groups [][]adapter.Finding) {
 	places := map[Key]int{}
 	for _, f := range findings {
@@ -165,5 +186,6 @@ func groupBy[Key comparable](findings []adapter.Finding, keyOf func(adapter.Find
 }
 
 func countTroubles(counts map[adapter.Status]int) string {
-	return fmt.Sprintf("%s, %d unknown, %d failed", report.Count(counts[adapter.Warn], "warning"), counts[adapter.Unknown], counts[adapter.Fail])
+	warnings := report.Count(counts[adapter.Warn], "warning")
+	return fmt.Sprintf("%s, %d unknown, %d failed", warnings, counts[adapter.Unknown], counts[adapter.Fail])
 }

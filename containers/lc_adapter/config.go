@@ -11,10 +11,11 @@ import (
 
 func (p *program) configCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "config TYPE [FILE] [key=value ...]",
-		Short:             "Print the config in effect, with secrets masked",
-		Long:              "Print the config in effect, with its defaults filled in and its secrets masked.\nReferences are printed as they are written.",
-		Example:           "  lc_adapter config servicenow config.yaml preset=security",
+		Use:   "config [TYPE] [FILE] [key=value ...]",
+		Short: "Print the config in effect, with secrets masked",
+		Long: `Print the config in effect, with its defaults filled in and its secrets masked.
+References are printed as they are written.`,
+		Example:           "  lc_adapter config config.yaml preset=security",
 		ValidArgsFunction: p.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {
 			return p.showConfig(command.Context(), words)

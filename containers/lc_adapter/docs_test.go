@@ -48,7 +48,8 @@ func docsText(t *testing.T, path string) string {
 // docsPlan reads a config, which resolves no reference and makes no request.
 func docsPlan(t *testing.T, path string) *load.Plan {
 	t.Helper()
-	pl, err := load.Loader{Types: newProgram(host.Host{}).Types, StateHome: t.TempDir(), Stderr: io.Discard}.Read([]string{"servicenow", path})
+	loader := load.Loader{Types: newProgram(host.Host{}).Types, StateHome: t.TempDir(), Stderr: io.Discard}
+	pl, err := loader.Read([]string{path})
 	if err != nil {
 		t.Fatal(err)
 	}

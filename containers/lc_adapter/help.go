@@ -15,18 +15,25 @@ import (
 // keysAnnotation holds the text that ends the help of a type of adapter.
 const keysAnnotation = "keys"
 
+const rootHelpStart = `lc_adapter ships a service's logs to LimaCharlie. With only a config FILE, it collects.
+
+Usage: lc_adapter [COMMAND] [FILE] [key=value ...]
+`
+
 const rootHelpEnd = `
 lc_adapter COMMAND --help says more. On Windows, -install:NAME before a command
 that collects makes it a service, and -remove:NAME removes it.
 Exit codes: 0 done; 1 failed or incomplete; 77 credentials refused; 78 bad config.
 `
 
-// printHelp is the help of every command.
+// typeHelp is for each command that takes a config.
+const typeHelp = "A config file names its own type. Without a FILE, give the TYPE of adapter, such as servicenow."
+
+// printHelp prints the help of any command.
 func printHelp(command *cobra.Command, _ []string) {
 	w := command.OutOrStdout()
 	if !command.HasParent() {
-		fmt.Fprint(w, "lc_adapter ships a service's logs to LimaCharlie.\n\n")
-		fmt.Fprint(w, "Usage: lc_adapter COMMAND [FILE] [key=value ...]\n")
+		fmt.Fprint(w, rootHelpStart)
 		printSubcommands(w, command)
 		fmt.Fprint(w, rootHelpEnd)
 		return
@@ -34,6 +41,9 @@ func printHelp(command *cobra.Command, _ []string) {
 	command.DisableFlagsInUseLine = true
 	fmt.Fprintf(w, "Usage: %s\n\n", command.UseLine())
 	fmt.Fprintln(w, strings.TrimSpace(cmp.Or(command.Long, command.Short+".")))
+	if strings.Contains(command.Use, "[TYPE]") {
+		fmt.Fprintf(w, "\n%s\n", typeHelp)
+	}
 	printSubcommands(w, command)
 	if command.HasExample() {
 		fmt.Fprintf(w, "\nExamples:\n%s\n", command.Example)
@@ -45,6 +55,7 @@ func printHelp(command *cobra.Command, _ []string) {
 	fmt.Fprint(w, command.Annotations[keysAnnotation])
 }
 
+// printSubcommands lists the commands beneath a parent, with those that collect first.
 func printSubcommands(w io.Writer, parent *cobra.Command) {
 	var collecting, others strings.Builder
 	for _, child := range parent.Commands() {
@@ -67,8 +78,10 @@ func describeKeys(settings any) string {
 	headings := []string{mostNeeded}
 	lines := map[string]string{}
 	healthcheck := config.Key{
-		Path: "healthcheck", Kind: "text", Group: "The process (at the top level of a file)",
-		Help: "PORT or HOST:PORT, on which to serve /, /readyz and /metrics",
+		Path:  "healthcheck",
+		Kind:  "text",
+		Group: "The process (at the top level of a file)",
+		Help:  "PORT or HOST:PORT, on which to serve /, /readyz and /metrics",
 	}
 	for _, key := range append(config.Keys(settings), healthcheck) {
 		heading := cmp.Or(key.Group, "Keys")

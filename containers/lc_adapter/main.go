@@ -22,7 +22,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/cli"
 )
 
-// adapterTypes is the table that a new type of adapter adds a row to.
+// adapterTypes are the types of adapter that the binary has. A new type adds a row here.
 var adapterTypes = []struct {
 	name      string
 	newConfig func() adapter.Config
@@ -31,7 +31,7 @@ var adapterTypes = []struct {
 	{name: "servicenow", newConfig: cli.NewConfig, commands: cli.Commands},
 }
 
-// newProgram returns one that has every type of adapter, and their commands.
+// newProgram returns a program that has every type of adapter, and their commands.
 func newProgram(h host.Host) *program {
 	p := &program{Host: &h}
 	p.Version = versionString()
@@ -45,10 +45,15 @@ func newProgram(h host.Host) *program {
 	return p
 }
 
+// softMemoryLimit keeps the copies of a few very large records from piling up before they are collected.
 const softMemoryLimit = 384 << 20
 
+// echoTime is how soon the same signal counts as an echo of the first, and not as a second one.
+// GNU timeout signals a process and then its group.
+const echoTime = 50 * time.Millisecond
+
 func main() {
-	if os.Getenv("GOMEMLIMIT") == "" { // Or the copies of a few very large records would pile up before they are collected.
+	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
 	ctx, stop := context.WithCancel(context.Background())
@@ -72,14 +77,13 @@ func main() {
 	os.Exit(p.main(ctx, os.Args[1:]))
 }
 
-// awaitSecondSignal calls stop at the first signal, and returns at the second. An
-// instant repeat is no second: GNU timeout signals a process and then its group.
+// awaitSecondSignal calls stop at the first signal, and returns at the second.
 func awaitSecondSignal(signals <-chan os.Signal, stop func()) {
 	first := <-signals
 	at := time.Now()
 	stop()
 	for next := range signals {
-		if next != first || time.Since(at) > 50*time.Millisecond {
+		if next != first || time.Since(at) > echoTime {
 			return
 		}
 	}

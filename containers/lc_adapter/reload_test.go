@@ -54,6 +54,24 @@ func TestReloadLosesAndRepeatsNothing(t *testing.T) {
 	}
 }
 
+func TestAFileThatNamesItsTypeIsReloaded(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		path := b.file(b.document(nil))
+		stop := b.start(path, "page_size=50")
+		b.trickle(time.Minute)
+
+		b.reload(path, "base_url: "+b.instanceURL)
+		expectIn(t, &b.output, "has no top-level key servicenow")
+		b.reload(path, b.document(map[string]any{"backfill": "1s"}))
+		expectIn(t, &b.output, "unchanged=0 changed=1 added=0 removed=0")
+
+		b.trickle(time.Minute)
+		b.pass(2 * time.Minute)
+		b.expectEachOnce(t, "after both reloads")
+		expectEqual(t, "the exit code", stop(), 0)
+	})
+}
+
 func TestBadFileIsReportedAndTheOldConfigRunsOn(t *testing.T) {
 	for reason, bad := range map[string]func(*bubble) string{
 		"cannot read the config": func(*bubble) string { return "servicenow: [" },

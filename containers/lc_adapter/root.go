@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,8 +15,8 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/host/cmdline"
 )
 
-// commands returns those that serve any type of adapter, and then those that the types bring. Each has
-// a file of its own, declares its flags with cobra, and gets every other word as an operand.
+// commands returns the commands that serve any type of adapter, and then those that the types bring.
+// Each has a file of its own, declares its flags with cobra, and gets every other word as an operand.
 func (p *program) commands() []*cobra.Command {
 	commands := []*cobra.Command{
 		p.checkCommand(),
@@ -39,15 +42,33 @@ func (p *program) execute(ctx context.Context, args []string) error {
 		return adapter.Mark(adapter.ErrConfig, err)
 	}
 	root.SetArgs(arranged)
-	return root.ExecuteContext(ctx)
+	command, err := root.ExecuteContextC(ctx)
+	if errors.Is(err, adapter.ErrConfig) && mayBeMeantAsFile(command, args) {
+		return fmt.Errorf("%w; %s is taken for a command, so to read the file of that name write ./%[2]s", err, args[0])
+	}
+	return err
 }
 
+// mayBeMeantAsFile reports whether the command that ran has the name of a file, and was given nothing but settings.
+// The loader says the same of a type of adapter.
+func mayBeMeantAsFile(command *cobra.Command, args []string) bool {
+	if !command.HasParent() || command.GroupID == collectGroup {
+		return false
+	}
+	isOtherWord := func(word string) bool { return !strings.Contains(word, "=") }
+	return args[0] == command.Name() && cmdline.IsFile(args[0]) && !slices.ContainsFunc(args[1:], isOtherWord)
+}
+
+// rootCommand returns the tree of all commands. The root itself collects, if it is given a config file.
 func (p *program) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "lc_adapter",
-		Version:       versionString(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:               "lc_adapter",
+		Version:           versionString(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: p.completeRoot,
+		RunE:              p.collectFromFile,
 	}
 	root.SetOut(p.Stdout)
 	root.SetErr(p.Stderr)
@@ -65,6 +86,27 @@ func (p *program) rootCommand() *cobra.Command {
 	root.InitDefaultCompletionCmd()
 	refuseMistakes(root)
 	return root
+}
+
+// collectFromFile runs the words FILE [key=value ...], which name no command.
+func (p *program) collectFromFile(root *cobra.Command, words []string) error {
+	switch {
+	case len(words) == 0:
+		return needsSubcommand(root, nil)
+	case cmdline.IsBareWord(words[0]):
+		return unknownSubcommand(root, words[0])
+	}
+	return p.collect(root.Context(), words)
+}
+
+// completeRoot completes the words FILE [key=value ...] in a shell. Cobra adds the commands.
+func (p *program) completeRoot(
+	root *cobra.Command, words []string, partial string,
+) ([]string, cobra.ShellCompDirective) {
+	if len(words) == 0 {
+		return host.ConfigFiles(partial), cobra.ShellCompDirectiveDefault
+	}
+	return p.CompleteConfig(root, words, partial)
 }
 
 // refuseMistakes makes a wrong or missing operand a usage error, in a command and all beneath it.
@@ -106,6 +148,10 @@ func unknownSubcommand(parent *cobra.Command, word string) error {
 			names = append(names, child.Name())
 		}
 	}
-	return host.Usagef("%q is not a command of %s; the nearest is %s, and --help lists them all",
-		word, parent.CommandPath(), config.Nearest(word, names))
+	expected := "a command of " + parent.CommandPath()
+	if !parent.HasParent() {
+		expected += ", nor a file"
+	}
+	return host.Usagef("%q is not %s; the nearest is %s, and --help lists them all",
+		word, expected, config.Nearest(word, names))
 }

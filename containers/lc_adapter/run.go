@@ -17,19 +17,21 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/host/terminal"
 )
 
-// runCommand runs the adapters of one type.
+// runCommand returns the command that collects with the adapters of one type.
 func (p *program) runCommand(typeName string) *cobra.Command {
+	withType := func(words []string) []string { return append([]string{typeName}, words...) }
+	complete := func(command *cobra.Command, words []string, partial string) ([]string, cobra.ShellCompDirective) {
+		return p.CompleteConfig(command, withType(words), partial)
+	}
 	return &cobra.Command{
-		Use:         typeName + " [FILE] [key=value ...]",
-		Short:       "Collect; its --help lists the keys",
-		Long:        fmt.Sprintf(runHelp, typeName),
-		GroupID:     collectGroup,
-		Annotations: map[string]string{keysAnnotation: describeKeys(p.Types[typeName]().Settings())},
-		ValidArgsFunction: func(command *cobra.Command, words []string, partial string) ([]string, cobra.ShellCompDirective) {
-			return p.CompleteConfig(command, append([]string{typeName}, words...), partial)
-		},
+		Use:               typeName + " [FILE] [key=value ...]",
+		Short:             "Collect; its --help lists the keys",
+		Long:              fmt.Sprintf(runHelp, typeName),
+		GroupID:           collectGroup,
+		Annotations:       map[string]string{keysAnnotation: describeKeys(p.Types[typeName]().Settings())},
+		ValidArgsFunction: complete,
 		RunE: func(command *cobra.Command, words []string) error {
-			return p.collect(command.Context(), append([]string{typeName}, words...))
+			return p.collect(command.Context(), withType(words))
 		},
 	}
 }
@@ -37,13 +39,14 @@ func (p *program) runCommand(typeName string) *cobra.Command {
 const runHelp = `Run the adapters in a YAML or JSON file, whose keys go beneath %s:, or one
 adapter from key=value words. The words override the file. Without a file, they
 override environment variables of the same names.
+A file names its own type, so lc_adapter FILE [key=value ...] runs it too.
 
 Durations are text (90s, 15m, 7d) or whole nanoseconds.
 Any text may be a reference: hive://secret/NAME, env://NAME or file://PATH.
 Without state_dir, state is kept in LC_DEFAULT_STATE_DIR or else in the user's state folder.
 SIGHUP reloads the file and its references.`
 
-// collect runs what TYPE [FILE] [key=value ...] describes, until it has stopped or ctx ends.
+// collect runs what [TYPE] [FILE] [key=value ...] describes, until it has stopped or ctx ends.
 func (p *program) collect(ctx context.Context, words []string) error {
 	reloads := make(chan os.Signal, 1)
 	if p.notifyReloads != nil {
@@ -65,9 +68,11 @@ func (p *program) collect(ctx context.Context, words []string) error {
 	removeBar := terminal.ShowProgress(p.Stderr, "collecting", health.Progress)
 	defer removeBar()
 
-	return adapter.Mark(host.ErrReported, adapters.Run(ctx, reloads, health.Watch))
+	err = adapters.Run(ctx, reloads, health.Watch)
+	return adapter.Mark(host.ErrReported, err) // The supervisor has logged it.
 }
 
+// listen serves health and metrics, if the plan has an address for them.
 func listen(ctx context.Context, plan *load.Plan, log *slog.Logger) (*monitor.Monitor, error) {
 	address, err := plan.ListenAddress(ctx)
 	if err != nil {

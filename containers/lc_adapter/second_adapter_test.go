@@ -114,6 +114,20 @@ func TestSecondTypeOfAdapterNeedsOnlyARowInTheTable(t *testing.T) {
 	})
 }
 
+func TestOneFileRunsAdaptersOfSeveralTypes(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		b.program.Types["greeter"] = func() adapter.Config { return &greeterConfig{} }
+		b.insert(3, 10*time.Minute, time.Minute)
+		file := b.file(b.document(map[string]any{"once": true}) + `{"greeter": {"greeting": "hello"}}`)
+		words := append([]string{file}, b.cloudWords()...)
+		expectEqual(t, "the exit code", b.program.main(t.Context(), words), 0)
+		expectEqual(t, "events", b.cloud.Count(), 4)
+
+		expectEqual(t, "the exit code of setup", b.program.main(t.Context(), []string{"setup", file}), exitConfig)
+		expectIn(t, &b.output, "an adapter of type greeter has no command setup")
+	})
+}
+
 func TestTwoAdaptersOnOnePositionFailTheCheckAndTheStart(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
 		b.program.Types["greeter"] = func() adapter.Config { return &greeterConfig{} }

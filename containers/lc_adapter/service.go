@@ -26,14 +26,17 @@ func asksForService(args []string) bool {
 	return verb == "-install" || verb == "-remove" || verb == "-run"
 }
 
+// manageService installs, runs or removes a Windows service.
 func (p *program) manageService(ctx context.Context, args []string) error {
 	verb, name, _ := strings.Cut(args[0], ":")
 	words := args[1:]
 	switch {
 	case p.services == nil:
-		return host.Usagef("%s:NAME is for Windows services; on Linux use containers/systemd/lc_adapter.service, as docs/install.md shows", verb)
+		return host.Usagef("%s:NAME is for Windows services; "+
+			"on Linux use containers/systemd/lc_adapter.service, as docs/install.md shows", verb)
 	case !service.ValidName(name):
-		return host.Usagef("write %s:NAME, with a name of up to 80 letters, digits, spaces, dots, dashes and underscores", verb)
+		return host.Usagef("write %s:NAME, "+
+			"with a name of up to 80 letters, digits, spaces, dots, dashes and underscores", verb)
 	case verb == "-install":
 		return p.installService(ctx, name, words)
 	case verb == "-run":
@@ -46,8 +49,9 @@ func (p *program) manageService(ctx context.Context, args []string) error {
 	return nil
 }
 
+// installService checks the config that the words give, and has the system run them at each boot.
 func (p *program) installService(ctx context.Context, name string, words []string) error {
-	words, err := absolutePaths(words)
+	words, err := absolutePaths(words, p.Loader().FileIndex(words))
 	if err != nil {
 		return err
 	}
@@ -56,7 +60,8 @@ func (p *program) installService(ctx context.Context, name string, words []strin
 		return err
 	}
 	// A fault is better shown now than in the log. The service will not have this shell's variables.
-	plan, err := load.Loader{Types: p.Types, StateDir: dir, Stderr: p.Stderr}.Read(words)
+	loader := load.Loader{Types: p.Types, StateDir: dir, Stderr: p.Stderr}
+	plan, err := loader.Read(words)
 	if err != nil {
 		return err
 	}
@@ -69,7 +74,8 @@ func (p *program) installService(ctx context.Context, name string, words []strin
 	if err := p.services.Install(name, append([]string{"-run:" + name}, words...)); err != nil {
 		return err
 	}
-	fmt.Fprintf(p.Stdout, "Installed and started the service %s. Its log is %s.\n", name, filepath.Join(dir, service.LogName))
+	logFile := filepath.Join(dir, service.LogName)
+	fmt.Fprintf(p.Stdout, "Installed and started the service %s. Its log is %s.\n", name, logFile)
 	return nil
 }
 
@@ -85,8 +91,8 @@ func settleDoubts(ctx context.Context, managed *load.Managed) error {
 	return fetched.Report()
 }
 
-// runService supplies state_dir at each start, and not once at installation, so
-// that it yields to one that is later written into the config file.
+// runService runs the words with the service's own folder and log. It supplies that folder at each start,
+// and not once at installation, so that a state_dir that is later written into the config file wins.
 func (p *program) runService(ctx context.Context, name string, words []string) int {
 	dir, err := p.services.Folder(name)
 	if err != nil {
@@ -102,19 +108,28 @@ func (p *program) runService(ctx context.Context, name string, words []string) i
 	os.Stderr = log
 	defer func() { os.Stderr = stderr }()
 
-	asService := &program{Host: &host.Host{Types: p.Types, Environ: p.Environ, StateDir: dir, Stdout: log, Stderr: log}}
+	asService := &program{Host: &host.Host{
+		Types:    p.Types,
+		Environ:  p.Environ,
+		StateDir: dir,
+		Stdout:   log,
+		Stderr:   log,
+	}}
 	return asService.main(ctx, words)
 }
 
-// absolutePaths frees the config file and state_dir in TYPE [FILE] [key=value ...] from the working directory.
-func absolutePaths(words []string) ([]string, error) {
+// absolutePaths returns the words with full paths for state_dir and for the config file, which is at fileIndex.
+// A service does not start in the folder in which it was installed.
+func absolutePaths(words []string, fileIndex int) ([]string, error) {
 	words = slices.Clone(words)
 	for i, word := range words {
 		setting, _ := cmdline.ParseSetting(word)
-		prefix, path := "", word
+		isStateDir := setting.Key == "state_dir" && setting.Value != "" && !config.IsReference(setting.Value)
+		var prefix, path string
 		switch {
-		case i == 1 && cmdline.StartsWithFile(words[1:]):
-		case setting.Key == "state_dir" && setting.Value != "" && !config.IsReference(setting.Value):
+		case i == fileIndex:
+			path = word
+		case isStateDir:
 			prefix, path = "state_dir=", setting.Value
 		default:
 			continue

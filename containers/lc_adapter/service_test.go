@@ -87,12 +87,28 @@ func TestServiceIsInstalledWithAbsolutePathsAndRemoved(t *testing.T) {
 	serviceLaunch(t, services, exitFailure, "no such service", "-remove:my logs")
 }
 
+func TestServiceIsInstalledFromAFileThatNamesItsType(t *testing.T) {
+	services := serviceSetup(t)
+	here, _ := os.Getwd()
+	serviceLaunch(t, services, exitConfig, "missing.yaml", "-install:a", "missing.yaml")
+	serviceLaunch(t, services, 0, "Installed", "-install:a", "plain.yaml", "name=b")
+	want := []string{"-run:a", filepath.Join(here, "plain.yaml"), "name=b"}
+	expectEqual(t, "the command line", services.installed["a"], want)
+
+	t.Chdir(t.TempDir())
+	serviceLaunch(t, services, 0, "", services.installed["a"]...)
+	log, _ := os.ReadFile(filepath.Join(services.root, "a", service.LogName))
+	if services.code != 0 || !strings.Contains(string(log), "adapter stopped") {
+		t.Errorf("the service exits %d, with the log:\n%s", services.code, log)
+	}
+}
+
 func TestServiceThatCannotStartIsNotInstalled(t *testing.T) {
 	services := serviceSetup(t)
 	for _, name := range []string{"", "..", `a\b`, "a/b", "a.", strings.Repeat("a", 81)} {
 		serviceLaunch(t, services, exitConfig, "write -install:NAME", "-install:"+name, "servicenow", "plain.yaml")
 	}
-	serviceLaunch(t, services, exitConfig, "name a type", "-install:a")
+	serviceLaunch(t, services, exitConfig, "name a config file", "-install:a")
 	serviceLaunch(t, services, exitConfig, "missing.yaml", "-install:a", "servicenow", "missing.yaml")
 	serviceLaunch(t, services, exitConfig, "page_size", "-install:a", "servicenow", "plain.yaml", "page_size=many")
 	if len(services.installed) > 0 {

@@ -20,9 +20,11 @@ import (
 
 // choice picks among the feeds in a state file.
 type choice struct {
-	files                 []string
-	instance, oid, sensor string
-	output                string
+	files    []string
+	instance string
+	oid      string
+	sensor   string
+	output   string
 }
 
 func (c choice) matches(key state.Key) bool {
@@ -49,22 +51,21 @@ func (p *program) stateCommand() *cobra.Command {
 		Long:  "Show, move or forget the positions that adapters have saved.\n" + choosingAFeed,
 	}
 	command.PersistentFlags().BoolVar(&asJSON, "json", false, "make show print JSON")
+	show := func(c choice, _ []string) error { return p.showState(c, asJSON) }
+	set := func(c choice, operands []string) error { return p.setState(c, operands[0], operands[1]) }
+	reset := func(c choice, operands []string) error { return p.resetState(c, operands[0]) }
 	command.AddCommand(
-		p.stateSubcommand("show [DIR]", "Print each feed's saved position", func(c choice, _ []string) error {
-			return p.showState(c, asJSON)
-		}),
-		p.stateSubcommand("set [DIR] FEED TIME", "Move a feed to a time, such as 2026-06-11T09:00:00Z or -2h", func(c choice, operands []string) error {
-			return p.setState(c, operands[0], operands[1])
-		}),
-		p.stateSubcommand("reset [DIR] FEED", "Forget a feed's position, or what a watch remembers", func(c choice, operands []string) error {
-			return p.resetState(c, operands[0])
-		}),
+		p.stateSubcommand("show [DIR]", "Print each feed's saved position", show),
+		p.stateSubcommand("set [DIR] FEED TIME", "Move a feed to a time, such as 2026-06-11T09:00:00Z or -2h", set),
+		p.stateSubcommand("reset [DIR] FEED", "Forget a feed's position, or what a watch remembers", reset),
 	)
 	return command
 }
 
-// stateSubcommand takes the operands that use names, and passes run those after DIR.
+// stateSubcommand returns a command that takes the operands that use names. It passes run those after DIR.
 func (p *program) stateSubcommand(use, short string, run func(c choice, operands []string) error) *cobra.Command {
+	_, afterDir, _ := strings.Cut(use, "[DIR]")
+	required := len(strings.Fields(afterDir))
 	return &cobra.Command{
 		Use:   use,
 		Short: short,
@@ -72,14 +73,15 @@ func (p *program) stateSubcommand(use, short string, run func(c choice, operands
 		RunE: func(_ *cobra.Command, words []string) (err error) {
 			c, operands := readChoice(words)
 			dir := p.StateDir
-			switch required := len(strings.Fields(use)) - 2; len(operands) {
-			case required:
-			case required + 1:
+			if len(operands) == required+1 {
 				dir, operands = operands[0], operands[1:]
-			default:
-				return host.Usagef("use one of: state show [DIR] [--json]; state set [DIR] FEED TIME; state reset [DIR] FEED")
 			}
-			if c.files, err = p.stateFiles(dir, c.output == "stdout"); err != nil {
+			if len(operands) != required {
+				return host.Usagef("use one of: state show [DIR] [--json]; state set [DIR] FEED TIME; " +
+					"state reset [DIR] FEED")
+			}
+			c.files, err = p.stateFiles(dir, c.output == "stdout")
+			if err != nil {
 				return err
 			}
 			err = run(c, operands)
@@ -103,12 +105,15 @@ func (p *program) stateFiles(dir string, isPreview bool) (files []string, err er
 	}
 	for _, dir := range dirs {
 		file := state.File(dir, isPreview)
-		if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		_, err := os.Stat(file)
+		isAbsent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+		if !isAbsent {
 			files = append(files, file)
 		}
 	}
 	if len(files) == 0 {
-		return nil, host.Usagef("there is no state at %s: give the state_dir of an adapter that has run, and add output=stdout for a preview's", cmp.Or(dir, p.StateHome))
+		return nil, host.Usagef("there is no state at %s: give the state_dir of an adapter that has run, "+
+			"and add output=stdout for a preview's", cmp.Or(dir, p.StateHome))
 	}
 	return files, nil
 }
@@ -116,7 +121,12 @@ func (p *program) stateFiles(dir string, isPreview bool) (files []string, err er
 // readChoice takes the settings that pick a feed out of words. Any other word
 // is an operand, because a folder or a feed may have = in its name.
 func readChoice(words []string) (c choice, operands []string) {
-	targets := map[string]*string{"instance": &c.instance, "oid": &c.oid, "sensor_seed_key": &c.sensor, "output": &c.output}
+	targets := map[string]*string{
+		"instance":        &c.instance,
+		"oid":             &c.oid,
+		"sensor_seed_key": &c.sensor,
+		"output":          &c.output,
+	}
 	for _, word := range words {
 		setting, isSetting := cmdline.ParseSetting(word)
 		switch {

@@ -13,6 +13,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
+// setState moves a feed to the time that a text gives.
 func (p *program) setState(c choice, feed, text string) error {
 	moment, err := when.ParseMoment(text)
 	if err != nil {
@@ -20,45 +21,68 @@ func (p *program) setState(c choice, feed, text string) error {
 	}
 	to := moment.At(time.Now()).Unix()
 	if to > time.Now().Unix() {
-		return host.Usagef("%s is in the future, so the feed would pass over records that do not exist yet; a time without a zone is UTC", when.Format(to))
+		return host.Usagef("%s is in the future, so the feed would pass over records that do not exist yet; "+
+			"a time without a zone is UTC", when.Format(to))
 	}
 	return p.changeState(c, feed, func(store *state.Store, f savedFeed) (string, error) {
 		if f.WatchedRows != nil {
-			return "", host.Usagef("feed %q is a watch, which remembers rows and has no position to move: state reset makes it learn its table anew", feed)
+			return "", host.Usagef("feed %q is a watch, which remembers rows and has no position to move: "+
+				"state reset makes it learn its table anew", feed)
 		}
-		old := f.position
-		effect := "nothing will be skipped or sent again"
-		if to > old.Head {
-			effect = fmt.Sprintf("records from %s up to %s will be skipped, as will late rows before them, and the next run reports a gap", f.Position, when.Format(to))
-		} else if to < old.Head {
-			effect = fmt.Sprintf("records from %s up to %s will be sent again", when.Format(to), f.Position)
-		}
-		store.Record(state.Update{Key: f.Key, Position: old.StartingAt(to, state.ReasonSet)})
-		return "is now at " + when.Format(to) + ": " + effect, nil
+		store.Record(state.Update{Key: f.Key, Position: f.position.StartingAt(to, state.ReasonSet)})
+		return "is now at " + when.Format(to) + ": " + effectOfMove(f, to), nil
 	})
 }
 
+// effectOfMove says what becomes of the records between a feed's position and another second.
+func effectOfMove(f savedFeed, to int64) string {
+	switch {
+	case to > f.position.Head:
+		return fmt.Sprintf("records from %s up to %s will be skipped, as will late rows before them, "+
+			"and the next run reports a gap", f.Position, when.Format(to))
+	case to < f.position.Head:
+		return fmt.Sprintf("records from %s up to %s will be sent again", when.Format(to), f.Position)
+	}
+	return "nothing will be skipped or sent again"
+}
+
+// resetState forgets a feed's position, or the rows that a watch remembers.
 func (p *program) resetState(c choice, feed string) error {
 	return p.changeState(c, feed, func(store *state.Store, f savedFeed) (string, error) {
-		if at := f.position; f.WatchedRows == nil {
-			at.Reset = true
-			store.Record(state.Update{Key: f.Key, Position: at})
-			return fmt.Sprintf("is reset, and will start from backfill or earliest: if that is before %s, the records between will be sent again; "+
-				"if it is after, they will be skipped, and the next run reports a gap", f.Position), nil
+		if f.WatchedRows != nil {
+			return resetWatch(store, f)
 		}
-		// It keeps the time of its last poll, from which it ships what was updated.
-		saved, err := store.Watch(f.Key)
-		if err != nil {
-			return "", err
-		}
-		store.RecordWatch(state.WatchUpdate{Key: f.Key, Watch: saved.Relearning("an operator reset it, so a row that was planted, removed or silently edited before it learnt the table anew is taken for true"), Replace: true})
-		return fmt.Sprintf("has forgotten its %d rows, and will learn its table anew: rows updated since %s will ship, "+
-			"and one that was removed or edited in silence meanwhile will go unseen", *f.WatchedRows, f.Position), nil
+		return resetTail(store, f), nil
 	})
 }
 
-// changeState applies a change, which says what it does, to the one feed that is meant.
-func (p *program) changeState(c choice, name string, change func(*state.Store, savedFeed) (effect string, err error)) (err error) {
+func resetTail(store *state.Store, f savedFeed) (effect string) {
+	position := f.position
+	position.Reset = true
+	store.Record(state.Update{Key: f.Key, Position: position})
+	return fmt.Sprintf("is reset, and will start from backfill or earliest: "+
+		"if that is before %s, the records between will be sent again; "+
+		"if it is after, they will be skipped, and the next run reports a gap", f.Position)
+}
+
+// resetWatch makes a watch learn its table anew. It keeps the time of its last poll, to ship what was updated since.
+func resetWatch(store *state.Store, f savedFeed) (effect string, err error) {
+	saved, err := store.Watch(f.Key)
+	if err != nil {
+		return "", err
+	}
+	const reason = "an operator reset it, so a row that was planted, removed or silently edited " +
+		"before it learnt the table anew is taken for true"
+	store.RecordWatch(state.WatchUpdate{Key: f.Key, Watch: saved.Relearning(reason), Replace: true})
+	return fmt.Sprintf("has forgotten its %d rows, and will learn its table anew: rows updated since %s will ship, "+
+		"and one that was removed or edited in silence meanwhile will go unseen", *f.WatchedRows, f.Position), nil
+}
+
+// stateChange changes what is saved of a feed, and says what effect that will have.
+type stateChange func(*state.Store, savedFeed) (effect string, err error)
+
+// changeState applies a change to the one feed that is meant.
+func (p *program) changeState(c choice, name string, change stateChange) (err error) {
 	feeds, err := chosenFeeds(c)
 	if err != nil {
 		return err
@@ -91,6 +115,7 @@ func (p *program) changeState(c choice, name string, change func(*state.Store, s
 	return nil
 }
 
+// onlyFeedNamed returns the feed that has a name. It fails if none or several do.
 func onlyFeedNamed(name string, feeds []savedFeed) (savedFeed, error) {
 	var names []string
 	for _, f := range feeds {
@@ -99,9 +124,11 @@ func onlyFeedNamed(name string, feeds []savedFeed) (savedFeed, error) {
 	feeds = slices.DeleteFunc(feeds, func(f savedFeed) bool { return f.Feed != name })
 	switch {
 	case len(feeds) == 0:
-		return savedFeed{}, host.Usagef("no feed named %q has a saved position (those that have: %q); a new feed starts from earliest", name, names)
+		return savedFeed{}, host.Usagef("no feed named %q has a saved position (those that have: %q); "+
+			"a new feed starts from earliest", name, names)
 	case len(feeds) > 1:
-		return savedFeed{}, host.Usagef("%d feeds are named %q: pick one with instance=, oid= or sensor_seed_key=, as state show lists them", len(feeds), name)
+		return savedFeed{}, host.Usagef("%d feeds are named %q: "+
+			"pick one with instance=, oid= or sensor_seed_key=, as state show lists them", len(feeds), name)
 	}
 	return feeds[0], nil
 }

@@ -29,35 +29,54 @@ type savedFeed struct {
 
 // savedFeeds returns the tails, and then the watches, that have a place and fit the choice.
 func savedFeeds(store *state.Store, c choice) (feeds []savedFeed, err error) {
-	behind := func(second int64) int64 { return max(0, time.Now().Unix()-second) }
 	tails, errTails := store.Entries()
-	for _, e := range tails {
-		if at := e.Position; c.matches(e.Key) && !at.Reset {
-			feeds = append(feeds, savedFeed{
-				Key: e.Key, Table: at.Table, TimeField: at.TimeField, Position: when.Format(at.Head), Checkpoint: when.Format(at.Checkpoint),
-				BehindSeconds: behind(at.Head), Saved: when.Format(e.Saved.Unix()), position: at,
-			})
-		}
-	}
-	watches, errWatches := store.Watches()
-	for _, e := range watches {
-		if !c.matches(e.Key) || !e.Watch.Learned {
+	for _, tail := range tails {
+		at := tail.Position
+		if !c.matches(tail.Key) || at.Reset {
 			continue
 		}
-		// A feed that has become a watch keeps the position that it had as a tail, and no longer uses it.
-		feeds = slices.DeleteFunc(feeds, func(f savedFeed) bool { return f.Key == e.Key && f.position.Head <= e.Watch.Polled })
-		if !slices.ContainsFunc(feeds, func(f savedFeed) bool { return f.Key == e.Key }) {
-			polled := when.Format(e.Watch.Polled)
-			feeds = append(feeds, savedFeed{
-				Key: e.Key, Table: e.Watch.Table, Position: polled, Checkpoint: polled,
-				BehindSeconds: behind(e.Watch.Polled), Saved: polled, WatchedRows: &e.Rows,
-			})
+		feeds = append(feeds, savedFeed{
+			Key:           tail.Key,
+			Table:         at.Table,
+			TimeField:     at.TimeField,
+			Position:      when.Format(at.Head),
+			Checkpoint:    when.Format(at.Checkpoint),
+			BehindSeconds: secondsSince(at.Head),
+			Saved:         when.Format(tail.Saved.Unix()),
+			position:      at,
+		})
+	}
+
+	watches, errWatches := store.Watches()
+	for _, entry := range watches {
+		if !c.matches(entry.Key) || !entry.Watch.Learned {
+			continue
 		}
+		// A feed that has changed its kind is saved as both. The one that ran last is the one in use.
+		asTail := slices.IndexFunc(feeds, func(f savedFeed) bool { return f.Key == entry.Key })
+		if asTail >= 0 {
+			if feeds[asTail].position.Head > entry.Watch.Polled {
+				continue
+			}
+			feeds = slices.Delete(feeds, asTail, asTail+1)
+		}
+		polled := when.Format(entry.Watch.Polled)
+		feeds = append(feeds, savedFeed{
+			Key:           entry.Key,
+			Table:         entry.Watch.Table,
+			Position:      polled,
+			Checkpoint:    polled,
+			BehindSeconds: secondsSince(entry.Watch.Polled),
+			Saved:         polled,
+			WatchedRows:   &entry.Rows,
+		})
 	}
 	return feeds, errors.Join(errTails, errWatches)
 }
 
-// chosenFeeds reads copies of the files, so that it works beside running adapters.
+func secondsSince(second int64) int64 { return max(0, time.Now().Unix()-second) }
+
+// chosenFeeds returns the feeds that fit a choice. It reads copies of the files, so it works beside running adapters.
 func chosenFeeds(c choice) (all []savedFeed, err error) {
 	for _, file := range c.files {
 		store, err := state.OpenCopy(file)
@@ -90,7 +109,9 @@ func (p *program) showState(c choice, asJSON bool) error {
 		if f.WatchedRows != nil {
 			f.Table += fmt.Sprintf(" (watching %d rows)", *f.WatchedRows)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", f.Feed, f.Table, f.Position, when.Short(time.Duration(f.BehindSeconds)*time.Second), f.Host, printable.Line(f.Sensor), f.OID)
+		behind := when.Short(time.Duration(f.BehindSeconds) * time.Second)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
+			f.Feed, f.Table, f.Position, behind, f.Host, printable.Line(f.Sensor), f.OID)
 	}
 	return table.Flush()
 }

@@ -20,21 +20,28 @@ type Host struct {
 	// StateDir is for a config that names none.
 	StateDir string
 	// StateHome is where an adapter without either picks its own folder.
-	StateHome      string
-	Stdout, Stderr io.Writer
-	Version        string
+	StateHome string
+	Stdout    io.Writer
+	Stderr    io.Writer
+	Version   string
 }
 
 // ErrReported marks an error that the user has been told of already.
 var ErrReported = errors.New("reported")
 
-// Loader reads the operands TYPE [FILE] [key=value ...].
+// Loader reads the operands [TYPE] [FILE] [key=value ...].
 func (h *Host) Loader() load.Loader {
-	return load.Loader{Types: h.Types, Environ: h.Environ, StateDir: h.StateDir, StateHome: h.StateHome, Stderr: h.Stderr}
+	return load.Loader{
+		Types:     h.Types,
+		Environ:   h.Environ,
+		StateDir:  h.StateDir,
+		StateHome: h.StateHome,
+		Stderr:    h.Stderr,
+	}
 }
 
-// CurrentPlan gives a command that does not collect its adapters, from
-// LimaCharlie if need be. It logs the config's warnings and fails on its problems.
+// CurrentPlan returns the plan for a command that does not collect. It fetches a
+// managed config from LimaCharlie. It logs the config's warnings and fails on its problems.
 func CurrentPlan(ctx context.Context, loader load.Loader, words []string) (*load.Plan, error) {
 	plan, err := loader.Read(words)
 	if err != nil {

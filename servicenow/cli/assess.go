@@ -43,12 +43,12 @@ func (f *assessFlags) declare(command *cobra.Command) {
 func (c *commands) assessCommand() *cobra.Command {
 	var flags assessFlags
 	command := &cobra.Command{
-		Use:   "assess TYPE [FILE] [key=value ...]",
+		Use:   "assess [TYPE] [FILE] [key=value ...]",
 		Short: "Find who can become admin, what is exposed, and signs of intrusion",
 		Long: `Read the instance, and report the signs of an earlier intrusion, each path to admin, what a guest can reach,
 weak settings, and what the logs miss. It ships nothing, and needs no LimaCharlie keys or state.
 The exit code is 0 whatever it finds, unless --fail-on says otherwise.`,
-		Example:           "  lc_adapter assess servicenow config.yaml --html assessment.html",
+		Example:           "  lc_adapter assess config.yaml --html assessment.html",
 		ValidArgsFunction: c.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {
 			run := func(ctx context.Context) (assess.Assessment, error) { return c.assessAll(ctx, words) }

@@ -22,7 +22,7 @@ the input ends, it prints the findings by priority and then by time.
 The exit code is 0 whether or not anything is found, 1 if a file or a row cannot be read, or no event is,
 and 78 if the rules or exceptions cannot be used.`,
 		Example: `  lc_adapter hunt events.jsonl
-  lc_adapter servicenow config.yaml output=stdout earliest=-7d latest=-5m | lc_adapter hunt`,
+  lc_adapter config.yaml output=stdout earliest=-7d latest=-5m | lc_adapter hunt`,
 		RunE: func(command *cobra.Command, files []string) error {
 			return c.hunt(command, files, flags, asJSON)
 		},

@@ -13,12 +13,12 @@ import (
 
 func (c *commands) setupCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "setup TYPE [FILE] [key=value ...]",
+		Use:   "setup [TYPE] [FILE] [key=value ...]",
 		Short: "Print what the source's administrator has to grant, and the load",
 		Long: `Print the page to hand to the source's administrator: the account, the tables and
 columns, the settings, the indexes and the expected requests an hour.
 It makes no request, prints no secret, and needs no password or LimaCharlie keys.`,
-		Example: `  lc_adapter setup servicenow config.yaml > for-the-administrator.md
+		Example: `  lc_adapter setup config.yaml > for-the-administrator.md
   lc_adapter setup servicenow preset=security_full`,
 		ValidArgsFunction: c.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {

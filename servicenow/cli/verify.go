@@ -23,13 +23,13 @@ type verifyFlags struct {
 func (c *commands) verifyCommand() *cobra.Command {
 	var flags verifyFlags
 	command := &cobra.Command{
-		Use:   "verify TYPE [FILE] earliest=TIME [latest=TIME] [key=value ...]",
+		Use:   "verify [TYPE] [FILE] earliest=TIME [latest=TIME] [key=value ...]",
 		Short: "Prove that a past range is complete and unchanged",
 		Long: `List the instance's ids in a past range, and hold them against the receipts in state_dir.
 It can run beside the service, and moves no position. The range excludes latest, which defaults to 20 minutes ago.
 The exit code is 0 only if the whole range is proven. Time that no receipt covers is unknown.`,
-		Example: `  lc_adapter verify servicenow config.yaml earliest=2026-03-01 latest=2026-04-01 --html march.html
-  LC_API_KEY=... lc_adapter verify servicenow config.yaml earliest=-2d --cloud --resend`,
+		Example: `  lc_adapter verify config.yaml earliest=2026-03-01 latest=2026-04-01 --html march.html
+  LC_API_KEY=... lc_adapter verify config.yaml earliest=-2d --cloud --resend`,
 		ValidArgsFunction: c.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {
 			if err := flags.files.check(command); err != nil {

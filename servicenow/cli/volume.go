@@ -16,13 +16,13 @@ import (
 func (c *commands) volumeCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "volume TYPE [FILE] [key=value ...]",
+		Use:   "volume [TYPE] [FILE] [key=value ...]",
 		Short: "Estimate each feed's rows and GB a month, and ship nothing",
 		Long: `Estimate each feed's rows and GB a month from counts and samples of the last week,
 and list the largest sources, each with the extra_query that would drop it.
 It makes at most 32 requests a feed, ships nothing, and needs no LimaCharlie keys.
 The exit code is 1 if a feed could not be read.`,
-		Example:           "  lc_adapter volume servicenow config.yaml",
+		Example:           "  lc_adapter volume config.yaml",
 		ValidArgsFunction: c.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {
 			return c.volume(command.Context(), words, asJSON)

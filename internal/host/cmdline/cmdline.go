@@ -54,7 +54,8 @@ func Arrange(root *cobra.Command, args []string) ([]string, error) {
 			}
 			isGiven[flag] = true
 			flags = append(flags, word)
-			if flag.NoOptDefVal != "" || strings.Contains(word, "=") {
+			takesNextWord := flag.NoOptDefVal == "" && !strings.Contains(word, "=")
+			if !takesNextWord {
 				continue
 			}
 			if len(words) == 0 {
@@ -86,7 +87,8 @@ func findCommand(root *cobra.Command, args []string) (command *cobra.Command, pa
 			continue
 		}
 		children := command.Commands()
-		at := slices.IndexFunc(children, func(child *cobra.Command) bool { return child.Name() == word || child.HasAlias(word) })
+		isNamed := func(child *cobra.Command) bool { return child.Name() == word || child.HasAlias(word) }
+		at := slices.IndexFunc(children, isNamed)
 		if at < 0 {
 			return command, path, append(rest, args[i:]...)
 		}
@@ -103,7 +105,8 @@ func AsksForHelp(word string) bool { return word == "--help" || word == "-h" || 
 func declaredFlag(command *cobra.Command, word string) *pflag.Flag {
 	name, _, _ := strings.Cut(word, "=")
 	for _, flag := range flagsOf(command) {
-		if name == "--"+flag.Name || flag.Shorthand != "" && name == "-"+flag.Shorthand {
+		isShorthand := flag.Shorthand != "" && name == "-"+flag.Shorthand
+		if name == "--"+flag.Name || isShorthand {
 			return flag
 		}
 	}
@@ -117,13 +120,15 @@ func flagsOf(command *cobra.Command) (flags []*pflag.Flag) {
 	return flags
 }
 
-// looksLikeFlag is false for a setting, for a time such as -2h, and for a lone dash.
+// looksLikeFlag reports whether a word is meant as a flag. A setting, a time such as -2h and a lone dash are not.
 func looksLikeFlag(word string) bool {
 	name, hasDash := strings.CutPrefix(word, "-")
 	return hasDash && name != "" && !unicode.IsDigit(rune(name[0])) && !strings.Contains(word, "=")
 }
 
+// unknownFlag returns the error for a word that looks like a flag, given the operands before it.
 func unknownFlag(command *cobra.Command, word string, before []string) error {
+	const mostSlips = 2
 	names := []string{"--help"}
 	for _, flag := range flagsOf(command) {
 		names = append(names, "--"+flag.Name)
@@ -131,7 +136,7 @@ func unknownFlag(command *cobra.Command, word string, before []string) error {
 	nearest := config.Nearest(word, names)
 	// After a setting, a word that is no slip for a flag may be the rest of a password that lacks its quotes.
 	afterSetting := len(before) > 0 && strings.Contains(before[len(before)-1], "=")
-	if afterSetting && levenshtein.ComputeDistance(word, nearest) > 2 {
+	if afterSetting && levenshtein.ComputeDistance(word, nearest) > mostSlips {
 		return errStrayDash
 	}
 	return fmt.Errorf("%q is not a flag of %s; the nearest is %s, and a setting is written key=value, as in once=true",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,28 +19,40 @@ type Config struct {
 	Dummies int
 }
 
-// ParseConfig reads the words that follow a type of adapter. Its errors quote a
-// word only if it names a file: any other may be part of a password that lacks its quotes.
+var (
+	errStrayDash = errors.New("an argument starts with a dash and is no flag: " +
+		"write a setting as key=value, and put a value with spaces in quotes")
+	errStrayWord = errors.New("an argument after the config file is not key=value: " +
+		"write a setting as in output=stdout, and put a value with spaces in quotes")
+)
+
+// ParseConfig reads the words that follow a type of adapter.
 func ParseConfig(words []string) (Config, error) {
-	var c Config
 	if StartsWithFile(words) {
-		c.File = words[0]
-		words = words[1:]
+		return ParseSettings(words[0], words[1:])
 	}
+	return ParseSettings("", words)
+}
+
+// ParseSettings reads the words that follow a file, whose name is empty if there is none. Its errors quote a
+// word only if it names a file: any other may be part of a password that lacks its quotes.
+func ParseSettings(file string, words []string) (Config, error) {
+	c := Config{File: file}
 	for _, word := range words {
 		setting, isSetting := ParseSetting(word)
 		switch {
 		case isSetting:
 			c.Settings = append(c.Settings, setting)
 		case word == "": // A shell makes one of an unset variable in quotes.
-		case hasConfigExtension(word) && c.File != "":
-			return c, fmt.Errorf("%q is a second config file, and only one is read: put both adapters in one file, with a line of --- between them", word)
-		case hasConfigExtension(word):
+		case HasConfigExtension(word) && c.File != "":
+			return c, fmt.Errorf("%q is a second config file, and only one is read: "+
+				"put both adapters in one file, with a line of --- between them", word)
+		case HasConfigExtension(word):
 			return c, fmt.Errorf("the config file %q must come right after the type of adapter", word)
 		case strings.HasPrefix(word, "-"):
 			return c, errStrayDash
 		case c.File != "":
-			return c, errors.New("an argument after the config file is not key=value: write a setting as in output=stdout, and put a value with spaces in quotes")
+			return c, errStrayWord
 		default:
 			c.Dummies++
 		}
@@ -47,9 +60,7 @@ func ParseConfig(words []string) (Config, error) {
 	return c, nil
 }
 
-var errStrayDash = errors.New("an argument starts with a dash and is no flag: write a setting as key=value, and put a value with spaces in quotes")
-
-// StartsWithFile reports whether the first word is meant as a config file. A
+// StartsWithFile reports whether the first word after a type is meant as a config file. A
 // lone word that is no key=value is, even if there is no such file.
 func StartsWithFile(words []string) bool {
 	if len(words) == 0 || words[0] == "" {
@@ -61,12 +72,27 @@ func StartsWithFile(words []string) bool {
 	if strings.Contains(words[0], "=") {
 		return false
 	}
-	return len(words) == 1 || hasConfigExtension(words[0])
+	return len(words) == 1 || HasConfigExtension(words[0])
+}
+
+// IsBareWord reports whether a word can only be the name of a command or a type, rightly spelt or not.
+// It has nothing but letters, digits, dashes and underscores, and no file has that name.
+func IsBareWord(word string) bool {
+	return bareWord.MatchString(word) && !IsFile(word)
+}
+
+var bareWord = regexp.MustCompile(`^[\pL\pN_-]*$`)
+
+// IsFile reports whether a word names a file or a pipe. It does not open it.
+func IsFile(word string) bool {
+	info, err := os.Stat(word)
+	return err == nil && !info.IsDir()
 }
 
 // LooksLikePath reports whether a word has a folder or an extension.
 func LooksLikePath(word string) bool { return strings.ContainsAny(word, `./\`) }
 
-func hasConfigExtension(word string) bool {
+// HasConfigExtension reports whether a word ends as the name of a YAML or JSON file does.
+func HasConfigExtension(word string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(word)))
 }

@@ -71,7 +71,8 @@ func (p *Plan) dropDetours(record *config.Tree, host hostValues, destinations []
 		for _, key := range forbidden {
 			without, had := record.Without(key)
 			record = without
-			switch owned := d.OtherOwners[key]; {
+			owned := d.OtherOwners[key]
+			switch {
 			case !had, host[key] != "": // The host's would have won anyway.
 			case host[owned] != "":
 				p.Problems.Addf(key, "cannot be in a fetched config, because it decides where this host's %s goes: "+
@@ -105,7 +106,7 @@ func (p *Plan) refuseBorrowedSecrets(job Job, host hostValues) {
 	})
 }
 
-// cloudDestinations are those of client_options, which every type of adapter has.
+// cloudDestinations returns where the credentials in client_options go. Every type of adapter has those.
 func cloudDestinations(job Job, host hostValues, hostOID string) []adapter.Destination {
 	var options usp.Options
 	_, _ = config.Decode(job.tree.Get("client_options"), &options) // The plan has reported any fault.

@@ -80,7 +80,7 @@ func (j Job) addressKey(d adapter.Destination) string {
 	return d.AddressKeys[0]
 }
 
-// known returns the first addresses so far.
+// known returns the first addresses so far: those in the file, and those that this process has used.
 func (u *firstUse) known() state.Destinations {
 	all := state.Destinations{}
 	maps.Copy(all, u.saved)
@@ -144,7 +144,7 @@ func (p *Plan) RememberAddresses() error {
 	return nil
 }
 
-// saveFirstUse fails only if an address from the record stays unsaved.
+// saveFirstUse writes the first addresses to the file. It fails only if one from the record stays unsaved.
 func (p *Plan) saveFirstUse(all state.Destinations) error {
 	u := p.firstUse
 	err := u.save(all)

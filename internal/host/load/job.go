@@ -26,6 +26,7 @@ type Job struct {
 	tree *config.Tree
 }
 
+// expanded returns the settings with their defaults filled in, if the type can do that.
 func (j Job) expanded() any {
 	if expander, ok := j.Config.(adapter.Expander); ok {
 		return expander.Expanded()
@@ -68,7 +69,9 @@ func SharedPositions(jobs []Job, claims [][]string) (problems problem.List) {
 		for _, claim := range claims[i] {
 			holder, taken := holders[claim]
 			if taken && holder != i {
-				problems.Addf(job.Origin, "has %s, as does %s, and they would share its position: rename one, or give the adapters different values of sensor_seed_key", claim, jobs[holder].Origin)
+				problems.Addf(job.Origin, "has %s, as does %s, and they would share its position: "+
+					"rename one, or give the adapters different values of sensor_seed_key",
+					claim, jobs[holder].Origin)
 			} else {
 				holders[claim] = i
 			}
@@ -109,7 +112,9 @@ func (j Job) organization() secret.Organization {
 	var options usp.Options
 	_, _ = config.Decode(j.tree.Get("client_options"), &options) // The plan has reported any fault.
 	return secret.Organization{
-		OID:      options.Identity.OID,
-		ProxyURL: options.Proxy.URL, ProxyUsername: options.Proxy.Username, ProxyPassword: string(options.Proxy.Password),
+		OID:           options.Identity.OID,
+		ProxyURL:      options.Proxy.URL,
+		ProxyUsername: options.Proxy.Username,
+		ProxyPassword: string(options.Proxy.Password),
 	}
 }

@@ -46,13 +46,68 @@ func read(t *testing.T, loader Loader, file, words string) *Plan {
 	if err := os.WriteFile("c.yaml", []byte(file), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	loader.Types = map[string]func() adapter.Config{"sample": func() adapter.Config { return &sampleConfig{} }}
+	newConfig := func() adapter.Config { return &sampleConfig{} }
+	loader.Types = map[string]func() adapter.Config{"sample": newConfig, "another": newConfig}
 	loader.Stderr = io.Discard
 	plan, err := loader.Read(strings.Fields(words))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return plan
+}
+
+func TestAFileNamesTheTypesOfItsAdapters(t *testing.T) {
+	const record = "{usr_mtd: {enabled: true}, data: "
+	for _, c := range []struct{ file, words, want string }{
+		{file: "sample: {}", want: "sample"},
+		{file: "sample: {}\n---\nanother: {}", want: "sample another"},
+		{file: "{sample: {}, another: {}}", want: "another sample"},
+		{file: "{sensor_type: sample, sample: {}, another: {}}", want: "sample"},
+		{file: "sensor_type: syslog\n---\nanother: {}", want: "another"},
+		{file: "hives: {external_adapter: {a: " + record + "{sensor_type: another}}}}", want: "another"},
+		{file: "hives: {external_adapter: {a: " + record + "{sample: {}}}}}", want: "sample"},
+		{file: "{cloud: {oid: '', conf_guid: ''}, sample: {}}", want: "sample"},
+		{file: "{cloud: {oid: o, conf_guid: g}, sample: {}}", want: Cloud},
+		{file: "{oid: o, conf_guid: g}", want: Cloud},
+		{file: "sample: {}", words: "oid=o conf_guid=g", want: Cloud},
+	} {
+		plan := read(t, Loader{SkipValidation: true}, c.file, "c.yaml "+c.words)
+		var types []string
+		for _, job := range plan.Jobs {
+			types = append(types, job.Type)
+		}
+		if plan.Managed != nil {
+			types = append(types, Cloud)
+		}
+		if got := strings.Join(types, " "); got != c.want || len(plan.Problems) > 0 {
+			t.Errorf("%+v: got %q, with the problems %q", c, got, plan.Problems)
+		}
+	}
+}
+
+func TestATypeBeforeTheFileLeavesOutTheOthers(t *testing.T) {
+	const file = "{sensor_type: sample, sample: {}}\n---\n{sensor_type: another, another: {}}"
+	plan := read(t, Loader{}, file, "another c.yaml")
+	if len(plan.Jobs) != 1 || plan.Jobs[0].Type != "another" {
+		t.Errorf("got the jobs %+v", plan.Jobs)
+	}
+}
+
+func TestAFileThatNamesNoTypeIsToldHowTo(t *testing.T) {
+	for file, want := range map[string]string{
+		"name: a":                        "has no top-level key another or sample: put the settings beneath it",
+		"{sensor_type: sample, name: a}": "has no top-level key sample: put the settings beneath it",
+		"Sampel: {}":                     `has no top-level key sample: correct the spelling of "Sampel"`,
+		"sensor_type: smaple":            "did you mean sensor_type: sample?",
+		"hives: {}":                      "has no enabled record with sensor_type: another or sample",
+		"cloud: {oid: o}":                "conf_guid: is required",
+
+		"sample: {}\n---\ncloud: {oid: o, conf_guid: g}": "keep one document in the file",
+	} {
+		if got := read(t, Loader{}, file, "c.yaml").Problems.Error(); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q", file, got, want)
+		}
+	}
 }
 
 func TestDefaultStateDirYieldsToAnyOther(t *testing.T) {

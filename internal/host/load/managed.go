@@ -9,7 +9,6 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/config"
-	"github.com/uspadapters/usp-adapters/internal/host/cmdline"
 	"github.com/uspadapters/usp-adapters/internal/limacharlie/hive"
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/secret"
@@ -25,7 +24,8 @@ type Managed struct {
 	// record may settle one, as when it has the key that another needs.
 	Doubts problem.List
 
-	oid, guid string
+	oid       string
+	guid      string
 	loader    Loader
 	document  *config.Tree // the host's file, if any
 	overrides settings
@@ -34,14 +34,18 @@ type Managed struct {
 	firstAddresses state.Destinations // those that this process has used
 }
 
+// readManaged makes the plan one that follows a record. The words or the host's file say which.
 func (p *Plan) readManaged(documents []*config.Tree, overrides settings) {
 	if len(documents) > 1 {
-		p.Problems.Addf(Cloud, "a process that follows a managed config runs nothing else: keep one document in the file")
+		p.Problems.Addf(Cloud, "a process that follows a managed config runs nothing else: "+
+			"keep one document in the file")
 	}
+	document := documents[0]
 	own := func(key string) string {
-		return cmp.Or(overrides.take(key, Cloud+"."+key), documents[0].Get(Cloud).Get(key).Text(), documents[0].Get(key).Text())
+		inWords := overrides.take(key, Cloud+"."+key)
+		return cmp.Or(inWords, document.Get(Cloud).Get(key).Text(), document.Get(key).Text())
 	}
-	m := &Managed{oid: own("oid"), guid: own("conf_guid"), loader: p.loader, document: documents[0]}
+	m := &Managed{oid: own("oid"), guid: own("conf_guid"), loader: p.loader, document: document}
 	if m.oid == "" {
 		p.Problems.Addf("oid", "is required: give the organization's id")
 	}
@@ -61,7 +65,7 @@ func (p *Plan) readManaged(documents []*config.Tree, overrides settings) {
 // type's key, beneath cloud, or at the top level.
 func (m *Managed) hostTree(typeName string) *config.Tree {
 	notSettings := append(m.loader.TypeNames(), Cloud, "sensor_type", "healthcheck", "oid", "conf_guid", "show_config")
-	settings := m.loader.Types[typeName]().Settings()
+	settings := m.loader.emptySettings(typeName)
 	var merged *config.Tree
 	for _, tree := range []*config.Tree{m.document, m.document.Get(Cloud)} {
 		for _, key := range notSettings {
@@ -75,10 +79,14 @@ func (m *Managed) hostTree(typeName string) *config.Tree {
 // judgeHostSettings finds what is wrong with the host's settings, without the record.
 func (p *Plan) judgeHostSettings() {
 	m := p.Managed
-	// Only the record tells the type, so take the one that knows most of the keys.
+	// Only the record tells the type. Of those that the file names, or else of all, take the one that knows most keys.
+	typeNames := m.loader.TypeNames()
+	if slices.ContainsFunc(typeNames, m.document.Has) {
+		typeNames = slices.DeleteFunc(typeNames, func(name string) bool { return !m.document.Has(name) })
+	}
 	var job Job
 	var problems problem.List
-	for _, typeName := range m.loader.TypeNames() {
+	for _, typeName := range typeNames {
 		candidate, warnings, faults := m.loader.decode(typeName, m.hostTree(typeName), m.overrides)
 		if job.Config == nil || len(warnings) < len(m.warned) {
 			job, m.warned, problems = candidate, warnings, faults
@@ -86,7 +94,7 @@ func (p *Plan) judgeHostSettings() {
 	}
 	// What the host leaves out, such as a password or the feeds before feeds[2], is for the record to give.
 	leftToRecord := func(found problem.Problem) bool {
-		given := slices.ContainsFunc(m.overrides, func(s cmdline.Setting) bool { return s.Key == found.Key })
+		given := m.overrides.has(found.Key)
 		job.tree.Walk("", func(key, _ string) { given = given || within(key, found.Key) })
 		return !given
 	}
@@ -98,14 +106,16 @@ func (p *Plan) judgeHostSettings() {
 // Fetch returns the plan of the record and its etag. If the record still has the
 // etag that is given, the plan is nil.
 func (m *Managed) Fetch(ctx context.Context, etag string) (*Plan, string, error) {
-	keys, err := secret.Resolve(ctx, map[string]string{"oid": m.oid, "conf_guid": m.guid}, secret.Organization{OID: m.oid})
+	written := map[string]string{"oid": m.oid, "conf_guid": m.guid}
+	keys, err := secret.Resolve(ctx, written, secret.Organization{OID: m.oid})
 	if err != nil {
 		return nil, "", err
 	}
 	record, err := hive.FetchAdapterConfig(ctx, keys["oid"], keys["conf_guid"], etag)
 	switch {
 	case err != nil:
-		return nil, "", fmt.Errorf("fetch the managed config (check conf_guid and oid, and that the record has no tag that starts with acl:): %w", err)
+		return nil, "", fmt.Errorf("fetch the managed config (check conf_guid and oid, "+
+			"and that the record has no tag that starts with acl:): %w", err)
 	case etag != "" && (record == nil || record.ETag == etag):
 		return nil, etag, nil
 	case record == nil:
@@ -128,7 +138,8 @@ func (m *Managed) guardCredentials(ctx context.Context, plan *Plan, oid, guid st
 	plan.refuseBorrowedSecrets(job, host)
 
 	// The default folder of an adapter will not do, because the record's instance and sensor choose it.
-	folders, err := secret.Resolve(ctx, map[string]string{"state_dir": host["state_dir"]}, secret.Organization{OID: oid})
+	written := map[string]string{"state_dir": host["state_dir"]}
+	folders, err := secret.Resolve(ctx, written, secret.Organization{OID: oid})
 	if err != nil {
 		return err
 	}
@@ -151,10 +162,12 @@ func (m *Managed) hostSettings(typeName string) *config.Tree {
 	return tree
 }
 
+// planOf returns the plan of a fetched record, with the host's settings laid over it.
 func (m *Managed) planOf(record *hive.AdapterConfig) *Plan {
 	plan := &Plan{loader: m.loader}
 	if record.Disabled {
-		plan.Warnings.Addf("usr_mtd.enabled", "the record is disabled, which does not stop an adapter on a host; stop this process to stop collecting")
+		plan.Warnings.Addf("usr_mtd.enabled", "the record is disabled, which does not stop an adapter on a host; "+
+			"stop this process to stop collecting")
 	}
 	documents, err := config.Parse(record.Document)
 	if err != nil {
@@ -172,13 +185,15 @@ func (m *Managed) planOf(record *hive.AdapterConfig) *Plan {
 	host := m.hostSettings(typeName)
 	fetched = plan.dropDetours(fetched, valuesOf(host), destinationsOf(newConfig()))
 	merged := config.Merge(fetched, m.hostTree(typeName), newConfig().Settings())
-	plan.add(typeName, section{tree: merged}, m.overrides)
-	plan.Warnings = slices.DeleteFunc(plan.Warnings, func(warning problem.Problem) bool { return slices.Contains(m.warned, warning) })
+	plan.add(section{typeName: typeName, tree: merged}, m.overrides)
+	wasGiven := func(warning problem.Problem) bool { return slices.Contains(m.warned, warning) }
+	plan.Warnings = slices.DeleteFunc(plan.Warnings, wasGiven)
 
 	plan.Jobs[0].EndedByRecord = hasEnd(plan.Jobs[0].tree) && !hasEnd(host)
 	return plan
 }
 
+// hasEnd reports whether some settings ask for a run that ends by itself.
 func hasEnd(tree *config.Tree) bool {
 	once, _ := config.ParseBool(tree.Get("once").Text())
 	return once || tree.Get("latest").Text() != ""
@@ -203,7 +218,8 @@ func (p *Plan) confine(document *config.Tree, typeName string, scratch adapter.C
 	_, _ = config.Decode(tree, scratch.Settings()) // add reports its faults.
 	config.MapText(scratch.Settings(), func(key, value string) string {
 		if config.IsLocal(value) {
-			p.Problems.Addf(key, "a fetched config cannot read this host's files or environment: use hive://secret/NAME, or give the key on the command line")
+			p.Problems.Addf(key, "a fetched config cannot read this host's files or environment: "+
+				"use hive://secret/NAME, or give the key on the command line")
 		}
 		return value
 	})

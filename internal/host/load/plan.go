@@ -21,7 +21,8 @@ type Plan struct {
 	Managed     *Managed // in place of Jobs, if LimaCharlie holds the config
 	Healthcheck string   // as it was written
 
-	Warnings, Problems problem.List
+	Warnings problem.List
+	Problems problem.List
 
 	loader Loader
 	words  []string
@@ -97,8 +98,8 @@ func (p *Plan) Print(w io.Writer) error {
 }
 
 // add lays the overrides on one adapter's settings, and makes a job of them.
-func (p *Plan) add(typeName string, found section, overrides settings) {
-	job, warnings, problems := p.loader.decode(typeName, found.tree, overrides)
+func (p *Plan) add(found section, overrides settings) {
+	job, warnings, problems := p.loader.decode(found.typeName, found.tree, overrides)
 	problems = append(problems, p.loader.validate(job, problems)...)
 	job.Origin = found.origin
 	p.Jobs = append(p.Jobs, job)
@@ -106,8 +107,9 @@ func (p *Plan) add(typeName string, found section, overrides settings) {
 	p.Problems.Merge(found.origin, problems.Err())
 }
 
-func (l Loader) decode(typeName string, tree *config.Tree, overrides settings) (job Job, warnings, problems problem.List) {
-	job = Job{Config: l.Types[typeName](), Type: typeName}
+// decode makes a job of a tree and the overrides, and gives it the default folder for its state.
+func (l Loader) decode(name string, tree *config.Tree, overrides settings) (job Job, warnings, problems problem.List) {
+	job = Job{Config: l.Types[name](), Type: name}
 	job.tree, problems = overrides.over(tree)
 
 	keys := config.Keys(job.Settings())
@@ -132,7 +134,8 @@ func (l Loader) validate(job Job, known problem.List) (problems problem.List) {
 	}
 	problems.Merge("", job.Validate())
 	return slices.DeleteFunc(problems, func(found problem.Problem) bool {
-		return slices.ContainsFunc(known, func(earlier problem.Problem) bool { return within(found.Key, earlier.Key) })
+		explainsIt := func(earlier problem.Problem) bool { return within(found.Key, earlier.Key) }
+		return slices.ContainsFunc(known, explainsIt)
 	})
 }
 

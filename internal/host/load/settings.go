@@ -11,6 +11,11 @@ import (
 // settings are the key=value pairs of the environment and the arguments. A later one wins.
 type settings []cmdline.Setting
 
+// has reports whether any of the keys is given.
+func (s settings) has(keys ...string) bool {
+	return slices.ContainsFunc(s, func(setting cmdline.Setting) bool { return slices.Contains(keys, setting.Key) })
+}
+
 // take removes the given keys, and returns the last value that any of them had.
 func (s *settings) take(keys ...string) (value string) {
 	var kept settings

@@ -48,9 +48,12 @@ func NewBar(w io.Writer, label string) (set func(share float64), remove func()) 
 	return set, remove
 }
 
+// draw redraws a bar at intervals, until the function that it returns is called.
 func draw(w io.Writer, label string, progress func() (float64, bool)) (remove func()) {
 	bar := progressbar.NewOptions(steps,
-		progressbar.OptionSetWriter(cursorAtStart{w}), progressbar.OptionSetDescription(label), progressbar.OptionClearOnFinish())
+		progressbar.OptionSetWriter(cursorAtStart{Writer: w}),
+		progressbar.OptionSetDescription(label),
+		progressbar.OptionClearOnFinish())
 	done := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() {

@@ -66,10 +66,11 @@ func (m *Monitor) Watch(instances ...adapter.Instance) {
 		name := monitored.Health().Name
 		uses[name]++
 		if uses[name] > 1 {
-			m.log.Warn("two adapters have the same name, so logs cannot tell them apart and metrics number them; set name on each", "adapter", name)
+			m.log.Warn("two adapters have the same name, so logs cannot tell them apart and metrics number them; "+
+				"set name on each", "adapter", name)
 			name = fmt.Sprintf("%s#%d", name, uses[name])
 		}
-		all = append(all, watched{monitored, name})
+		all = append(all, watched{Monitored: monitored, name: name})
 	}
 	m.adapters.Store(&all)
 }
@@ -145,7 +146,10 @@ func (m *Monitor) serveMetrics(w http.ResponseWriter, r *http.Request) {
 	adapters, _ := m.current()
 	for _, a := range adapters {
 		named := prometheus.WrapRegistererWith(prometheus.Labels{"name": a.name}, registry)
-		ready := prometheus.NewGauge(prometheus.GaugeOpts{Name: "lc_adapter_ready", Help: "1 if /readyz has no reason against this adapter."})
+		ready := prometheus.NewGauge(prometheus.GaugeOpts{
+			Name: "lc_adapter_ready",
+			Help: "1 if /readyz has no reason against this adapter.",
+		})
 		if len(a.Health().Troubles) == 0 {
 			ready.Set(1)
 		}

@@ -68,10 +68,20 @@ func makePrivate(dir string) error {
 		return err
 	}
 	owner, _, err := found.Owner()
-	if err == nil && (owner == nil || !owner.IsWellKnown(windows.WinBuiltinAdministratorsSid) && !owner.IsWellKnown(windows.WinLocalSystemSid)) {
+	if err != nil {
+		return err
+	}
+	if !isAdministratorsOrSystem(owner) {
 		return errors.New("it belongs to neither Administrators nor SYSTEM: move it away")
 	}
-	return err
+	return nil
+}
+
+func isAdministratorsOrSystem(owner *windows.SID) bool {
+	if owner == nil {
+		return false
+	}
+	return owner.IsWellKnown(windows.WinBuiltinAdministratorsSid) || owner.IsWellKnown(windows.WinLocalSystemSid)
 }
 
 func (windowsServices) Install(name string, args []string) error {
@@ -139,7 +149,9 @@ func (windowsServices) Run(name string, work func(context.Context) int) error {
 // serviceHandler works until its context ends, and returns an exit code.
 type serviceHandler func(context.Context) int
 
-func (h serviceHandler) Execute(_ []string, requests <-chan svc.ChangeRequest, changes chan<- svc.Status) (bool, uint32) {
+func (h serviceHandler) Execute(
+	_ []string, requests <-chan svc.ChangeRequest, changes chan<- svc.Status,
+) (bool, uint32) {
 	// Go turns a user's logging off into SIGTERM, so no signal ends a service, or the process.
 	signal.Reset()
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM)
@@ -153,7 +165,8 @@ func (h serviceHandler) Execute(_ []string, requests <-chan svc.ChangeRequest, c
 		changes <- status
 		select {
 		case request := <-requests:
-			if status.State == svc.Running && (request.Cmd == svc.Stop || request.Cmd == svc.PreShutdown) {
+			asksToStop := request.Cmd == svc.Stop || request.Cmd == svc.PreShutdown
+			if asksToStop && status.State == svc.Running {
 				status = svc.Status{State: svc.StopPending, WaitHint: uint32(stopLimit.Milliseconds())}
 				stop()
 			}
@@ -175,9 +188,11 @@ func explain(doing string, err error) error {
 	case errors.Is(err, windows.ERROR_ACCESS_DENIED), errors.Is(err, windows.ERROR_INVALID_OWNER):
 		return fmt.Errorf("%s: %w; use a prompt that runs as administrator", doing, err)
 	case errors.Is(err, windows.ERROR_SERVICE_EXISTS):
-		return adapter.Mark(adapter.ErrConfig, fmt.Errorf("%s: it exists already; use -remove:NAME first, which keeps its state", doing))
+		err = fmt.Errorf("%s: it exists already; use -remove:NAME first, which keeps its state", doing)
+		return adapter.Mark(adapter.ErrConfig, err)
 	case errors.Is(err, windows.ERROR_FAILED_SERVICE_CONTROLLER_CONNECT):
-		return adapter.Mark(adapter.ErrConfig, fmt.Errorf("%s: only Windows itself uses -run:NAME; leave it out to run in this window", doing))
+		err = fmt.Errorf("%s: only Windows itself uses -run:NAME; leave it out to run in this window", doing)
+		return adapter.Mark(adapter.ErrConfig, err)
 	}
 	return fmt.Errorf("%s: %w", doing, err)
 }

@@ -13,7 +13,11 @@ func findPredecessors(next, old []*worker) {
 	for _, successor := range next {
 		for _, predecessor := range old {
 			if mayReplace(successor, predecessor) {
-				pairs = append(pairs, pair{successor, predecessor, likeness(successor, predecessor)})
+				pairs = append(pairs, pair{
+					successor:   successor,
+					predecessor: predecessor,
+					likeness:    likeness(successor, predecessor),
+				})
 			}
 		}
 	}
@@ -28,12 +32,17 @@ func findPredecessors(next, old []*worker) {
 	}
 }
 
-// mayReplace keeps a removed adapter's positions for the day that it returns, and from any stranger.
+// mayReplace reports whether a new worker may take over from an old one. The positions of an adapter
+// that a reload removed go only to that same adapter, if it returns.
 func mayReplace(successor, predecessor *worker) bool {
 	if successor.job.Type != predecessor.job.Type {
 		return false
 	}
-	return !predecessor.removed || successor.name == predecessor.name || len(common(successor.claims, predecessor.claims)) > 0
+	if !predecessor.removed {
+		return true
+	}
+	sharesPosition := len(common(successor.claims, predecessor.claims)) > 0
+	return sharesPosition || successor.name == predecessor.name
 }
 
 // likeness scores two workers, with the strongest evidence first.

@@ -28,6 +28,7 @@ func (s *Supervisor) resolve(ctx context.Context, local *load.Plan) (plan *load.
 	return plan, etag, s.reportFetched(local.Managed, plan)
 }
 
+// reportFetched returns the problems of a record's plan. If it has none, it is printed where show_config asks for that.
 func (s *Supervisor) reportFetched(managed *load.Managed, plan *load.Plan) error {
 	if err := plan.Report(); err != nil {
 		return err

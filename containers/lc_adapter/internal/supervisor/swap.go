@@ -53,8 +53,9 @@ func (s *Supervisor) refuseMovedPositions(next []*worker) error {
 		for _, holder := range s.workers {
 			moved := common(w.claims, holder.claims)
 			if holder != w.predecessor && len(moved) > 0 {
-				return adapter.Mark(adapter.ErrConfig,
-					fmt.Errorf("%s would move from one adapter to another, which a reload cannot do: restart instead", moved[0]))
+				err := fmt.Errorf("%s would move from one adapter to another, which a reload cannot do: "+
+					"restart instead", moved[0])
+				return adapter.Mark(adapter.ErrConfig, err)
 			}
 		}
 	}
@@ -93,7 +94,7 @@ func release(ctx context.Context, workers []*worker) error {
 	return errors.Join(errs...)
 }
 
-// swapCounts are the adapters that a swap met.
+// swapCounts say what a swap did with the adapters.
 type swapCounts struct{ unchanged, changed, added, removed int }
 
 // swap stops the workers that are not among next, and then starts those that are new.

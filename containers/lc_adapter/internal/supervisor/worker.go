@@ -29,7 +29,13 @@ type worker struct {
 }
 
 func newWorker(ctx context.Context, job load.Job) *worker {
-	return &worker{job: job, name: job.Name(), written: job.Written(), references: job.ReferencesDigest(ctx), claims: job.Claims(ctx)}
+	return &worker{
+		job:        job,
+		name:       job.Name(),
+		written:    job.Written(),
+		references: job.ReferencesDigest(ctx),
+		claims:     job.Claims(ctx),
+	}
 }
 
 // changesNothing reports whether the predecessor can stay in this worker's
