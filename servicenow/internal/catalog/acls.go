@@ -1,12 +1,11 @@
 package catalog
 
 import (
-	"slices"
 	"strings"
 )
 
-// An ACL's operation is a reference. Only read, write, create, delete and execute
-// are stored as words. These are the ids of those that decide which queries an account may make.
+// queryOperations are the names, by id, of the operations that decide which queries an account may make.
+// An ACL stores its operation as an id, except for read, write, create, delete and execute.
 var queryOperations = map[string]string{
 	"e66cf897b7300210240b06dd1e11a9fd": "query_range",
 	"521c7497b7300210240b06dd1e11a979": "query_match",
@@ -30,6 +29,12 @@ func IsQueryOperation(stored string) bool {
 
 // FollowsReadAccess reports whether a security attribute is a stock one that any signed-in reader of a table passes.
 func FollowsReadAccess(attribute string) bool {
-	stock := []string{"UserIsAuthenticated", "UserIsAuthenticatedAndHasRightsToRead", "HasRightsToReadIsTrue", "HasRightsToReadAllDataIsTrue"}
-	return slices.Contains(stock, attribute)
+	switch attribute {
+	case "UserIsAuthenticated",
+		"UserIsAuthenticatedAndHasRightsToRead",
+		"HasRightsToReadIsTrue",
+		"HasRightsToReadAllDataIsTrue":
+		return true
+	}
+	return false
 }

@@ -15,7 +15,12 @@ const (
 
 // WellKnownRoles are their names by id. The row of security_admin is invisible
 // without elevation, so no lookup would find it.
-var WellKnownRoles = map[string]string{AdminID: "admin", SecurityAdminID: "security_admin", ImpersonatorID: "impersonator", oauthAdminID: "oauth_admin"}
+var WellKnownRoles = map[string]string{
+	AdminID:         "admin",
+	SecurityAdminID: "security_admin",
+	ImpersonatorID:  "impersonator",
+	oauthAdminID:    "oauth_admin",
+}
 
 // Reach is how near to admin a role brings its holder. More is nearer.
 type Reach int
@@ -29,8 +34,19 @@ const (
 	Likely
 	// Equivalent is that of a role which ServiceNow calls equivalent to admin, or from which a way has been shown.
 	Equivalent
+	// Admin is that of admin itself, and of security_admin.
 	Admin
 )
+
+var namesOfReaches = [...]string{
+	NoReach:    "none",
+	Common:     "common",
+	Likely:     "likely",
+	Equivalent: "equivalent",
+	Admin:      "admin",
+}
+
+func (r Reach) String() string { return namesOfReaches[r] }
 
 // Power is what a role can do towards admin.
 type Power struct {
@@ -38,41 +54,59 @@ type Power struct {
 	How   string // follows the role's name in a sentence
 }
 
+// The powers that several roles have.
 var (
-	byVendor    = Power{Equivalent, "is equivalent to admin, by ServiceNow's own account"}
-	shown       = Power{Equivalent, "has been shown to lead to admin"}
-	runsScripts = Power{Likely, "writes or runs server scripts"}
+	equivalentByVendor = Power{Reach: Equivalent, How: "is equivalent to admin, by ServiceNow's own account"}
+	shownToLeadToAdmin = Power{Reach: Equivalent, How: "has been shown to lead to admin"}
+	runsScripts        = Power{Reach: Likely, How: "writes or runs server scripts"}
 )
 
+// powers are those of the stock roles, by name.
 var powers = map[string]Power{
-	"admin": {Admin, "can do anything"}, "security_admin": {Admin, "controls the ACLs"},
+	"admin":          {Reach: Admin, How: "can do anything"},
+	"security_admin": {Reach: Admin, How: "controls the ACLs"},
 
-	"import_scheduler": byVendor, "workflow_admin": byVendor, "workflow_creator": byVendor, "pa_admin": byVendor,
-	"pa_data_collector": byVendor, "scim_admin": byVendor, "scim_config_admin": byVendor,
+	"import_scheduler":  equivalentByVendor,
+	"workflow_admin":    equivalentByVendor,
+	"workflow_creator":  equivalentByVendor,
+	"pa_admin":          equivalentByVendor,
+	"pa_data_collector": equivalentByVendor,
+	"scim_admin":        equivalentByVendor,
+	"scim_config_admin": equivalentByVendor,
 
-	"action_designer": shown, "catalog_admin": shown, "user_criteria_admin": shown, "import_admin": shown, "business_rule_admin": shown,
-	"sn_cmdb_editor": {Common, shown.How},
+	"action_designer":     shownToLeadToAdmin,
+	"catalog_admin":       shownToLeadToAdmin,
+	"user_criteria_admin": shownToLeadToAdmin,
+	"import_admin":        shownToLeadToAdmin,
+	"business_rule_admin": shownToLeadToAdmin,
 
-	"script_include_admin": runsScripts, "ui_action_admin": runsScripts, "ui_page_admin": runsScripts, "ui_macro_admin": runsScripts,
-	"background_script_admin": runsScripts, "soap_script": runsScripts, "script_fix_admin": runsScripts, "flow_designer": runsScripts,
-	"sp_admin": runsScripts, "agent_admin": {Likely, "writes scripts for MID Servers"},
+	"script_include_admin":    runsScripts,
+	"ui_action_admin":         runsScripts,
+	"ui_page_admin":           runsScripts,
+	"ui_macro_admin":          runsScripts,
+	"background_script_admin": runsScripts,
+	"soap_script":             runsScripts,
+	"script_fix_admin":        runsScripts,
+	"flow_designer":           runsScripts,
+	"sp_admin":                runsScripts,
 
-	"user_admin": {Likely, "can take over accounts"}, "oauth_admin": {Likely, "can issue tokens for other accounts"},
-	"impersonator": {Likely, "can take other identities"},
+	"agent_admin":  {Reach: Likely, How: "writes scripts for MID Servers"},
+	"user_admin":   {Reach: Likely, How: "can take over accounts"},
+	"oauth_admin":  {Reach: Likely, How: "can issue tokens for other accounts"},
+	"impersonator": {Reach: Likely, How: "can take other identities"},
+
+	"sn_cmdb_editor": {Reach: Common, How: shownToLeadToAdmin.How},
 }
 
-// PowerOf returns that of a role by its name alone, whatever it contains on some instance.
+// PowerOf returns what a role can do, going by its name alone and not by the roles that it contains.
 func PowerOf(role string) Power { return powers[role] }
 
-// PowerfulRoles returns the names of those that have any reach, in order.
+// PowerfulRoles returns the names of the roles that have any reach, in order.
 func PowerfulRoles() []string { return slices.Sorted(maps.Keys(powers)) }
 
 // IsMachine reports whether a row of sys_user is an integration's.
 func IsMachine(user map[string]string) bool {
-	return user["web_service_access_only"] == "true" || user["internal_integration_user"] == "true" ||
-		user["identity_type"] == "machine" || user["identity_type"] == "ai_agent"
-}
-
-func (r Reach) String() string {
-	return [...]string{"none", "common", "likely", "equivalent", "admin"}[r]
+	isForIntegrations := user["web_service_access_only"] == "true" || user["internal_integration_user"] == "true"
+	isNoPerson := user["identity_type"] == "machine" || user["identity_type"] == "ai_agent"
+	return isForIntegrations || isNoPerson
 }

@@ -17,11 +17,11 @@ func TestAnExceptionHoldsToTheEndOfItsLastDay(t *testing.T) {
 	exceptions, err := exception.Load(path, exception.IDs{Checks: CheckIDs()})
 	expect.NoError(t, err)
 	lastDay := time.Date(2027, 3, 31, 23, 0, 0, 0, time.UTC)
-	for at, want := range map[time.Time]Answer{lastDay: IsAccepted, lastDay.Add(time.Hour): Fails} {
-		a := Assessment{Time: at, Findings: []Weakness{
-			{Check: "public-page", Subject: "Ping", Status: Fails}, {Check: "public-page", Subject: "Ping 2", Status: Fails},
+	for at, want := range map[time.Time]Status{lastDay: Accepted, lastDay.Add(time.Hour): Fail} {
+		a := Assessment{Time: at, Findings: []Finding{
+			{Check: "public-page", Subject: "Ping", Status: Fail}, {Check: "public-page", Subject: "Ping 2", Status: Fail},
 		}}
 		Accept(&a, exceptions)
-		expect.Equal(t, at.String(), []Answer{a.Findings[0].Status, a.Findings[1].Status}, []Answer{want, Fails})
+		expect.Equal(t, at.String(), []Status{a.Findings[0].Status, a.Findings[1].Status}, []Status{want, Fail})
 	}
 }

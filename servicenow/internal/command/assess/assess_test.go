@@ -33,7 +33,7 @@ func assess(b *feedtest.Bench) Assessment {
 	return a
 }
 
-func subjects(a Assessment, check string, status Answer) (names []string) {
+func subjects(a Assessment, check string, status Status) (names []string) {
 	for _, f := range a.Findings {
 		if f.Check == check && f.Status == status {
 			names = append(names, f.Subject)
@@ -74,13 +74,13 @@ func verdictOn(a Assessment, check, subject string) string {
 	return strings.Join(verdicts, ", ")
 }
 
-func findingOn(a Assessment, check, subject string) Weakness {
+func findingOn(a Assessment, check, subject string) Finding {
 	for _, f := range a.Findings {
 		if f.Check == check && f.Subject == subject {
 			return f
 		}
 	}
-	return Weakness{}
+	return Finding{}
 }
 
 const unlocksAccounts = "u.locked_out = false;"
@@ -106,7 +106,7 @@ func TestAnOldIntrusionAndNeglectAreFoundCheaplyAndWithoutASecret(t *testing.T) 
 			"log-cut-short":                   {"syslog_transaction"},
 			"unexplained-grant":               nil,
 		} {
-			expect.Equal(b, check, subjects(a, check, Fails), want)
+			expect.Equal(b, check, subjects(a, check, Fail), want)
 		}
 		expect.Text(b, "the day", fmt.Sprint(a.Findings), "made on 2025-08-05")
 		expect.Text(b, "a path", fmt.Sprint(a.Admins), `contractor.lee[^{]*\{\[\{group Platform on call\} \{group Platform\} \{role admin\}\]`)
@@ -156,7 +156,7 @@ func TestEachFurtherSignAndExposure(t *testing.T) {
 			"published-report":       {"Salaries"},
 			"table-not-audited":      {"sys_user"},
 		} {
-			expect.Equal(b, check, subjects(a, check, Fails), want)
+			expect.Equal(b, check, subjects(a, check, Fail), want)
 		}
 	})
 }
@@ -166,9 +166,9 @@ func TestUnreadableIsNeitherAbsentNorFixed(t *testing.T) {
 		const csrf = "glide.security.use_csrf_token"
 		before := assess(b)
 		expect.Equal(b, "a weak setting, and an absent one that is weak by default", []bool{
-			slices.Contains(subjects(before, "hardening-setting", Fails), csrf),
-			slices.Contains(subjects(before, "hardening-setting", Fails), "glide.stax.whitelist_enabled"),
-			slices.Contains(subjects(before, "hardening-setting", Passes), "glide.xml.entity.whitelist.enabled"),
+			slices.Contains(subjects(before, "hardening-setting", Fail), csrf),
+			slices.Contains(subjects(before, "hardening-setting", Fail), "glide.stax.whitelist_enabled"),
+			slices.Contains(subjects(before, "hardening-setting", Pass), "glide.xml.entity.whitelist.enabled"),
 		}, []bool{true, true, true})
 
 		b.Instance.Hide("sys_properties", idOf(b, "sys_properties", "name", csrf))
@@ -179,15 +179,15 @@ func TestUnreadableIsNeitherAbsentNorFixed(t *testing.T) {
 			o.Fault = func(r sim.Request) sim.Fault { return map[string]sim.Fault{"oauth_entity": sim.Status(403)}[r.Table] }
 		})
 		after := assess(b)
-		expect.Equal(b, "the hidden setting is unknown", slices.Contains(subjects(after, "hardening-setting", IsUnknown), csrf), true)
+		expect.Equal(b, "the hidden setting is unknown", slices.Contains(subjects(after, "hardening-setting", Unknown), csrf), true)
 		for _, check := range []string{"endpoint-without-authentication", "oauth-leads-to-admin"} {
-			expect.Text(b, check, fmt.Sprint(subjects(after, check, IsUnknown)), `\((sys_ws_operation|oauth_entity)\)`)
-			expect.Equal(b, check+" passes", subjects(after, check, Passes), nil)
+			expect.Text(b, check, fmt.Sprint(subjects(after, check, Unknown)), `\((sys_ws_operation|oauth_entity)\)`)
+			expect.Equal(b, check+" passes", subjects(after, check, Pass), nil)
 		}
 		after.Since(before)
-		expect.Equal(b, "fixed", subjects(Assessment{Findings: after.Fixed}, "log-cut-short", Fails), []string{"syslog_transaction"})
+		expect.Equal(b, "fixed", subjects(Assessment{Findings: after.Fixed}, "log-cut-short", Fail), []string{"syslog_transaction"})
 		expect.Equal(b, "all that was fixed", len(after.Fixed), 1)
-		isOld := func(f Weakness) bool { return !f.IsNew }
+		isOld := func(f Finding) bool { return !f.IsNew }
 		expect.Text(b, "new", fmt.Sprint(slices.DeleteFunc(after.Findings, isOld)), `^\[\{public-page [^{]*\}\]$`)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/payload"
@@ -14,10 +15,11 @@ import (
 
 // code is a row that holds scripts.
 type code struct {
-	table    *catalog.Table
-	id, name string
-	updated  time.Time
-	digests  digests
+	table   *catalog.Table
+	id      string
+	name    string
+	updated time.Time
+	digests digests
 
 	// These two are set only for a row that is active.
 	danger       string // what its scripts do that backdoors do
@@ -28,7 +30,7 @@ type code struct {
 
 func (c *code) key() rowKey { return rowKey{table: c.table.Name, id: c.id} }
 
-// digests has one for each of a table's columns of scripts. That of a column which was not read is zero.
+// digests are the hashes of a row's scripts, one for each column. A column that was not read has zero.
 type digests [][sha256.Size]byte
 
 func digestsOf(table *catalog.Table, columns row) digests {
@@ -61,23 +63,60 @@ func isWithheld(table *catalog.Table, r row) bool {
 // scriptPlaceholder stands for a script's text in a row that is kept.
 const scriptPlaceholder = "some"
 
+// otherColumnsOfCode are what the checks read in a table of code, besides its scripts.
+var otherColumnsOfCode = map[string]source{
+	aclTable:      aclColumns,
+	endpointTable: endpointColumns,
+	widgetTable:   widgetColumns,
+	criteriaTable: criteriaColumns,
+}
+
+// codeSources returns a reading for each table of code in the catalog.
+func codeSources() []source {
+	var all []source
+	for _, table := range catalog.CodeTables() {
+		other := otherColumnsOfCode[table.Name]
+		s := source{
+			table:    table.Name,
+			columns:  "sys_created_on name " + strings.Join(table.Scripts, " ") + " " + other.columns,
+			optional: "sys_updated_on active sys_policy " + nameColumns + " " + other.optional,
+			take:     func(f *facts, r row) { f.takeCode(table, r) },
+			mayLack: func(_ *facts, r row, column string) bool {
+				return isWithheld(table, r) && slices.Contains(table.Scripts, column)
+			},
+		}
+		// The presets' watch knows which of the table's rows can hold a script.
+		if watch := table.Watch(); watch != nil {
+			s.condition = watch.Query
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
 // takeCode takes a row of any table of code.
-func (f *facts) takeCode(table *catalog.Table, r row, keepsRow bool) {
+func (f *facts) takeCode(table *catalog.Table, r row) {
 	if table.Name == aclTable {
 		f.takeACL(r)
-		if r["script"] == "" { // Most have none.
-			return
+		if r["script"] != "" { // Most have none.
+			f.addCode(table, r)
 		}
+		return
 	}
 	f.addCode(table, r)
-	if keepsRow && table.Name != aclTable {
-		for _, column := range table.Scripts {
-			if r[column] != "" || isWithheld(table, r) {
-				r[column] = scriptPlaceholder
-			}
-		}
-		f.keep(table.Name, r)
+	if _, isReadByOtherChecks := otherColumnsOfCode[table.Name]; isReadByOtherChecks {
+		f.keepWithoutScripts(table, r)
 	}
+}
+
+// keepWithoutScripts keeps a row, with a placeholder for each script that it has.
+func (f *facts) keepWithoutScripts(table *catalog.Table, r row) {
+	for _, column := range table.Scripts {
+		if r[column] != "" || isWithheld(table, r) {
+			r[column] = scriptPlaceholder
+		}
+	}
+	f.keep(table.Name, r)
 }
 
 func (f *facts) addCode(table *catalog.Table, r row) {
@@ -118,21 +157,20 @@ func (f *facts) study(table *catalog.Table, r row) (danger string, doesNotParse 
 			all = all.With(does)
 		}
 	}
+	// There is no earlier state to compare with, so all that the scripts do counts as new.
 	return script.Danger(all, all), doesNotParse
 }
 
-// codeNeeds are the scripts of every table of code.
-func codeNeeds() []need {
+func isCode(table *catalog.Table) bool { return table.Is(catalog.Code) }
+
+// isTrackedCode reports whether a table holds scripts, of which each save writes an update and a version.
+func isTrackedCode(table *catalog.Table) bool { return isCode(table) && table.IsTracked }
+
+// scriptNeeds are the scripts of the tables that pass a test.
+func scriptNeeds(test func(*catalog.Table) bool) []need {
 	var needs []need
-	for _, table := range catalog.CodeTables() {
-		needs = append(needs, need{topic: table.Name, columns: table.Scripts})
+	for _, name := range catalog.NamesOf(test) {
+		needs = append(needs, need{topic: name, columns: catalog.TableNamed(name).Scripts})
 	}
 	return needs
-}
-
-// trackedCodeNeeds are the scripts of those tables of code that have updates and versions.
-func trackedCodeNeeds() []need {
-	return slices.DeleteFunc(codeNeeds(), func(n need) bool {
-		return !catalog.TableNamed(n.topic).IsTracked
-	})
 }

@@ -78,7 +78,7 @@ func TestAProtectedScriptIsNoGapUnlessItWasMadeHere(t *testing.T) {
 
 			add(b, table, sim.Row{"name": "Ours", "sys_policy": "protected"})
 			ours := findingOn(assess(b), "dangerous-script", "Ours")
-			expect.Equal(b, "one that was made here", ours.Status, IsUnknown)
+			expect.Equal(b, "one that was made here", ours.Status, Unknown)
 			expect.Text(b, "its fix", ours.Fix, "^Ask whoever made it")
 		})
 	}
@@ -89,7 +89,7 @@ func TestACustomisedScriptThatDoesNotParseIsUnknown(t *testing.T) {
 		addStock(b, "sys_script", sim.Row{"name": "Stock", "script": "if ("})
 		id := addStock(b, "sys_script", sim.Row{"name": "Ours", "script": "if ("})
 		add(b, updateTable, sim.Row{"name": "sys_script_" + id})
-		expect.Equal(b, "unknown", subjects(assess(b), "dangerous-script", IsUnknown), []string{"Ours"})
+		expect.Equal(b, "unknown", subjects(assess(b), "dangerous-script", Unknown), []string{"Ours"})
 	})
 }
 
@@ -198,7 +198,7 @@ func TestOnlyAReleaseExplainsAnIdThatIsYoungerThanItsRow(t *testing.T) {
 		})
 		a := assess(b)
 		explained := []string{"of.a.plugin", "of.an.application", "u_matched_by_name"}
-		expect.Equal(b, "explained", subjects(a, "backdated-row", Passes), explained)
+		expect.Equal(b, "explained", subjects(a, "backdated-row", Pass), explained)
 		for _, name := range []string{"skipped", "logged.too.early", "in.an.update"} {
 			expect.Equal(b, name, verdictOn(a, "backdated-row", name), "fail critical")
 		}

@@ -1,6 +1,8 @@
 // Package assess takes a session, and gives what is wrong with its instance: who can
 // become admin, what a guest can reach, and the signs of an earlier intruder.
-// It collects facts, and then judges them with pure functions.
+//
+// It works in two stages. The files collect*.go read the instance into facts. Then the
+// checks, in check_*.go, judge those facts without any further request.
 package assess
 
 import (
@@ -24,8 +26,12 @@ var errNoTables = errors.New(
 // Run reads the instance and judges it. Its error is for what stops all checks.
 func Run(ctx context.Context, session *plan.Session, progress func(share float64)) (Assessment, error) {
 	c := &collector{
-		tables: &reader.Tables{Source: session.Source, Name: "assess", AllDomains: session.QueryNoDomain},
-		facts:  newFacts(session.Username),
+		tables: &reader.Tables{
+			Source:     session.Source,
+			Name:       "assess",
+			AllDomains: session.QueryNoDomain,
+		},
+		facts: newFacts(session.Username),
 	}
 	steps := c.steps()
 	for i, step := range steps {
@@ -42,13 +48,14 @@ func Run(ctx context.Context, session *plan.Session, progress func(share float64
 	return judge(c.facts, session.Root.String()), nil
 }
 
+// collector reads an instance into facts.
 type collector struct {
 	tables *reader.Tables
 	facts  *facts
 
 	hasAsked      bool
 	readableTable string // the first that was read
-	fatal         error
+	fatal         error  // what makes it useless to go on
 }
 
 // steps returns the readings in order. The later ones ask only about what the earlier ones have found.
@@ -70,7 +77,7 @@ func (c *collector) steps() []func(context.Context) {
 	)
 }
 
-// note takes the outcome of reading a table, and reports whether it went well.
+// note turns a failure to read a table into a doubt, or into the end of the run. It reports whether all went well.
 func (c *collector) note(ctx context.Context, table string, err error) bool {
 	isDownFromTheStart := !c.hasAsked && tableapi.Is(err, tableapi.Transient, tableapi.Failed)
 	c.hasAsked = true
@@ -96,25 +103,29 @@ func (c *collector) read(ctx context.Context, s source) bool {
 	return c.note(ctx, s.table, c.scan(ctx, s))
 }
 
-// readWith is read for the rows that have one of some values in a column.
+// readWith reads those rows of a source that have one of some values in a column.
 func (c *collector) readWith(ctx context.Context, s source, column string, values []string) {
 	if len(values) == 0 {
 		return
 	}
-	values = slices.Compact(slices.Sorted(slices.Values(values)))
-	err := c.tables.Reader(s.table, s.allColumns()).InBatchesOf(column, values, func(_ []string, in string) error {
-		return c.scan(ctx, s.where(in))
+	table := c.tables.Reader(s.table, s.allColumns())
+	err := table.InBatchesOf(column, sortedSet(values), func(_ []string, condition string) error {
+		return c.scan(ctx, s.where(condition))
 	})
 	c.note(ctx, s.table, err)
 }
 
 // scan adds a source's rows to the facts, and notes the rows and columns that ACLs hide.
 func (c *collector) scan(ctx context.Context, s source) error {
-	f, required := c.facts, strings.Fields(s.columns)
+	f := c.facts
+	required := strings.Fields(s.columns)
 	hidden, err := c.tables.Each(ctx, s.table, s.allColumns(), s.condition, func(r row) {
 		for _, column := range required {
-			_, isThere := r[column]
-			if !isThere && (s.mayLack == nil || !s.mayLack(f, r, column)) {
+			if has(r, column) {
+				continue
+			}
+			isExpected := s.mayLack != nil && s.mayLack(f, r, column)
+			if !isExpected {
 				f.noteMissingColumn(s.table, column)
 			}
 		}
@@ -126,7 +137,8 @@ func (c *collector) scan(ctx context.Context, s source) error {
 			f.keep(s.table, r)
 		}
 	})
-	if s.table == roleTable && !f.seesSecurityAdmin { // That row shows only after elevation, and its id is known.
+	// The row of security_admin shows only after elevation. Its id is known, so it is no gap.
+	if s.table == roleTable && !f.seesSecurityAdmin {
 		hidden--
 	}
 	if err == nil && hidden > 0 {
@@ -141,7 +153,10 @@ func (c *collector) checkCounts(ctx context.Context) {
 	if table == "" {
 		return
 	}
-	sample, err := c.tables.Reader(table, nil).Sample(ctx, reader.Question{Columns: []string{catalog.ID}, Limit: 1})
+	sample, err := c.tables.Reader(table, nil).Sample(ctx, reader.Question{
+		Columns: []string{catalog.ID},
+		Limit:   1,
+	})
 	if c.note(ctx, table, err) && sample.Total == reader.Unknown {
 		c.facts.addDoubt(countsTopic, doubt{
 			table: "X-Total-Count",
@@ -157,7 +172,8 @@ func (c *collector) checkCounts(ctx context.Context) {
 func (c *collector) readHolders(ctx context.Context) {
 	f := c.facts
 	f.solveGraph()
-	c.readWith(ctx, inheritedGrantSource, "role", f.graph.Leading(access.Role, catalog.Common))
+	rolesThatLeadToAdmin := f.graph.Leading(access.Role, catalog.Common)
+	c.readWith(ctx, inheritedGrantSource, "role", rolesThatLeadToAdmin)
 	c.locateAccounts(ctx, f.unseenAccounts())
 	f.solveHolders()
 }
@@ -185,9 +201,9 @@ func (c *collector) locateAccounts(ctx context.Context, ids []string) {
 // If that list cannot be read, the denials stand as they are.
 func (c *collector) confirmAbsentTables(ctx context.Context) {
 	var absent []string
-	for topic, d := range c.facts.doubts {
-		if d.cause == NoTable && d.table == topic {
-			absent = append(absent, topic)
+	for table, d := range c.facts.doubts {
+		if d.cause == NoTable {
+			absent = append(absent, table)
 		}
 	}
 	if len(absent) == 0 {
@@ -211,6 +227,11 @@ func (c *collector) confirmAbsentTables(ctx context.Context) {
 
 // locateByName tells for each name whether a table shows, hides or lacks a row that has it.
 func (c *collector) locateByName(ctx context.Context, table string, names []string) (map[string]reader.Fate, error) {
-	spec := reader.Spec{Name: c.tables.Name, Table: table, IDField: "name", AllDomains: c.tables.AllDomains}
+	spec := reader.Spec{
+		Name:       c.tables.Name,
+		Table:      table,
+		IDField:    "name",
+		AllDomains: c.tables.AllDomains,
+	}
 	return c.tables.Source.Reader(spec).Locate(ctx, reader.WholeTable, names)
 }

@@ -13,11 +13,14 @@ import (
 
 // A log can hold billions of rows. So each request in this file has a range of time and a small limit, and none sorts.
 
-// logs are those whose reach bounds what any hunt can say.
-var logs = catalog.NamesOf(func(t *catalog.Table) bool { return t.Log != nil && t.Log.IsHunted })
+// huntedLogs returns the logs that a hunt depends on. It can see only as far back as they reach.
+func huntedLogs() []string {
+	return catalog.NamesOf(func(t *catalog.Table) bool { return t.Log != nil && t.Log.IsHunted })
+}
 
+// readOldestRows finds out how far back each log reaches.
 func (c *collector) readOldestRows(ctx context.Context) {
-	for _, log := range logs {
+	for _, log := range huntedLogs() {
 		oldest, err := c.tables.Reader(log, nil).Oldest(ctx)
 		c.facts.oldest[log] = oldest.Time
 		if c.note(ctx, log, err) && oldest.HidesOlder {
@@ -29,8 +32,8 @@ func (c *collector) readOldestRows(ctx context.Context) {
 	}
 }
 
-// loginLookback is how long before an account's last login a row of the history still vouches for it.
-// A call of an API moves the last login, and writes no row.
+// loginLookback is how far before an account's last login the history is searched.
+// A call of an API moves the last login and writes no row, so an earlier row will do.
 const loginLookback = 30 * when.Day
 
 // readLogins finds out which administrators have a row in the login history.
@@ -40,6 +43,7 @@ func (c *collector) readLogins(ctx context.Context) {
 	if len(admins) == 0 {
 		return
 	}
+	// In this order, each batch of accounts needs only a short range of time.
 	slices.SortFunc(admins, func(a, b *holder) int { return a.lastLogin.Compare(b.lastLogin) })
 	var ids []string
 	for _, admin := range admins {
@@ -53,7 +57,8 @@ func (c *collector) readLogins(ctx context.Context) {
 	c.note(ctx, loginTable, err)
 }
 
-// findLogins asks for one page at a time, each about the accounts that the pages before it did not show.
+// findLogins notes which of some accounts have a login in a period.
+// One busy account can fill a page, so each further request leaves out the accounts that have been seen.
 func (c *collector) findLogins(ctx context.Context, ids []string, from, to time.Time) error {
 	const pageRows = 200
 	f := c.facts

@@ -10,6 +10,12 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
+var upgradeSource = source{
+	table:    upgradeTable,
+	columns:  "sys_created_on upgrade_finished",
+	optional: "upgrade_started",
+}
+
 var updateSource = source{
 	table:    updateTable,
 	columns:  "name",
@@ -25,7 +31,8 @@ var versionSource = source{
 	take:      (*facts).takeVersion,
 	mayLack: func(f *facts, r row, column string) bool {
 		c := f.codeByName[r["name"]]
-		return column == "payload" && (c == nil || c.isWithheld)
+		hasScriptToCompare := c != nil && !c.isWithheld
+		return column == "payload" && !hasScriptToCompare
 	},
 }
 
@@ -38,12 +45,7 @@ var upgradeLogSource = source{
 // readUpdatesAndVersions finds out which rows were made or changed here, and what their scripts should be.
 func (c *collector) readUpdatesAndVersions(ctx context.Context) {
 	f := c.facts
-	var trackedTables []string
-	for _, table := range catalog.CodeTables() {
-		if table.IsTracked {
-			trackedTables = append(trackedTables, table.Name)
-		}
-	}
+	trackedTables := catalog.NamesOf(isTrackedCode)
 	code := f.nameSetOf(trackedTables)
 	c.readByNames(ctx, versionSource, code)
 	c.readRevertedVersions(ctx)
@@ -83,12 +85,30 @@ func (c *collector) readUpgradeLog(ctx context.Context) {
 	for _, script := range f.code {
 		_, isContradicted := f.contradictedVersion(script)
 		isSuspect := script.danger != "" || script.doesNotParse
-		mayBeOurs := f.isCustomised(script.key()) || len(f.peopleOfNodeOf(script.id)) > 0
-		if isContradicted || (isSuspect && mayBeOurs) {
+		mayBeMadeHere := f.isCustomised(script.key()) || len(f.localRowsFromNodeOf(script.id)) > 0
+		if isContradicted || (isSuspect && mayBeMadeHere) {
 			keys = append(keys, script.key())
 		}
 	}
 	c.readWith(ctx, upgradeLogSource, "file_name", f.namesOfAll(keys))
+}
+
+// rowsThatAReleaseMayExplain returns the rows whose ids would lead to a finding, unless they came in a release.
+// Those are the back-dated rows, and the rows that tell whether a suspect script was made on this instance.
+func (f *facts) rowsThatAReleaseMayExplain() []rowKey {
+	var keys []rowKey
+	for _, s := range f.backdatedRows() {
+		keys = append(keys, s.rowKey)
+	}
+	for _, c := range f.code {
+		if c.danger == "" && !c.isWithheld {
+			continue
+		}
+		for _, local := range f.localRowsFromNodeOf(c.id) {
+			keys = append(keys, local.rowKey)
+		}
+	}
+	return keys
 }
 
 func (f *facts) namesOfAll(keys []rowKey) []string {
@@ -99,7 +119,7 @@ func (f *facts) namesOfAll(keys []rowKey) []string {
 	return names
 }
 
-// nameSet is the names of the updates of whole tables.
+// nameSet stands for the update names of all rows of some tables, in a form that fits into a few queries.
 type nameSet struct {
 	prefixes []string // one for each class; none begins with another
 	others   []string // the names that are not <class>_<sys_id>
@@ -122,7 +142,7 @@ func (f *facts) nameSetOf(tables []string) nameSet {
 		}
 	}
 	var set nameSet
-	slices.Sort(prefixes)
+	slices.Sort(prefixes) // That puts sys_script_ before sys_script_include_, which it covers.
 	for _, prefix := range prefixes {
 		if !set.has(prefix) {
 			set.prefixes = append(set.prefixes, prefix)
@@ -133,8 +153,12 @@ func (f *facts) nameSetOf(tables []string) nameSet {
 }
 
 func (s nameSet) has(name string) bool {
-	hasPrefix := slices.ContainsFunc(s.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	return hasPrefix || slices.Contains(s.others, name)
+	for _, prefix := range s.prefixes {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return slices.Contains(s.others, name)
 }
 
 // lacking returns those of the names that are not in the set.

@@ -11,9 +11,10 @@ import (
 
 // doubt says why the facts may be incomplete, and what would complete them.
 type doubt struct {
-	table    string
-	cause    Cause
-	why, fix string
+	table string
+	cause Cause
+	why   string
+	fix   string
 	// isDispelled means that the instance's own list of tables confirms that it has no such table.
 	isDispelled bool
 }
@@ -29,8 +30,8 @@ type need struct {
 // countsTopic is the topic of the doubt that hidden rows would be noticed at all.
 const countsTopic = "counts of rows"
 
-// whole returns the needs for all rows and columns of some tables.
-func whole(tables ...string) []need {
+// allOf returns the needs for all rows and columns of some tables.
+func allOf(tables ...string) []need {
 	var needs []need
 	for _, table := range tables {
 		needs = append(needs, need{topic: table})
@@ -44,7 +45,12 @@ func closedTable(table, why string) doubt {
 	if role := catalog.ReadRole(table); role != "" {
 		fix += " The role " + role + " does that on some releases."
 	}
-	return doubt{table: table, cause: Unread, why: why, fix: fix}
+	return doubt{
+		table: table,
+		cause: Unread,
+		why:   why,
+		fix:   fix,
+	}
 }
 
 // hiddenTable is the doubt about a table that exists, although the instance answers that it does not.
@@ -61,7 +67,8 @@ func absentTable(table string) doubt {
 		table: table,
 		cause: NoTable,
 		why:   "the instance says that it has no such table",
-		fix:   "Nothing, if its release or its plugins lack the table. Read access to " + tableOfTables + " confirms that.",
+		fix: "Nothing, if its release or its plugins lack the table. " +
+			"Read access to " + tableOfTables + " confirms that.",
 	}
 }
 
@@ -80,6 +87,13 @@ func (f *facts) addDoubt(topic string, d doubt) {
 	if _, hasOne := f.doubts[topic]; !hasOne {
 		f.doubts[topic] = d
 	}
+}
+
+func (f *facts) noteMissingColumn(table, column string) {
+	if f.missingColumns[table] == nil {
+		f.missingColumns[table] = map[string]bool{}
+	}
+	f.missingColumns[table][column] = true
 }
 
 // doubtAbout returns the doubt that keeps a need from being met, if there is one.
@@ -106,15 +120,14 @@ func (f *facts) doubtAbout(n need) (doubt, bool) {
 	}, true
 }
 
-// isInDoubt reports whether anything keeps some of the tables from being known in full.
-func (f *facts) isInDoubt(tables ...string) bool {
-	return slices.ContainsFunc(tables, func(table string) bool {
-		_, hasDoubt := f.doubtAbout(need{topic: table})
-		return hasDoubt
-	})
+// isInDoubt reports whether anything keeps a table, or another topic, from being known in full.
+func (f *facts) isInDoubt(topic string) bool {
+	_, hasDoubt := f.doubtAbout(need{topic: topic})
+	return hasDoubt
 }
 
-// mayHideRows is isInDoubt, but it takes the instance's word that a table does not exist.
+// mayHideRows reports whether any of the tables may have rows that were not read.
+// Unlike isInDoubt, it takes the instance's word that a table does not exist.
 func (f *facts) mayHideRows(tables ...string) bool {
 	return slices.ContainsFunc(tables, func(table string) bool {
 		d, hasDoubt := f.doubtAbout(need{topic: table})
@@ -122,20 +135,20 @@ func (f *facts) mayHideRows(tables ...string) bool {
 	})
 }
 
-// unknown returns the finding that a doubt leaves about a subject.
-func (d doubt) unknown(subject string) found {
-	return found{
+// unknown returns the result that a doubt leaves about a subject.
+func (d doubt) unknown(subject string) result {
+	return result{
 		subject:  subject,
 		evidence: fmt.Sprintf("%s: %s.", d.table, d.why),
 		table:    d.table,
-		status:   IsUnknown,
+		status:   Unknown,
 		cause:    d.cause,
 		fix:      d.fix,
 	}
 }
 
-// unreadRow returns the finding about a subject whose row could not be read. If the whole table
+// unreadRow returns the result about a subject whose row could not be read. If the whole table
 // is in doubt, that is the reason given.
-func (f *facts) unreadRow(subject, table, why string) found {
+func (f *facts) unreadRow(subject, table, why string) result {
 	return cmp.Or(f.doubts[table], closedTable(table, why)).unknown(subject)
 }

@@ -36,14 +36,14 @@ func expectNothingSlipsThrough(b *feedtest.Bench, fault string, before Assessmen
 		return
 	}
 	for _, old := range before.Findings {
-		stillFails := slices.ContainsFunc(after.Findings, func(f Weakness) bool {
+		stillFails := slices.ContainsFunc(after.Findings, func(f Finding) bool {
 			isSame := f.Check == old.Check && (f.Subject == old.Subject || (f.ID != "" && f.ID == old.ID))
-			return isSame && f.Status == Fails && f.Severity.IsAtLeast(old.Severity)
+			return isSame && f.Status == Fail && f.Severity.IsAtLeast(old.Severity)
 		})
-		isUnchecked := slices.ContainsFunc(after.Unchecked(old.Severity), func(f Weakness) bool {
+		isUnchecked := slices.ContainsFunc(after.Unchecked(old.Severity), func(f Finding) bool {
 			return f.Check == old.Check
 		})
-		if old.Status == Fails && !stillFails && !isUnchecked {
+		if old.Status == Fail && !stillFails && !isUnchecked {
 			b.Errorf("when %s, %s of %q slips through at %s", fault, old.Check, old.Subject, old.Severity)
 		}
 	}
@@ -61,7 +61,7 @@ func inNeglectedCompany(t *testing.T, test func(b *feedtest.Bench, before Assess
 		add(b, grantTable, sim.Row{"user": userID(b, "staff.1"), "role": catalog.AdminID, "state": "pending"})
 		add(b, grantTable, sim.Row{"user": "0123456789abcdef0123456789abcdef", "role": catalog.AdminID})
 		add(b, pluginTable, sim.Row{"id": "com.glide.high_security", "name": "High Security", "active": "inactive"})
-		add(b, propertyTable, sim.Row{"name": inactiveLoginProperty, "value": "false"})
+		add(b, propertyTable, sim.Row{"name": onlyActiveLoginProperty, "value": "false"})
 		b.Instance.EditSilently(userTable, userID(b, "contractor.lee"), sim.Row{"active": "false"})
 		test(b, assess(b))
 	})
@@ -159,8 +159,8 @@ func TestATableThatTheReleaseLacksIsNoGapUnlessItIsKnownToExist(t *testing.T) {
 		failTable(b, userTable, invalidTable(userTable))
 		expect.Equal(b, "one that every release has", uncheckedTables(assess(b), Critical), []string{userTable})
 
-		failTable(b, timedTable, invalidTable(timedTable))
-		const subject = "back-dated rows (" + timedTable + ")"
+		failTable(b, timedGrantTable, invalidTable(timedGrantTable))
+		const subject = "back-dated rows (" + timedGrantTable + ")"
 		denied := assess(b)
 		expect.Equal(b, "on the instance's word", uncheckedTables(denied, Low), nil)
 		expect.Equal(b, "its cause", findingOn(denied, "backdated-row", subject).Cause, NoTable)
@@ -169,13 +169,13 @@ func TestATableThatTheReleaseLacksIsNoGapUnlessItIsKnownToExist(t *testing.T) {
 		mended := assess(b)
 		mended.Since(denied)
 		fixed := Assessment{Findings: mended.Fixed}
-		expect.Equal(b, "fixed meanwhile", subjects(fixed, "backdated-row", Fails), []string{"svc.archive"})
+		expect.Equal(b, "fixed meanwhile", subjects(fixed, "backdated-row", Fail), []string{"svc.archive"})
 
 		add(b, tableOfTables, sim.Row{"name": userTable})
 		expect.Equal(b, "confirmed by the list of tables", verdictOn(assess(b), "backdated-row", subject), "")
 
-		add(b, tableOfTables, sim.Row{"name": timedTable})
-		expect.Equal(b, "contradicted by that list", uncheckedTables(assess(b), Critical), []string{timedTable})
+		add(b, tableOfTables, sim.Row{"name": timedGrantTable})
+		expect.Equal(b, "contradicted by that list", uncheckedTables(assess(b), Critical), []string{timedGrantTable})
 	})
 }
 

@@ -1,9 +1,7 @@
 package assess
 
 import (
-	"iter"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,33 +10,76 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/access"
 )
 
-// link is a row that gives an account a role or a group, in the small form in which it is kept.
-type link struct {
-	id, user, to string
-	state        string // of a grant; empty if it is active
-	created      time.Time
+var membershipSource = source{
+	table:   memberTable,
+	columns: "sys_created_on user group",
+	take:    (*facts).takeMembership,
 }
 
-func linkOf(r row, column string) link {
-	l := link{id: r[catalog.ID], user: r["user"], to: r[column], created: record.Time(r[catalog.CreatedOn])}
-	if !strings.EqualFold(r["state"], "active") {
-		l.state = r["state"]
+var directGrantSource = source{
+	table:    grantTable,
+	columns:  "sys_created_on user role inherited",
+	optional: "state",
+	// Not inherited!=true: an instance drops that in silence for an account that may not ask for ranges.
+	condition: "inherited=false^ORinheritedISEMPTY",
+	take:      (*facts).takeDirectGrant,
+}
+
+var inheritedGrantSource = source{
+	table:     grantTable,
+	columns:   "sys_created_on user role inherited",
+	optional:  "state",
+	condition: "inherited=true",
+	take:      (*facts).takeInheritedGrant,
+}
+
+var timedGrantSource = source{
+	table:    timedGrantTable,
+	columns:  "sys_created_on user role end_time",
+	optional: "active start_time",
+	mayLack: func(_ *facts, r row, column string) bool {
+		return column == "end_time" && r["active"] == "false"
+	},
+}
+
+// assignment is what is kept of a row that gives an account a role or a group.
+type assignment struct {
+	id      string
+	user    string // the account's id
+	held    string // the role's or the group's id
+	state   string // of a grant; empty if it is active
+	created time.Time
+}
+
+func assignmentOf(table string, r row) assignment {
+	confers := catalog.TableNamed(table).Confers
+	a := assignment{
+		id:      r[catalog.ID],
+		user:    r[confers.Holder],
+		held:    r[confers.Held],
+		created: record.Time(r[catalog.CreatedOn]),
 	}
-	return l
+	if !strings.EqualFold(r["state"], "active") {
+		a.state = r["state"]
+	}
+	return a
 }
 
-func (f *facts) takeMembership(r row) { f.members = append(f.members, linkOf(r, "group")) }
+func (f *facts) takeMembership(r row) {
+	f.memberships = append(f.memberships, assignmentOf(memberTable, r))
+}
 
-// takeDirectGrant and takeInheritedGrant test the column again, in case the instance has dropped the condition.
+// takeDirectGrant takes a grant. It tests the column again, in case the instance has dropped the condition.
 func (f *facts) takeDirectGrant(r row) {
 	if r["inherited"] != "true" {
-		f.direct = append(f.direct, linkOf(r, "role"))
+		f.directGrants = append(f.directGrants, assignmentOf(grantTable, r))
 	}
 }
 
+// takeInheritedGrant is the counterpart of takeDirectGrant.
 func (f *facts) takeInheritedGrant(r row) {
 	if r["inherited"] == "true" {
-		f.inherited = append(f.inherited, linkOf(r, "role"))
+		f.inheritedGrants = append(f.inheritedGrants, assignmentOf(grantTable, r))
 	}
 }
 
@@ -53,9 +94,9 @@ const (
 	withoutAccount
 )
 
-// grant is any row that gives an account a role or a group: a direct, inherited or time-limited grant, or a membership.
+// grant is a direct, inherited or time-limited grant of a role, or a membership of a group.
 type grant struct {
-	link
+	assignment
 	table       string
 	gives       access.Node
 	isInherited bool
@@ -72,7 +113,7 @@ var (
 
 func standingOfState(state string) standing {
 	switch {
-	case state == "":
+	case state == "": // Nearly all are, so this spares them the patterns.
 		return inEffect
 	case endedState.MatchString(state):
 		return ended
@@ -82,14 +123,39 @@ func standingOfState(state string) standing {
 	return inEffect
 }
 
-// timedGrant takes a time that cannot be read as no limit.
+func roleGrant(a assignment) grant {
+	return grant{
+		assignment: a,
+		table:      grantTable,
+		gives:      roleNode(a.held),
+		standing:   standingOfState(a.state),
+	}
+}
+
+func inheritedGrant(a assignment) grant {
+	g := roleGrant(a)
+	g.isInherited = true
+	return g
+}
+
+func membershipGrant(a assignment) grant {
+	return grant{
+		assignment: a,
+		table:      memberTable,
+		gives:      groupNode(a.held),
+		standing:   inEffect,
+	}
+}
+
+// timedGrant reads a time-limited grant. A start or an end that cannot be read counts as no limit.
 func (f *facts) timedGrant(r row) grant {
+	a := assignmentOf(timedGrantTable, r)
 	g := grant{
-		link:  linkOf(r, "role"),
-		table: timedTable,
-		gives: roleNode(r["role"]),
-		from:  record.Time(r["start_time"]),
-		until: record.Time(r["end_time"]),
+		assignment: a,
+		table:      timedGrantTable,
+		gives:      roleNode(a.held),
+		from:       record.Time(r["start_time"]),
+		until:      record.Time(r["end_time"]),
 	}
 	hasExpired := !g.until.IsZero() && !g.until.After(f.now)
 	switch {
@@ -97,52 +163,45 @@ func (f *facts) timedGrant(r row) grant {
 		g.standing = ended
 	case g.from.After(f.now):
 		g.standing = notBegun
+	default:
+		g.standing = inEffect
 	}
 	return g
 }
 
-// grants visits all of them, the inherited ones last. This is the one place that decides whether a grant counts.
-func (f *facts) grants() iter.Seq[grant] {
-	return func(yield func(grant) bool) {
-		goesOn := true
-		visit := func(g grant) {
-			if g.standing != ended && f.isGone(g.user) {
-				g.standing = withoutAccount
-			}
-			if goesOn && g.user != "" {
-				goesOn = yield(g)
-			}
+// eachGrant visits every grant that has not ended, the inherited ones last.
+// This is the one place that decides whether a grant counts.
+func (f *facts) eachGrant(visit func(grant)) {
+	offer := func(g grant) {
+		if g.user == "" || g.standing == ended {
+			return
 		}
-		for _, l := range f.direct {
-			visit(grant{link: l, table: grantTable, gives: roleNode(l.to), standing: standingOfState(l.state)})
+		if f.isGone(g.user) {
+			g.standing = withoutAccount
 		}
-		for _, l := range f.members {
-			visit(grant{link: l, table: memberTable, gives: groupNode(l.to)})
-		}
-		for _, r := range f.rows[timedTable] {
-			visit(f.timedGrant(r))
-		}
-		for _, l := range f.inherited {
-			standing := standingOfState(l.state)
-			visit(grant{link: l, table: grantTable, gives: roleNode(l.to), standing: standing, isInherited: true})
-		}
+		visit(g)
 	}
-}
-
-// isGone reports whether nobody can sign in as an account because it has no row.
-// A stock query rule makes an inactive account look the same, which matters only where those may sign in.
-func (f *facts) isGone(userID string) bool {
-	return f.goneAccounts[userID] && f.inactiveMaySignIn() == no
+	for _, a := range f.directGrants {
+		offer(roleGrant(a))
+	}
+	for _, a := range f.memberships {
+		offer(membershipGrant(a))
+	}
+	for _, r := range f.rows[timedGrantTable] {
+		offer(f.timedGrant(r))
+	}
+	for _, a := range f.inheritedGrants {
+		offer(inheritedGrant(a))
+	}
 }
 
 // unseenAccounts returns the ids of the accounts that have a grant which leads to admin, and whose rows were not read.
 func (f *facts) unseenAccounts() []string {
 	var ids []string
-	for g := range f.grants() {
-		if f.users[g.user] == nil && g.standing != ended && f.graph.From(g.gives).Reach != catalog.NoReach {
+	f.eachGrant(func(g grant) {
+		if f.users[g.user] == nil && f.graph.From(g.gives).Reach != catalog.NoReach {
 			ids = append(ids, g.user)
 		}
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	})
+	return sortedSet(ids)
 }

@@ -40,11 +40,11 @@ func TestOnlyAGrantInEffectMakesAnAdministratorOrExplainsAnInheritedGrant(t *tes
 			counts      bool
 			reportedBy  string
 		}{
-			{name: "running", table: timedTable, columns: between(-1, 2, "true"), counts: true, reportedBy: "time-limited-grant"},
-			{name: "endless", table: timedTable, columns: sim.Row{}, counts: true, reportedBy: "time-limited-grant"},
-			{name: "ended", table: timedTable, columns: between(-9, -5, "true")},
-			{name: "switched.off", table: timedTable, columns: between(-1, 2, "false")},
-			{name: "future", table: timedTable, columns: between(3, 6, "true"), reportedBy: "time-limited-grant"},
+			{name: "running", table: timedGrantTable, columns: between(-1, 2, "true"), counts: true, reportedBy: "time-limited-grant"},
+			{name: "endless", table: timedGrantTable, columns: sim.Row{}, counts: true, reportedBy: "time-limited-grant"},
+			{name: "ended", table: timedGrantTable, columns: between(-9, -5, "true")},
+			{name: "switched.off", table: timedGrantTable, columns: between(-1, 2, "false")},
+			{name: "future", table: timedGrantTable, columns: between(3, 6, "true"), reportedBy: "time-limited-grant"},
 			{name: "active", table: grantTable, columns: sim.Row{"state": "active"}, counts: true},
 			{name: "odd.state", table: grantTable, columns: sim.Row{"state": "u_reviewed"}, counts: true},
 			{name: "leaving", table: grantTable, columns: sim.Row{"state": "pending_removal"}, counts: true},
@@ -75,10 +75,10 @@ func TestOnlyAGrantInEffectMakesAnAdministratorOrExplainsAnInheritedGrant(t *tes
 
 func TestAGrantWhoseEndIsHiddenCountsAndLeavesItsChecksUnknown(t *testing.T) {
 	inCompany(t, func(b *feedtest.Bench) {
-		b.Instance.Configure(func(o *sim.Options) { o.HiddenFields[timedTable+".end_time"] = true })
+		b.Instance.Configure(func(o *sim.Options) { o.HiddenFields[timedGrantTable+".end_time"] = true })
 		a := assess(b)
 		expect.Equal(b, "dana", adminNamed(a, "dana"), "admin, can sign in")
-		expect.Equal(b, "unchecked", uncheckedTables(a, High), []string{timedTable})
+		expect.Equal(b, "unchecked", uncheckedTables(a, High), []string{timedGrantTable})
 	})
 }
 
@@ -93,7 +93,7 @@ func TestAPendingGrantThatIsInheritedMakesNoAdministrator(t *testing.T) {
 
 func TestAdminForAFewDaysHidesNoLastingPath(t *testing.T) {
 	inCompany(t, func(b *feedtest.Bench) {
-		add(b, timedTable, sim.Row{"user": userID(b, "contractor.lee"), "role": catalog.AdminID, "active": "true"})
+		add(b, timedGrantTable, sim.Row{"user": userID(b, "contractor.lee"), "role": catalog.AdminID, "active": "true"})
 		expect.Text(b, "its path", findingOn(assess(b), "path-to-admin", "contractor.lee").Evidence, "group Platform on call")
 	})
 }
@@ -106,9 +106,9 @@ func TestAnAccountThatIsGoneIsToldFromOneThatIsHidden(t *testing.T) {
 		a := assess(b)
 		expect.Equal(b, "the one that is gone", adminNamed(a, gone), "")
 		expect.Equal(b, "the hidden one", adminNamed(a, hidden), "admin, may sign in")
-		expect.Equal(b, "left behind", subjects(a, "grant-without-account", Fails), []string{gone})
+		expect.Equal(b, "left behind", subjects(a, "grant-without-account", Fail), []string{gone})
 
-		add(b, propertyTable, sim.Row{"name": inactiveLoginProperty, "value": "false"})
+		add(b, propertyTable, sim.Row{"name": onlyActiveLoginProperty, "value": "false"})
 		expect.Equal(b, "where it may be inactive, and those sign in", adminNamed(assess(b), gone), "admin, may sign in")
 	})
 }

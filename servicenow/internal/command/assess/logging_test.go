@@ -24,7 +24,7 @@ func TestOnlyARotationThatRotatesCutsALogShort(t *testing.T) {
 			add(b, rotationTable, columns)
 		}
 		cutShort := []string{"sysevent", "syslog_transaction"} // The story has a cleaner on the second.
-		expect.Equal(b, "cut short", subjects(assess(b), "log-cut-short", Fails), cutShort)
+		expect.Equal(b, "cut short", subjects(assess(b), "log-cut-short", Fail), cutShort)
 
 		b.Instance.Configure(func(o *sim.Options) { o.HiddenFields[rotationTable+".type"] = true })
 		expect.Equal(b, "without its type", verdictOn(assess(b), "log-cut-short", "sysevent"), "unknown high")
@@ -46,7 +46,7 @@ func TestEachPurgeOfAuditRowsIsReported(t *testing.T) {
 func TestNoLogIsSortedCountedOrReadWithoutARangeOfTime(t *testing.T) {
 	inCompany(t, func(b *feedtest.Bench) {
 		const keptDays, rowsADay = 45, 48
-		for _, log := range logs {
+		for _, log := range huntedLogs() {
 			for i := range keptDays * rowsADay {
 				at := b.Instance.Now().Add(-time.Duration(i) * 24 * time.Hour / rowsADay)
 				b.Instance.Insert(log, at, sim.Row{"user": userID(b, "sam")})
@@ -70,9 +70,9 @@ func TestNoLogIsSortedCountedOrReadWithoutARangeOfTime(t *testing.T) {
 		a := assess(b)
 		expect.Text(b, "events", findingOn(a, "oldest-log-row", "sysevent").Evidence, "^Its oldest row is of 2026-04-17")
 		expect.Text(b, "audit", findingOn(a, "oldest-log-row", "sys_audit").Evidence, "look back 700 days")
-		expect.Equal(b, "logins without a row", subjects(a, "login-without-record", Fails), []string{"svc.archive"})
+		expect.Equal(b, "logins without a row", subjects(a, "login-without-record", Fail), []string{"svc.archive"})
 		// The simulator gives the newest rows first, which is the worst case.
-		if requests > 16*len(logs) {
+		if requests > 16*len(huntedLogs()) {
 			b.Errorf("%d requests to logs", requests)
 		}
 	})
@@ -88,6 +88,6 @@ func TestHowFarALogReachesIsUnknownIfItsOldestRowsAreHiddenOrRangesIgnored(t *te
 		a := assess(b)
 		expect.Equal(b, "unchecked", uncheckedTables(a, Low), []string{"sys_audit", loginTable})
 		expect.Text(b, "what is known", findingOn(a, "oldest-log-row", "sys_audit").Evidence, "at least 700 days")
-		expect.Equal(b, "accused", subjects(a, "login-without-record", Fails), nil)
+		expect.Equal(b, "accused", subjects(a, "login-without-record", Fail), nil)
 	})
 }

@@ -5,35 +5,76 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
 // Assessment is what assess --json prints.
 type Assessment struct {
-	Instances []string   `json:"instances"`
-	Time      time.Time  `json:"time"`
-	Findings  []Weakness `json:"findings"`
-	Admins    []Admin    `json:"admins"`
-	// These are set by Since.
-	Earlier time.Time  `json:"since,omitzero"`
-	Fixed   []Weakness `json:"fixed,omitempty"`
+	Instances []string  `json:"instances"`
+	Time      time.Time `json:"time"`
+	Findings  []Finding `json:"findings"`
+	Admins    []Admin   `json:"admins"`
+
+	// These two are set by Since.
+	Earlier time.Time `json:"since,omitzero"`
+	Fixed   []Finding `json:"fixed,omitempty"`
 }
 
-// Kinds are those of the findings, the most urgent first.
-var Kinds = []string{"intrusion", "access", "exposure", "setting", "logging"}
+// Finding is what one check says about one subject.
+type Finding struct {
+	Check    string   `json:"check"`
+	Kind     Kind     `json:"kind"`
+	Status   Status   `json:"status"`
+	Severity Severity `json:"severity"`
+	Subject  string   `json:"subject"`
+	Evidence string   `json:"evidence"`
+	Fix      string   `json:"fix,omitempty"`
+	// Cause is why the status is unknown. It stays if an exception accepts the finding.
+	Cause Cause `json:"cause,omitempty"`
+	// Strength is set for a sign of intrusion.
+	Strength Strength `json:"strength,omitempty"`
+	// Reason is that of the exception which has accepted the finding.
+	Reason string `json:"reason,omitempty"`
+	IsNew  bool   `json:"new,omitzero"`
 
-// Answer is the status of a finding.
-type Answer string
+	Instance string `json:"instance"`
+	Table    string `json:"table,omitempty"`
+	ID       string `json:"id,omitempty"`
+	Link     string `json:"link,omitempty"`
+}
 
-// The answers.
+// Kind is the sort of question that a check asks.
+type Kind string
+
+// The kinds.
 const (
-	Fails      Answer = "fail"
-	IsUnknown  Answer = "unknown"
-	IsAccepted Answer = "accepted"
-	Passes     Answer = "pass"
+	Intrusion Kind = "intrusion"
+	Access    Kind = "access"
+	Exposure  Kind = "exposure"
+	Setting   Kind = "setting"
+	Logging   Kind = "logging"
 )
 
-// Answers are in the order in which they are reported.
-var Answers = []Answer{Fails, IsUnknown, IsAccepted, Passes}
+// kinds are in order, from the most urgent.
+var kinds = []Kind{Intrusion, Access, Exposure, Setting, Logging}
+
+// isConfiguration reports whether findings of this kind are about how the instance is set, and not about its rows.
+func (k Kind) isConfiguration() bool { return k == Setting || k == Logging }
+
+// Status is how a finding has come out.
+type Status string
+
+// The statuses.
+const (
+	Fail     Status = "fail"
+	Unknown  Status = "unknown"
+	Accepted Status = "accepted"
+	Pass     Status = "pass"
+)
+
+// statuses are in the order in which they are reported.
+var statuses = []Status{Fail, Unknown, Accepted, Pass}
 
 // Cause is why a finding is unknown.
 type Cause string
@@ -63,28 +104,23 @@ const (
 var Severities = []Severity{Critical, High, Medium, Low}
 
 // IsAtLeast reports whether a severity is as bad as another, or worse.
-func (s Severity) IsAtLeast(least Severity) bool {
-	return slices.Index(Severities, s) <= slices.Index(Severities, least)
-}
+func (s Severity) IsAtLeast(least Severity) bool { return compareIn(Severities, s, least) <= 0 }
 
-// Weakness is one finding of an assessment.
-type Weakness struct {
-	Check    string   `json:"check"`
-	Kind     string   `json:"kind"`
-	Status   Answer   `json:"status"`
-	Severity Severity `json:"severity"`
-	Subject  string   `json:"subject"`
-	Evidence string   `json:"evidence"`
-	Fix      string   `json:"fix,omitempty"`
-	Cause    Cause    `json:"cause,omitempty"`    // of an unknown status; it stays if an exception accepts that
-	Strength string   `json:"strength,omitempty"` // of a sign of intrusion
-	Reason   string   `json:"reason,omitempty"`   // for which it is accepted
-	IsNew    bool     `json:"new,omitzero"`
+// Strength is how seldom a sign of intrusion has an honest explanation.
+type Strength string
 
-	Instance string `json:"instance"`
-	Table    string `json:"table,omitempty"`
-	ID       string `json:"id,omitempty"`
-	Link     string `json:"link,omitempty"`
+// The strengths.
+const (
+	Strong   Strength = "strong"
+	Moderate Strength = "moderate"
+	Weak     Strength = "weak"
+)
+
+var strengths = []Strength{Strong, Moderate, Weak}
+
+// compareIn compares two values by their places in a list.
+func compareIn[T comparable](order []T, a, b T) int {
+	return cmp.Compare(slices.Index(order, a), slices.Index(order, b))
 }
 
 // Admin is an account that has a path to admin.
@@ -107,6 +143,8 @@ type Admin struct {
 // MaySignIn reports whether the account can sign in, or might.
 func (a Admin) MaySignIn() bool { return a.CanSignIn == nil || *a.CanSignIn }
 
+func (a Admin) hasReach(reach catalog.Reach) bool { return a.Reach == reach.String() }
+
 // Path leads from an account to a role that has some power.
 type Path struct {
 	Steps         []Step    `json:"steps"`
@@ -122,85 +160,56 @@ type Step struct {
 	Name string `json:"name"`
 }
 
-// Add takes in the assessment of another instance, and puts what to do first at the top.
+// Add takes in the assessment of another instance, and sorts the findings so that the most urgent come first.
 func (a *Assessment) Add(other Assessment) {
-	a.Instances, a.Time = append(a.Instances, other.Instances...), other.Time
-	a.Findings, a.Admins = append(a.Findings, other.Findings...), append(a.Admins, other.Admins...)
-	slices.SortStableFunc(a.Findings, func(x, y Weakness) int {
+	a.Time = other.Time
+	a.Instances = append(a.Instances, other.Instances...)
+	a.Findings = append(a.Findings, other.Findings...)
+	a.Admins = append(a.Admins, other.Admins...)
+
+	slices.SortStableFunc(a.Findings, func(x, y Finding) int {
 		return cmp.Or(
-			cmp.Compare(slices.Index(Answers, x.Status), slices.Index(Answers, y.Status)),
-			cmp.Compare(slices.Index(Severities, x.Severity), slices.Index(Severities, y.Severity)),
-			cmp.Compare(slices.Index(Kinds, x.Kind), slices.Index(Kinds, y.Kind)))
+			compareIn(statuses, x.Status, y.Status),
+			compareIn(Severities, x.Severity, y.Severity),
+			compareIn(kinds, x.Kind, y.Kind),
+		)
 	})
 }
 
 // HasFailure reports whether a finding of at least some severity fails.
 func (a *Assessment) HasFailure(least Severity) bool {
-	return slices.ContainsFunc(a.Findings, func(f Weakness) bool {
-		return f.Status == Fails && f.Severity.IsAtLeast(least)
+	return slices.ContainsFunc(a.Findings, func(f Finding) bool {
+		return f.Status == Fail && f.Severity.IsAtLeast(least)
 	})
 }
 
-// Unchecked returns the findings of at least some severity whose check could not be made, and that no exception accepts.
-func (a *Assessment) Unchecked(least Severity) []Weakness {
-	var unchecked []Weakness
+// Unchecked returns the findings of at least some severity whose check could not be made.
+// It leaves out those that an exception has accepted.
+func (a *Assessment) Unchecked(least Severity) []Finding {
+	var unchecked []Finding
 	for _, f := range a.Findings {
-		if f.Status == IsUnknown && f.Cause == Unread && f.Severity.IsAtLeast(least) {
+		if f.Status == Unknown && f.Cause == Unread && f.Severity.IsAtLeast(least) {
 			unchecked = append(unchecked, f)
 		}
 	}
 	return unchecked
 }
 
-// key tells a finding from one assessment to the next. A row keeps it when it is renamed, and a setting when it gets a row.
-func (f Weakness) key() [3]string {
-	if f.ID == "" || f.Kind == "setting" || f.Kind == "logging" {
-		return [3]string{f.Instance, f.Check, f.Subject}
-	}
-	return [3]string{f.Instance, f.Check, f.ID}
-}
-
-// Since marks what is new, and lists what was fixed. What can no longer be seen has not been fixed.
-func (a *Assessment) Since(earlier Assessment) {
-	was, now, isInDoubt := map[[3]string]Answer{}, map[[3]string]Answer{}, map[[2]string]bool{}
-	for _, f := range earlier.Findings {
-		was[f.key()] = f.Status
-	}
-	for i, f := range a.Findings {
-		now[f.key()] = f.Status
-		a.Findings[i].IsNew = f.Status == Fails && was[f.key()] != Fails
-		// A table that was lacking both times hides nothing, and nor does a doubt about one other row.
-		wasLackingBefore := f.Cause == NoTable && was[f.key()] != ""
-		if f.Cause != "" && !wasLackingBefore && f.ID == "" {
-			isInDoubt[[2]string{f.Instance, f.Check}] = true
-		}
-	}
-	for _, f := range earlier.Findings {
-		isGone := now[f.key()] == "" && !isInDoubt[[2]string{f.Instance, f.Check}] && slices.Contains(a.Instances, f.Instance)
-		if f.Status == Fails && (isGone || now[f.key()] == Passes) {
-			a.Fixed = append(a.Fixed, f)
-		}
-	}
-	reach := map[string]string{}
-	for _, admin := range earlier.Admins {
-		reach[admin.Link] = admin.Reach
-	}
-	for i, admin := range a.Admins {
-		a.Admins[i].IsNew = reach[admin.Link] == "" || admin.Reach == "admin" && reach[admin.Link] != "admin"
-	}
-	a.Earlier = earlier.Time
-}
-
-// Moved returns the assessment as if its instance had another address.
+// Moved returns the assessment of one instance as if that had another address.
 func (a *Assessment) Moved(from, to string) Assessment {
 	move := strings.NewReplacer(from, to).Replace
-	moved := Assessment{Instances: []string{move(a.Instances[0])}, Time: a.Time}
+	moved := Assessment{
+		Instances: []string{move(a.Instances[0])},
+		Time:      a.Time,
+	}
 	for _, f := range a.Findings {
-		f.Instance, f.Link = move(f.Instance), move(f.Link)
+		f.Instance = move(f.Instance)
+		f.Link = move(f.Link)
 		moved.Findings = append(moved.Findings, f)
 	}
 	for _, admin := range a.Admins {
-		admin.Instance, admin.Link = move(admin.Instance), move(admin.Link)
+		admin.Instance = move(admin.Instance)
+		admin.Link = move(admin.Link)
 		moved.Admins = append(moved.Admins, admin)
 	}
 	return moved

@@ -18,6 +18,7 @@ type origin struct {
 	versions    []version // the current ones; there should be one at most
 }
 
+// version is a row of sys_update_version, which holds one save of another row.
 type version struct {
 	saved        time.Time
 	digests      digests // nil unless it is of a script that was read
@@ -25,8 +26,11 @@ type version struct {
 	revertedFrom string  // the id of the version that it brought back
 }
 
-// noteUpdateName remembers the name of a row's updates. It has the row's class, which may extend the table
-// that was read, and for some rows it holds no id.
+// originNeeds are what tells a customised row from a stock one.
+func originNeeds() []need { return allOf(updateTable, versionTable) }
+
+// noteUpdateName remembers the name of a row's updates, if that is not the usual <table>_<sys_id>.
+// It differs where the row's class extends the table that was read, and some names hold no id at all.
 func (f *facts) noteUpdateName(table string, r row) {
 	id := r[catalog.ID]
 	if name := payload.NameOfRow(table, id, r); name != payload.NameOf(table, id) {
@@ -44,7 +48,7 @@ func (f *facts) namesOf(key rowKey) []string {
 	return []string{usual}
 }
 
-// originNamed returns the origin to which a name's records are added.
+// originNamed returns what is known under an update name, so that the caller can add to it.
 func (f *facts) originNamed(name string) *origin {
 	if f.origins[name] == nil {
 		f.origins[name] = &origin{}
@@ -75,11 +79,15 @@ func (o *origin) noteSaveHere(at time.Time) {
 // takeUpdate takes a row of sys_update_xml. One that is only in a retrieved set may never have been committed.
 func (f *facts) takeUpdate(r row) {
 	o := f.originNamed(r["name"])
-	if r["remote_update_set"] != "" {
+	isRetrieved := r["remote_update_set"] != ""
+	isInLocalSet := r["update_set"] != ""
+	if isRetrieved {
 		o.isRetrieved = true
 	}
-	if r["remote_update_set"] == "" || r["update_set"] != "" {
-		o.noteSaveHere(later(record.Time(r[catalog.CreatedOn]), record.Time(r[catalog.UpdatedOn])))
+	if isInLocalSet || !isRetrieved {
+		created := record.Time(r[catalog.CreatedOn])
+		updated := record.Time(r[catalog.UpdatedOn])
+		o.noteSaveHere(later(created, updated))
 	}
 }
 
@@ -89,7 +97,8 @@ func (f *facts) takeVersion(r row) {
 	if r["state"] != "current" {
 		return
 	}
-	o, v := f.originNamed(r["name"]), f.versionOf(r)
+	o := f.originNamed(r["name"])
+	v := f.versionOf(r)
 	o.versions = append(o.versions, v)
 	if r["source_table"] == "sys_update_set" {
 		o.noteSaveHere(v.saved)
@@ -97,11 +106,13 @@ func (f *facts) takeVersion(r row) {
 }
 
 // takeRevertedVersion takes a version that a current one claims to have brought back.
+// The current one counts as stock only if this one is stock, and both hold the same scripts.
 func (f *facts) takeRevertedVersion(r row) {
 	earlier := f.versionOf(r)
 	versions := f.originNamed(r["name"]).versions
 	for i, v := range versions {
-		if v.revertedFrom == r[catalog.ID] && earlier.isDelivered && !v.digests.differ(earlier.digests) {
+		isTrueRevert := v.revertedFrom == r[catalog.ID] && !v.digests.differ(earlier.digests)
+		if isTrueRevert && earlier.isDelivered {
 			versions[i].isDelivered = true
 		}
 	}
@@ -113,15 +124,18 @@ func (f *facts) versionOf(r row) version {
 		isDelivered:  r["source_table"] == upgradeTable || r["source_table"] == "sys_store_app",
 		revertedFrom: r["reverted_from"],
 	}
-	if c := f.codeByName[r["name"]]; c != nil && !c.isWithheld {
-		if saved, isRow := payload.Parse(r["payload"]); isRow && !saved.IsDeleted {
-			v.digests = digestsOf(c.table, saved.Columns)
-		}
+	c := f.codeByName[r["name"]]
+	if c == nil || c.isWithheld {
+		return v
+	}
+	saved, isRow := payload.Parse(r["payload"])
+	if isRow && !saved.IsDeleted {
+		v.digests = digestsOf(c.table, saved.Columns)
 	}
 	return v
 }
 
-// takeUpgradeLogRow counts only the files that were written. An upgrade also lists those that it skipped.
+// takeUpgradeLogRow notes that an upgrade has written a row. The log also lists those that it skipped or deleted.
 func (f *facts) takeUpgradeLogRow(r row) {
 	if catalog.WasApplied(r["disposition"]) && !catalog.WasDeleted(r["disposition"]) {
 		o := f.originNamed(r["file_name"])
@@ -154,23 +168,30 @@ func (f *facts) deliveredAt(key rowKey) time.Time {
 
 // isCustomised reports whether a row was made or changed on this instance, and has not gone back to stock since.
 func (f *facts) isCustomised(key rowKey) bool {
-	return f.originOf(key).isSavedHere && f.deliveredAt(key).IsZero()
+	return f.originOf(key).isSavedHere && !f.isDelivered(key)
 }
 
-// contradictedVersion returns the date of a script's current version, if the script is not what that holds.
+// isDelivered reports whether a release is known to have written what a row now holds.
+func (f *facts) isDelivered(key rowKey) bool { return !f.deliveredAt(key).IsZero() }
+
+// contradictedVersion returns the date of a script's current version, and whether the script differs from it.
 func (f *facts) contradictedVersion(c *code) (saved time.Time, isContradicted bool) {
-	versions := slices.DeleteFunc(f.originOf(c.key()).versions, func(v version) bool { return v.digests == nil })
+	hasNoScript := func(v version) bool { return v.digests == nil }
+	versions := slices.DeleteFunc(f.originOf(c.key()).versions, hasNoScript)
 	if !c.table.IsTracked || len(versions) == 0 {
 		return time.Time{}, false
 	}
 	for _, v := range versions {
 		saved = later(saved, v.saved)
 	}
-	matches := slices.ContainsFunc(versions, func(v version) bool {
-		isLatest := v.saved.Equal(saved) || v.revertedFrom != ""
-		return isLatest && !v.digests.differ(c.digests)
-	})
-	return saved, !matches
+	// If several versions claim to be current, the script must match the latest, or a revert.
+	for _, v := range versions {
+		mayBeInEffect := v.saved.Equal(saved) || v.revertedFrom != ""
+		if mayBeInEffect && !v.digests.differ(c.digests) {
+			return saved, false
+		}
+	}
+	return saved, true
 }
 
 func later(a, b time.Time) time.Time {
