@@ -7,17 +7,18 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
 // The types of the events that the adapter makes itself.
 const (
-	GapEvent      = "servicenow_adapter_gap"
-	MismatchEvent = "servicenow_adapter_mismatch"
-	StatusEvent   = "servicenow_adapter_status"
-	ReleaseEvent  = "servicenow_adapter_release"
-	VerdictEvent  = "servicenow_adapter_verdict"
-	BaselineEvent = "servicenow_adapter_baseline"
+	GapEvent      = catalog.GapEvent
+	MismatchEvent = catalog.MismatchEvent
+	StatusEvent   = catalog.StatusEvent
+	ReleaseEvent  = catalog.ReleaseEvent
+	VerdictEvent  = catalog.VerdictEvent
+	BaselineEvent = catalog.BaselineEvent
 )
 
 // The reasons for a gap, besides those of package state.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
 func TestAFaultInMaskingWithholdsTheValuesOfItsRowAlone(t *testing.T) {
@@ -27,7 +28,7 @@ func TestAFaultInMaskingWithholdsTheValuesOfItsRowAlone(t *testing.T) {
 
 func TestAFaultInALookupLeavesOnlyTheContextOut(t *testing.T) {
 	inOffice(t, func(o *office) {
-		o.directory.names[users] = nil
+		o.directory.names[catalog.Users] = nil
 		stage := &Stage{Table: "sys_user_has_role", Directory: o.directory, Masking: Masking{Credentials: NewCredentials("", nil)}}
 		events := eventsOf(o, `{"password":"a","user":"u1"}`)
 		release, failures := stage.Apply(o.Context(), events)

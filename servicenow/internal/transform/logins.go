@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"net/netip"
@@ -36,8 +35,8 @@ type userLogins struct {
 }
 
 type login struct {
-	at int64
-	ip []byte
+	at      int64
+	address string
 }
 
 func (u *userLogins) add(l login) {
@@ -50,16 +49,16 @@ func (u *userLogins) add(l login) {
 
 // addressAt returns that of the latest login up to a second. A login long after
 // it says nothing of where the user was.
-func (u *userLogins) addressAt(at int64) []byte {
+func (u *userLogins) addressAt(at int64) string {
 	for _, l := range slices.Backward(u.logins) {
 		if l.at <= at {
-			return l.ip
+			return l.address
 		}
 	}
 	if len(u.logins) > 0 && u.logins[0].at <= at+hour {
-		return u.logins[0].ip
+		return u.logins[0].address
 	}
-	return nil
+	return ""
 }
 
 // loginsOf needs the lock. The instance takes no account of case in a user's name.
@@ -68,45 +67,48 @@ func (d *Directory) loginsOf(name string) *userLogins {
 	u, ok := d.logins.get([]byte(name))
 	if !ok {
 		u = &userLogins{}
-		d.logins.put(name, u)
+		d.logins.put(strings.Clone(name), u)
 	}
 	return u
 }
 
-// fillAddresses gives each subject without an address that of its actor's latest
-// login. Unless it is to make do, it leaves out the actors who may have logged in
-// since the instance was asked, and returns them.
+// fillAddresses gives each subject without an address that of its actor's latest login.
+// Unless it is to make do, it leaves out the actors who may have logged in since the
+// instance was asked, and returns them.
 func (d *Directory) fillAddresses(subjects []subject, makeDo bool) (stale []string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	actors := map[string]*userLogins{} // Most batches have few.
-	listed := map[*userLogins]bool{}
+	loginsByActor := map[string]*userLogins{} // Most batches have few actors.
+	isListed := map[*userLogins]bool{}
 	for i := range subjects {
 		s := &subjects[i]
-		if s.isLogin && len(s.ip) > 0 && len(s.actor.name) <= 100 {
-			d.loginsOf(string(s.actor.name)).add(login{s.at, bytes.Clone(s.ip)})
+		actor := s.actor.Name
+		if s.isLogin && s.address != "" && canLogIn(actor) {
+			d.loginsOf(actor).add(login{at: s.at, address: strings.Clone(s.address)})
 		}
-		if len(s.ip) > 0 || s.needsNoLogin || neverLogsIn(s.actor.name) {
+		if s.hasOwnAddress || s.address != "" || !canLogIn(actor) {
 			continue
 		}
-		u := actors[string(s.actor.name)]
-		if u == nil {
-			u = d.loginsOf(string(s.actor.name))
-			actors[string(s.actor.name)] = u
+
+		known := loginsByActor[actor]
+		if known == nil {
+			known = d.loginsOf(actor)
+			loginsByActor[actor] = known
 		}
 		switch {
-		case makeDo || u.askedTo > s.at:
-			s.ip = u.addressAt(s.at)
-		case !listed[u] && query.IsSafe(string(s.actor.name)):
-			listed[u] = true
-			stale = append(stale, string(s.actor.name))
+		case makeDo || known.askedTo > s.at:
+			s.address = known.addressAt(s.at)
+		case !isListed[known] && query.IsSafe(actor):
+			isListed[known] = true
+			stale = append(stale, strings.Clone(actor))
 		}
 	}
 	return stale
 }
 
-func neverLogsIn(name []byte) bool {
-	return len(name) == 0 || len(name) > 100 || string(name) == "system" || string(name) == "guest"
+func canLogIn(name string) bool {
+	const longestName = 100
+	return name != "" && len(name) <= longestName && name != catalog.System && name != catalog.Guest
 }
 
 // lookUpLogins reads the latest logins of some users. An address is only a hint, so a failure leaves it out.
@@ -181,7 +183,7 @@ func (d *Directory) noteLogins(rows []map[string]string) (last int64) {
 		}
 		l := login{at: at.Unix()}
 		if _, err := netip.ParseAddr(row["parm2"]); err == nil {
-			l.ip = []byte(row["parm2"])
+			l.address = row["parm2"]
 		}
 		d.loginsOf(row["parm1"]).add(l)
 		last = l.at

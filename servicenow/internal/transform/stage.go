@@ -11,6 +11,7 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform/script"
 	"github.com/uspadapters/usp-adapters/usp"
@@ -102,8 +103,25 @@ func (r row) text(name string) []byte {
 	return nil
 }
 
+// Column implements activity.Row. The text is not copied, so it is good only as long as the row is.
+func (r *row) Column(name string) string { return msgp.UnsafeString(r.text(name)) }
+
+// Note implements activity.Row.
+func (r *row) Note(path ...string) string { return r.note(path[0]).Note(path[1:]...) }
+
+// NoteKeys implements activity.Row.
+func (r *row) NoteKeys(path ...string) []string { return r.note(path[0]).NoteKeys(path[1:]...) }
+
+func (r row) note(key string) activity.Packed {
+	if i := r.find(key); i >= 0 {
+		return r[i].value
+	}
+	return nil
+}
+
 // workspace is the memory in which one batch is taken apart, and then another.
 type workspace struct {
+	reader   *activity.Reader
 	row      row // of one record at a time
 	drafts   []draft
 	subjects []subject
@@ -143,6 +161,7 @@ func (s *Stage) Apply(ctx context.Context, events []usp.Event) (release func(), 
 	}
 	w := workspaces.Get().(*workspace) //nolint:forcetypeassert // The pool holds nothing else.
 	defer w.release()
+	w.reader = activity.ReaderOf(s.Table)
 	size := 0
 	for i, event := range events {
 		d, failure := s.takeApart(w, event)
@@ -222,7 +241,7 @@ func (s *Stage) takeApart(w *workspace, event usp.Event) (draft, Failure) {
 
 	if s.Directory != nil { // Context is taken from the redacted row, so that it cannot bring a secret back.
 		var about subject
-		if err := Guard(func() { about = subjectOf(s.Table, w.row, event.Time.Unix()) }); err != nil && failure.Err == nil {
+		if err := Guard(func() { about = subjectOf(w.reader.Who(&w.row), event.Time.Unix()) }); err != nil && failure.Err == nil {
 			failure = Failure{Err: err}
 		}
 		w.subjects = append(w.subjects, about)

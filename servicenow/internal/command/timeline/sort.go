@@ -10,6 +10,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/spill"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 )
 
@@ -36,12 +37,16 @@ func (all *Steps) onlyInstance() string {
 // Add takes an event, and what the rules have found in it.
 func (all *Steps) Add(e detect.Event, findings []detect.Finding) error {
 	const lowestAlert = 5
-	step := stepOf(e)
+	row := activity.Parsed{Object: e.Object()}
+	step := stepOf(e, activity.Read(e.Type, row))
 	step.shorten()
 	if e.Adapter != "" && len(all.instances) < 2 && !slices.Contains(all.instances, e.Adapter) {
 		all.instances = append(all.instances, strings.Clone(e.Adapter))
 	}
-	all.learnNames(step, e.Object())
+	activity.LearnNames(&all.names, e.Type, row)
+	if username.IsLong(step.Actor) && !step.isFailedLogin() { // No column that cuts names could hold it.
+		all.names.Learn(step.Actor)
+	}
 	if err := all.addEdge(step); err != nil {
 		return err
 	}
@@ -65,22 +70,6 @@ func (all *Steps) Add(e detect.Event, findings []detect.Finding) error {
 		}
 	}
 	return nil
-}
-
-// learnNames takes in the whole names of accounts that a step and its row have.
-func (all *Steps) learnNames(s Step, row detect.Object) {
-	isOfSession := s.Kind == Login || s.Kind == Elevation || s.Kind == Impersonation
-	isWhole := isOfSession || username.IsLong(s.Actor)
-	if isWhole && !s.isFailedLogin() {
-		all.names.Learn(s.Actor)
-	}
-	if s.Kind == Impersonation {
-		all.names.Learn(s.Target)
-	}
-	if s.Kind == Change { // of an account, if the row has that column
-		all.names.Learn(row.Text("user_name"))
-	}
-	all.names.Learn(row.Text("user.user_name"))
 }
 
 // placeInSecond lets an impersonation take in the other steps of its first and last seconds.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/spill"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
@@ -118,7 +119,7 @@ func (b *Batch) importerOf(instance string) (*importer, error) {
 
 // note takes in what must be known of all rows before the first is judged.
 func (b *Batch) note(eventType string, o detect.Object) {
-	learnNames(&b.names, b.tables.table[eventType], o)
+	activity.LearnNames(&b.names, eventType, activity.Parsed{Object: o})
 	b.lacksIDs = b.lacksIDs || (textOf(o, catalog.ID) == "" && !isAdaptersOwn(o))
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/spill"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
@@ -106,16 +107,16 @@ const (
 )
 
 func stageOf(eventName string) int64 {
-	switch eventName {
-	case "login.failed", "external.authentication.failed":
+	switch activity.VerbOfEvent(eventName) {
+	case activity.FailLogin, activity.FailSignOn:
 		return failedLogin
-	case "login", "external.authentication.succeeded":
+	case activity.LogIn, activity.SignOn:
 		return login
-	case "security.elevated_role.enabled", "impersonation.start":
+	case activity.Elevate, activity.Impersonate:
 		return raising
-	case "security.elevated_role.disabled", "impersonation.end":
+	case activity.EndElevation, activity.StopImpersonating:
 		return lowering
-	case "logout":
+	case activity.LogOut:
 		return logout
 	}
 	return working

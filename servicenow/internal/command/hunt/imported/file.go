@@ -9,6 +9,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/spill"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
@@ -151,11 +152,5 @@ func (f *File) Close() (notes []string, err error) {
 
 // textOf returns a column's raw value, or the value that is shown if the row has only that.
 func textOf(o detect.Object, column string) string {
-	if parts := o.Object(column); !parts.IsZero() {
-		if parts.Has("value") {
-			return parts.Text("value")
-		}
-		return parts.Text("display_value")
-	}
-	return o.Text(column)
+	return activity.Parsed{Object: o}.Column(column)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
@@ -57,10 +58,6 @@ func (i *importer) feedOf(name string, columns map[string]string) *plan.Feed {
 	return nil
 }
 
-// addedKeys are those that an adapter may have put on a row.
-var addedKeys = slices.Concat(enrich.Keys,
-	[]string{transform.ChangeKey, transform.ContextKey, transform.ScriptKey, transform.InstanceKey})
-
 // ship returns a row's JSON as its feed would ship it. original is the row as its file has it.
 // If a step fails on the row, it returns what the adapter would ship then, and the error too.
 func (i *importer) ship(f *plan.Feed, at time.Time, row []byte, original detect.Object) ([]byte, error) {
@@ -93,7 +90,7 @@ func withFeedsColumns(f *plan.Feed, row []byte) []byte {
 	}
 	kept := record.Build(nil)
 	for name, value := range record.Columns(row) {
-		if slices.Contains(f.Fields, string(name)) || slices.Contains(addedKeys, string(name)) {
+		if slices.Contains(f.Fields, string(name)) || slices.Contains(activity.Keys, string(name)) {
 			kept.Add(name, value)
 		}
 	}

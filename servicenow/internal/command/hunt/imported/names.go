@@ -13,21 +13,6 @@ import (
 // cutColumns hold an account's name, and cut a long one short.
 var cutColumns = []string{catalog.CreatedBy, catalog.UpdatedBy, "user", "user_name"}
 
-// learnNames takes in the whole names of accounts that a row has. A failed login has none, as anyone can type any name.
-func learnNames(names *username.Index, table string, o detect.Object) {
-	if name := textOf(o, "user_name"); table == "sys_user" || username.IsLong(name) { // Other tables may cut it.
-		names.Learn(name)
-	}
-	names.Learn(textOf(o, "user.user_name"))
-	switch textOf(o, "name") {
-	case "login", "logout", "external.authentication.succeeded", "security.elevated_role.enabled":
-		names.Learn(textOf(o, "parm1"))
-	case "impersonation.start", "impersonation.end":
-		names.Learn(textOf(o, "parm1"))
-		names.Learn(textOf(o, "parm2"))
-	}
-}
-
 // withWholeNames returns a record in which each name that was cut is whole again, so that one account is
 // judged as one. It reports false if there is nothing to restore.
 func withWholeNames(names *username.Index, e detect.Event) (record []byte, isChanged bool) {

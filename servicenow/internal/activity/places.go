@@ -1,0 +1,130 @@
+package activity
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+)
+
+// Places are where the shipped events of one type hold a part. The first that has a value counts.
+type Places struct {
+	// Notes are what the adapter has found out. Each is a path of keys.
+	Notes [][]string
+	// Columns are the row's own: those that hold a name, and then those that may hold only an id.
+	Columns []Place
+	// AreInDoubt means that the columns cannot be believed of an event that has _change.
+	AreInDoubt bool
+}
+
+// Place is a column.
+type Place struct {
+	Column string
+	// OnlyIn names the rows of sysevent in which it holds the part, unless it does in all of the type's.
+	OnlyIn []string
+}
+
+// PlacesOf returns where Read finds a part. The type is as for Read. Any other gets every usual place.
+func PlacesOf(eventType string, part Part) Places {
+	r := readerOfType(eventType)
+	feed := catalog.FeedNamed(eventType)
+	isOfAnyTable := r.table.Name == "" && r != noticeReader
+
+	var places Places
+	var needsLookup bool
+	if r.table.RowsAre == catalog.Events {
+		places.Columns, needsLookup = placesInEvents(feed, part)
+	} else {
+		places.Columns, needsLookup = placesIn(r.columnsOf(part))
+	}
+	if feed != nil {
+		places.Columns = slices.DeleteFunc(places.Columns, func(p Place) bool { return !feed.Ships(p.Column) })
+		needsLookup = needsLookup && shipsReference(feed, r, part)
+	}
+	if isOfAnyTable {
+		places.Columns = append(places.Columns, placesInOtherTypes(part)...)
+	}
+
+	switch part {
+	case Address: // That in _context may be only an earlier login's.
+		return places
+	case Actor:
+		places.AreInDoubt = isOfAnyTable || r.table.Watch() != nil
+	case Target:
+		places.Notes = notesOnTarget(r.table.RowsAre, isOfAnyTable)
+	}
+	// Elsewhere _context only repeats a column, and a rule is quicker without it.
+	if needsLookup || places.AreInDoubt || isOfAnyTable || r.table.RowsAre == catalog.Audits {
+		places.Notes = append(places.Notes, []string{ContextKey, string(part)})
+	}
+	return places
+}
+
+// placesIn also reports whether any of the columns is a reference.
+func placesIn(all columns) (places []Place, hasReference bool) {
+	var ids []Place
+	for _, c := range all {
+		if c.table == "" {
+			places = append(places, Place{Column: c.name})
+			continue
+		}
+		if c.walked != "" {
+			places = append(places, Place{Column: c.walked})
+		}
+		ids = append(ids, Place{Column: c.name})
+	}
+	return append(places, ids...), len(ids) > 0
+}
+
+// shipsReference reports whether a feed's records can refer to a part by an id.
+func shipsReference(feed *catalog.Feed, r *Reader, part Part) bool {
+	isShippedReference := func(c column) bool { return c.table != "" && feed.Ships(c.name) }
+	return r.table.RowsAre == catalog.Events || slices.ContainsFunc(r.columnsOf(part), isShippedReference)
+}
+
+// placesInEvents is placesIn for the events that a feed selects. Without a feed, that is all of them.
+func placesInEvents(feed *catalog.Feed, part Part) (places []Place, hasReference bool) {
+	names := slices.Sorted(maps.Keys(events))
+	if feed != nil {
+		names = feed.Events
+	}
+	for _, name := range names {
+		own, refers := placesIn(eventNamed(name).columnsOf(part))
+		hasReference = hasReference || refers
+		for _, place := range own {
+			i := slices.IndexFunc(places, func(known Place) bool { return known.Column == place.Column })
+			if i < 0 {
+				i = len(places)
+				places = append(places, place)
+			}
+			places[i].OnlyIn = append(places[i].OnlyIn, name)
+		}
+	}
+	for i := range places {
+		if feed != nil && len(places[i].OnlyIn) == len(names) {
+			places[i].OnlyIn = nil
+		}
+	}
+	return places, hasReference
+}
+
+// placesInOtherTypes are for events that could be a login, or the adapter's own, under another name.
+func placesInOtherTypes(part Part) []Place {
+	if part == Address {
+		places, _ := placesInEvents(nil, part)
+		return places
+	}
+	places, _ := placesIn(noticeReader.columnsOf(part))
+	return slices.DeleteFunc(places, func(p Place) bool { return slices.Contains(usualParts.Target, p.Column) })
+}
+
+// notesOnTarget are what the adapter has read in a payload, which names the target better than any column does.
+func notesOnTarget(rows catalog.RowKind, isOfAnyTable bool) (notes [][]string) {
+	if rows == catalog.Deletions || isOfAnyTable {
+		notes = append(notes, []string{AccessKey, "holder_name"})
+	}
+	if rows == catalog.Versions || isOfAnyTable {
+		notes = append(notes, []string{VersionKey, "name"})
+	}
+	return notes
+}

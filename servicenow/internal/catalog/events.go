@@ -1,0 +1,23 @@
+package catalog
+
+// The types of the events that the adapter makes itself. Every other type is the name of a feed.
+const (
+	GapEvent      = "servicenow_adapter_gap"
+	MismatchEvent = "servicenow_adapter_mismatch"
+	StatusEvent   = "servicenow_adapter_status"
+	ReleaseEvent  = "servicenow_adapter_release"
+	BaselineEvent = "servicenow_adapter_baseline"
+	// VerdictEvent has the record of some feed, which has been judged again.
+	VerdictEvent = "servicenow_adapter_verdict"
+)
+
+// OwnEvents are all of those.
+var OwnEvents = []string{GapEvent, MismatchEvent, StatusEvent, ReleaseEvent, BaselineEvent, VerdictEvent}
+
+// The accounts that are nobody.
+const (
+	// System is credited with what the platform does by itself.
+	System = "system"
+	// Guest is whoever has not signed in.
+	Guest = "guest"
+)
