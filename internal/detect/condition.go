@@ -146,12 +146,11 @@ func (c condition) compileScope() (matcher, error) {
 }
 
 // columns returns the keys at the top of an event that a condition tests.
-func (c *condition) columns() (names []string) {
-	if name, isOfEvent := strings.CutPrefix(c.Path, "event/"); isOfEvent && !strings.Contains(name, "/") {
-		names = append(names, name)
-	}
-	for _, inner := range c.Rules {
-		names = append(names, inner.columns()...)
+func (c condition) columns() (names []string) {
+	for _, path := range c.paths() {
+		if name, isOfEvent := strings.CutPrefix(path, "event/"); isOfEvent && !strings.Contains(name, "/") {
+			names = append(names, name)
+		}
 	}
 	return names
 }

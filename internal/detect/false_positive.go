@@ -1,10 +1,7 @@
 package detect
 
 import (
-	"errors"
 	"slices"
-
-	"go.yaml.in/yaml/v4"
 )
 
 // FalsePositive is a record of LimaCharlie's hive fp, ready to run.
@@ -13,31 +10,20 @@ type FalsePositive struct {
 	Silenced     int // findings, so far
 
 	matches matcher
-	record  *yaml.Node
+	record  any // as a sync file has it
 }
 
 // NewFalsePositive returns the record that drops the detections which pass a test.
 func NewFalsePositive(name, reason, comment string, test Test) (*FalsePositive, error) {
-	type metadata struct {
-		Enabled bool   `yaml:"enabled"`
-		Expiry  int    `yaml:"expiry"` // Its unit is unconfirmed, so any end belongs in the test.
-		Comment string `yaml:"comment"`
-	}
-	written := struct {
-		Data     Test     `yaml:"data"`
-		Metadata metadata `yaml:"usr_mtd"`
-	}{Data: test, Metadata: metadata{Enabled: true, Comment: comment}}
-
-	fp := &FalsePositive{Name: name, Reason: reason, record: &yaml.Node{}}
-	var parsed struct {
-		Data condition `yaml:"data"`
-	}
-	if err := errors.Join(fp.record.Encode(written), fp.record.Decode(&parsed)); err != nil {
+	matches, err := test.asRead().compile()
+	if err != nil {
 		return nil, err
 	}
-	var err error
-	fp.matches, err = parsed.Data.compile()
-	return fp, err
+	written := struct {
+		Data     Test           `yaml:"data"`
+		Metadata recordMetadata `yaml:"usr_mtd"`
+	}{Data: test, Metadata: recordMetadata{Enabled: true, Comment: comment}}
+	return &FalsePositive{Name: name, Reason: reason, matches: matches, record: written}, nil
 }
 
 // isExcepted reports whether a false-positive record drops a detection, and counts it if so.

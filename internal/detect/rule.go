@@ -25,10 +25,11 @@ type Rule struct {
 	Reports    []Report
 
 	onDetections bool
+	condition    condition
 	matches      matcher
 	sequence     *sequence // nil unless the rule has "with events"
-	tests        tests
-	source       *yaml.Node // the rule's record in a sync file
+	tests        Tests
+	source       any // its record in a sync file: a node that was read, or a struct
 }
 
 // IsOnDetections reports whether it judges what other rules report.
@@ -58,7 +59,7 @@ type ruleRecord struct {
 	Data struct {
 		Detect  *condition `yaml:"detect"`
 		Respond []action   `yaml:"respond"`
-		Tests   tests      `yaml:"tests"`
+		Tests   Tests      `yaml:"tests"`
 	} `yaml:"data"`
 	Metadata struct {
 		Enabled *bool `yaml:"enabled"`
@@ -69,17 +70,18 @@ type action struct {
 	Action      string               `yaml:"action"`
 	Name        string               `yaml:"name"`
 	Priority    int                  `yaml:"priority"`
-	Suppression *suppressionRecord   `yaml:"suppression"`
+	Suppression *Suppression         `yaml:"suppression"`
 	Data        map[string]yaml.Node `yaml:"detect_data"`
 	Metadata    struct {
 		ID yaml.Node `yaml:"id"`
 	} `yaml:"metadata"`
 }
 
-type suppressionRecord struct {
-	MinCount  int64    `yaml:"min_count"`
+// Suppression is that of a report, as it is written.
+type Suppression struct {
+	MinCount  int64    `yaml:"min_count,omitempty"`
 	MaxCount  int64    `yaml:"max_count"`
-	CountPath string   `yaml:"count_path"`
+	CountPath string   `yaml:"count_path,omitempty"`
 	Period    string   `yaml:"period"`
 	IsGlobal  bool     `yaml:"is_global"` // makes no difference to one sensor
 	Keys      []string `yaml:"keys"`
@@ -92,12 +94,22 @@ func compileRule(name string, source *yaml.Node) (*Rule, error) {
 	if err := source.Decode(&record); err != nil {
 		return nil, err
 	}
+	rule, err := record.compile(name)
+	if err != nil {
+		return nil, err
+	}
+	rule.source = source
+	return rule, nil
+}
+
+func (record ruleRecord) compile(name string) (*Rule, error) {
 	if record.Data.Detect == nil {
 		return nil, errors.New("it has no detect under data")
 	}
 	rule := &Rule{
-		Name: name, Enabled: *cmp.Or(record.Metadata.Enabled, new(true)),
-		tests: record.Data.Tests, source: source,
+		Name:    name,
+		Enabled: *cmp.Or(record.Metadata.Enabled, new(true)),
+		tests:   record.Data.Tests,
 	}
 	if err := rule.compileDetect(*record.Data.Detect); err != nil {
 		return nil, err
@@ -131,6 +143,7 @@ func (r *Rule) compileDetect(detect condition) (err error) {
 		}
 		detect.WithEvents = nil
 	}
+	r.condition = detect
 	r.matches, err = detect.compile()
 	return err
 }
@@ -162,7 +175,7 @@ func (a action) compile() (report Report, err error) {
 	return report, nil
 }
 
-func (s suppressionRecord) compile() (*suppression, error) {
+func (s Suppression) compile() (*suppression, error) {
 	period, err := time.ParseDuration(s.Period)
 	switch {
 	case len(s.Unknown) > 0:

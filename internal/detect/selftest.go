@@ -9,16 +9,22 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// tests is a rule's own tests. Each is a list of events that are judged one by one.
-type tests struct {
-	Match    [][]testEvent `yaml:"match"`
-	NonMatch [][]testEvent `yaml:"non_match"`
+// Tests are a rule's own. Each is a list of events that are judged one by one.
+type Tests struct {
+	Match    [][]TestEvent `yaml:"match,omitempty" json:"match,omitempty"`
+	NonMatch [][]TestEvent `yaml:"non_match,omitempty" json:"non_match,omitempty"`
 
-	Unknown map[string]yaml.Node `yaml:",inline"`
+	Unknown map[string]yaml.Node `yaml:",inline" json:"-"`
 }
 
-// testEvent has event and routing or, for a rule on detections, cat and detect.
-type testEvent map[string]any
+// TestEvent has event and routing or, for a rule on detections, cat and detect.
+type TestEvent map[string]any
+
+// Matches reports whether the rule's condition holds of an event, whatever its thresholds.
+func (r *Rule) Matches(event TestEvent) bool {
+	s, err := r.testSubject(event)
+	return err == nil && r.matches(s)
+}
 
 // Test runs the rule's own tests, which cover matching and not thresholds. It
 // returns how many there are, and an error for each one that fails.
@@ -43,7 +49,7 @@ func (r *Rule) Test() (count int, failures []error) {
 	return count, failures
 }
 
-func (r *Rule) runTest(events []testEvent, shouldMatch bool) error {
+func (r *Rule) runTest(events []TestEvent, shouldMatch bool) error {
 	matched := false
 	for _, event := range events {
 		s, err := r.testSubject(event)
@@ -65,7 +71,7 @@ func (r *Rule) runTest(events []testEvent, shouldMatch bool) error {
 }
 
 // testSubject passes a test's event through JSON, so that its values have the types of a real one.
-func (r *Rule) testSubject(event testEvent) (subject, error) {
+func (r *Rule) testSubject(event TestEvent) (subject, error) {
 	text, err := json.Marshal(event)
 	if err != nil {
 		return subject{}, err

@@ -1,44 +1,81 @@
 package detect
 
 import (
+	"errors"
 	"io"
+	"slices"
 
 	"go.yaml.in/yaml/v4"
 )
 
 // WriteSyncFile writes rules, and any false-positive records, as one file for "limacharlie sync push".
 func WriteSyncFile(w io.Writer, rules []*Rule, falsePositives ...*FalsePositive) error {
-	records := &yaml.Node{Kind: yaml.MappingNode}
+	detections := &yaml.Node{Kind: yaml.MappingNode}
 	for _, rule := range rules {
-		records.Content = append(records.Content, scalar(rule.Name), expand(rule.source))
+		if err := addRecord(detections, rule.Name, rule.source); err != nil {
+			return err
+		}
 	}
-	file := mapping("version", scalar("3"))
-	hives, exceptions := mapping("dr-general", records), &yaml.Node{Kind: yaml.MappingNode}
+	hives := mapping("dr-general", detections)
+
+	exceptions := &yaml.Node{Kind: yaml.MappingNode}
 	for _, fp := range falsePositives {
-		exceptions.Content = append(exceptions.Content, scalar(fp.Name), fp.record)
+		if err := addRecord(exceptions, fp.Name, fp.record); err != nil {
+			return err
+		}
 	}
 	if len(falsePositives) > 0 {
 		hives.Content = append(hives.Content, scalar("fp"), exceptions)
 	}
-	file.Content = append(file.Content, scalar("hives"), hives)
 
-	encoder := yaml.NewEncoder(w)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(file); err != nil {
+	file := mapping("version", scalar("3"))
+	file.Content = append(file.Content, scalar("hives"), hives)
+	const neverFold = -1
+	dumper, err := yaml.NewDumper(w, yaml.WithV3Defaults(), yaml.WithIndent(2), yaml.WithLineWidth(neverFold))
+	if err != nil {
 		return err
 	}
-	return encoder.Close()
+	return errors.Join(dumper.Dump(file), dumper.Close())
+}
+
+// addRecord takes a node that was read, or a struct.
+func addRecord(hive *yaml.Node, name string, record any) error {
+	node, wasRead := record.(*yaml.Node)
+	if !wasRead {
+		node = &yaml.Node{}
+		if err := node.Encode(record); err != nil {
+			return err
+		}
+	}
+	hive.Content = append(hive.Content, scalar(name), expand(node))
+	return nil
 }
 
 // expand copies a node with its aliases written out, so that each rule stands
-// alone. It leaves out comments, which speak of the rule's place in its file.
+// alone. It leaves out comments, and puts each comparison and each test's event on one line.
 func expand(node *yaml.Node) *yaml.Node {
 	node = resolve(node)
 	copied := &yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value}
+	if isOneLiner(node) {
+		copied.Style = yaml.FlowStyle
+	}
 	for _, child := range node.Content {
 		copied.Content = append(copied.Content, expand(child))
 	}
 	return copied
+}
+
+// isOneLiner reports whether a node is a comparison within a list, or the event of a test.
+func isOneLiner(node *yaml.Node) bool {
+	if node.Kind != yaml.MappingNode {
+		return false
+	}
+	var keys []string
+	for entry := range slices.Chunk(node.Content, 2) {
+		keys = append(keys, entry[0].Value)
+	}
+	isComparison := slices.Contains(keys, "path") && keys[0] == "op"
+	return isComparison || slices.Contains(keys, "routing")
 }
 
 func resolve(node *yaml.Node) *yaml.Node {

@@ -1,11 +1,12 @@
 package detect
 
-import "go.yaml.in/yaml/v4"
+import "fmt"
 
 // Test is a condition that a program writes, in the form that LimaCharlie reads.
 type Test struct {
-	// Target and Events are for the condition at the top of a rule.
+	// Target, and Event or Events, are for the condition at the top of a rule.
 	Target string   `yaml:"target,omitempty"`
+	Event  string   `yaml:"event,omitempty"`
 	Events []string `yaml:"events,omitempty,flow"`
 
 	Op    string `yaml:"op"`
@@ -42,13 +43,30 @@ func joined(op string, tests []Test) Test {
 	return whole
 }
 
-// MarshalYAML writes a comparison on one line.
-func (t Test) MarshalYAML() (any, error) {
-	type fields Test // which lacks this method
-	var node yaml.Node
-	err := node.Encode(fields(t))
-	if len(t.Rules) == 0 && len(t.Events) == 0 {
-		node.Style = yaml.FlowStyle
+// asRead returns the test as if it had been read from a file.
+func (t Test) asRead() condition {
+	c := condition{
+		Target:        t.Target,
+		Event:         t.Event,
+		Events:        t.Events,
+		Op:            t.Op,
+		Path:          t.Path,
+		CIDR:          t.CIDR,
+		Truthy:        t.Truthy,
+		CaseSensitive: t.CaseSensitive,
+		Not:           t.Not,
 	}
-	return &node, err
+	if t.Re != "" {
+		c.Re = &t.Re
+	}
+	if t.Value != nil {
+		c.Value = *scalar(fmt.Sprint(t.Value))
+	}
+	if _, isText := t.Value.(string); isText {
+		c.Value.Tag = "!!str"
+	}
+	for _, part := range t.Rules {
+		c.Rules = append(c.Rules, part.asRead())
+	}
+	return c
 }

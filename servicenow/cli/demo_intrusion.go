@@ -40,10 +40,7 @@ func (c *commands) demoIntrusionCommand() *cobra.Command {
 		Short: "Play a working day and an intrusion, and show the alerts",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			builtIn, err := rules.BuiltIn()
-			if err != nil {
-				return err
-			}
+			builtIn := rules.BuiltIn()
 			return c.demoIntrusion(command.Context(), builtIn, saveAs)
 		},
 	}

@@ -25,10 +25,7 @@ func (f *exceptionsFlag) load(command *cobra.Command, own []*detect.Rule) ([]exc
 	if !command.Flags().Changed("exceptions") {
 		return nil, nil
 	}
-	builtIn, err := rules.BuiltIn()
-	if err != nil {
-		return nil, err
-	}
+	builtIn := rules.BuiltIn()
 	ids := exception.IDs{Checks: assess.CheckIDs()}
 	for _, rule := range slices.Concat(builtIn, own) {
 		ids.Rules = append(ids.Rules, rule.Name)

@@ -22,10 +22,7 @@ With --exceptions it also holds those as false-positive records: push it with --
   limacharlie sync push --config-file servicenow-rules.yaml --hive-dr-general`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			builtIn, err := rules.BuiltIn()
-			if err != nil {
-				return err
-			}
+			builtIn := rules.BuiltIn()
 			falsePositives, err := flag.falsePositives(command, builtIn)
 			if err != nil {
 				return err
@@ -41,7 +38,7 @@ With --exceptions it also holds those as false-positive records: push it with --
 // loadRules reads the rules in some files or folders or, without any, the built-in rules.
 func loadRules(paths ...string) ([]*detect.Rule, error) {
 	if len(paths) == 0 {
-		return rules.BuiltIn()
+		return rules.BuiltIn(), nil
 	}
 	loaded, err := detect.LoadAll(paths)
 	if err != nil {

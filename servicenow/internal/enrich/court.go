@@ -7,6 +7,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -36,8 +37,8 @@ type court struct {
 
 func newCourt(isFinal bool) *court {
 	return &court{
-		then:      detect.NewEvaluator(builtIn()),
-		now:       detect.NewEvaluator(builtIn()),
+		then:      detect.NewEvaluator(rules.BuiltIn()),
+		now:       detect.NewEvaluator(rules.BuiltIn()),
 		isFinal:   isFinal,
 		outcomes:  map[*waitingRow]*waitingRow{},
 		abandoned: map[string][]*waitingRow{},
@@ -84,7 +85,7 @@ func verdictOf(t retrial, finding detect.Finding) usp.Event {
 
 // plainTitle returns a finding's title without the words that each rule puts around it.
 func (r *row) plainTitle(finding detect.Finding) string {
-	title := strings.TrimPrefix(finding.Name, titlePrefix)
+	title := rules.ShortTitle(finding)
 	return strings.TrimSuffix(title, " (on "+r.text(transform.InstanceKey)+")")
 }
 

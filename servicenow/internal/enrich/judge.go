@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/tinylib/msgp/msgp"
 
@@ -15,26 +13,12 @@ import (
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
-// alertPriority is the lowest that is meant for a person to look at.
-const alertPriority = 5
-
-// titlePrefix begins the title of each built-in rule.
-const titlePrefix = "ServiceNow: "
-
 // concern is what a built-in rule says of one change.
 type concern struct {
 	Rule     string `json:"rule"`
 	Priority int    `json:"priority"`
 	What     string `json:"what"`
 }
-
-var builtIn = sync.OnceValue(func() []*detect.Rule {
-	all, err := rules.BuiltIn()
-	if err != nil {
-		panic(err) // They are built in, and their tests read them.
-	}
-	return all
-})
 
 // judge asks the built-in rules what they would say of a change that someone had made by hand, with honest times.
 // So what makes a release dangerous is written once, in the rules.
@@ -49,8 +33,8 @@ func judge(r *row, by string) (concerns []concern) {
 	if !ok {
 		return nil
 	}
-	for _, f := range detect.Judge(builtIn(), event) {
-		concerns = append(concerns, concern{f.Rule, f.Priority, strings.TrimPrefix(f.Name, titlePrefix)})
+	for _, f := range detect.Judge(rules.BuiltIn(), event) {
+		concerns = append(concerns, concern{f.Rule, f.Priority, rules.ShortTitle(f)})
 	}
 	return concerns
 }

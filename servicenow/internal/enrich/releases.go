@@ -13,6 +13,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/cause"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
@@ -134,7 +135,7 @@ func (e *Enricher) judgeGathered(why cause.Cause, r *row) {
 	if why.Release == "" {
 		return
 	}
-	if worst := e.worstConcern(why, r); worst.Priority >= alertPriority {
+	if worst := e.worstConcern(why, r); worst.Priority >= rules.AlertPriority {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		e.openRelease(why).addConcern(worst)
@@ -184,7 +185,7 @@ func (e *Enricher) openRelease(why cause.Cause) *release {
 }
 
 func (open *release) addConcern(c concern) {
-	if c.Priority >= alertPriority && !slices.Contains(open.Concerns, c) {
+	if c.Priority >= rules.AlertPriority && !slices.Contains(open.Concerns, c) {
 		open.Concerns = append(open.Concerns, c)
 		slices.SortStableFunc(open.Concerns, byPriority)
 		open.Concerns = open.Concerns[:min(len(open.Concerns), mostConcerns)]

@@ -14,6 +14,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -51,7 +52,7 @@ func (e *Enricher) noteUndone(ctx context.Context, versions []version) {
 			u.isOwed = u.isOwed || brief.isOwed
 			concerns = append(concerns, brief.judge()...)
 		}
-		if worst := worstOf(concerns); worst.Priority >= alertPriority {
+		if worst := worstOf(concerns); worst.Priority >= rules.AlertPriority {
 			note := e.noteOfVersion(u.version)
 			note.Undone = &worst
 			u.set(versionKey, note)
@@ -127,7 +128,7 @@ func (b briefVersion) judge() []concern {
 	concerns := judge(b.row, b.by)
 	if didMore := len(b.value(transform.ScriptKey, "newly")) > 1; b.kind() == "changed" && !didMore {
 		// Some rules alert on any save. Saving twice undoes nothing, unless the first version did more.
-		return slices.DeleteFunc(concerns, func(c concern) bool { return strings.HasSuffix(c.Rule, "-changed") })
+		return slices.DeleteFunc(concerns, func(c concern) bool { return rules.FiresOnAnySave(c.Rule) })
 	}
 	return concerns
 }

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"net/netip"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules/exception"
 )
@@ -46,45 +49,117 @@ func recordName(e exception.Exception, earlier []*detect.FalsePositive) string {
 	return name
 }
 
+// testOf returns the condition under which an exception covers a rule's detection.
 func testOf(e exception.Exception, rule *detect.Rule) detect.Test {
-	event := "detect/event/"
-	if rule.IsOnDetections() {
-		event = "detect/" + event
+	s := subjectOf(rule)
+	tests := []detect.Test{s.isOfRule(rule)}
+	if e.Actor != "" {
+		tests = append(tests, s.hasActor(e.Actor))
 	}
-	is := func(column, value string) detect.Test { return isName(event+column, value) }
-	lacks := func(column string) detect.Test { return detect.Test{Op: "exists", Path: event + column, Not: true} }
-
-	tests := []detect.Test{{Op: "is", Path: "detect_mtd/id", Value: rule.Name}}
-	if !slices.ContainsFunc(rule.Reports, func(r detect.Report) bool { return r.ID == rule.Name }) {
-		tests[0] = detect.Test{Op: "ends with", Path: "source_rule", Value: rule.Name}
-	}
-	// A late verdict has the record of the rule that it speaks for, and names that rule.
-	tests[0] = detect.AnyOf(tests[0], is("_verdict/rule", rule.Name))
-	if a := e.Actor; a != "" { // A row's own columns count only without _context, which knows when they cannot be believed.
-		isActor := func(column string) detect.Test { return isAccount(event+column, a) }
-		byColumns := detect.AnyOf(isActor("sys_updated_by"), detect.AllOf(lacks("sys_updated_by"), isActor("sys_created_by")))
-		withoutContext := detect.AllOf(lacks("_context"), lacks("_change"), byColumns)
-		tests = append(tests, detect.AnyOf(isActor("_context/actor"), isActor("by"), withoutContext))
-	}
-	if t := cmp.Or(e.Target, e.Subject); t != "" {
-		tests = append(tests, detect.AnyOf(is("_context/target", t), is("user.user_name", t), is("_version/name", t), is("name", t), is("table", t), is("feed", t)))
+	if target := cmp.Or(e.Target, e.Subject); target != "" {
+		tests = append(tests, s.hasTarget(target))
 	}
 	if e.Address.IsValid() {
-		within := func(column string) detect.Test {
-			return detect.Test{Op: "cidr", Path: event + column, CIDR: e.Address.String()}
-		}
-		tests = append(tests, detect.AnyOf(within("remote_ip"), within("parm2")))
+		tests = append(tests, s.hasAddressIn(e.Address))
 	}
+
+	const eventTime = "routing/event_time"
 	if !e.From.IsZero() {
-		tests = append(tests, detect.Test{Op: "is greater than", Path: "routing/event_time", Value: e.From.UnixMilli() - 1})
+		tests = append(tests, detect.Test{Op: "is greater than", Path: eventTime, Value: e.From.UnixMilli() - 1})
 	}
 	if !e.Until.IsZero() {
-		tests = append(tests, detect.Test{Op: "is lower than", Path: "routing/event_time", Value: e.Until.UnixMilli()})
-	}
-	if len(tests) == 1 {
-		return tests[0]
+		tests = append(tests, detect.Test{Op: "is lower than", Path: eventTime, Value: e.Until.UnixMilli()})
 	}
 	return detect.AllOf(tests...)
+}
+
+// subject is where the detections of one rule hold their event, and the types that it can have.
+type subject struct {
+	event      string
+	eventTypes []string
+}
+
+func subjectOf(rule *detect.Rule) subject {
+	s := subject{event: "detect/event/", eventTypes: rule.EventTypes}
+	if rule.IsOnDetections() {
+		s.event = "detect/" + s.event
+	}
+	if len(s.eventTypes) == 0 {
+		s.eventTypes = []string{anyEventType}
+	}
+	return s
+}
+
+// anyEventType is none that the catalog knows, so it has all the usual places.
+const anyEventType = ""
+
+func (s subject) path(keys ...string) string { return s.event + strings.Join(keys, "/") }
+
+func (s subject) isOfRule(rule *detect.Rule) detect.Test {
+	isOwn := detect.Test{Op: "ends with", Path: "source_rule", Value: rule.Name}
+	if slices.ContainsFunc(rule.Reports, func(r detect.Report) bool { return r.ID == rule.Name }) {
+		isOwn = detect.Test{Op: "is", Path: "detect_mtd/id", Value: rule.Name}
+	}
+	// A late verdict has the record of the rule that it speaks for, and names that rule.
+	return detect.AnyOf(isOwn, isName(s.path(activity.VerdictKey, "rule"), rule.Name))
+}
+
+// inAnyType returns the test that passes if that of any of the rule's types of event does.
+func (s subject) inAnyType(part activity.Part, testsOf func(activity.Places) []detect.Test) detect.Test {
+	var all []detect.Test
+	for _, eventType := range s.eventTypes {
+		for _, test := range testsOf(activity.PlacesOf(eventType, part)) {
+			if !slices.ContainsFunc(all, func(other detect.Test) bool { return isSameTest(test, other) }) {
+				all = append(all, test)
+			}
+		}
+	}
+	if len(all) == 0 { // No event of the rule's has that part, so no exception that names one holds.
+		return lacks("detect")
+	}
+	return detect.AnyOf(all...)
+}
+
+// hasActor goes by the first place that the event has, as a later one may name somebody else.
+func (s subject) hasActor(name string) detect.Test {
+	return s.inAnyType(activity.Actor, func(places activity.Places) (tests []detect.Test) {
+		var lacksEarlier []detect.Test
+		for _, note := range places.Notes {
+			tests = append(tests, isAccount(s.path(note...), name))
+			lacksEarlier = append(lacksEarlier, lacks(s.path(note...)))
+		}
+		if places.AreInDoubt {
+			lacksEarlier = append(lacksEarlier, lacks(s.path(activity.ChangeKey)))
+		}
+		for _, place := range places.Columns {
+			path := s.path(place.Column)
+			tests = append(tests, detect.AllOf(append(slices.Clone(lacksEarlier), isAccount(path, name))...))
+			lacksEarlier = append(lacksEarlier, detect.Test{Op: "exists", Path: path, Truthy: true, Not: true})
+		}
+		return tests
+	})
+}
+
+// hasTarget takes any name that the event has for its target, the row's own name, or that of its table.
+func (s subject) hasTarget(name string) detect.Test {
+	return s.inAnyType(activity.Target, func(places activity.Places) (tests []detect.Test) {
+		for _, note := range places.Notes {
+			tests = append(tests, isName(s.path(note...), name))
+		}
+		for _, place := range places.Columns {
+			tests = append(tests, isName(s.path(place.Column), name))
+		}
+		return append(tests, isName(s.path("name"), name), isName(s.path("table"), name))
+	})
+}
+
+func (s subject) hasAddressIn(network netip.Prefix) detect.Test {
+	return s.inAnyType(activity.Address, func(places activity.Places) (tests []detect.Test) {
+		for _, place := range places.Columns {
+			tests = append(tests, detect.Test{Op: "cidr", Path: s.path(place.Column), CIDR: network.String()})
+		}
+		return tests
+	})
 }
 
 // isName tests for a name as an instance compares them, without regard to case.

@@ -255,9 +255,9 @@ func TestAFeedsOwnDomainsCoverItsLookups(t *testing.T) {
 func TestAnExceptionCoversTheLateVerdictOfItsRule(t *testing.T) {
 	const rule = "servicenow-impersonation"
 	for actor, want := range map[string]int{"dana": 0, "sam": 1} {
-		evaluator := detect.NewEvaluator(builtIn(t))
+		evaluator := detect.NewEvaluator(rules.BuiltIn())
 		var err error
-		evaluator.FalsePositives, err = rules.FalsePositives([]exception.Exception{{Rule: rule, Actor: "dana", Reason: "support"}}, builtIn(t))
+		evaluator.FalsePositives, err = rules.FalsePositives([]exception.Exception{{Rule: rule, Actor: "dana", Reason: "support"}}, rules.BuiltIn())
 		expect.NoError(t, err)
 		record := fmt.Sprintf(`{"_context":{"actor":%q},"_verdict":{"rule":%q,"priority":7,"title":"a"}}`, actor, rule)
 		findings, err := evaluator.Evaluate(detect.Event{Type: "servicenow_adapter_verdict", Record: []byte(record)})

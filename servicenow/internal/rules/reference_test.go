@@ -1,44 +1,55 @@
 package rules_test
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"os"
-	"path"
 	"strings"
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
 
 const reference = "../../../docs/rules.md"
 
-var update = flag.Bool("update", false, "rewrite "+reference)
+var update = flag.Bool("update", false, "rewrite the files that are made from the rules")
 
 func TestReferenceIsMadeFromTheRulesAndThePreset(t *testing.T) {
 	var page strings.Builder
-	page.WriteString("# Rules and feeds\n\nThis page is made by `go test ./rules -run Reference -update`. [Detections](detections.md) explains it.\n" +
-		"`lc_adapter rules` prints the rules in full, each with its ATT&CK tags, its likely false positives, and what is unconfirmed about it.\n")
+	page.WriteString("# Rules and feeds\n\nThis page is made by `go generate ./servicenow/...`. [Detections](detections.md) explains it.\n" +
+		"`lc_adapter rules` prints the rules in full, each with its triage steps, its ATT&CK tags, its likely false positives, and what is unconfirmed about it.\n")
 	texts, file := writtenRules(t), ""
-	for _, rule := range builtIn(t) {
+	for _, rule := range rules.BuiltIn() {
 		if rule.File != file {
 			file = rule.File
-			fmt.Fprintf(&page, "\n## %s\n\n| Rule, after `servicenow-` | Priority | Reports when |\n|---|---|---|\n", path.Base(strings.ReplaceAll(file, `\`, "/")))
+			fmt.Fprintf(&page, "\n## %s\n\n| Rule, after `servicenow-` | Priority | Reports when |\n|---|---|---|\n", strings.TrimSuffix(file, ".yaml"))
 		}
 		if about := texts[rule.Name].Data.Respond[0]; about.Priority > 0 {
-			fmt.Fprintf(&page, "| `%s` | %d | %s |\n", strings.TrimPrefix(rule.Name, "servicenow-"), about.Priority, strings.TrimSuffix(about.Metadata.Description, "."))
+			fmt.Fprintf(&page, "| `%s` | %d | %s |\n", rules.ShortID(rule.Name), about.Priority, strings.TrimSuffix(about.Metadata.Description, "."))
 		}
 	}
-	page.WriteString("\n## The feeds of `security_full`\n\n| Feed | Table | Kind | Urgency | In `security` |\n|---|---|---|---|---|\n")
-	for _, f := range decode[struct{ Feeds []presetFeed }](t, read(t, fullPreset)).Feeds {
-		kind, isInSmall := map[bool]string{true: "watch", false: "log"}[f.Watch], map[bool]string{true: "yes"}[f.Security != ""]
-		fmt.Fprintf(&page, "| `%s` | `%s` | %s | %s | %s |\n", f.Name, f.Table, kind, cmp.Or(f.Urgency, "normal"), isInSmall)
+	page.WriteString("\n## The feeds of `security_full`\n\n| Feed | Table | Read for | Kind | Urgency | In `security` |\n|---|---|---|---|---|---|\n")
+	for _, feed := range catalog.Feeds() {
+		kind, isInSmall := "log", ""
+		if feed.IsWatch {
+			kind = "watch"
+		}
+		if feed.InSecurity {
+			isInSmall = "yes"
+		}
+		fmt.Fprintf(&page, "| `%s` | `%s` | %s | %s | %s | %s |\n", feed.Name, feed.Table.Name, feed.Table.Why, kind, feed.Urgency, isInSmall)
 	}
+	expectFile(t, reference, page.String())
+}
 
+// expectFile holds a generated file against what it should be, or rewrites it.
+func expectFile(t *testing.T, path, want string) {
+	t.Helper()
 	if *update {
-		expect.NoError(t, os.WriteFile(reference, []byte(page.String()), 0o600))
-	} else if read(t, reference) != page.String() {
-		t.Errorf("%s is stale: run this test with -update", reference)
+		expect.NoError(t, os.WriteFile(path, []byte(want), 0o600))
+	} else if read(t, path) != want {
+		t.Errorf("%s is stale: run this package's tests with -update", path)
 	}
 }

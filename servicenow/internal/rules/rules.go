@@ -1,14 +1,68 @@
-// Package rules gives the built-in detection rules, which are the YAML files in this folder.
+// Package rules gives the built-in detection rules. Each is written in short, in a file of source/.
+// This package adds what all rules have in common, and gives them as LimaCharlie takes them.
+//
+// docs/writing-rules.md explains the source.
 package rules
 
 import (
 	"embed"
+	"slices"
+	"strings"
+	"sync"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 )
 
-//go:embed *.yaml
+// The first step makes samples.json and docs/rules.md. The second must follow, as the printed rules hold the samples.
+//go:generate go test . -run TestEachRule|TestReference -update
+//go:generate go test ../../../containers/lc_adapter -run TestGoldenRules -update
+
+// AlertPriority is the lowest that is meant for a person to look at.
+const AlertPriority = 5
+
+const (
+	idPrefix    = "servicenow-"
+	titlePrefix = "ServiceNow: "
+)
+
+//go:embed shared.yaml samples.json source/*.yaml
 var files embed.FS
 
+// library is the built-in rules, both as they are written and ready to run.
+type library struct {
+	sources map[string]*source // by the ids of their rules
+	rules   []*detect.Rule
+}
+
+var builtIn = sync.OnceValue(func() *library {
+	all, err := load(files)
+	if err != nil {
+		panic(err) // The files are built in, and the tests read them.
+	}
+	return all
+})
+
 // BuiltIn returns the rules, ready to run.
-func BuiltIn() ([]*detect.Rule, error) { return detect.LoadFS(files, "rules") }
+func BuiltIn() []*detect.Rule { return slices.Clone(builtIn().rules) }
+
+// FiresOnAnySave reports whether a built-in rule alerts on a save, whether or not that made things worse.
+func FiresOnAnySave(id string) bool {
+	s := builtIn().sources[id]
+	return s != nil && s.FiresOnAnySave
+}
+
+// ShortID returns a rule's id without what all built-in ones begin with.
+func ShortID(id string) string { return strings.TrimPrefix(id, idPrefix) }
+
+// ShortTitle returns a finding's title without what all built-in ones begin with.
+func ShortTitle(finding detect.Finding) string { return strings.TrimPrefix(finding.Name, titlePrefix) }
+
+// Reading returns the ids of the built-in rules that may report a feed's rows which have some values, by column.
+func Reading(feed string, values map[string]string) (ids []string) {
+	for _, rule := range builtIn().rules {
+		if rule.MayMatch(feed, values) {
+			ids = append(ids, rule.Name)
+		}
+	}
+	return ids
+}

@@ -13,12 +13,10 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
-
-const fullPreset = "../catalog/presets.yaml"
-
-var adapterEvents = []string{"servicenow_adapter_gap", "servicenow_adapter_status", "servicenow_adapter_mismatch", "servicenow_adapter_release", "servicenow_adapter_verdict", "servicenow_adapter_baseline"}
 
 func read(t *testing.T, path string) string {
 	t.Helper()
@@ -37,29 +35,6 @@ func decode[T any](t *testing.T, text string) (value T) {
 	return value
 }
 
-func builtIn(t testing.TB) []*detect.Rule {
-	t.Helper()
-	all, err := rules.BuiltIn()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return all
-}
-
-type presetFeed struct {
-	Name, Table, Query, Fields, Urgency, Security string
-	Watch                                         bool
-}
-
-func fullPresetFeeds(t *testing.T) map[string]presetFeed {
-	t.Helper()
-	feeds := map[string]presetFeed{}
-	for _, f := range decode[struct{ Feeds []presetFeed }](t, read(t, fullPreset)).Feeds {
-		feeds[f.Name] = f
-	}
-	return feeds
-}
-
 // written is the part of a rule's text that these tests hold to conventions.
 type written struct {
 	Data struct {
@@ -68,8 +43,8 @@ type written struct {
 			Action, Name string
 			Priority     int
 			Metadata     struct {
-				ID, Description                  string
-				Tags, References, Falsepositives []string
+				ID, Description                          string
+				Tags, References, Falsepositives, Triage []string
 			}
 		}
 	}
@@ -96,7 +71,7 @@ func (c condition) flat() []condition {
 func syncFile(t *testing.T) string {
 	t.Helper()
 	var text bytes.Buffer
-	if err := detect.WriteSyncFile(&text, builtIn(t)); err != nil {
+	if err := detect.WriteSyncFile(&text, rules.BuiltIn()); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()
@@ -108,25 +83,22 @@ func writtenRules(t *testing.T) map[string]written {
 		Version int
 		Hives   map[string]map[string]written
 	}](t, syncFile(t))
-	if file.Version != 3 || len(file.Hives["dr-general"]) != len(builtIn(t)) {
+	if file.Version != 3 || len(file.Hives["dr-general"]) != len(rules.BuiltIn()) {
 		t.Fatalf("the sync file has version %d and %d rules", file.Version, len(file.Hives["dr-general"]))
 	}
 	return file.Hives["dr-general"]
 }
 
-func TestRulesPassTheirOwnTestsAsPrinted(t *testing.T) {
+func TestRulesPassTheirSamplesAsPrinted(t *testing.T) {
 	printed, err := detect.Parse("printed.yaml", strings.NewReader(syncFile(t)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	texts := writtenRules(t)
+	expect.NoError(t, err)
 	for _, rule := range printed {
 		count, failures := rule.Test()
 		for _, failure := range failures {
 			t.Errorf("%s: %v", rule.Name, failure)
 		}
-		if count < 2 && texts[rule.Name].Data.Detect.Target == "" {
-			t.Errorf("%s needs both match and non_match tests", rule.Name)
+		if count == 0 && !rule.IsOnDetections() {
+			t.Errorf("%s has no samples: run the tests with -update", rule.Name)
 		}
 	}
 }
@@ -147,8 +119,8 @@ func TestEveryAlertSaysWhatAResponderNeeds(t *testing.T) {
 				t.Errorf("%s needs a priority, and a name that is made from the event", name)
 			case about.ID != name:
 				t.Errorf("%s has the id %q in its metadata", name, about.ID)
-			case about.Description == "" || len(about.References) == 0 || len(about.Falsepositives) == 0 || !slices.ContainsFunc(about.Tags, isTechnique):
-				t.Errorf("%s needs a description, references, false positives and an ATT&CK technique", name)
+			case about.Description == "" || len(about.References) == 0 || len(about.Falsepositives) == 0 || len(about.Triage) == 0 || !slices.ContainsFunc(about.Tags, isTechnique):
+				t.Errorf("%s needs a description, references, false positives, triage steps and an ATT&CK technique", name)
 			}
 		}
 	}
@@ -170,47 +142,25 @@ func TestRulesRelyOnNothingUnconfirmed(t *testing.T) {
 	}
 }
 
-func TestRulesReadOnlyWhatTheFullPresetShips(t *testing.T) {
-	feeds, texts := fullPresetFeeds(t), writtenRules(t)
-	for _, rule := range builtIn(t) {
-		var columns []string
-		listsAll := true
-		for _, eventType := range rule.EventTypes {
-			feed, isFeed := feeds[eventType]
-			if !isFeed && !slices.Contains(adapterEvents, eventType) && !strings.HasPrefix(eventType, "__") {
-				t.Errorf("%s reads %s, which is no feed of the preset", rule.Name, eventType)
+func TestRulesTestOnlyColumnsThatTheirFeedsShip(t *testing.T) {
+	for _, rule := range rules.BuiltIn() {
+		for _, column := range rule.Columns {
+			mayHave := func(eventType string) bool {
+				feed := catalog.FeedNamed(eventType)
+				return feed == nil || feed.Ships(column)
 			}
-			listsAll = listsAll && feed.Fields != ""
-			columns = append(columns, strings.Split(feed.Fields, ",")...)
-		}
-		for _, c := range texts[rule.Name].Data.Detect.flat() {
-			column, isColumn := strings.CutPrefix(c.Path, "event/")
-			// Conditions on _change are shared between rules, and name the columns of several feeds.
-			if isColumn && listsAll && !strings.HasPrefix(column, "_") && !slices.Contains(columns, column) {
+			if !slices.Contains(activity.Keys, column) && !slices.ContainsFunc(rule.EventTypes, mayHave) {
 				t.Errorf("%s tests %s, which none of its feeds ships", rule.Name, column)
 			}
 		}
 	}
 }
 
-func TestEveryWatchHasTheRulesOnBackdating(t *testing.T) {
-	for _, rule := range builtIn(t) {
-		if rule.Name != "servicenow-backdated-row" && rule.Name != "servicenow-silent-edit" {
-			continue
-		}
-		for name, feed := range fullPresetFeeds(t) {
-			if feed.Watch && !slices.Contains(rule.EventTypes, name) {
-				t.Errorf("%s leaves out %s", rule.Name, name)
-			}
-		}
-	}
-}
-
 func TestRulesAndPresetNameTheSameProperties(t *testing.T) {
-	watched := strings.Split(strings.TrimPrefix(fullPresetFeeds(t)["security_settings"].Query, "nameIN"), ",")
+	watched := strings.Split(strings.TrimPrefix(catalog.FeedNamed("security_settings").Query, "nameIN"), ",")
 	var judged []string
 	texts := writtenRules(t)
-	for _, rule := range builtIn(t) {
+	for _, rule := range rules.BuiltIn() {
 		for _, c := range texts[rule.Name].Data.Detect.flat() {
 			if slices.Contains(rule.EventTypes, "security_settings") && c.Path == "event/name" {
 				judged = append(judged, c.Value)
@@ -224,21 +174,6 @@ func TestRulesAndPresetNameTheSameProperties(t *testing.T) {
 	}
 }
 
-func TestVolumeWarnsOfEveryFeedThatARuleReads(t *testing.T) {
-	var warned []string
-	for _, need := range decode[[]struct{ Feeds []string }](t, read(t, "../catalog/needs.yaml")) {
-		warned = append(warned, need.Feeds...)
-	}
-	feeds := fullPresetFeeds(t)
-	for _, rule := range builtIn(t) {
-		for _, name := range rule.EventTypes {
-			if _, isFeed := feeds[name]; isFeed && !slices.Contains(warned, name) {
-				t.Errorf("%s reads %s, which needs.yaml lacks", rule.Name, name)
-			}
-		}
-	}
-}
-
 // Sources disagree on whether a name sees the rule's input, or the detection with that input beneath it.
 func TestEveryNameQuotesItsEventUnderEitherReading(t *testing.T) {
 	type object = map[string]any
@@ -249,6 +184,10 @@ func TestEveryNameQuotesItsEventUnderEitherReading(t *testing.T) {
 	}
 	event["_context"], event["_change"] = context, object{"kind": "added", "previous": object{mark: mark}}
 	event["_verdict"] = object{"title": mark}
+	event["_usual"] = object{"addresses": mark, "many": mark, "unusual_megabytes": mark}
+	event["_access"] = object{"role": mark}
+	event["_version"] = object{"undone": object{"what": mark}}
+	event["_collector"] = mark
 	event["names"], event["concerns"] = []string{mark}, []string{mark}
 	routing := object{"event_type": mark}
 	for id, rule := range writtenRules(t) {

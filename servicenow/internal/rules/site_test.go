@@ -26,14 +26,19 @@ type site struct {
 	requests []sim.Request
 }
 
+func newSite(t *testing.T, preset string) *site {
+	s := &site{Company: story.New(sim.New())}
+	s.world = newWorld(t, s.Instance, preset)
+	s.Configure(func(o *sim.Options) { o.Fault = s.answer })
+	s.old("sys_user_role", "public", sim.Row{"name": "public"})
+	return s
+}
+
 // atSite runs prepare, collects once, and runs the test with the adapter stopped. prepare may be nil.
 func atSite(t *testing.T, prepare, test func(s *site)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		s := &site{Company: story.New(sim.New())}
-		s.world = newWorld(t, s.Instance, "security_full")
-		s.Configure(func(o *sim.Options) { o.Fault = s.answer })
-		s.old("sys_user_role", "public", sim.Row{"name": "public"})
+		s := newSite(t, "security_full")
 		if prepare != nil {
 			prepare(s)
 		}

@@ -94,15 +94,15 @@ func repeat(n int, do func(i int)) {
 	}
 }
 
-// step is something that a user does, and every report that it must cause.
-type step struct {
+// chapter is something that a user does, and every report that it must cause.
+type chapter struct {
 	what, user string
 	do         func(s *scene)
 	reports    []string // rule names, less "servicenow-"
 }
 
 // steps are model-labelled. The innocent ones stay one short of each threshold.
-var steps = []step{
+var steps = []chapter{
 	{"people log in, and one keeps mistyping", "guest", func(s *scene) {
 		repeat(9, func(int) { s.event("login.failed", "jo", "") })
 		repeat(20, func(i int) { s.event("login.failed", fmt.Sprint("early", i), "") })

@@ -21,6 +21,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
 	"github.com/uspadapters/usp-adapters/servicenow"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules/analyst"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 	"github.com/uspadapters/usp-adapters/servicenow/sim/story"
@@ -49,7 +50,7 @@ type world struct {
 
 func newWorld(tb testing.TB, instance *sim.Instance, preset string) *world {
 	w := &world{TB: tb, cloud: cloud.New()}
-	w.analyst = analyst.New(w.cloud, builtIn(tb))
+	w.analyst = analyst.New(w.cloud, rules.BuiltIn())
 	w.config = servicenow.Config{
 		BaseURL: memnet.Serve(tb, instance), Username: sim.Username, Password: sim.Password, Preset: preset, StateDir: tb.TempDir(),
 		ClientOptions: usp.Options{
@@ -98,7 +99,7 @@ func (w *world) expectAlerts(what string, want ...string) {
 	w.Helper()
 	var got []string
 	for _, f := range w.findings() {
-		if f.Priority >= analyst.AlertPriority {
+		if f.Priority >= rules.AlertPriority {
 			got = append(got, f.Name)
 		}
 	}
@@ -285,7 +286,7 @@ func TestABrowserThatUpdatesIsNoStolenCookie(t *testing.T) {
 		fmt.Sprintf(chrome, "X11; CrOS x86_64 14541.0.00", 141): true, // of the same length
 		"": true,
 	} {
-		judge, alerts := detect.NewEvaluator(builtIn(t)), false
+		judge, alerts := detect.NewEvaluator(rules.BuiltIn()), false
 		for _, browser := range []string{fmt.Sprintf(chrome, windows, 141), second} {
 			record := fmt.Appendf(nil, `{"sys_created_by":"jo","session":"0A1B2C3D","remote_ip":"192.0.2.1","url":"/a.do","user_agent":%q}`, browser)
 			findings, err := judge.Evaluate(detect.Event{Type: "transactions", Time: time.Unix(1e9, 0), Record: record})
@@ -341,7 +342,7 @@ func BenchmarkHunt(b *testing.B) {
 	w.start()
 	expect.NoError(b, w.adapter.Wait())
 
-	lines, judge, events := w.lines(), detect.NewEvaluator(builtIn(b)), 0
+	lines, judge, events := w.lines(), detect.NewEvaluator(rules.BuiltIn()), 0
 	reader := export.Reader{Skip: func(_ int, cause error) { b.Fatal(cause) }, Visit: func(event detect.Event) error {
 		events++
 		_, err := judge.Evaluate(event)

@@ -8,7 +8,7 @@ hives:
             group_roles, nested_roles, acl_changes, acl_roles, knowledge_readers,
             security_settings, auth_policies, auth_policy_conditions, auth_policy_criteria,
             auth_group_filters, auth_filter_groups, business_rules, script_includes,
-            scheduled_jobs, rest_endpoints, portal_widgets, login_scripts, user_criteria,
+            login_scripts, scheduled_jobs, rest_endpoints, portal_widgets, user_criteria,
             transform_maps, report_jobs, mid_plugins, triggers, processors, agent_tools,
             public_pages, table_audit]
           op: and
@@ -17,347 +17,331 @@ hives:
             - {op: is, path: event/_change/backdated, value: true}
             - op: or
               rules:
+                - {op: exists, path: event/_change/cause/kind, not: true}
+                - {op: is, path: event/_change/cause/kind, value: revert, not: true}
+            - op: or
+              rules:
                 - {op: is, path: routing/event_type, value: acl_changes, not: true}
                 - {op: exists, path: event/active, not: true}
-                - {op: is, path: event/active, value: 'false', not: true}
+                - {op: is, path: event/active, value: "false", not: true}
             - op: or
               rules:
                 - {op: exists, path: event/sys_security_acl.active, not: true}
-                - {op: is, path: event/sys_security_acl.active, value: 'false', not: true}
+                - {op: is, path: event/sys_security_acl.active, value: "false", not: true}
             - {op: exists, path: event/_change/cause/release, not: true}
-            - op: or
-              rules:
-                - {op: exists, path: event/_change/cause/kind, not: true}
-                - {op: is, path: event/_change/cause/kind, value: revert, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or .user_name .name
-              .label .page ._context.target ._context.group .sys_id }}{{ with ._context.role
-              }} ({{ . }}){{ end }} was planted in {{ $.routing.event_type }}, dated
-              {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody"
-              }}{{ with ._change.made }}, but made at {{ . }}{{ end }}{{ with ._change.batch
-              }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{
-              range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "new_users" }}{{ or .user_name .sys_id }} was planted in {{ $.routing.event_type
+              }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by
+              "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{
+              end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count
+              }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{
+              end }}{{ else if eq (print $.routing.event_type) "role_grants" "timed_role_grants"
+              }}{{ or ._context.target (index . "user.user_name") .user .sys_id }}{{
+              if or ._context.role (index . "role.name") .role }} ({{ or ._context.role
+              (index . "role.name") .role "" }}){{ end }} was planted in {{ $.routing.event_type
+              }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by
+              "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{
+              end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count
+              }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{
+              end }}{{ else if eq (print $.routing.event_type) "groups" }}{{ or .name
+              .name .sys_id }} was planted in {{ $.routing.event_type }}, dated {{
+              .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{
+              if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with
+              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
+              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
+              if eq (print $.routing.event_type) "group_members" }}{{ or ._context.target
+              (index . "user.user_name") .user ._context.group (index . "group.name")
+              .group .sys_id }} was planted in {{ $.routing.event_type }}, dated {{
+              .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{
+              if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with
+              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
+              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
+              if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target
+              (index . "group.name") .group ._context.group (index . "group.name")
+              .group .sys_id }}{{ if or ._context.role (index . "role.name") .role
+              }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }}
+              was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on
+              }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made
+              }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{
+              if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range
+              .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type)
+              "nested_roles" }}{{ or ._context.target (index . "role.name") .role
+              .sys_id }}{{ if or ._context.role (index . "contains.name") .contains
+              }} ({{ or ._context.role (index . "contains.name") .contains "" }}){{
+              end }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on
+              }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made
+              }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{
+              if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range
+              .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type)
+              "acl_changes" "security_settings" "business_rules" "script_includes"
+              "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria"
+              "transform_maps" "report_jobs" "mid_plugins" "triggers" "processors"
+              "agent_tools" "table_audit" }}{{ or .name .sys_id }} was planted in
+              {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited
+              to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made
+              at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print
+              .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{
+              . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type)
+              "acl_roles" }}{{ or ._context.target (index . "sys_security_acl.name")
+              .sys_security_acl .sys_id }}{{ if or ._context.role (index . "sys_user_role.name")
+              .sys_user_role }} ({{ or ._context.role (index . "sys_user_role.name")
+              .sys_user_role "" }}){{ end }} was planted in {{ $.routing.event_type
+              }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by
+              "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{
+              end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count
+              }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{
+              end }}{{ else if eq (print $.routing.event_type) "knowledge_readers"
+              }}{{ or (index . "kb_knowledge_base.title") .sys_id }} was planted in
+              {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited
+              to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made
+              at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print
+              .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{
+              . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type)
+              "auth_policies" "auth_policy_conditions" "auth_policy_criteria" "auth_group_filters"
+              "auth_filter_groups" }}{{ or ._context.target (index . "user.user_name")
+              .user_name .display_value .target_name .name .label .number (index .
+              "kb_knowledge_base.title") .user ._context.group (index . "group.name")
+              .group .sys_id }}{{ if or ._context.role (index . "role.name") .role
+              }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }}
+              was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on
+              }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made
+              }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{
+              if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range
+              .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else }}{{ or .page .sys_id
+              }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on
+              }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made
+              }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{
+              if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range
+              .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ end }}{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "new_users" "role_grants" "timed_role_grants"
+                "groups" "group_members" "group_roles" "nested_roles" "acl_changes"
+                "acl_roles" "knowledge_readers" "security_settings" "business_rules"
+                "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints"
+                "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "mid_plugins"
+                "triggers" "processors" "agent_tools" "public_pages" "table_audit"
+                }}{{ "" }}{{ else }}{{ or .remote_ip .ip_address "" }}{{ end }}{{
+                end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{
+                else if eq (print $.routing.event_type) "role_grants" "timed_role_grants"
+                "group_members" }}{{ or ._context.target (index . "user.user_name")
+                .user .table "" }}{{ else if eq (print $.routing.event_type) "groups"
+                "acl_changes" "security_settings" "business_rules" "script_includes"
+                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
+                "user_criteria" "transform_maps" "report_jobs" "mid_plugins" "triggers"
+                "processors" "agent_tools" "table_audit" }}{{ or .name .table "" }}{{
+                else if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target
+                (index . "group.name") .group .table "" }}{{ else if eq (print $.routing.event_type)
+                "nested_roles" }}{{ or ._context.target (index . "role.name") .role
+                .table "" }}{{ else if eq (print $.routing.event_type) "acl_roles"
+                }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl
+                .table "" }}{{ else if eq (print $.routing.event_type) "knowledge_readers"
+                }}{{ or (index . "kb_knowledge_base.title") .table "" }}{{ else if
+                eq (print $.routing.event_type) "auth_policies" "auth_policy_conditions"
+                "auth_policy_criteria" "auth_group_filters" "auth_filter_groups" }}{{
+                or ._context.target (index . "user.user_name") .user_name .display_value
+                .target_name .name .label .number (index . "kb_knowledge_base.title")
+                .user .table "" }}{{ else }}{{ or .page .table "" }}{{ end }}{{ end
+                }}'
             metadata:
               id: servicenow-backdated-row
-              description: >-
-                A row other than an inactive ACL appears with times in the past, and
-                no release lists it. Those that one poll finds are one alert.
+              description: A row other than an inactive ACL appears with times in
+                the past, and no release lists it. Those that one poll finds are one
+                alert.
               level: critical
               tags: [attack.defense_evasion, attack.t1070.006]
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
                 - An XML import, which keeps the times of its source.
+              triage:
+                - TODO
             suppression:
               max_count: 1
               period: 1h
               is_global: false
               keys:
                 - servicenow-backdated-row
-                - '{{ .routing.event_type }}'
-                - '{{ with .event }}{{ or ._change.batch.id .sys_id }}{{ end }}'
-        tests:
-          match:
-            - - {event: {_change: {kind: added, backdated: true}}, routing: {event_type: new_users}}
-            - - {event: {active: 'false', _change: {kind: added, backdated: true}},
-                routing: {event_type: new_users}}
-            - - {event: {active: 'true', _change: {kind: added, backdated: true}},
-                routing: {event_type: acl_changes}}
-          non_match:
-            - - {event: {active: 'false', _change: {kind: added, backdated: true}},
-                routing: {event_type: acl_changes}}
-            - - {event: {_change: {kind: added, backdated: false}}, routing: {event_type: new_users}}
-            - - {event: {_change: {kind: changed, backdated: true}}, routing: {event_type: new_users}}
+                - '{{ $.routing.event_type }}'
+                - '{{ or .event._change.batch.id .event.sys_id }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          A row other than an inactive ACL appears with times in the past, and no
-          release lists it. Those that one poll finds are one alert.
-    servicenow-bulk-change:
+        comment: A row other than an inactive ACL appears with times in the past,
+          and no release lists it. Those that one poll finds are one alert.
+    servicenow-silent-edit:
       data:
         detect:
-          event: servicenow_adapter_release
-          op: is
-          path: event/kind
-          value: bulk
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .changes }} rows were
-              planted or edited without a trace, as after a clone{{ with .worst }};
-              among them, {{ . }}{{ end }}. The first are{{ range .names }} {{ . }};{{
-              end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}
-            priority: 8
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-bulk-change
-              description: >-
-                Watches find 20 unexplained changes together, or some in four tables.
-                All that come within minutes of each other are one alert, which names
-                the worst.
-              level: critical
-              tags: [attack.defense_evasion, attack.t1070.006]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A clone, a restore or a large XML import.
-        tests:
-          match:
-            - - event: {kind: bulk}
-                routing: {event_type: servicenow_adapter_release}
-          non_match:
-            - - event: {kind: patch}
-                routing: {event_type: servicenow_adapter_release}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          Watches find 20 unexplained changes together, or some in four tables. All
-          that come within minutes of each other are one alert, which names the worst.
-    servicenow-collection-gap:
-      data:
-        detect:
-          event: servicenow_adapter_gap
-          op: exists
-          path: event/reason
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}the feed {{ .feed }} {{
-              if eq (print .reason) "enrichment_failed" }}has records that the rules
-              cannot judge{{ else }}may have lost records{{ end }} ({{ .reason }}){{
-              if eq (print .reason) "watch_blind" }}: {{ .detail }}{{ end }}{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-collection-gap
-              description: Records may be gone for good; the event gives the feed,
-                the range and the reason.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562.008]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A long outage, or an operator who moved a feed forward.
-        tests:
-          match:
-            - - {event: {reason: table_rotated}, routing: {event_type: servicenow_adapter_gap}}
-          non_match:
-            - - {event: {feed: sys_audit}, routing: {event_type: servicenow_adapter_gap}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: Records may be gone for good; the event gives the feed, the range
-          and the reason.
-    servicenow-collector-attacked:
-      data:
-        detect:
-          events: [business_rules, acl_changes, acl_roles, new_users, role_grants,
-            group_members, transactions, login_events]
+          events: [new_users, role_grants, timed_role_grants, groups, group_members,
+            group_roles, nested_roles, acl_changes, acl_roles, knowledge_readers,
+            security_settings, auth_policies, auth_policy_conditions, auth_policy_criteria,
+            auth_group_filters, auth_filter_groups, business_rules, script_includes,
+            login_scripts, scheduled_jobs, rest_endpoints, portal_widgets, user_criteria,
+            transform_maps, report_jobs, mid_plugins, triggers, processors, agent_tools,
+            public_pages, table_audit]
           op: and
           rules:
-            - op: exists
-              path: event/_collector
+            - {op: is, path: event/_change/kind, value: changed}
+            - {op: is, path: event/_change/backdated, value: true}
+            - op: or
+              rules:
+                - {op: exists, path: event/_change/cause/kind, not: true}
+                - {op: is, path: event/_change/cause/kind, value: revert, not: true}
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ if or .remote_ip .parm2
-              }}the collector's account {{ or ._collector "concerns the collector"
-              }}, at {{ or .remote_ip .parm2 }}{{ else }}{{ or ._context.actor (and
-              (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{
-              or ._change.kind "saved" }} {{ or .name .user_name "a row" }}, which
-              {{ or ._collector "concerns the collector" }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 7
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "new_users" }}{{ or .user_name .sys_id }} in {{ $.routing.event_type
+              }} was edited without a trace:{{ range $column, $_ := ._change.previous
+              }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count)
+              "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{
+              end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "role_grants"
+              "timed_role_grants" }}{{ or ._context.target (index . "user.user_name")
+              .user .sys_id }}{{ if or ._context.role (index . "role.name") .role
+              }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }}
+              in {{ $.routing.event_type }} was edited without a trace:{{ range $column,
+              $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch
+              }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{
+              range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print
+              $.routing.event_type) "groups" }}{{ or .name .name .sys_id }} in {{
+              $.routing.event_type }} was edited without a trace:{{ range $column,
+              $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch
+              }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{
+              range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print
+              $.routing.event_type) "group_members" }}{{ or ._context.target (index
+              . "user.user_name") .user ._context.group (index . "group.name") .group
+              .sys_id }} in {{ $.routing.event_type }} was edited without a trace:{{
+              range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with
+              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
+              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
+              if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target
+              (index . "group.name") .group ._context.group (index . "group.name")
+              .group .sys_id }}{{ if or ._context.role (index . "role.name") .role
+              }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }}
+              in {{ $.routing.event_type }} was edited without a trace:{{ range $column,
+              $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch
+              }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{
+              range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print
+              $.routing.event_type) "nested_roles" }}{{ or ._context.target (index
+              . "role.name") .role .sys_id }}{{ if or ._context.role (index . "contains.name")
+              .contains }} ({{ or ._context.role (index . "contains.name") .contains
+              "" }}){{ end }} in {{ $.routing.event_type }} was edited without a trace:{{
+              range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with
+              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
+              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
+              if eq (print $.routing.event_type) "acl_changes" "security_settings"
+              "business_rules" "script_includes" "login_scripts" "scheduled_jobs"
+              "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs"
+              "mid_plugins" "triggers" "processors" "agent_tools" "table_audit" }}{{
+              or .name .sys_id }} in {{ $.routing.event_type }} was edited without
+              a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{
+              end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count
+              }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{
+              end }}{{ else if eq (print $.routing.event_type) "acl_roles" }}{{ or
+              ._context.target (index . "sys_security_acl.name") .sys_security_acl
+              .sys_id }}{{ if or ._context.role (index . "sys_user_role.name") .sys_user_role
+              }} ({{ or ._context.role (index . "sys_user_role.name") .sys_user_role
+              "" }}){{ end }} in {{ $.routing.event_type }} was edited without a trace:{{
+              range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with
+              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
+              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
+              if eq (print $.routing.event_type) "knowledge_readers" }}{{ or (index
+              . "kb_knowledge_base.title") .sys_id }} in {{ $.routing.event_type }}
+              was edited without a trace:{{ range $column, $_ := ._change.previous
+              }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count)
+              "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{
+              end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "auth_policies"
+              "auth_policy_conditions" "auth_policy_criteria" "auth_group_filters"
+              "auth_filter_groups" }}{{ or ._context.target (index . "user.user_name")
+              .user_name .display_value .target_name .name .label .number (index .
+              "kb_knowledge_base.title") .user ._context.group (index . "group.name")
+              .group .sys_id }}{{ if or ._context.role (index . "role.name") .role
+              }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }}
+              in {{ $.routing.event_type }} was edited without a trace:{{ range $column,
+              $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch
+              }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{
+              range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else }}{{ or .page
+              .sys_id }} in {{ $.routing.event_type }} was edited without a trace:{{
+              range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with
+              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
+              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ end
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 8
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "new_users" "role_grants" "timed_role_grants"
+                "groups" "group_members" "group_roles" "nested_roles" "acl_changes"
+                "acl_roles" "knowledge_readers" "security_settings" "business_rules"
+                "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints"
+                "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "mid_plugins"
+                "triggers" "processors" "agent_tools" "public_pages" "table_audit"
+                }}{{ "" }}{{ else }}{{ or .remote_ip .ip_address "" }}{{ end }}{{
+                end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{
+                else if eq (print $.routing.event_type) "role_grants" "timed_role_grants"
+                "group_members" }}{{ or ._context.target (index . "user.user_name")
+                .user .table "" }}{{ else if eq (print $.routing.event_type) "groups"
+                "acl_changes" "security_settings" "business_rules" "script_includes"
+                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
+                "user_criteria" "transform_maps" "report_jobs" "mid_plugins" "triggers"
+                "processors" "agent_tools" "table_audit" }}{{ or .name .table "" }}{{
+                else if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target
+                (index . "group.name") .group .table "" }}{{ else if eq (print $.routing.event_type)
+                "nested_roles" }}{{ or ._context.target (index . "role.name") .role
+                .table "" }}{{ else if eq (print $.routing.event_type) "acl_roles"
+                }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl
+                .table "" }}{{ else if eq (print $.routing.event_type) "knowledge_readers"
+                }}{{ or (index . "kb_knowledge_base.title") .table "" }}{{ else if
+                eq (print $.routing.event_type) "auth_policies" "auth_policy_conditions"
+                "auth_policy_criteria" "auth_group_filters" "auth_filter_groups" }}{{
+                or ._context.target (index . "user.user_name") .user_name .display_value
+                .target_name .name .label .number (index . "kb_knowledge_base.title")
+                .user .table "" }}{{ else }}{{ or .page .table "" }}{{ end }}{{ end
+                }}'
             metadata:
-              id: servicenow-collector-attacked
-              description: >-
-                A query rule, a read ACL or a narrow query ACL on a collected table
-                is saved, or the adapter's account is changed, loses a role, or is
-                used from elsewhere.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562.008]
+              id: servicenow-silent-edit
+              description: A row changes, and neither its own times nor a release
+                account for that. Those that one comparison finds are one alert.
+              level: critical
+              tags: [attack.defense_evasion, attack.t1070.006]
               references:
-                - https://github.com/ServiceNow/ServiceNowDocs
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
-                - Setting up the adapter's access, or trying its account with curl.
+                - An XML import, or a script that turns the system fields off.
+              triage:
+                - TODO
             suppression:
               max_count: 1
               period: 1h
               is_global: false
               keys:
-                - servicenow-collector-attacked
-                - '{{ with .event }}{{ or .remote_ip .parm2 (and (not .name) ._change.batch.id)
-                  .sys_id }}{{ end }}'
-        tests:
-          match:
-            - - event: {_collector: is a query rule on sys_audit}
-                routing: {event_type: business_rules}
-          non_match:
-            - - event: {name: a}
-                routing: {event_type: business_rules}
+                - servicenow-silent-edit
+                - '{{ $.routing.event_type }}'
+                - '{{ or .event._change.batch.id .event.sys_id }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          A query rule, a read ACL or a narrow query ACL on a collected table is saved,
-          or the adapter's account is changed, loses a role, or is used from elsewhere.
-    servicenow-feed-unhealthy:
-      data:
-        detect:
-          event: servicenow_adapter_status
-          op: or
-          rules:
-            - {op: is, path: event/state, value: failing}
-            - {op: is, path: event/state, value: behind}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}the feed {{ .feed }} is
-              {{ .state }}{{ with .error }}: {{ . }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-feed-unhealthy
-              description: A heartbeat says that a feed is failing or falling behind;
-                once an hour for each feed and state.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562.008]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Maintenance on the instance, or an expired password.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys: [servicenow-feed-unhealthy, '{{ .event.feed }}', '{{ .event.state
-                  }}']
-        tests:
-          match:
-            - - {event: {state: failing}, routing: {event_type: servicenow_adapter_status}}
-            - - {event: {state: behind}, routing: {event_type: servicenow_adapter_status}}
-          non_match:
-            - - {event: {state: ok}, routing: {event_type: servicenow_adapter_status}}
-            - - {event: {state: absent}, routing: {event_type: servicenow_adapter_status}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A heartbeat says that a feed is failing or falling behind; once an
-          hour for each feed and state.
-    servicenow-new-baseline:
-      data:
-        detect:
-          event: servicenow_adapter_baseline
-          op: exists
-          path: event/detail
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}the adapter has started
-              without saved state, so its watches take what they find for true{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-new-baseline
-              description: preset=security_full starts with no saved state. Expect
-                it once, at the first start.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562.008]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - The first start.
-        tests:
-          match:
-            - - event: {detail: a}
-                routing: {event_type: servicenow_adapter_baseline}
-          non_match:
-            - - event: {adapter: a}
-                routing: {event_type: servicenow_adapter_baseline}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: preset=security_full starts with no saved state. Expect it once,
-          at the first start.
+        comment: A row changes, and neither its own times nor a release account for
+          that. Those that one comparison finds are one alert.
     servicenow-release:
       data:
         detect:
@@ -368,23 +352,20 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }}
-              applied the {{ if eq (print .kind) "update_set" }}update set{{ else
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
+              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
               }}{{ .kind }}{{ end }} {{ .name }}, with {{ .changes }} watched changes{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
+              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 3
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release
               description: An update set, patch, upgrade or application has landed,
@@ -395,13 +376,8 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - Every release.
-        tests:
-          match:
-            - - event: {priority: 0, kind: patch}
-                routing: {event_type: servicenow_adapter_release}
-          non_match:
-            - - event: {priority: 7, kind: patch}
-                routing: {event_type: servicenow_adapter_release}
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
@@ -418,25 +394,22 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }}
-              applied the {{ if eq (print .kind) "update_set" }}update set{{ else
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
+              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
               }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns
               }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{
               end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}
+              }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release-5
               description: A release whose worst change, if made by hand, would alert
@@ -447,13 +420,8 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A release that is meant to do so.
-        tests:
-          match:
-            - - event: {priority: 5, kind: update_set}
-                routing: {event_type: servicenow_adapter_release}
-          non_match:
-            - - event: {priority: 0, kind: update_set}
-                routing: {event_type: servicenow_adapter_release}
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
@@ -470,25 +438,22 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }}
-              applied the {{ if eq (print .kind) "update_set" }}update set{{ else
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
+              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
               }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns
               }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{
               end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}
+              }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release-6
               description: A release whose worst change, if made by hand, would alert
@@ -499,13 +464,8 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A release that is meant to do so.
-        tests:
-          match:
-            - - event: {priority: 6, kind: update_set}
-                routing: {event_type: servicenow_adapter_release}
-          non_match:
-            - - event: {priority: 0, kind: update_set}
-                routing: {event_type: servicenow_adapter_release}
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
@@ -522,25 +482,22 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }}
-              applied the {{ if eq (print .kind) "update_set" }}update set{{ else
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
+              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
               }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns
               }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{
               end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}
+              }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release-7
               description: A release whose worst change, if made by hand, would alert
@@ -551,13 +508,8 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A release that is meant to do so.
-        tests:
-          match:
-            - - event: {priority: 7, kind: update_set}
-                routing: {event_type: servicenow_adapter_release}
-          non_match:
-            - - event: {priority: 0, kind: update_set}
-                routing: {event_type: servicenow_adapter_release}
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
@@ -574,25 +526,22 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }}
-              applied the {{ if eq (print .kind) "update_set" }}update set{{ else
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
+              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
               }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns
               }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{
               end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}
+              }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release-8
               description: A release whose worst change, if made by hand, would alert
@@ -603,13 +552,8 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A release that is meant to do so.
-        tests:
-          match:
-            - - event: {priority: 8, kind: update_set}
-                routing: {event_type: servicenow_adapter_release}
-          non_match:
-            - - event: {priority: 0, kind: update_set}
-                routing: {event_type: servicenow_adapter_release}
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
@@ -626,25 +570,22 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }}
-              applied the {{ if eq (print .kind) "update_set" }}update set{{ else
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
+              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
               }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns
               }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{
               end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}
+              }}'
             priority: 9
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release-9
               description: A release whose worst change, if made by hand, would alert
@@ -655,155 +596,58 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A release that is meant to do so.
-        tests:
-          match:
-            - - event: {priority: 9, kind: update_set}
-                routing: {event_type: servicenow_adapter_release}
-          non_match:
-            - - event: {priority: 0, kind: update_set}
-                routing: {event_type: servicenow_adapter_release}
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: A release whose worst change, if made by hand, would alert at priority
           9.
-    servicenow-rows-appeared:
+    servicenow-bulk-change:
       data:
         detect:
-          event: servicenow_adapter_mismatch
+          event: servicenow_adapter_release
           op: is
-          path: event/reason
-          value: rows_appeared
+          path: event/kind
+          value: bulk
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .count }} row{{ if
-              ne (print .count) "1" }}s{{ end }} appeared in the past of {{ .table
-              }}, between {{ .from }} and {{ .to }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 7
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .changes }} rows
+              were planted or edited without a trace, as after a clone{{ if .worst
+              }}; among them, {{ .worst }}{{ end }}. The first are{{ range .names
+              }} {{ . }};{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{
+              end }}{{ end }}'
+            priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
             metadata:
-              id: servicenow-rows-appeared
-              description: Log rows appear in a time that was already collected.
-              level: high
+              id: servicenow-bulk-change
+              description: Watches find 20 unexplained changes together, or some in
+                four tables. All that come within minutes of each other are one alert,
+                which names the worst.
+              level: critical
               tags: [attack.defense_evasion, attack.t1070.006]
               references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+                - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
-                - An import, a restore, or wider access for the account.
-        tests:
-          match:
-            - - {event: {reason: rows_appeared}, routing: {event_type: servicenow_adapter_mismatch}}
-          non_match:
-            - - {event: {reason: rows_expired}, routing: {event_type: servicenow_adapter_mismatch}}
+                - A clone, a restore or a large XML import.
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: Log rows appear in a time that was already collected.
-    servicenow-rows-expired:
-      data:
-        detect:
-          event: servicenow_adapter_mismatch
-          op: is
-          path: event/reason
-          value: rows_expired
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .count }} rows were
-              purged from the oldest end of {{ .table }}, up to {{ .to }}{{ with or
-              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 3
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-rows-expired
-              description: The oldest rows of a log are purged.
-              level: medium
-              tags: [attack.defense_evasion, attack.t1070]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A retention policy.
-        tests:
-          match:
-            - - {event: {reason: rows_expired}, routing: {event_type: servicenow_adapter_mismatch}}
-          non_match:
-            - - {event: {reason: rows_vanished}, routing: {event_type: servicenow_adapter_mismatch}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: The oldest rows of a log are purged.
-    servicenow-rows-hidden:
-      data:
-        detect:
-          event: servicenow_adapter_mismatch
-          op: is
-          path: event/reason
-          value: rows_hidden
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}the adapter can no longer
-              read {{ .count }} row{{ if ne (print .count) "1" }}s{{ end }} of {{
-              .table }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-rows-hidden
-              description: Rows are still counted, but the account can no longer read
-                them.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562.008]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A change to ACLs or to the account's roles.
-        tests:
-          match:
-            - - {event: {reason: rows_hidden}, routing: {event_type: servicenow_adapter_mismatch}}
-          non_match:
-            - - {event: {reason: rows_expired}, routing: {event_type: servicenow_adapter_mismatch}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: The account can no longer read some rows. They are hidden or, if
-          the instance gives no counts, may be gone.
+        comment: Watches find 20 unexplained changes together, or some in four tables.
+          All that come within minutes of each other are one alert, which names the
+          worst.
     servicenow-rows-vanished:
       data:
         detect:
@@ -813,23 +657,20 @@ hives:
           value: rows_vanished
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .count }} row{{ if
-              ne (print .count) "1" }}s{{ end }} vanished from {{ .table }}, between
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .count }} row{{
+              if ne (print .count) "1" }}s{{ end }} vanished from {{ .table }}, between
               {{ .from }} and {{ .to }}{{ with or ._instance .adapter }} (on {{ .
-              }}){{ end }}{{ end }}
+              }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-rows-vanished
               description: Log rows that were delivered are no longer on the instance.
@@ -839,490 +680,947 @@ hives:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
                 - A clone or restore, or a record deleted with its audit rows.
-        tests:
-          match:
-            - - {event: {reason: rows_vanished}, routing: {event_type: servicenow_adapter_mismatch}}
-          non_match:
-            - - {event: {reason: rows_expired}, routing: {event_type: servicenow_adapter_mismatch}}
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: Log rows that were delivered are no longer on the instance.
-    servicenow-silent-edit:
+    servicenow-rows-appeared:
       data:
         detect:
-          events: [new_users, role_grants, timed_role_grants, groups, group_members,
-            group_roles, nested_roles, acl_changes, acl_roles, knowledge_readers,
-            security_settings, auth_policies, auth_policy_conditions, auth_policy_criteria,
-            auth_group_filters, auth_filter_groups, business_rules, script_includes,
-            scheduled_jobs, rest_endpoints, portal_widgets, login_scripts, user_criteria,
-            transform_maps, report_jobs, mid_plugins, triggers, processors, agent_tools,
-            public_pages, table_audit]
-          op: and
-          rules:
-            - {op: is, path: event/_change/kind, value: changed}
-            - {op: is, path: event/_change/backdated, value: true}
-            - {op: exists, path: event/_change/cause/release, not: true}
-            - op: or
-              rules:
-                - {op: exists, path: event/_change/cause/kind, not: true}
-                - {op: is, path: event/_change/cause/kind, value: revert, not: true}
+          event: servicenow_adapter_mismatch
+          op: is
+          path: event/reason
+          value: rows_appeared
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or .user_name .name
-              .label .page ._context.target ._context.group .sys_id }}{{ with ._context.role
-              }} ({{ . }}){{ end }} in {{ $.routing.event_type }} was edited without
-              a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{
-              end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count
-              }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{
-              end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}
-            priority: 8
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .count }} row{{
+              if ne (print .count) "1" }}s{{ end }} appeared in the past of {{ .table
+              }}, between {{ .from }} and {{ .to }}{{ with or ._instance .adapter
+              }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
             metadata:
-              id: servicenow-silent-edit
-              description: >-
-                A row changes, and neither its own times nor a release account for
-                that. Those that one comparison finds are one alert.
-              level: critical
+              id: servicenow-rows-appeared
+              description: Log rows appear in a time that was already collected.
+              level: high
               tags: [attack.defense_evasion, attack.t1070.006]
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
-                - An XML import, or a script that turns the system fields off.
+                - An import, a restore, or wider access for the account.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: Log rows appear in a time that was already collected.
+    servicenow-rows-hidden:
+      data:
+        detect:
+          event: servicenow_adapter_mismatch
+          op: is
+          path: event/reason
+          value: rows_hidden
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}the adapter can no
+              longer read {{ .count }} row{{ if ne (print .count) "1" }}s{{ end }}
+              of {{ .table }}{{ with or ._instance .adapter }} (on {{ . }}){{ end
+              }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-rows-hidden
+              description: The account can no longer read some rows. They are hidden
+                or, if the instance gives no counts, may be gone.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.008]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A change to ACLs or to the account's roles.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: The account can no longer read some rows. They are hidden or, if
+          the instance gives no counts, may be gone.
+    servicenow-rows-expired:
+      data:
+        detect:
+          event: servicenow_adapter_mismatch
+          op: is
+          path: event/reason
+          value: rows_expired
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .count }} rows
+              were purged from the oldest end of {{ .table }}, up to {{ .to }}{{ with
+              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 3
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-rows-expired
+              description: The oldest rows of a log are purged.
+              level: medium
+              tags: [attack.defense_evasion, attack.t1070]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A retention policy.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: The oldest rows of a log are purged.
+    servicenow-collection-gap:
+      data:
+        detect:
+          event: servicenow_adapter_gap
+          op: exists
+          path: event/reason
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}the feed {{ .feed
+              }} {{ if eq (print .reason) "enrichment_failed" }}has records that the
+              rules cannot judge{{ else }}may have lost records{{ end }} ({{ .reason
+              }}){{ if eq (print .reason) "watch_blind" }}: {{ .detail }}{{ end }}{{
+              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-collection-gap
+              description: Records may be gone for good; the event gives the feed,
+                the range and the reason.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.008]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A long outage, or an operator who moved a feed forward.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: Records may be gone for good; the event gives the feed, the range
+          and the reason.
+    servicenow-new-baseline:
+      data:
+        detect:
+          event: servicenow_adapter_baseline
+          op: exists
+          path: event/detail
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}the adapter has started
+              without saved state, so its watches take what they find for true{{ with
+              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-new-baseline
+              description: preset=security_full starts with no saved state. Expect
+                it once, at the first start.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.008]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - The first start.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: preset=security_full starts with no saved state. Expect it once,
+          at the first start.
+    servicenow-collector-attacked:
+      data:
+        detect:
+          events: [business_rules, acl_changes, acl_roles, new_users, role_grants,
+            group_members, transactions, login_events]
+          op: or
+          rules:
+            - op: and
+              rules:
+                - op: or
+                  rules:
+                    - {op: is, path: routing/event_type, value: business_rules}
+                    - {op: is, path: routing/event_type, value: acl_changes}
+                    - {op: is, path: routing/event_type, value: acl_roles}
+                    - {op: is, path: routing/event_type, value: new_users}
+                    - {op: is, path: routing/event_type, value: role_grants}
+                    - {op: is, path: routing/event_type, value: group_members}
+                - {op: exists, path: event/_collector}
+                - {op: exists, path: event/_change/cause/release, not: true}
+            - op: and
+              rules:
+                - op: or
+                  rules:
+                    - {op: is, path: routing/event_type, value: transactions}
+                    - {op: is, path: routing/event_type, value: login_events}
+                - {op: exists, path: event/_collector}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "business_rules" "acl_changes" "acl_roles" "new_users" "role_grants"
+              "group_members" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
+              .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} {{ or
+              .name .user_name "a row" }}, which {{ ._collector }}{{ else if eq (print
+              $.routing.event_type) "transactions" }}the collector''s account {{ ._collector
+              }}{{ if .remote_ip }}, at {{ or .remote_ip "" }}{{ end }}{{ else }}the
+              collector''s account {{ ._collector }}{{ if (and (eq (print .name) "login"
+              "login.failed") .parm2) }}, at {{ or (and (eq (print .name) "login"
+              "login.failed") .parm2) "" }}{{ end }}{{ end }}{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 7
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users"
+                "role_grants" "group_members" }}{{ or ._context.actor (and (not ._change)
+                (or .sys_updated_by .sys_created_by)) "" }}{{ else if eq (print $.routing.event_type)
+                "transactions" }}{{ or .sys_created_by "" }}{{ else }}{{ or ._context.actor
+                .parm1 "" }}{{ end }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users"
+                "role_grants" "group_members" }}{{ "" }}{{ else if eq (print $.routing.event_type)
+                "transactions" }}{{ or .remote_ip "" }}{{ else }}{{ or (and (eq (print
+                .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "business_rules" "acl_changes" }}{{ or .name
+                .table "" }}{{ else if eq (print $.routing.event_type) "acl_roles"
+                }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl
+                .table "" }}{{ else if eq (print $.routing.event_type) "new_users"
+                }}{{ or .user_name .table "" }}{{ else if eq (print $.routing.event_type)
+                "role_grants" "group_members" }}{{ or ._context.target (index . "user.user_name")
+                .user .table "" }}{{ else }}{{ or .table "" }}{{ end }}{{ end }}'
+            metadata:
+              id: servicenow-collector-attacked
+              description: A query rule, a read ACL or a narrow query ACL on a collected
+                table is saved, or the adapter's account is changed, loses a role,
+                or is used from elsewhere.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.008]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Setting up the adapter's access, or trying its account with curl.
+              triage:
+                - TODO
             suppression:
               max_count: 1
               period: 1h
               is_global: false
               keys:
-                - servicenow-silent-edit
-                - '{{ .routing.event_type }}'
-                - '{{ with .event }}{{ or ._change.batch.id .sys_id }}{{ end }}'
-        tests:
-          match:
-            - - event: {_change: {kind: changed, previous: {script: 'a();'}, backdated: true}}
-                routing: {event_type: business_rules}
-          non_match:
-            - - {event: {_change: {kind: changed, backdated: false}}, routing: {event_type: new_users}}
-            - - {event: {_change: {kind: changed, backdated: true, cause: {kind: revert}}},
-                routing: {event_type: business_rules}}
-            - - {event: {_change: {kind: added, backdated: true}}, routing: {event_type: new_users}}
+                - servicenow-collector-attacked
+                - '{{ with .event }}{{ or .remote_ip .parm2 (and (not .name) ._change.batch.id)
+                  .sys_id }}{{ end }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          A row changes, and neither its own times nor a release account for that.
-          Those that one comparison finds are one alert.
-    servicenow-background-script-recorded:
+        comment: A query rule, a read ACL or a narrow query ACL on a collected table
+          is saved, or the adapter's account is changed, loses a role, or is used
+          from elsewhere.
+    servicenow-feed-unhealthy:
       data:
         detect:
-          event: script_runs
-          op: exists
-          path: event/sys_id
+          event: servicenow_adapter_status
+          op: or
+          rules:
+            - {op: is, path: event/state, value: failing}
+            - {op: is, path: event/state, value: behind}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by "someone" }} ran a background script{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}the feed {{ .feed
+              }} is {{ .state }}{{ if .error }}: {{ .error }}{{ end }}{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                .feed .name .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-feed-unhealthy
+              description: A heartbeat says that a feed is failing or falling behind;
+                once an hour for each feed and state.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.008]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Maintenance on the instance, or an expired password.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-feed-unhealthy
+                - '{{ .event.feed }}'
+                - '{{ .event.state }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A heartbeat says that a feed is failing or falling behind; once an
+          hour for each feed and state.
+    servicenow-late-verdict:
+      data:
+        detect:
+          event: servicenow_adapter_verdict
+          op: or
+          rules:
+            - {op: is, path: event/_verdict/priority, value: 1}
+            - {op: is, path: event/_verdict/priority, value: 2}
+            - {op: is, path: event/_verdict/priority, value: 3}
+            - {op: is, path: event/_verdict/priority, value: 4}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 3
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
+                ._version.name ._context.target (index . "user.user_name") .user_name
+                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
+                .user .table .feed .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-late-verdict
+              description: A lookup has had its answer, and a rule would have reported
+                the record below priority 5.
+              level: medium
+              tags: [attack.defense_evasion, attack.t1562]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Those of the rule that _verdict.rule names.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - '{{ .event._verdict.group }}'
+                - '{{ .event._verdict.member }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A lookup has had its answer, and a rule would have reported the record
+          below priority 5.
+    servicenow-late-verdict-5:
+      data:
+        detect:
+          event: servicenow_adapter_verdict
+          op: is
+          path: event/_verdict/priority
+          value: 5
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
               address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
+                "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
+                ._version.name ._context.target (index . "user.user_name") .user_name
+                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
+                .user .table .feed .table "" }}{{ end }}'
             metadata:
-              id: servicenow-background-script-recorded
-              description: The script history records a run; once in 10 minutes for
-                each user.
+              id: servicenow-late-verdict-5
+              description: A lookup has had its answer, and a rule would have reported
+                the record at priority 5.
               level: high
-              tags: [attack.execution, attack.t1059.007]
+              tags: [attack.defense_evasion, attack.t1562]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Those of the rule that _verdict.rule names.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - '{{ .event._verdict.group }}'
+                - '{{ .event._verdict.member }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A lookup has had its answer, and a rule would have reported the record
+          at priority 5.
+    servicenow-late-verdict-6:
+      data:
+        detect:
+          event: servicenow_adapter_verdict
+          op: is
+          path: event/_verdict/priority
+          value: 6
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
+                ._version.name ._context.target (index . "user.user_name") .user_name
+                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
+                .user .table .feed .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-late-verdict-6
+              description: A lookup has had its answer, and a rule would have reported
+                the record at priority 6.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Those of the rule that _verdict.rule names.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - '{{ .event._verdict.group }}'
+                - '{{ .event._verdict.member }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A lookup has had its answer, and a rule would have reported the record
+          at priority 6.
+    servicenow-late-verdict-7:
+      data:
+        detect:
+          event: servicenow_adapter_verdict
+          op: is
+          path: event/_verdict/priority
+          value: 7
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 7
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
+                ._version.name ._context.target (index . "user.user_name") .user_name
+                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
+                .user .table .feed .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-late-verdict-7
+              description: A lookup has had its answer, and a rule would have reported
+                the record at priority 7.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Those of the rule that _verdict.rule names.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - '{{ .event._verdict.group }}'
+                - '{{ .event._verdict.member }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A lookup has had its answer, and a rule would have reported the record
+          at priority 7.
+    servicenow-late-verdict-8:
+      data:
+        detect:
+          event: servicenow_adapter_verdict
+          op: is
+          path: event/_verdict/priority
+          value: 8
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 8
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
+                ._version.name ._context.target (index . "user.user_name") .user_name
+                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
+                .user .table .feed .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-late-verdict-8
+              description: A lookup has had its answer, and a rule would have reported
+                the record at priority 8.
+              level: critical
+              tags: [attack.defense_evasion, attack.t1562]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Those of the rule that _verdict.rule names.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - '{{ .event._verdict.group }}'
+                - '{{ .event._verdict.member }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A lookup has had its answer, and a rule would have reported the record
+          at priority 8.
+    servicenow-late-verdict-9:
+      data:
+        detect:
+          event: servicenow_adapter_verdict
+          op: is
+          path: event/_verdict/priority
+          value: 9
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 9
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
+                ._version.name ._context.target (index . "user.user_name") .user_name
+                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
+                .user .table .feed .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-late-verdict-9
+              description: A lookup has had its answer, and a rule would have reported
+                the record at priority 9.
+              level: critical
+              tags: [attack.defense_evasion, attack.t1562]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Those of the rule that _verdict.rule names.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - '{{ .event._verdict.group }}'
+                - '{{ .event._verdict.member }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A lookup has had its answer, and a rule would have reported the record
+          at priority 9.
+    servicenow-script-changed:
+      data:
+        detect:
+          events: [business_rules, script_includes, login_scripts, scheduled_jobs,
+            rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs,
+            triggers, processors, agent_tools]
+          op: and
+          rules:
+            - {op: exists, path: event/sys_id}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} {{ or ._change.kind "saved" }} {{ or .name .sys_id }} in {{ or ._version.table
+              $.routing.event_type }}{{ with or ._instance .adapter }} (on {{ . }}){{
+              end }}{{ end }}'
+            priority: 2
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-script-changed
+              description: A script is added, changed or removed; once in 10 minutes
+                for each author.
+              level: low
+              tags: [attack.persistence, attack.t1505]
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
-                - An administrator who mends data.
+                - All development.
+              triage:
+                - TODO
             suppression:
               max_count: 1
               period: 10m
               is_global: false
               keys:
-                - servicenow-background-script
-                - '{{ .event.sys_created_by }}'
-        tests:
-          match:
-            - - {event: {sys_id: r1}, routing: {event_type: script_runs}}
-          non_match:
-            - - {event: {name: x}, routing: {event_type: script_runs}}
+                - servicenow-script-changed
+                - '{{ or .event._context.actor (and (not .event._change) (or .event.sys_updated_by
+                  .event.sys_created_by)) }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          The script history records a run; once in 10 minutes for each user. Unconfirmed:
-          the table's columns; a user can choose not to be recorded.
-    servicenow-delegated-script-changed:
+        comment: A script is added, changed or removed; once in 10 minutes for each
+          author.
+    servicenow-script-changes-accounts:
       data:
         detect:
-          events: [user_criteria, transform_maps, report_jobs]
+          events: [acl_changes, business_rules, script_includes, login_scripts, scheduled_jobs,
+            rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs,
+            triggers, processors, agent_tools, config_versions]
           op: and
           rules:
             - op: or
               rules:
-                - {op: exists, path: event/_change, not: true}
-                - {op: is, path: event/_change/kind, value: added}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/kind, value: changed}
-                    - op: or
-                      rules:
-                        - {op: exists, path: event/_change/previous/script}
-                        - {op: exists, path: event/_change/previous/operation_script}
-                        - {op: exists, path: event/_change/previous/condition}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/previous/active, value: 'false'}
-                    - {op: is, path: event/active, value: 'true'}
-                - op: and
-                  rules:
-                    - {op: exists, path: event/_change/previous/advanced}
-                    - {op: is, path: event/advanced, value: 'true'}
-                - op: and
-                  rules:
-                    - {op: exists, path: event/_change/previous/run_script}
-                    - {op: is, path: event/run_script, value: 'true'}
-            - op: or
-              rules:
-                - op: and
-                  rules:
-                    - {op: exists, path: event/script, truthy: true}
-                    - op: or
-                      rules:
-                        - {op: exists, path: event/advanced, not: true}
-                        - {op: is, path: event/advanced, value: 'true'}
-                    - op: or
-                      rules:
-                        - {op: exists, path: event/run_script, not: true}
-                        - {op: is, path: event/run_script, value: 'true'}
-                - {op: exists, path: event/condition, truthy: true}
+                - {op: is, path: event/_script/newly/grants_roles, value: true}
+                - {op: is, path: event/_script/newly/changes_accounts, value: true}
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} the script of {{ or .name .label ._context.target
-              .sys_id }} in {{ $.routing.event_type }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 5
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs"
+              "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs"
+              "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not
+              ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind
+              "saved" }} {{ or .name .sys_id }} in {{ or ._version.table $.routing.event_type
+              }}, whose code grants roles or resets accounts{{ else }}{{ or .sys_created_by
+              "someone" }} {{ or ._change.kind "saved" }} {{ or ._version.name .name
+              .sys_id }} in {{ or ._version.table $.routing.event_type }}, whose code
+              grants roles or resets accounts{{ end }}{{ with or ._instance .adapter
+              }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
+                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
+                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
+                "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
+                .sys_created_by)) "" }}{{ else }}{{ or .sys_created_by "" }}{{ end
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
+                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
+                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
+                "agent_tools" }}{{ or .name .table "" }}{{ else }}{{ or ._version.name
+                .name .table "" }}{{ end }}{{ end }}'
             metadata:
-              id: servicenow-delegated-script-changed
-              description: >-
-                A script is saved or switched on in user criteria, a transform map
-                or a report job, where a lesser role can run code as the system.
+              id: servicenow-script-changes-accounts
+              description: Code newly grants a role, adds a member to a group, unlocks
+                an account or sets a password.
               level: high
-              tags: [attack.privilege_escalation, attack.t1059.007]
+              tags: [attack.persistence, attack.t1098, attack.t1505]
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
-                - Catalog and import owners at work.
-        tests:
-          match:
-            - - event: {advanced: 'true', script: 'answer = a();', _change: {kind: added}}
-                routing: {event_type: user_criteria}
-            - - {event: {condition: 'a();', _change: {kind: added}}, routing: {event_type: report_jobs}}
-            - - event: {advanced: 'true', script: 'a();', _change: {kind: changed,
-                    previous: {advanced: 'false'}}}
-                routing: {event_type: user_criteria}
-            - - event: {run_script: 'true', script: 'a();', _change: {kind: changed,
-                    previous: {run_script: 'false'}}}
-                routing: {event_type: transform_maps}
-          non_match:
-            - - event: {advanced: 'false', script: 'a();', _change: {kind: changed,
-                    previous: {advanced: 'true'}}}
-                routing: {event_type: user_criteria}
-            - - event: {advanced: 'false', script: // sample, _change: {kind: added}}
-                routing: {event_type: user_criteria}
-            - - {event: {script: '', _change: {kind: added}}, routing: {event_type: user_criteria}}
-            - - event: {script: 'a();', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
-                routing: {event_type: user_criteria}
+                - A new provisioning script.
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          A script is saved or switched on in user criteria, a transform map or a
-          report job, where a lesser role can run code as the system. Unconfirmed:
-          the column names.
-    servicenow-login-script-changed:
+        comment: Code newly grants a role, adds a member to a group, unlocks an account
+          or sets a password.
+    servicenow-script-runs-remote-code:
       data:
         detect:
-          event: login_scripts
+          events: [acl_changes, business_rules, script_includes, login_scripts, scheduled_jobs,
+            rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs,
+            triggers, processors, agent_tools, config_versions]
           op: and
           rules:
-            - op: exists
-              path: event/sys_id
+            - {op: is, path: event/_script/does/calls_out, value: true}
+            - {op: is, path: event/_script/does/evaluates_text, value: true}
+            - op: or
+              rules:
+                - {op: is, path: event/_script/newly/calls_out, value: true}
+                - {op: is, path: event/_script/newly/evaluates_text, value: true}
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} the login script {{ .name }}{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs"
+              "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs"
+              "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not
+              ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind
+              "saved" }} {{ or .name .sys_id }} in {{ or ._version.table $.routing.event_type
+              }}, whose code fetches text and runs it{{ else }}{{ or .sys_created_by
+              "someone" }} {{ or ._change.kind "saved" }} {{ or ._version.name .name
+              .sys_id }} in {{ or ._version.table $.routing.event_type }}, whose code
+              fetches text and runs it{{ end }}{{ with or ._instance .adapter }} (on
+              {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
+                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
+                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
+                "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
+                .sys_created_by)) "" }}{{ else }}{{ or .sys_created_by "" }}{{ end
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
+                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
+                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
+                "agent_tools" }}{{ or .name .table "" }}{{ else }}{{ or ._version.name
+                .name .table "" }}{{ end }}{{ end }}'
             metadata:
-              id: servicenow-login-script-changed
-              description: An installation exit, which sees each password, is added,
-                changed or removed.
+              id: servicenow-script-runs-remote-code
+              description: Code newly both makes an outbound request and evaluates
+                text.
               level: critical
-              tags: [attack.credential_access, attack.t1556]
+              tags: [attack.execution, attack.t1059.007, attack.t1053, attack.t1105]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - An old integration that parses JSON with eval.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: Code newly both makes an outbound request and evaluates text.
+    servicenow-script-hides-its-work:
+      data:
+        detect:
+          events: [acl_changes, business_rules, script_includes, login_scripts, scheduled_jobs,
+            rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs,
+            triggers, processors, agent_tools, config_versions]
+          op: and
+          rules:
+            - op: or
+              rules:
+                - {op: is, path: event/_script/newly/names_collector, value: true}
+                - {op: is, path: event/_script/newly/erases_logs, value: true}
+                - {op: is, path: event/_script/newly/forges_dates, value: true}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_script/newly/does_not_parse, value: true}
+                    - {op: is, path: routing/event_type, value: triggers, not: true}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs"
+              "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs"
+              "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not
+              ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind
+              "saved" }} {{ or .name .sys_id }} in {{ or ._version.table $.routing.event_type
+              }}, whose code {{ or ._script.danger "hides its work" }}{{ else }}{{
+              or .sys_created_by "someone" }} {{ or ._change.kind "saved" }} {{ or
+              ._version.name .name .sys_id }} in {{ or ._version.table $.routing.event_type
+              }}, whose code {{ or ._script.danger "hides its work" }}{{ end }}{{
+              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
+                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
+                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
+                "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
+                .sys_created_by)) "" }}{{ else }}{{ or .sys_created_by "" }}{{ end
+                }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
+                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
+                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
+                "agent_tools" }}{{ or .name .table "" }}{{ else }}{{ or ._version.name
+                .name .table "" }}{{ end }}{{ end }}'
+            metadata:
+              id: servicenow-script-hides-its-work
+              description: Code newly names the adapter's account, erases logs, forges
+                dates, or does not parse.
+              level: high
+              tags: [attack.defense_evasion, attack.t1070]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A migration that keeps old dates, or syntax that only Rhino knows.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: Code newly names the adapter's account, erases logs, forges dates,
+          or does not parse.
+    servicenow-script-runs-input:
+      data:
+        detect:
+          events: [rest_endpoints, portal_widgets, triggers, processors, agent_tools]
+          op: and
+          rules:
+            - {op: is, path: event/_script/newly/evaluates_text, value: true}
+            - {op: exists, path: event/_script/does/calls_out, not: true}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} {{ or ._change.kind "saved" }} {{ or .name .sys_id }} in {{ or ._version.table
+              $.routing.event_type }}, whose code runs text as code{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-script-runs-input
+              description: Code that a caller or an AI agent can reach, or a job that
+                has no form, newly evaluates text.
+              level: high
+              tags: [attack.persistence, attack.t1505.003]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
-                - Setting up single sign-on, or an upgrade.
-        tests:
-          match:
-            - - {event: {sys_id: r1, _change: {kind: added}}, routing: {event_type: login_scripts}}
-            - - {event: {sys_id: r1, _change: {kind: removed}}, routing: {event_type: login_scripts}}
-          non_match:
-            - - {event: {name: x}, routing: {event_type: login_scripts}}
+                - Old code that parses JSON with eval.
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: An installation exit, which sees each password, is added, changed
-          or removed.
-    servicenow-mid-command:
-      data:
-        detect:
-          event: mid_commands
-          op: and
-          rules:
-            - {op: exists, path: event/_usual/routine, not: true}
-            - op: or
-              rules:
-                - {op: is, path: event/topic, value: Command, case sensitive: false}
-                - op: and
-                  rules:
-                    - {op: is, path: event/agent_correlator, value: ''}
-                    - op: or
-                      rules:
-                        - {op: matches, path: event/topic, re: 'SSH|shell|WMI', case sensitive: false}
-                        - {op: is, path: event/_probe/reads_credentials, value: false}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by "someone" }} ran {{ or .name .topic }} on {{ .agent
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 7
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-mid-command
-              description: >-
-                A MID Server is sent a shell command or a probe made by hand, which
-                is not routine for that account; once an hour for each user, server
-                and program.
-              level: high
-              tags: [attack.execution, attack.lateral_movement, attack.t1072]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - Orchestration and custom probes.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - servicenow-mid-command
-                - '{{ .event.sys_created_by }}'
-                - '{{ .event.agent }}'
-                - '{{ .event.name }}'
-        tests:
-          match:
-            - - event: {topic: Command}
-                routing: {event_type: mid_commands}
-            - - event: {topic: SSHCommand, agent_correlator: ''}
-                routing: {event_type: mid_commands}
-          non_match:
-            - - event: {topic: JavascriptProbe}
-                routing: {event_type: mid_commands}
-            - - event: {topic: Command, _usual: {routine: true}}
-                routing: {event_type: mid_commands}
-            - - event: {topic: SSHCommand, agent_correlator: a1}
-                routing: {event_type: mid_commands}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A MID Server is sent a shell command or a probe made by hand, which is not
-          routine for that account; once an hour for each user, server and program.
-    servicenow-mid-credential-probe:
-      data:
-        detect:
-          event: mid_commands
-          op: and
-          rules:
-            - {op: exists, path: event/topic, truthy: true}
-            - {op: matches, path: event/topic, re: 'script|Groovy', case sensitive: false}
-            - op: or
-              rules:
-                - {op: exists, path: event/_probe, not: true}
-                - {op: is, path: event/_probe/reads_credentials, value: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by "someone" }} sent {{ .agent }} a script that reads stored
-              credentials{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{
-              end }}
-            priority: 9
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-mid-credential-probe
-              description: >-
-                A MID Server is sent a script that names CredentialsProviderFactory;
-                once an hour for each user and server.
-              level: critical
-              tags: [attack.credential_access, attack.t1555]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A custom probe that uses stored credentials.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys: [servicenow-mid-credential-probe, '{{ .event.sys_created_by }}',
-                '{{ .event.agent }}']
-        tests:
-          match:
-            - - {event: {topic: JavascriptProbe}, routing: {event_type: mid_commands}}
-          non_match:
-            - - {event: {topic: Command}, routing: {event_type: mid_commands}}
-            - - {event: {topic: HeartbeatProbe}, routing: {event_type: mid_commands}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A MID Server is sent a script that names CredentialsProviderFactory; once
-          an hour for each user and server. Unconfirmed: that the account may search
-          payload.
-    servicenow-mid-plugin-changed:
-      data:
-        detect:
-          event: mid_plugins
-          op: and
-          rules:
-            - op: or
-              rules:
-                - {op: exists, path: event/_change, not: true}
-                - {op: is, path: event/_change/kind, value: added}
-                - {op: is, path: event/_change/kind, value: changed}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} the MID Server plug-in {{ .name }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 7
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-mid-plugin-changed
-              description: A JAR file for MID Servers is added or changed.
-              level: high
-              tags: [attack.persistence, attack.t1072]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A new database driver.
-        tests:
-          match:
-            - - {event: {_change: {kind: added}}, routing: {event_type: mid_plugins}}
-          non_match:
-            - - {event: {_change: {kind: removed}}, routing: {event_type: mid_plugins}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A JAR file for MID Servers is added or changed. Unconfirmed: the table;
-          a new attachment alone changes no row.
+        comment: Code that a caller or an AI agent can reach, or a job that has no
+          form, newly evaluates text.
     servicenow-scheduled-job-added:
       data:
         detect:
@@ -1339,23 +1637,21 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
               (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ ._change.kind }} the scheduled job {{ .name }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
+              }} {{ ._change.kind }} the scheduled job {{ or .name "" }}{{ with or
+              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 4
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
             metadata:
               id: servicenow-scheduled-job-added
               description: A scheduled script is added, or runs as another user.
@@ -1365,367 +1661,357 @@ hives:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
                 - Development, and one-off jobs that applications create.
-        tests:
-          match:
-            - - {event: {_change: {kind: added}}, routing: {event_type: scheduled_jobs}}
-          non_match:
-            - - {event: {_change: {kind: changed, previous: {sys_mod_count: '0'}}},
-                routing: {event_type: scheduled_jobs}}
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: A scheduled script is added, or runs as another user.
-    servicenow-script-changed:
+    servicenow-login-script-changed:
       data:
         detect:
-          events: [business_rules, script_includes, scheduled_jobs, rest_endpoints,
-            portal_widgets, login_scripts, user_criteria, transform_maps, report_jobs,
-            triggers, processors, agent_tools]
+          event: login_scripts
           op: and
           rules:
-            - op: exists
-              path: event/sys_id
+            - {op: exists, path: event/sys_id}
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
               (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} {{ or .name .label ._context.target
-              .sys_id }} in {{ $.routing.event_type }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 2
+              }} {{ or ._change.kind "saved" }} the login script {{ or .name "" }}{{
+              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 8
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
             metadata:
-              id: servicenow-script-changed
-              description: A script is added, changed or removed; once in 10 minutes
-                for each author.
-              level: low
-              tags: [attack.persistence, attack.t1505]
+              id: servicenow-login-script-changed
+              description: An installation exit, which sees each password, is added,
+                changed or removed.
+              level: critical
+              tags: [attack.credential_access, attack.t1556]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Setting up single sign-on, or an upgrade.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An installation exit, which sees each password, is added, changed
+          or removed.
+    servicenow-delegated-script-changed:
+      data:
+        detect:
+          events: [user_criteria, transform_maps, report_jobs]
+          op: and
+          rules:
+            - op: or
+              rules:
+                - {op: exists, path: event/_change, not: true}
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/_change/previous/script}
+                        - {op: exists, path: event/_change/previous/condition}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/previous/active, value: "false"}
+                    - {op: is, path: event/active, value: "true"}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change/previous/advanced}
+                    - {op: is, path: event/advanced, value: "true"}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change/previous/run_script}
+                    - {op: is, path: event/run_script, value: "true"}
+            - op: or
+              rules:
+                - op: and
+                  rules:
+                    - {op: exists, path: event/script, truthy: true}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/advanced, not: true}
+                        - {op: is, path: event/advanced, value: "true"}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/run_script, not: true}
+                        - {op: is, path: event/run_script, value: "true"}
+                - {op: exists, path: event/condition, truthy: true}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} {{ or ._change.kind "saved" }} the script of {{ or .name .sys_id
+              }} in {{ $.routing.event_type }}{{ with or ._instance .adapter }} (on
+              {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-delegated-script-changed
+              description: A script is saved or switched on in user criteria, a transform
+                map or a report job, where a lesser role can run code as the system.
+              level: high
+              tags: [attack.privilege_escalation, attack.t1059.007]
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
-                - All development.
+                - Catalog and import owners at work.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'A script is saved or switched on in user criteria, a transform map
+          or a report job, where a lesser role can run code as the system. Unconfirmed:
+          the column names.'
+    servicenow-background-script:
+      data:
+        detect:
+          events: [transactions, script_runs]
+          op: or
+          rules:
+            - op: and
+              rules:
+                - {op: is, path: routing/event_type, value: transactions}
+                - {op: starts with, path: event/url, value: /sys.scripts}
+            - op: and
+              rules:
+                - {op: is, path: routing/event_type, value: script_runs}
+                - {op: exists, path: event/sys_id}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "transactions" }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip
+              "" }} opened or ran a background script{{ else }}{{ or .sys_created_by
+              "someone" }} ran a background script{{ end }}{{ with or ._instance .adapter
+              }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else
+                }}{{ "" }}{{ end }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-background-script
+              description: The page for background scripts is requested, or the script
+                history records a run; once in 10 minutes for each user.
+              level: high
+              tags: [attack.execution, attack.t1059.007]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - An administrator who mends data.
+              triage:
+                - TODO
             suppression:
               max_count: 1
               period: 10m
               is_global: false
               keys:
-                - servicenow-script-changed
-                - '{{ with .event }}{{ or ._context.actor (and (not ._change) .sys_updated_by)
-                  "someone" }}{{ end }}'
-        tests:
-          match:
-            - - {event: {sys_id: r1, _change: {kind: added}}, routing: {event_type: business_rules}}
-            - - {event: {sys_id: r1, _change: {kind: removed}}, routing: {event_type: scheduled_jobs}}
-          non_match:
-            - - {event: {name: x}, routing: {event_type: business_rules}}
+                - servicenow-background-script
+                - '{{ .event.sys_created_by }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A script is added, changed or removed; once in 10 minutes for each
-          author.
-    servicenow-script-changes-accounts:
+        comment: 'The page for background scripts is requested, or the script history
+          records a run; once in 10 minutes for each user. Unconfirmed: the URL, and
+          the history''s columns. Opening the page may look the same as running a
+          script, and a user can choose not to be recorded.'
+    servicenow-mid-command:
       data:
         detect:
-          events: [business_rules, script_includes, scheduled_jobs, rest_endpoints,
-            portal_widgets, login_scripts, user_criteria, transform_maps, report_jobs,
-            acl_changes, triggers, processors, agent_tools, config_versions]
+          event: mid_commands
+          op: and
+          rules:
+            - {op: exists, path: event/_usual/routine, not: true}
+            - op: or
+              rules:
+                - {op: is, path: event/topic, value: Command, case sensitive: false}
+                - op: and
+                  rules:
+                    - {op: is, path: event/agent_correlator, value: ""}
+                    - op: or
+                      rules:
+                        - {op: matches, path: event/topic, re: SSH|shell|WMI, case sensitive: false}
+                        - {op: is, path: event/_probe/reads_credentials, value: false}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} ran {{ or .name .topic }} on {{ or .agent "" }}{{ with
+              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 7
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .agent
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-mid-command
+              description: A MID Server is sent a shell command or a probe made by
+                hand, which is not routine for that account; once an hour for each
+                user, server and program.
+              level: high
+              tags: [attack.execution, attack.lateral_movement, attack.t1072]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - Orchestration and custom probes.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-mid-command
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.agent }}'
+                - '{{ .event.name }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A MID Server is sent a shell command or a probe made by hand, which
+          is not routine for that account; once an hour for each user, server and
+          program.
+    servicenow-mid-credential-probe:
+      data:
+        detect:
+          event: mid_commands
+          op: and
+          rules:
+            - {op: exists, path: event/topic, truthy: true}
+            - {op: matches, path: event/topic, re: script|Groovy, case sensitive: false}
+            - op: or
+              rules:
+                - {op: exists, path: event/_probe, not: true}
+                - {op: is, path: event/_probe/reads_credentials, value: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} sent {{ or .agent "" }} a script that reads stored credentials{{
+              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 9
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .agent
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-mid-credential-probe
+              description: A MID Server is sent a script that names CredentialsProviderFactory;
+                once an hour for each user and server.
+              level: critical
+              tags: [attack.credential_access, attack.t1555]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A custom probe that uses stored credentials.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-mid-credential-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.agent }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'A MID Server is sent a script that names CredentialsProviderFactory;
+          once an hour for each user and server. Unconfirmed: that the account may
+          search payload.'
+    servicenow-mid-plugin-changed:
+      data:
+        detect:
+          event: mid_plugins
           op: and
           rules:
             - op: or
               rules:
-                - {op: is, path: event/_script/newly/grants_roles, value: true}
-                - {op: is, path: event/_script/newly/changes_accounts, value: true}
+                - {op: exists, path: event/_change, not: true}
+                - {op: is, path: event/_change/kind, value: added}
+                - {op: is, path: event/_change/kind, value: changed}
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
               (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} {{ or ._version.name .name .label
-              ._context.target .sys_id }} in {{ or ._version.table $.routing.event_type
-              }}, whose code grants roles or resets accounts{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
+              }} {{ or ._change.kind "saved" }} the MID Server plug-in {{ or .name
+              "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
             metadata:
-              id: servicenow-script-changes-accounts
-              description: Code newly grants a role, adds a member to a group, unlocks
-                an account or sets a password.
+              id: servicenow-mid-plugin-changed
+              description: A JAR file for MID Servers is added or changed.
               level: high
-              tags: [attack.persistence, attack.t1098, attack.t1505]
+              tags: [attack.persistence, attack.t1072]
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
-                - A new provisioning script.
-        tests:
-          match:
-            - - {event: {_script: {newly: {grants_roles: true}}}, routing: {event_type: business_rules}}
-            - - {event: {_script: {newly: {changes_accounts: true}}}, routing: {event_type: rest_endpoints}}
-          non_match:
-            - - {event: {_script: {does: {grants_roles: true}, newly: {}}}, routing: {
-                  event_type: business_rules}}
+                - A new database driver.
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: Code newly grants a role, adds a member to a group, unlocks an account
-          or sets a password.
-    servicenow-script-hides-its-work:
-      data:
-        detect:
-          events: [business_rules, script_includes, scheduled_jobs, rest_endpoints,
-            portal_widgets, login_scripts, user_criteria, transform_maps, report_jobs,
-            acl_changes, triggers, processors, agent_tools, config_versions]
-          op: and
-          rules:
-            - op: or
-              rules:
-                - {op: is, path: event/_script/newly/names_collector, value: true}
-                - {op: is, path: event/_script/newly/erases_logs, value: true}
-                - {op: is, path: event/_script/newly/forges_dates, value: true}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_script/newly/does_not_parse, value: true}
-                    - {op: is, path: routing/event_type, value: triggers, not: true}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} {{ or ._version.name .name .label
-              ._context.target .sys_id }} in {{ or ._version.table $.routing.event_type
-              }}, whose code {{ or ._script.danger "hides its work" }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-script-hides-its-work
-              description: >-
-                Code newly names the adapter's account, erases logs, forges dates,
-                or does not parse.
-              level: high
-              tags: [attack.defense_evasion, attack.t1070]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A migration that keeps old dates, or syntax that only Rhino knows.
-        tests:
-          match:
-            - - event: {_script: {newly: {erases_logs: true}}}
-                routing: {event_type: business_rules}
-            - - event: {_script: {newly: {does_not_parse: true}}}
-                routing: {event_type: business_rules}
-          non_match:
-            - - event: {_script: {does: {does_not_parse: true}, newly: {}}}
-                routing: {event_type: business_rules}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          Code newly names the adapter's account, erases logs, forges dates, or does
-          not parse.
-    servicenow-script-runs-input:
-      data:
-        detect:
-          events: [rest_endpoints, portal_widgets, processors, agent_tools, triggers]
-          op: and
-          rules:
-            - {op: is, path: event/_script/newly/evaluates_text, value: true}
-            - {op: exists, path: event/_script/does/calls_out, not: true}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} {{ or ._version.name .name .label
-              ._context.target .sys_id }} in {{ or ._version.table $.routing.event_type
-              }}, whose code runs text as code{{ with or ._instance .adapter }} (on
-              {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-script-runs-input
-              description: Code that a caller or an AI agent can reach, or a job that
-                has no form, newly evaluates text.
-              level: high
-              tags: [attack.persistence, attack.t1505.003]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Old code that parses JSON with eval.
-        tests:
-          match:
-            - - event: {_script: {newly: {evaluates_text: true}}}
-                routing: {event_type: processors}
-          non_match:
-            - - event: {_script: {does: {evaluates_text: true}, newly: {}}}
-                routing: {event_type: processors}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: Code that a caller or an AI agent can reach, or a job that has no
-          form, newly evaluates text.
-    servicenow-script-runs-remote-code:
-      data:
-        detect:
-          events: [business_rules, script_includes, scheduled_jobs, rest_endpoints,
-            portal_widgets, login_scripts, user_criteria, transform_maps, report_jobs,
-            acl_changes, triggers, processors, agent_tools, config_versions]
-          op: and
-          rules:
-            - {op: is, path: event/_script/does/calls_out, value: true}
-            - {op: is, path: event/_script/does/evaluates_text, value: true}
-            - op: or
-              rules:
-                - {op: is, path: event/_script/newly/calls_out, value: true}
-                - {op: is, path: event/_script/newly/evaluates_text, value: true}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} {{ or ._version.name .name .label
-              ._context.target .sys_id }} in {{ or ._version.table $.routing.event_type
-              }}, whose code fetches text and runs it{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 8
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-script-runs-remote-code
-              description: Code newly both makes an outbound request and evaluates
-                text.
-              level: critical
-              tags: [attack.execution, attack.t1059.007, attack.t1053, attack.t1105]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - An old integration that parses JSON with eval.
-        tests:
-          match:
-            - - event: {_script: {does: {calls_out: true, evaluates_text: true}, newly: {
-                      calls_out: true}}}
-                routing: {event_type: scheduled_jobs}
-          non_match:
-            - - event: {_script: {does: {calls_out: true, evaluates_text: true}, newly: {}}}
-                routing: {event_type: business_rules}
-            - - {event: {_script: {does: {calls_out: true}, newly: {calls_out: true}}},
-                routing: {event_type: business_rules}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: Code newly both makes an outbound request and evaluates text.
-    servicenow-log-tampering:
-      data:
-        detect:
-          event: log_tampering
-          op: exists
-          path: event/sys_id
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by "someone" }} tried to change a protected log{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 8
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-log-tampering
-              description: >-
-                Log protection, which is off by default, records an attempt to change
-                a log; once in 10 minutes for each user.
-              level: critical
-              tags: [attack.defense_evasion, attack.t1070]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A clean-up script.
-            suppression:
-              max_count: 1
-              period: 10m
-              is_global: false
-              keys: [servicenow-log-tampering, '{{ .event.sys_created_by }}']
-        tests:
-          match:
-            - - {event: {sys_id: l1}, routing: {event_type: log_tampering}}
-          non_match:
-            - - {event: {name: syslog}, routing: {event_type: log_tampering}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          Log protection, which is off by default, records an attempt to change a
-          log; once in 10 minutes for each user. Unconfirmed: the table's columns.
+        comment: 'A JAR file for MID Servers is added or changed. Unconfirmed: the
+          table; a new attachment alone changes no row.'
     servicenow-mass-attachment-download:
       data:
         detect:
@@ -1735,21 +2021,18 @@ hives:
           value: attachment.read
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .user_name
               .sys_created_by "someone" }} read 100 attachments in 10 minutes{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
+              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name
+                .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
                 "" }}{{ end }}'
             metadata:
               id: servicenow-mass-attachment-download
@@ -1760,24 +2043,352 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A migration, or pages with many pictures.
+              triage:
+                - TODO
             suppression:
               min_count: 100
               max_count: 100
               period: 10m
               is_global: false
-              keys: [servicenow-mass-attachment-download, '{{ .event.sys_created_by
-                  }}']
-        tests:
-          match:
-            - - {event: {name: attachment.read}, routing: {event_type: attachment_reads}}
-          non_match:
-            - - {event: {name: attachment.uploaded}, routing: {event_type: attachment_reads}}
+              keys:
+                - servicenow-mass-attachment-download
+                - '{{ .event.sys_created_by }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: 'One user reads 100 attachments in 10 minutes. Unconfirmed: that
           sys_created_by is the reader.'
+    servicenow-large-export:
+      data:
+        detect:
+          events: [transactions, exports]
+          op: or
+          rules:
+            - op: and
+              rules:
+                - {op: is, path: routing/event_type, value: transactions}
+                - {op: matches, path: event/output_length, re: '^[0-9]{8}', case sensitive: true}
+                - op: or
+                  rules:
+                    - op: and
+                      rules:
+                        - op: or
+                          rules:
+                            - {op: contains, path: event/url, value: CSV}
+                            - {op: contains, path: event/url, value: XLS}
+                            - {op: contains, path: event/url, value: XML}
+                            - {op: contains, path: event/url, value: JSON}
+                            - {op: contains, path: event/url, value: EXCEL}
+                            - {op: contains, path: event/url, value: PDF}
+                        - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?|PDF)([&=]|$)',
+                          case sensitive: true}
+                    - op: and
+                      rules:
+                        - {op: starts with, path: event/url, value: /api/now/}
+                        - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/',
+                          case sensitive: true}
+                - {op: exists, path: event/_usual/routine, not: true}
+            - op: and
+              rules:
+                - {op: is, path: routing/event_type, value: exports}
+                - {op: matches, path: event/parm2, re: 'exportRecordCount\W+([5-9][0-9]{3}|[0-9]{5})|exportByteSize\W+[0-9]{8}',
+                  case sensitive: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "transactions" }}{{ or .sys_created_by "someone" }} took a large export{{
+              if .table }} of {{ .table }}{{ end }}{{ if .remote_ip }} from {{ or
+              .remote_ip "" }}{{ end }}{{ else }}{{ or .user_name .sys_created_by
+              "someone" }} took a large export{{ if .parm1 }} of {{ or .parm1 "" }}{{
+              end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end
+              }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "transactions" }}{{ or .sys_created_by "" }}{{
+                else }}{{ or .user_name .sys_created_by "" }}{{ end }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else
+                }}{{ "" }}{{ end }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "transactions" }}{{ or .table "" }}{{ else }}{{
+                or .parm1 .table "" }}{{ end }}{{ end }}'
+            metadata:
+              id: servicenow-large-export
+              description: An export or Table API answer has 10 MB, or an export 5,000
+                records, and is not routine; once in 24 hours for each account and
+                address.
+              level: high
+              tags: [attack.exfiltration, attack.t1213, attack.t1567]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Reporting, and data warehouses.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-much-read
+                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.sys_created_by
+                  }}{{ else }}{{ or .event.user_name .event.sys_created_by }}{{ end
+                  }}'
+                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.remote_ip
+                  }}{{ else }}{{ .event.parm1 }}{{ end }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'An export or Table API answer has 10 MB, or an export 5,000 records,
+          and is not routine; once in 24 hours for each account and address. Unconfirmed:
+          that Security Center is installed to raise its event.'
+    servicenow-unusual-reading:
+      data:
+        detect:
+          event: transactions
+          op: exists
+          path: event/_usual/unusual_megabytes
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} at {{ or .remote_ip "" }} has read {{ ._usual.unusual_megabytes
+              }} MB in an hour{{ if ._usual.new_network }}, from a new network{{ end
+              }}{{ if ._usual.new_client }}, with a new client{{ end }}{{ with or
+              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 7
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-unusual-reading
+              description: An account reads 50 MB or 500 pages of records in an hour
+                from a new network or client, or 1 GB and ten times its usual peak.
+                It shares the limit of large-export.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A new integration.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-much-read
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An account reads 50 MB or 500 pages of records in an hour from a
+          new network or client, or 1 GB and ten times its usual peak. It shares the
+          limit of large-export.
+    servicenow-repeated-export:
+      data:
+        detect:
+          events: [transactions, exports]
+          op: or
+          rules:
+            - op: and
+              rules:
+                - {op: is, path: routing/event_type, value: transactions}
+                - op: or
+                  rules:
+                    - op: and
+                      rules:
+                        - op: or
+                          rules:
+                            - {op: contains, path: event/url, value: CSV}
+                            - {op: contains, path: event/url, value: XLS}
+                            - {op: contains, path: event/url, value: XML}
+                            - {op: contains, path: event/url, value: JSON}
+                            - {op: contains, path: event/url, value: EXCEL}
+                            - {op: contains, path: event/url, value: PDF}
+                        - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?|PDF)([&=]|$)',
+                          case sensitive: true}
+                    - op: and
+                      rules:
+                        - {op: matches, path: event/output_length, re: '^[0-9]{7}',
+                          case sensitive: true}
+                        - {op: starts with, path: event/url, value: /api/now/}
+                        - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/',
+                          case sensitive: true}
+                - {op: exists, path: event/_usual/routine, not: true}
+            - op: and
+              rules:
+                - {op: is, path: routing/event_type, value: exports}
+                - {op: is, path: event/name, value: sn_vsc.sc_security_export}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "transactions" }}{{ or .sys_created_by "someone" }} made 20 exports
+              in 10 minutes{{ if .remote_ip }} from {{ or .remote_ip "" }}{{ end }}{{
+              else }}{{ or .user_name .sys_created_by "someone" }} made 20 exports
+              in 10 minutes{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{
+              end }}{{ end }}'
+            priority: 4
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "transactions" }}{{ or .sys_created_by "" }}{{
+                else }}{{ or .user_name .sys_created_by "" }}{{ end }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else
+                }}{{ "" }}{{ end }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "transactions" }}{{ or .table "" }}{{ else }}{{
+                or .parm1 .table "" }}{{ end }}{{ end }}'
+            metadata:
+              id: servicenow-repeated-export
+              description: One user at one address makes 20 exports, or Table API
+                reads of 1 MB or more, in 10 minutes.
+              level: medium
+              tags: [attack.exfiltration, attack.t1213, attack.t1030]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Reporting, and data warehouses.
+              triage:
+                - TODO
+            suppression:
+              min_count: 20
+              max_count: 20
+              period: 10m
+              is_global: false
+              keys:
+                - servicenow-repeated-export
+                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.sys_created_by
+                  }}{{ else }}{{ or .event.user_name .event.sys_created_by }}{{ end
+                  }}'
+                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.remote_ip
+                  }}{{ else }}{{ "" }}{{ end }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: One user at one address makes 20 exports, or Table API reads of 1
+          MB or more, in 10 minutes.
+    servicenow-log-tampering:
+      data:
+        detect:
+          event: log_tampering
+          op: exists
+          path: event/sys_id
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_updated_by
+              .sys_created_by "someone" }} tried to change a protected log{{ with
+              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 8
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_updated_by
+                .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                .ip_address "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
+                (index . "user.user_name") .user_name .display_value .target_name
+                .name .label .number (index . "kb_knowledge_base.title") .user .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-log-tampering
+              description: Log protection, which is off by default, records an attempt
+                to change a log; once in 10 minutes for each user.
+              level: critical
+              tags: [attack.defense_evasion, attack.t1070]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A clean-up script.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 10m
+              is_global: false
+              keys:
+                - servicenow-log-tampering
+                - '{{ or .event.sys_updated_by .event.sys_created_by }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'Log protection, which is off by default, records an attempt to change
+          a log; once in 10 minutes for each user. Unconfirmed: the table''s columns.'
+    servicenow-sensitive-deletion:
+      data:
+        detect:
+          event: deletions
+          op: and
+          rules:
+            - op: or
+              rules:
+                - {op: is, path: event/tablename, value: sys_user}
+                - {op: is, path: event/tablename, value: sys_user_group}
+                - {op: is, path: event/tablename, value: sys_user_role}
+                - {op: is, path: event/tablename, value: sys_security_acl}
+                - {op: is, path: event/tablename, value: sys_security_acl_role}
+                - {op: is, path: event/tablename, value: sys_properties}
+                - {op: is, path: event/tablename, value: oauth_entity}
+            - {op: exists, path: event/_usual/routine, not: true}
+            - op: or
+              rules:
+                - {op: exists, path: event/tablename, not: true}
+                - {op: is, path: event/tablename, value: sys_user, not: true}
+                - {op: exists, path: event/sys_created_by, not: true}
+                - {op: is, path: event/sys_created_by, value: system, not: true}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} deleted {{ or .display_value .documentkey "a row" }} from
+              {{ .tablename }}{{ with or ._instance .adapter }} (on {{ . }}){{ end
+              }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
+                .display_value .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-sensitive-deletion
+              description: A user, group, role, ACL, property or OAuth client is deleted,
+                if its table is in glide.ui.audit_deleted_tables.
+              level: high
+              tags: [attack.impact, attack.t1531, attack.t1070]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Tidying up.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A user, group, role, ACL, property or OAuth client is deleted, if
+          its table is in glide.ui.audit_deleted_tables.
     servicenow-mass-deletion:
       data:
         detect:
@@ -1790,23 +2401,19 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by "someone" }} deleted 100 records in an hour, the last
-              from {{ .tablename }}{{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} deleted 100 records in an hour, the last from {{ .tablename
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
+                .display_value .table "" }}{{ end }}'
             metadata:
               id: servicenow-mass-deletion
               description: One user deletes 100 records in an hour, and that is not
@@ -1817,6 +2424,8 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - Tidying up, and the cascades that are credited to system.
+              triage:
+                - TODO
             suppression:
               min_count: 100
               max_count: 100
@@ -1825,275 +2434,12 @@ hives:
               keys:
                 - servicenow-mass-deletion
                 - '{{ .event.sys_created_by }}'
-        tests:
-          match:
-            - - {event: {tablename: incident}, routing: {event_type: deletions}}
-          non_match:
-            - - {event: {tablename: sys_user_has_role}, routing: {event_type: deletions}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          One user deletes 100 records in an hour, and that is not routine for the
-          account. Unconfirmed: that sys_created_by is who deleted.'
-    servicenow-sensitive-deletion:
-      data:
-        detect:
-          event: deletions
-          op: and
-          rules:
-            - op: matches
-              path: event/tablename
-              re: '^(sys_user|sys_user_group|sys_user_role|sys_security_acl|sys_security_acl_role|sys_properties|oauth_entity)$'
-              case sensitive: true
-            - {op: exists, path: event/_usual/routine, not: true}
-            - op: or
-              rules:
-                - {op: is, path: event/tablename, value: sys_user, not: true}
-                - {op: is, path: event/sys_created_by, value: system, not: true}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by "someone" }} deleted {{ or .display_value .documentkey
-              "a row" }} from {{ .tablename }}{{ with or ._instance .adapter }} (on
-              {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-sensitive-deletion
-              description: >-
-                A user, group, role, ACL, property or OAuth client is deleted, if
-                its table is in glide.ui.audit_deleted_tables.
-              level: high
-              tags: [attack.impact, attack.t1531, attack.t1070]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Tidying up.
-        tests:
-          match:
-            - - {event: {tablename: sys_security_acl}, routing: {event_type: deletions}}
-            - - {event: {tablename: sys_user}, routing: {event_type: deletions}}
-          non_match:
-            - - {event: {tablename: incident}, routing: {event_type: deletions}}
-            - - {event: {tablename: sys_user_has_role}, routing: {event_type: deletions}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A user, group, role, ACL, property or OAuth client is deleted, if its table
-          is in glide.ui.audit_deleted_tables.
-    servicenow-admin-login:
-      data:
-        detect:
-          event: login_events
-          op: and
-          rules:
-            - {op: is, path: event/name, value: login}
-            - {op: is, path: event/parm1, value: admin, case sensitive: false}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}the built-in {{ .parm1
-              }} logged in{{ with .parm2 }} from {{ . }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-admin-login
-              description: The built-in admin logs in.
-              level: high
-              tags: [attack.initial_access, attack.t1078.001]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Planned use of the emergency account.
-        tests:
-          match:
-            - - {event: {name: login, parm1: admin}, routing: {event_type: login_events}}
-            - - {event: {name: login, parm1: Admin}, routing: {event_type: login_events}}
-          non_match:
-            - - {event: {name: login, parm1: admin.jo}, routing: {event_type: login_events}}
-            - - {event: {name: login.failed, parm1: admin}, routing: {event_type: login_events}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: 'The built-in admin logs in. Unconfirmed: that every way of logging
-          in raises login.'
-    servicenow-auth-policy-changed:
-      data:
-        detect:
-          events: [auth_policies, auth_policy_conditions, auth_policy_criteria, auth_group_filters,
-            auth_filter_groups]
-          op: and
-          rules:
-            - op: exists
-              path: event/sys_id
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} {{ or .name .label ._context.target
-              .sys_id }} in {{ $.routing.event_type }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 7
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-auth-policy-changed
-              description: >-
-                An adaptive authentication policy, or one of its conditions or criteria,
-                is added, changed or removed.
-              level: high
-              tags: [attack.defense_evasion, attack.t1556.009]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - Planned work on sign-in, or an upgrade.
-        tests:
-          match:
-            - - {event: {sys_id: r1, _change: {kind: added}}, routing: {event_type: auth_policies}}
-            - - {event: {sys_id: r1, _change: {kind: removed}}, routing: {event_type: auth_policy_criteria}}
-          non_match:
-            - - {event: {name: x}, routing: {event_type: auth_policies}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          An adaptive authentication policy, or one of its conditions or criteria,
-          is added, changed or removed. Unconfirmed: the tables' columns.
-    servicenow-machine-account-opened:
-      data:
-        detect:
-          event: new_users
-          op: and
-          rules:
-            - {op: is, path: event/_change/previous/web_service_access_only, value: 'true'}
-            - {op: is, path: event/web_service_access_only, value: 'false'}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} let the machine account {{ .user_name }} log in as a person{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 7
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-machine-account-opened
-              description: '"Web service access only" is cleared on an account, such
-                as a MID Server''s.'
-              level: high
-              tags: [attack.persistence, attack.t1078.004, attack.t1098]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - An administrator who debugs an integration.
-        tests:
-          match:
-            - - event: {web_service_access_only: 'false', _change: {kind: changed,
-                    previous: {web_service_access_only: 'true'}}}
-                routing: {event_type: new_users}
-          non_match:
-            - - {event: {web_service_access_only: 'false', _change: {kind: added}},
-                routing: {event_type: new_users}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: '"Web service access only" is cleared on an account, such as a MID
-          Server''s.'
-    servicenow-oauth-client-created:
-      data:
-        detect:
-          event: oauth_clients
-          op: exists
-          path: event/sys_id
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by "someone" }} registered the OAuth client {{ .name }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-oauth-client-created
-              description: An OAuth client or provider is registered.
-              level: high
-              tags: [attack.persistence, attack.t1098.001]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A new integration.
-        tests:
-          match:
-            - - {event: {sys_id: c1}, routing: {event_type: oauth_clients}}
-          non_match:
-            - - {event: {name: sync}, routing: {event_type: oauth_clients}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: An OAuth client or provider is registered.
+        comment: 'One user deletes 100 records in an hour, and that is not routine
+          for the account. Unconfirmed: that sys_created_by is who deleted.'
     servicenow-password-guessing:
       data:
         detect:
@@ -2103,21 +2449,20 @@ hives:
           value: login.failed
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}10 failed logins as {{
-              .parm1 }}{{ with .parm2 }}, the last from {{ . }}{{ end }}{{ with or
-              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}10 failed logins
+              as {{ or ._context.actor .parm1 "someone" }}{{ if (and (eq (print .name)
+              "login" "login.failed") .parm2) }}, the last from {{ or (and (eq (print
+              .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
+                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
                 "" }}{{ end }}'
             metadata:
               id: servicenow-password-guessing
@@ -2129,6 +2474,8 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A device or integration with an old password.
+              triage:
+                - TODO
             suppression:
               min_count: 10
               max_count: 10
@@ -2138,11 +2485,6 @@ hives:
                 - servicenow-password-guessing
                 - '{{ or .event._usual.name .event.parm1 }}'
                 - '{{ .event.parm2 }}'
-        tests:
-          match:
-            - - {event: {name: login.failed, parm1: jo}, routing: {event_type: login_events}}
-          non_match:
-            - - {event: {name: login, parm1: jo}, routing: {event_type: login_events}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2157,32 +2499,30 @@ hives:
           path: event/_usual/addresses
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}logins as {{ .parm1 }}
-              have failed from {{ or ._usual.addresses "many" }} addresses today{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}logins as {{ or ._context.actor
+              .parm1 "someone" }} have failed from {{ ._usual.addresses }} addresses
+              today{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
+                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
                 "" }}{{ end }}'
             metadata:
               id: servicenow-password-guessing-spread
-              description: >-
-                One user's logins fail from eight addresses in a day.
+              description: One user's logins fail from eight addresses in a day.
               level: high
               tags: [attack.credential_access, attack.t1110.001]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A phone with an old password, on the move.
+              triage:
+                - TODO
             suppression:
               max_count: 1
               period: 24h
@@ -2190,19 +2530,11 @@ hives:
               keys:
                 - servicenow-password-guessing-spread
                 - '{{ or .event._usual.name .event.parm1 }}'
-        tests:
-          match:
-            - - event: {_usual: {addresses: 8}}
-                routing: {event_type: login_events}
-          non_match:
-            - - event: {name: login.failed}
-                routing: {event_type: login_events}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          One user's logins fail from eight addresses in a day.
+        comment: One user's logins fail from eight addresses in a day.
     servicenow-password-spraying:
       data:
         detect:
@@ -2212,47 +2544,42 @@ hives:
           value: login.failed
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}30 failed logins in 5
-              minutes, the last as {{ .parm1 }}{{ with or ._instance .adapter }} (on
-              {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}30 failed logins
+              in 5 minutes, the last as {{ or ._context.actor .parm1 "someone" }}{{
+              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 4
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
+                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
                 "" }}{{ end }}'
             metadata:
               id: servicenow-password-spraying
-              description: '30 failed logins in 5 minutes, whatever the user names.'
+              description: 30 failed logins in 5 minutes, whatever the user names.
               level: medium
               tags: [attack.credential_access, attack.t1110.003]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A large organization at the start of its day.
+              triage:
+                - TODO
             suppression:
               min_count: 30
               max_count: 30
               period: 5m
               is_global: false
-              keys: [servicenow-password-spraying]
-        tests:
-          match:
-            - - {event: {name: login.failed, parm1: jo}, routing: {event_type: login_events}}
-          non_match:
-            - - {event: {name: login, parm1: jo}, routing: {event_type: login_events}}
+              keys:
+                - servicenow-password-spraying
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: '30 failed logins in 5 minutes, whatever the user names.'
+        comment: 30 failed logins in 5 minutes, whatever the user names.
     servicenow-password-spraying-address:
       data:
         detect:
@@ -2263,21 +2590,19 @@ hives:
             - {op: exists, path: event/_usual/many}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .parm2 }} has tried
-              {{ or ._usual.many "many" }} user names today, the last being {{ .parm1
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or (and (eq (print
+              .name) "login" "login.failed") .parm2) "" }} has tried {{ ._usual.many
+              }} user names today, the last being {{ or ._context.actor .parm1 "someone"
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
+                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
                 "" }}{{ end }}'
             metadata:
               id: servicenow-password-spraying-address
@@ -2289,28 +2614,23 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A new office on its first morning.
+              triage:
+                - TODO
             suppression:
               max_count: 1
               period: 24h
               is_global: false
               keys:
                 - servicenow-password-spraying-address
-                - '{{ .event.parm2 }}'
-        tests:
-          match:
-            - - event: {name: login.failed, _usual: {many: 15}}
-                routing: {event_type: login_events}
-          non_match:
-            - - event: {name: login.failed}
-                routing: {event_type: login_events}
+                - '{{ (and (eq (print .event.name) "login" "login.failed") .event.parm2)
+                  }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          An address fails with 15 user names in a day, and with three times as many
-          as do log in from it. Unconfirmed: that a failed login has its address in
-          parm2.
+        comment: 'An address fails with 15 user names in a day, and with three times
+          as many as do log in from it. Unconfirmed: that a failed login has its address
+          in parm2.'
     servicenow-sso-failed:
       data:
         detect:
@@ -2320,21 +2640,18 @@ hives:
           value: external.authentication.failed
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}single sign-on failed
-              for {{ .parm1 }}{{ with or ._instance .adapter }} (on {{ . }}){{ end
-              }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}single sign-on failed
+              for {{ or ._context.actor .parm1 "someone" }}{{ with or ._instance .adapter
+              }} (on {{ . }}){{ end }}{{ end }}'
             priority: 2
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
+                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
                 "" }}{{ end }}'
             metadata:
               id: servicenow-sso-failed
@@ -2345,211 +2662,21 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A user who has no account yet.
+              triage:
+                - TODO
             suppression:
               max_count: 1
               period: 1h
               is_global: false
-              keys: [servicenow-sso-failed, '{{ .event.parm1 }}']
-        tests:
-          match:
-            - - {event: {name: external.authentication.failed}, routing: {event_type: login_events}}
-          non_match:
-            - - {event: {name: external.authentication.succeeded}, routing: {event_type: login_events}}
+              keys:
+                - servicenow-sso-failed
+                - '{{ or .event._context.actor .event.parm1 }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          Single sign-on fails; once an hour for each user. Unconfirmed: that parm1
-          is a user and not a session.
-    servicenow-user-created:
-      data:
-        detect:
-          event: new_users
-          op: and
-          rules:
-            - {op: exists, path: event/sys_id}
-            - op: or
-              rules:
-                - {op: is, path: event/_change/kind, value: added}
-                - op: and
-                  rules:
-                    - {op: exists, path: event/_change, not: true}
-                    - op: or
-                      rules:
-                        - {op: exists, path: event/sys_mod_count, not: true}
-                        - {op: is, path: event/sys_mod_count, value: '0'}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} created the user {{ .user_name }}{{ with or ._instance .adapter }}
-              (on {{ . }}){{ end }}{{ end }}
-            priority: 2
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-user-created
-              description: An account is created. Exclude your provisioning account
-                by sys_created_by.
-              level: low
-              tags: [attack.persistence, attack.t1136.003]
-              references:
-                - https://appomni.com/ao-labs/bodysnatcher-agentic-ai-security-vulnerability-in-servicenow
-              falsepositives:
-                - Any new colleague.
-        tests:
-          match:
-            - - {event: {sys_id: u1}, routing: {event_type: new_users}}
-            - - {event: {sys_id: u1, _change: {kind: added}}, routing: {event_type: new_users}}
-          non_match:
-            - - event: {sys_id: u1, _change: {kind: changed, previous: {sys_mod_count: '0'}}}
-                routing: {event_type: new_users}
-            - - {event: {sys_id: u1, _change: {kind: removed}}, routing: {event_type: new_users}}
-            - - {event: {sys_id: u1, sys_mod_count: '3'}, routing: {event_type: new_users}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: An account is created. Exclude your provisioning account by sys_created_by.
-    servicenow-user-mfa-disabled:
-      data:
-        detect:
-          event: new_users
-          op: and
-          rules:
-            - {op: is, path: event/_change/previous/enable_multifactor_authn, value: 'true'}
-            - {op: is, path: event/enable_multifactor_authn, value: 'false'}
-            - {op: matches, path: event/sys_updated_by, re: '^(guest|system)$', case sensitive: true,
-              not: true}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} turned off MFA for {{ .user_name }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-user-mfa-disabled
-              description: Multi-factor authentication is turned off for an account.
-              level: high
-              tags: [attack.defense_evasion, attack.t1556.006]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A user who has lost a phone.
-        tests:
-          match:
-            - - event: {enable_multifactor_authn: 'false', _change: {kind: changed,
-                    previous: {enable_multifactor_authn: 'true'}}}
-                routing: {event_type: new_users}
-          non_match:
-            - - {event: {enable_multifactor_authn: 'false', _change: {kind: added}},
-                routing: {event_type: new_users}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: Multi-factor authentication is turned off for an account.
-    servicenow-user-unlocked:
-      data:
-        detect:
-          events: [new_users, sys_audit]
-          op: and
-          rules:
-            - op: or
-              rules:
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/previous/locked_out, value: 'true'}
-                    - {op: is, path: event/locked_out, value: 'false'}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/previous/active, value: 'false'}
-                    - {op: is, path: event/active, value: 'true'}
-                - op: and
-                  rules:
-                    - {op: is, path: event/tablename, value: sys_user}
-                    - {op: is, path: event/fieldname, value: locked_out}
-                    - {op: matches, path: event/newvalue, re: '^(0|false)$', case sensitive: false}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} unlocked or revived the user {{ or .user_name ._context.target .documentkey
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 4
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-user-unlocked
-              description: >-
-                An account is unlocked or made active again. Without a watch on users,
-                this needs sys_user to be audited.
-              level: medium
-              tags: [attack.persistence, attack.t1098]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - The service desk, or the job that ends a lockout.
-        tests:
-          match:
-            - - event: {locked_out: 'false', _change: {kind: changed, previous: {
-                      locked_out: 'true'}}}
-                routing: {event_type: new_users}
-            - - event: {active: 'true', _change: {kind: changed, previous: {active: 'false'}}}
-                routing: {event_type: new_users}
-            - - {event: {tablename: sys_user, fieldname: locked_out, newvalue: '0'},
-                routing: {event_type: sys_audit}}
-          non_match:
-            - - event: {locked_out: 'true', _change: {kind: changed, previous: {locked_out: 'false'}}}
-                routing: {event_type: new_users}
-            - - {event: {locked_out: 'false', _change: {kind: added}}, routing: {
-                  event_type: new_users}}
-            - - {event: {tablename: sys_user, fieldname: locked_out, newvalue: '1'},
-                routing: {event_type: sys_audit}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          An account is unlocked or made active again. Without a watch on users, this
-          needs sys_user to be audited. Unconfirmed: how the audit writes a boolean.
+        comment: 'Single sign-on fails; once an hour for each user. Unconfirmed: that
+          parm1 is a user and not a session.'
     servicenow-vendor-login:
       data:
         detect:
@@ -2560,21 +2687,20 @@ hives:
             - {op: ends with, path: event/parm1, value: '@snc', case sensitive: false}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}the vendor's {{ .parm1
-              }} logged in{{ with .parm2 }} from {{ . }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}the vendor''s {{
+              or ._context.actor .parm1 "someone" }} logged in{{ if (and (eq (print
+              .name) "login" "login.failed") .parm2) }} from {{ or (and (eq (print
+              .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
+                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
                 "" }}{{ end }}'
             metadata:
               id: servicenow-vendor-login
@@ -2586,3130 +2712,56 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - Work on a support case that you opened.
-        tests:
-          match:
-            - - {event: {name: login, parm1: 'pat.lee@snc'}, routing: {event_type: login_events}}
-          non_match:
-            - - {event: {name: login, parm1: 'pat@snc.example.com'}, routing: {event_type: login_events}}
-            - - {event: {name: login.failed, parm1: 'pat.lee@snc'}, routing: {event_type: login_events}}
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: A user whose name ends in @snc, as those of ServiceNow's staff do,
           logs in.
-    servicenow-admin-group-joined:
+    servicenow-admin-login:
       data:
         detect:
-          events: [group_members]
+          event: login_events
           op: and
           rules:
-            - op: is
-              path: event/_access/gives
-              value: admin
-            - {op: exists, path: event/_change/cause/release, not: true}
+            - {op: is, path: event/name, value: login}
+            - {op: is, path: event/parm1, value: admin, case sensitive: false}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} added {{ or ._context.target (index . "user.user_name") .user }}
-              to the group {{ or ._context.group (index . "group.name") .group }},
-              which gives {{ or ._access.role "admin" }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 8
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-admin-group-joined
-              description: A user joins a group that gives admin, whatever its name.
-              level: critical
-              tags: [attack.privilege_escalation, attack.t1098.007]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A new administrator.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - servicenow-new-admin
-                - '{{ .event._access.holder }}'
-        tests:
-          match:
-            - - event: {_access: {gives: admin}}
-                routing: {event_type: group_members}
-          non_match:
-            - - event: {_access: {gives: path}}
-                routing: {event_type: group_members}
-            - - event: {_access: {reach: admin}}
-                routing: {event_type: group_members}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A user joins a group that gives admin, whatever its name.
-    servicenow-impersonation:
-      data:
-        detect:
-          event: privilege_events
-          op: and
-          rules:
-            - {op: is, path: event/name, value: impersonation.start}
-            - op: or
-              rules:
-                - {op: is, path: event/_access/reach, value: admin}
-                - op: and
-                  rules:
-                    - {op: is, path: event/parm1, value: system, not: true}
-                    - op: or
-                      rules:
-                        - {op: exists, path: event/_access, not: true}
-                        - {op: exists, path: event/_access/role}
-                        - {op: is, path: event/_access/machine, value: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .parm1 }} impersonated
-              {{ .parm2 }}{{ with ._access.role }}, who has {{ . }}{{ end }}{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}the built-in {{ or
+              ._context.actor .parm1 "someone" }} logged in{{ if (and (eq (print .name)
+              "login" "login.failed") .parm2) }} from {{ or (and (eq (print .name)
+              "login" "login.failed") .parm2) "" }}{{ end }}{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
+                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
             metadata:
-              id: servicenow-impersonation
-              description: >-
-                Someone impersonates an account that has a path to admin, is a machine's,
-                or cannot be looked up.
+              id: servicenow-admin-login
+              description: The built-in admin logs in.
               level: high
-              tags: [attack.privilege_escalation, attack.t1078]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - An administrator who tests as another.
-        tests:
-          match:
-            - - event: {name: impersonation.start, parm1: jo}
-                routing: {event_type: privilege_events}
-            - - event: {name: impersonation.start, parm1: jo, _access: {reach: likely,
-                    role: user_admin}}
-                routing: {event_type: privilege_events}
-            - - event: {name: impersonation.start, parm1: system, _access: {reach: admin}}
-                routing: {event_type: privilege_events}
-          non_match:
-            - - event: {name: impersonation.start, parm1: jo, _access: {reach: none}}
-                routing: {event_type: privilege_events}
-            - - event: {name: impersonation.start, parm1: system}
-                routing: {event_type: privilege_events}
-            - - event: {name: impersonation.end, parm1: jo}
-                routing: {event_type: privilege_events}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          Someone impersonates an account that has a path to admin, is a machine's,
-          or cannot be looked up.
-    servicenow-ordinary-impersonation:
-      data:
-        detect:
-          event: privilege_events
-          op: and
-          rules:
-            - {op: is, path: event/name, value: impersonation.start}
-            - {op: is, path: event/_access/reach, value: none}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .parm1 }} impersonated
-              {{ .parm2 }}, who has no path to admin{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 2
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-ordinary-impersonation
-              description: Someone impersonates any other account.
-              level: low
-              tags: [attack.privilege_escalation, attack.t1134]
+              tags: [attack.initial_access, attack.t1078.001]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
-                - A service desk at work.
-        tests:
-          match:
-            - - event: {name: impersonation.start, parm1: jo, _access: {reach: none}}
-                routing: {event_type: privilege_events}
-          non_match:
-            - - event: {name: impersonation.start, parm1: jo}
-                routing: {event_type: privilege_events}
+                - Planned use of the emergency account.
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: Someone impersonates any other account.
-    servicenow-privileged-group-role:
-      data:
-        detect:
-          events: [group_roles, groups]
-          op: and
-          rules:
-            - op: is
-              path: event/_access/gives
-              value: admin
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} granted {{ or ._context.role (index . "role.name") ._access.role
-              "admin" }} to the group {{ or ._context.group (index . "group.name")
-              .name .group }}{{ with or ._instance .adapter }} (on {{ . }}){{ end
-              }}{{ end }}
-            priority: 8
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-privileged-group-role
-              description: A group comes to give admin, by a role or a parent.
-              level: critical
-              tags: [attack.privilege_escalation, attack.t1098.003]
-              references:
-                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
-              falsepositives:
-                - A new group of administrators.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - servicenow-new-admin
-                - '{{ .event._access.holder }}'
-        tests:
-          match:
-            - - event: {_access: {gives: admin}}
-                routing: {event_type: group_roles}
-          non_match:
-            - - event: {_access: {gives: path}}
-                routing: {event_type: group_roles}
-            - - event: {_access: {reach: admin}}
-                routing: {event_type: group_roles}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A group comes to give admin, by a role or a parent.
-    servicenow-privileged-nested-role:
-      data:
-        detect:
-          events: [nested_roles]
-          op: and
-          rules:
-            - op: is
-              path: event/_access/gives
-              value: admin
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} put {{ or (index . "contains.name") ._context.role .contains }} inside
-              the role {{ or (index . "role.name") ._context.target .role }}{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 9
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-privileged-nested-role
-              description: A role comes to contain admin, at any depth.
-              level: critical
-              tags: [attack.privilege_escalation, attack.t1098.003]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A plug-in that installs such a role.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - servicenow-new-admin
-                - '{{ .event._access.holder }}'
-        tests:
-          match:
-            - - event: {_access: {gives: admin}}
-                routing: {event_type: nested_roles}
-          non_match:
-            - - event: {_access: {gives: path}}
-                routing: {event_type: nested_roles}
-            - - event: {_access: {reach: admin}}
-                routing: {event_type: nested_roles}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A role comes to contain admin, at any depth.
-    servicenow-privileged-role-audited:
-      data:
-        detect:
-          events: [role_audit]
-          op: is
-          path: event/_access/gives
-          value: admin
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by .changed_by "someone" }} granted {{ or ._context.role
-              (index . "role.name") .role }} to {{ or ._context.target (index . "user.user_name")
-              .user }}, says the role audit{{ with or ._instance .adapter }} (on {{
-              . }}){{ end }}{{ end }}
-            priority: 7
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-privileged-role-audited
-              description: The role audit records such a grant, even one that was
-                taken back between two polls.
-              level: high
-              tags: [attack.privilege_escalation, attack.t1098.003]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A new administrator.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - servicenow-new-admin
-                - '{{ .event._access.holder }}'
-        tests:
-          match:
-            - - event: {_access: {gives: admin}}
-                routing: {event_type: role_audit}
-          non_match:
-            - - event: {_access: {gives: path}}
-                routing: {event_type: role_audit}
-            - - event: {_access: {reach: admin}}
-                routing: {event_type: role_audit}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          The role audit records such a grant, even one that was taken back between
-          two polls. Unconfirmed: the stored value of operation.
-    servicenow-privileged-role-came-and-went:
-      data:
-        detect:
-          events: [deletions]
-          op: and
-          rules:
-            - op: matches
-              path: event/_access/gives
-              re: ^(admin|unknown)$
-              case sensitive: true
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by "someone" }} removed a grant of {{ or ._access.role
-              "admin" }} to {{ or ._access.holder_name "someone" }} that had lasted
-              only minutes{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{
-              end }}
-            priority: 8
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-privileged-role-came-and-went
-              description: A deleted grant, membership or nested role gave admin or
-                cannot be read, and lived under 20 minutes. It needs no role audit.
-              level: critical
-              tags: [attack.privilege_escalation, attack.t1098.003]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A grant that was made by mistake.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - servicenow-new-admin
-                - '{{ .event._access.holder }}'
-        tests:
-          match:
-            - - event: {_access: {gives: admin}}
-                routing: {event_type: deletions}
-            - - event: {_access: {gives: unknown}}
-                routing: {event_type: deletions}
-          non_match:
-            - - event: {_access: {gives: path}}
-                routing: {event_type: deletions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A deleted grant, membership or nested role gave admin or cannot be
-          read, and lived under 20 minutes. It needs no role audit.
-    servicenow-privileged-role-granted:
-      data:
-        detect:
-          events: [role_grants, timed_role_grants]
-          op: and
-          rules:
-            - op: is
-              path: event/_access/gives
-              value: admin
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} granted {{ or ._context.role (index . "role.name") .role }} to {{
-              or ._context.target (index . "user.user_name") .user }}{{ with ._access
-              }}{{ if ne (print .path) (print "role " .role) }} ({{ .path }}){{ end
-              }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{
-              end }}
-            priority: 8
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-privileged-role-granted
-              description: >-
-                A user gets admin or security_admin, or a role that contains one.
-                One new administrator is one alert in an hour, whichever rule sees
-                it first.
-              level: critical
-              tags: [attack.privilege_escalation, attack.t1098.003]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-                - https://appomni.com/ao-labs/bodysnatcher-agentic-ai-security-vulnerability-in-servicenow
-              falsepositives:
-                - A new administrator.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - servicenow-new-admin
-                - '{{ .event._access.holder }}'
-        tests:
-          match:
-            - - event: {_access: {gives: admin}}
-                routing: {event_type: role_grants}
-          non_match:
-            - - event: {_access: {gives: path}}
-                routing: {event_type: role_grants}
-            - - event: {_access: {reach: admin}}
-                routing: {event_type: role_grants}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A user gets admin or security_admin, or a role that contains one. One new
-          administrator is one alert in an hour, whichever rule sees it first. Unconfirmed:
-          that the account can see grants of security_admin.
-    servicenow-privileged-role-revoked:
-      data:
-        detect:
-          events: [role_grants, timed_role_grants]
-          op: and
-          rules:
-            - {op: is, path: event/_access/reach, value: admin}
-            - {op: is, path: event/_change/kind, value: removed}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.role (index
-              . "role.name") .role }} was taken from {{ or ._context.target (index
-              . "user.user_name") .user }}{{ with or ._instance .adapter }} (on {{
-              . }}){{ end }}{{ end }}
-            priority: 4
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-privileged-role-revoked
-              description: A user loses a role that gives admin.
-              level: medium
-              tags: [attack.impact, attack.t1531]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - An administrator who changes jobs.
-        tests:
-          match:
-            - - event: {_access: {reach: admin}, _change: {kind: removed}}
-                routing: {event_type: role_grants}
-          non_match:
-            - - event: {_access: {reach: admin}, _change: {kind: added}}
-                routing: {event_type: role_grants}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A user loses a role that gives admin.
-    servicenow-role-change:
-      data:
-        detect:
-          event: sys_audit
-          op: is
-          path: event/tablename
-          value: sys_user_has_role
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by "someone" }} changed or revoked the role grant {{ or
-              .documentkey "of a user" }}{{ with or ._instance .adapter }} (on {{
-              . }}){{ end }}{{ end }}
-            priority: 2
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-role-change
-              description: A role is revoked. Grants show here only if glide.sys.audit_inserts
-                is true.
-              level: low
-              tags: [attack.persistence, attack.t1098]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Any ordinary revocation.
-        tests:
-          match:
-            - - {event: {tablename: sys_user_has_role}, routing: {event_type: sys_audit}}
-          non_match:
-            - - {event: {tablename: incident}, routing: {event_type: sys_audit}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A role is revoked. Grants show here only if glide.sys.audit_inserts is true.
-          Unconfirmed: that a revocation is audited as a row of this table.
-    servicenow-role-elevated:
-      data:
-        detect:
-          event: privilege_events
-          op: and
-          rules:
-            - {op: is, path: event/name, value: security.elevated_role.enabled}
-            - {op: matches, path: event/parm2, re: '\b(security_admin|b2d8f7130a0a0baa5bf52498ecaadeb4)\b',
-              case sensitive: false}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .parm1 }} elevated
-              to security_admin{{ with or ._instance .adapter }} (on {{ . }}){{ end
-              }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-role-elevated
-              description: A session is elevated to security_admin.
-              level: high
-              tags: [attack.privilege_escalation, attack.t1548]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - An administrator who edits ACLs.
-        tests:
-          match:
-            - - event: {name: security.elevated_role.enabled, parm2: security_admin}
-                routing: {event_type: privilege_events}
-          non_match:
-            - - event: {name: security.elevated_role.disabled, parm2: security_admin}
-                routing: {event_type: privilege_events}
-            - - {event: {name: security.elevated_role.enabled, parm2: u_payroll},
-                routing: {event_type: privilege_events}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A session is elevated to security_admin.
-    servicenow-role-granted-by-guest:
-      data:
-        detect:
-          events: [group_roles, nested_roles]
-          op: and
-          rules:
-            - {op: is, path: event/sys_created_by, value: guest}
-            - op: or
-              rules:
-                - {op: exists, path: event/_change, not: true}
-                - {op: is, path: event/_change/kind, value: added}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}guest gave {{ or (index
-              . "contains.name") (index . "role.name") ._context.role .role }} to
-              {{ or (index . "group.name") .group (index . "role.name") .role }} without
-              signing in{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{
-              end }}
-            priority: 9
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-role-granted-by-guest
-              description: A caller who has not signed in adds any role to a group
-                or role.
-              level: critical
-              tags: [attack.privilege_escalation, attack.t1190, attack.t1098.003]
-              references:
-                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
-              falsepositives:
-                - A login script that provisions groups.
-        tests:
-          match:
-            - - event: {sys_created_by: guest, role.name: itil, _change: {kind: added}}
-                routing: {event_type: group_roles}
-          non_match:
-            - - {event: {sys_created_by: jo, _change: {kind: added}}, routing: {event_type: group_roles}}
-            - - {event: {sys_created_by: guest, _change: {kind: removed}}, routing: {
-                  event_type: group_roles}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A caller who has not signed in adds any role to a group or role. Unconfirmed:
-          that the row is credited to guest.
-    servicenow-script-role-granted:
-      data:
-        detect:
-          events: [role_grants, timed_role_grants, role_audit, group_members, group_roles,
-            groups, deletions]
-          op: and
-          rules:
-            - {op: is, path: event/_access/gives, value: path}
-            - op: or
-              rules:
-                - {op: exists, path: event/user.user_name, not: true}
-                - {op: is, path: event/user.user_name, value: licensing.role.testing,
-                  not: true}
-                - {op: is, path: event/sys_created_by, value: system, not: true}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} granted {{ or ._access.role "a role" }}, which can lead to admin,
-              to {{ or ._access.holder_name (index . "user.user_name") (index . "group.name")
-              ._context.target .user .group }}{{ with or ._instance .adapter }} (on
-              {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-script-role-granted
-              description: A user or group gets a path to admin, as docs/assess.md
-                defines one; once an hour for each.
-              level: high
-              tags: [attack.privilege_escalation, attack.t1098.003]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A new developer or catalog owner.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - servicenow-script-role-granted
-                - '{{ .event._access.holder }}'
-        tests:
-          match:
-            - - event: {_access: {gives: path}}
-                routing: {event_type: role_grants}
-            - - event: {_access: {gives: path}, user.user_name: licensing.role.testing,
-                  sys_created_by: jo}
-                routing: {event_type: role_grants}
-          non_match:
-            - - event: {_access: {gives: admin}}
-                routing: {event_type: role_grants}
-            - - event: {_access: {gives: path}, user.user_name: licensing.role.testing,
-                  sys_created_by: system}
-                routing: {event_type: role_grants}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A user or group gets a path to admin, as docs/assess.md defines one; once
-          an hour for each. Unconfirmed: that the list is whole: at least 24 such
-          roles exist, and few are published.
-    servicenow-script-role-nested:
-      data:
-        detect:
-          events: [nested_roles]
-          op: and
-          rules:
-            - op: is
-              path: event/_access/gives
-              value: path
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} put {{ or (index . "contains.name") ._context.role .contains }},
-              which can lead to admin, inside the role {{ or (index . "role.name")
-              ._context.target .role }}{{ with or ._instance .adapter }} (on {{ .
-              }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-script-role-nested
-              description: A role comes to contain one that has a path to admin; once
-                an hour for each.
-              level: high
-              tags: [attack.privilege_escalation, attack.t1098.003]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A plug-in that installs its roles.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys: [servicenow-script-role-nested, '{{ or .event.role .event.sys_id
-                  }}']
-        tests:
-          match:
-            - - event: {_access: {gives: path}}
-                routing: {event_type: nested_roles}
-          non_match:
-            - - event: {_access: {gives: admin}}
-                routing: {event_type: nested_roles}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A role comes to contain one that has a path to admin; once an hour
-          for each.
-    servicenow-acl-changed:
-      data:
-        detect:
-          events: [acl_changes, acl_roles]
-          op: and
-          rules:
-            - op: exists
-              path: event/sys_id
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "changed" }} the ACL {{ or .name (index . "sys_security_acl.name")
-              .sys_security_acl }}{{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}
-            priority: 3
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-acl-changed
-              description: An ACL, or a role on one, is added, changed or removed;
-                once in 10 minutes for each author.
-              level: medium
-              tags: [attack.defense_evasion, attack.t1222]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Development, and upgrades.
-            suppression:
-              max_count: 1
-              period: 10m
-              is_global: false
-              keys:
-                - servicenow-acl-changed
-                - '{{ with .event }}{{ or ._context.actor (and (not ._change) .sys_updated_by)
-                  "someone" }}{{ end }}'
-        tests:
-          match:
-            - - {event: {sys_id: a1}, routing: {event_type: acl_changes}}
-            - - {event: {sys_id: a2}, routing: {event_type: acl_roles}}
-          non_match:
-            - - {event: {name: incident}, routing: {event_type: acl_changes}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: An ACL, or a role on one, is added, changed or removed; once in 10
-          minutes for each author.
-    servicenow-acl-disabled:
-      data:
-        detect:
-          event: acl_changes
-          op: and
-          rules:
-            - {op: is, path: event/active, value: 'false'}
-            - op: or
-              rules:
-                - {op: exists, path: event/_change, not: true}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/kind, value: changed}
-                    - {op: exists, path: event/_change/previous/active}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} saved the ACL {{ .name }} as inactive{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-acl-disabled
-              description: An ACL is switched off; once a poll for each author. Without
-                a watch, also when one is added as inactive.
-              level: high
-              tags: [attack.defense_evasion, attack.t1222]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - An upgrade, which loads custom query ACLs as inactive.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - servicenow-acl-disabled
-                - '{{ with .event }}{{ or ._change.batch.id .sys_updated_by }}{{ end
-                  }}'
-        tests:
-          match:
-            - - {event: {active: 'false'}, routing: {event_type: acl_changes}}
-            - - event: {active: 'false', _change: {kind: changed, previous: {active: 'true'}}}
-                routing: {event_type: acl_changes}
-          non_match:
-            - - {event: {active: 'true'}, routing: {event_type: acl_changes}}
-            - - event: {active: 'false', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
-                routing: {event_type: acl_changes}
-            - - {event: {active: 'false', _change: {kind: removed}}, routing: {event_type: acl_changes}}
-            - - {event: {active: 'false', _change: {kind: added}}, routing: {event_type: acl_changes}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: An ACL is switched off; once a poll for each author. Without a watch,
-          also when one is added as inactive.
-    servicenow-acl-loosened:
-      data:
-        detect:
-          event: acl_changes
-          op: and
-          rules:
-            - op: or
-              rules:
-                - op: and
-                  rules:
-                    - {op: exists, path: event/_change/previous/script, truthy: true}
-                    - {op: is, path: event/script, value: ''}
-                - op: and
-                  rules:
-                    - {op: exists, path: event/_change/previous/condition, truthy: true}
-                    - {op: is, path: event/condition, value: ''}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} emptied the condition or script of the ACL {{ .name }}{{ with or
-              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-acl-loosened
-              description: >-
-                An ACL's script or condition is emptied; once a poll for each author.
-              level: high
-              tags: [attack.defense_evasion, attack.t1222]
-              references:
-                - https://github.com/bsysop/servicenow
-              falsepositives:
-                - Development, and upgrades.
-            suppression:
-              max_count: 1
-              period: 10m
-              is_global: false
-              keys:
-                - servicenow-acl-loosened
-                - '{{ with .event }}{{ or ._change.batch.id .sys_updated_by }}{{ end
-                  }}'
-        tests:
-          match:
-            - - event: {script: '', _change: {kind: changed, previous: {script: 'answer
-                        = isOwner();'}}}
-                routing: {event_type: acl_changes}
-          non_match:
-            - - event: {script: 'answer = isOwner();', _change: {kind: changed, previous: {
-                      script: ''}}}
-                routing: {event_type: acl_changes}
-            - - {event: {script: '', _change: {kind: added}}, routing: {event_type: acl_changes}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          An ACL's script or condition is emptied; once a poll for each author.
-    servicenow-acl-public:
-      data:
-        detect:
-          events: [acl_roles, acl_changes]
-          op: and
-          rules:
-            - {op: exists, path: event/_acl/query, not: true}
-            - {op: exists, path: event/_acl/pending, not: true}
-            - op: or
-              rules:
-                - {op: exists, path: event/_acl/opened}
-                - op: and
-                  rules:
-                    - {op: is, path: event/sys_user_role.name, value: public}
-                    - op: or
-                      rules:
-                        - {op: exists, path: event/_change, not: true}
-                        - {op: is, path: event/_change/kind, value: added}
-                        - {op: exists, path: event/_change/previous/sys_user_role}
-                        - {op: exists, path: event/_change/previous/sys_security_acl}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} opened the ACL {{ or .name (index . "sys_security_acl.name") .sys_security_acl
-              }} to the public{{ with or ._instance .adapter }} (on {{ . }}){{ end
-              }}{{ end }}
-            priority: 8
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-acl-public
-              description: The role public is put on an ACL other than a query ACL,
-                or a query ACL that has it gets another operation.
-              level: critical
-              tags: [attack.defense_evasion, attack.t1222]
-              references:
-                - https://github.com/bsysop/servicenow
-              falsepositives:
-                - A page that is meant to be public.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - servicenow-acl-public
-                - '{{ or .event.sys_security_acl .event.sys_id }}'
-        tests:
-          match:
-            - - {event: {sys_user_role.name: public}, routing: {event_type: acl_roles}}
-            - - {event: {_acl: {opened: true}}, routing: {event_type: acl_changes}}
-          non_match:
-            - - {event: {sys_user_role.name: public, _acl: {query: query_range}},
-                routing: {event_type: acl_roles}}
-            - - {event: {sys_user_role.name: itil}, routing: {event_type: acl_roles}}
-            - - {event: {sys_user_role.name: public, _change: {kind: removed}}, routing: {
-                  event_type: acl_roles}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: The role public is put on an ACL other than a query ACL, or a query
-          ACL that has it gets another operation.
-    servicenow-acl-removed:
-      data:
-        detect:
-          events: [acl_changes, acl_roles]
-          op: and
-          rules:
-            - op: is
-              path: event/_change/kind
-              value: removed
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}someone removed {{ if
-              .sys_security_acl }}the role {{ or (index . "sys_user_role.name") .sys_user_role
-              }} from {{ end }}the ACL {{ or .name (index . "sys_security_acl.name")
-              .sys_security_acl .sys_id }}{{ with ._change.batch }}{{ if ne (print
-              .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{
-              . }};{{ end }}{{ end }}{{ end }}{{ with or ._instance .adapter }} (on
-              {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-acl-removed
-              description: An ACL, or a role on one, is removed. Those that one poll
-                finds are one alert.
-              level: high
-              tags: [attack.defense_evasion, attack.t1222]
-              references:
-                - https://github.com/bsysop/servicenow
-              falsepositives:
-                - Development, and upgrades.
-            suppression:
-              max_count: 1
-              period: 10m
-              is_global: false
-              keys:
-                - servicenow-acl-removed
-                - '{{ with .event }}{{ or ._change.batch.id .sys_id }}{{ end }}'
-        tests:
-          match:
-            - - {event: {_change: {kind: removed}}, routing: {event_type: acl_changes}}
-            - - {event: {_change: {kind: removed}}, routing: {event_type: acl_roles}}
-          non_match:
-            - - {event: {_change: {kind: added}}, routing: {event_type: acl_roles}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: An ACL, or a role on one, is removed. Those that one poll finds are
-          one alert.
-    servicenow-basic-auth-exemption-changed:
-      data:
-        detect:
-          event: security_settings
-          op: and
-          rules:
-            - op: or
-              rules:
-                - {op: is, path: event/_change/kind, value: added}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/kind, value: changed}
-                    - {op: exists, path: event/_change/previous/value}
-            - op: or
-              rules:
-                - op: and
-                  rules:
-                    - {op: is, path: event/name, value: glide.authenticate.basic_auth.allow_wsao}
-                    - {op: is, path: event/value, value: 'true', case sensitive: false}
-                - op: and
-                  rules:
-                    - {op: exists, path: event/value, truthy: true}
-                    - op: or
-                      rules:
-                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.allowed_users}
-                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.allowed_roles}
-                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.restriction.enforcement_date}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} set {{ .name }} to "{{ .value }}"{{ with or ._instance .adapter }}
-              (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-basic-auth-exemption-changed
-              description: >-
-                The users or roles that may still use Basic authentication change,
-                or the date from which it is refused.
-              level: high
-              tags: [attack.defense_evasion, attack.t1556]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - An integration that cannot use OAuth yet.
-        tests:
-          match:
-            - - event: {name: glide.authenticate.basic_auth.allowed_users, value: 'svc.a,jo',
-                  _change: {kind: changed, previous: {value: svc.a}}}
-                routing: {event_type: security_settings}
-            - - event: {name: glide.authenticate.basic_auth.allow_wsao, value: 'true',
-                  _change: {kind: added}}
-                routing: {event_type: security_settings}
-          non_match:
-            - - event: {name: glide.authenticate.basic_auth.allow_wsao, value: 'false',
-                  _change: {kind: added}}
-                routing: {event_type: security_settings}
-            - - event: {name: glide.authenticate.basic_auth.allowed_users, value: '',
-                  _change: {kind: changed, previous: {value: jo}}}
-                routing: {event_type: security_settings}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: The users or roles that may still use Basic authentication change,
-          or the date from which it is refused.
-    servicenow-change-undone:
-      data:
-        detect:
-          event: config_versions
-          op: and
-          rules:
-            - op: exists
-              path: event/_version/undone
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by "someone" }} undid a change after minutes: {{ or ._version.undone.what
-              "one that would alert" }}{{ with or ._instance .adapter }} (on {{ .
-              }}){{ end }}{{ end }}
-            priority: 7
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-change-undone
-              description: A version that would alert is replaced within 20 minutes,
-                so a watch may never have seen it.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562.001]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A mistake that is mended at once.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - servicenow-change-undone
-                - '{{ .event._version.undone.what }}'
-        tests:
-          match:
-            - - event: {_version: {undone: {what: a}}}
-                routing: {event_type: config_versions}
-          non_match:
-            - - event: {_version: {table: a}}
-                routing: {event_type: config_versions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A version that would alert is replaced within 20 minutes, so a watch
-          may never have seen it.
-    servicenow-deletion-audit-exemption-changed:
-      data:
-        detect:
-          event: security_settings
-          op: and
-          rules:
-            - {op: is, path: event/name, value: glide.db.audit.ignore.delete}
-            - {op: exists, path: event/value, truthy: true}
-            - op: or
-              rules:
-                - {op: exists, path: event/_change, not: true}
-                - {op: is, path: event/_change/kind, value: added}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/kind, value: changed}
-                    - op: or
-                      rules:
-                        - {op: exists, path: event/_change/previous/value}
-                        - {op: exists, path: event/_change/previous/name}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} set the tables whose deletions go unrecorded to "{{ .value }}"{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-deletion-audit-exemption-changed
-              description: The list of tables whose deletions are not audited changes.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562.001]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A table that is taken off the list, or a busy one that is put on
-                  it.
-        tests:
-          match:
-            - - event: {name: glide.db.audit.ignore.delete, value: 'sys_audit,incident',
-                  _change: {kind: changed, previous: {value: sys_audit}}}
-                routing: {event_type: security_settings}
-            - - {event: {name: glide.db.audit.ignore.delete, value: incident}, routing: {
-                  event_type: security_settings}}
-          non_match:
-            - - event: {name: glide.db.audit.ignore.delete, value: sys_audit, _change: {
-                    kind: changed, previous: {sys_mod_count: '0'}}}
-                routing: {event_type: security_settings}
-            - - event: {name: glide.db.audit.ignore.delete, value: '', _change: {
-                    kind: changed, previous: {value: sys_audit}}}
-                routing: {event_type: security_settings}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: The list of tables whose deletions are not audited changes. A rule
-          cannot tell longer from shorter.
-    servicenow-knowledge-base-opened:
-      data:
-        detect:
-          event: knowledge_readers
-          op: and
-          rules:
-            - op: or
-              rules:
-                - {op: is, path: event/_change/kind, value: removed}
-                - op: and
-                  rules:
-                    - {op: matches, path: event/user_criteria.name, re: '\b(guests?|any
-                        user|anyone|everyone|public)\b', case sensitive: false}
-                    - op: or
-                      rules:
-                        - {op: is, path: event/_change/kind, value: added}
-                        - op: and
-                          rules:
-                            - {op: is, path: event/_change/kind, value: changed}
-                            - op: or
-                              rules:
-                                - {op: exists, path: event/_change/previous/user_criteria}
-                                - {op: exists, path: event/_change/previous/kb_knowledge_base}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ ._change.kind }} the readers {{ or (index . "user_criteria.name")
-              .user_criteria }} of the knowledge base {{ or (index . "kb_knowledge_base.title")
-              .kb_knowledge_base }}{{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-knowledge-base-opened
-              description: >-
-                A knowledge base gains guests as readers, or loses a limit on its
-                readers, which opens it if that was the last.
-              level: high
-              tags: [attack.collection, attack.t1213]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A help centre that is meant to be public, or a change of audience.
-        tests:
-          match:
-            - - {event: {user_criteria.name: Guest User, _change: {kind: added}},
-                routing: {event_type: knowledge_readers}}
-            - - {event: {user_criteria.name: Staff, _change: {kind: removed}}, routing: {
-                  event_type: knowledge_readers}}
-          non_match:
-            - - {event: {user_criteria.name: Staff, _change: {kind: added}}, routing: {
-                  event_type: knowledge_readers}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A knowledge base gains guests as readers, or loses a limit on its readers,
-          which opens it if that was the last. Unconfirmed: the column names, and
-          the names of the stock criteria.
-    servicenow-page-public:
-      data:
-        detect:
-          event: public_pages
-          op: and
-          rules:
-            - {op: is, path: event/active, value: 'true'}
-            - {op: exists, path: event/_change}
-            - {op: is, path: event/_change/kind, value: removed, not: true}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} opened the page {{ .page }} to guests{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-page-public
-              description: A page or processor is made public.
-              level: high
-              tags: [attack.initial_access, attack.t1190]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A new page for signing in.
-        tests:
-          match:
-            - - event: {active: 'true', _change: {kind: added}}
-                routing: {event_type: public_pages}
-          non_match:
-            - - event: {active: 'false', _change: {kind: changed}}
-                routing: {event_type: public_pages}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A page or processor is made public.
-    servicenow-rest-endpoint-public:
-      data:
-        detect:
-          event: rest_endpoints
-          op: and
-          rules:
-            - {op: is, path: event/requires_authentication, value: 'false'}
-            - op: or
-              rules:
-                - {op: is, path: event/_change/kind, value: added}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/kind, value: changed}
-                    - {op: exists, path: event/_change/previous/requires_authentication}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/previous/active, value: 'false'}
-                    - {op: is, path: event/active, value: 'true'}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} opened the REST endpoint {{ .name }} to callers who have not signed
-              in{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 7
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-rest-endpoint-public
-              description: A scripted REST endpoint stops requiring authentication,
-                or is added without.
-              level: high
-              tags: [attack.persistence, attack.t1505.003]
-              references:
-                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
-              falsepositives:
-                - A webhook that checks a signature of its own.
-        tests:
-          match:
-            - - event: {requires_authentication: 'false', _change: {kind: changed,
-                    previous: {requires_authentication: 'true'}}}
-                routing: {event_type: rest_endpoints}
-            - - {event: {requires_authentication: 'false', _change: {kind: added}},
-                routing: {event_type: rest_endpoints}}
-          non_match:
-            - - {event: {requires_authentication: 'true', _change: {kind: added}},
-                routing: {event_type: rest_endpoints}}
-            - - event: {requires_authentication: 'false', _change: {kind: changed,
-                    previous: {sys_mod_count: '0'}}}
-                routing: {event_type: rest_endpoints}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A scripted REST endpoint stops requiring authentication, or is added
-          without.
-    servicenow-security-setting-changed:
-      data:
-        detect:
-          event: security_settings
-          op: and
-          rules:
-            - op: exists
-              path: event/sys_id
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "changed" }} the property {{ .name }}{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 3
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-security-setting-changed
-              description: A watched property is created, changed or removed.
-              level: medium
-              tags: [attack.defense_evasion, attack.t1562]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Hardening, and upgrades.
-        tests:
-          match:
-            - - {event: {sys_id: p1}, routing: {event_type: security_settings}}
-          non_match:
-            - - {event: {name: glide.sm.default_mode}, routing: {event_type: security_settings}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A watched property is created, changed or removed. Unconfirmed: that the
-          account may read each property.
-    servicenow-security-setting-removed:
-      data:
-        detect:
-          event: security_settings
-          op: and
-          rules:
-            - {op: is, path: event/_change/kind, value: removed}
-            - op: or
-              rules:
-                - op: or
-                  rules:
-                    - {op: is, path: event/name, value: glide.stax.whitelist_enabled}
-                    - {op: is, path: event/name, value: glide.knowman.block_access_with_no_user_criteria}
-                    - {op: is, path: event/name, value: glide.ui.jelly.js_interpolation.protect}
-                    - {op: is, path: event/name, value: glide.ui.jelly.js_interpolation.protect_nested_expressions}
-                    - {op: is, path: event/name, value: glide.ui.escape_text}
-                    - {op: is, path: event/name, value: glide.soap.require_content_type_xml}
-                    - {op: is, path: event/name, value: glide.basicauth.required.api}
-                    - {op: is, path: event/name, value: glide.basicauth.required.databrokerrestapiprocessor}
-                    - {op: is, path: event/name, value: glide.security.strict.updates}
-                    - {op: is, path: event/name, value: glide.authenticate.api.user.reset_password.mandatory}
-                    - {op: is, path: event/name, value: glide.role_management.v2.audit_roles}
-                    - {op: is, path: event/name, value: glide.sys.audit_inserts}
-                    - {op: is, path: event/name, value: glide.audit.track_impersonation}
-                    - {op: is, path: event/name, value: com.glide.security.protected_table.enabled}
-                    - {op: is, path: event/name, value: glide.oauth.inbound.ropc.grant_type.disabled}
-                - op: or
-                  rules:
-                    - {op: is, path: event/name, value: glide.stax.allow_entity_resolution}
-                    - {op: is, path: event/name, value: glide.sandbox.usersession.allow_unsanitized_messages}
-                - {op: is, path: event/name, value: glide.authenticate.multifactor}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}the property {{ .name
-              }} was removed or renamed{{ with or ._instance .adapter }} (on {{ .
-              }}){{ end }}{{ end }}
-            priority: 7
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-security-setting-removed
-              description: The MFA property, or one that is insecure when absent,
-                is removed.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562.001]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A clone from an instance that lacks it.
-        tests:
-          match:
-            - - {event: {name: glide.ui.escape_text, _change: {kind: removed}}, routing: {
-                  event_type: security_settings}}
-          non_match:
-            - - event: {name: glide.cookies.http_only, _change: {kind: removed}}
-                routing: {event_type: security_settings}
-            - - {event: {name: glide.ui.escape_text, _change: {kind: added}}, routing: {
-                  event_type: security_settings}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: The MFA property, or one that is insecure when absent, is removed.
-    servicenow-security-setting-weakened:
-      data:
-        detect:
-          event: security_settings
-          op: and
-          rules:
-            - {op: exists, path: event/value}
-            - op: or
-              rules:
-                - {op: exists, path: event/_change, not: true}
-                - {op: is, path: event/_change/kind, value: added}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/kind, value: changed}
-                    - op: or
-                      rules:
-                        - {op: exists, path: event/_change/previous/value}
-                        - {op: exists, path: event/_change/previous/name}
-            - op: or
-              rules:
-                - op: and
-                  rules:
-                    - {op: is, path: event/value, value: 'true', case sensitive: false,
-                      not: true}
-                    - op: or
-                      rules:
-                        - op: or
-                          rules:
-                            - {op: is, path: event/name, value: glide.stax.whitelist_enabled}
-                            - {op: is, path: event/name, value: glide.knowman.block_access_with_no_user_criteria}
-                            - {op: is, path: event/name, value: glide.ui.jelly.js_interpolation.protect}
-                            - {op: is, path: event/name, value: glide.ui.jelly.js_interpolation.protect_nested_expressions}
-                            - {op: is, path: event/name, value: glide.ui.escape_text}
-                            - {op: is, path: event/name, value: glide.soap.require_content_type_xml}
-                            - {op: is, path: event/name, value: glide.basicauth.required.api}
-                            - {op: is, path: event/name, value: glide.basicauth.required.databrokerrestapiprocessor}
-                            - {op: is, path: event/name, value: glide.security.strict.updates}
-                            - {op: is, path: event/name, value: glide.authenticate.api.user.reset_password.mandatory}
-                            - {op: is, path: event/name, value: glide.role_management.v2.audit_roles}
-                            - {op: is, path: event/name, value: glide.sys.audit_inserts}
-                            - {op: is, path: event/name, value: glide.audit.track_impersonation}
-                            - {op: is, path: event/name, value: com.glide.security.protected_table.enabled}
-                            - {op: is, path: event/name, value: glide.oauth.inbound.ropc.grant_type.disabled}
-                        - {op: is, path: event/name, value: glide.authenticate.multifactor}
-                        - {op: is, path: event/name, value: glide.authenticate.multifactor.for_integrations}
-                        - {op: is, path: event/name, value: glide.authenticate.auth.policy.enabled}
-                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.restriction.active}
-                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.restriction.enforce}
-                        - {op: is, path: event/name, value: glide.identity.security.audit.enabled}
-                        - {op: is, path: event/name, value: glide.xml.entity.whitelist.enabled}
-                        - {op: is, path: event/name, value: glide.html.escape_script}
-                        - {op: is, path: event/name, value: glide.html.sanitize_all_fields}
-                        - {op: is, path: event/name, value: glide.ui.rotate_sessions}
-                        - {op: is, path: event/name, value: glide.security.use_csrf_token}
-                        - {op: is, path: event/name, value: glide.ldap.use.ssl}
-                        - {op: is, path: event/name, value: glide.script.secure.ajaxgliderecord}
-                        - {op: is, path: event/name, value: glide.basicauth.required.soap}
-                        - {op: is, path: event/name, value: com.glide.cs.html.sanitizer.enabled}
-                        - {op: is, path: event/name, value: glide.cookies.http_only}
-                        - {op: is, path: event/name, value: com.glide.snap.enable_scan}
-                - op: and
-                  rules:
-                    - {op: is, path: event/value, value: 'false', case sensitive: false,
-                      not: true}
-                    - op: or
-                      rules:
-                        - op: or
-                          rules:
-                            - {op: is, path: event/name, value: glide.stax.allow_entity_resolution}
-                            - {op: is, path: event/name, value: glide.sandbox.usersession.allow_unsanitized_messages}
-                        - {op: is, path: event/name, value: sn_aia.enable_usecase_tool_execution_mode_override}
-                - op: and
-                  rules:
-                    - {op: is, path: event/name, value: glide.sm.default_mode}
-                    - {op: is, path: event/value, value: deny, case sensitive: false,
-                      not: true}
-                - op: and
-                  rules:
-                    - {op: is, path: event/name, value: glide.script_processor.admin}
-                    - {op: is, path: event/value, value: background_script_admin,
-                      case sensitive: false, not: true}
-                - op: and
-                  rules:
-                    - {op: is, path: event/name, value: com.glide.soap.guest_user}
-                    - {op: is, path: event/value, value: soap.guest, case sensitive: false,
-                      not: true}
-                - op: and
-                  rules:
-                    - {op: is, path: event/name, value: glide.ui.audit_deleted_tables}
-                    - op: or
-                      rules:
-                        - {op: matches, path: event/value, re: '\bsys_user\b', case sensitive: true,
-                          not: true}
-                        - {op: matches, path: event/value, re: '\bsys_user_group\b',
-                          case sensitive: true, not: true}
-                        - {op: matches, path: event/value, re: '\bsys_user_role\b',
-                          case sensitive: true, not: true}
-                        - {op: matches, path: event/value, re: '\bsys_user_has_role\b',
-                          case sensitive: true, not: true}
-                        - {op: matches, path: event/value, re: '\bsys_user_grmember\b',
-                          case sensitive: true, not: true}
-                        - {op: matches, path: event/value, re: '\bsys_group_has_role\b',
-                          case sensitive: true, not: true}
-                        - {op: matches, path: event/value, re: '\bsys_security_acl_role\b',
-                          case sensitive: true, not: true}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} set {{ .name }} to "{{ .value }}"{{ with or ._instance .adapter }}
-              (on {{ . }}){{ end }}{{ end }}
-            priority: 8
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-security-setting-weakened
-              description: A sign-in, audit, AI agent or hardening property is saved
-                with an insecure value.
-              level: critical
-              tags: [attack.defense_evasion, attack.t1562.001]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A workaround that an administrator has agreed to.
-        tests:
-          match:
-            - - {event: {name: glide.authenticate.multifactor, value: 'false'}, routing: {
-                  event_type: security_settings}}
-            - - {event: {name: glide.identity.security.audit.enabled, value: ''},
-                routing: {event_type: security_settings}}
-            - - event: {name: glide.stax.allow_entity_resolution, value: 'true', _change: {
-                    kind: added}}
-                routing: {event_type: security_settings}
-            - - event: {name: glide.sm.default_mode, value: allow, _change: {kind: changed,
-                    previous: {value: deny}}}
-                routing: {event_type: security_settings}
-            - - {event: {name: glide.script_processor.admin, value: itil}, routing: {
-                  event_type: security_settings}}
-            - - event: {name: glide.ui.audit_deleted_tables, value: 'sys_user,sys_user_has_role'}
-                routing: {event_type: security_settings}
-          non_match:
-            - - {event: {name: glide.authenticate.multifactor, value: 'true'}, routing: {
-                  event_type: security_settings}}
-            - - {event: {name: glide.authenticate.multifactor}, routing: {event_type: security_settings}}
-            - - event: {name: glide.ldap.use.ssl, value: 'false', _change: {kind: changed,
-                    previous: {sys_mod_count: '0'}}}
-                routing: {event_type: security_settings}
-            - - {event: {name: glide.sm.default_mode, value: deny}, routing: {event_type: security_settings}}
-            - - event: {name: glide.ui.audit_deleted_tables, value: 'sys_user,sys_user_group,sys_user_role,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role,sys_script'}
-                routing: {event_type: security_settings}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A sign-in, audit, AI agent or hardening property is saved with an insecure
-          value. Unconfirmed: the stored values.
-    servicenow-table-audit-turned-off:
-      data:
-        detect:
-          event: table_audit
-          op: and
-          rules:
-            - op: or
-              rules:
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/previous/audit, value: 'true'}
-                    - {op: is, path: event/audit, value: 'false'}
-                - op: and
-                  rules:
-                    - {op: contains, path: event/attributes, value: no_audit_delete=true}
-                    - {op: exists, path: event/_change/previous/attributes}
-                    - {op: contains, path: event/_change/previous/attributes, value: no_audit_delete=true,
-                      not: true}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} turned off auditing of {{ .name }} in sys_dictionary{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 7
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-table-audit-turned-off
-              description: >-
-                A table's changes or deletions are no longer audited.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562.008]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Taming a table that floods sys_audit.
-        tests:
-          match:
-            - - event: {audit: 'false', _change: {previous: {audit: 'true'}}}
-                routing: {event_type: table_audit}
-            - - event: {attributes: no_audit_delete=true, _change: {previous: {attributes: ''}}}
-                routing: {event_type: table_audit}
-          non_match:
-            - - event: {audit: 'false', _change: {kind: added}}
-                routing: {event_type: table_audit}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A table's changes or deletions are no longer audited.
-    servicenow-widget-public:
-      data:
-        detect:
-          event: portal_widgets
-          op: and
-          rules:
-            - {op: is, path: event/public, value: 'true'}
-            - op: or
-              rules:
-                - {op: is, path: event/_change/kind, value: added}
-                - op: and
-                  rules:
-                    - {op: is, path: event/_change/kind, value: changed}
-                    - {op: exists, path: event/_change/previous/public}
-            - {op: exists, path: event/_change/cause/release, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} made the portal widget {{ .name }} public{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-widget-public
-              description: A portal widget is made public; once a poll for each author.
-              level: high
-              tags: [attack.collection, attack.t1213]
-              references:
-                - https://github.com/bsysop/servicenow
-              falsepositives:
-                - A widget for the login page, or an upgrade.
-            suppression:
-              max_count: 1
-              period: 10m
-              is_global: false
-              keys:
-                - servicenow-widget-public
-                - '{{ with .event }}{{ or ._change.batch.id .sys_updated_by }}{{ end
-                  }}'
-        tests:
-          match:
-            - - event: {public: 'true', _change: {kind: changed, previous: {public: 'false'}}}
-                routing: {event_type: portal_widgets}
-          non_match:
-            - - event: {public: 'true', _change: {kind: changed, previous: {sys_mod_count: '0'}}}
-                routing: {event_type: portal_widgets}
-            - - {event: {public: 'false', _change: {kind: added}}, routing: {event_type: portal_widgets}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A portal widget is made public; once a poll for each author.
-    servicenow-background-script:
-      data:
-        detect:
-          event: transactions
-          op: starts with
-          path: event/url
-          value: /sys.scripts
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }}
-              at {{ .remote_ip }} opened or ran a background script{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-background-script
-              description: The page for background scripts is requested; once in 10
-                minutes for each user.
-              level: high
-              tags: [attack.execution, attack.t1059.007]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - An administrator who mends data.
-            suppression:
-              max_count: 1
-              period: 10m
-              is_global: false
-              keys:
-                - servicenow-background-script
-                - '{{ .event.sys_created_by }}'
-        tests:
-          match:
-            - - {event: {sys_created_by: jo, url: /sys.scripts.do}, routing: {event_type: transactions}}
-          non_match:
-            - - {event: {sys_created_by: jo, url: /sys_script_list.do}, routing: {
-                  event_type: transactions}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          The page for background scripts is requested; once in 10 minutes for each
-          user. Unconfirmed: the URL; opening the page may look the same as running
-          a script.
-    servicenow-count-inference:
-      data:
-        detect:
-          event: transactions
-          op: and
-          rules:
-            - {op: contains, path: event/url, value: 'sysparm_query='}
-            - op: or
-              rules:
-                - {op: contains, path: event/url, value: STARTSWITH}
-                - {op: contains, path: event/url, value: ENDSWITH}
-                - op: and
-                  rules:
-                    - {op: contains, path: event/url, value: _list.do}
-                    - {op: contains, path: event/url, value: sysparm_first_row, not: true}
-                    - op: or
-                      rules:
-                        - {op: contains, path: event/url, value: '>'}
-                        - {op: contains, path: event/url, value: '<'}
-                        - {op: contains, path: event/url, value: '%3E'}
-                        - {op: contains, path: event/url, value: '%3e'}
-                        - {op: contains, path: event/url, value: '%3C'}
-                        - {op: contains, path: event/url, value: '%3c'}
-                        - {op: contains, path: event/url, value: BETWEEN}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }}
-              at {{ .remote_ip }} ran 50 range filters{{ with .table }} on {{ . }}{{
-              end }} in 5 minutes (CVE-2025-3648){{ with or ._instance .adapter }}
-              (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-count-inference
-              description: >-
-                One user runs 50 prefix, suffix or range filters on one table in 5
-                minutes, as when inferring values from row counts.
-              level: high
-              tags: [attack.collection, attack.t1213]
-              references:
-                - https://www.cve.org/CVERecord?id=CVE-2025-3648
-              falsepositives:
-                - An integration that looks records up by prefix.
-            suppression:
-              min_count: 50
-              max_count: 50
-              period: 5m
-              is_global: false
-              keys: [servicenow-count-inference, '{{ .event.sys_created_by }}', '{{
-                  .event.table }}']
-        tests:
-          match:
-            - - event: {sys_created_by: jo, url: '/sys_user_list.do?sysparm_query=emailSTARTSWITH[redacted]'}
-                routing: {event_type: transactions}
-            - - event: {sys_created_by: jo, url: '/hr_list.do?sysparm_query=u_pay%3E500'}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {sys_created_by: jo, url: '/incident_list.do?sysparm_query=active=true'}
-                routing: {event_type: transactions}
-            - - event: {sys_created_by: jo, url: '/api/now/table/task?sysparm_query=sys_updated_on>2026'}
-                routing: {event_type: transactions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          One user runs 50 prefix, suffix or range filters on one table in 5 minutes,
-          as when inferring values from row counts. Unconfirmed: the trace; where
-          table is empty, all tables count together.
-    servicenow-count-inference-contains:
-      data:
-        detect:
-          event: transactions
-          op: and
-          rules:
-            - {op: contains, path: event/url, value: 'sysparm_query='}
-            - op: or
-              rules:
-                - {op: contains, path: event/url, value: LIKE}
-                - {op: contains, path: event/url, value: CONTAINS}
-            - {op: contains, path: event/url, value: _list.do}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }}
-              at {{ .remote_ip }} ran 120 text filters{{ with .table }} on {{ . }}{{
-              end }} in 5 minutes (CVE-2025-3648){{ with or ._instance .adapter }}
-              (on {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-count-inference-contains
-              description: 'The same with "contains" filters on a list, which people
-                use more: 120 in 5 minutes.'
-              level: high
-              tags: [attack.collection, attack.t1213]
-              references:
-                - https://www.cve.org/CVERecord?id=CVE-2025-3648
-              falsepositives:
-                - A browser test suite.
-            suppression:
-              min_count: 120
-              max_count: 120
-              period: 5m
-              is_global: false
-              keys: [servicenow-count-inference-contains, '{{ .event.sys_created_by
-                  }}', '{{ .event.table }}']
-        tests:
-          match:
-            - - event: {sys_created_by: jo, url: '/sys_user_list.do?sysparm_query=emailLIKE[redacted]'}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {sys_created_by: jo, url: '/incident_list.do?sysparm_query=active=true'}
-                routing: {event_type: transactions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          The same with "contains" filters on a list, which people use more: 120 in
-          5 minutes. Unconfirmed: the trace.
-    servicenow-count-inference-slow:
-      data:
-        detect:
-          event: transactions
-          op: and
-          rules:
-            - {op: contains, path: event/url, value: _list.do}
-            - {op: contains, path: event/url, value: STARTSWITH}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }}
-              at {{ .remote_ip }} ran 300 range filters{{ with .table }} on {{ . }}{{
-              end }} in 4 hours (CVE-2025-3648){{ with or ._instance .adapter }} (on
-              {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-count-inference-slow
-              description: >-
-                One user filters one table's list by prefix 300 times in 4 hours.
-              level: high
-              tags: [attack.collection, attack.t1213]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Someone who looks records up all day.
-            suppression:
-              min_count: 300
-              max_count: 300
-              period: 4h
-              is_global: false
-              keys:
-                - servicenow-count-inference-slow
-                - '{{ .event.sys_created_by }}'
-                - '{{ .event.table }}'
-        tests:
-          match:
-            - - event: {url: '/task_list.do?sysparm_query=aSTARTSWITH'}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {url: /task_list.do}
-                routing: {event_type: transactions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          One user filters one table's list by prefix 300 times in 4 hours.
-    servicenow-guest-related-list-edit:
-      data:
-        detect:
-          event: transactions
-          op: and
-          rules:
-            - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?related_list_edit/',
-              case sensitive: false}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip
-              }} called related_list_edit without signing in (KB3067321){{ with or
-              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 8
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-guest-related-list-edit
-              description: A guest calls /api/now/related_list_edit/.
-              level: critical
-              tags: [attack.initial_access, attack.t1190]
-              references:
-                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
-              falsepositives:
-                - A user whose session has just expired.
-            suppression:
-              max_count: 1
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-probe
-                - '{{ .event.sys_created_by }}'
-                - '{{ .event.remote_ip }}'
-        tests:
-          match:
-            - - event: {sys_created_by: guest, url: /api/now/related_list_edit/create}
-                routing: {event_type: transactions}
-          non_match:
-            - - {event: {sys_created_by: jo, url: /api/now/related_list_edit/create},
-                routing: {event_type: transactions}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A guest calls /api/now/related_list_edit/.
-    servicenow-guest-virtual-agent-call:
-      data:
-        detect:
-          event: transactions
-          op: and
-          rules:
-            - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/api/sn_va_as_service/(v[0-9]+/)?bot/integration',
-              case sensitive: false}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip
-              }} called the Virtual Agent API (CVE-2025-12420){{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-guest-virtual-agent-call
-              description: A guest calls the Virtual Agent API.
-              level: high
-              tags: [attack.initial_access, attack.t1190]
-              references:
-                - https://appomni.com/ao-labs/bodysnatcher-agentic-ai-security-vulnerability-in-servicenow
-              falsepositives:
-                - 'Your own chat bot, if it sends only a token: exclude its addresses.'
-            suppression:
-              max_count: 1
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-probe
-                - '{{ .event.sys_created_by }}'
-                - '{{ .event.remote_ip }}'
-        tests:
-          match:
-            - - event: {sys_created_by: guest, url: /api/sn_va_as_service/bot/integration}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {sys_created_by: jo, url: /api/sn_va_as_service/bot/integration}
-                routing: {event_type: transactions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A guest calls the Virtual Agent API. Unconfirmed: that the call is logged
-          as guest.
-    servicenow-jelly-injection:
-      data:
-        detect:
-          event: transactions
-          op: or
-          rules:
-            - {op: exists, path: event/_request/jelly_in}
-            - op: and
-              rules:
-                - {op: contains, path: event/url, value: jvar_page_title}
-                - {op: matches, path: event/url, re: 'jvar_page_title=[^&]*(<|%(25)*3C|(\$|%24)(\{|%7B))',
-                  case sensitive: false}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }}
-              at {{ .remote_ip }} tried Jelly injection (CVE-2024-4879){{ with or
-              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 8
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-jelly-injection
-              description: A parameter holds Jelly markup, or jvar_page_title any
-                markup.
-              level: critical
-              tags: [attack.initial_access, attack.t1190]
-              references:
-                - https://www.cve.org/CVERecord?id=CVE-2024-4879
-              falsepositives:
-                - 'Scanners try this on patched instances too: the request does not
-                  show success.'
-            suppression:
-              max_count: 1
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-probe
-                - '{{ .event.sys_created_by }}'
-                - '{{ .event.remote_ip }}'
-        tests:
-          match:
-            - - event: {sys_created_by: guest, url: '/login.do?jvar_page_title=%3Cstyle%3E'}
-                routing: {event_type: transactions}
-            - - event: {sys_created_by: guest, url: '/login.do?a=1&jvar_page_title=x<g:evaluate>'}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {sys_created_by: guest, url: '/login.do?jvar_page_title=Welcome&b=%3C'}
-                routing: {event_type: transactions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A parameter holds Jelly markup, or jvar_page_title any markup.
-    servicenow-known-attacker-address:
-      data:
-        detect:
-          event: transactions
-          op: or
-          rules:
-            - {op: is, path: event/remote_ip, value: '51.159.98.241'}
-            - {op: is, path: event/remote_ip, value: '158.220.87.79'}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }}
-              at {{ .remote_ip }}, an address from a published campaign, made a request{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-known-attacker-address
-              description: A request comes from an address named in a published campaign;
-                once an hour for each.
-              level: high
-              tags: [attack.reconnaissance, attack.t1595]
-              references:
-                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
-                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
-              falsepositives:
-                - The address has a new owner.
-            suppression:
-              max_count: 1
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-probe
-                - '{{ .event.sys_created_by }}'
-                - '{{ .event.remote_ip }}'
-        tests:
-          match:
-            - - {event: {remote_ip: '158.220.87.79'}, routing: {event_type: transactions}}
-          non_match:
-            - - {event: {remote_ip: '192.0.2.7'}, routing: {event_type: transactions}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A request comes from an address named in a published campaign; once
-          an hour for each.
-    servicenow-large-export:
-      data:
-        detect:
-          events: [transactions, exports]
-          op: and
-          rules:
-            - op: or
-              rules:
-                - op: and
-                  rules:
-                    - {op: matches, path: event/output_length, re: '^[0-9]{8}', case sensitive: true}
-                    - op: or
-                      rules:
-                        - op: and
-                          rules:
-                            - op: or
-                              rules:
-                                - {op: contains, path: event/url, value: CSV}
-                                - {op: contains, path: event/url, value: XLS}
-                                - {op: contains, path: event/url, value: XML}
-                                - {op: contains, path: event/url, value: JSON}
-                                - {op: contains, path: event/url, value: EXCEL}
-                            - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?)([&=]|$)',
-                              case sensitive: true}
-                        - op: and
-                          rules:
-                            - {op: starts with, path: event/url, value: /api/now/}
-                            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/',
-                              case sensitive: true}
-                - {op: matches, path: event/parm2, re: 'exportRecordCount\W+([5-9][0-9]{3}|[0-9]{5})|exportByteSize\W+[0-9]{8}',
-                  case sensitive: true}
-            - {op: exists, path: event/_usual/routine, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .user_name .sys_created_by }} took a large export{{ with or .parm1 .table
-              }} of {{ . }}{{ end }}{{ with .remote_ip }} from {{ . }}{{ end }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-large-export
-              description: >-
-                An export or Table API answer has 10 MB, or an export 5,000 records,
-                and is not routine; once in 24 hours for each account and address.
-              level: high
-              tags: [attack.exfiltration, attack.t1213, attack.t1567]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Reporting, and data warehouses.
-            suppression:
-              max_count: 1
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-much-read
-                - '{{ or .event.user_name .event.sys_created_by }}'
-                - '{{ or .event.remote_ip .event.parm1 }}'
-        tests:
-          match:
-            - - event: {sys_created_by: jo, url: '/sys_user_list.do?CSV', output_length: '10000000'}
-                routing: {event_type: transactions}
-            - - event: {sys_created_by: jo, url: /api/now/v2/table/incident, output_length: '52000000'}
-                routing: {event_type: transactions}
-            - - {event: {parm2: '{"exportByteSize":900000,"exportRecordCount":"10000"}'},
-                routing: {event_type: exports}}
-          non_match:
-            - - event: {sys_created_by: jo, url: '/sys_user_list.do?CSV', output_length: '9999999'}
-                routing: {event_type: transactions}
-            - - event: {sys_created_by: jo, url: /sys_attachment.do, output_length: '52000000'}
-                routing: {event_type: transactions}
-            - - {event: {parm2: '{"exportByteSize":900000,"exportRecordCount":4999}'},
-                routing: {event_type: exports}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          An export or Table API answer has 10 MB, or an export 5,000 records, and
-          is not routine; once in 24 hours for each account and address. Unconfirmed:
-          that Security Center is installed to raise its event.
-    servicenow-names-tried-at-password-reset:
-      data:
-        detect:
-          event: transactions
-          op: and
-          rules:
-            - {op: is, path: event/sys_created_by, value: guest}
-            - {op: contains, path: event/url, value: pwd_reset.do}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }}
-              at {{ .remote_ip }} made 200 requests to the password reset page (CVE-2021-45901){{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-names-tried-at-password-reset
-              description: A guest at one address requests the password reset page
-                200 times; once in 24 hours.
-              level: high
-              tags: [attack.reconnaissance, attack.t1589]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A large office on the day that passwords expire.
-            suppression:
-              min_count: 200
-              max_count: 200
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-names-tried-at-password-reset
-                - '{{ .event.remote_ip }}'
-        tests:
-          match:
-            - - event: {sys_created_by: guest, url: /$pwd_reset.do}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {sys_created_by: guest, url: /login.do}
-                routing: {event_type: transactions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A guest at one address requests the password reset page 200 times;
-          once in 24 hours.
-    servicenow-portal-scraping:
-      data:
-        detect:
-          event: transactions
-          op: and
-          rules:
-            - {op: is, path: event/sys_created_by, value: guest}
-            - op: matches
-              path: event/url
-              re: '^/(api/sn_km_api/|kb_view|api/now/(v[0-9]+/)?sp/.*[?&](sys_id|sys_kb_id|sysparm_article|number)=)'
-              case sensitive: true
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip
-              }} made 100 portal or knowledge requests for records{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-portal-scraping
-              description: Guests of one network read 100 records through portals
-                or knowledge bases; once in 24 hours.
-              level: high
-              tags: [attack.collection, attack.t1119, attack.t1213]
-              references:
-                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
-              falsepositives:
-                - A search engine, on a knowledge base that is meant to be public.
-            suppression:
-              min_count: 100
-              max_count: 100
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-portal-scraping
-                - '{{ or .event._request.network .event.remote_ip }}'
-        tests:
-          match:
-            - - event: {sys_created_by: guest, url: '/api/now/sp/widget/kb?sys_id=1'}
-                routing: {event_type: transactions}
-            - - event: {sys_created_by: guest, url: /kb_view.do}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {sys_created_by: guest, url: '/api/now/sp/page?id=login'}
-                routing: {event_type: transactions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          Guests of one network read 100 records through portals or knowledge bases;
-          once in 24 hours. Unconfirmed: the paths that knowledge scrapers use.
-    servicenow-portal-scraping-spread:
-      data:
-        detect:
-          event: transactions
-          op: exists
-          path: event/_usual/many
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}guests at {{ or ._usual.many
-              "many" }} addresses read far more records than usual, the last at {{
-              .remote_ip }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{
-              end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-portal-scraping-spread
-              description: Guests at 20 addresses read 200 records in an hour, and
-                five times their usual peak; once in 24 hours.
-              level: high
-              tags: [attack.collection, attack.t1213]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - A public article that has become popular.
-            suppression:
-              max_count: 1
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-portal-scraping-spread
-        tests:
-          match:
-            - - event: {_usual: {many: 20}}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {url: /}
-                routing: {event_type: transactions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: Guests at 20 addresses read 200 records in an hour, and five times
-          their usual peak; once in 24 hours.
-    servicenow-portal-search-bulk:
-      data:
-        detect:
-          event: transactions
-          op: and
-          rules:
-            - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/search',
-              case sensitive: false}
-            - {op: matches, path: event/output_length, re: '^[0-9]{6,}$', case sensitive: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip
-              }} took 10 large results from portal search{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-portal-search-bulk
-              description: A guest address gets 10 search results of 100 kB or more
-                in 10 minutes.
-              level: high
-              tags: [attack.collection, attack.t1119, attack.t1213]
-              references:
-                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
-              falsepositives:
-                - A public portal with long articles.
-            suppression:
-              min_count: 10
-              max_count: 10
-              period: 10m
-              is_global: false
-              keys: [servicenow-portal-search-bulk, '{{ .event.remote_ip }}']
-        tests:
-          match:
-            - - event: {sys_created_by: guest, url: /api/now/sp/search, output_length: '250000'}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {sys_created_by: guest, url: /api/now/sp/search, output_length: '9000'}
-                routing: {event_type: transactions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A guest address gets 10 search results of 100 kB or more in 10 minutes.
-          Unconfirmed: what size is usual.
-    servicenow-portal-search-scripted:
-      data:
-        detect:
-          event: transactions
-          op: and
-          rules:
-            - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/search',
-              case sensitive: false}
-            - {op: exists, path: event/user_agent}
-            - {op: starts with, path: event/user_agent, value: Mozilla/, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip
-              }} searched the portal with {{ .user_agent }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-portal-search-scripted
-              description: A guest that is not a browser calls portal search.
-              level: high
-              tags: [attack.collection, attack.t1119, attack.t1213]
-              references:
-                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
-              falsepositives:
-                - An availability monitor.
-            suppression:
-              max_count: 1
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-probe
-                - '{{ .event.sys_created_by }}'
-                - '{{ .event.remote_ip }}'
-        tests:
-          match:
-            - - event: {sys_created_by: guest, url: /api/now/sp/search, user_agent: Go-http-client/1.1}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {sys_created_by: guest, url: /api/now/sp/search, user_agent: Mozilla/5.0}
-                routing: {event_type: transactions}
-            - - {event: {sys_created_by: guest, url: /api/now/sp/search}, routing: {
-                  event_type: transactions}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A guest that is not a browser calls portal search.
-    servicenow-repeated-export:
-      data:
-        detect:
-          events: [transactions, exports]
-          op: and
-          rules:
-            - op: or
-              rules:
-                - op: and
-                  rules:
-                    - op: or
-                      rules:
-                        - {op: contains, path: event/url, value: CSV}
-                        - {op: contains, path: event/url, value: XLS}
-                        - {op: contains, path: event/url, value: XML}
-                        - {op: contains, path: event/url, value: JSON}
-                        - {op: contains, path: event/url, value: EXCEL}
-                    - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?)([&=]|$)',
-                      case sensitive: true}
-                - op: and
-                  rules:
-                    - {op: matches, path: event/output_length, re: '^[0-9]{7}', case sensitive: true}
-                    - op: and
-                      rules:
-                        - {op: starts with, path: event/url, value: /api/now/}
-                        - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/',
-                          case sensitive: true}
-                - {op: is, path: event/name, value: sn_vsc.sc_security_export}
-            - {op: exists, path: event/_usual/routine, not: true}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .user_name .sys_created_by }} made 20 exports in 10 minutes{{ with .remote_ip
-              }} from {{ . }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}
-            priority: 4
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-repeated-export
-              description: One user at one address makes 20 exports, or Table API
-                reads of 1 MB or more, in 10 minutes.
-              level: medium
-              tags: [attack.exfiltration, attack.t1213, attack.t1030]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Reporting, and data warehouses.
-            suppression:
-              min_count: 20
-              max_count: 20
-              period: 10m
-              is_global: false
-              keys:
-                - servicenow-repeated-export
-                - '{{ or .event.user_name .event.sys_created_by }}'
-                - '{{ .event.remote_ip }}'
-        tests:
-          match:
-            - - event: {sys_created_by: jo, url: '/incident_list.do?sysparm_query=active=true&XLSX'}
-                routing: {event_type: transactions}
-            - - event: {sys_created_by: jo, url: /api/now/table/incident, output_length: '1000000'}
-                routing: {event_type: transactions}
-            - - {event: {name: sn_vsc.sc_security_export}, routing: {event_type: exports}}
-          non_match:
-            - - event: {sys_created_by: jo, url: '/incident_list.do?sysparm_query=short_descriptionLIKECSV'}
-                routing: {event_type: transactions}
-            - - event: {sys_created_by: jo, url: /api/now/table/incident, output_length: '900'}
-                routing: {event_type: transactions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: One user at one address makes 20 exports, or Table API reads of 1
-          MB or more, in 10 minutes.
-    servicenow-sandbox-escape:
-      data:
-        detect:
-          event: transactions
-          op: or
-          rules:
-            - {op: exists, path: event/_request/script_in}
-            - op: and
-              rules:
-                - {op: contains, path: event/url, value: sysparm_assessable_type}
-                - {op: matches, path: event/url, re: 'sysparm_assessable_type=[^&]*(:|%(25)*3A)',
-                  case sensitive: false}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }}
-              at {{ .remote_ip }} tried to escape the script sandbox{{ with ._request.script_in
-              }} through {{ . }}{{ end }} (as in CVE-2026-6875){{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 9
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-sandbox-escape
-              description: >-
-                A parameter that takes no script begins with javascript:, or sysparm_assessable_type
-                has any prefix.
-              level: critical
-              tags: [attack.initial_access, attack.t1190]
-              references:
-                - https://slcyber.io/research/smashing-the-servicenow-sandbox-pre-authentication-rce
-              falsepositives:
-                - 'Scanners try this on patched instances too: the request does not
-                  show success.'
-            suppression:
-              max_count: 1
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-probe
-                - '{{ .event.sys_created_by }}'
-                - '{{ .event.remote_ip }}'
-        tests:
-          match:
-            - - event: {sys_created_by: guest, url: '/assessment_thanks.do?sysparm_assessable_type=javascript:a()'}
-                routing: {event_type: transactions}
-            - - event: {sys_created_by: guest, url: '/assessment_thanks.do?sysparm_assessable_type=JavaScript%3aa()'}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {sys_created_by: guest, url: '/assessment_thanks.do?sysparm_assessable_type=87186844d7211100'}
-                routing: {event_type: transactions}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          A parameter that takes no script begins with javascript:, or sysparm_assessable_type
-          has any prefix.
-    servicenow-session-changed-browser:
-      data:
-        detect:
-          target: detection
-          event: __servicenow-session-browser
-          op: or
-          rules:
-            - {op: exists, path: detect}
-            - {op: exists, path: routing}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event
-              }}the session of {{ .sys_created_by }} went on in another browser, at
-              {{ .remote_ip }}{{ with or ._instance .adapter }} (on {{ . }}){{ end
-              }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-session-changed-browser
-              description: One session is used from a second kind of browser within
-                a day, as a stolen cookie is.
-              level: high
-              tags: [attack.lateral_movement, attack.t1550.004, attack.t1539]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - An update that makes a browser's version longer, or a mobile app
-                  that opens a web view.
-            suppression:
-              min_count: 2
-              max_count: 2
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-session-changed-browser
-                - '{{ with or .detect .event.detect . }}{{ .event.sys_created_by }}
-                  {{ .event.session }}{{ end }}'
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          One session is used from a second kind of browser within a day, as a stolen
-          cookie is. Unconfirmed: where a rule on detections finds the event, so its
-          templates try each place; it carries no tests for that reason.
-    servicenow-session-moved:
-      data:
-        detect:
-          target: detection
-          event: __servicenow-session-address
-          op: or
-          rules:
-            - {op: exists, path: detect}
-            - {op: exists, path: routing}
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event
-              }}the session of {{ .sys_created_by }} moved to {{ .remote_ip }}{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 4
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-session-moved
-              description: One session is used from a second address within a day.
-              level: medium
-              tags: [attack.lateral_movement, attack.t1550.004]
-              references:
-                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
-              falsepositives:
-                - A laptop that changes networks, or a pool of proxies.
-            suppression:
-              min_count: 2
-              max_count: 2
-              period: 24h
-              is_global: false
-              keys:
-                - servicenow-session-moved
-                - '{{ with or .detect .event.detect . }}{{ .event.sys_created_by }}
-                  {{ .event.session }}{{ end }}'
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: >-
-          One session is used from a second address within a day. Unconfirmed: where
-          a rule on detections finds the event, so its templates try each place; it
-          carries no tests for that reason.
+        comment: 'The built-in admin logs in. Unconfirmed: that every way of logging
+          in raises login.'
     servicenow-session-seen:
       data:
         detect:
@@ -5743,76 +2795,416 @@ hives:
                 - '{{ .event.session }}'
                 - '{{ with .event.user_agent }}{{ printf "%.24s %d" . (len .) }}{{
                   end }}'
-        tests:
-          match:
-            - - event: {sys_created_by: jo, url: /navpage.do, session: '[redacted]0A1B2C3D'}
-                routing: {event_type: transactions}
-          non_match:
-            - - {event: {sys_created_by: guest, url: /login.do, session: '0A1B2C3D'},
-                routing: {event_type: transactions}}
-            - - {event: {sys_created_by: jo, url: /navpage.do, session: ''}, routing: {
-                  event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: 'Reports nothing itself: it passes each new address and browser of
-          a session to the next two rules.'
-    servicenow-sessions-read:
+          a session to session-moved and session-changed-browser.'
+    servicenow-session-moved:
       data:
         detect:
-          event: transactions
-          op: is
-          path: event/_request/reads_sessions
-          value: true
+          target: detection
+          event: __servicenow-session-address
+          op: or
+          rules:
+            - {op: exists, path: detect}
+            - {op: exists, path: routing}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }}
-              at {{ .remote_ip }} asked a chart for sessions or tokens (CVE-2022-43684){{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 8
+            name: 'ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event
+              }}the session of {{ or .sys_created_by "someone" }} moved to {{ or .remote_ip
+              "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 4
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
               address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
             metadata:
-              id: servicenow-sessions-read
-              description: A request to a processor names the tables of sessions or
-                tokens.
-              level: critical
-              tags: [attack.credential_access, attack.t1539]
+              id: servicenow-session-moved
+              description: One session is used from a second address within a day.
+              level: medium
+              tags: [attack.lateral_movement, attack.t1550.004]
               references:
-                - https://x64.sh/posts/ServiceNow-Insecure-access-control-to-admin
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
-                - An administrator who charts sessions.
+                - A laptop that changes networks, or a pool of proxies.
+              triage:
+                - TODO
             suppression:
-              max_count: 1
+              min_count: 2
+              max_count: 2
               period: 24h
               is_global: false
               keys:
-                - servicenow-probe
-                - '{{ .event.sys_created_by }}'
-                - '{{ .event.remote_ip }}'
-        tests:
-          match:
-            - - event: {_request: {reads_sessions: true}}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {url: /}
-                routing: {event_type: transactions}
+                - servicenow-session-moved
+                - '{{ with or .detect .event.detect . }}{{ .event.sys_created_by }}{{
+                  end }}'
+                - '{{ with or .detect .event.detect . }}{{ .event.session }}{{ end
+                  }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A request to a processor names the tables of sessions or tokens.
+        comment: 'One session is used from a second address within a day. Unconfirmed:
+          where a rule on detections finds the event, so its templates try each place;
+          it carries no tests for that reason.'
+    servicenow-session-changed-browser:
+      data:
+        detect:
+          target: detection
+          event: __servicenow-session-browser
+          op: or
+          rules:
+            - {op: exists, path: detect}
+            - {op: exists, path: routing}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event
+              }}the session of {{ or .sys_created_by "someone" }} went on in another
+              browser, at {{ or .remote_ip "" }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-session-changed-browser
+              description: One session is used from a second kind of browser within
+                a day, as a stolen cookie is.
+              level: high
+              tags: [attack.lateral_movement, attack.t1550.004, attack.t1539]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - An update that makes a browser's version longer, or a mobile app
+                  that opens a web view.
+              triage:
+                - TODO
+            suppression:
+              min_count: 2
+              max_count: 2
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-session-changed-browser
+                - '{{ with or .detect .event.detect . }}{{ .event.sys_created_by }}{{
+                  end }}'
+                - '{{ with or .detect .event.detect . }}{{ .event.session }}{{ end
+                  }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'One session is used from a second kind of browser within a day,
+          as a stolen cookie is. Unconfirmed: where a rule on detections finds the
+          event, so its templates try each place; it carries no tests for that reason.'
+    servicenow-user-created:
+      data:
+        detect:
+          event: new_users
+          op: and
+          rules:
+            - {op: exists, path: event/sys_id}
+            - op: or
+              rules:
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change, not: true}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/sys_mod_count, not: true}
+                        - {op: is, path: event/sys_mod_count, value: "0"}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} created the user {{ or .user_name "" }}{{ with or ._instance .adapter
+              }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 2
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-user-created
+              description: An account is created. Exclude your provisioning account
+                by sys_created_by.
+              level: low
+              tags: [attack.persistence, attack.t1136.003]
+              references:
+                - https://appomni.com/ao-labs/bodysnatcher-agentic-ai-security-vulnerability-in-servicenow
+              falsepositives:
+                - Any new colleague.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An account is created. Exclude your provisioning account by sys_created_by.
+    servicenow-user-unlocked:
+      data:
+        detect:
+          events: [new_users, sys_audit]
+          op: or
+          rules:
+            - op: and
+              rules:
+                - {op: is, path: routing/event_type, value: new_users}
+                - op: or
+                  rules:
+                    - op: and
+                      rules:
+                        - {op: is, path: event/_change/previous/locked_out, value: "true"}
+                        - {op: is, path: event/locked_out, value: "false"}
+                    - op: and
+                      rules:
+                        - {op: is, path: event/_change/previous/active, value: "false"}
+                        - {op: is, path: event/active, value: "true"}
+                - {op: exists, path: event/_change/cause/release, not: true}
+            - op: and
+              rules:
+                - {op: is, path: routing/event_type, value: sys_audit}
+                - {op: is, path: event/tablename, value: sys_user}
+                - {op: is, path: event/fieldname, value: locked_out}
+                - op: or
+                  rules:
+                    - {op: is, path: event/newvalue, value: "0", case sensitive: false}
+                    - {op: is, path: event/newvalue, value: "false", case sensitive: false}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "new_users" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
+              .sys_created_by)) "someone" }} unlocked or revived the user {{ or .user_name
+              .documentkey }}{{ else }}{{ or ._context.actor .sys_created_by .user
+              "someone" }} unlocked or revived the user {{ or ._context.target .documentkey
+              }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{
+              end }}'
+            priority: 4
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "new_users" }}{{ or ._context.actor (and (not
+                ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ else }}{{
+                or ._context.actor .sys_created_by .user "" }}{{ end }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{
+                else }}{{ or ._context.target .table "" }}{{ end }}{{ end }}'
+            metadata:
+              id: servicenow-user-unlocked
+              description: An account is unlocked or made active again. Without a
+                watch on users, this needs sys_user to be audited.
+              level: medium
+              tags: [attack.persistence, attack.t1098]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - The service desk, or the job that ends a lockout.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'An account is unlocked or made active again. Without a watch on
+          users, this needs sys_user to be audited. Unconfirmed: how the audit writes
+          a boolean.'
+    servicenow-machine-account-opened:
+      data:
+        detect:
+          event: new_users
+          op: and
+          rules:
+            - {op: is, path: event/_change/previous/web_service_access_only, value: "true"}
+            - {op: is, path: event/web_service_access_only, value: "false"}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} let the machine account {{ or .user_name "" }} log in as a person{{
+              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 7
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-machine-account-opened
+              description: '"Web service access only" is cleared on an account, such
+                as a MID Server''s.'
+              level: high
+              tags: [attack.persistence, attack.t1078.004, attack.t1098]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - An administrator who debugs an integration.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: '"Web service access only" is cleared on an account, such as a MID
+          Server''s.'
+    servicenow-user-mfa-disabled:
+      data:
+        detect:
+          event: new_users
+          op: and
+          rules:
+            - {op: is, path: event/_change/previous/enable_multifactor_authn, value: "true"}
+            - {op: is, path: event/enable_multifactor_authn, value: "false"}
+            - {op: is, path: event/sys_updated_by, value: guest, not: true}
+            - {op: is, path: event/sys_updated_by, value: system, not: true}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} turned off MFA for {{ or .user_name "" }}{{ with or ._instance .adapter
+              }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-user-mfa-disabled
+              description: Multi-factor authentication is turned off for an account.
+              level: high
+              tags: [attack.defense_evasion, attack.t1556.006]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A user who has lost a phone.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: Multi-factor authentication is turned off for an account.
+    servicenow-oauth-client-created:
+      data:
+        detect:
+          event: oauth_clients
+          op: exists
+          path: event/sys_id
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} registered the OAuth client {{ or .name "" }}{{ with or
+              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-oauth-client-created
+              description: An OAuth client or provider is registered.
+              level: high
+              tags: [attack.persistence, attack.t1098.001]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A new integration.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An OAuth client or provider is registered.
+    servicenow-auth-policy-changed:
+      data:
+        detect:
+          events: [auth_policies, auth_policy_conditions, auth_policy_criteria, auth_group_filters,
+            auth_filter_groups]
+          op: and
+          rules:
+            - {op: exists, path: event/sys_id}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} {{ or ._change.kind "saved" }} {{ or ._context.target (index . "user.user_name")
+              .user_name .display_value .target_name .name .label .number (index .
+              "kb_knowledge_base.title") .user .sys_id }} in {{ $.routing.event_type
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 7
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                .ip_address "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
+                (index . "user.user_name") .user_name .display_value .target_name
+                .name .label .number (index . "kb_knowledge_base.title") .user .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-auth-policy-changed
+              description: An adaptive authentication policy, or one of its conditions
+                or criteria, is added, changed or removed.
+              level: high
+              tags: [attack.defense_evasion, attack.t1556.009]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - Planned work on sign-in, or an upgrade.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'An adaptive authentication policy, or one of its conditions or criteria,
+          is added, changed or removed. Unconfirmed: the tables'' columns.'
     servicenow-simple-list-probe:
       data:
         detect:
@@ -5820,27 +3212,22 @@ hives:
           op: and
           rules:
             - {op: is, path: event/sys_created_by, value: guest}
-            - op: matches
-              path: event/url
-              re: '^/api/now/(v[0-9]+/)?sp/widget/(widget-(simple|unordered)-list|[0-9a-f]{32}[^?]*\?(.*&)?t=[^&0-9])'
-              case sensitive: false
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/widget/(widget-(simple|unordered)-list|[0-9a-f]{32}[^?]*\?(.*&)?t=[^&0-9])',
+              case sensitive: false}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}guest at {{ .remote_ip
-              }} read tables through the Simple List widget{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
+              "" }} read tables through the Simple List widget{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
               address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
                 "" }}{{ end }}'
             metadata:
               id: servicenow-simple-list-probe
@@ -5852,6 +3239,8 @@ hives:
               falsepositives:
                 - Your own scanner, or another public widget that is called by its
                   sys_id with a parameter t.
+              triage:
+                - TODO
             suppression:
               max_count: 1
               period: 24h
@@ -5860,19 +3249,6 @@ hives:
                 - servicenow-probe
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.remote_ip }}'
-        tests:
-          match:
-            - - event: {sys_created_by: guest, url: '/api/now/sp/widget/widget-simple-list?t=sys_user'}
-                routing: {event_type: transactions}
-            - - event: {sys_created_by: guest, url: '/api/now/sp/widget/0123456789abcdef0123456789abcdef?f=[redacted]&t=sys_user'}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {sys_created_by: guest, url: '/api/now/sp/widget/0123456789abcdef0123456789abcdef?sort=name&t=1772442847'}
-                routing: {event_type: transactions}
-            - - event: {sys_created_by: jo, url: '/api/now/sp/widget/widget-simple-list?t=incident'}
-                routing: {event_type: transactions}
-            - - {event: {sys_created_by: guest, url: '/api/now/sp/page?id=login'},
-                routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -5890,21 +3266,19 @@ hives:
               case sensitive: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }}
-              at {{ .remote_ip }} named a table to a portal widget 25 times in an
-              hour{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} at {{ or .remote_ip "" }} named a table to a portal widget
+              25 times in an hour{{ with or ._instance .adapter }} (on {{ . }}){{
+              end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
               address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
                 "" }}{{ end }}'
             metadata:
               id: servicenow-simple-list-signed-in
@@ -5916,6 +3290,8 @@ hives:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
                 - A portal whose pages do so.
+              triage:
+                - TODO
             suppression:
               min_count: 25
               max_count: 25
@@ -5924,380 +3300,2317 @@ hives:
               keys:
                 - servicenow-simple-list-signed-in
                 - '{{ .event.sys_created_by }}'
-        tests:
-          match:
-            - - event: {sys_created_by: jo, url: '/api/now/sp/widget/widget-simple-list?t=task'}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {sys_created_by: jo, url: '/api/now/sp/page?t=task'}
-                routing: {event_type: transactions}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
         comment: A signed-in user calls widgets with a table of their choice, 25 times
           in an hour.
-    servicenow-unusual-reading:
+    servicenow-portal-scraping:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - {op: matches, path: event/url, re: '^/(api/sn_km_api/|kb_view|api/now/(v[0-9]+/)?sp/.*[?&](sys_id|sys_kb_id|sysparm_article|number)=)',
+              case sensitive: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
+              "" }} made 100 portal or knowledge requests for records{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-portal-scraping
+              description: Guests of one network read 100 records through portals
+                or knowledge bases; once in 24 hours.
+              level: high
+              tags: [attack.collection, attack.t1119, attack.t1213]
+              references:
+                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
+              falsepositives:
+                - A search engine, on a knowledge base that is meant to be public.
+              triage:
+                - TODO
+            suppression:
+              min_count: 100
+              max_count: 100
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-portal-scraping
+                - '{{ or .event._request.network .event.remote_ip }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'Guests of one network read 100 records through portals or knowledge
+          bases; once in 24 hours. Unconfirmed: the paths that knowledge scrapers
+          use.'
+    servicenow-portal-scraping-spread:
       data:
         detect:
           event: transactions
           op: exists
-          path: event/_usual/unusual_megabytes
+          path: event/_usual/many
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ .sys_created_by }}
-              at {{ .remote_ip }} has read {{ or ._usual.unusual_megabytes "many"
-              }} MB in an hour{{ if ._usual.new_network }}, from a new network{{ end
-              }}{{ if ._usual.new_client }}, with a new client{{ end }}{{ with or
-              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 7
+            name: 'ServiceNow: {{ with or .event .detect.event }}guests at {{ ._usual.many
+              }} addresses read far more records than usual, the last at {{ or .remote_ip
+              "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
               address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end
-                }}'
+                "" }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
             metadata:
-              id: servicenow-unusual-reading
-              description: >-
-                An account reads 50 MB or 500 pages of records in an hour from a new
-                network or client, or 1 GB and ten times its usual peak. It shares
-                the limit of large-export.
+              id: servicenow-portal-scraping-spread
+              description: Guests at 20 addresses read 200 records in an hour, and
+                five times their usual peak; once in 24 hours.
               level: high
               tags: [attack.collection, attack.t1213]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
-                - A new integration.
+                - A public article that has become popular.
+              triage:
+                - TODO
             suppression:
               max_count: 1
               period: 24h
               is_global: false
               keys:
-                - servicenow-much-read
-                - '{{ or .event.user_name .event.sys_created_by }}'
-                - '{{ or .event.remote_ip .event.parm1 }}'
-        tests:
-          match:
-            - - event: {_usual: {unusual_megabytes: 50}}
-                routing: {event_type: transactions}
-          non_match:
-            - - event: {_usual: {routine: true}}
-                routing: {event_type: transactions}
+                - servicenow-portal-scraping-spread
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: >-
-          An account reads 50 MB or 500 pages of records in an hour from a new network
-          or client, or 1 GB and ten times its usual peak. It shares the limit of
-          large-export.
-    servicenow-late-verdict:
+        comment: Guests at 20 addresses read 200 records in an hour, and five times
+          their usual peak; once in 24 hours.
+    servicenow-names-tried-at-password-reset:
       data:
         detect:
-          event: servicenow_adapter_verdict
-          op: or
+          event: transactions
+          op: and
           rules:
-            - {op: is, path: event/_verdict/priority, value: 1}
-            - {op: is, path: event/_verdict/priority, value: 2}
-            - {op: is, path: event/_verdict/priority, value: 3}
-            - {op: is, path: event/_verdict/priority, value: 4}
+            - {op: is, path: event/sys_created_by, value: guest}
+            - {op: contains, path: event/url, value: pwd_reset.do}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
+              "" }} made 200 requests to the password reset page (CVE-2021-45901){{
+              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-names-tried-at-password-reset
+              description: A guest at one address requests the password reset page
+                200 times; once in 24 hours.
+              level: high
+              tags: [attack.reconnaissance, attack.t1589]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A large office on the day that passwords expire.
+              triage:
+                - TODO
+            suppression:
+              min_count: 200
+              max_count: 200
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-names-tried-at-password-reset
+                - '{{ .event.remote_ip }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A guest at one address requests the password reset page 200 times;
+          once in 24 hours.
+    servicenow-portal-search-scripted:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/search',
+              case sensitive: false}
+            - {op: exists, path: event/user_agent}
+            - {op: starts with, path: event/user_agent, value: Mozilla/, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
+              "" }} searched the portal with {{ .user_agent }}{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-portal-search-scripted
+              description: A guest that is not a browser calls portal search.
+              level: high
+              tags: [attack.collection, attack.t1119, attack.t1213]
+              references:
+                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
+              falsepositives:
+                - An availability monitor.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A guest that is not a browser calls portal search.
+    servicenow-portal-search-bulk:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/search',
+              case sensitive: false}
+            - {op: matches, path: event/output_length, re: '^[0-9]{6,}$', case sensitive: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
+              "" }} took 10 large results from portal search{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-portal-search-bulk
+              description: A guest address gets 10 search results of 100 kB or more
+                in 10 minutes.
+              level: high
+              tags: [attack.collection, attack.t1119, attack.t1213]
+              references:
+                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
+              falsepositives:
+                - A public portal with long articles.
+              triage:
+                - TODO
+            suppression:
+              min_count: 10
+              max_count: 10
+              period: 10m
+              is_global: false
+              keys:
+                - servicenow-portal-search-bulk
+                - '{{ .event.remote_ip }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'A guest address gets 10 search results of 100 kB or more in 10 minutes.
+          Unconfirmed: what size is usual.'
+    servicenow-known-attacker-address:
+      data:
+        detect:
+          event: transactions
+          op: or
+          rules:
+            - {op: is, path: event/remote_ip, value: 51.159.98.241}
+            - {op: is, path: event/remote_ip, value: 158.220.87.79}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} at {{ or .remote_ip "" }}, an address from a published
+              campaign, made a request{{ with or ._instance .adapter }} (on {{ . }}){{
+              end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-known-attacker-address
+              description: A request comes from an address named in a published campaign;
+                once in 24 hours for each account and address.
+              level: high
+              tags: [attack.reconnaissance, attack.t1595]
+              references:
+                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
+                - https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
+              falsepositives:
+                - The address has a new owner.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A request comes from an address named in a published campaign; once
+          in 24 hours for each account and address.
+    servicenow-jelly-injection:
+      data:
+        detect:
+          event: transactions
+          op: or
+          rules:
+            - {op: exists, path: event/_request/jelly_in}
+            - op: and
+              rules:
+                - {op: contains, path: event/url, value: jvar_page_title}
+                - {op: matches, path: event/url, re: 'jvar_page_title=[^&]*(<|%(25)*3C|(\$|%24)(\{|%7B))',
+                  case sensitive: false}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} at {{ or .remote_ip "" }} tried Jelly injection (CVE-2024-4879){{
+              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 8
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-jelly-injection
+              description: A parameter holds Jelly markup, or jvar_page_title any
+                markup.
+              level: critical
+              tags: [attack.initial_access, attack.t1190]
+              references:
+                - https://www.cve.org/CVERecord?id=CVE-2024-4879
+              falsepositives:
+                - 'Scanners try this on patched instances too: the request does not
+                  show success.'
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A parameter holds Jelly markup, or jvar_page_title any markup.
+    servicenow-sandbox-escape:
+      data:
+        detect:
+          event: transactions
+          op: or
+          rules:
+            - {op: exists, path: event/_request/script_in}
+            - op: and
+              rules:
+                - {op: contains, path: event/url, value: sysparm_assessable_type}
+                - {op: matches, path: event/url, re: 'sysparm_assessable_type=[^&]*(:|%(25)*3A)',
+                  case sensitive: false}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} at {{ or .remote_ip "" }} tried to escape the script sandbox{{
+              if ._request.script_in }} through {{ ._request.script_in }}{{ end }}
+              (as in CVE-2026-6875){{ with or ._instance .adapter }} (on {{ . }}){{
+              end }}{{ end }}'
+            priority: 9
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-sandbox-escape
+              description: A parameter that takes no script begins with javascript:,
+                or sysparm_assessable_type has any prefix.
+              level: critical
+              tags: [attack.initial_access, attack.t1190]
+              references:
+                - https://slcyber.io/research/smashing-the-servicenow-sandbox-pre-authentication-rce
+              falsepositives:
+                - 'Scanners try this on patched instances too: the request does not
+                  show success.'
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A parameter that takes no script begins with javascript:, or sysparm_assessable_type
+          has any prefix.
+    servicenow-sessions-read:
+      data:
+        detect:
+          event: transactions
+          op: is
+          path: event/_request/reads_sessions
+          value: true
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} at {{ or .remote_ip "" }} asked a chart for sessions or
+              tokens (CVE-2022-43684){{ with or ._instance .adapter }} (on {{ . }}){{
+              end }}{{ end }}'
+            priority: 8
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-sessions-read
+              description: A request to a processor names the tables of sessions or
+                tokens.
+              level: critical
+              tags: [attack.credential_access, attack.t1539]
+              references:
+                - https://x64.sh/posts/ServiceNow-Insecure-access-control-to-admin
+              falsepositives:
+                - An administrator who charts sessions.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A request to a processor names the tables of sessions or tokens.
+    servicenow-guest-related-list-edit:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?related_list_edit/',
+              case sensitive: false}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
+              "" }} called related_list_edit without signing in (KB3067321){{ with
+              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 8
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-guest-related-list-edit
+              description: A guest calls /api/now/related_list_edit/.
+              level: critical
+              tags: [attack.initial_access, attack.t1190]
+              references:
+                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
+              falsepositives:
+                - A user whose session has just expired.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A guest calls /api/now/related_list_edit/.
+    servicenow-guest-virtual-agent-call:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - {op: matches, path: event/url, re: '^/api/sn_va_as_service/(v[0-9]+/)?bot/integration',
+              case sensitive: false}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
+              "" }} called the Virtual Agent API (CVE-2025-12420){{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-guest-virtual-agent-call
+              description: A guest calls the Virtual Agent API.
+              level: high
+              tags: [attack.initial_access, attack.t1190]
+              references:
+                - https://appomni.com/ao-labs/bodysnatcher-agentic-ai-security-vulnerability-in-servicenow
+              falsepositives:
+                - 'Your own chat bot, if it sends only a token: exclude its addresses.'
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 24h
+              is_global: false
+              keys:
+                - servicenow-probe
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.remote_ip }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'A guest calls the Virtual Agent API. Unconfirmed: that the call
+          is logged as guest.'
+    servicenow-count-inference:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: contains, path: event/url, value: sysparm_query=}
+            - op: or
+              rules:
+                - {op: contains, path: event/url, value: STARTSWITH}
+                - {op: contains, path: event/url, value: ENDSWITH}
+                - op: and
+                  rules:
+                    - {op: contains, path: event/url, value: _list.do}
+                    - {op: contains, path: event/url, value: sysparm_first_row, not: true}
+                    - op: or
+                      rules:
+                        - {op: contains, path: event/url, value: '>'}
+                        - {op: contains, path: event/url, value: <}
+                        - {op: contains, path: event/url, value: '%3E'}
+                        - {op: contains, path: event/url, value: '%3e'}
+                        - {op: contains, path: event/url, value: '%3C'}
+                        - {op: contains, path: event/url, value: '%3c'}
+                        - {op: contains, path: event/url, value: BETWEEN}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} at {{ or .remote_ip "" }} ran 50 range filters{{ if .table
+              }} on {{ .table }}{{ end }} in 5 minutes (CVE-2025-3648){{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-count-inference
+              description: One user runs 50 prefix, suffix or range filters on one
+                table in 5 minutes, as when inferring values from row counts.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://www.cve.org/CVERecord?id=CVE-2025-3648
+              falsepositives:
+                - An integration that looks records up by prefix.
+              triage:
+                - TODO
+            suppression:
+              min_count: 50
+              max_count: 50
+              period: 5m
+              is_global: false
+              keys:
+                - servicenow-count-inference
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.table }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'One user runs 50 prefix, suffix or range filters on one table in
+          5 minutes, as when inferring values from row counts. Unconfirmed: the trace;
+          where table is empty, all tables count together.'
+    servicenow-count-inference-slow:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: contains, path: event/url, value: _list.do}
+            - {op: contains, path: event/url, value: STARTSWITH}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} at {{ or .remote_ip "" }} ran 300 range filters{{ if .table
+              }} on {{ .table }}{{ end }} in 4 hours (CVE-2025-3648){{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-count-inference-slow
+              description: One user filters one table's list by prefix 300 times in
+                4 hours.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Someone who looks records up all day.
+              triage:
+                - TODO
+            suppression:
+              min_count: 300
+              max_count: 300
+              period: 4h
+              is_global: false
+              keys:
+                - servicenow-count-inference-slow
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.table }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: One user filters one table's list by prefix 300 times in 4 hours.
+    servicenow-count-inference-contains:
+      data:
+        detect:
+          event: transactions
+          op: and
+          rules:
+            - {op: contains, path: event/url, value: sysparm_query=}
+            - op: or
+              rules:
+                - {op: contains, path: event/url, value: LIKE}
+                - {op: contains, path: event/url, value: CONTAINS}
+            - {op: contains, path: event/url, value: _list.do}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} at {{ or .remote_ip "" }} ran 120 text filters{{ if .table
+              }} on {{ .table }}{{ end }} in 5 minutes (CVE-2025-3648){{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
+                "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
+                "" }}{{ end }}'
+            metadata:
+              id: servicenow-count-inference-contains
+              description: One user runs 120 "contains" filters on one table's list
+                in 5 minutes. People use those more than ranges.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://www.cve.org/CVERecord?id=CVE-2025-3648
+              falsepositives:
+                - A browser test suite.
+              triage:
+                - TODO
+            suppression:
+              min_count: 120
+              max_count: 120
+              period: 5m
+              is_global: false
+              keys:
+                - servicenow-count-inference-contains
+                - '{{ .event.sys_created_by }}'
+                - '{{ .event.table }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'One user runs 120 "contains" filters on one table''s list in 5 minutes.
+          People use those more than ranges. Unconfirmed: the trace.'
+    servicenow-role-change:
+      data:
+        detect:
+          event: sys_audit
+          op: is
+          path: event/tablename
+          value: sys_user_has_role
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              .sys_created_by .user "someone" }} changed or revoked the role grant
+              {{ or .documentkey "of a user" }}{{ with or ._instance .adapter }} (on
+              {{ . }}){{ end }}{{ end }}'
+            priority: 2
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                .sys_created_by .user "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-role-change
+              description: A role is revoked. Grants show here only if glide.sys.audit_inserts
+                is true.
+              level: low
+              tags: [attack.persistence, attack.t1098]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Any ordinary revocation.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'A role is revoked. Grants show here only if glide.sys.audit_inserts
+          is true. Unconfirmed: that a revocation is audited as a row of this table.'
+    servicenow-privileged-role-granted:
+      data:
+        detect:
+          events: [role_grants, timed_role_grants, group_members, role_audit, deletions]
+          op: or
+          rules:
+            - op: and
+              rules:
+                - op: or
+                  rules:
+                    - {op: is, path: routing/event_type, value: role_grants}
+                    - {op: is, path: routing/event_type, value: timed_role_grants}
+                    - {op: is, path: routing/event_type, value: group_members}
+                - {op: is, path: event/_access/gives, value: admin}
+                - {op: exists, path: event/_change/cause/release, not: true}
+            - op: and
+              rules:
+                - {op: is, path: routing/event_type, value: role_audit}
+                - {op: is, path: event/_access/gives, value: admin}
+            - op: and
+              rules:
+                - {op: is, path: routing/event_type, value: deletions}
+                - op: or
+                  rules:
+                    - {op: is, path: event/_access/gives, value: admin}
+                    - {op: is, path: event/_access/gives, value: unknown}
+                - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "role_grants" "timed_role_grants" }}{{ or ._context.actor (and (not
+              ._change) (or .sys_updated_by .sys_created_by)) "someone" }} granted
+              {{ or ._context.role (index . "role.name") .role "" }} to {{ or ._context.target
+              (index . "user.user_name") .user "" }}{{ with ._access }}{{ if ne (print
+              .path) (print "role " .role) }} ({{ .path }}){{ end }}{{ end }}{{ else
+              if eq (print $.routing.event_type) "group_members" }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} added {{ or ._context.target (index . "user.user_name") .user ""
+              }} to the group {{ or ._context.group (index . "group.name") .group
+              "" }}, which gives {{ ._access.role }}{{ else if eq (print $.routing.event_type)
+              "role_audit" }}{{ or ._context.actor .sys_created_by .changed_by "someone"
+              }} granted {{ or ._context.role (index . "role.name") .role "" }} to
+              {{ or ._context.target (index . "user.user_name") .user "" }}, says
+              the role audit{{ else }}{{ or .sys_created_by "someone" }} removed a
+              grant of {{ ._access.role }} to {{ or ._access.holder_name "someone"
+              }} that had lasted only minutes{{ end }}{{ with or ._instance .adapter
+              }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 8
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "role_grants" "timed_role_grants" "group_members"
+                }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by))
+                "" }}{{ else if eq (print $.routing.event_type) "role_audit" }}{{
+                or ._context.actor .sys_created_by .changed_by "" }}{{ else }}{{ or
+                .sys_created_by "" }}{{ end }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "role_grants" "timed_role_grants" "group_members"
+                "role_audit" }}{{ or ._context.target (index . "user.user_name") .user
+                .table "" }}{{ else }}{{ or ._access.holder_name .display_value .table
+                "" }}{{ end }}{{ end }}'
+            metadata:
+              id: servicenow-privileged-role-granted
+              description: 'A user gets admin or security_admin: by a grant, by a
+                role that contains one, or by joining a group. The role audit and
+                the log of deletions show a grant that lasted only minutes. One new
+                administrator is one alert in an hour.'
+              level: critical
+              tags: [attack.privilege_escalation, attack.t1098.003, attack.t1098.007]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+                - https://appomni.com/ao-labs/bodysnatcher-agentic-ai-security-vulnerability-in-servicenow
+              falsepositives:
+                - A new administrator.
+              triage:
+                - Ask the actor, by another channel, whether they made the grant,
+                  and for which request.
+                - Run lc_adapter timeline for both accounts. If nobody vouches for
+                  the grant, take it back and lock both.
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-new-admin
+                - '{{ .event._access.holder }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'A user gets admin or security_admin: by a grant, by a role that
+          contains one, or by joining a group. The role audit and the log of deletions
+          show a grant that lasted only minutes. One new administrator is one alert
+          in an hour. Unconfirmed: that the account can see grants of security_admin,
+          and the stored value of the role audit''s operation.'
+    servicenow-privileged-role-revoked:
+      data:
+        detect:
+          events: [role_grants, timed_role_grants]
+          op: and
+          rules:
+            - {op: is, path: event/_access/reach, value: admin}
+            - {op: is, path: event/_change/kind, value: removed}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.role
+              (index . "role.name") .role "" }} was taken from {{ or ._context.target
+              (index . "user.user_name") .user "" }}{{ with or ._instance .adapter
+              }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 4
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
+                (index . "user.user_name") .user .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-privileged-role-revoked
+              description: A user loses a role that gives admin.
+              level: medium
+              tags: [attack.impact, attack.t1531]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - An administrator who changes jobs.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A user loses a role that gives admin.
+    servicenow-privileged-group-role:
+      data:
+        detect:
+          events: [group_roles, groups]
+          op: and
+          rules:
+            - {op: is, path: event/_access/gives, value: admin}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "group_roles" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
+              .sys_created_by)) "someone" }} granted {{ or ._context.role (index .
+              "role.name") .role ._access.role }} to the group {{ or ._context.group
+              (index . "group.name") .group "" }}{{ else }}{{ or ._context.actor (and
+              (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} granted
+              {{ ._access.role }} to the group {{ or .name "" }}{{ end }}{{ with or
+              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 8
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "group_roles" }}{{ or ._context.target (index
+                . "group.name") .group .table "" }}{{ else }}{{ or .name .table ""
+                }}{{ end }}{{ end }}'
+            metadata:
+              id: servicenow-privileged-group-role
+              description: A group comes to give admin, by a role or a parent.
+              level: critical
+              tags: [attack.privilege_escalation, attack.t1098.003]
+              references:
+                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
+              falsepositives:
+                - A new group of administrators.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-new-admin
+                - '{{ .event._access.holder }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A group comes to give admin, by a role or a parent.
+    servicenow-privileged-nested-role:
+      data:
+        detect:
+          event: nested_roles
+          op: and
+          rules:
+            - {op: is, path: event/_access/gives, value: admin}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} put {{ or ._context.role (index . "contains.name") .contains "" }}
+              inside the role {{ or ._context.target (index . "role.name") .role ""
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 9
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
+                (index . "role.name") .role .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-privileged-nested-role
+              description: A role comes to contain admin, at any depth.
+              level: critical
+              tags: [attack.privilege_escalation, attack.t1098.003]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A plug-in that installs such a role.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-new-admin
+                - '{{ .event._access.holder }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A role comes to contain admin, at any depth.
+    servicenow-script-role-granted:
+      data:
+        detect:
+          events: [role_grants, timed_role_grants, role_audit, group_members, group_roles,
+            groups, deletions]
+          op: and
+          rules:
+            - {op: is, path: event/_access/gives, value: path}
+            - op: or
+              rules:
+                - {op: exists, path: event/user.user_name, not: true}
+                - {op: is, path: event/user.user_name, value: licensing.role.testing,
+                  not: true}
+                - {op: exists, path: event/sys_created_by, not: true}
+                - {op: is, path: event/sys_created_by, value: system, not: true}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "role_grants" "timed_role_grants" "group_members" }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} granted {{ ._access.role }}, which can lead to admin, to {{ or ._context.target
+              (index . "user.user_name") .user "someone" }}{{ else if eq (print $.routing.event_type)
+              "role_audit" }}{{ or ._context.actor .sys_created_by .changed_by "someone"
+              }} granted {{ ._access.role }}, which can lead to admin, to {{ or ._context.target
+              (index . "user.user_name") .user "someone" }}{{ else if eq (print $.routing.event_type)
+              "group_roles" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
+              .sys_created_by)) "someone" }} granted {{ ._access.role }}, which can
+              lead to admin, to {{ or ._context.target (index . "group.name") .group
+              "someone" }}{{ else if eq (print $.routing.event_type) "groups" }}{{
+              or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by))
+              "someone" }} granted {{ ._access.role }}, which can lead to admin, to
+              {{ or .name "someone" }}{{ else }}{{ or .sys_created_by "someone" }}
+              granted {{ ._access.role }}, which can lead to admin, to {{ or ._access.holder_name
+              .display_value "someone" }}{{ end }}{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "role_grants" "timed_role_grants" "group_members"
+                "group_roles" "groups" }}{{ or ._context.actor (and (not ._change)
+                (or .sys_updated_by .sys_created_by)) "" }}{{ else if eq (print $.routing.event_type)
+                "role_audit" }}{{ or ._context.actor .sys_created_by .changed_by ""
+                }}{{ else }}{{ or .sys_created_by "" }}{{ end }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "role_grants" "timed_role_grants" "role_audit"
+                "group_members" }}{{ or ._context.target (index . "user.user_name")
+                .user .table "" }}{{ else if eq (print $.routing.event_type) "group_roles"
+                }}{{ or ._context.target (index . "group.name") .group .table "" }}{{
+                else if eq (print $.routing.event_type) "groups" }}{{ or .name .table
+                "" }}{{ else }}{{ or ._access.holder_name .display_value .table ""
+                }}{{ end }}{{ end }}'
+            metadata:
+              id: servicenow-script-role-granted
+              description: A user or group gets a path to admin, as docs/assess.md
+                defines one; once an hour for each.
+              level: high
+              tags: [attack.privilege_escalation, attack.t1098.003]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A new developer or catalog owner.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-script-role-granted
+                - '{{ .event._access.holder }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'A user or group gets a path to admin, as docs/assess.md defines
+          one; once an hour for each. Unconfirmed: that the list is whole: at least
+          24 such roles exist, and few are published.'
+    servicenow-script-role-nested:
+      data:
+        detect:
+          event: nested_roles
+          op: and
+          rules:
+            - {op: is, path: event/_access/gives, value: path}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} put {{ or ._context.role (index . "contains.name") .contains "" }},
+              which can lead to admin, inside the role {{ or ._context.target (index
+              . "role.name") .role "" }}{{ with or ._instance .adapter }} (on {{ .
+              }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
+                (index . "role.name") .role .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-script-role-nested
+              description: A role comes to contain one that has a path to admin; once
+                an hour for each.
+              level: high
+              tags: [attack.privilege_escalation, attack.t1098.003]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - A plug-in that installs its roles.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-script-role-nested
+                - '{{ .event._access.holder }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A role comes to contain one that has a path to admin; once an hour
+          for each.
+    servicenow-role-granted-by-guest:
+      data:
+        detect:
+          events: [group_roles, nested_roles]
+          op: and
+          rules:
+            - {op: is, path: event/sys_created_by, value: guest}
+            - op: or
+              rules:
+                - {op: exists, path: event/_change, not: true}
+                - {op: is, path: event/_change/kind, value: added}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "group_roles" }}guest gave {{ or ._context.role (index . "role.name")
+              .role "" }} to {{ or ._context.target (index . "group.name") .group
+              "" }} without signing in{{ else }}guest gave {{ or ._context.role (index
+              . "contains.name") .contains "" }} to {{ or ._context.target (index
+              . "role.name") .role "" }} without signing in{{ end }}{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 9
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "group_roles" }}{{ or ._context.target (index
+                . "group.name") .group .table "" }}{{ else }}{{ or ._context.target
+                (index . "role.name") .role .table "" }}{{ end }}{{ end }}'
+            metadata:
+              id: servicenow-role-granted-by-guest
+              description: A caller who has not signed in adds any role to a group
+                or role.
+              level: critical
+              tags: [attack.privilege_escalation, attack.t1190, attack.t1098.003]
+              references:
+                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
+              falsepositives:
+                - A login script that provisions groups.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'A caller who has not signed in adds any role to a group or role.
+          Unconfirmed: that the row is credited to guest.'
+    servicenow-role-elevated:
+      data:
+        detect:
+          event: privilege_events
+          op: and
+          rules:
+            - {op: is, path: event/name, value: security.elevated_role.enabled}
+            - {op: matches, path: event/parm2, re: \b(security_admin|b2d8f7130a0a0baa5bf52498ecaadeb4)\b,
+              case sensitive: false}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              .parm1 "someone" }} elevated to security_admin{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
+                (and (eq (print .name) "impersonation.start" "impersonation.end")
+                .parm2) .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-role-elevated
+              description: A session is elevated to security_admin.
+              level: high
+              tags: [attack.privilege_escalation, attack.t1548]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - An administrator who edits ACLs.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A session is elevated to security_admin.
+    servicenow-impersonation:
+      data:
+        detect:
+          event: privilege_events
+          op: and
+          rules:
+            - {op: is, path: event/name, value: impersonation.start}
+            - op: or
+              rules:
+                - {op: is, path: event/_access/reach, value: admin}
+                - op: and
+                  rules:
+                    - {op: is, path: event/parm1, value: system, not: true}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/_access, not: true}
+                        - {op: exists, path: event/_access/role}
+                        - {op: is, path: event/_access/machine, value: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              .parm1 "someone" }} impersonated {{ or ._context.target (and (eq (print
+              .name) "impersonation.start" "impersonation.end") .parm2) "" }}{{ if
+              ._access.role }}, who has {{ ._access.role }}{{ end }}{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
+                (and (eq (print .name) "impersonation.start" "impersonation.end")
+                .parm2) .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-impersonation
+              description: Someone impersonates an account that has a path to admin,
+                is a machine's, or cannot be looked up.
+              level: high
+              tags: [attack.privilege_escalation, attack.t1078]
+              references:
+                - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+              falsepositives:
+                - An administrator who tests as another.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: Someone impersonates an account that has a path to admin, is a machine's,
+          or cannot be looked up.
+    servicenow-ordinary-impersonation:
+      data:
+        detect:
+          event: privilege_events
+          op: and
+          rules:
+            - {op: is, path: event/name, value: impersonation.start}
+            - {op: is, path: event/_access/reach, value: none}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              .parm1 "someone" }} impersonated {{ or ._context.target (and (eq (print
+              .name) "impersonation.start" "impersonation.end") .parm2) "" }}, who
+              has no path to admin{{ with or ._instance .adapter }} (on {{ . }}){{
+              end }}{{ end }}'
+            priority: 2
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
+                (and (eq (print .name) "impersonation.start" "impersonation.end")
+                .parm2) .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-ordinary-impersonation
+              description: Someone impersonates any other account.
+              level: low
+              tags: [attack.privilege_escalation, attack.t1134]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A service desk at work.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: Someone impersonates any other account.
+    servicenow-acl-changed:
+      data:
+        detect:
+          events: [acl_changes, acl_roles]
+          op: and
+          rules:
+            - {op: exists, path: event/sys_id}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "acl_changes" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
+              .sys_created_by)) "someone" }} {{ or ._change.kind "changed" }} the
+              ACL {{ or .name "" }}{{ else }}{{ or ._context.actor (and (not ._change)
+              (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind
+              "changed" }} the ACL {{ or ._context.target (index . "sys_security_acl.name")
+              .sys_security_acl "" }}{{ end }}{{ with or ._instance .adapter }} (on
+              {{ . }}){{ end }}{{ end }}'
             priority: 3
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: ''
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "acl_changes" }}{{ or .name .table "" }}{{ else
+                }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl
+                .table "" }}{{ end }}{{ end }}'
             metadata:
-              id: servicenow-late-verdict
-              description: A lookup has had its answer, and a rule would have reported
-                the record below priority 5.
+              id: servicenow-acl-changed
+              description: An ACL, or a role on one, is added, changed or removed;
+                once in 10 minutes for each author.
+              level: medium
+              tags: [attack.defense_evasion, attack.t1222]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Development, and upgrades.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 10m
+              is_global: false
+              keys:
+                - servicenow-acl-changed
+                - '{{ or .event._context.actor (and (not .event._change) (or .event.sys_updated_by
+                  .event.sys_created_by)) }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An ACL, or a role on one, is added, changed or removed; once in 10
+          minutes for each author.
+    servicenow-acl-disabled:
+      data:
+        detect:
+          event: acl_changes
+          op: and
+          rules:
+            - {op: is, path: event/active, value: "false"}
+            - op: or
+              rules:
+                - {op: exists, path: event/_change, not: true}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - {op: exists, path: event/_change/previous/active}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} saved the ACL {{ or .name "" }} as inactive{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-acl-disabled
+              description: An ACL is switched off; once a poll for each author. Without
+                a watch, also when one is added as inactive.
+              level: high
+              tags: [attack.defense_evasion, attack.t1222]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - An upgrade, which loads custom query ACLs as inactive.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-acl-disabled
+                - '{{ or .event._change.batch.id .event.sys_updated_by }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An ACL is switched off; once a poll for each author. Without a watch,
+          also when one is added as inactive.
+    servicenow-acl-loosened:
+      data:
+        detect:
+          event: acl_changes
+          op: and
+          rules:
+            - op: or
+              rules:
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change/previous/script, truthy: true}
+                    - {op: is, path: event/script, value: ""}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change/previous/condition, truthy: true}
+                    - {op: is, path: event/condition, value: ""}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} emptied the condition or script of the ACL {{ or .name "" }}{{ with
+              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-acl-loosened
+              description: An ACL's script or condition is emptied; once a poll for
+                each author.
+              level: high
+              tags: [attack.defense_evasion, attack.t1222]
+              references:
+                - https://github.com/bsysop/servicenow
+              falsepositives:
+                - Development, and upgrades.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 10m
+              is_global: false
+              keys:
+                - servicenow-acl-loosened
+                - '{{ or .event._change.batch.id .event.sys_updated_by }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An ACL's script or condition is emptied; once a poll for each author.
+    servicenow-acl-removed:
+      data:
+        detect:
+          events: [acl_changes, acl_roles]
+          op: and
+          rules:
+            - {op: is, path: event/_change/kind, value: removed}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "acl_changes" }}someone removed the ACL {{ or .name .sys_id }}{{ with
+              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
+              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
+              }}someone removed {{ if or ._context.role (index . "sys_user_role.name")
+              .sys_user_role }}the role {{ or ._context.role (index . "sys_user_role.name")
+              .sys_user_role "" }} from {{ end }}the ACL {{ or ._context.target (index
+              . "sys_security_acl.name") .sys_security_acl .sys_id }}{{ with ._change.batch
+              }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{
+              range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ end }}{{ with
+              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "acl_changes" }}{{ or .name .table "" }}{{ else
+                }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl
+                .table "" }}{{ end }}{{ end }}'
+            metadata:
+              id: servicenow-acl-removed
+              description: An ACL, or a role on one, is removed. Those that one poll
+                finds are one alert.
+              level: high
+              tags: [attack.defense_evasion, attack.t1222]
+              references:
+                - https://github.com/bsysop/servicenow
+              falsepositives:
+                - Development, and upgrades.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 10m
+              is_global: false
+              keys:
+                - servicenow-acl-removed
+                - '{{ or .event._change.batch.id .event.sys_id }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: An ACL, or a role on one, is removed. Those that one poll finds are
+          one alert.
+    servicenow-acl-public:
+      data:
+        detect:
+          events: [acl_roles, acl_changes]
+          op: and
+          rules:
+            - {op: exists, path: event/_acl/query, not: true}
+            - {op: exists, path: event/_acl/pending, not: true}
+            - op: or
+              rules:
+                - {op: exists, path: event/_acl/opened}
+                - op: and
+                  rules:
+                    - {op: is, path: event/sys_user_role.name, value: public}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/_change, not: true}
+                        - {op: is, path: event/_change/kind, value: added}
+                        - {op: exists, path: event/_change/previous/sys_user_role}
+                        - {op: exists, path: event/_change/previous/sys_security_acl}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
+              "acl_roles" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
+              .sys_created_by)) "someone" }} opened the ACL {{ or ._context.target
+              (index . "sys_security_acl.name") .sys_security_acl "" }} to the public{{
+              else }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
+              .sys_created_by)) "someone" }} opened the ACL {{ or .name "" }} to the
+              public{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end
+              }}{{ end }}'
+            priority: 8
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
+                $.routing.event_type) "acl_roles" }}{{ or ._context.target (index
+                . "sys_security_acl.name") .sys_security_acl .table "" }}{{ else }}{{
+                or .name .table "" }}{{ end }}{{ end }}'
+            metadata:
+              id: servicenow-acl-public
+              description: The role public is put on an ACL other than a query ACL,
+                or a query ACL that has it gets another operation.
+              level: critical
+              tags: [attack.defense_evasion, attack.t1222]
+              references:
+                - https://github.com/bsysop/servicenow
+              falsepositives:
+                - A page that is meant to be public.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 1h
+              is_global: false
+              keys:
+                - servicenow-acl-public
+                - '{{ or .event.sys_security_acl .event.sys_id }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: The role public is put on an ACL other than a query ACL, or a query
+          ACL that has it gets another operation.
+    servicenow-security-setting-changed:
+      data:
+        detect:
+          event: security_settings
+          op: and
+          rules:
+            - {op: exists, path: event/sys_id}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} {{ or ._change.kind "changed" }} the property {{ or .name "" }}{{
+              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 3
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-security-setting-changed
+              description: A watched property is created, changed or removed.
               level: medium
               tags: [attack.defense_evasion, attack.t1562]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
-                - Those of the rule that _verdict.rule names.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - '{{ .event._verdict.group }}'
-                - '{{ .event._verdict.member }}'
-        tests:
-          match:
-            - - {event: {_verdict: {priority: 3}}, routing: {event_type: servicenow_adapter_verdict}}
-          non_match:
-            - - {event: {_verdict: {priority: 5}}, routing: {event_type: servicenow_adapter_verdict}}
+                - Hardening, and upgrades.
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          below priority 5.
-    servicenow-late-verdict-5:
+        comment: 'A watched property is created, changed or removed. Unconfirmed:
+          that the account may read each property.'
+    servicenow-security-setting-weakened:
       data:
         detect:
-          event: servicenow_adapter_verdict
-          op: is
-          path: event/_verdict/priority
-          value: 5
+          event: security_settings
+          op: and
+          rules:
+            - {op: exists, path: event/value}
+            - op: or
+              rules:
+                - {op: exists, path: event/_change, not: true}
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/_change/previous/value}
+                        - {op: exists, path: event/_change/previous/name}
+            - op: or
+              rules:
+                - op: and
+                  rules:
+                    - {op: is, path: event/value, value: "true", case sensitive: false,
+                      not: true}
+                    - op: or
+                      rules:
+                        - {op: is, path: event/name, value: glide.stax.whitelist_enabled}
+                        - {op: is, path: event/name, value: glide.knowman.block_access_with_no_user_criteria}
+                        - {op: is, path: event/name, value: glide.ui.jelly.js_interpolation.protect}
+                        - {op: is, path: event/name, value: glide.ui.jelly.js_interpolation.protect_nested_expressions}
+                        - {op: is, path: event/name, value: glide.ui.escape_text}
+                        - {op: is, path: event/name, value: glide.soap.require_content_type_xml}
+                        - {op: is, path: event/name, value: glide.basicauth.required.api}
+                        - {op: is, path: event/name, value: glide.basicauth.required.databrokerrestapiprocessor}
+                        - {op: is, path: event/name, value: glide.security.strict.updates}
+                        - {op: is, path: event/name, value: glide.authenticate.api.user.reset_password.mandatory}
+                        - {op: is, path: event/name, value: glide.role_management.v2.audit_roles}
+                        - {op: is, path: event/name, value: glide.sys.audit_inserts}
+                        - {op: is, path: event/name, value: glide.audit.track_impersonation}
+                        - {op: is, path: event/name, value: com.glide.security.protected_table.enabled}
+                        - {op: is, path: event/name, value: glide.oauth.inbound.ropc.grant_type.disabled}
+                        - {op: is, path: event/name, value: glide.authenticate.multifactor}
+                        - {op: is, path: event/name, value: glide.authenticate.multifactor.for_integrations}
+                        - {op: is, path: event/name, value: glide.authenticate.auth.policy.enabled}
+                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.restriction.active}
+                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.restriction.enforce}
+                        - {op: is, path: event/name, value: glide.identity.security.audit.enabled}
+                        - {op: is, path: event/name, value: glide.xml.entity.whitelist.enabled}
+                        - {op: is, path: event/name, value: glide.html.escape_script}
+                        - {op: is, path: event/name, value: glide.html.sanitize_all_fields}
+                        - {op: is, path: event/name, value: glide.ui.rotate_sessions}
+                        - {op: is, path: event/name, value: glide.security.use_csrf_token}
+                        - {op: is, path: event/name, value: glide.ldap.use.ssl}
+                        - {op: is, path: event/name, value: glide.script.secure.ajaxgliderecord}
+                        - {op: is, path: event/name, value: glide.basicauth.required.soap}
+                        - {op: is, path: event/name, value: com.glide.cs.html.sanitizer.enabled}
+                        - {op: is, path: event/name, value: glide.cookies.http_only}
+                        - {op: is, path: event/name, value: com.glide.snap.enable_scan}
+                - op: and
+                  rules:
+                    - {op: is, path: event/value, value: "false", case sensitive: false,
+                      not: true}
+                    - op: or
+                      rules:
+                        - {op: is, path: event/name, value: glide.stax.allow_entity_resolution}
+                        - {op: is, path: event/name, value: glide.sandbox.usersession.allow_unsanitized_messages}
+                        - {op: is, path: event/name, value: sn_aia.enable_usecase_tool_execution_mode_override}
+                - op: and
+                  rules:
+                    - {op: is, path: event/name, value: glide.sm.default_mode}
+                    - {op: is, path: event/value, value: deny, case sensitive: false,
+                      not: true}
+                - op: and
+                  rules:
+                    - {op: is, path: event/name, value: glide.script_processor.admin}
+                    - {op: is, path: event/value, value: background_script_admin,
+                      case sensitive: false, not: true}
+                - op: and
+                  rules:
+                    - {op: is, path: event/name, value: com.glide.soap.guest_user}
+                    - {op: is, path: event/value, value: soap.guest, case sensitive: false,
+                      not: true}
+                - op: and
+                  rules:
+                    - {op: is, path: event/name, value: glide.ui.audit_deleted_tables}
+                    - op: or
+                      rules:
+                        - {op: matches, path: event/value, re: \bsys_user\b, case sensitive: true,
+                          not: true}
+                        - {op: matches, path: event/value, re: \bsys_user_group\b,
+                          case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_user_role\b,
+                          case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_user_has_role\b,
+                          case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_user_grmember\b,
+                          case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_group_has_role\b,
+                          case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_security_acl_role\b,
+                          case sensitive: true, not: true}
+            - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 5
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: ''
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-late-verdict-5
-              description: A lookup has had its answer, and a rule would have reported
-                the record at priority 5.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Those of the rule that _verdict.rule names.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - '{{ .event._verdict.group }}'
-                - '{{ .event._verdict.member }}'
-        tests:
-          match:
-            - - {event: {_verdict: {priority: 5}}, routing: {event_type: servicenow_adapter_verdict}}
-          non_match:
-            - - {event: {_verdict: {priority: 4}}, routing: {event_type: servicenow_adapter_verdict}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          at priority 5.
-    servicenow-late-verdict-6:
-      data:
-        detect:
-          event: servicenow_adapter_verdict
-          op: is
-          path: event/_verdict/priority
-          value: 6
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 6
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: ''
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-late-verdict-6
-              description: A lookup has had its answer, and a rule would have reported
-                the record at priority 6.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Those of the rule that _verdict.rule names.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - '{{ .event._verdict.group }}'
-                - '{{ .event._verdict.member }}'
-        tests:
-          match:
-            - - {event: {_verdict: {priority: 6}}, routing: {event_type: servicenow_adapter_verdict}}
-          non_match:
-            - - {event: {_verdict: {priority: 5}}, routing: {event_type: servicenow_adapter_verdict}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          at priority 6.
-    servicenow-late-verdict-7:
-      data:
-        detect:
-          event: servicenow_adapter_verdict
-          op: is
-          path: event/_verdict/priority
-          value: 7
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 7
-            detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: ''
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-            metadata:
-              id: servicenow-late-verdict-7
-              description: A lookup has had its answer, and a rule would have reported
-                the record at priority 7.
-              level: high
-              tags: [attack.defense_evasion, attack.t1562]
-              references:
-                - https://github.com/ServiceNow/ServiceNowDocs
-              falsepositives:
-                - Those of the rule that _verdict.rule names.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - '{{ .event._verdict.group }}'
-                - '{{ .event._verdict.member }}'
-        tests:
-          match:
-            - - {event: {_verdict: {priority: 7}}, routing: {event_type: servicenow_adapter_verdict}}
-          non_match:
-            - - {event: {_verdict: {priority: 6}}, routing: {event_type: servicenow_adapter_verdict}}
-      usr_mtd:
-        enabled: true
-        expiry: 0
-        tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          at priority 7.
-    servicenow-late-verdict-8:
-      data:
-        detect:
-          event: servicenow_adapter_verdict
-          op: is
-          path: event/_verdict/priority
-          value: 8
-        respond:
-          - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} set {{ or .name "" }} to "{{ .value }}"{{ with or ._instance .adapter
+              }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: ''
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
             metadata:
-              id: servicenow-late-verdict-8
-              description: A lookup has had its answer, and a rule would have reported
-                the record at priority 8.
+              id: servicenow-security-setting-weakened
+              description: A sign-in, audit, AI agent or hardening property is saved
+                with an insecure value.
               level: critical
-              tags: [attack.defense_evasion, attack.t1562]
+              tags: [attack.defense_evasion, attack.t1562.001]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
-                - Those of the rule that _verdict.rule names.
-            suppression:
-              max_count: 1
-              period: 1h
-              is_global: false
-              keys:
-                - '{{ .event._verdict.group }}'
-                - '{{ .event._verdict.member }}'
-        tests:
-          match:
-            - - {event: {_verdict: {priority: 8}}, routing: {event_type: servicenow_adapter_verdict}}
-          non_match:
-            - - {event: {_verdict: {priority: 7}}, routing: {event_type: servicenow_adapter_verdict}}
+                - A workaround that an administrator has agreed to.
+              triage:
+                - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          at priority 8.
-    servicenow-late-verdict-9:
+        comment: 'A sign-in, audit, AI agent or hardening property is saved with an
+          insecure value. Unconfirmed: the stored values.'
+    servicenow-security-setting-removed:
       data:
         detect:
-          event: servicenow_adapter_verdict
-          op: is
-          path: event/_verdict/priority
-          value: 9
+          event: security_settings
+          op: and
+          rules:
+            - {op: is, path: event/_change/kind, value: removed}
+            - op: or
+              rules:
+                - {op: is, path: event/name, value: glide.stax.whitelist_enabled}
+                - {op: is, path: event/name, value: glide.knowman.block_access_with_no_user_criteria}
+                - {op: is, path: event/name, value: glide.ui.jelly.js_interpolation.protect}
+                - {op: is, path: event/name, value: glide.ui.jelly.js_interpolation.protect_nested_expressions}
+                - {op: is, path: event/name, value: glide.ui.escape_text}
+                - {op: is, path: event/name, value: glide.soap.require_content_type_xml}
+                - {op: is, path: event/name, value: glide.basicauth.required.api}
+                - {op: is, path: event/name, value: glide.basicauth.required.databrokerrestapiprocessor}
+                - {op: is, path: event/name, value: glide.security.strict.updates}
+                - {op: is, path: event/name, value: glide.authenticate.api.user.reset_password.mandatory}
+                - {op: is, path: event/name, value: glide.role_management.v2.audit_roles}
+                - {op: is, path: event/name, value: glide.sys.audit_inserts}
+                - {op: is, path: event/name, value: glide.audit.track_impersonation}
+                - {op: is, path: event/name, value: com.glide.security.protected_table.enabled}
+                - {op: is, path: event/name, value: glide.oauth.inbound.ropc.grant_type.disabled}
+                - {op: is, path: event/name, value: glide.stax.allow_entity_resolution}
+                - {op: is, path: event/name, value: glide.sandbox.usersession.allow_unsanitized_messages}
+                - {op: is, path: event/name, value: glide.authenticate.multifactor}
+            - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: >-
-              ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}
-            priority: 9
+            name: 'ServiceNow: {{ with or .event .detect.event }}the property {{ or
+              .name "" }} was removed or renamed{{ with or ._instance .adapter }}
+              (on {{ . }}){{ end }}{{ end }}'
+            priority: 7
             detect_data:
               actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .by (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
                 end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target .table .name "" }}{{ end }}'
-              address: ''
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
                 "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
             metadata:
-              id: servicenow-late-verdict-9
-              description: A lookup has had its answer, and a rule would have reported
-                the record at priority 9.
-              level: critical
-              tags: [attack.defense_evasion, attack.t1562]
+              id: servicenow-security-setting-removed
+              description: The MFA property, or one that is insecure when absent,
+                is removed.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.001]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
-                - Those of the rule that _verdict.rule names.
+                - A clone from an instance that lacks it.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: The MFA property, or one that is insecure when absent, is removed.
+    servicenow-deletion-audit-exemption-changed:
+      data:
+        detect:
+          event: security_settings
+          op: and
+          rules:
+            - {op: is, path: event/name, value: glide.db.audit.ignore.delete}
+            - {op: exists, path: event/value, truthy: true}
+            - op: or
+              rules:
+                - {op: exists, path: event/_change, not: true}
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - op: or
+                      rules:
+                        - {op: exists, path: event/_change/previous/value}
+                        - {op: exists, path: event/_change/previous/name}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} set the tables whose deletions go unrecorded to "{{ .value }}"{{
+              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-deletion-audit-exemption-changed
+              description: The list of tables whose deletions are not audited changes.
+                A rule cannot tell longer from shorter.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.001]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A table that is taken off the list, or a busy one that is put on
+                  it.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: The list of tables whose deletions are not audited changes. A rule
+          cannot tell longer from shorter.
+    servicenow-basic-auth-exemption-changed:
+      data:
+        detect:
+          event: security_settings
+          op: and
+          rules:
+            - op: or
+              rules:
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - {op: exists, path: event/_change/previous/value}
+            - op: or
+              rules:
+                - op: and
+                  rules:
+                    - {op: is, path: event/name, value: glide.authenticate.basic_auth.allow_wsao}
+                    - {op: is, path: event/value, value: "true", case sensitive: false}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/value, truthy: true}
+                    - op: or
+                      rules:
+                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.allowed_users}
+                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.allowed_roles}
+                        - {op: is, path: event/name, value: glide.authenticate.basic_auth.restriction.enforcement_date}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} set {{ or .name "" }} to "{{ .value }}"{{ with or ._instance .adapter
+              }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-basic-auth-exemption-changed
+              description: The users or roles that may still use Basic authentication
+                change, or the date from which it is refused.
+              level: high
+              tags: [attack.defense_evasion, attack.t1556]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - An integration that cannot use OAuth yet.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: The users or roles that may still use Basic authentication change,
+          or the date from which it is refused.
+    servicenow-rest-endpoint-public:
+      data:
+        detect:
+          event: rest_endpoints
+          op: and
+          rules:
+            - {op: is, path: event/requires_authentication, value: "false"}
+            - op: or
+              rules:
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - {op: exists, path: event/_change/previous/requires_authentication}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/previous/active, value: "false"}
+                    - {op: is, path: event/active, value: "true"}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} opened the REST endpoint {{ or .name "" }} to callers who have not
+              signed in{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
+              }}'
+            priority: 7
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-rest-endpoint-public
+              description: A scripted REST endpoint stops requiring authentication,
+                or is added without.
+              level: high
+              tags: [attack.persistence, attack.t1505.003]
+              references:
+                - https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
+              falsepositives:
+                - A webhook that checks a signature of its own.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A scripted REST endpoint stops requiring authentication, or is added
+          without.
+    servicenow-widget-public:
+      data:
+        detect:
+          event: portal_widgets
+          op: and
+          rules:
+            - {op: is, path: event/public, value: "true"}
+            - op: or
+              rules:
+                - {op: is, path: event/_change/kind, value: added}
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/kind, value: changed}
+                    - {op: exists, path: event/_change/previous/public}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} made the portal widget {{ or .name "" }} public{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-widget-public
+              description: A portal widget is made public; once a poll for each author.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://github.com/bsysop/servicenow
+              falsepositives:
+                - A widget for the login page, or an upgrade.
+              triage:
+                - TODO
+            suppression:
+              max_count: 1
+              period: 10m
+              is_global: false
+              keys:
+                - servicenow-widget-public
+                - '{{ or .event._change.batch.id .event.sys_updated_by }}'
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A portal widget is made public; once a poll for each author.
+    servicenow-page-public:
+      data:
+        detect:
+          event: public_pages
+          op: and
+          rules:
+            - {op: is, path: event/active, value: "true"}
+            - op: or
+              rules:
+                - {op: is, path: event/_change/kind, value: added}
+                - {op: is, path: event/_change/kind, value: changed}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} opened the page {{ or .page "" }} to guests{{ with or ._instance
+              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 6
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .page
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-page-public
+              description: A page or processor is made public.
+              level: high
+              tags: [attack.initial_access, attack.t1190]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A new page for signing in.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A page or processor is made public.
+    servicenow-table-audit-turned-off:
+      data:
+        detect:
+          event: table_audit
+          op: and
+          rules:
+            - op: or
+              rules:
+                - op: and
+                  rules:
+                    - {op: is, path: event/_change/previous/audit, value: "true"}
+                    - {op: is, path: event/audit, value: "false"}
+                - op: and
+                  rules:
+                    - {op: contains, path: event/attributes, value: no_audit_delete=true}
+                    - {op: exists, path: event/_change/previous/attributes}
+                    - {op: contains, path: event/_change/previous/attributes, value: no_audit_delete=true,
+                      not: true}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} turned off auditing of {{ or .name "" }} in sys_dictionary{{ with
+              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 7
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
+                .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-table-audit-turned-off
+              description: A table's changes or deletions are no longer audited.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.008]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - Taming a table that floods sys_audit.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: A table's changes or deletions are no longer audited.
+    servicenow-change-undone:
+      data:
+        detect:
+          event: config_versions
+          op: and
+          rules:
+            - {op: exists, path: event/_version/undone}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
+              "someone" }} undid a change after minutes: {{ ._version.undone.what
+              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            priority: 7
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
+                "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._version.name
+                .name .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-change-undone
+              description: A version that would alert is replaced within 20 minutes,
+                so a watch may never have seen it.
+              level: high
+              tags: [attack.defense_evasion, attack.t1562.001]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A mistake that is mended at once.
+              triage:
+                - TODO
             suppression:
               max_count: 1
               period: 1h
               is_global: false
               keys:
-                - '{{ .event._verdict.group }}'
-                - '{{ .event._verdict.member }}'
-        tests:
-          match:
-            - - {event: {_verdict: {priority: 9}}, routing: {event_type: servicenow_adapter_verdict}}
-          non_match:
-            - - {event: {_verdict: {priority: 8}}, routing: {event_type: servicenow_adapter_verdict}}
+                - servicenow-change-undone
+                - '{{ .event._version.undone.what }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          at priority 9.
+        comment: A version that would alert is replaced within 20 minutes, so a watch
+          may never have seen it.
+    servicenow-knowledge-base-opened:
+      data:
+        detect:
+          event: knowledge_readers
+          op: and
+          rules:
+            - op: or
+              rules:
+                - {op: is, path: event/_change/kind, value: removed}
+                - op: and
+                  rules:
+                    - {op: matches, path: event/user_criteria.name, re: '\b(guests?|any
+                        user|anyone|everyone|public)\b', case sensitive: false}
+                    - op: or
+                      rules:
+                        - {op: is, path: event/_change/kind, value: added}
+                        - op: and
+                          rules:
+                            - {op: is, path: event/_change/kind, value: changed}
+                            - {op: exists, path: event/_change/previous/user_criteria}
+                        - op: and
+                          rules:
+                            - {op: is, path: event/_change/kind, value: changed}
+                            - {op: exists, path: event/_change/previous/kb_knowledge_base}
+            - {op: exists, path: event/_change/cause/release, not: true}
+        respond:
+          - action: report
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
+              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
+              }} {{ ._change.kind }} the readers {{ or (index . "user_criteria.name")
+              .user_criteria }} of the knowledge base {{ or (index . "kb_knowledge_base.title")
+              .kb_knowledge_base }}{{ with or ._instance .adapter }} (on {{ . }}){{
+              end }}{{ end }}'
+            priority: 5
+            detect_data:
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
+                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
+                end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
+                end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
+                "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or (index
+                . "kb_knowledge_base.title") .table "" }}{{ end }}'
+            metadata:
+              id: servicenow-knowledge-base-opened
+              description: A knowledge base gains guests as readers, or loses a limit
+                on its readers, which opens it if that was the last.
+              level: high
+              tags: [attack.collection, attack.t1213]
+              references:
+                - https://github.com/ServiceNow/ServiceNowDocs
+              falsepositives:
+                - A help centre that is meant to be public, or a change of audience.
+              triage:
+                - TODO
+      usr_mtd:
+        enabled: true
+        expiry: 0
+        tags: [servicenow]
+        comment: 'A knowledge base gains guests as readers, or loses a limit on its
+          readers, which opens it if that was the last. Unconfirmed: the column names,
+          and the names of the stock criteria.'

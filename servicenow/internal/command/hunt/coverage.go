@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
 
 // mostEventTypes bounds the memory of a coverage. Further types are judged, but not counted.
@@ -81,7 +82,7 @@ func (c *coverage) idleRules() (idle []string) {
 	eventTypes := c.eventTypes()
 	for _, rule := range c.rules {
 		if !rule.IsOnDetections() && !slices.ContainsFunc(eventTypes, rule.Reads) {
-			idle = append(idle, strings.TrimPrefix(rule.Name, "servicenow-"))
+			idle = append(idle, rules.ShortID(rule.Name))
 		}
 	}
 	return idle

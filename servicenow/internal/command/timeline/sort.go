@@ -12,6 +12,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/spill"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
 
 // Steps are those of all actors, as it shows only in the end who has impersonated whom.
@@ -36,7 +37,6 @@ func (all *Steps) onlyInstance() string {
 
 // Add takes an event, and what the rules have found in it.
 func (all *Steps) Add(e detect.Event, findings []detect.Finding) error {
-	const lowestAlert = 5
 	row := activity.Parsed{Object: e.Object()}
 	step := stepOf(e, activity.Read(e.Type, row))
 	step.shorten()
@@ -58,12 +58,12 @@ func (all *Steps) Add(e detect.Event, findings []detect.Finding) error {
 		}
 	}
 	for _, f := range findings {
-		if f.Priority < lowestAlert {
+		if f.Priority < rules.AlertPriority {
 			continue
 		}
 		alert := step
 		alert.Kind, alert.Priority, alert.Bytes = Alert, f.Priority, 0
-		alert.What = strings.TrimPrefix(f.Name, "ServiceNow: ")
+		alert.What = rules.ShortTitle(f)
 		alert.shorten()
 		if err := all.sorter.Add(key, alert.encode()); err != nil {
 			return err

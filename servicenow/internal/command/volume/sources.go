@@ -81,6 +81,7 @@ func (s *survey) largestSources(totalBytes float64) []Source {
 	for i := range sources {
 		sources[i].BytesPercent = math.Round(10*sources[i].BytesPercent) / 10
 		sources[i].ExtraQuery = s.queryWithout(sources[i])
+		sources[i].Warning = warningOn(s.Name, sources[i])
 	}
 	return sources
 }

@@ -3,16 +3,13 @@ package analyst
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
-
-// AlertPriority is the lowest that is meant for a person to look at.
-const AlertPriority = 5
 
 // Analyst runs rules over what a simulated cloud receives.
 type Analyst struct {
@@ -22,8 +19,8 @@ type Analyst struct {
 }
 
 // New returns one that begins with the cloud's first event.
-func New(c *cloud.Cloud, rules []*detect.Rule) *Analyst {
-	return &Analyst{cloud: c, evaluator: detect.NewEvaluator(rules)}
+func New(c *cloud.Cloud, inUse []*detect.Rule) *Analyst {
+	return &Analyst{cloud: c, evaluator: detect.NewEvaluator(inUse)}
 }
 
 // Findings returns those of the events that have arrived since the last call.
@@ -40,15 +37,15 @@ func (a *Analyst) Findings() (findings []detect.Finding, err error) {
 			return nil, err
 		}
 		for _, finding := range found {
-			finding.Name = strings.TrimPrefix(finding.Name, "ServiceNow: ")
+			finding.Name = rules.ShortTitle(finding)
 			findings = append(findings, finding)
 		}
 	}
 	return findings, nil
 }
 
-// Alerts is Findings, without those below AlertPriority.
+// Alerts is Findings, without those below rules.AlertPriority.
 func (a *Analyst) Alerts() ([]detect.Finding, error) {
 	findings, err := a.Findings()
-	return slices.DeleteFunc(findings, func(f detect.Finding) bool { return f.Priority < AlertPriority }), err
+	return slices.DeleteFunc(findings, func(f detect.Finding) bool { return f.Priority < rules.AlertPriority }), err
 }

@@ -1,0 +1,257 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+)
+
+// writer spells out rules as LimaCharlie takes them, with all that they have in common.
+type writer struct {
+	shared shared
+	// samples are events that the rules' tests have shipped, by rule. LimaCharlie tries them when a rule is saved.
+	samples map[string]detect.Tests
+}
+
+// reading is what a rule makes of the events of one type.
+type reading struct {
+	test  detect.Test
+	title string
+}
+
+// draft is a rule with a reading for each type of event.
+type draft struct {
+	*source
+	eventTypes []string
+	readings   map[string]reading
+}
+
+func (w *writer) record(s *source) (detect.Record, error) {
+	d, err := w.draft(s)
+	if err != nil {
+		return detect.Record{}, err
+	}
+	record := detect.Record{
+		Detect:  d.condition(),
+		Tests:   w.samples[idPrefix+s.ID],
+		Tags:    []string{"servicenow"},
+		Comment: s.Summary,
+	}
+	if s.Unconfirmed != "" {
+		record.Comment += " Unconfirmed: " + s.Unconfirmed
+	}
+
+	for _, name := range slices.Sorted(maps.Keys(s.Relays)) {
+		relay := detect.Action{Name: relayName(name), Suppression: d.suppression(s.Relays[name], name)}
+		record.Reports = append(record.Reports, relay)
+	}
+	if s.Relays == nil {
+		report, err := w.report(d)
+		record.Reports = append(record.Reports, report)
+		return record, err
+	}
+	return record, nil
+}
+
+// relayName begins with the two underscores that keep a report from being a detection.
+func relayName(name string) string { return "__" + idPrefix + name }
+
+func (w *writer) draft(s *source) (*draft, error) {
+	d := &draft{source: s, readings: map[string]reading{}}
+	for _, f := range s.forms() {
+		eventTypes, err := f.eventTypes()
+		if err != nil {
+			return nil, err
+		}
+		d.eventTypes = append(d.eventTypes, eventTypes...)
+		for _, eventType := range eventTypes {
+			if _, isTaken := d.readings[eventType]; isTaken {
+				return nil, fmt.Errorf("it names %s twice", eventType)
+			}
+			test, errTest := w.test(s, f, eventType, slices.ContainsFunc(eventTypes, mayBeOfRelease))
+			title, errTitle := textWriter{phrases: w.shared.Phrases, eventType: eventType}.title(f.Title)
+			if err := cmp.Or(errTest, errTitle); err != nil {
+				return nil, err
+			}
+			d.readings[eventType] = reading{test: test, title: title}
+		}
+	}
+	return d, nil
+}
+
+// mayBeOfRelease reports whether the adapter says of a feed's events which release has brought them.
+func mayBeOfRelease(eventType string) bool {
+	feed := catalog.FeedNamed(eventType)
+	return feed != nil && (feed.IsWatch || feed.Table.RowsAre == catalog.Deletions || feed.Table.RowsAre == catalog.Versions)
+}
+
+// test returns a form's condition for one type of event, with what every such condition has.
+func (w *writer) test(s *source, f form, eventType string, leavesOutReleases bool) (detect.Test, error) {
+	var tests []detect.Test
+	if s.PriorityFrom != "" {
+		tests = append(tests, detect.Test{Op: "is", Path: eventPath(s.PriorityFrom), Value: s.Priority})
+	}
+	if !f.When.IsZero() {
+		own, err := conditionWriter{named: w.shared.Conditions, eventType: eventType}.test(&f.When)
+		if err != nil {
+			return own, err
+		}
+		tests = append(tests, own)
+	}
+	if (len(tests) == 0) != (s.Follows != "") {
+		return detect.Test{}, errors.New("it needs either when or follows")
+	}
+	if leavesOutReleases { // The changes of a release are judged together, as one event.
+		tests = append(tests, lacks(eventPath("_change.cause.release")))
+	}
+	return detect.AllOf(tests...), nil
+}
+
+// condition returns the whole rule's, with the types of event that it is run on.
+func (d *draft) condition() detect.Test {
+	if d.Follows != "" {
+		// It is unconfirmed what a rule on detections is given, so this takes either shape.
+		always := detect.AnyOf(detect.Test{Op: "exists", Path: "detect"}, detect.Test{Op: "exists", Path: "routing"})
+		always.Target, always.Event = "detection", relayName(d.Follows)
+		return always
+	}
+
+	testOf := func(eventType string) detect.Test { return d.readings[eventType].test }
+	tests, groups := groupBy(d.eventTypes, testOf, isSameTest)
+	if len(tests) > 1 {
+		for i, group := range groups {
+			tests[i] = detect.AllOf(isOfType(group), tests[i])
+		}
+	}
+	whole := detect.AnyOf(tests...)
+	if len(d.eventTypes) == 1 {
+		whole.Event = d.eventTypes[0]
+	} else {
+		whole.Events = d.eventTypes
+	}
+	return whole
+}
+
+func isSameTest(a, b detect.Test) bool { return reflect.DeepEqual(a, b) }
+
+func isOfType(eventTypes []string) detect.Test {
+	var tests []detect.Test
+	for _, eventType := range eventTypes {
+		tests = append(tests, detect.Test{Op: "is", Path: eventPath(feedField), Value: eventType})
+	}
+	return detect.AnyOf(tests...)
+}
+
+// Sources disagree on where a template finds the event, so these try each place.
+const (
+	withEventInTitle      = "{{ with or .event .detect.event }}"
+	withEventInLaterTitle = "{{ with or .detect.detect.event .detect.event .event.detect.event }}" // of a rule that follows a relay
+	withEventInData       = "{{ with or .detect.detect.event .detect.event }}"
+	withInputInLaterKey   = "{{ with or .detect .event.detect . }}"
+	onInstance            = "{{ with or ._instance .adapter }} (on {{ . }}){{ end }}"
+	end                   = "{{ end }}"
+)
+
+func (w *writer) report(d *draft) (detect.Action, error) {
+	about := &detect.Metadata{
+		ID:             idPrefix + d.ID,
+		Description:    d.Summary,
+		Level:          levelOf(d.Priority),
+		FalsePositives: []string{d.FalsePositives},
+		Triage:         d.Triage,
+	}
+	for _, tag := range d.Attack {
+		about.Tags = append(about.Tags, "attack."+tag)
+	}
+	for _, name := range d.References {
+		address, isKnown := w.shared.References[name]
+		if !isKnown {
+			return detect.Action{}, fmt.Errorf("shared.yaml has no reference %q", name)
+		}
+		about.References = append(about.References, address)
+	}
+
+	report := detect.Action{Name: d.title(), Priority: d.Priority, Data: d.data(), Metadata: about}
+	if d.Limit != nil {
+		report.Suppression = d.suppression(*d.Limit, d.ID)
+	}
+	return report, nil
+}
+
+func levelOf(priority int) string {
+	const leastCritical, leastMedium = 8, 3
+	switch {
+	case priority >= leastCritical:
+		return "critical"
+	case priority >= AlertPriority:
+		return "high"
+	case priority >= leastMedium:
+		return "medium"
+	}
+	return "low"
+}
+
+func (d *draft) title() string {
+	withEvent := withEventInTitle
+	if d.Follows != "" {
+		withEvent = withEventInLaterTitle
+	}
+	title := byEventType(d.eventTypes, func(eventType string) string { return d.readings[eventType].title })
+	return titlePrefix + withEvent + title + onInstance + end
+}
+
+// responderFields are the keys of detect_data, with the fields that fill them.
+var responderFields = map[string]string{
+	"actor":   `actor|""`,
+	"target":  `target|table|""`,
+	"address": `address|""`,
+	"link":    `_link|""`,
+}
+
+func (d *draft) data() map[string]string {
+	data := map[string]string{}
+	for key, field := range responderFields {
+		textOf := func(eventType string) string { return action(textWriter{eventType: eventType}.shown(field)) }
+		text := byEventType(d.eventTypes, textOf)
+		if isAlwaysEmpty := text == action(`""`); isAlwaysEmpty {
+			data[key] = ""
+		} else {
+			data[key] = withEventInData + text + end
+		}
+	}
+	return data
+}
+
+// suppression takes the name of the count, unless the limit shares another.
+func (d *draft) suppression(l limit, name string) *detect.Suppression {
+	firstKey := idPrefix + cmp.Or(l.SharedAs, name)
+	if strings.HasPrefix(l.SharedAs, "_") {
+		firstKey = d.key(l.SharedAs)
+	}
+	s := &detect.Suppression{MinCount: int64(l.Count), MaxCount: int64(max(1, l.Count)), Period: l.Period, Keys: []string{firstKey}}
+	for _, field := range l.Per {
+		s.Keys = append(s.Keys, d.key(field))
+	}
+	return s
+}
+
+// key returns the template of a field, as a key of a suppression. One that is a template already stays as it is.
+func (d *draft) key(field string) string {
+	if strings.HasPrefix(field, "{{") {
+		return field
+	}
+	key := byEventType(d.eventTypes, func(eventType string) string {
+		return action(firstOf(textWriter{eventType: eventType, event: ".event"}.choices(field)))
+	})
+	if d.Follows != "" {
+		return withInputInLaterKey + key + end
+	}
+	return key
+}

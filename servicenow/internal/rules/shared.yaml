@@ -1,0 +1,86 @@
+# What several rules share. docs/writing-rules.md explains the syntax.
+
+# A rule names one of these as an item of its "when".
+#
+# A watch's event has _change. That of preset=security, or of a past range, is only the row as it
+# now stands. A condition on a feed that both presets have must take either form.
+conditions:
+  is any row:
+    sys_id|exists: true
+  is a plain row:
+    _change|exists: false
+  was added:
+    _change.kind: added
+  was changed:
+    _change.kind: changed
+  was removed:
+    _change.kind: removed
+  may be new:
+    any: [is a plain row, was added]
+  was switched on:
+    _change.previous.active: 'false'
+    active: 'true'
+  is back-dated:
+    _change.backdated: true
+  # A revert brings back a version's old dates.
+  is no revert:
+    unless: {_change.cause.kind: revert}
+  is not routine:
+    _usual.routine|exists: false
+  gives admin:
+    _access.gives: admin
+  gives a path to admin:
+    _access.gives: path
+  has a new value:
+    any:
+      - may be new
+      - [was changed, any: [_change.previous.value|exists: true, _change.previous.name|exists: true]]
+  searches the portal:
+    url|matches|anycase: '^/api/now/(v[0-9]+/)?sp/search'
+
+  # The properties that are insecure without a row, by their secure value.
+  must exist as true:
+    name:
+      - glide.stax.whitelist_enabled
+      - glide.knowman.block_access_with_no_user_criteria
+      - glide.ui.jelly.js_interpolation.protect
+      - glide.ui.jelly.js_interpolation.protect_nested_expressions
+      - glide.ui.escape_text
+      - glide.soap.require_content_type_xml
+      - glide.basicauth.required.api
+      - glide.basicauth.required.databrokerrestapiprocessor
+      - glide.security.strict.updates
+      - glide.authenticate.api.user.reset_password.mandatory
+      - glide.role_management.v2.audit_roles
+      - glide.sys.audit_inserts
+      - glide.audit.track_impersonation
+      - com.glide.security.protected_table.enabled
+      - glide.oauth.inbound.ropc.grant_type.disabled
+  must exist as false:
+    name:
+      - glide.stax.allow_entity_resolution
+      - glide.sandbox.usersession.allow_unsanitized_messages
+
+# A title has one of these as {@name}.
+phrases:
+  saved: '{_change.kind|"saved"}'
+  saved the code: '{actor} {@saved} {target|sys_id} in {_version.table|$feed}'
+  a row: '{target|group|sys_id}[ ({role})]'
+  with others: >-
+    {{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
+    together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}
+  rows: '{count} row{{ if ne (print .count) "1" }}s{{ end }}'
+  applied a release: >-
+    {actor} applied the {{ if eq (print .kind) "update_set" }}update set{{ else }}{{ .kind }}{{ end }} {name}
+
+references:
+  bodysnatcher: https://appomni.com/ao-labs/bodysnatcher-agentic-ai-security-vulnerability-in-servicenow
+  chart sessions: https://x64.sh/posts/ServiceNow-Insecure-access-control-to-admin
+  city forum: https://reco.ai/blog/city-forum-campaign-salesforce-servicenow
+  count inference: https://www.cve.org/CVERecord?id=CVE-2025-3648
+  jelly: https://www.cve.org/CVERecord?id=CVE-2024-4879
+  red team: https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
+  related lists: https://lemma.frame00.com/critical/briefs/046-servicenow-unauthenticated-api
+  sandbox: https://slcyber.io/research/smashing-the-servicenow-sandbox-pre-authentication-rce
+  simple list: https://github.com/bsysop/servicenow
+  vendor: https://github.com/ServiceNow/ServiceNowDocs
