@@ -12,7 +12,7 @@ import (
 type textTemplate struct {
 	source string
 	full   *template.Template // nil if the source is plain text
-	field  []string           // set if the source is one field and nothing else
+	fields [][]string         // set if the source is only a field, or the first of some that has a value
 	memo   *templateMemo      // set if the source is one "with" on a field
 }
 
@@ -58,15 +58,17 @@ func (m *templateMemo) of(data *value, execute func(*value) string) string {
 	return text
 }
 
-var oneField = regexp.MustCompile(`^\{\{ *\.(\w+(?:\.\w+)*) *\}\}$`)
+var onlyFields = regexp.MustCompile(`^\{\{ *(?:((?:\.\w+)+)|or((?: +(?:\.\w+)+)+)) *\}\}$`)
 
 func parseTemplate(source string) (textTemplate, error) {
 	t := textTemplate{source: source}
 	if !strings.Contains(source, "{{") {
 		return t, nil
 	}
-	if match := oneField.FindStringSubmatch(source); match != nil {
-		t.field = strings.Split(match[1], ".")
+	if match := onlyFields.FindStringSubmatch(source); match != nil {
+		for field := range strings.FieldsSeq(match[1] + match[2]) {
+			t.fields = append(t.fields, strings.Split(field[1:], "."))
+		}
 	}
 	var err error
 	t.full, err = template.New("").Parse(source)
@@ -100,6 +102,19 @@ func (t textTemplate) execute(data *value) string {
 	return text.String()
 }
 
+// lookUp renders a template that is only fields, unless that needs the rules of templates.
 func (t textTemplate) lookUp(data *value) (text string, found bool) {
-	return data.field(t.field).asText()
+	for i, names := range t.fields {
+		field := data.field(names)
+		switch {
+		case i == len(t.fields)-1:
+			return field.asText()
+		case field == nil || (field.kind == stringKind && field.text == ""):
+		case field.kind == stringKind:
+			return field.text, true
+		default:
+			return "", false
+		}
+	}
+	return "", false
 }

@@ -29,3 +29,17 @@ func TestATemplateGivesEachEventItsOwnText(t *testing.T) {
 		expect.Equal(t, source, got, want)
 	}
 }
+
+func TestTheQuickWayThroughFieldsGivesWhatTheTemplateWould(t *testing.T) {
+	data, err := new(parser).parse([]byte(`{"a":{"b":"inner"},"empty":"","zero":0,"no":false,"text":"outer"}`))
+	expect.NoError(t, err)
+	for _, source := range []string{
+		"{{ .a.b }}", "{{ or .a.b .text }}", "{{ or .a.c .gone.c .empty .text }}", "{{ or .zero .text }}",
+		"{{ or .no .text }}", "{{ or .gone .empty }}", "{{ or .empty .gone }}",
+	} {
+		template, err := parseTemplate(source)
+		expect.NoError(t, err)
+		expect.Equal(t, source+" is only fields", len(template.fields) > 0, true)
+		expect.Equal(t, source, template.render(data), template.execute(data))
+	}
+}

@@ -50,6 +50,7 @@ func PlacesOf(eventType string, part Part) Places {
 		return places
 	case Actor:
 		places.AreInDoubt = isOfAnyTable || r.table.Watch() != nil
+		needsLookup = needsLookup || r.table.TellsOfReleases() // Whoever applied a release stands for its rows.
 	case Target:
 		places.Notes = notesOnTarget(r.table.RowsAre, isOfAnyTable)
 	}

@@ -218,6 +218,11 @@ func (t *Table) Watch() *Feed {
 	return nil
 }
 
+// TellsOfReleases reports whether the adapter says of its events which release has brought them.
+func (t *Table) TellsOfReleases() bool {
+	return t.Watch() != nil || t.RowsAre == Deletions || t.RowsAre == Versions
+}
+
 // Referenced returns the table that one of its columns leads to, or "" if that is not known.
 func (t *Table) Referenced(column string) string {
 	if column == ID {

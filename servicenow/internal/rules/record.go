@@ -86,10 +86,9 @@ func (w *writer) draft(s *source) (*draft, error) {
 	return d, nil
 }
 
-// mayBeOfRelease reports whether the adapter says of a feed's events which release has brought them.
 func mayBeOfRelease(eventType string) bool {
 	feed := catalog.FeedNamed(eventType)
-	return feed != nil && (feed.IsWatch || feed.Table.RowsAre == catalog.Deletions || feed.Table.RowsAre == catalog.Versions)
+	return feed != nil && feed.Table.TellsOfReleases()
 }
 
 // test returns a form's condition for one type of event, with what every such condition has.

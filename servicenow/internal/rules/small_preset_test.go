@@ -166,12 +166,12 @@ var steps = []chapter{
 		s.Delete("sys_user_has_role", s.grant("security_admin"))
 		s.add("sys_audit_role", sim.Row{"operation": "Removed", "role": "security_admin"})
 		s.audit("sys_user_has_role", "DELETED", "", "DELETED")
-	}, []string{"privileged-role-audited", "role-change"}},
+	}, []string{"privileged-role-granted", "role-change"}},
 	{"hides privilege in groups and roles", "admin", func(s *scene) {
 		s.add("sys_user_grmember", sim.Row{"group": "Platform Admins", "user": "kim"})
 		s.add("sys_group_has_role", sim.Row{"role": "admin", "group": "Service Desk"})
 		s.add("sys_user_role_contains", sim.Row{"role": "itil", "contains": "admin"})
-	}, []string{"admin-group-joined", "privileged-group-role", "privileged-nested-role"}},
+	}, []string{"privileged-role-granted", "privileged-group-role", "privileged-nested-role"}},
 	{"opens ACLs", "svc.backup", func(s *scene) {
 		s.change("sys_security_acl", "acl", "active", "false")
 		s.add("sys_security_acl_role", sim.Row{"sys_user_role": "public", "sys_security_acl": "acl"})

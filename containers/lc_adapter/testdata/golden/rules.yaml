@@ -4,13 +4,7 @@ hives:
     servicenow-backdated-row:
       data:
         detect:
-          events: [new_users, role_grants, timed_role_grants, groups, group_members,
-            group_roles, nested_roles, acl_changes, acl_roles, knowledge_readers,
-            security_settings, auth_policies, auth_policy_conditions, auth_policy_criteria,
-            auth_group_filters, auth_filter_groups, business_rules, script_includes,
-            login_scripts, scheduled_jobs, rest_endpoints, portal_widgets, user_criteria,
-            transform_maps, report_jobs, mid_plugins, triggers, processors, agent_tools,
-            public_pages, table_audit]
+          events: [new_users, role_grants, timed_role_grants, groups, group_members, group_roles, nested_roles, acl_changes, acl_roles, knowledge_readers, security_settings, auth_policies, auth_policy_conditions, auth_policy_criteria, auth_group_filters, auth_filter_groups, business_rules, script_includes, login_scripts, scheduled_jobs, rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs, mid_plugins, triggers, processors, agent_tools, public_pages, table_audit]
           op: and
           rules:
             - {op: is, path: event/_change/kind, value: added}
@@ -31,134 +25,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "new_users" }}{{ or .user_name .sys_id }} was planted in {{ $.routing.event_type
-              }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by
-              "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{
-              end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count
-              }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{
-              end }}{{ else if eq (print $.routing.event_type) "role_grants" "timed_role_grants"
-              }}{{ or ._context.target (index . "user.user_name") .user .sys_id }}{{
-              if or ._context.role (index . "role.name") .role }} ({{ or ._context.role
-              (index . "role.name") .role "" }}){{ end }} was planted in {{ $.routing.event_type
-              }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by
-              "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{
-              end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count
-              }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{
-              end }}{{ else if eq (print $.routing.event_type) "groups" }}{{ or .name
-              .name .sys_id }} was planted in {{ $.routing.event_type }}, dated {{
-              .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{
-              if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with
-              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
-              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
-              if eq (print $.routing.event_type) "group_members" }}{{ or ._context.target
-              (index . "user.user_name") .user ._context.group (index . "group.name")
-              .group .sys_id }} was planted in {{ $.routing.event_type }}, dated {{
-              .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{
-              if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with
-              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
-              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
-              if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target
-              (index . "group.name") .group ._context.group (index . "group.name")
-              .group .sys_id }}{{ if or ._context.role (index . "role.name") .role
-              }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }}
-              was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on
-              }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made
-              }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{
-              if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range
-              .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type)
-              "nested_roles" }}{{ or ._context.target (index . "role.name") .role
-              .sys_id }}{{ if or ._context.role (index . "contains.name") .contains
-              }} ({{ or ._context.role (index . "contains.name") .contains "" }}){{
-              end }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on
-              }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made
-              }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{
-              if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range
-              .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type)
-              "acl_changes" "security_settings" "business_rules" "script_includes"
-              "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria"
-              "transform_maps" "report_jobs" "mid_plugins" "triggers" "processors"
-              "agent_tools" "table_audit" }}{{ or .name .sys_id }} was planted in
-              {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited
-              to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made
-              at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print
-              .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{
-              . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type)
-              "acl_roles" }}{{ or ._context.target (index . "sys_security_acl.name")
-              .sys_security_acl .sys_id }}{{ if or ._context.role (index . "sys_user_role.name")
-              .sys_user_role }} ({{ or ._context.role (index . "sys_user_role.name")
-              .sys_user_role "" }}){{ end }} was planted in {{ $.routing.event_type
-              }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by
-              "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{
-              end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count
-              }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{
-              end }}{{ else if eq (print $.routing.event_type) "knowledge_readers"
-              }}{{ or (index . "kb_knowledge_base.title") .sys_id }} was planted in
-              {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited
-              to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made
-              at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print
-              .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{
-              . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type)
-              "auth_policies" "auth_policy_conditions" "auth_policy_criteria" "auth_group_filters"
-              "auth_filter_groups" }}{{ or ._context.target (index . "user.user_name")
-              .user_name .display_value .target_name .name .label .number (index .
-              "kb_knowledge_base.title") .user ._context.group (index . "group.name")
-              .group .sys_id }}{{ if or ._context.role (index . "role.name") .role
-              }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }}
-              was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on
-              }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made
-              }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{
-              if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range
-              .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else }}{{ or .page .sys_id
-              }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on
-              }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made
-              }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{
-              if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range
-              .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "new_users" }}{{ or .user_name .sys_id }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "role_grants" "timed_role_grants" }}{{ or ._context.target (index . "user.user_name") .user .sys_id }}{{ if or ._context.role (index . "role.name") .role }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "groups" }}{{ or .name .name .sys_id }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "group_members" }}{{ or ._context.target (index . "user.user_name") .user ._context.group (index . "group.name") .group .sys_id }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target (index . "group.name") .group ._context.group (index . "group.name") .group .sys_id }}{{ if or ._context.role (index . "role.name") .role }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "nested_roles" }}{{ or ._context.target (index . "role.name") .role .sys_id }}{{ if or ._context.role (index . "contains.name") .contains }} ({{ or ._context.role (index . "contains.name") .contains "" }}){{ end }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "acl_changes" "security_settings" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "mid_plugins" "triggers" "processors" "agent_tools" "table_audit" }}{{ or .name .sys_id }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "acl_roles" }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl .sys_id }}{{ if or ._context.role (index . "sys_user_role.name") .sys_user_role }} ({{ or ._context.role (index . "sys_user_role.name") .sys_user_role "" }}){{ end }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "knowledge_readers" }}{{ or (index . "kb_knowledge_base.title") .sys_id }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "auth_policies" "auth_policy_conditions" "auth_policy_criteria" "auth_group_filters" "auth_filter_groups" }}{{ or ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user ._context.group (index . "group.name") .group .sys_id }}{{ if or ._context.role (index . "role.name") .role }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else }}{{ or .page .sys_id }} was planted in {{ $.routing.event_type }}, dated {{ .sys_created_on }} and credited to {{ or .sys_created_by "nobody" }}{{ if ._change.made }}, but made at {{ ._change.made }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "new_users" "role_grants" "timed_role_grants"
-                "groups" "group_members" "group_roles" "nested_roles" "acl_changes"
-                "acl_roles" "knowledge_readers" "security_settings" "business_rules"
-                "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints"
-                "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "mid_plugins"
-                "triggers" "processors" "agent_tools" "public_pages" "table_audit"
-                }}{{ "" }}{{ else }}{{ or .remote_ip .ip_address "" }}{{ end }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{
-                else if eq (print $.routing.event_type) "role_grants" "timed_role_grants"
-                "group_members" }}{{ or ._context.target (index . "user.user_name")
-                .user .table "" }}{{ else if eq (print $.routing.event_type) "groups"
-                "acl_changes" "security_settings" "business_rules" "script_includes"
-                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
-                "user_criteria" "transform_maps" "report_jobs" "mid_plugins" "triggers"
-                "processors" "agent_tools" "table_audit" }}{{ or .name .table "" }}{{
-                else if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target
-                (index . "group.name") .group .table "" }}{{ else if eq (print $.routing.event_type)
-                "nested_roles" }}{{ or ._context.target (index . "role.name") .role
-                .table "" }}{{ else if eq (print $.routing.event_type) "acl_roles"
-                }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl
-                .table "" }}{{ else if eq (print $.routing.event_type) "knowledge_readers"
-                }}{{ or (index . "kb_knowledge_base.title") .table "" }}{{ else if
-                eq (print $.routing.event_type) "auth_policies" "auth_policy_conditions"
-                "auth_policy_criteria" "auth_group_filters" "auth_filter_groups" }}{{
-                or ._context.target (index . "user.user_name") .user_name .display_value
-                .target_name .name .label .number (index . "kb_knowledge_base.title")
-                .user .table "" }}{{ else }}{{ or .page .table "" }}{{ end }}{{ end
-                }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "new_users" "role_grants" "timed_role_grants" "groups" "group_members" "group_roles" "nested_roles" "acl_changes" "acl_roles" "knowledge_readers" "security_settings" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "mid_plugins" "triggers" "processors" "agent_tools" "public_pages" "table_audit" }}{{ "" }}{{ else }}{{ or .remote_ip .ip_address "" }}{{ end }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{ else if eq (print $.routing.event_type) "role_grants" "timed_role_grants" "group_members" }}{{ or ._context.target (index . "user.user_name") .user .table "" }}{{ else if eq (print $.routing.event_type) "groups" "acl_changes" "security_settings" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "mid_plugins" "triggers" "processors" "agent_tools" "table_audit" }}{{ or .name .table "" }}{{ else if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target (index . "group.name") .group .table "" }}{{ else if eq (print $.routing.event_type) "nested_roles" }}{{ or ._context.target (index . "role.name") .role .table "" }}{{ else if eq (print $.routing.event_type) "acl_roles" }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl .table "" }}{{ else if eq (print $.routing.event_type) "knowledge_readers" }}{{ or (index . "kb_knowledge_base.title") .table "" }}{{ else if eq (print $.routing.event_type) "auth_policies" "auth_policy_conditions" "auth_policy_criteria" "auth_group_filters" "auth_filter_groups" }}{{ or ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user .table "" }}{{ else }}{{ or .page .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-backdated-row
-              description: A row other than an inactive ACL appears with times in
-                the past, and no release lists it. Those that one poll finds are one
-                alert.
+              description: A row other than an inactive ACL appears with times in the past, and no release lists it. Those that one poll finds are one alert.
               level: critical
               tags: [attack.defense_evasion, attack.t1070.006]
               references:
@@ -179,18 +55,11 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A row other than an inactive ACL appears with times in the past,
-          and no release lists it. Those that one poll finds are one alert.
+        comment: A row other than an inactive ACL appears with times in the past, and no release lists it. Those that one poll finds are one alert.
     servicenow-silent-edit:
       data:
         detect:
-          events: [new_users, role_grants, timed_role_grants, groups, group_members,
-            group_roles, nested_roles, acl_changes, acl_roles, knowledge_readers,
-            security_settings, auth_policies, auth_policy_conditions, auth_policy_criteria,
-            auth_group_filters, auth_filter_groups, business_rules, script_includes,
-            login_scripts, scheduled_jobs, rest_endpoints, portal_widgets, user_criteria,
-            transform_maps, report_jobs, mid_plugins, triggers, processors, agent_tools,
-            public_pages, table_audit]
+          events: [new_users, role_grants, timed_role_grants, groups, group_members, group_roles, nested_roles, acl_changes, acl_roles, knowledge_readers, security_settings, auth_policies, auth_policy_conditions, auth_policy_criteria, auth_group_filters, auth_filter_groups, business_rules, script_includes, login_scripts, scheduled_jobs, rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs, mid_plugins, triggers, processors, agent_tools, public_pages, table_audit]
           op: and
           rules:
             - {op: is, path: event/_change/kind, value: changed}
@@ -202,124 +71,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "new_users" }}{{ or .user_name .sys_id }} in {{ $.routing.event_type
-              }} was edited without a trace:{{ range $column, $_ := ._change.previous
-              }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count)
-              "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{
-              end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "role_grants"
-              "timed_role_grants" }}{{ or ._context.target (index . "user.user_name")
-              .user .sys_id }}{{ if or ._context.role (index . "role.name") .role
-              }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }}
-              in {{ $.routing.event_type }} was edited without a trace:{{ range $column,
-              $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch
-              }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{
-              range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print
-              $.routing.event_type) "groups" }}{{ or .name .name .sys_id }} in {{
-              $.routing.event_type }} was edited without a trace:{{ range $column,
-              $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch
-              }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{
-              range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print
-              $.routing.event_type) "group_members" }}{{ or ._context.target (index
-              . "user.user_name") .user ._context.group (index . "group.name") .group
-              .sys_id }} in {{ $.routing.event_type }} was edited without a trace:{{
-              range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with
-              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
-              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
-              if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target
-              (index . "group.name") .group ._context.group (index . "group.name")
-              .group .sys_id }}{{ if or ._context.role (index . "role.name") .role
-              }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }}
-              in {{ $.routing.event_type }} was edited without a trace:{{ range $column,
-              $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch
-              }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{
-              range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print
-              $.routing.event_type) "nested_roles" }}{{ or ._context.target (index
-              . "role.name") .role .sys_id }}{{ if or ._context.role (index . "contains.name")
-              .contains }} ({{ or ._context.role (index . "contains.name") .contains
-              "" }}){{ end }} in {{ $.routing.event_type }} was edited without a trace:{{
-              range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with
-              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
-              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
-              if eq (print $.routing.event_type) "acl_changes" "security_settings"
-              "business_rules" "script_includes" "login_scripts" "scheduled_jobs"
-              "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs"
-              "mid_plugins" "triggers" "processors" "agent_tools" "table_audit" }}{{
-              or .name .sys_id }} in {{ $.routing.event_type }} was edited without
-              a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{
-              end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count
-              }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{
-              end }}{{ else if eq (print $.routing.event_type) "acl_roles" }}{{ or
-              ._context.target (index . "sys_security_acl.name") .sys_security_acl
-              .sys_id }}{{ if or ._context.role (index . "sys_user_role.name") .sys_user_role
-              }} ({{ or ._context.role (index . "sys_user_role.name") .sys_user_role
-              "" }}){{ end }} in {{ $.routing.event_type }} was edited without a trace:{{
-              range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with
-              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
-              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
-              if eq (print $.routing.event_type) "knowledge_readers" }}{{ or (index
-              . "kb_knowledge_base.title") .sys_id }} in {{ $.routing.event_type }}
-              was edited without a trace:{{ range $column, $_ := ._change.previous
-              }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count)
-              "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{
-              end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "auth_policies"
-              "auth_policy_conditions" "auth_policy_criteria" "auth_group_filters"
-              "auth_filter_groups" }}{{ or ._context.target (index . "user.user_name")
-              .user_name .display_value .target_name .name .label .number (index .
-              "kb_knowledge_base.title") .user ._context.group (index . "group.name")
-              .group .sys_id }}{{ if or ._context.role (index . "role.name") .role
-              }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }}
-              in {{ $.routing.event_type }} was edited without a trace:{{ range $column,
-              $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch
-              }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{
-              range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else }}{{ or .page
-              .sys_id }} in {{ $.routing.event_type }} was edited without a trace:{{
-              range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with
-              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
-              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ end
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "new_users" }}{{ or .user_name .sys_id }} in {{ $.routing.event_type }} was edited without a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "role_grants" "timed_role_grants" }}{{ or ._context.target (index . "user.user_name") .user .sys_id }}{{ if or ._context.role (index . "role.name") .role }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }} in {{ $.routing.event_type }} was edited without a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "groups" }}{{ or .name .name .sys_id }} in {{ $.routing.event_type }} was edited without a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "group_members" }}{{ or ._context.target (index . "user.user_name") .user ._context.group (index . "group.name") .group .sys_id }} in {{ $.routing.event_type }} was edited without a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target (index . "group.name") .group ._context.group (index . "group.name") .group .sys_id }}{{ if or ._context.role (index . "role.name") .role }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }} in {{ $.routing.event_type }} was edited without a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "nested_roles" }}{{ or ._context.target (index . "role.name") .role .sys_id }}{{ if or ._context.role (index . "contains.name") .contains }} ({{ or ._context.role (index . "contains.name") .contains "" }}){{ end }} in {{ $.routing.event_type }} was edited without a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "acl_changes" "security_settings" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "mid_plugins" "triggers" "processors" "agent_tools" "table_audit" }}{{ or .name .sys_id }} in {{ $.routing.event_type }} was edited without a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "acl_roles" }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl .sys_id }}{{ if or ._context.role (index . "sys_user_role.name") .sys_user_role }} ({{ or ._context.role (index . "sys_user_role.name") .sys_user_role "" }}){{ end }} in {{ $.routing.event_type }} was edited without a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "knowledge_readers" }}{{ or (index . "kb_knowledge_base.title") .sys_id }} in {{ $.routing.event_type }} was edited without a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "auth_policies" "auth_policy_conditions" "auth_policy_criteria" "auth_group_filters" "auth_filter_groups" }}{{ or ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user ._context.group (index . "group.name") .group .sys_id }}{{ if or ._context.role (index . "role.name") .role }} ({{ or ._context.role (index . "role.name") .role "" }}){{ end }} in {{ $.routing.event_type }} was edited without a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else }}{{ or .page .sys_id }} in {{ $.routing.event_type }} was edited without a trace:{{ range $column, $_ := ._change.previous }} {{ $column }}{{ end }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "new_users" "role_grants" "timed_role_grants"
-                "groups" "group_members" "group_roles" "nested_roles" "acl_changes"
-                "acl_roles" "knowledge_readers" "security_settings" "business_rules"
-                "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints"
-                "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "mid_plugins"
-                "triggers" "processors" "agent_tools" "public_pages" "table_audit"
-                }}{{ "" }}{{ else }}{{ or .remote_ip .ip_address "" }}{{ end }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{
-                else if eq (print $.routing.event_type) "role_grants" "timed_role_grants"
-                "group_members" }}{{ or ._context.target (index . "user.user_name")
-                .user .table "" }}{{ else if eq (print $.routing.event_type) "groups"
-                "acl_changes" "security_settings" "business_rules" "script_includes"
-                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
-                "user_criteria" "transform_maps" "report_jobs" "mid_plugins" "triggers"
-                "processors" "agent_tools" "table_audit" }}{{ or .name .table "" }}{{
-                else if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target
-                (index . "group.name") .group .table "" }}{{ else if eq (print $.routing.event_type)
-                "nested_roles" }}{{ or ._context.target (index . "role.name") .role
-                .table "" }}{{ else if eq (print $.routing.event_type) "acl_roles"
-                }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl
-                .table "" }}{{ else if eq (print $.routing.event_type) "knowledge_readers"
-                }}{{ or (index . "kb_knowledge_base.title") .table "" }}{{ else if
-                eq (print $.routing.event_type) "auth_policies" "auth_policy_conditions"
-                "auth_policy_criteria" "auth_group_filters" "auth_filter_groups" }}{{
-                or ._context.target (index . "user.user_name") .user_name .display_value
-                .target_name .name .label .number (index . "kb_knowledge_base.title")
-                .user .table "" }}{{ else }}{{ or .page .table "" }}{{ end }}{{ end
-                }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "new_users" "role_grants" "timed_role_grants" "groups" "group_members" "group_roles" "nested_roles" "acl_changes" "acl_roles" "knowledge_readers" "security_settings" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "mid_plugins" "triggers" "processors" "agent_tools" "public_pages" "table_audit" }}{{ "" }}{{ else }}{{ or .remote_ip .ip_address "" }}{{ end }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{ else if eq (print $.routing.event_type) "role_grants" "timed_role_grants" "group_members" }}{{ or ._context.target (index . "user.user_name") .user .table "" }}{{ else if eq (print $.routing.event_type) "groups" "acl_changes" "security_settings" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "mid_plugins" "triggers" "processors" "agent_tools" "table_audit" }}{{ or .name .table "" }}{{ else if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target (index . "group.name") .group .table "" }}{{ else if eq (print $.routing.event_type) "nested_roles" }}{{ or ._context.target (index . "role.name") .role .table "" }}{{ else if eq (print $.routing.event_type) "acl_roles" }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl .table "" }}{{ else if eq (print $.routing.event_type) "knowledge_readers" }}{{ or (index . "kb_knowledge_base.title") .table "" }}{{ else if eq (print $.routing.event_type) "auth_policies" "auth_policy_conditions" "auth_policy_criteria" "auth_group_filters" "auth_filter_groups" }}{{ or ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user .table "" }}{{ else }}{{ or .page .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-silent-edit
-              description: A row changes, and neither its own times nor a release
-                account for that. Those that one comparison finds are one alert.
+              description: A row changes, and neither its own times nor a release account for that. Those that one comparison finds are one alert.
               level: critical
               tags: [attack.defense_evasion, attack.t1070.006]
               references:
@@ -340,8 +101,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A row changes, and neither its own times nor a release account for
-          that. Those that one comparison finds are one alert.
+        comment: A row changes, and neither its own times nor a release account for that. Those that one comparison finds are one alert.
     servicenow-release:
       data:
         detect:
@@ -352,24 +112,16 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
-              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
-              }}{{ .kind }}{{ end }} {{ .name }}, with {{ .changes }} watched changes{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else }}{{ .kind }}{{ end }} {{ .name }}, with {{ .changes }} watched changes{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 3
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release
-              description: An update set, patch, upgrade or application has landed,
-                and no rule would alert on anything in it.
+              description: An update set, patch, upgrade or application has landed, and no rule would alert on anything in it.
               level: medium
               tags: [attack.persistence, attack.t1505]
               references:
@@ -382,8 +134,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: An update set, patch, upgrade or application has landed, and no rule
-          would alert on anything in it.
+        comment: An update set, patch, upgrade or application has landed, and no rule would alert on anything in it.
     servicenow-release-5:
       data:
         detect:
@@ -394,26 +145,16 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
-              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
-              }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns
-              }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{
-              end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release-5
-              description: A release whose worst change, if made by hand, would alert
-                at priority 5.
+              description: A release whose worst change, if made by hand, would alert at priority 5.
               level: high
               tags: [attack.persistence, attack.t1505]
               references:
@@ -426,8 +167,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A release whose worst change, if made by hand, would alert at priority
-          5.
+        comment: A release whose worst change, if made by hand, would alert at priority 5.
     servicenow-release-6:
       data:
         detect:
@@ -438,26 +178,16 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
-              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
-              }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns
-              }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{
-              end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release-6
-              description: A release whose worst change, if made by hand, would alert
-                at priority 6.
+              description: A release whose worst change, if made by hand, would alert at priority 6.
               level: high
               tags: [attack.persistence, attack.t1505]
               references:
@@ -470,8 +200,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A release whose worst change, if made by hand, would alert at priority
-          6.
+        comment: A release whose worst change, if made by hand, would alert at priority 6.
     servicenow-release-7:
       data:
         detect:
@@ -482,26 +211,16 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
-              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
-              }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns
-              }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{
-              end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release-7
-              description: A release whose worst change, if made by hand, would alert
-                at priority 7.
+              description: A release whose worst change, if made by hand, would alert at priority 7.
               level: high
               tags: [attack.persistence, attack.t1505]
               references:
@@ -514,8 +233,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A release whose worst change, if made by hand, would alert at priority
-          7.
+        comment: A release whose worst change, if made by hand, would alert at priority 7.
     servicenow-release-8:
       data:
         detect:
@@ -526,26 +244,16 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
-              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
-              }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns
-              }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{
-              end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release-8
-              description: A release whose worst change, if made by hand, would alert
-                at priority 8.
+              description: A release whose worst change, if made by hand, would alert at priority 8.
               level: critical
               tags: [attack.persistence, attack.t1505]
               references:
@@ -558,8 +266,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A release whose worst change, if made by hand, would alert at priority
-          8.
+        comment: A release whose worst change, if made by hand, would alert at priority 8.
     servicenow-release-9:
       data:
         detect:
@@ -570,26 +277,16 @@ hives:
             - {op: is, path: event/kind, value: bulk, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone"
-              }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else
-              }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns
-              }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{
-              end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .by "someone" }} applied the {{ if eq (print .kind) "update_set" }}update set{{ else }}{{ .kind }}{{ end }} {{ .name }}, in which {{ .worst }}{{ with .concerns }}{{ if ne (len .) 1 }}, the worst of {{ len . }} concerns{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 9
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-release-9
-              description: A release whose worst change, if made by hand, would alert
-                at priority 9.
+              description: A release whose worst change, if made by hand, would alert at priority 9.
               level: critical
               tags: [attack.persistence, attack.t1505]
               references:
@@ -602,8 +299,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A release whose worst change, if made by hand, would alert at priority
-          9.
+        comment: A release whose worst change, if made by hand, would alert at priority 9.
     servicenow-bulk-change:
       data:
         detect:
@@ -613,26 +309,16 @@ hives:
           value: bulk
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .changes }} rows
-              were planted or edited without a trace, as after a clone{{ if .worst
-              }}; among them, {{ .worst }}{{ end }}. The first are{{ range .names
-              }} {{ . }};{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .changes }} rows were planted or edited without a trace, as after a clone{{ if .worst }}; among them, {{ .worst }}{{ end }}. The first are{{ range .names }} {{ . }};{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-bulk-change
-              description: Watches find 20 unexplained changes together, or some in
-                four tables. All that come within minutes of each other are one alert,
-                which names the worst.
+              description: Watches find 20 unexplained changes together, or some in four tables. All that come within minutes of each other are one alert, which names the worst.
               level: critical
               tags: [attack.defense_evasion, attack.t1070.006]
               references:
@@ -645,9 +331,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: Watches find 20 unexplained changes together, or some in four tables.
-          All that come within minutes of each other are one alert, which names the
-          worst.
+        comment: Watches find 20 unexplained changes together, or some in four tables. All that come within minutes of each other are one alert, which names the worst.
     servicenow-rows-vanished:
       data:
         detect:
@@ -657,20 +341,13 @@ hives:
           value: rows_vanished
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .count }} row{{
-              if ne (print .count) "1" }}s{{ end }} vanished from {{ .table }}, between
-              {{ .from }} and {{ .to }}{{ with or ._instance .adapter }} (on {{ .
-              }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .count }} row{{ if ne (print .count) "1" }}s{{ end }} vanished from {{ .table }}, between {{ .from }} and {{ .to }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-rows-vanished
               description: Log rows that were delivered are no longer on the instance.
@@ -696,20 +373,13 @@ hives:
           value: rows_appeared
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .count }} row{{
-              if ne (print .count) "1" }}s{{ end }} appeared in the past of {{ .table
-              }}, between {{ .from }} and {{ .to }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .count }} row{{ if ne (print .count) "1" }}s{{ end }} appeared in the past of {{ .table }}, between {{ .from }} and {{ .to }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-rows-appeared
               description: Log rows appear in a time that was already collected.
@@ -735,24 +405,16 @@ hives:
           value: rows_hidden
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}the adapter can no
-              longer read {{ .count }} row{{ if ne (print .count) "1" }}s{{ end }}
-              of {{ .table }}{{ with or ._instance .adapter }} (on {{ . }}){{ end
-              }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}the adapter can no longer read {{ .count }} row{{ if ne (print .count) "1" }}s{{ end }} of {{ .table }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-rows-hidden
-              description: The account can no longer read some rows. They are hidden
-                or, if the instance gives no counts, may be gone.
+              description: The account can no longer read some rows. They are hidden or, if the instance gives no counts, may be gone.
               level: high
               tags: [attack.defense_evasion, attack.t1562.008]
               references:
@@ -765,8 +427,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: The account can no longer read some rows. They are hidden or, if
-          the instance gives no counts, may be gone.
+        comment: The account can no longer read some rows. They are hidden or, if the instance gives no counts, may be gone.
     servicenow-rows-expired:
       data:
         detect:
@@ -776,19 +437,13 @@ hives:
           value: rows_expired
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .count }} rows
-              were purged from the oldest end of {{ .table }}, up to {{ .to }}{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ .count }} rows were purged from the oldest end of {{ .table }}, up to {{ .to }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 3
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-rows-expired
               description: The oldest rows of a log are purged.
@@ -813,25 +468,16 @@ hives:
           path: event/reason
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}the feed {{ .feed
-              }} {{ if eq (print .reason) "enrichment_failed" }}has records that the
-              rules cannot judge{{ else }}may have lost records{{ end }} ({{ .reason
-              }}){{ if eq (print .reason) "watch_blind" }}: {{ .detail }}{{ end }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}the feed {{ .feed }} {{ if eq (print .reason) "enrichment_failed" }}has records that the rules cannot judge{{ else }}may have lost records{{ end }} ({{ .reason }}){{ if eq (print .reason) "watch_blind" }}: {{ .detail }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-collection-gap
-              description: Records may be gone for good; the event gives the feed,
-                the range and the reason.
+              description: Records may be gone for good; the event gives the feed, the range and the reason.
               level: high
               tags: [attack.defense_evasion, attack.t1562.008]
               references:
@@ -844,8 +490,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: Records may be gone for good; the event gives the feed, the range
-          and the reason.
+        comment: Records may be gone for good; the event gives the feed, the range and the reason.
     servicenow-new-baseline:
       data:
         detect:
@@ -854,23 +499,16 @@ hives:
           path: event/detail
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}the adapter has started
-              without saved state, so its watches take what they find for true{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}the adapter has started without saved state, so its watches take what they find for true{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-new-baseline
-              description: preset=security_full starts with no saved state. Expect
-                it once, at the first start.
+              description: preset=security_full starts with no saved state. Expect it once, at the first start.
               level: high
               tags: [attack.defense_evasion, attack.t1562.008]
               references:
@@ -883,13 +521,11 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: preset=security_full starts with no saved state. Expect it once,
-          at the first start.
+        comment: preset=security_full starts with no saved state. Expect it once, at the first start.
     servicenow-collector-attacked:
       data:
         detect:
-          events: [business_rules, acl_changes, acl_roles, new_users, role_grants,
-            group_members, transactions, login_events]
+          events: [business_rules, acl_changes, acl_roles, new_users, role_grants, group_members, transactions, login_events]
           op: or
           rules:
             - op: and
@@ -913,45 +549,16 @@ hives:
                 - {op: exists, path: event/_collector}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "business_rules" "acl_changes" "acl_roles" "new_users" "role_grants"
-              "group_members" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
-              .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} {{ or
-              .name .user_name "a row" }}, which {{ ._collector }}{{ else if eq (print
-              $.routing.event_type) "transactions" }}the collector''s account {{ ._collector
-              }}{{ if .remote_ip }}, at {{ or .remote_ip "" }}{{ end }}{{ else }}the
-              collector''s account {{ ._collector }}{{ if (and (eq (print .name) "login"
-              "login.failed") .parm2) }}, at {{ or (and (eq (print .name) "login"
-              "login.failed") .parm2) "" }}{{ end }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users" "role_grants" "group_members" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} {{ or .name .user_name "a row" }}, which {{ ._collector }}{{ else if eq (print $.routing.event_type) "transactions" }}the collector''s account {{ ._collector }}{{ if .remote_ip }}, at {{ or .remote_ip "" }}{{ end }}{{ else }}the collector''s account {{ ._collector }}{{ if (and (eq (print .name) "login" "login.failed") .parm2) }}, at {{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users"
-                "role_grants" "group_members" }}{{ or ._context.actor (and (not ._change)
-                (or .sys_updated_by .sys_created_by)) "" }}{{ else if eq (print $.routing.event_type)
-                "transactions" }}{{ or .sys_created_by "" }}{{ else }}{{ or ._context.actor
-                .parm1 "" }}{{ end }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users"
-                "role_grants" "group_members" }}{{ "" }}{{ else if eq (print $.routing.event_type)
-                "transactions" }}{{ or .remote_ip "" }}{{ else }}{{ or (and (eq (print
-                .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "business_rules" "acl_changes" }}{{ or .name
-                .table "" }}{{ else if eq (print $.routing.event_type) "acl_roles"
-                }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl
-                .table "" }}{{ else if eq (print $.routing.event_type) "new_users"
-                }}{{ or .user_name .table "" }}{{ else if eq (print $.routing.event_type)
-                "role_grants" "group_members" }}{{ or ._context.target (index . "user.user_name")
-                .user .table "" }}{{ else }}{{ or .table "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users" "role_grants" "group_members" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ else if eq (print $.routing.event_type) "transactions" }}{{ or .sys_created_by "" }}{{ else }}{{ or ._context.actor .parm1 "" }}{{ end }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users" "role_grants" "group_members" }}{{ "" }}{{ else if eq (print $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else }}{{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" }}{{ or .name .table "" }}{{ else if eq (print $.routing.event_type) "acl_roles" }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl .table "" }}{{ else if eq (print $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{ else if eq (print $.routing.event_type) "role_grants" "group_members" }}{{ or ._context.target (index . "user.user_name") .user .table "" }}{{ else }}{{ or .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-collector-attacked
-              description: A query rule, a read ACL or a narrow query ACL on a collected
-                table is saved, or the adapter's account is changed, loses a role,
-                or is used from elsewhere.
+              description: A query rule, a read ACL or a narrow query ACL on a collected table is saved, or the adapter's account is changed, loses a role, or is used from elsewhere.
               level: high
               tags: [attack.defense_evasion, attack.t1562.008]
               references:
@@ -966,15 +573,12 @@ hives:
               is_global: false
               keys:
                 - servicenow-collector-attacked
-                - '{{ with .event }}{{ or .remote_ip .parm2 (and (not .name) ._change.batch.id)
-                  .sys_id }}{{ end }}'
+                - '{{ with .event }}{{ or .remote_ip .parm2 (and (not .name) ._change.batch.id) .sys_id }}{{ end }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A query rule, a read ACL or a narrow query ACL on a collected table
-          is saved, or the adapter's account is changed, loses a role, or is used
-          from elsewhere.
+        comment: A query rule, a read ACL or a narrow query ACL on a collected table is saved, or the adapter's account is changed, loses a role, or is used from elsewhere.
     servicenow-feed-unhealthy:
       data:
         detect:
@@ -985,23 +589,16 @@ hives:
             - {op: is, path: event/state, value: behind}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}the feed {{ .feed
-              }} is {{ .state }}{{ if .error }}: {{ .error }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}the feed {{ .feed }} is {{ .state }}{{ if .error }}: {{ .error }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by ""
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                .feed .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table .feed .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-feed-unhealthy
-              description: A heartbeat says that a feed is failing or falling behind;
-                once an hour for each feed and state.
+              description: A heartbeat says that a feed is failing or falling behind; once an hour for each feed and state.
               level: high
               tags: [attack.defense_evasion, attack.t1562.008]
               references:
@@ -1022,8 +619,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A heartbeat says that a feed is failing or falling behind; once an
-          hour for each feed and state.
+        comment: A heartbeat says that a feed is failing or falling behind; once an hour for each feed and state.
     servicenow-late-verdict:
       data:
         detect:
@@ -1036,26 +632,16 @@ hives:
             - {op: is, path: event/_verdict/priority, value: 4}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 3
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target (index . "user.user_name") .user_name
-                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
-                .user .table .feed .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip .ip_address (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name ._version.name ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user .table .feed .table "" }}{{ end }}'
             metadata:
               id: servicenow-late-verdict
-              description: A lookup has had its answer, and a rule would have reported
-                the record below priority 5.
+              description: A lookup has had its answer, and a rule would have reported the record below priority 5.
               level: medium
               tags: [attack.defense_evasion, attack.t1562]
               references:
@@ -1075,8 +661,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          below priority 5.
+        comment: A lookup has had its answer, and a rule would have reported the record below priority 5.
     servicenow-late-verdict-5:
       data:
         detect:
@@ -1086,26 +671,16 @@ hives:
           value: 5
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target (index . "user.user_name") .user_name
-                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
-                .user .table .feed .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip .ip_address (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name ._version.name ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user .table .feed .table "" }}{{ end }}'
             metadata:
               id: servicenow-late-verdict-5
-              description: A lookup has had its answer, and a rule would have reported
-                the record at priority 5.
+              description: A lookup has had its answer, and a rule would have reported the record at priority 5.
               level: high
               tags: [attack.defense_evasion, attack.t1562]
               references:
@@ -1125,8 +700,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          at priority 5.
+        comment: A lookup has had its answer, and a rule would have reported the record at priority 5.
     servicenow-late-verdict-6:
       data:
         detect:
@@ -1136,26 +710,16 @@ hives:
           value: 6
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target (index . "user.user_name") .user_name
-                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
-                .user .table .feed .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip .ip_address (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name ._version.name ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user .table .feed .table "" }}{{ end }}'
             metadata:
               id: servicenow-late-verdict-6
-              description: A lookup has had its answer, and a rule would have reported
-                the record at priority 6.
+              description: A lookup has had its answer, and a rule would have reported the record at priority 6.
               level: high
               tags: [attack.defense_evasion, attack.t1562]
               references:
@@ -1175,8 +739,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          at priority 6.
+        comment: A lookup has had its answer, and a rule would have reported the record at priority 6.
     servicenow-late-verdict-7:
       data:
         detect:
@@ -1186,26 +749,16 @@ hives:
           value: 7
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target (index . "user.user_name") .user_name
-                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
-                .user .table .feed .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip .ip_address (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name ._version.name ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user .table .feed .table "" }}{{ end }}'
             metadata:
               id: servicenow-late-verdict-7
-              description: A lookup has had its answer, and a rule would have reported
-                the record at priority 7.
+              description: A lookup has had its answer, and a rule would have reported the record at priority 7.
               level: high
               tags: [attack.defense_evasion, attack.t1562]
               references:
@@ -1225,8 +778,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          at priority 7.
+        comment: A lookup has had its answer, and a rule would have reported the record at priority 7.
     servicenow-late-verdict-8:
       data:
         detect:
@@ -1236,26 +788,16 @@ hives:
           value: 8
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target (index . "user.user_name") .user_name
-                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
-                .user .table .feed .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip .ip_address (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name ._version.name ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user .table .feed .table "" }}{{ end }}'
             metadata:
               id: servicenow-late-verdict-8
-              description: A lookup has had its answer, and a rule would have reported
-                the record at priority 8.
+              description: A lookup has had its answer, and a rule would have reported the record at priority 8.
               level: critical
               tags: [attack.defense_evasion, attack.t1562]
               references:
@@ -1275,8 +817,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          at priority 8.
+        comment: A lookup has had its answer, and a rule would have reported the record at priority 8.
     servicenow-late-verdict-9:
       data:
         detect:
@@ -1286,26 +827,16 @@ hives:
           value: 9
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ ._verdict.title }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 9
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                .ip_address (and (eq (print .name) "login" "login.failed") .parm2)
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                ._version.name ._context.target (index . "user.user_name") .user_name
-                .display_value .target_name .name .label .number (index . "kb_knowledge_base.title")
-                .user .table .feed .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by .by)) "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip .ip_address (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name ._version.name ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user .table .feed .table "" }}{{ end }}'
             metadata:
               id: servicenow-late-verdict-9
-              description: A lookup has had its answer, and a rule would have reported
-                the record at priority 9.
+              description: A lookup has had its answer, and a rule would have reported the record at priority 9.
               level: critical
               tags: [attack.defense_evasion, attack.t1562]
               references:
@@ -1325,40 +856,27 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A lookup has had its answer, and a rule would have reported the record
-          at priority 9.
+        comment: A lookup has had its answer, and a rule would have reported the record at priority 9.
     servicenow-script-changed:
       data:
         detect:
-          events: [business_rules, script_includes, login_scripts, scheduled_jobs,
-            rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs,
-            triggers, processors, agent_tools]
+          events: [business_rules, script_includes, login_scripts, scheduled_jobs, rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs, triggers, processors, agent_tools]
           op: and
           rules:
             - {op: exists, path: event/sys_id}
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} {{ or .name .sys_id }} in {{ or ._version.table
-              $.routing.event_type }}{{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} {{ or .name .sys_id }} in {{ or ._version.table $.routing.event_type }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 2
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-script-changed
-              description: A script is added, changed or removed; once in 10 minutes
-                for each author.
+              description: A script is added, changed or removed; once in 10 minutes for each author.
               level: low
               tags: [attack.persistence, attack.t1505]
               references:
@@ -1373,20 +891,16 @@ hives:
               is_global: false
               keys:
                 - servicenow-script-changed
-                - '{{ or .event._context.actor (and (not .event._change) (or .event.sys_updated_by
-                  .event.sys_created_by)) }}'
+                - '{{ or .event._context.actor (and (not .event._change) (or .event.sys_updated_by .event.sys_created_by)) }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A script is added, changed or removed; once in 10 minutes for each
-          author.
+        comment: A script is added, changed or removed; once in 10 minutes for each author.
     servicenow-script-changes-accounts:
       data:
         detect:
-          events: [acl_changes, business_rules, script_includes, login_scripts, scheduled_jobs,
-            rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs,
-            triggers, processors, agent_tools, config_versions]
+          events: [acl_changes, business_rules, script_includes, login_scripts, scheduled_jobs, rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs, triggers, processors, agent_tools, config_versions]
           op: and
           rules:
             - op: or
@@ -1396,40 +910,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs"
-              "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs"
-              "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not
-              ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind
-              "saved" }} {{ or .name .sys_id }} in {{ or ._version.table $.routing.event_type
-              }}, whose code grants roles or resets accounts{{ else }}{{ or .sys_created_by
-              "someone" }} {{ or ._change.kind "saved" }} {{ or ._version.name .name
-              .sys_id }} in {{ or ._version.table $.routing.event_type }}, whose code
-              grants roles or resets accounts{{ end }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} {{ or .name .sys_id }} in {{ or ._version.table $.routing.event_type }}, whose code grants roles or resets accounts{{ else }}{{ or ._context.actor .sys_created_by "someone" }} {{ or ._change.kind "saved" }} {{ or ._version.name .name .sys_id }} in {{ or ._version.table $.routing.event_type }}, whose code grants roles or resets accounts{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
-                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
-                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
-                "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
-                .sys_created_by)) "" }}{{ else }}{{ or .sys_created_by "" }}{{ end
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
-                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
-                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
-                "agent_tools" }}{{ or .name .table "" }}{{ else }}{{ or ._version.name
-                .name .table "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ else }}{{ or ._context.actor .sys_created_by "" }}{{ end }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "triggers" "processors" "agent_tools" }}{{ or .name .table "" }}{{ else }}{{ or ._version.name .name .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-script-changes-accounts
-              description: Code newly grants a role, adds a member to a group, unlocks
-                an account or sets a password.
+              description: Code newly grants a role, adds a member to a group, unlocks an account or sets a password.
               level: high
               tags: [attack.persistence, attack.t1098, attack.t1505]
               references:
@@ -1442,14 +932,11 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: Code newly grants a role, adds a member to a group, unlocks an account
-          or sets a password.
+        comment: Code newly grants a role, adds a member to a group, unlocks an account or sets a password.
     servicenow-script-runs-remote-code:
       data:
         detect:
-          events: [acl_changes, business_rules, script_includes, login_scripts, scheduled_jobs,
-            rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs,
-            triggers, processors, agent_tools, config_versions]
+          events: [acl_changes, business_rules, script_includes, login_scripts, scheduled_jobs, rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs, triggers, processors, agent_tools, config_versions]
           op: and
           rules:
             - {op: is, path: event/_script/does/calls_out, value: true}
@@ -1461,40 +948,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs"
-              "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs"
-              "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not
-              ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind
-              "saved" }} {{ or .name .sys_id }} in {{ or ._version.table $.routing.event_type
-              }}, whose code fetches text and runs it{{ else }}{{ or .sys_created_by
-              "someone" }} {{ or ._change.kind "saved" }} {{ or ._version.name .name
-              .sys_id }} in {{ or ._version.table $.routing.event_type }}, whose code
-              fetches text and runs it{{ end }}{{ with or ._instance .adapter }} (on
-              {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} {{ or .name .sys_id }} in {{ or ._version.table $.routing.event_type }}, whose code fetches text and runs it{{ else }}{{ or ._context.actor .sys_created_by "someone" }} {{ or ._change.kind "saved" }} {{ or ._version.name .name .sys_id }} in {{ or ._version.table $.routing.event_type }}, whose code fetches text and runs it{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
-                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
-                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
-                "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
-                .sys_created_by)) "" }}{{ else }}{{ or .sys_created_by "" }}{{ end
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
-                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
-                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
-                "agent_tools" }}{{ or .name .table "" }}{{ else }}{{ or ._version.name
-                .name .table "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ else }}{{ or ._context.actor .sys_created_by "" }}{{ end }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "triggers" "processors" "agent_tools" }}{{ or .name .table "" }}{{ else }}{{ or ._version.name .name .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-script-runs-remote-code
-              description: Code newly both makes an outbound request and evaluates
-                text.
+              description: Code newly both makes an outbound request and evaluates text.
               level: critical
               tags: [attack.execution, attack.t1059.007, attack.t1053, attack.t1105]
               references:
@@ -1511,9 +974,7 @@ hives:
     servicenow-script-hides-its-work:
       data:
         detect:
-          events: [acl_changes, business_rules, script_includes, login_scripts, scheduled_jobs,
-            rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs,
-            triggers, processors, agent_tools, config_versions]
+          events: [acl_changes, business_rules, script_includes, login_scripts, scheduled_jobs, rest_endpoints, portal_widgets, user_criteria, transform_maps, report_jobs, triggers, processors, agent_tools, config_versions]
           op: and
           rules:
             - op: or
@@ -1528,40 +989,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs"
-              "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs"
-              "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not
-              ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind
-              "saved" }} {{ or .name .sys_id }} in {{ or ._version.table $.routing.event_type
-              }}, whose code {{ or ._script.danger "hides its work" }}{{ else }}{{
-              or .sys_created_by "someone" }} {{ or ._change.kind "saved" }} {{ or
-              ._version.name .name .sys_id }} in {{ or ._version.table $.routing.event_type
-              }}, whose code {{ or ._script.danger "hides its work" }}{{ end }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} {{ or .name .sys_id }} in {{ or ._version.table $.routing.event_type }}, whose code {{ or ._script.danger "hides its work" }}{{ else }}{{ or ._context.actor .sys_created_by "someone" }} {{ or ._change.kind "saved" }} {{ or ._version.name .name .sys_id }} in {{ or ._version.table $.routing.event_type }}, whose code {{ or ._script.danger "hides its work" }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
-                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
-                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
-                "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
-                .sys_created_by)) "" }}{{ else }}{{ or .sys_created_by "" }}{{ end
-                }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "acl_changes" "business_rules" "script_includes"
-                "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets"
-                "user_criteria" "transform_maps" "report_jobs" "triggers" "processors"
-                "agent_tools" }}{{ or .name .table "" }}{{ else }}{{ or ._version.name
-                .name .table "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "triggers" "processors" "agent_tools" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ else }}{{ or ._context.actor .sys_created_by "" }}{{ end }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" "business_rules" "script_includes" "login_scripts" "scheduled_jobs" "rest_endpoints" "portal_widgets" "user_criteria" "transform_maps" "report_jobs" "triggers" "processors" "agent_tools" }}{{ or .name .table "" }}{{ else }}{{ or ._version.name .name .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-script-hides-its-work
-              description: Code newly names the adapter's account, erases logs, forges
-                dates, or does not parse.
+              description: Code newly names the adapter's account, erases logs, forges dates, or does not parse.
               level: high
               tags: [attack.defense_evasion, attack.t1070]
               references:
@@ -1574,8 +1011,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: Code newly names the adapter's account, erases logs, forges dates,
-          or does not parse.
+        comment: Code newly names the adapter's account, erases logs, forges dates, or does not parse.
     servicenow-script-runs-input:
       data:
         detect:
@@ -1587,26 +1023,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} {{ or .name .sys_id }} in {{ or ._version.table
-              $.routing.event_type }}, whose code runs text as code{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} {{ or .name .sys_id }} in {{ or ._version.table $.routing.event_type }}, whose code runs text as code{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-script-runs-input
-              description: Code that a caller or an AI agent can reach, or a job that
-                has no form, newly evaluates text.
+              description: Code that a caller or an AI agent can reach, or a job that has no form, newly evaluates text.
               level: high
               tags: [attack.persistence, attack.t1505.003]
               references:
@@ -1619,8 +1045,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: Code that a caller or an AI agent can reach, or a job that has no
-          form, newly evaluates text.
+        comment: Code that a caller or an AI agent can reach, or a job that has no form, newly evaluates text.
     servicenow-scheduled-job-added:
       data:
         detect:
@@ -1637,21 +1062,13 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ ._change.kind }} the scheduled job {{ or .name "" }}{{ with or
-              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ ._change.kind }} the scheduled job {{ or .name "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 4
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-scheduled-job-added
               description: A scheduled script is added, or runs as another user.
@@ -1678,25 +1095,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} the login script {{ or .name "" }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} the login script {{ or .name "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-login-script-changed
-              description: An installation exit, which sees each password, is added,
-                changed or removed.
+              description: An installation exit, which sees each password, is added, changed or removed.
               level: critical
               tags: [attack.credential_access, attack.t1556]
               references:
@@ -1709,8 +1117,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: An installation exit, which sees each password, is added, changed
-          or removed.
+        comment: An installation exit, which sees each password, is added, changed or removed.
     servicenow-delegated-script-changed:
       data:
         detect:
@@ -1757,26 +1164,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} the script of {{ or .name .sys_id
-              }} in {{ $.routing.event_type }}{{ with or ._instance .adapter }} (on
-              {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} the script of {{ or .name .sys_id }} in {{ $.routing.event_type }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-delegated-script-changed
-              description: A script is saved or switched on in user criteria, a transform
-                map or a report job, where a lesser role can run code as the system.
+              description: A script is saved or switched on in user criteria, a transform map or a report job, where a lesser role can run code as the system.
               level: high
               tags: [attack.privilege_escalation, attack.t1059.007]
               references:
@@ -1789,9 +1186,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A script is saved or switched on in user criteria, a transform map
-          or a report job, where a lesser role can run code as the system. Unconfirmed:
-          the column names.'
+        comment: 'A script is saved or switched on in user criteria, a transform map or a report job, where a lesser role can run code as the system. Unconfirmed: the column names.'
     servicenow-background-script:
       data:
         detect:
@@ -1808,26 +1203,16 @@ hives:
                 - {op: exists, path: event/sys_id}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "transactions" }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip
-              "" }} opened or ran a background script{{ else }}{{ or .sys_created_by
-              "someone" }} ran a background script{{ end }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "transactions" }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip "" }} opened or ran a background script{{ else }}{{ or .sys_created_by "someone" }} ran a background script{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else
-                }}{{ "" }}{{ end }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else }}{{ "" }}{{ end }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-background-script
-              description: The page for background scripts is requested, or the script
-                history records a run; once in 10 minutes for each user.
+              description: The page for background scripts is requested, or the script history records a run; once in 10 minutes for each user.
               level: high
               tags: [attack.execution, attack.t1059.007]
               references:
@@ -1847,10 +1232,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'The page for background scripts is requested, or the script history
-          records a run; once in 10 minutes for each user. Unconfirmed: the URL, and
-          the history''s columns. Opening the page may look the same as running a
-          script, and a user can choose not to be recorded.'
+        comment: 'The page for background scripts is requested, or the script history records a run; once in 10 minutes for each user. Unconfirmed: the URL, and the history''s columns. Opening the page may look the same as running a script, and a user can choose not to be recorded.'
     servicenow-mid-command:
       data:
         detect:
@@ -1870,24 +1252,16 @@ hives:
                         - {op: is, path: event/_probe/reads_credentials, value: false}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} ran {{ or .name .topic }} on {{ or .agent "" }}{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} ran {{ or .name .topic }} on {{ or .agent "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .agent
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .agent .table "" }}{{ end }}'
             metadata:
               id: servicenow-mid-command
-              description: A MID Server is sent a shell command or a probe made by
-                hand, which is not routine for that account; once an hour for each
-                user, server and program.
+              description: A MID Server is sent a shell command or a probe made by hand, which is not routine for that account; once an hour for each user, server and program.
               level: high
               tags: [attack.execution, attack.lateral_movement, attack.t1072]
               references:
@@ -1909,9 +1283,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A MID Server is sent a shell command or a probe made by hand, which
-          is not routine for that account; once an hour for each user, server and
-          program.
+        comment: A MID Server is sent a shell command or a probe made by hand, which is not routine for that account; once an hour for each user, server and program.
     servicenow-mid-credential-probe:
       data:
         detect:
@@ -1926,23 +1298,16 @@ hives:
                 - {op: is, path: event/_probe/reads_credentials, value: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} sent {{ or .agent "" }} a script that reads stored credentials{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} sent {{ or .agent "" }} a script that reads stored credentials{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 9
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .agent
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .agent .table "" }}{{ end }}'
             metadata:
               id: servicenow-mid-credential-probe
-              description: A MID Server is sent a script that names CredentialsProviderFactory;
-                once an hour for each user and server.
+              description: A MID Server is sent a script that names CredentialsProviderFactory; once an hour for each user and server.
               level: critical
               tags: [attack.credential_access, attack.t1555]
               references:
@@ -1963,9 +1328,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A MID Server is sent a script that names CredentialsProviderFactory;
-          once an hour for each user and server. Unconfirmed: that the account may
-          search payload.'
+        comment: 'A MID Server is sent a script that names CredentialsProviderFactory; once an hour for each user and server. Unconfirmed: that the account may search payload.'
     servicenow-mid-plugin-changed:
       data:
         detect:
@@ -1980,21 +1343,13 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} the MID Server plug-in {{ or .name
-              "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} the MID Server plug-in {{ or .name "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-mid-plugin-changed
               description: A JAR file for MID Servers is added or changed.
@@ -2010,8 +1365,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A JAR file for MID Servers is added or changed. Unconfirmed: the
-          table; a new attachment alone changes no row.'
+        comment: 'A JAR file for MID Servers is added or changed. Unconfirmed: the table; a new attachment alone changes no row.'
     servicenow-mass-attachment-download:
       data:
         detect:
@@ -2021,19 +1375,13 @@ hives:
           value: attachment.read
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .user_name
-              .sys_created_by "someone" }} read 100 attachments in 10 minutes{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .user_name .sys_created_by "someone" }} read 100 attachments in 10 minutes{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name
-                .sys_created_by "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name .sys_created_by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-mass-attachment-download
               description: One user reads 100 attachments in 10 minutes.
@@ -2057,8 +1405,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'One user reads 100 attachments in 10 minutes. Unconfirmed: that
-          sys_created_by is the reader.'
+        comment: 'One user reads 100 attachments in 10 minutes. Unconfirmed: that sys_created_by is the reader.'
     servicenow-large-export:
       data:
         detect:
@@ -2081,46 +1428,28 @@ hives:
                             - {op: contains, path: event/url, value: JSON}
                             - {op: contains, path: event/url, value: EXCEL}
                             - {op: contains, path: event/url, value: PDF}
-                        - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?|PDF)([&=]|$)',
-                          case sensitive: true}
+                        - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?|PDF)([&=]|$)', case sensitive: true}
                     - op: and
                       rules:
                         - {op: starts with, path: event/url, value: /api/now/}
-                        - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/',
-                          case sensitive: true}
+                        - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/', case sensitive: true}
                 - {op: exists, path: event/_usual/routine, not: true}
             - op: and
               rules:
                 - {op: is, path: routing/event_type, value: exports}
-                - {op: matches, path: event/parm2, re: 'exportRecordCount\W+([5-9][0-9]{3}|[0-9]{5})|exportByteSize\W+[0-9]{8}',
-                  case sensitive: true}
+                - {op: matches, path: event/parm2, re: 'exportRecordCount\W+([5-9][0-9]{3}|[0-9]{5})|exportByteSize\W+[0-9]{8}', case sensitive: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "transactions" }}{{ or .sys_created_by "someone" }} took a large export{{
-              if .table }} of {{ .table }}{{ end }}{{ if .remote_ip }} from {{ or
-              .remote_ip "" }}{{ end }}{{ else }}{{ or .user_name .sys_created_by
-              "someone" }} took a large export{{ if .parm1 }} of {{ or .parm1 "" }}{{
-              end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end
-              }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "transactions" }}{{ or .sys_created_by "someone" }} took a large export{{ if .table }} of {{ .table }}{{ end }}{{ if .remote_ip }} from {{ or .remote_ip "" }}{{ end }}{{ else }}{{ or .user_name .sys_created_by "someone" }} took a large export{{ if .parm1 }} of {{ or .parm1 "" }}{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "transactions" }}{{ or .sys_created_by "" }}{{
-                else }}{{ or .user_name .sys_created_by "" }}{{ end }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else
-                }}{{ "" }}{{ end }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "transactions" }}{{ or .table "" }}{{ else }}{{
-                or .parm1 .table "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "transactions" }}{{ or .sys_created_by "" }}{{ else }}{{ or .user_name .sys_created_by "" }}{{ end }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else }}{{ "" }}{{ end }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "transactions" }}{{ or .table "" }}{{ else }}{{ or .parm1 .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-large-export
-              description: An export or Table API answer has 10 MB, or an export 5,000
-                records, and is not routine; once in 24 hours for each account and
-                address.
+              description: An export or Table API answer has 10 MB, or an export 5,000 records, and is not routine; once in 24 hours for each account and address.
               level: high
               tags: [attack.exfiltration, attack.t1213, attack.t1567]
               references:
@@ -2135,18 +1464,13 @@ hives:
               is_global: false
               keys:
                 - servicenow-much-read
-                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.sys_created_by
-                  }}{{ else }}{{ or .event.user_name .event.sys_created_by }}{{ end
-                  }}'
-                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.remote_ip
-                  }}{{ else }}{{ .event.parm1 }}{{ end }}'
+                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.sys_created_by }}{{ else }}{{ or .event.user_name .event.sys_created_by }}{{ end }}'
+                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.remote_ip }}{{ else }}{{ .event.parm1 }}{{ end }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'An export or Table API answer has 10 MB, or an export 5,000 records,
-          and is not routine; once in 24 hours for each account and address. Unconfirmed:
-          that Security Center is installed to raise its event.'
+        comment: 'An export or Table API answer has 10 MB, or an export 5,000 records, and is not routine; once in 24 hours for each account and address. Unconfirmed: that Security Center is installed to raise its event.'
     servicenow-unusual-reading:
       data:
         detect:
@@ -2155,26 +1479,16 @@ hives:
           path: event/_usual/unusual_megabytes
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} at {{ or .remote_ip "" }} has read {{ ._usual.unusual_megabytes
-              }} MB in an hour{{ if ._usual.new_network }}, from a new network{{ end
-              }}{{ if ._usual.new_client }}, with a new client{{ end }}{{ with or
-              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip "" }} has read {{ ._usual.unusual_megabytes }} MB in an hour{{ if ._usual.new_network }}, from a new network{{ end }}{{ if ._usual.new_client }}, with a new client{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-unusual-reading
-              description: An account reads 50 MB or 500 pages of records in an hour
-                from a new network or client, or 1 GB and ten times its usual peak.
-                It shares the limit of large-export.
+              description: An account reads 50 MB or 500 pages of records in an hour from a new network or client, or 1 GB and ten times its usual peak. It shares the limit of large-export.
               level: high
               tags: [attack.collection, attack.t1213]
               references:
@@ -2195,9 +1509,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: An account reads 50 MB or 500 pages of records in an hour from a
-          new network or client, or 1 GB and ten times its usual peak. It shares the
-          limit of large-export.
+        comment: An account reads 50 MB or 500 pages of records in an hour from a new network or client, or 1 GB and ten times its usual peak. It shares the limit of large-export.
     servicenow-repeated-export:
       data:
         detect:
@@ -2219,15 +1531,12 @@ hives:
                             - {op: contains, path: event/url, value: JSON}
                             - {op: contains, path: event/url, value: EXCEL}
                             - {op: contains, path: event/url, value: PDF}
-                        - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?|PDF)([&=]|$)',
-                          case sensitive: true}
+                        - {op: matches, path: event/url, re: '[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?|PDF)([&=]|$)', case sensitive: true}
                     - op: and
                       rules:
-                        - {op: matches, path: event/output_length, re: '^[0-9]{7}',
-                          case sensitive: true}
+                        - {op: matches, path: event/output_length, re: '^[0-9]{7}', case sensitive: true}
                         - {op: starts with, path: event/url, value: /api/now/}
-                        - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/',
-                          case sensitive: true}
+                        - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?table/', case sensitive: true}
                 - {op: exists, path: event/_usual/routine, not: true}
             - op: and
               rules:
@@ -2235,29 +1544,16 @@ hives:
                 - {op: is, path: event/name, value: sn_vsc.sc_security_export}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "transactions" }}{{ or .sys_created_by "someone" }} made 20 exports
-              in 10 minutes{{ if .remote_ip }} from {{ or .remote_ip "" }}{{ end }}{{
-              else }}{{ or .user_name .sys_created_by "someone" }} made 20 exports
-              in 10 minutes{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "transactions" }}{{ or .sys_created_by "someone" }} made 20 exports in 10 minutes{{ if .remote_ip }} from {{ or .remote_ip "" }}{{ end }}{{ else }}{{ or .user_name .sys_created_by "someone" }} made 20 exports in 10 minutes{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 4
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "transactions" }}{{ or .sys_created_by "" }}{{
-                else }}{{ or .user_name .sys_created_by "" }}{{ end }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else
-                }}{{ "" }}{{ end }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "transactions" }}{{ or .table "" }}{{ else }}{{
-                or .parm1 .table "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "transactions" }}{{ or .sys_created_by "" }}{{ else }}{{ or .user_name .sys_created_by "" }}{{ end }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else }}{{ "" }}{{ end }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "transactions" }}{{ or .table "" }}{{ else }}{{ or .parm1 .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-repeated-export
-              description: One user at one address makes 20 exports, or Table API
-                reads of 1 MB or more, in 10 minutes.
+              description: One user at one address makes 20 exports, or Table API reads of 1 MB or more, in 10 minutes.
               level: medium
               tags: [attack.exfiltration, attack.t1213, attack.t1030]
               references:
@@ -2273,17 +1569,13 @@ hives:
               is_global: false
               keys:
                 - servicenow-repeated-export
-                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.sys_created_by
-                  }}{{ else }}{{ or .event.user_name .event.sys_created_by }}{{ end
-                  }}'
-                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.remote_ip
-                  }}{{ else }}{{ "" }}{{ end }}'
+                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.sys_created_by }}{{ else }}{{ or .event.user_name .event.sys_created_by }}{{ end }}'
+                - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.remote_ip }}{{ else }}{{ "" }}{{ end }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: One user at one address makes 20 exports, or Table API reads of 1
-          MB or more, in 10 minutes.
+        comment: One user at one address makes 20 exports, or Table API reads of 1 MB or more, in 10 minutes.
     servicenow-log-tampering:
       data:
         detect:
@@ -2292,25 +1584,16 @@ hives:
           path: event/sys_id
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_updated_by
-              .sys_created_by "someone" }} tried to change a protected log{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_updated_by .sys_created_by "someone" }} tried to change a protected log{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_updated_by
-                .sys_created_by "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                .ip_address "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
-                (index . "user.user_name") .user_name .display_value .target_name
-                .name .label .number (index . "kb_knowledge_base.title") .user .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_updated_by .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip .ip_address "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user .table "" }}{{ end }}'
             metadata:
               id: servicenow-log-tampering
-              description: Log protection, which is off by default, records an attempt
-                to change a log; once in 10 minutes for each user.
+              description: Log protection, which is off by default, records an attempt to change a log; once in 10 minutes for each user.
               level: critical
               tags: [attack.defense_evasion, attack.t1070]
               references:
@@ -2330,8 +1613,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'Log protection, which is off by default, records an attempt to change
-          a log; once in 10 minutes for each user. Unconfirmed: the table''s columns.'
+        comment: 'Log protection, which is off by default, records an attempt to change a log; once in 10 minutes for each user. Unconfirmed: the table''s columns.'
     servicenow-sensitive-deletion:
       data:
         detect:
@@ -2357,24 +1639,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} deleted {{ or .display_value .documentkey "a row" }} from
-              {{ .tablename }}{{ with or ._instance .adapter }} (on {{ . }}){{ end
-              }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} deleted {{ or .display_value .documentkey "a row" }} from {{ .tablename }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                .display_value .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .sys_created_by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name .display_value .table "" }}{{ end }}'
             metadata:
               id: servicenow-sensitive-deletion
-              description: A user, group, role, ACL, property or OAuth client is deleted,
-                if its table is in glide.ui.audit_deleted_tables.
+              description: A user, group, role, ACL, property or OAuth client is deleted, if its table is in glide.ui.audit_deleted_tables.
               level: high
               tags: [attack.impact, attack.t1531, attack.t1070]
               references:
@@ -2387,8 +1661,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A user, group, role, ACL, property or OAuth client is deleted, if
-          its table is in glide.ui.audit_deleted_tables.
+        comment: A user, group, role, ACL, property or OAuth client is deleted, if its table is in glide.ui.audit_deleted_tables.
     servicenow-mass-deletion:
       data:
         detect:
@@ -2401,23 +1674,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} deleted 100 records in an hour, the last from {{ .tablename
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} deleted 100 records in an hour, the last from {{ .tablename }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name
-                .display_value .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .sys_created_by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._access.holder_name .display_value .table "" }}{{ end }}'
             metadata:
               id: servicenow-mass-deletion
-              description: One user deletes 100 records in an hour, and that is not
-                routine for the account.
+              description: One user deletes 100 records in an hour, and that is not routine for the account.
               level: high
               tags: [attack.impact, attack.t1485]
               references:
@@ -2433,13 +1699,12 @@ hives:
               is_global: false
               keys:
                 - servicenow-mass-deletion
-                - '{{ .event.sys_created_by }}'
+                - '{{ or .event._context.actor .event.sys_created_by }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'One user deletes 100 records in an hour, and that is not routine
-          for the account. Unconfirmed: that sys_created_by is who deleted.'
+        comment: 'One user deletes 100 records in an hour, and that is not routine for the account. Unconfirmed: that sys_created_by is who deleted.'
     servicenow-password-guessing:
       data:
         detect:
@@ -2449,25 +1714,16 @@ hives:
           value: login.failed
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}10 failed logins
-              as {{ or ._context.actor .parm1 "someone" }}{{ if (and (eq (print .name)
-              "login" "login.failed") .parm2) }}, the last from {{ or (and (eq (print
-              .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}10 failed logins as {{ or ._context.actor .parm1 "someone" }}{{ if (and (eq (print .name) "login" "login.failed") .parm2) }}, the last from {{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .parm1 "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
-                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-password-guessing
-              description: 10 failed logins for one user from one address; once in
-                24 hours, so a stale password is one alert.
+              description: 10 failed logins for one user from one address; once in 24 hours, so a stale password is one alert.
               level: high
               tags: [attack.credential_access, attack.t1110.001]
               references:
@@ -2489,8 +1745,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 10 failed logins for one user from one address; once in 24 hours,
-          so a stale password is one alert.
+        comment: 10 failed logins for one user from one address; once in 24 hours, so a stale password is one alert.
     servicenow-password-guessing-spread:
       data:
         detect:
@@ -2499,19 +1754,13 @@ hives:
           path: event/_usual/addresses
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}logins as {{ or ._context.actor
-              .parm1 "someone" }} have failed from {{ ._usual.addresses }} addresses
-              today{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}logins as {{ or ._context.actor .parm1 "someone" }} have failed from {{ ._usual.addresses }} addresses today{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .parm1 "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
-                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-password-guessing-spread
               description: One user's logins fail from eight addresses in a day.
@@ -2544,19 +1793,13 @@ hives:
           value: login.failed
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}30 failed logins
-              in 5 minutes, the last as {{ or ._context.actor .parm1 "someone" }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}30 failed logins in 5 minutes, the last as {{ or ._context.actor .parm1 "someone" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 4
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .parm1 "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
-                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-password-spraying
               description: 30 failed logins in 5 minutes, whatever the user names.
@@ -2590,24 +1833,16 @@ hives:
             - {op: exists, path: event/_usual/many}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or (and (eq (print
-              .name) "login" "login.failed") .parm2) "" }} has tried {{ ._usual.many
-              }} user names today, the last being {{ or ._context.actor .parm1 "someone"
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }} has tried {{ ._usual.many }} user names today, the last being {{ or ._context.actor .parm1 "someone" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .parm1 "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
-                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-password-spraying-address
-              description: An address fails with 15 user names in a day, and with
-                three times as many as do log in from it.
+              description: An address fails with 15 user names in a day, and with three times as many as do log in from it.
               level: high
               tags: [attack.credential_access, attack.t1110.003]
               references:
@@ -2622,15 +1857,12 @@ hives:
               is_global: false
               keys:
                 - servicenow-password-spraying-address
-                - '{{ (and (eq (print .event.name) "login" "login.failed") .event.parm2)
-                  }}'
+                - '{{ (and (eq (print .event.name) "login" "login.failed") .event.parm2) }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'An address fails with 15 user names in a day, and with three times
-          as many as do log in from it. Unconfirmed: that a failed login has its address
-          in parm2.'
+        comment: 'An address fails with 15 user names in a day, and with three times as many as do log in from it. Unconfirmed: that a failed login has its address in parm2.'
     servicenow-sso-failed:
       data:
         detect:
@@ -2640,19 +1872,13 @@ hives:
           value: external.authentication.failed
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}single sign-on failed
-              for {{ or ._context.actor .parm1 "someone" }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}single sign-on failed for {{ or ._context.actor .parm1 "someone" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 2
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .parm1 "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
-                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-sso-failed
               description: Single sign-on fails; once an hour for each user.
@@ -2675,8 +1901,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'Single sign-on fails; once an hour for each user. Unconfirmed: that
-          parm1 is a user and not a session.'
+        comment: 'Single sign-on fails; once an hour for each user. Unconfirmed: that parm1 is a user and not a session.'
     servicenow-vendor-login:
       data:
         detect:
@@ -2687,25 +1912,16 @@ hives:
             - {op: ends with, path: event/parm1, value: '@snc', case sensitive: false}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}the vendor''s {{
-              or ._context.actor .parm1 "someone" }} logged in{{ if (and (eq (print
-              .name) "login" "login.failed") .parm2) }} from {{ or (and (eq (print
-              .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}the vendor''s {{ or ._context.actor .parm1 "someone" }} logged in{{ if (and (eq (print .name) "login" "login.failed") .parm2) }} from {{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .parm1 "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
-                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-vendor-login
-              description: A user whose name ends in @snc, as those of ServiceNow's
-                staff do, logs in.
+              description: A user whose name ends in @snc, as those of ServiceNow's staff do, logs in.
               level: high
               tags: [attack.initial_access, attack.t1199]
               references:
@@ -2718,8 +1934,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A user whose name ends in @snc, as those of ServiceNow's staff do,
-          logs in.
+        comment: A user whose name ends in @snc, as those of ServiceNow's staff do, logs in.
     servicenow-admin-login:
       data:
         detect:
@@ -2730,21 +1945,13 @@ hives:
             - {op: is, path: event/parm1, value: admin, case sensitive: false}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}the built-in {{ or
-              ._context.actor .parm1 "someone" }} logged in{{ if (and (eq (print .name)
-              "login" "login.failed") .parm2) }} from {{ or (and (eq (print .name)
-              "login" "login.failed") .parm2) "" }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}the built-in {{ or ._context.actor .parm1 "someone" }} logged in{{ if (and (eq (print .name) "login" "login.failed") .parm2) }} from {{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .parm1 "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and
-                (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .parm1 "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-admin-login
               description: The built-in admin logs in.
@@ -2760,8 +1967,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'The built-in admin logs in. Unconfirmed: that every way of logging
-          in raises login.'
+        comment: 'The built-in admin logs in. Unconfirmed: that every way of logging in raises login.'
     servicenow-session-seen:
       data:
         detect:
@@ -2793,14 +1999,12 @@ hives:
                 - servicenow-session-browser
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.session }}'
-                - '{{ with .event.user_agent }}{{ printf "%.24s %d" . (len .) }}{{
-                  end }}'
+                - '{{ with .event.user_agent }}{{ printf "%.24s %d" . (len .) }}{{ end }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'Reports nothing itself: it passes each new address and browser of
-          a session to session-moved and session-changed-browser.'
+        comment: 'Reports nothing itself: it passes each new address and browser of a session to session-moved and session-changed-browser.'
     servicenow-session-moved:
       data:
         detect:
@@ -2812,19 +2016,13 @@ hives:
             - {op: exists, path: routing}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event
-              }}the session of {{ or .sys_created_by "someone" }} moved to {{ or .remote_ip
-              "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event }}the session of {{ or .sys_created_by "someone" }} moved to {{ or .remote_ip "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 4
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-session-moved
               description: One session is used from a second address within a day.
@@ -2843,17 +2041,13 @@ hives:
               is_global: false
               keys:
                 - servicenow-session-moved
-                - '{{ with or .detect .event.detect . }}{{ .event.sys_created_by }}{{
-                  end }}'
-                - '{{ with or .detect .event.detect . }}{{ .event.session }}{{ end
-                  }}'
+                - '{{ with or .detect .event.detect . }}{{ .event.sys_created_by }}{{ end }}'
+                - '{{ with or .detect .event.detect . }}{{ .event.session }}{{ end }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'One session is used from a second address within a day. Unconfirmed:
-          where a rule on detections finds the event, so its templates try each place;
-          it carries no tests for that reason.'
+        comment: 'One session is used from a second address within a day. Unconfirmed: where a rule on detections finds the event, so its templates try each place; it carries no tests for that reason.'
     servicenow-session-changed-browser:
       data:
         detect:
@@ -2865,31 +2059,22 @@ hives:
             - {op: exists, path: routing}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event
-              }}the session of {{ or .sys_created_by "someone" }} went on in another
-              browser, at {{ or .remote_ip "" }}{{ with or ._instance .adapter }}
-              (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .detect.detect.event .detect.event .event.detect.event }}the session of {{ or .sys_created_by "someone" }} went on in another browser, at {{ or .remote_ip "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-session-changed-browser
-              description: One session is used from a second kind of browser within
-                a day, as a stolen cookie is.
+              description: One session is used from a second kind of browser within a day, as a stolen cookie is.
               level: high
               tags: [attack.lateral_movement, attack.t1550.004, attack.t1539]
               references:
                 - https://www.mdsec.co.uk/2026/08/when-it-snows-it-pours-anatomy-of-a-servicenow-red-team
               falsepositives:
-                - An update that makes a browser's version longer, or a mobile app
-                  that opens a web view.
+                - An update that makes a browser's version longer, or a mobile app that opens a web view.
               triage:
                 - TODO
             suppression:
@@ -2899,17 +2084,13 @@ hives:
               is_global: false
               keys:
                 - servicenow-session-changed-browser
-                - '{{ with or .detect .event.detect . }}{{ .event.sys_created_by }}{{
-                  end }}'
-                - '{{ with or .detect .event.detect . }}{{ .event.session }}{{ end
-                  }}'
+                - '{{ with or .detect .event.detect . }}{{ .event.sys_created_by }}{{ end }}'
+                - '{{ with or .detect .event.detect . }}{{ .event.session }}{{ end }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'One session is used from a second kind of browser within a day,
-          as a stolen cookie is. Unconfirmed: where a rule on detections finds the
-          event, so its templates try each place; it carries no tests for that reason.'
+        comment: 'One session is used from a second kind of browser within a day, as a stolen cookie is. Unconfirmed: where a rule on detections finds the event, so its templates try each place; it carries no tests for that reason.'
     servicenow-user-created:
       data:
         detect:
@@ -2930,25 +2111,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} created the user {{ or .user_name "" }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} created the user {{ or .user_name "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 2
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name .table "" }}{{ end }}'
             metadata:
               id: servicenow-user-created
-              description: An account is created. Exclude your provisioning account
-                by sys_created_by.
+              description: An account is created. Exclude your provisioning account by sys_created_by.
               level: low
               tags: [attack.persistence, attack.t1136.003]
               references:
@@ -2993,30 +2165,16 @@ hives:
                     - {op: is, path: event/newvalue, value: "false", case sensitive: false}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "new_users" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
-              .sys_created_by)) "someone" }} unlocked or revived the user {{ or .user_name
-              .documentkey }}{{ else }}{{ or ._context.actor .sys_created_by .user
-              "someone" }} unlocked or revived the user {{ or ._context.target .documentkey
-              }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{
-              end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "new_users" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} unlocked or revived the user {{ or .user_name .documentkey }}{{ else }}{{ or ._context.actor .sys_created_by .user "someone" }} unlocked or revived the user {{ or ._context.target .documentkey }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 4
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "new_users" }}{{ or ._context.actor (and (not
-                ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ else }}{{
-                or ._context.actor .sys_created_by .user "" }}{{ end }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{
-                else }}{{ or ._context.target .table "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "new_users" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ else }}{{ or ._context.actor .sys_created_by .user "" }}{{ end }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{ else }}{{ or ._context.target .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-user-unlocked
-              description: An account is unlocked or made active again. Without a
-                watch on users, this needs sys_user to be audited.
+              description: An account is unlocked or made active again. Without a watch on users, this needs sys_user to be audited.
               level: medium
               tags: [attack.persistence, attack.t1098]
               references:
@@ -3029,9 +2187,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'An account is unlocked or made active again. Without a watch on
-          users, this needs sys_user to be audited. Unconfirmed: how the audit writes
-          a boolean.'
+        comment: 'An account is unlocked or made active again. Without a watch on users, this needs sys_user to be audited. Unconfirmed: how the audit writes a boolean.'
     servicenow-machine-account-opened:
       data:
         detect:
@@ -3043,25 +2199,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} let the machine account {{ or .user_name "" }} log in as a person{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} let the machine account {{ or .user_name "" }} log in as a person{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name .table "" }}{{ end }}'
             metadata:
               id: servicenow-machine-account-opened
-              description: '"Web service access only" is cleared on an account, such
-                as a MID Server''s.'
+              description: '"Web service access only" is cleared on an account, such as a MID Server''s.'
               level: high
               tags: [attack.persistence, attack.t1078.004, attack.t1098]
               references:
@@ -3074,8 +2221,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: '"Web service access only" is cleared on an account, such as a MID
-          Server''s.'
+        comment: '"Web service access only" is cleared on an account, such as a MID Server''s.'
     servicenow-user-mfa-disabled:
       data:
         detect:
@@ -3089,21 +2235,13 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} turned off MFA for {{ or .user_name "" }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} turned off MFA for {{ or .user_name "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .user_name .table "" }}{{ end }}'
             metadata:
               id: servicenow-user-mfa-disabled
               description: Multi-factor authentication is turned off for an account.
@@ -3128,19 +2266,13 @@ hives:
           path: event/sys_id
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} registered the OAuth client {{ or .name "" }}{{ with or
-              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} registered the OAuth client {{ or .name "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-oauth-client-created
               description: An OAuth client or provider is registered.
@@ -3160,37 +2292,23 @@ hives:
     servicenow-auth-policy-changed:
       data:
         detect:
-          events: [auth_policies, auth_policy_conditions, auth_policy_criteria, auth_group_filters,
-            auth_filter_groups]
+          events: [auth_policies, auth_policy_conditions, auth_policy_criteria, auth_group_filters, auth_filter_groups]
           op: and
           rules:
             - {op: exists, path: event/sys_id}
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "saved" }} {{ or ._context.target (index . "user.user_name")
-              .user_name .display_value .target_name .name .label .number (index .
-              "kb_knowledge_base.title") .user .sys_id }} in {{ $.routing.event_type
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} {{ or ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user .sys_id }} in {{ $.routing.event_type }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                .ip_address "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
-                (index . "user.user_name") .user_name .display_value .target_name
-                .name .label .number (index . "kb_knowledge_base.title") .user .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip .ip_address "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target (index . "user.user_name") .user_name .display_value .target_name .name .label .number (index . "kb_knowledge_base.title") .user .table "" }}{{ end }}'
             metadata:
               id: servicenow-auth-policy-changed
-              description: An adaptive authentication policy, or one of its conditions
-                or criteria, is added, changed or removed.
+              description: An adaptive authentication policy, or one of its conditions or criteria, is added, changed or removed.
               level: high
               tags: [attack.defense_evasion, attack.t1556.009]
               references:
@@ -3203,8 +2321,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'An adaptive authentication policy, or one of its conditions or criteria,
-          is added, changed or removed. Unconfirmed: the tables'' columns.'
+        comment: 'An adaptive authentication policy, or one of its conditions or criteria, is added, changed or removed. Unconfirmed: the tables'' columns.'
     servicenow-simple-list-probe:
       data:
         detect:
@@ -3212,23 +2329,16 @@ hives:
           op: and
           rules:
             - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/widget/(widget-(simple|unordered)-list|[0-9a-f]{32}[^?]*\?(.*&)?t=[^&0-9])',
-              case sensitive: false}
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/widget/(widget-(simple|unordered)-list|[0-9a-f]{32}[^?]*\?(.*&)?t=[^&0-9])', case sensitive: false}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
-              "" }} read tables through the Simple List widget{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip "" }} read tables through the Simple List widget{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-simple-list-probe
               description: A guest calls the Simple List widget directly.
@@ -3237,8 +2347,7 @@ hives:
               references:
                 - https://github.com/bsysop/servicenow
               falsepositives:
-                - Your own scanner, or another public widget that is called by its
-                  sys_id with a parameter t.
+                - Your own scanner, or another public widget that is called by its sys_id with a parameter t.
               triage:
                 - TODO
             suppression:
@@ -3262,28 +2371,19 @@ hives:
           rules:
             - {op: starts with, path: event/url, value: /api/now/}
             - {op: is, path: event/sys_created_by, value: guest, not: true}
-            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/widget/[^?]*\?(.*&)?t=[^&0-9]',
-              case sensitive: true}
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/widget/[^?]*\?(.*&)?t=[^&0-9]', case sensitive: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} at {{ or .remote_ip "" }} named a table to a portal widget
-              25 times in an hour{{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip "" }} named a table to a portal widget 25 times in an hour{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-simple-list-signed-in
-              description: A signed-in user calls widgets with a table of their choice,
-                25 times in an hour.
+              description: A signed-in user calls widgets with a table of their choice, 25 times in an hour.
               level: high
               tags: [attack.collection, attack.t1213]
               references:
@@ -3304,8 +2404,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A signed-in user calls widgets with a table of their choice, 25 times
-          in an hour.
+        comment: A signed-in user calls widgets with a table of their choice, 25 times in an hour.
     servicenow-portal-scraping:
       data:
         detect:
@@ -3313,27 +2412,19 @@ hives:
           op: and
           rules:
             - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/(api/sn_km_api/|kb_view|api/now/(v[0-9]+/)?sp/.*[?&](sys_id|sys_kb_id|sysparm_article|number)=)',
-              case sensitive: true}
+            - {op: matches, path: event/url, re: '^/(api/sn_km_api/|kb_view|api/now/(v[0-9]+/)?sp/.*[?&](sys_id|sys_kb_id|sysparm_article|number)=)', case sensitive: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
-              "" }} made 100 portal or knowledge requests for records{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip "" }} made 100 portal or knowledge requests for records{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-portal-scraping
-              description: Guests of one network read 100 records through portals
-                or knowledge bases; once in 24 hours.
+              description: Guests of one network read 100 records through portals or knowledge bases; once in 24 hours.
               level: high
               tags: [attack.collection, attack.t1119, attack.t1213]
               references:
@@ -3354,9 +2445,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'Guests of one network read 100 records through portals or knowledge
-          bases; once in 24 hours. Unconfirmed: the paths that knowledge scrapers
-          use.'
+        comment: 'Guests of one network read 100 records through portals or knowledge bases; once in 24 hours. Unconfirmed: the paths that knowledge scrapers use.'
     servicenow-portal-scraping-spread:
       data:
         detect:
@@ -3365,23 +2454,16 @@ hives:
           path: event/_usual/many
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}guests at {{ ._usual.many
-              }} addresses read far more records than usual, the last at {{ or .remote_ip
-              "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}guests at {{ ._usual.many }} addresses read far more records than usual, the last at {{ or .remote_ip "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-portal-scraping-spread
-              description: Guests at 20 addresses read 200 records in an hour, and
-                five times their usual peak; once in 24 hours.
+              description: Guests at 20 addresses read 200 records in an hour, and five times their usual peak; once in 24 hours.
               level: high
               tags: [attack.collection, attack.t1213]
               references:
@@ -3400,8 +2482,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: Guests at 20 addresses read 200 records in an hour, and five times
-          their usual peak; once in 24 hours.
+        comment: Guests at 20 addresses read 200 records in an hour, and five times their usual peak; once in 24 hours.
     servicenow-names-tried-at-password-reset:
       data:
         detect:
@@ -3412,23 +2493,16 @@ hives:
             - {op: contains, path: event/url, value: pwd_reset.do}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
-              "" }} made 200 requests to the password reset page (CVE-2021-45901){{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip "" }} made 200 requests to the password reset page (CVE-2021-45901){{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-names-tried-at-password-reset
-              description: A guest at one address requests the password reset page
-                200 times; once in 24 hours.
+              description: A guest at one address requests the password reset page 200 times; once in 24 hours.
               level: high
               tags: [attack.reconnaissance, attack.t1589]
               references:
@@ -3449,8 +2523,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A guest at one address requests the password reset page 200 times;
-          once in 24 hours.
+        comment: A guest at one address requests the password reset page 200 times; once in 24 hours.
     servicenow-portal-search-scripted:
       data:
         detect:
@@ -3458,25 +2531,18 @@ hives:
           op: and
           rules:
             - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/search',
-              case sensitive: false}
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/search', case sensitive: false}
             - {op: exists, path: event/user_agent}
             - {op: starts with, path: event/user_agent, value: Mozilla/, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
-              "" }} searched the portal with {{ .user_agent }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip "" }} searched the portal with {{ .user_agent }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-portal-search-scripted
               description: A guest that is not a browser calls portal search.
@@ -3508,28 +2574,20 @@ hives:
           op: and
           rules:
             - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/search',
-              case sensitive: false}
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?sp/search', case sensitive: false}
             - {op: matches, path: event/output_length, re: '^[0-9]{6,}$', case sensitive: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
-              "" }} took 10 large results from portal search{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip "" }} took 10 large results from portal search{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-portal-search-bulk
-              description: A guest address gets 10 search results of 100 kB or more
-                in 10 minutes.
+              description: A guest address gets 10 search results of 100 kB or more in 10 minutes.
               level: high
               tags: [attack.collection, attack.t1119, attack.t1213]
               references:
@@ -3550,8 +2608,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A guest address gets 10 search results of 100 kB or more in 10 minutes.
-          Unconfirmed: what size is usual.'
+        comment: 'A guest address gets 10 search results of 100 kB or more in 10 minutes. Unconfirmed: what size is usual.'
     servicenow-known-attacker-address:
       data:
         detect:
@@ -3562,24 +2619,16 @@ hives:
             - {op: is, path: event/remote_ip, value: 158.220.87.79}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} at {{ or .remote_ip "" }}, an address from a published
-              campaign, made a request{{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip "" }}, an address from a published campaign, made a request{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-known-attacker-address
-              description: A request comes from an address named in a published campaign;
-                once in 24 hours for each account and address.
+              description: A request comes from an address named in a published campaign; once in 24 hours for each account and address.
               level: high
               tags: [attack.reconnaissance, attack.t1595]
               references:
@@ -3601,8 +2650,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A request comes from an address named in a published campaign; once
-          in 24 hours for each account and address.
+        comment: A request comes from an address named in a published campaign; once in 24 hours for each account and address.
     servicenow-jelly-injection:
       data:
         detect:
@@ -3613,34 +2661,25 @@ hives:
             - op: and
               rules:
                 - {op: contains, path: event/url, value: jvar_page_title}
-                - {op: matches, path: event/url, re: 'jvar_page_title=[^&]*(<|%(25)*3C|(\$|%24)(\{|%7B))',
-                  case sensitive: false}
+                - {op: matches, path: event/url, re: 'jvar_page_title=[^&]*(<|%(25)*3C|(\$|%24)(\{|%7B))', case sensitive: false}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} at {{ or .remote_ip "" }} tried Jelly injection (CVE-2024-4879){{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip "" }} tried Jelly injection (CVE-2024-4879){{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-jelly-injection
-              description: A parameter holds Jelly markup, or jvar_page_title any
-                markup.
+              description: A parameter holds Jelly markup, or jvar_page_title any markup.
               level: critical
               tags: [attack.initial_access, attack.t1190]
               references:
                 - https://www.cve.org/CVERecord?id=CVE-2024-4879
               falsepositives:
-                - 'Scanners try this on patched instances too: the request does not
-                  show success.'
+                - 'Scanners try this on patched instances too: the request does not show success.'
               triage:
                 - TODO
             suppression:
@@ -3666,36 +2705,25 @@ hives:
             - op: and
               rules:
                 - {op: contains, path: event/url, value: sysparm_assessable_type}
-                - {op: matches, path: event/url, re: 'sysparm_assessable_type=[^&]*(:|%(25)*3A)',
-                  case sensitive: false}
+                - {op: matches, path: event/url, re: 'sysparm_assessable_type=[^&]*(:|%(25)*3A)', case sensitive: false}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} at {{ or .remote_ip "" }} tried to escape the script sandbox{{
-              if ._request.script_in }} through {{ ._request.script_in }}{{ end }}
-              (as in CVE-2026-6875){{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip "" }} tried to escape the script sandbox{{ if ._request.script_in }} through {{ ._request.script_in }}{{ end }} (as in CVE-2026-6875){{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 9
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-sandbox-escape
-              description: A parameter that takes no script begins with javascript:,
-                or sysparm_assessable_type has any prefix.
+              description: A parameter that takes no script begins with javascript:, or sysparm_assessable_type has any prefix.
               level: critical
               tags: [attack.initial_access, attack.t1190]
               references:
                 - https://slcyber.io/research/smashing-the-servicenow-sandbox-pre-authentication-rce
               falsepositives:
-                - 'Scanners try this on patched instances too: the request does not
-                  show success.'
+                - 'Scanners try this on patched instances too: the request does not show success.'
               triage:
                 - TODO
             suppression:
@@ -3710,8 +2738,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A parameter that takes no script begins with javascript:, or sysparm_assessable_type
-          has any prefix.
+        comment: A parameter that takes no script begins with javascript:, or sysparm_assessable_type has any prefix.
     servicenow-sessions-read:
       data:
         detect:
@@ -3721,24 +2748,16 @@ hives:
           value: true
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} at {{ or .remote_ip "" }} asked a chart for sessions or
-              tokens (CVE-2022-43684){{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip "" }} asked a chart for sessions or tokens (CVE-2022-43684){{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-sessions-read
-              description: A request to a processor names the tables of sessions or
-                tokens.
+              description: A request to a processor names the tables of sessions or tokens.
               level: critical
               tags: [attack.credential_access, attack.t1539]
               references:
@@ -3767,23 +2786,16 @@ hives:
           op: and
           rules:
             - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?related_list_edit/',
-              case sensitive: false}
+            - {op: matches, path: event/url, re: '^/api/now/(v[0-9]+/)?related_list_edit/', case sensitive: false}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
-              "" }} called related_list_edit without signing in (KB3067321){{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip "" }} called related_list_edit without signing in (KB3067321){{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-guest-related-list-edit
               description: A guest calls /api/now/related_list_edit/.
@@ -3815,23 +2827,16 @@ hives:
           op: and
           rules:
             - {op: is, path: event/sys_created_by, value: guest}
-            - {op: matches, path: event/url, re: '^/api/sn_va_as_service/(v[0-9]+/)?bot/integration',
-              case sensitive: false}
+            - {op: matches, path: event/url, re: '^/api/sn_va_as_service/(v[0-9]+/)?bot/integration', case sensitive: false}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip
-              "" }} called the Virtual Agent API (CVE-2025-12420){{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}guest at {{ or .remote_ip "" }} called the Virtual Agent API (CVE-2025-12420){{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-guest-virtual-agent-call
               description: A guest calls the Virtual Agent API.
@@ -3855,8 +2860,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A guest calls the Virtual Agent API. Unconfirmed: that the call
-          is logged as guest.'
+        comment: 'A guest calls the Virtual Agent API. Unconfirmed: that the call is logged as guest.'
     servicenow-count-inference:
       data:
         detect:
@@ -3883,24 +2887,16 @@ hives:
                         - {op: contains, path: event/url, value: BETWEEN}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} at {{ or .remote_ip "" }} ran 50 range filters{{ if .table
-              }} on {{ .table }}{{ end }} in 5 minutes (CVE-2025-3648){{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip "" }} ran 50 range filters{{ if .table }} on {{ .table }}{{ end }} in 5 minutes (CVE-2025-3648){{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-count-inference
-              description: One user runs 50 prefix, suffix or range filters on one
-                table in 5 minutes, as when inferring values from row counts.
+              description: One user runs 50 prefix, suffix or range filters on one table in 5 minutes, as when inferring values from row counts.
               level: high
               tags: [attack.collection, attack.t1213]
               references:
@@ -3922,9 +2918,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'One user runs 50 prefix, suffix or range filters on one table in
-          5 minutes, as when inferring values from row counts. Unconfirmed: the trace;
-          where table is empty, all tables count together.'
+        comment: 'One user runs 50 prefix, suffix or range filters on one table in 5 minutes, as when inferring values from row counts. Unconfirmed: the trace; where table is empty, all tables count together.'
     servicenow-count-inference-slow:
       data:
         detect:
@@ -3935,24 +2929,16 @@ hives:
             - {op: contains, path: event/url, value: STARTSWITH}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} at {{ or .remote_ip "" }} ran 300 range filters{{ if .table
-              }} on {{ .table }}{{ end }} in 4 hours (CVE-2025-3648){{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip "" }} ran 300 range filters{{ if .table }} on {{ .table }}{{ end }} in 4 hours (CVE-2025-3648){{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-count-inference-slow
-              description: One user filters one table's list by prefix 300 times in
-                4 hours.
+              description: One user filters one table's list by prefix 300 times in 4 hours.
               level: high
               tags: [attack.collection, attack.t1213]
               references:
@@ -3989,24 +2975,16 @@ hives:
             - {op: contains, path: event/url, value: _list.do}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} at {{ or .remote_ip "" }} ran 120 text filters{{ if .table
-              }} on {{ .table }}{{ end }} in 5 minutes (CVE-2025-3648){{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by "someone" }} at {{ or .remote_ip "" }} ran 120 text filters{{ if .table }} on {{ .table }}{{ end }} in 5 minutes (CVE-2025-3648){{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip
-                "" }}{{ end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table
-                "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by "" }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ or .remote_ip "" }}{{ end }}'
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .table "" }}{{ end }}'
             metadata:
               id: servicenow-count-inference-contains
-              description: One user runs 120 "contains" filters on one table's list
-                in 5 minutes. People use those more than ranges.
+              description: One user runs 120 "contains" filters on one table's list in 5 minutes. People use those more than ranges.
               level: high
               tags: [attack.collection, attack.t1213]
               references:
@@ -4028,8 +3006,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'One user runs 120 "contains" filters on one table''s list in 5 minutes.
-          People use those more than ranges. Unconfirmed: the trace.'
+        comment: 'One user runs 120 "contains" filters on one table''s list in 5 minutes. People use those more than ranges. Unconfirmed: the trace.'
     servicenow-role-change:
       data:
         detect:
@@ -4039,24 +3016,16 @@ hives:
           value: sys_user_has_role
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .sys_created_by .user "someone" }} changed or revoked the role grant
-              {{ or .documentkey "of a user" }}{{ with or ._instance .adapter }} (on
-              {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by .user "someone" }} changed or revoked the role grant {{ or .documentkey "of a user" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 2
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .sys_created_by .user "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .sys_created_by .user "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target .table "" }}{{ end }}'
             metadata:
               id: servicenow-role-change
-              description: A role is revoked. Grants show here only if glide.sys.audit_inserts
-                is true.
+              description: A role is revoked. Grants show here only if glide.sys.audit_inserts is true.
               level: low
               tags: [attack.persistence, attack.t1098]
               references:
@@ -4069,8 +3038,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A role is revoked. Grants show here only if glide.sys.audit_inserts
-          is true. Unconfirmed: that a revocation is audited as a row of this table.'
+        comment: 'A role is revoked. Grants show here only if glide.sys.audit_inserts is true. Unconfirmed: that a revocation is audited as a row of this table.'
     servicenow-privileged-role-granted:
       data:
         detect:
@@ -4100,47 +3068,16 @@ hives:
                 - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "role_grants" "timed_role_grants" }}{{ or ._context.actor (and (not
-              ._change) (or .sys_updated_by .sys_created_by)) "someone" }} granted
-              {{ or ._context.role (index . "role.name") .role "" }} to {{ or ._context.target
-              (index . "user.user_name") .user "" }}{{ with ._access }}{{ if ne (print
-              .path) (print "role " .role) }} ({{ .path }}){{ end }}{{ end }}{{ else
-              if eq (print $.routing.event_type) "group_members" }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} added {{ or ._context.target (index . "user.user_name") .user ""
-              }} to the group {{ or ._context.group (index . "group.name") .group
-              "" }}, which gives {{ ._access.role }}{{ else if eq (print $.routing.event_type)
-              "role_audit" }}{{ or ._context.actor .sys_created_by .changed_by "someone"
-              }} granted {{ or ._context.role (index . "role.name") .role "" }} to
-              {{ or ._context.target (index . "user.user_name") .user "" }}, says
-              the role audit{{ else }}{{ or .sys_created_by "someone" }} removed a
-              grant of {{ ._access.role }} to {{ or ._access.holder_name "someone"
-              }} that had lasted only minutes{{ end }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "role_grants" "timed_role_grants" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} granted {{ or ._context.role (index . "role.name") .role "" }} to {{ or ._context.target (index . "user.user_name") .user "" }}{{ with ._access }}{{ if ne (print .path) (print "role " .role) }} ({{ .path }}){{ end }}{{ end }}{{ else if eq (print $.routing.event_type) "group_members" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} added {{ or ._context.target (index . "user.user_name") .user "" }} to the group {{ or ._context.group (index . "group.name") .group "" }}, which gives {{ ._access.role }}{{ else if eq (print $.routing.event_type) "role_audit" }}{{ or ._context.actor .sys_created_by .changed_by "someone" }} granted {{ or ._context.role (index . "role.name") .role "" }} to {{ or ._context.target (index . "user.user_name") .user "" }}, says the role audit{{ else }}{{ or ._context.actor .sys_created_by "someone" }} removed a grant of {{ ._access.role }} to {{ or ._access.holder_name "someone" }} that had lasted only minutes{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "role_grants" "timed_role_grants" "group_members"
-                }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by))
-                "" }}{{ else if eq (print $.routing.event_type) "role_audit" }}{{
-                or ._context.actor .sys_created_by .changed_by "" }}{{ else }}{{ or
-                .sys_created_by "" }}{{ end }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "role_grants" "timed_role_grants" "group_members"
-                "role_audit" }}{{ or ._context.target (index . "user.user_name") .user
-                .table "" }}{{ else }}{{ or ._access.holder_name .display_value .table
-                "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "role_grants" "timed_role_grants" "group_members" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ else if eq (print $.routing.event_type) "role_audit" }}{{ or ._context.actor .sys_created_by .changed_by "" }}{{ else }}{{ or ._context.actor .sys_created_by "" }}{{ end }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "role_grants" "timed_role_grants" "group_members" "role_audit" }}{{ or ._context.target (index . "user.user_name") .user .table "" }}{{ else }}{{ or ._access.holder_name .display_value .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-privileged-role-granted
-              description: 'A user gets admin or security_admin: by a grant, by a
-                role that contains one, or by joining a group. The role audit and
-                the log of deletions show a grant that lasted only minutes. One new
-                administrator is one alert in an hour.'
+              description: 'A user gets admin or security_admin: by a grant, by a role that contains one, or by joining a group. The role audit and the log of deletions show a grant that lasted only minutes. One new administrator is one alert in an hour.'
               level: critical
               tags: [attack.privilege_escalation, attack.t1098.003, attack.t1098.007]
               references:
@@ -4149,10 +3086,8 @@ hives:
               falsepositives:
                 - A new administrator.
               triage:
-                - Ask the actor, by another channel, whether they made the grant,
-                  and for which request.
-                - Run lc_adapter timeline for both accounts. If nobody vouches for
-                  the grant, take it back and lock both.
+                - Ask the actor, by another channel, whether they made the grant, and for which request.
+                - Run lc_adapter timeline for both accounts. If nobody vouches for the grant, take it back and lock both.
             suppression:
               max_count: 1
               period: 1h
@@ -4160,15 +3095,17 @@ hives:
               keys:
                 - servicenow-new-admin
                 - '{{ .event._access.holder }}'
+        tests:
+          match:
+            - - {event: {_access: {gives: admin}}, routing: {event_type: group_members}}
+            - - {event: {_access: {gives: admin}, _change: {}}, routing: {event_type: role_grants}}
+          non_match:
+            - - {event: {_change: {}}, routing: {event_type: role_grants}}
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A user gets admin or security_admin: by a grant, by a role that
-          contains one, or by joining a group. The role audit and the log of deletions
-          show a grant that lasted only minutes. One new administrator is one alert
-          in an hour. Unconfirmed: that the account can see grants of security_admin,
-          and the stored value of the role audit''s operation.'
+        comment: 'A user gets admin or security_admin: by a grant, by a role that contains one, or by joining a group. The role audit and the log of deletions show a grant that lasted only minutes. One new administrator is one alert in an hour. Unconfirmed: that the account can see grants of security_admin, and the stored value of the role audit''s operation.'
     servicenow-privileged-role-revoked:
       data:
         detect:
@@ -4180,21 +3117,13 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.role
-              (index . "role.name") .role "" }} was taken from {{ or ._context.target
-              (index . "user.user_name") .user "" }}{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.role (index . "role.name") .role "" }} was taken from {{ or ._context.target (index . "user.user_name") .user "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 4
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
-                (index . "user.user_name") .user .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target (index . "user.user_name") .user .table "" }}{{ end }}'
             metadata:
               id: servicenow-privileged-role-revoked
               description: A user loses a role that gives admin.
@@ -4221,27 +3150,13 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "group_roles" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
-              .sys_created_by)) "someone" }} granted {{ or ._context.role (index .
-              "role.name") .role ._access.role }} to the group {{ or ._context.group
-              (index . "group.name") .group "" }}{{ else }}{{ or ._context.actor (and
-              (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} granted
-              {{ ._access.role }} to the group {{ or .name "" }}{{ end }}{{ with or
-              ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} granted {{ or ._context.role (index . "role.name") .role ._access.role }} to the group {{ or ._context.group (index . "group.name") .group "" }}{{ else }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} granted {{ ._access.role }} to the group {{ or .name "" }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "group_roles" }}{{ or ._context.target (index
-                . "group.name") .group .table "" }}{{ else }}{{ or .name .table ""
-                }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target (index . "group.name") .group .table "" }}{{ else }}{{ or .name .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-privileged-group-role
               description: A group comes to give admin, by a role or a parent.
@@ -4275,22 +3190,13 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} put {{ or ._context.role (index . "contains.name") .contains "" }}
-              inside the role {{ or ._context.target (index . "role.name") .role ""
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} put {{ or ._context.role (index . "contains.name") .contains "" }} inside the role {{ or ._context.target (index . "role.name") .role "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 9
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
-                (index . "role.name") .role .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target (index . "role.name") .role .table "" }}{{ end }}'
             metadata:
               id: servicenow-privileged-nested-role
               description: A role comes to contain admin, at any depth.
@@ -4317,63 +3223,29 @@ hives:
     servicenow-script-role-granted:
       data:
         detect:
-          events: [role_grants, timed_role_grants, role_audit, group_members, group_roles,
-            groups, deletions]
+          events: [role_grants, timed_role_grants, role_audit, group_members, group_roles, groups, deletions]
           op: and
           rules:
             - {op: is, path: event/_access/gives, value: path}
             - op: or
               rules:
                 - {op: exists, path: event/user.user_name, not: true}
-                - {op: is, path: event/user.user_name, value: licensing.role.testing,
-                  not: true}
+                - {op: is, path: event/user.user_name, value: licensing.role.testing, not: true}
                 - {op: exists, path: event/sys_created_by, not: true}
                 - {op: is, path: event/sys_created_by, value: system, not: true}
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "role_grants" "timed_role_grants" "group_members" }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} granted {{ ._access.role }}, which can lead to admin, to {{ or ._context.target
-              (index . "user.user_name") .user "someone" }}{{ else if eq (print $.routing.event_type)
-              "role_audit" }}{{ or ._context.actor .sys_created_by .changed_by "someone"
-              }} granted {{ ._access.role }}, which can lead to admin, to {{ or ._context.target
-              (index . "user.user_name") .user "someone" }}{{ else if eq (print $.routing.event_type)
-              "group_roles" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
-              .sys_created_by)) "someone" }} granted {{ ._access.role }}, which can
-              lead to admin, to {{ or ._context.target (index . "group.name") .group
-              "someone" }}{{ else if eq (print $.routing.event_type) "groups" }}{{
-              or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by))
-              "someone" }} granted {{ ._access.role }}, which can lead to admin, to
-              {{ or .name "someone" }}{{ else }}{{ or .sys_created_by "someone" }}
-              granted {{ ._access.role }}, which can lead to admin, to {{ or ._access.holder_name
-              .display_value "someone" }}{{ end }}{{ with or ._instance .adapter }}
-              (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "role_grants" "timed_role_grants" "group_members" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} granted {{ ._access.role }}, which can lead to admin, to {{ or ._context.target (index . "user.user_name") .user "someone" }}{{ else if eq (print $.routing.event_type) "role_audit" }}{{ or ._context.actor .sys_created_by .changed_by "someone" }} granted {{ ._access.role }}, which can lead to admin, to {{ or ._context.target (index . "user.user_name") .user "someone" }}{{ else if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} granted {{ ._access.role }}, which can lead to admin, to {{ or ._context.target (index . "group.name") .group "someone" }}{{ else if eq (print $.routing.event_type) "groups" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} granted {{ ._access.role }}, which can lead to admin, to {{ or .name "someone" }}{{ else }}{{ or ._context.actor .sys_created_by "someone" }} granted {{ ._access.role }}, which can lead to admin, to {{ or ._access.holder_name .display_value "someone" }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "role_grants" "timed_role_grants" "group_members"
-                "group_roles" "groups" }}{{ or ._context.actor (and (not ._change)
-                (or .sys_updated_by .sys_created_by)) "" }}{{ else if eq (print $.routing.event_type)
-                "role_audit" }}{{ or ._context.actor .sys_created_by .changed_by ""
-                }}{{ else }}{{ or .sys_created_by "" }}{{ end }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "role_grants" "timed_role_grants" "role_audit"
-                "group_members" }}{{ or ._context.target (index . "user.user_name")
-                .user .table "" }}{{ else if eq (print $.routing.event_type) "group_roles"
-                }}{{ or ._context.target (index . "group.name") .group .table "" }}{{
-                else if eq (print $.routing.event_type) "groups" }}{{ or .name .table
-                "" }}{{ else }}{{ or ._access.holder_name .display_value .table ""
-                }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "role_grants" "timed_role_grants" "group_members" "group_roles" "groups" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ else if eq (print $.routing.event_type) "role_audit" }}{{ or ._context.actor .sys_created_by .changed_by "" }}{{ else }}{{ or ._context.actor .sys_created_by "" }}{{ end }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "role_grants" "timed_role_grants" "role_audit" "group_members" }}{{ or ._context.target (index . "user.user_name") .user .table "" }}{{ else if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target (index . "group.name") .group .table "" }}{{ else if eq (print $.routing.event_type) "groups" }}{{ or .name .table "" }}{{ else }}{{ or ._access.holder_name .display_value .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-script-role-granted
-              description: A user or group gets a path to admin, as docs/assess.md
-                defines one; once an hour for each.
+              description: A user or group gets a path to admin, as docs/assess.md defines one; once an hour for each.
               level: high
               tags: [attack.privilege_escalation, attack.t1098.003]
               references:
@@ -4393,9 +3265,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A user or group gets a path to admin, as docs/assess.md defines
-          one; once an hour for each. Unconfirmed: that the list is whole: at least
-          24 such roles exist, and few are published.'
+        comment: 'A user or group gets a path to admin, as docs/assess.md defines one; once an hour for each. Unconfirmed: that the list is whole: at least 24 such roles exist, and few are published.'
     servicenow-script-role-nested:
       data:
         detect:
@@ -4406,27 +3276,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} put {{ or ._context.role (index . "contains.name") .contains "" }},
-              which can lead to admin, inside the role {{ or ._context.target (index
-              . "role.name") .role "" }}{{ with or ._instance .adapter }} (on {{ .
-              }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} put {{ or ._context.role (index . "contains.name") .contains "" }}, which can lead to admin, inside the role {{ or ._context.target (index . "role.name") .role "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
-                (index . "role.name") .role .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target (index . "role.name") .role .table "" }}{{ end }}'
             metadata:
               id: servicenow-script-role-nested
-              description: A role comes to contain one that has a path to admin; once
-                an hour for each.
+              description: A role comes to contain one that has a path to admin; once an hour for each.
               level: high
               tags: [attack.privilege_escalation, attack.t1098.003]
               references:
@@ -4446,8 +3305,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A role comes to contain one that has a path to admin; once an hour
-          for each.
+        comment: A role comes to contain one that has a path to admin; once an hour for each.
     servicenow-role-granted-by-guest:
       data:
         detect:
@@ -4462,30 +3320,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "group_roles" }}guest gave {{ or ._context.role (index . "role.name")
-              .role "" }} to {{ or ._context.target (index . "group.name") .group
-              "" }} without signing in{{ else }}guest gave {{ or ._context.role (index
-              . "contains.name") .contains "" }} to {{ or ._context.target (index
-              . "role.name") .role "" }} without signing in{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "group_roles" }}guest gave {{ or ._context.role (index . "role.name") .role "" }} to {{ or ._context.target (index . "group.name") .group "" }} without signing in{{ else }}guest gave {{ or ._context.role (index . "contains.name") .contains "" }} to {{ or ._context.target (index . "role.name") .role "" }} without signing in{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 9
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "group_roles" }}{{ or ._context.target (index
-                . "group.name") .group .table "" }}{{ else }}{{ or ._context.target
-                (index . "role.name") .role .table "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "group_roles" }}{{ or ._context.target (index . "group.name") .group .table "" }}{{ else }}{{ or ._context.target (index . "role.name") .role .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-role-granted-by-guest
-              description: A caller who has not signed in adds any role to a group
-                or role.
+              description: A caller who has not signed in adds any role to a group or role.
               level: critical
               tags: [attack.privilege_escalation, attack.t1190, attack.t1098.003]
               references:
@@ -4498,8 +3342,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A caller who has not signed in adds any role to a group or role.
-          Unconfirmed: that the row is credited to guest.'
+        comment: 'A caller who has not signed in adds any role to a group or role. Unconfirmed: that the row is credited to guest.'
     servicenow-role-elevated:
       data:
         detect:
@@ -4507,24 +3350,16 @@ hives:
           op: and
           rules:
             - {op: is, path: event/name, value: security.elevated_role.enabled}
-            - {op: matches, path: event/parm2, re: \b(security_admin|b2d8f7130a0a0baa5bf52498ecaadeb4)\b,
-              case sensitive: false}
+            - {op: matches, path: event/parm2, re: \b(security_admin|b2d8f7130a0a0baa5bf52498ecaadeb4)\b, case sensitive: false}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .parm1 "someone" }} elevated to security_admin{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .parm1 "someone" }} elevated to security_admin{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .parm1 "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
-                (and (eq (print .name) "impersonation.start" "impersonation.end")
-                .parm2) .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .parm1 "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target (and (eq (print .name) "impersonation.start" "impersonation.end") .parm2) .table "" }}{{ end }}'
             metadata:
               id: servicenow-role-elevated
               description: A session is elevated to security_admin.
@@ -4561,26 +3396,16 @@ hives:
                         - {op: is, path: event/_access/machine, value: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .parm1 "someone" }} impersonated {{ or ._context.target (and (eq (print
-              .name) "impersonation.start" "impersonation.end") .parm2) "" }}{{ if
-              ._access.role }}, who has {{ ._access.role }}{{ end }}{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .parm1 "someone" }} impersonated {{ or ._context.target (and (eq (print .name) "impersonation.start" "impersonation.end") .parm2) "" }}{{ if ._access.role }}, who has {{ ._access.role }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .parm1 "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
-                (and (eq (print .name) "impersonation.start" "impersonation.end")
-                .parm2) .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .parm1 "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target (and (eq (print .name) "impersonation.start" "impersonation.end") .parm2) .table "" }}{{ end }}'
             metadata:
               id: servicenow-impersonation
-              description: Someone impersonates an account that has a path to admin,
-                is a machine's, or cannot be looked up.
+              description: Someone impersonates an account that has a path to admin, is a machine's, or cannot be looked up.
               level: high
               tags: [attack.privilege_escalation, attack.t1078]
               references:
@@ -4593,8 +3418,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: Someone impersonates an account that has a path to admin, is a machine's,
-          or cannot be looked up.
+        comment: Someone impersonates an account that has a path to admin, is a machine's, or cannot be looked up.
     servicenow-ordinary-impersonation:
       data:
         detect:
@@ -4605,22 +3429,13 @@ hives:
             - {op: is, path: event/_access/reach, value: none}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              .parm1 "someone" }} impersonated {{ or ._context.target (and (eq (print
-              .name) "impersonation.start" "impersonation.end") .parm2) "" }}, who
-              has no path to admin{{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .parm1 "someone" }} impersonated {{ or ._context.target (and (eq (print .name) "impersonation.start" "impersonation.end") .parm2) "" }}, who has no path to admin{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 2
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                .parm1 "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target
-                (and (eq (print .name) "impersonation.start" "impersonation.end")
-                .parm2) .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .parm1 "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.target (and (eq (print .name) "impersonation.start" "impersonation.end") .parm2) .table "" }}{{ end }}'
             metadata:
               id: servicenow-ordinary-impersonation
               description: Someone impersonates any other account.
@@ -4647,31 +3462,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "acl_changes" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
-              .sys_created_by)) "someone" }} {{ or ._change.kind "changed" }} the
-              ACL {{ or .name "" }}{{ else }}{{ or ._context.actor (and (not ._change)
-              (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind
-              "changed" }} the ACL {{ or ._context.target (index . "sys_security_acl.name")
-              .sys_security_acl "" }}{{ end }}{{ with or ._instance .adapter }} (on
-              {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "changed" }} the ACL {{ or .name "" }}{{ else }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "changed" }} the ACL {{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl "" }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 3
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "acl_changes" }}{{ or .name .table "" }}{{ else
-                }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl
-                .table "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" }}{{ or .name .table "" }}{{ else }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-acl-changed
-              description: An ACL, or a role on one, is added, changed or removed;
-                once in 10 minutes for each author.
+              description: An ACL, or a role on one, is added, changed or removed; once in 10 minutes for each author.
               level: medium
               tags: [attack.defense_evasion, attack.t1222]
               references:
@@ -4686,14 +3486,12 @@ hives:
               is_global: false
               keys:
                 - servicenow-acl-changed
-                - '{{ or .event._context.actor (and (not .event._change) (or .event.sys_updated_by
-                  .event.sys_created_by)) }}'
+                - '{{ or .event._context.actor (and (not .event._change) (or .event.sys_updated_by .event.sys_created_by)) }}'
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: An ACL, or a role on one, is added, changed or removed; once in 10
-          minutes for each author.
+        comment: An ACL, or a role on one, is added, changed or removed; once in 10 minutes for each author.
     servicenow-acl-disabled:
       data:
         detect:
@@ -4711,25 +3509,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} saved the ACL {{ or .name "" }} as inactive{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} saved the ACL {{ or .name "" }} as inactive{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-acl-disabled
-              description: An ACL is switched off; once a poll for each author. Without
-                a watch, also when one is added as inactive.
+              description: An ACL is switched off; once a poll for each author. Without a watch, also when one is added as inactive.
               level: high
               tags: [attack.defense_evasion, attack.t1222]
               references:
@@ -4749,8 +3538,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: An ACL is switched off; once a poll for each author. Without a watch,
-          also when one is added as inactive.
+        comment: An ACL is switched off; once a poll for each author. Without a watch, also when one is added as inactive.
     servicenow-acl-loosened:
       data:
         detect:
@@ -4770,25 +3558,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} emptied the condition or script of the ACL {{ or .name "" }}{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} emptied the condition or script of the ACL {{ or .name "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-acl-loosened
-              description: An ACL's script or condition is emptied; once a poll for
-                each author.
+              description: An ACL's script or condition is emptied; once a poll for each author.
               level: high
               tags: [attack.defense_evasion, attack.t1222]
               references:
@@ -4819,34 +3598,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "acl_changes" }}someone removed the ACL {{ or .name .sys_id }}{{ with
-              ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows
-              together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else
-              }}someone removed {{ if or ._context.role (index . "sys_user_role.name")
-              .sys_user_role }}the role {{ or ._context.role (index . "sys_user_role.name")
-              .sys_user_role "" }} from {{ end }}the ACL {{ or ._context.target (index
-              . "sys_security_acl.name") .sys_security_acl .sys_id }}{{ with ._change.batch
-              }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{
-              range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ end }}{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" }}someone removed the ACL {{ or .name .sys_id }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ else }}someone removed {{ if or ._context.role (index . "sys_user_role.name") .sys_user_role }}the role {{ or ._context.role (index . "sys_user_role.name") .sys_user_role "" }} from {{ end }}the ACL {{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl .sys_id }}{{ with ._change.batch }}{{ if ne (print .count) "1" }}; {{ .count }} such rows together:{{ range .names }} {{ . }};{{ end }}{{ end }}{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "acl_changes" }}{{ or .name .table "" }}{{ else
-                }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl
-                .table "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "acl_changes" }}{{ or .name .table "" }}{{ else }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-acl-removed
-              description: An ACL, or a role on one, is removed. Those that one poll
-                finds are one alert.
+              description: An ACL, or a role on one, is removed. Those that one poll finds are one alert.
               level: high
               tags: [attack.defense_evasion, attack.t1222]
               references:
@@ -4866,8 +3627,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: An ACL, or a role on one, is removed. Those that one poll finds are
-          one alert.
+        comment: An ACL, or a role on one, is removed. Those that one poll finds are one alert.
     servicenow-acl-public:
       data:
         detect:
@@ -4891,31 +3651,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type)
-              "acl_roles" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
-              .sys_created_by)) "someone" }} opened the ACL {{ or ._context.target
-              (index . "sys_security_acl.name") .sys_security_acl "" }} to the public{{
-              else }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by
-              .sys_created_by)) "someone" }} opened the ACL {{ or .name "" }} to the
-              public{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end
-              }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "acl_roles" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} opened the ACL {{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl "" }} to the public{{ else }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} opened the ACL {{ or .name "" }} to the public{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print
-                $.routing.event_type) "acl_roles" }}{{ or ._context.target (index
-                . "sys_security_acl.name") .sys_security_acl .table "" }}{{ else }}{{
-                or .name .table "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "acl_roles" }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl .table "" }}{{ else }}{{ or .name .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-acl-public
-              description: The role public is put on an ACL other than a query ACL,
-                or a query ACL that has it gets another operation.
+              description: The role public is put on an ACL other than a query ACL, or a query ACL that has it gets another operation.
               level: critical
               tags: [attack.defense_evasion, attack.t1222]
               references:
@@ -4935,8 +3680,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: The role public is put on an ACL other than a query ACL, or a query
-          ACL that has it gets another operation.
+        comment: The role public is put on an ACL other than a query ACL, or a query ACL that has it gets another operation.
     servicenow-security-setting-changed:
       data:
         detect:
@@ -4947,21 +3691,13 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ or ._change.kind "changed" }} the property {{ or .name "" }}{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "changed" }} the property {{ or .name "" }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 3
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-security-setting-changed
               description: A watched property is created, changed or removed.
@@ -4977,8 +3713,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A watched property is created, changed or removed. Unconfirmed:
-          that the account may read each property.'
+        comment: 'A watched property is created, changed or removed. Unconfirmed: that the account may read each property.'
     servicenow-security-setting-weakened:
       data:
         detect:
@@ -5001,8 +3736,7 @@ hives:
               rules:
                 - op: and
                   rules:
-                    - {op: is, path: event/value, value: "true", case sensitive: false,
-                      not: true}
+                    - {op: is, path: event/value, value: "true", case sensitive: false, not: true}
                     - op: or
                       rules:
                         - {op: is, path: event/name, value: glide.stax.whitelist_enabled}
@@ -5039,8 +3773,7 @@ hives:
                         - {op: is, path: event/name, value: com.glide.snap.enable_scan}
                 - op: and
                   rules:
-                    - {op: is, path: event/value, value: "false", case sensitive: false,
-                      not: true}
+                    - {op: is, path: event/value, value: "false", case sensitive: false, not: true}
                     - op: or
                       rules:
                         - {op: is, path: event/name, value: glide.stax.allow_entity_resolution}
@@ -5049,59 +3782,40 @@ hives:
                 - op: and
                   rules:
                     - {op: is, path: event/name, value: glide.sm.default_mode}
-                    - {op: is, path: event/value, value: deny, case sensitive: false,
-                      not: true}
+                    - {op: is, path: event/value, value: deny, case sensitive: false, not: true}
                 - op: and
                   rules:
                     - {op: is, path: event/name, value: glide.script_processor.admin}
-                    - {op: is, path: event/value, value: background_script_admin,
-                      case sensitive: false, not: true}
+                    - {op: is, path: event/value, value: background_script_admin, case sensitive: false, not: true}
                 - op: and
                   rules:
                     - {op: is, path: event/name, value: com.glide.soap.guest_user}
-                    - {op: is, path: event/value, value: soap.guest, case sensitive: false,
-                      not: true}
+                    - {op: is, path: event/value, value: soap.guest, case sensitive: false, not: true}
                 - op: and
                   rules:
                     - {op: is, path: event/name, value: glide.ui.audit_deleted_tables}
                     - op: or
                       rules:
-                        - {op: matches, path: event/value, re: \bsys_user\b, case sensitive: true,
-                          not: true}
-                        - {op: matches, path: event/value, re: \bsys_user_group\b,
-                          case sensitive: true, not: true}
-                        - {op: matches, path: event/value, re: \bsys_user_role\b,
-                          case sensitive: true, not: true}
-                        - {op: matches, path: event/value, re: \bsys_user_has_role\b,
-                          case sensitive: true, not: true}
-                        - {op: matches, path: event/value, re: \bsys_user_grmember\b,
-                          case sensitive: true, not: true}
-                        - {op: matches, path: event/value, re: \bsys_group_has_role\b,
-                          case sensitive: true, not: true}
-                        - {op: matches, path: event/value, re: \bsys_security_acl_role\b,
-                          case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_user\b, case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_user_group\b, case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_user_role\b, case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_user_has_role\b, case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_user_grmember\b, case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_group_has_role\b, case sensitive: true, not: true}
+                        - {op: matches, path: event/value, re: \bsys_security_acl_role\b, case sensitive: true, not: true}
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} set {{ or .name "" }} to "{{ .value }}"{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} set {{ or .name "" }} to "{{ .value }}"{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 8
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-security-setting-weakened
-              description: A sign-in, audit, AI agent or hardening property is saved
-                with an insecure value.
+              description: A sign-in, audit, AI agent or hardening property is saved with an insecure value.
               level: critical
               tags: [attack.defense_evasion, attack.t1562.001]
               references:
@@ -5114,8 +3828,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A sign-in, audit, AI agent or hardening property is saved with an
-          insecure value. Unconfirmed: the stored values.'
+        comment: 'A sign-in, audit, AI agent or hardening property is saved with an insecure value. Unconfirmed: the stored values.'
     servicenow-security-setting-removed:
       data:
         detect:
@@ -5146,24 +3859,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}the property {{ or
-              .name "" }} was removed or renamed{{ with or ._instance .adapter }}
-              (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}the property {{ or .name "" }} was removed or renamed{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-security-setting-removed
-              description: The MFA property, or one that is insecure when absent,
-                is removed.
+              description: The MFA property, or one that is insecure when absent, is removed.
               level: high
               tags: [attack.defense_evasion, attack.t1562.001]
               references:
@@ -5199,40 +3904,29 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} set the tables whose deletions go unrecorded to "{{ .value }}"{{
-              with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} set the tables whose deletions go unrecorded to "{{ .value }}"{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-deletion-audit-exemption-changed
-              description: The list of tables whose deletions are not audited changes.
-                A rule cannot tell longer from shorter.
+              description: The list of tables whose deletions are not audited changes. A rule cannot tell longer from shorter.
               level: high
               tags: [attack.defense_evasion, attack.t1562.001]
               references:
                 - https://github.com/ServiceNow/ServiceNowDocs
               falsepositives:
-                - A table that is taken off the list, or a busy one that is put on
-                  it.
+                - A table that is taken off the list, or a busy one that is put on it.
               triage:
                 - TODO
       usr_mtd:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: The list of tables whose deletions are not audited changes. A rule
-          cannot tell longer from shorter.
+        comment: The list of tables whose deletions are not audited changes. A rule cannot tell longer from shorter.
     servicenow-basic-auth-exemption-changed:
       data:
         detect:
@@ -5263,25 +3957,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} set {{ or .name "" }} to "{{ .value }}"{{ with or ._instance .adapter
-              }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} set {{ or .name "" }} to "{{ .value }}"{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-basic-auth-exemption-changed
-              description: The users or roles that may still use Basic authentication
-                change, or the date from which it is refused.
+              description: The users or roles that may still use Basic authentication change, or the date from which it is refused.
               level: high
               tags: [attack.defense_evasion, attack.t1556]
               references:
@@ -5294,8 +3979,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: The users or roles that may still use Basic authentication change,
-          or the date from which it is refused.
+        comment: The users or roles that may still use Basic authentication change, or the date from which it is refused.
     servicenow-rest-endpoint-public:
       data:
         detect:
@@ -5317,26 +4001,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} opened the REST endpoint {{ or .name "" }} to callers who have not
-              signed in{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end
-              }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} opened the REST endpoint {{ or .name "" }} to callers who have not signed in{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-rest-endpoint-public
-              description: A scripted REST endpoint stops requiring authentication,
-                or is added without.
+              description: A scripted REST endpoint stops requiring authentication, or is added without.
               level: high
               tags: [attack.persistence, attack.t1505.003]
               references:
@@ -5349,8 +4023,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A scripted REST endpoint stops requiring authentication, or is added
-          without.
+        comment: A scripted REST endpoint stops requiring authentication, or is added without.
     servicenow-widget-public:
       data:
         detect:
@@ -5368,21 +4041,13 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} made the portal widget {{ or .name "" }} public{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} made the portal widget {{ or .name "" }} public{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-widget-public
               description: A portal widget is made public; once a poll for each author.
@@ -5420,21 +4085,13 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} opened the page {{ or .page "" }} to guests{{ with or ._instance
-              .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} opened the page {{ or .page "" }} to guests{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 6
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .page
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .page .table "" }}{{ end }}'
             metadata:
               id: servicenow-page-public
               description: A page or processor is made public.
@@ -5467,26 +4124,17 @@ hives:
                   rules:
                     - {op: contains, path: event/attributes, value: no_audit_delete=true}
                     - {op: exists, path: event/_change/previous/attributes}
-                    - {op: contains, path: event/_change/previous/attributes, value: no_audit_delete=true,
-                      not: true}
+                    - {op: contains, path: event/_change/previous/attributes, value: no_audit_delete=true, not: true}
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} turned off auditing of {{ or .name "" }} in sys_dictionary{{ with
-              or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} turned off auditing of {{ or .name "" }} in sys_dictionary{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name
-                .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-table-audit-turned-off
               description: A table's changes or deletions are no longer audited.
@@ -5513,23 +4161,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or .sys_created_by
-              "someone" }} undid a change after minutes: {{ ._version.undone.what
-              }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor .sys_created_by "someone" }} undid a change after minutes: {{ ._version.undone.what }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or .sys_created_by
-                "" }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._version.name
-                .name .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor .sys_created_by "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or ._version.name .name .table "" }}{{ end }}'
             metadata:
               id: servicenow-change-undone
-              description: A version that would alert is replaced within 20 minutes,
-                so a watch may never have seen it.
+              description: A version that would alert is replaced within 20 minutes, so a watch may never have seen it.
               level: high
               tags: [attack.defense_evasion, attack.t1562.001]
               references:
@@ -5549,8 +4190,7 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: A version that would alert is replaced within 20 minutes, so a watch
-          may never have seen it.
+        comment: A version that would alert is replaced within 20 minutes, so a watch may never have seen it.
     servicenow-knowledge-base-opened:
       data:
         detect:
@@ -5562,8 +4202,7 @@ hives:
                 - {op: is, path: event/_change/kind, value: removed}
                 - op: and
                   rules:
-                    - {op: matches, path: event/user_criteria.name, re: '\b(guests?|any
-                        user|anyone|everyone|public)\b', case sensitive: false}
+                    - {op: matches, path: event/user_criteria.name, re: '\b(guests?|any user|anyone|everyone|public)\b', case sensitive: false}
                     - op: or
                       rules:
                         - {op: is, path: event/_change/kind, value: added}
@@ -5578,27 +4217,16 @@ hives:
             - {op: exists, path: event/_change/cause/release, not: true}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor
-              (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone"
-              }} {{ ._change.kind }} the readers {{ or (index . "user_criteria.name")
-              .user_criteria }} of the knowledge base {{ or (index . "kb_knowledge_base.title")
-              .kb_knowledge_base }}{{ with or ._instance .adapter }} (on {{ . }}){{
-              end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ ._change.kind }} the readers {{ or (index . "user_criteria.name") .user_criteria }} of the knowledge base {{ or (index . "kb_knowledge_base.title") .kb_knowledge_base }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor
-                (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{
-                end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ "" }}{{
-                end }}'
-              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link
-                "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ or (index
-                . "kb_knowledge_base.title") .table "" }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ end }}'
+              address: ""
+              link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ or (index . "kb_knowledge_base.title") .table "" }}{{ end }}'
             metadata:
               id: servicenow-knowledge-base-opened
-              description: A knowledge base gains guests as readers, or loses a limit
-                on its readers, which opens it if that was the last.
+              description: A knowledge base gains guests as readers, or loses a limit on its readers, which opens it if that was the last.
               level: high
               tags: [attack.collection, attack.t1213]
               references:
@@ -5611,6 +4239,4 @@ hives:
         enabled: true
         expiry: 0
         tags: [servicenow]
-        comment: 'A knowledge base gains guests as readers, or loses a limit on its
-          readers, which opens it if that was the last. Unconfirmed: the column names,
-          and the names of the stock criteria.'
+        comment: 'A knowledge base gains guests as readers, or loses a limit on its readers, which opens it if that was the last. Unconfirmed: the column names, and the names of the stock criteria.'
