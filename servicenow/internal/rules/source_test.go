@@ -31,6 +31,8 @@ type sourceTest struct {
 	// Reports are the titles of all that the rule reports, in any order. A * stands for any text.
 	// An empty list means that the rule must be quiet.
 	Reports []string `yaml:"reports"`
+	// Priority, if it is given, is that of each report. It tells the rules of a family apart.
+	Priority int `yaml:"priority"`
 	// IsFirstStart means that what the first start reports counts too.
 	IsFirstStart bool `yaml:"first_start"`
 }
@@ -129,6 +131,9 @@ func (test sourceTest) expectReports(t *testing.T, id string, findings []detect.
 			continue
 		}
 		title := onInstance.ReplaceAllString(finding.Name, "")
+		if test.Priority != 0 && finding.Priority != test.Priority {
+			t.Errorf("it reports %q at priority %d", title, finding.Priority)
+		}
 		if i := slices.IndexFunc(missing, func(want string) bool { return fits(want, title) }); i >= 0 {
 			missing = slices.Delete(missing, i, i+1)
 		} else {

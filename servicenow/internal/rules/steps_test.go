@@ -3,6 +3,7 @@ package rules_test
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,11 +13,13 @@ import (
 
 // step is one thing that happens on the instance in a rule's test. It has one of the verbs.
 // In a value, $name is the id of the row that has that name, and $n counts the times.
+// $new_id is an id that is made just now. It tells that time only after 2010, and a test begins in 2000.
 type step struct {
 	// These take a table. Each writes what the platform would: one raw row.
 	Add          string `yaml:"add"`
 	Change       string `yaml:"change"`
 	Remove       string `yaml:"remove"`
+	Delete       string `yaml:"delete"`        // removes a row, and writes it to sys_audit_delete
 	Plant        string `yaml:"plant"`         // adds a row with the dates of last month
 	EditSilently string `yaml:"edit_silently"` // changes a row, and leaves its dates alone
 	Hide         string `yaml:"hide"`          // as an ACL would
@@ -28,16 +31,23 @@ type step struct {
 	Event   string `yaml:"event"`
 
 	// Fail takes a table, which answers 503 until a step mends it.
-	Fail string        `yaml:"fail"`
-	Mend bool          `yaml:"mend"`
-	Wait time.Duration `yaml:"wait"`
+	// Asking narrows that to the queries that have a text, and Status is another answer.
+	Fail   string        `yaml:"fail"`
+	Asking string        `yaml:"asking"`
+	Status int           `yaml:"status"`
+	Mend   bool          `yaml:"mend"`
+	Wait   time.Duration `yaml:"wait"`
 	// Stop keeps the adapter stopped until the step that starts it, or the test's end.
 	Stop  bool `yaml:"stop"`
 	Start bool `yaml:"start"`
+	// LoseState gives the next start an empty folder for its state.
+	LoseState bool `yaml:"lose_state"`
 
 	// Name gives the row its id. The story's company has rows such as dana, sam, temp, admin, itil and "Service Desk".
 	Name string  `yaml:"name"`
 	Row  sim.Row `yaml:"row"`
+	// Of is the table and name of a row. A new update, version or line of an upgrade's log gets its file name and its payload.
+	Of []string `yaml:"of"`
 	// By is dana, unless it is given.
 	By string `yaml:"by"`
 	// Ago dates a new row in the past.
@@ -65,23 +75,49 @@ func (s *site) play(steps []step) {
 	s.Helper()
 	for _, one := range steps {
 		for n := 1; n <= max(1, one.Times); n++ {
-			s.playOnce(one.nth(n))
+			s.playOnce(s.nth(one, n))
 			pass(one.Apart)
 		}
 	}
 }
 
 // nth returns the step with its placeholders filled in.
-func (one step) nth(n int) step {
+func (s *site) nth(one step, n int) step {
 	row := sim.Row{}
 	for column, value := range one.Row {
 		row[column] = expand(value, n)
+		if value == "$new_id" {
+			row[column] = s.MintID(s.Now())
+		}
+	}
+	if len(one.Of) == 2 {
+		row = merged(s.listingOf(one.Of[0], expand(one.Of[1], n), one.Add), row)
 	}
 	one.Row = row
 	one.Name = expand(one.Name, n)
 	one.Request = strings.ReplaceAll(one.Request, "$n", strconv.Itoa(n))
 	one.By = expand(cmp.Or(one.By, "dana"), n)
 	return one
+}
+
+// rowNamed returns a row as it now stands.
+func (s *site) rowNamed(table, name string) sim.Row {
+	s.Helper()
+	rows := s.Rows(table)
+	i := slices.IndexFunc(rows, func(row sim.Row) bool { return row["sys_id"] == sysID(name) })
+	if i < 0 {
+		s.Fatalf("%s has no row named %s", table, name)
+	}
+	return rows[i]
+}
+
+// listingOf returns the columns with which another table lists a row.
+func (s *site) listingOf(table, name, listedIn string) sim.Row {
+	nameColumn := "name"
+	if listedIn == "sys_upgrade_history_log" {
+		nameColumn = "file_name"
+	}
+	return sim.Row{nameColumn: table + "_" + sysID(name), "payload": payloadOf(table, s.rowNamed(table, name))}
 }
 
 func (s *site) playOnce(one step) {
@@ -98,6 +134,10 @@ func (s *site) playOnce(one step) {
 		s.EditSilently(one.EditSilently, id, one.Row)
 	case one.Remove != "":
 		s.Delete(one.Remove, id)
+	case one.Delete != "":
+		deletion := sim.Row{"tablename": one.Delete, "documentkey": id, "payload": payloadOf(one.Delete, s.rowNamed(one.Delete, one.Name))}
+		s.Delete(one.Delete, id)
+		s.insert("sys_audit_delete", step{By: one.By, Row: merged(deletion, one.Row)}, at)
 	case one.Hide != "":
 		s.Hide(one.Hide, id)
 	case one.SaveVersion != "":
@@ -121,8 +161,8 @@ func (s *site) playOnAdapter(one step) {
 	switch {
 	case one.Fail != "":
 		s.setFault(func(r sim.Request) sim.Fault {
-			if r.Table == one.Fail {
-				return sim.Status(http.StatusServiceUnavailable)
+			if r.Table == one.Fail && strings.Contains(r.Params.Get("sysparm_query"), one.Asking) {
+				return sim.Status(cmp.Or(one.Status, http.StatusServiceUnavailable))
 			}
 			return nil
 		})
@@ -133,6 +173,8 @@ func (s *site) playOnAdapter(one step) {
 	case one.Stop:
 		s.stop()
 		s.adapter = nil
+	case one.LoseState:
+		s.config.StateDir = s.TempDir()
 	case one.Start:
 		s.start()
 	default:
