@@ -20,7 +20,9 @@ func (b *bubble) stockTables(words []string, absent, empty []string) int {
 	config, _ := expander.Expanded().(servicenow.Config)
 	for _, f := range config.Feeds {
 		row := instance.Row{"sys_mod_count": "0"}
-		for column := range strings.SplitSeq(f.Fields+",name,tablename,fieldname,payload,oldvalue,newvalue,document,internal_type,update_set,remote_update_set", ",") {
+		const others = ",name,tablename,fieldname,payload,oldvalue,newvalue,document,internal_type," +
+			"update_set,remote_update_set"
+		for column := range strings.SplitSeq(f.Fields+others, ",") {
 			if !slices.Contains([]string{"", "sys_id", "sys_created_on", "sys_updated_on"}, column) {
 				row[column] = "1"
 			}
@@ -44,7 +46,9 @@ func TestCheckGivesEachCauseAndEachHealthyFeedOneLine(t *testing.T) {
 	for _, preset := range []string{"security", "security_full"} {
 		inBubble(t, func(t *testing.T, b *bubble) {
 			words := b.words("preset="+preset, "state_dir="+t.TempDir())
-			feeds := b.stockTables(words, []string{"protected_table_log", "sys_security_table_level_audit"}, []string{"sys_audit_role", "sys_audit_delete"})
+			feeds := b.stockTables(words,
+				[]string{"protected_table_log", "sys_security_table_level_audit"},
+				[]string{"sys_audit_role", "sys_audit_delete"})
 			b.instance.Configure(func(o *instance.Options) {
 				o.Forbidden = map[string]bool{"oauth_entity": true, "sys_security_acl": true, "sys_security_acl_role": true}
 			})
@@ -53,7 +57,8 @@ func TestCheckGivesEachCauseAndEachHealthyFeedOneLine(t *testing.T) {
 			expect.Equal(t, "exit code", b.program.main(t.Context(), append([]string{"check"}, words...)), 1)
 			t.Log("\n" + out.String())
 
-			expect.Text(t, "the order", out.String(), `\Afail .*\n(warn .*\n)+(unknown .*\n)+\n(ok .*\n)+\n\d+ of \d+ feeds ok, \d+ warnings, \d unknown, 1 failed; .*\n\z`)
+			expect.Text(t, "the order", out.String(),
+				`\Afail .*\n(warn .*\n)+(unknown .*\n)+\n(ok .*\n)+\n\d+ of \d+ feeds ok, \d+ warnings, \d unknown, 1 failed; .*\n\z`)
 			for _, cause := range []string{
 				`fail +table: .*HTTP 403.* 3 feeds: acl_changes \(sys_security_acl\).* Fix: grant`,
 				`warn +table: .*no table.* 2 feeds: .*log_tampering \(protected_table_log\)`,

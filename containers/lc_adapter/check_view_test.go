@@ -11,7 +11,14 @@ import (
 
 func TestCheckKeepsAdaptersApartAndTheirTextOnOneLine(t *testing.T) {
 	zone := func(name, feed string) adapter.Finding {
-		return adapter.Finding{Status: adapter.Fail, Adapter: name, Feed: feed, Check: "time zone", Detail: "not\nUTC", Fix: "set it"}
+		return adapter.Finding{
+			Status:  adapter.Fail,
+			Adapter: name,
+			Feed:    feed,
+			Check:   "time zone",
+			Detail:  "not\nUTC",
+			Fix:     "set it",
+		}
 	}
 	var out strings.Builder
 	page := briefFindings([]adapter.Finding{

@@ -19,7 +19,8 @@ var (
 	promSelector = regexp.MustCompile(`(lc_adapter_\w+)(?:\{([^}]*)\})?`)
 	promMatcher  = regexp.MustCompile(`(\w+)(=~|!=|=)"([^"]*)"`)
 	// promLabels matches the labels that a query groups by or lists, and those that a legend or a summary shows.
-	promLabels = regexp.MustCompile(`(?:by|ignoring) ?\(([^)]*)\)|\{\{ ?(?:\$labels\.)?(\w+) ?\}\}|^label_values\(.*, (\w+)\)$`)
+	promLabels = regexp.MustCompile(
+		`(?:by|ignoring) ?\(([^)]*)\)|\{\{ ?(?:\$labels\.)?(\w+) ?\}\}|^label_values\(.*, (\w+)\)$`)
 )
 
 // servedMetrics are the values of each label of each metric.
@@ -77,7 +78,9 @@ func (served servedMetrics) lacks(query, caption string) (missing []string) {
 			}
 		}
 	}
-	for _, named := range slices.Concat(promLabels.FindAllStringSubmatch(query, -1), promLabels.FindAllStringSubmatch(caption, -1)) {
+	inQuery := promLabels.FindAllStringSubmatch(query, -1)
+	inCaption := promLabels.FindAllStringSubmatch(caption, -1)
+	for _, named := range slices.Concat(inQuery, inCaption) {
 		for name := range strings.SplitSeq(strings.Join(named[1:], ""), ", ") {
 			if !labels[name] {
 				missing = append(missing, name)

@@ -75,7 +75,8 @@ func TestDocsExamplesLoad(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			if name == "cloud-sensor.yaml" {
-				if problems := docsPlan(t, path).Problems; len(problems) != 1 || !strings.Contains(problems[0].Text, "hives.external_adapter") {
+				problems := docsPlan(t, path).Problems
+				if len(problems) != 1 || !strings.Contains(problems[0].Text, "hives.external_adapter") {
 					t.Errorf("want only the advice to move the record, got %v", problems)
 				}
 				path = docsWrite(t, strings.ReplaceAll(docsText(t, path), "cloud_sensor:", "external_adapter:"))
@@ -87,8 +88,10 @@ func TestDocsExamplesLoad(t *testing.T) {
 
 // vendorKeys are those of the vendor's adapter, with whether each is a duration.
 var vendorKeys = map[string]bool{
-	"instance": false, "base_url": false, "username": false, "password": false, "page_size": false, "max_retry_attempts": false,
-	"poll_interval": true, "backfill": true, "checkpoint_lag": true, "dedupe_ttl": true, "retry_base_delay": true, "max_retry_delay": true,
+	"instance": false, "base_url": false, "username": false, "password": false,
+	"page_size": false, "max_retry_attempts": false,
+	"poll_interval": true, "backfill": true, "checkpoint_lag": true, "dedupe_ttl": true,
+	"retry_base_delay": true, "max_retry_delay": true,
 	"feeds[N].name": false, "feeds[N].table": false, "feeds[N].query": false, "feeds[N].fields": false,
 	"feeds[N].timestamp_field": false, "feeds[N].id_field": false, "feeds[N].max_pages": false,
 	"client_options.identity.oid": false, "client_options.identity.installation_key": false,
@@ -128,7 +131,11 @@ func vendorObjections(settings *config.Tree) (objections []string) {
 func TestDocsRecordsFitTheVendorsSchema(t *testing.T) {
 	unfit, _ := config.Parse([]byte("{preset: security, backfill: 1h, password: 'env://P', feeds: [{name: logins}]}"))
 	expectEqual(t, "objections to a record that does not fit", vendorObjections(unfit[0]), []string{
-		"preset is not the vendor's", "backfill is not in nanoseconds", "password refers to a host", "username is missing", "feeds[0].table is missing",
+		"preset is not the vendor's",
+		"backfill is not in nanoseconds",
+		"password refers to a host",
+		"username is missing",
+		"feeds[0].table is missing",
 	})
 
 	var texts []string

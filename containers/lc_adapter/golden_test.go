@@ -173,7 +173,8 @@ func describeFindings(t *testing.T, printed string) string {
 		}
 		expect.NoError(t, json.Unmarshal([]byte(line), &finding))
 		lines = append(lines, fmt.Sprintf("%s %d %s\n    actor=%s target=%s address=%s\n",
-			finding.Rule, finding.Priority, finding.Name, finding.Data["actor"], finding.Data["target"], finding.Data["address"]))
+			finding.Rule, finding.Priority, finding.Name,
+			finding.Data["actor"], finding.Data["target"], finding.Data["address"]))
 	}
 	slices.Sort(lines)
 	return strings.Join(lines, "")

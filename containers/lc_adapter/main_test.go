@@ -61,7 +61,12 @@ func (s *services) cloudWords() []string {
 
 // words is a command line that collects from one service into the other.
 func (s *services) words(more ...string) []string {
-	words := []string{"servicenow", "base_url=" + s.instanceURL, "username=" + instance.Username, "password=" + instance.Password}
+	words := []string{
+		"servicenow",
+		"base_url=" + s.instanceURL,
+		"username=" + instance.Username,
+		"password=" + instance.Password,
+	}
 	return append(append(words, s.cloudWords()...), more...)
 }
 
@@ -89,7 +94,8 @@ func (s *services) tally() (lost, repeated int) {
 func (s *services) expectEachOnce(t *testing.T, stage string) {
 	t.Helper()
 	if lost, repeated := s.tally(); lost+repeated > 0 || len(s.cloud.Violations()) > 0 {
-		t.Errorf("%s: of %d rows, %d are lost and %d repeated; breaches of the protocol: %q", stage, len(s.ids), lost, repeated, s.cloud.Violations())
+		t.Errorf("%s: of %d rows, %d are lost and %d repeated; breaches of the protocol: %q",
+			stage, len(s.ids), lost, repeated, s.cloud.Violations())
 	}
 }
 

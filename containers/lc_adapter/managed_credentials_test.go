@@ -50,7 +50,8 @@ func TestRecordCannotMoveALocalCredentialToASecondInstance(t *testing.T) {
 				b.reloads <- os.Interrupt
 				b.trickle(time.Minute)
 				b.expectEachOnce(t, "from the first instance")
-				expectIn(t, &b.output, "this host's "+name+" was first used with "+b.instanceURL, "the old one keeps running")
+				expectIn(t, &b.output,
+					"this host's "+name+" was first used with "+b.instanceURL, "the old one keeps running")
 				expectEqual(t, "the exit code", stop(), 0)
 
 				expectEqual(t, "the exit code of a restart", b.follow(moved, words...)(), exitConfig)

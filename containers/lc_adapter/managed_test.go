@@ -40,7 +40,8 @@ func TestManagedSwapLosesAndRepeatsNothing(t *testing.T) {
 				stop := b.follow(b.document(map[string]any{"page_size": 50}), words...)
 				for _, version := range []string{"second", "third"} {
 					b.cloud.SetAdapterConfig("guid", b.document(map[string]any{
-						"backfill": "1s", "feeds": []any{map[string]any{"table": "sys_audit", "add_fields": map[string]any{"version": version}}},
+						"backfill": "1s",
+						"feeds":    []any{map[string]any{"table": "sys_audit", "add_fields": map[string]any{"version": version}}},
 					}))
 					b.trickle(3 * time.Minute)
 					b.expectEachOnce(t, version)
@@ -59,14 +60,19 @@ func TestBadManagedConfigLeavesTheOldOneRunning(t *testing.T) {
 		return func(b *bubble) string { return b.document(map[string]any{key: value}) }
 	}
 	for reason, bad := range map[string]func(*bubble) string{
-		"page_size: must be":          with("page_size", -1),
-		"401":                         with("password", "wrong"),
-		"cannot read this host's":     with("password", "env://PATH"),
-		"Invalid table absent":        with("feeds", []any{map[string]any{"table": "absent"}}),
-		"Invalid table sys_audti":     with("feeds", []any{map[string]any{"table": "sys_audit"}, map[string]any{"table": "sys_audti"}}),
-		"but now reads syslog":        with("feeds", []any{map[string]any{"table": "syslog", "name": "sys_audit"}}),
-		"installation key not author": func(b *bubble) string { return with("client_options", b.clientOptions(cloud.UID))(b) },
-		"is not a type that this":     func(*bubble) string { return `{"sensor_type": "syslog"}` },
+		"page_size: must be":      with("page_size", -1),
+		"401":                     with("password", "wrong"),
+		"cannot read this host's": with("password", "env://PATH"),
+		"Invalid table absent":    with("feeds", []any{map[string]any{"table": "absent"}}),
+		"Invalid table sys_audti": with("feeds", []any{
+			map[string]any{"table": "sys_audit"},
+			map[string]any{"table": "sys_audti"},
+		}),
+		"but now reads syslog": with("feeds", []any{map[string]any{"table": "syslog", "name": "sys_audit"}}),
+		"installation key not author": func(b *bubble) string {
+			return with("client_options", b.clientOptions(cloud.UID))(b)
+		},
+		"is not a type that this": func(*bubble) string { return `{"sensor_type": "syslog"}` },
 	} {
 		t.Run(reason, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, b *bubble) {
@@ -92,9 +98,11 @@ func TestBadManagedConfigLeavesTheOldOneRunning(t *testing.T) {
 
 func TestFetchedConfigCannotReadTheHost(t *testing.T) {
 	for key, changes := range map[string]map[string]any{
-		"password":              {"password": "env://PATH"},
-		"username":              {"username": "file://managed_test.go"},
-		"feeds[0].add_fields.x": {"feeds": []any{map[string]any{"table": "sys_audit", "add_fields": map[string]any{"x": "env://PATH"}}}},
+		"password": {"password": "env://PATH"},
+		"username": {"username": "file://managed_test.go"},
+		"feeds[0].add_fields.x": {"feeds": []any{
+			map[string]any{"table": "sys_audit", "add_fields": map[string]any{"x": "env://PATH"}},
+		}},
 		// A list may be given as text with commas, and the spaces around its items are dropped.
 		"client_options.mapping.drop_fields[1]": nil,
 	} {
@@ -117,9 +125,13 @@ func TestOnlyTheCommandLineChoosesPathsAndPorts(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "chosen")
 		b.insert(3, time.Minute, 0)
 		document := b.document(map[string]any{
-			"password": "wrong", "state_dir": path, "output": "stdout", "tls": map[string]any{"ca_file": path, "cert_file": path, "key_file": path},
+			"password":  "wrong",
+			"state_dir": path,
+			"output":    "stdout",
+			"tls":       map[string]any{"ca_file": path, "cert_file": path, "key_file": path},
 		})
-		stop := b.follow(`{"healthcheck": "127.0.0.1:0", `+document[1:], "password=env://LOCAL_PASSWORD", "state_dir="+t.TempDir())
+		stop := b.follow(`{"healthcheck": "127.0.0.1:0", `+document[1:],
+			"password=env://LOCAL_PASSWORD", "state_dir="+t.TempDir())
 		b.pass(time.Minute)
 		expectEqual(t, "the exit code", stop(), 0)
 		b.expectEachOnce(t, "without those keys")
@@ -187,12 +199,16 @@ func TestManagedSwapFinishesWhatWasUnderWay(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, b *bubble) {
-				b.instance.Configure(func(o *instance.Options) { o.Latency = func(int) time.Duration { return 5 * time.Second } })
+				b.instance.Configure(func(o *instance.Options) {
+					o.Latency = func(int) time.Duration { return 5 * time.Second }
+				})
 				if test.slowCloud {
 					b.cloud.Configure(func(o *cloud.Options) { o.BytesPerSecond = 10240 })
 				}
 				b.insert(test.rows, 10*time.Minute, 5*time.Minute)
-				feeds := []any{map[string]any{"table": "sys_audit", "snapshot": test.snapshot, "schedule": soon, "page_size": test.pageSize}}
+				feeds := []any{
+					map[string]any{"table": "sys_audit", "snapshot": test.snapshot, "schedule": soon, "page_size": test.pageSize},
+				}
 				stop := b.follow(b.document(map[string]any{"feeds": feeds}))
 				b.pass(5*time.Minute + 10*time.Second)
 				b.cloud.SetAdapterConfig("guid", b.document(map[string]any{"feeds": feeds, "name": "renamed"}))
@@ -214,7 +230,9 @@ func TestFeedThatAlreadyFailsBlocksNoManagedChange(t *testing.T) {
 		inBubble(t, func(t *testing.T, b *bubble) {
 			b.instance.CreateTable("incident")
 			b.instance.Configure(func(o *instance.Options) {
-				o.Fault = func(r instance.Request) instance.Fault { return map[string]instance.Fault{"sys_audit": fault}[r.Table] }
+				o.Fault = func(r instance.Request) instance.Fault {
+					return map[string]instance.Fault{"sys_audit": fault}[r.Table]
+				}
 			})
 			feeds := []any{map[string]any{"table": "sys_audit"}, map[string]any{"table": "incident"}}
 			stop := b.follow(b.document(map[string]any{"feeds": feeds}))
@@ -229,9 +247,12 @@ func TestFeedThatAlreadyFailsBlocksNoManagedChange(t *testing.T) {
 
 func TestRecordThatEndsItsRunDoesNotEndTheService(t *testing.T) {
 	for name, end := range map[string]map[string]any{
-		"latest":             {"latest": "-1m"},
-		"once":               {"once": true, "earliest": "-1h"},
-		"a range that fails": {"latest": "-1m", "feeds": []any{map[string]any{"table": "sys_audit"}, map[string]any{"table": "absent"}}},
+		"latest": {"latest": "-1m"},
+		"once":   {"once": true, "earliest": "-1h"},
+		"a range that fails": {
+			"latest": "-1m",
+			"feeds":  []any{map[string]any{"table": "sys_audit"}, map[string]any{"table": "absent"}},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, b *bubble) {

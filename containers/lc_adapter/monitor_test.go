@@ -49,7 +49,11 @@ func ask(m *monitor.Monitor, path string) string {
 }
 
 func TestProcessIsAliveButUnreadyWhileStarting(t *testing.T) {
-	for path, want := range map[string]string{"/": healthy, "/any/path": healthy, "/readyz": `503 {"status":"unready","reasons":["starting"]}`} {
+	for path, want := range map[string]string{
+		"/":         healthy,
+		"/any/path": healthy,
+		"/readyz":   `503 {"status":"unready","reasons":["starting"]}`,
+	} {
 		expectEqual(t, path, ask(&monitor.Monitor{}, path), want)
 	}
 }
@@ -57,8 +61,10 @@ func TestProcessIsAliveButUnreadyWhileStarting(t *testing.T) {
 func TestReadinessGivesItsReasonAndRecovers(t *testing.T) {
 	const stopped = "the adapter has stopped"
 	for reason, spoil := range map[string]func(*instance.Options, *cloud.Options){
-		"LimaCharlie is away":           func(_ *instance.Options, c *cloud.Options) { c.Down = true },
-		`feed \"sys_audit\" is refused`: func(i *instance.Options, _ *cloud.Options) { i.Forbidden = map[string]bool{"sys_audit": true} },
+		"LimaCharlie is away": func(_ *instance.Options, c *cloud.Options) { c.Down = true },
+		`feed \"sys_audit\" is refused`: func(i *instance.Options, _ *cloud.Options) {
+			i.Forbidden = map[string]bool{"sys_audit": true}
+		},
 		`feed \"sys_audit\" has failed`: func(i *instance.Options, _ *cloud.Options) {
 			i.Fault = func(instance.Request) instance.Fault { return instance.Hibernating }
 		},
@@ -91,7 +97,8 @@ func TestMetricsAreLabelledByAdapterAndFeed(t *testing.T) {
 			expectIn(t, metrics, "200 # HELP", `lc_adapter_ready{name="`+name+`"} 1`+"\n",
 				"lc_adapter_records_read_total"+labels+"} 7\n", "lc_adapter_records_acknowledged_total"+labels+"} 7\n",
 				"lc_adapter_last_success_timestamp_seconds"+labels+"} 9.466848e+08\n", "lc_adapter_lag_seconds"+labels+"} ",
-				"lc_adapter_gaps_total"+labels+`,reason="state_set"} 0`+"\n", "lc_adapter_requests_total"+labels+`,status="200"} `,
+				"lc_adapter_gaps_total"+labels+`,reason="state_set"} 0`+"\n",
+				"lc_adapter_requests_total"+labels+`,status="200"} `,
 				`lc_adapter_throttled_seconds_total{by="limacharlie",name="`+name+`"} 0`+"\n")
 		}
 	})
@@ -102,7 +109,8 @@ func TestReadinessSaysWhyAFeedIsBehindAndWhenItWillHaveCaughtUp(t *testing.T) {
 		b.insert(1200, 10*time.Hour, 10*time.Hour)
 		m := b.watched(1, "backfill=10h", "page_size=10", "max_requests_per_hour=360")
 		b.pass(5 * time.Minute)
-		expectIn(t, ask(m, "/readyz"), `200 {"status":"ok"`, `prod: feed \"sys_audit\" is `, " behind and will have caught up in about ", "the budget is the bottleneck")
+		expectIn(t, ask(m, "/readyz"), `200 {"status":"ok"`, `prod: feed \"sys_audit\" is `,
+			" behind and will have caught up in about ", "the budget is the bottleneck")
 		b.pass(time.Hour)
 		expectEqual(t, "once it has caught up", ask(m, "/readyz"), healthy)
 	})

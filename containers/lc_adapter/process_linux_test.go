@@ -29,7 +29,8 @@ func TestFullDiskStopsNoShippingAndSavingResumes(t *testing.T) {
 	p := s.command(t, "sh", append([]string{"-c", `ulimit -S -f 0 && exec lc_adapter "$@"`, "sh"}, words...)...).start()
 	s.awaitAll(t)
 	p.awaitLog("PROGRESS IS NOT BEING SAVED")
-	response, err := http.Get("http://" + regexp.MustCompile(`address=(\S+)`).FindStringSubmatch(p.log.String())[1] + "/readyz")
+	address := regexp.MustCompile(`address=(\S+)`).FindStringSubmatch(p.log.String())[1]
+	response, err := http.Get("http://" + address + "/readyz")
 	if err != nil {
 		t.Fatal(err)
 	}

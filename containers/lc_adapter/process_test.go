@@ -144,7 +144,8 @@ func TestHangupReloadsTheFile(t *testing.T) {
 	path := docsWrite(t, "servicenow: {feeds: [{table: incident}]}")
 	p := s.command(t, "lc_adapter", slices.Insert(s.words(), 1, path)...).start()
 	p.awaitLog("usp-client connected")
-	expectEqual(t, "rewriting the file", os.WriteFile(path, []byte("servicenow: {feeds: [{table: sys_audit}]}"), 0o600), nil)
+	errWrite := os.WriteFile(path, []byte("servicenow: {feeds: [{table: sys_audit}]}"), 0o600)
+	expectEqual(t, "rewriting the file", errWrite, nil)
 	p.signal(syscall.SIGHUP)
 	s.awaitAll(t)
 	p.signal(syscall.SIGTERM)
@@ -216,7 +217,8 @@ func TestTheInstancesErrorsCannotDriveTheTerminal(t *testing.T) {
 		}
 	})
 	for _, lead := range [][]string{{"volume"}, {"volume", "--json"}, {"check"}, {"verify"}, nil} {
-		words := s.words("log_format=json", "earliest=-1h", "latest=-30m", "max_retry_attempts=1", "retry_base_delay=1ms", "state_dir="+t.TempDir())
+		words := s.words("log_format=json", "earliest=-1h", "latest=-30m",
+			"max_retry_attempts=1", "retry_base_delay=1ms", "state_dir="+t.TempDir())
 		p := s.command(t, "lc_adapter", slices.Concat(lead, words)...)
 		p.Stdout = &p.log
 		p.start().expectExit(1)

@@ -87,7 +87,10 @@ func (b *bubble) document(changes map[string]any) string {
 
 func (b *bubble) clientOptions(key string) map[string]any {
 	return map[string]any{
-		"identity": map[string]any{"oid": cloud.OID, "installation_key": key}, "platform": "json", "sensor_seed_key": "test", "dest_url": b.socketURL(),
+		"identity":        map[string]any{"oid": cloud.OID, "installation_key": key},
+		"platform":        "json",
+		"sensor_seed_key": "test",
+		"dest_url":        b.socketURL(),
 	}
 }
 
@@ -101,7 +104,8 @@ func (b *bubble) file(text string) string {
 
 func TestOneAdapterStoppingLeavesTheOthersAndShowsInTheExitCode(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
-		stop := b.start("servicenow", b.file(b.document(map[string]any{"name": "refused", "password": "wrong"})+b.document(nil)))
+		refused := b.document(map[string]any{"name": "refused", "password": "wrong"})
+		stop := b.start("servicenow", b.file(refused+b.document(nil)))
 		b.pass(10 * time.Minute)
 		expectIn(t, &b.output, `level=ERROR msg="adapter stopped" adapter=refused`)
 		b.insert(5, 0, 0)

@@ -47,7 +47,8 @@ func TestReloadLosesAndRepeatsNothing(t *testing.T) {
 					expectIn(t, &b.output, step.counts)
 				}
 				b.expectEachOnce(t, "after an adapter was changed, moved, removed and restored")
-				expectEqual(t, "starts of the adapter that never changed", strings.Count(b.output.String(), "msg=collecting adapter=other"), 1)
+				starts := strings.Count(b.output.String(), "msg=collecting adapter=other")
+				expectEqual(t, "starts of the adapter that never changed", starts, 1)
 				expectEqual(t, "the exit code", stop(), 0)
 			})
 		})
@@ -79,7 +80,8 @@ func TestBadFileIsReportedAndTheOldConfigRunsOn(t *testing.T) {
 		"page_size: must be":     func(b *bubble) string { return b.document(map[string]any{"page_size": -1}) },
 		"cannot resolve":         func(b *bubble) string { return b.document(map[string]any{"password": "env://UNSET"}) },
 		"document[2]: ": func(b *bubble) string {
-			return b.document(map[string]any{"page_size": 5}) + b.document(map[string]any{"name": "second", "password": "wrong"})
+			return b.document(map[string]any{"page_size": 5}) +
+				b.document(map[string]any{"name": "second", "password": "wrong"})
 		},
 	} {
 		t.Run(reason, func(t *testing.T) {

@@ -34,7 +34,8 @@ func TestCommandLine(t *testing.T) {
 				want, err := strconv.Atoi(args[1])
 				ts.Check(err)
 				count := func() int {
-					return len(slices.DeleteFunc(servicesOf(ts).cloud.Events(), func(e cloud.Event) bool { return e.Type != args[0] }))
+					isOther := func(e cloud.Event) bool { return e.Type != args[0] }
+					return len(slices.DeleteFunc(servicesOf(ts).cloud.Events(), isOther))
 				}
 				eventually(ts, "the events", func() bool { return count() >= want })
 				if count() != want {
@@ -82,7 +83,8 @@ func setUpScript(env *testscript.Env) error {
 	err := os.WriteFile(filepath.Join(env.WorkDir, "good.yaml"), []byte(goodYAML), 0o600)
 	files, _ := os.ReadDir(env.WorkDir)
 	for _, file := range files {
-		if path := filepath.Join(env.WorkDir, file.Name()); strings.HasSuffix(path, ".yaml") || strings.HasSuffix(path, ".json") {
+		path := filepath.Join(env.WorkDir, file.Name())
+		if strings.HasSuffix(path, ".yaml") || strings.HasSuffix(path, ".json") {
 			text, errRead := os.ReadFile(path)
 			err = errors.Join(err, errRead, os.WriteFile(path, []byte(os.Expand(string(text), env.Getenv)), 0o600))
 		}
@@ -107,7 +109,12 @@ func scriptExits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("the exit code is %d", code)
 	}
-	for _, secret := range []string{"hunter2", "the-guid", instance.Password, instance.ClientSecret, instance.APIKey, cloud.InstallationKey, cloud.APIKey} {
+	secrets := []string{
+		"hunter2", "the-guid",
+		instance.Password, instance.ClientSecret, instance.APIKey,
+		cloud.InstallationKey, cloud.APIKey,
+	}
+	for _, secret := range secrets {
 		if strings.Contains(ts.ReadFile("stdout")+ts.ReadFile("stderr"), secret) {
 			ts.Fatalf("the secret %q was printed", secret)
 		}

@@ -61,13 +61,18 @@ func (g *greeter) Start() {
 }
 
 func (g *greeter) greet() error {
-	client, err := usp.Open(g.config.ClientOptions, usp.Hooks{Refused: func(err error) { g.stop(adapter.Mark(adapter.ErrCredentials, err)) }})
+	refused := func(err error) { g.stop(adapter.Mark(adapter.ErrCredentials, err)) }
+	client, err := usp.Open(g.config.ClientOptions, usp.Hooks{Refused: refused})
 	if err != nil {
 		return err
 	}
 	defer client.Close()
 	acked := make(chan struct{})
-	event := usp.Event{Type: "greeting", Time: time.Now(), Payload: msgp.AppendMapStrStr(nil, map[string]string{"text": g.config.Greeting})}
+	event := usp.Event{
+		Type:    "greeting",
+		Time:    time.Now(),
+		Payload: msgp.AppendMapStrStr(nil, map[string]string{"text": g.config.Greeting}),
+	}
 	_ = client.Ship(g.running, []usp.Event{event}, func(int) { close(acked) }) // Whatever fails it also ends g.running.
 	select {
 	case <-acked:
@@ -118,7 +123,7 @@ func TestOneFileRunsAdaptersOfSeveralTypes(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
 		b.program.Types["greeter"] = func() adapter.Config { return &greeterConfig{} }
 		b.insert(3, 10*time.Minute, time.Minute)
-		file := b.file(b.document(map[string]any{"once": true}) + `{"greeter": {"greeting": "hello"}}`)
+		file := b.file(b.document(map[string]any{"latest": "-6m"}) + `{"greeter": {"greeting": "hello"}}`)
 		words := append([]string{file}, b.cloudWords()...)
 		expectEqual(t, "the exit code", b.program.main(t.Context(), words), 0)
 		expectEqual(t, "events", b.cloud.Count(), 4)
@@ -135,8 +140,9 @@ func TestTwoAdaptersOnOnePositionFailTheCheckAndTheStart(t *testing.T) {
 			file := b.file("greeter: {greeting: hello}\n---\ngreeter: {greeting: " + second + "}")
 			return append([]string{"greeter", file}, b.cloudWords()...)
 		}
-		expectEqual(t, "check, on two positions", b.program.main(t.Context(), append([]string{"check"}, greet("bye")...)), 0)
-		expectEqual(t, "check, on one", b.program.main(t.Context(), append([]string{"check"}, greet("hello")...)), exitFailure)
+		check := func(words []string) int { return b.program.main(t.Context(), append([]string{"check"}, words...)) }
+		expectEqual(t, "check, on two positions", check(greet("bye")), 0)
+		expectEqual(t, "check, on one", check(greet("hello")), exitFailure)
 		expectIn(t, &b.output, "fail     state: document[2]: has the greeting hello, as does document[1]")
 		expectEqual(t, "the start", b.program.main(t.Context(), greet("hello")), exitConfig)
 		expectEqual(t, "events", b.cloud.Count(), 0)

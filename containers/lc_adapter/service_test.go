@@ -78,8 +78,15 @@ func TestServiceCommandsAreRefusedOutsideWindows(t *testing.T) {
 func TestServiceIsInstalledWithAbsolutePathsAndRemoved(t *testing.T) {
 	services := serviceSetup(t)
 	here, _ := os.Getwd()
-	serviceLaunch(t, services, 0, service.LogName, "-install:my logs", "servicenow", "plain.yaml", "state_dir=state", "name=a b")
-	want := []string{"-run:my logs", "servicenow", filepath.Join(here, "plain.yaml"), "state_dir=" + filepath.Join(here, "state"), "name=a b"}
+	serviceLaunch(t, services, 0, service.LogName,
+		"-install:my logs", "servicenow", "plain.yaml", "state_dir=state", "name=a b")
+	want := []string{
+		"-run:my logs",
+		"servicenow",
+		filepath.Join(here, "plain.yaml"),
+		"state_dir=" + filepath.Join(here, "state"),
+		"name=a b",
+	}
 	if got := services.installed["my logs"]; !slices.Equal(got, want) {
 		t.Errorf("installed %q, want %q", got, want)
 	}

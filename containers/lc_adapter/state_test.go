@@ -35,7 +35,11 @@ func TestCommandsThatReadStateNeedNoTemporaryFolder(t *testing.T) {
 func TestCommandsAndReloadsShareTheServicesRefusedLogins(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
 		b.instance.Configure(func(o *instance.Options) { o.Password = "another" })
-		other := b.document(map[string]any{"name": "other", "schedule": "0 12 * * *", "feeds": []any{map[string]any{"table": "syslog"}}})
+		other := b.document(map[string]any{
+			"name":     "other",
+			"schedule": "0 12 * * *",
+			"feeds":    []any{map[string]any{"table": "syslog"}},
+		})
 		stateDir := "state_dir=" + t.TempDir()
 		check := []string{"check", "servicenow", b.file(b.document(nil)), stateDir}
 		stop := b.start("servicenow", b.file(b.document(nil)+other), stateDir) // The other adapter keeps the process up.

@@ -118,7 +118,8 @@ func TestDefaultStateDirYieldsToAnyOther(t *testing.T) {
 		{words: "sample name=a state_dir=", want: "[]"},
 		{variable: "state_dir=E", words: "sample name=a", want: "[E]"},
 		{variable: "state_dir=", words: "sample name=a", want: "[D]"},
-		{variable: "state_dir=E", file: "sample: {}", words: "sample c.yaml", want: "[D]"}, // A file shuts out the environment.
+		// A file shuts out the environment.
+		{variable: "state_dir=E", file: "sample: {}", words: "sample c.yaml", want: "[D]"},
 		{file: "sample: {state_dir: E}\n---\nsample: {}", words: "sample c.yaml", want: "[E D]"},
 	} {
 		var dirs []string
@@ -156,15 +157,22 @@ func TestHostSettingsAreJudgedWithoutTheRecord(t *testing.T) {
 		{file: block + "stat_dir: d", warnings: "stat_dir: unknown key, ignored; the nearest is state_dir"},
 	} {
 		plan := read(t, Loader{}, c.file, "cloud c.yaml "+c.words)
-		if plan.Warnings.Error() != c.warnings || plan.Problems.Error() != c.problems || plan.Managed.Doubts.Error() != c.doubts {
-			t.Errorf("%+v: got the warnings %q, problems %q and doubts %q", c, plan.Warnings, plan.Problems, plan.Managed.Doubts)
+		warnings, problems, doubts := plan.Warnings.Error(), plan.Problems.Error(), plan.Managed.Doubts.Error()
+		if warnings != c.warnings || problems != c.problems || doubts != c.doubts {
+			t.Errorf("%+v: got the warnings %q, problems %q and doubts %q", c, warnings, problems, doubts)
 		}
 	}
 }
 
 func TestHealthcheckIsAPortOrAHostAndPort(t *testing.T) {
 	for setting, want := range map[string]string{
-		"": "", "0": "", "8080": ":8080", "[::1]:80": "[::1]:80", "65536": "refused", "localhost": "refused", "::1": "refused",
+		"":          "",
+		"0":         "",
+		"8080":      ":8080",
+		"[::1]:80":  "[::1]:80",
+		"65536":     "refused",
+		"localhost": "refused",
+		"::1":       "refused",
 	} {
 		got, err := listenAddress(setting)
 		if err != nil {

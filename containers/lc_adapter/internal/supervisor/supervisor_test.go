@@ -109,7 +109,8 @@ func reloadThrough(t *testing.T, configs []string) (steps, log string, outcome e
 		}
 	}
 	j := &journal{}
-	loader := load.Loader{Stderr: j, Types: map[string]func() adapter.Config{"fake": func() adapter.Config { return &fake{journal: j} }}}
+	newFake := func() adapter.Config { return &fake{journal: j} }
+	loader := load.Loader{Stderr: j, Types: map[string]func() adapter.Config{"fake": newFake}}
 	write(configs[0])
 	plan, err := loader.Read([]string{"fake", path})
 	if err != nil {
@@ -196,7 +197,8 @@ func TestReloadHandsEachAdapterItsPredecessor(t *testing.T) {
 					outcome = err.Error()
 				}
 				if steps != c.steps || outcome != c.outcome || !strings.Contains(log, c.logs) {
-					t.Errorf("got the steps %q and the outcome %q; want %q and %q, and %q in:\n%s", steps, outcome, c.steps, c.outcome, c.logs, log)
+					t.Errorf("got the steps %q and the outcome %q; want %q and %q, and %q in:\n%s",
+						steps, outcome, c.steps, c.outcome, c.logs, log)
 				}
 			})
 		})
