@@ -5,88 +5,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 	"github.com/uspadapters/usp-adapters/servicenow/sim/story"
 )
 
-func TestMain(m *testing.M) { feedtest.Main(m) }
-
-// inCompany runs a test on the demo's company, at a time that ids can hold.
-func inCompany(t *testing.T, test func(b *feedtest.Bench)) {
-	feedtest.Run(t, func(b *feedtest.Bench) {
-		time.Sleep(time.Until(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)))
-		story.New(b.Instance).AddHistory()
-		test(b)
-	})
-}
-
-func assess(b *feedtest.Bench) Assessment {
-	b.Helper()
-	a, err := Run(b.Context(), b.Connect(plan.ToRead), func(float64) {})
-	expect.NoError(b, err)
-	return a
-}
-
-func subjects(a Assessment, check string, status Status) (names []string) {
-	for _, f := range a.Findings {
-		if f.Check == check && f.Status == status {
-			names = append(names, f.Subject)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-func idOf(b *feedtest.Bench, table, column, value string) string {
-	rows := b.Instance.Rows(table)
-	return rows[slices.IndexFunc(rows, func(r sim.Row) bool { return r[column] == value })]["sys_id"]
-}
-
-func userID(b *feedtest.Bench, name string) string { return idOf(b, "sys_user", "user_name", name) }
-
-// add inserts a row now, and returns its id.
-func add(b *feedtest.Bench, table string, columns sim.Row) string {
-	return b.Instance.Insert(table, b.Instance.Now(), columns)["sys_id"]
-}
-
-func addACL(b *feedtest.Bench, role string, columns sim.Row) string {
-	id := add(b, "sys_security_acl", columns)
-	add(b, "sys_security_acl_role", sim.Row{"sys_security_acl": id, "sys_user_role": role})
-	return id
-}
-
-func daysAgo(b *feedtest.Bench, days int) time.Time { return b.Instance.Now().AddDate(0, 0, -days) }
-
-// verdictOn returns the status and severity of each finding of a check about a subject, or "".
-func verdictOn(a Assessment, check, subject string) string {
-	var verdicts []string
-	for _, f := range a.Findings {
-		if f.Check == check && f.Subject == subject {
-			verdicts = append(verdicts, string(f.Status)+" "+string(f.Severity))
-		}
-	}
-	return strings.Join(verdicts, ", ")
-}
-
-func findingOn(a Assessment, check, subject string) Finding {
-	for _, f := range a.Findings {
-		if f.Check == check && f.Subject == subject {
-			return f
-		}
-	}
-	return Finding{}
-}
-
-const unlocksAccounts = "u.locked_out = false;"
-
 func TestAnOldIntrusionAndNeglectAreFoundCheaplyAndWithoutASecret(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		a := assess(b)
 		for check, want := range map[string][]string{
 			"backdated-row":                   {"Archive sync", "admin inside u_viewer", "svc.archive", "u_viewer for svc.archive"},
@@ -118,7 +45,7 @@ func TestAnOldIntrusionAndNeglectAreFoundCheaplyAndWithoutASecret(t *testing.T) 
 }
 
 // addFurtherFaults gives the company what the checks that its story leaves out would find.
-func addFurtherFaults(b *feedtest.Bench) {
+func addFurtherFaults(b *bench) {
 	now := b.Instance.Now()
 	abel, staff := userID(b, "abel"), userID(b, "staff.39")
 	add(b, "sys_user_has_role", sim.Row{"user": abel, "role": catalog.SecurityAdminID, "inherited": "true"})
@@ -142,7 +69,7 @@ func addFurtherFaults(b *feedtest.Bench) {
 }
 
 func TestEachFurtherSignAndExposure(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		addFurtherFaults(b)
 		a := assess(b)
 		for check, want := range map[string][]string{
@@ -162,7 +89,7 @@ func TestEachFurtherSignAndExposure(t *testing.T) {
 }
 
 func TestUnreadableIsNeitherAbsentNorFixed(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		const csrf = "glide.security.use_csrf_token"
 		before := assess(b)
 		expect.Equal(b, "a weak setting, and an absent one that is weak by default", []bool{
@@ -190,12 +117,4 @@ func TestUnreadableIsNeitherAbsentNorFixed(t *testing.T) {
 		isOld := func(f Finding) bool { return !f.IsNew }
 		expect.Text(b, "new", fmt.Sprint(slices.DeleteFunc(after.Findings, isOld)), `^\[\{public-page [^{]*\}\]$`)
 	})
-}
-
-func TestEachFallbackGetsTheVerdictThatItsPageGives(t *testing.T) {
-	for _, s := range catalog.Hardening() {
-		if hasVerdict := s.WhenAbsent == "secure" || s.WhenAbsent == "insecure"; hasVerdict && !s.IsInDoubt() {
-			expect.Equal(t, s.Name, s.IsSecure(s.Fallback), s.WhenAbsent == "secure")
-		}
-	}
 }

@@ -12,6 +12,8 @@ import (
 )
 
 const (
+	adminOAuthCheck = "oauth-leads-to-admin"
+
 	// clientTable also holds the providers that the instance itself signs in to. Those have another type.
 	clientTable = "oauth_entity"
 	tokenTable  = "oauth_credential"
@@ -42,7 +44,7 @@ func oauthChecks() family {
 			fix:      "Revoke the token, unless the lifespan was longer when it was issued.",
 			find:     findTokensThatOutliveTheirClients,
 		}, {
-			id:       "oauth-leads-to-admin",
+			id:       adminOAuthCheck,
 			kind:     Exposure,
 			severity: High,
 			about:    "OAuth clients and tokens that lead to admin",

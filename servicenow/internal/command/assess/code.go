@@ -127,12 +127,15 @@ func (f *facts) addCode(table *catalog.Table, r row) {
 		updated:    record.Time(r[catalog.UpdatedOn]),
 		isWithheld: isWithheld(table, r),
 	}
-	names := f.namesOf(c.key())
-	if other := f.codeByName[names[0]]; other != nil && other.id == c.id {
-		return // One table of code can extend another, and then both list the row.
-	}
 	if !c.isWithheld {
 		c.digests = digestsOf(table, r)
+	}
+	// One table of code can extend another, and then both list the row.
+	// Whoever inserts a row can choose its id and its update name, so the scripts must match as well.
+	names := f.namesOf(c.key())
+	other := f.codeByName[names[0]]
+	if other != nil && other.id == c.id && slices.Equal(other.digests, c.digests) {
+		return
 	}
 	if r["active"] != "false" {
 		c.danger, c.doesNotParse = f.study(table, r)

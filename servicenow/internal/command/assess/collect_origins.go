@@ -83,14 +83,21 @@ func (c *collector) readUpgradeLog(ctx context.Context) {
 	f := c.facts
 	keys := f.rowsThatAReleaseMayExplain()
 	for _, script := range f.code {
-		_, isContradicted := f.contradictedVersion(script)
-		isSuspect := script.danger != "" || script.doesNotParse
-		mayBeMadeHere := f.isCustomised(script.key()) || len(f.localRowsFromNodeOf(script.id)) > 0
-		if isContradicted || (isSuspect && mayBeMadeHere) {
+		if f.mayNeedUpgradeLog(script) {
 			keys = append(keys, script.key())
 		}
 	}
 	c.readWith(ctx, upgradeLogSource, "file_name", f.namesOfAll(keys))
+}
+
+// mayNeedUpgradeLog reports whether a script would be a finding, unless an upgrade has written it.
+func (f *facts) mayNeedUpgradeLog(c *code) bool {
+	if _, isContradicted := f.contradictedVersion(c); isContradicted {
+		return true
+	}
+	isSuspect := c.danger != "" || c.doesNotParse || c.isWithheld
+	mayBeMadeHere := f.isCustomised(c.key()) || len(f.localRowsFromNodeOf(c.id)) > 0
+	return isSuspect && (mayBeMadeHere || c.table.NeedsProofOfStock)
 }
 
 // rowsThatAReleaseMayExplain returns the rows whose ids would lead to a finding, unless they came in a release.

@@ -8,27 +8,12 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
-func failTable(b *feedtest.Bench, table string, fault sim.Fault) {
-	b.Instance.Configure(func(o *sim.Options) {
-		o.Fault = func(r sim.Request) sim.Fault {
-			if r.Table == table {
-				return fault
-			}
-			return nil
-		}
-	})
-}
-
-// invalidTable is what an instance answers for a table that it lacks, or hides.
-func invalidTable(table string) sim.Fault { return sim.XMLError(400, "Invalid table "+table, "") }
-
 // expectNothingSlipsThrough wants each earlier failure to keep its check failing or unchecked, at its severity.
-func expectNothingSlipsThrough(b *feedtest.Bench, fault string, before Assessment) {
+func expectNothingSlipsThrough(b *bench, fault string, before Assessment) {
 	b.Helper()
 	after, err := Run(b.Context(), b.Connect(plan.ToRead), func(float64) {})
 	if err != nil { // The command fails too.
@@ -52,9 +37,9 @@ func expectNothingSlipsThrough(b *feedtest.Bench, fault string, before Assessmen
 }
 
 // inNeglectedCompany runs a test on a company in which nearly every check fails.
-func inNeglectedCompany(t *testing.T, test func(b *feedtest.Bench, before Assessment)) {
+func inNeglectedCompany(t *testing.T, test func(b *bench, before Assessment)) {
 	t.Parallel()
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		addFurtherFaults(b)
 		add(b, retentionTable, sim.Row{"tablename": "sys_user", "audit_retention": "7"})
 		add(b, rotationTable, sim.Row{"name": "sysevent", "type": "rotate", "duration": "1970-01-02 00:00:00", "rotations": "2"})
@@ -68,7 +53,7 @@ func inNeglectedCompany(t *testing.T, test func(b *feedtest.Bench, before Assess
 }
 
 func TestNoFailureSlipsThroughATableThatIsRefused(t *testing.T) {
-	inNeglectedCompany(t, func(b *feedtest.Bench, before Assessment) {
+	inNeglectedCompany(t, func(b *bench, before Assessment) {
 		for _, table := range slices.Sorted(maps.Keys(Needs())) {
 			failTable(b, table, sim.Status(403))
 			expectNothingSlipsThrough(b, table+" is refused", before)
@@ -77,7 +62,7 @@ func TestNoFailureSlipsThroughATableThatIsRefused(t *testing.T) {
 }
 
 func TestNoFailureSlipsThroughATableThatIsAwayOrCutShort(t *testing.T) {
-	inNeglectedCompany(t, func(b *feedtest.Bench, before Assessment) {
+	inNeglectedCompany(t, func(b *bench, before Assessment) {
 		faults := []sim.Fault{sim.Status(503), sim.CancelledValidJSON, sim.Hibernating, sim.Truncated}
 		for i, table := range slices.Sorted(maps.Keys(Needs())) {
 			failTable(b, table, faults[i%len(faults)])
@@ -87,7 +72,7 @@ func TestNoFailureSlipsThroughATableThatIsAwayOrCutShort(t *testing.T) {
 }
 
 func TestNoFailureSlipsThroughHiddenRows(t *testing.T) {
-	inNeglectedCompany(t, func(b *feedtest.Bench, before Assessment) {
+	inNeglectedCompany(t, func(b *bench, before Assessment) {
 		for _, table := range slices.Sorted(maps.Keys(Needs())) {
 			var ids []string
 			for _, r := range b.Instance.Rows(table) {
@@ -103,7 +88,7 @@ func TestNoFailureSlipsThroughHiddenRows(t *testing.T) {
 }
 
 func TestNoFailureSlipsThroughAHiddenColumn(t *testing.T) {
-	inNeglectedCompany(t, func(b *feedtest.Bench, before Assessment) {
+	inNeglectedCompany(t, func(b *bench, before Assessment) {
 		byName := source{table: propertyTable, columns: "name value"}
 		for _, s := range slices.Concat(sources(), laterSources(), []source{byName}) {
 			if len(b.Instance.Rows(s.table)) == 0 {
@@ -119,7 +104,7 @@ func TestNoFailureSlipsThroughAHiddenColumn(t *testing.T) {
 }
 
 func TestNoFindingIsMoreSevereThanItsCheck(t *testing.T) {
-	inNeglectedCompany(t, func(b *feedtest.Bench, a Assessment) {
+	inNeglectedCompany(t, func(b *bench, a Assessment) {
 		for _, c := range checks() {
 			for _, f := range a.Findings {
 				if f.Check == c.id && !c.severity.IsAtLeast(f.Severity) {
@@ -130,17 +115,8 @@ func TestNoFindingIsMoreSevereThanItsCheck(t *testing.T) {
 	})
 }
 
-func uncheckedTables(a Assessment, least Severity) []string {
-	var tables []string
-	for _, f := range a.Unchecked(least) {
-		tables = append(tables, f.Table)
-	}
-	slices.Sort(tables)
-	return slices.Compact(tables)
-}
-
 func TestOnlyWhatACheckNeedsLeavesItUnchecked(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		expect.Equal(b, "on a calm instance", uncheckedTables(assess(b), Low), nil)
 
 		b.Instance.Configure(func(o *sim.Options) {
@@ -155,7 +131,7 @@ func TestOnlyWhatACheckNeedsLeavesItUnchecked(t *testing.T) {
 }
 
 func TestATableThatTheReleaseLacksIsNoGapUnlessItIsKnownToExist(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		failTable(b, userTable, invalidTable(userTable))
 		expect.Equal(b, "one that every release has", uncheckedTables(assess(b), Critical), []string{userTable})
 
@@ -180,7 +156,7 @@ func TestATableThatTheReleaseLacksIsNoGapUnlessItIsKnownToExist(t *testing.T) {
 }
 
 func TestWithoutCountsNoCheckPasses(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		b.Instance.Configure(func(o *sim.Options) { o.NoTotalCount = true })
 		expect.Equal(b, "unchecked", uncheckedTables(assess(b), Critical), []string{"X-Total-Count"})
 	})

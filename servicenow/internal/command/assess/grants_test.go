@@ -5,7 +5,6 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
@@ -26,7 +25,7 @@ func adminNamed(a Assessment, name string) string {
 }
 
 func TestOnlyAGrantInEffectMakesAnAdministratorOrExplainsAnInheritedGrant(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		between := func(fromDays, untilDays int, active string) sim.Row {
 			return sim.Row{
 				"active":     active,
@@ -74,7 +73,7 @@ func TestOnlyAGrantInEffectMakesAnAdministratorOrExplainsAnInheritedGrant(t *tes
 }
 
 func TestAGrantWhoseEndIsHiddenCountsAndLeavesItsChecksUnknown(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		b.Instance.Configure(func(o *sim.Options) { o.HiddenFields[timedGrantTable+".end_time"] = true })
 		a := assess(b)
 		expect.Equal(b, "dana", adminNamed(a, "dana"), "admin, can sign in")
@@ -83,7 +82,7 @@ func TestAGrantWhoseEndIsHiddenCountsAndLeavesItsChecksUnknown(t *testing.T) {
 }
 
 func TestAPendingGrantThatIsInheritedMakesNoAdministrator(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		add(b, grantTable, sim.Row{"user": userID(b, "abel"), "role": catalog.AdminID, "inherited": "true", "state": "pending"})
 		a := assess(b)
 		expect.Equal(b, "listed", adminNamed(a, "abel"), "")
@@ -91,15 +90,8 @@ func TestAPendingGrantThatIsInheritedMakesNoAdministrator(t *testing.T) {
 	})
 }
 
-func TestAdminForAFewDaysHidesNoLastingPath(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
-		add(b, timedGrantTable, sim.Row{"user": userID(b, "contractor.lee"), "role": catalog.AdminID, "active": "true"})
-		expect.Text(b, "its path", findingOn(assess(b), "path-to-admin", "contractor.lee").Evidence, "group Platform on call")
-	})
-}
-
 func TestAnAccountThatIsGoneIsToldFromOneThatIsHidden(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		gone, hidden := userID(b, "contractor.lee"), userID(b, "sam")
 		b.Instance.Delete(userTable, gone)
 		b.Instance.Hide(userTable, hidden)
@@ -114,7 +106,7 @@ func TestAnAccountThatIsGoneIsToldFromOneThatIsHidden(t *testing.T) {
 }
 
 func TestDirectGrantsAreReadWithoutTheRightToAskForRanges(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		b.Instance.Configure(func(o *sim.Options) {
 			o.NoRange[grantTable+".inherited"] = true
 			o.DropDeniedTerms = true

@@ -30,7 +30,9 @@ func (f Finding) key() findingKey {
 		checkKey: checkKey{instance: f.Instance, check: f.Check},
 		about:    f.ID,
 	}
-	if f.ID == "" || f.Kind.isConfiguration() {
+	// The findings about an account's tokens, one for each client, all link to the account's row.
+	sharesItsRow := f.Check == adminOAuthCheck && f.Table == userTable
+	if f.ID == "" || f.Kind.isConfiguration() || sharesItsRow {
 		key.about = f.Subject
 	}
 	return key

@@ -1,50 +1,17 @@
 package assess
 
 import (
-	"maps"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
-func TestOnlyARotationThatRotatesCutsALogShort(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
-		for log, columns := range map[string]sim.Row{
-			"sysevent":         {"type": "rotate", "initialized": "true"},
-			"sys_audit":        {"type": "extend", "initialized": "true"},
-			"sys_audit_role":   {"type": "shard", "initialized": "true"},
-			"sys_audit_delete": {"type": "rotate", "initialized": "false"},
-		} {
-			maps.Copy(columns, sim.Row{"name": log, "duration": "1970-01-02 00:00:00", "rotations": "2"})
-			add(b, rotationTable, columns)
-		}
-		cutShort := []string{"sysevent", "syslog_transaction"} // The story has a cleaner on the second.
-		expect.Equal(b, "cut short", subjects(assess(b), "log-cut-short", Fail), cutShort)
-
-		b.Instance.Configure(func(o *sim.Options) { o.HiddenFields[rotationTable+".type"] = true })
-		expect.Equal(b, "without its type", verdictOn(assess(b), "log-cut-short", "sysevent"), "unknown high")
-	})
-}
-
-func TestEachPurgeOfAuditRowsIsReported(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
-		for table, retention := range map[string]string{"incident": "one_year", grantTable: "7", "problem": "never"} {
-			add(b, retentionTable, sim.Row{"tablename": table, "audit_retention": retention})
-		}
-		a := assess(b)
-		for table, want := range map[string]string{"incident": "fail medium", grantTable: "fail high", "problem": ""} {
-			expect.Equal(b, table, verdictOn(a, "audit-rows-purged", table), want)
-		}
-	})
-}
-
 func TestNoLogIsSortedCountedOrReadWithoutARangeOfTime(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		const keptDays, rowsADay = 45, 48
 		for _, log := range huntedLogs() {
 			for i := range keptDays * rowsADay {
@@ -79,7 +46,7 @@ func TestNoLogIsSortedCountedOrReadWithoutARangeOfTime(t *testing.T) {
 }
 
 func TestHowFarALogReachesIsUnknownIfItsOldestRowsAreHiddenOrRangesIgnored(t *testing.T) {
-	inCompany(t, func(b *feedtest.Bench) {
+	inCompany(t, func(b *bench) {
 		b.Instance.InsertHidden("sys_audit", daysAgo(b, 900), sim.Audit(1))
 		b.Instance.Configure(func(o *sim.Options) {
 			o.NoRange[loginTable+".sys_created_on"] = true
