@@ -50,7 +50,7 @@ func TestAnExceptionAcceptsOnlyWhatItNames(t *testing.T) {
 		{name: "a pass", finding: passed, rule: check, want: Pass},
 		{name: "an unread table", finding: unreadTable, rule: check, subject: "sp_page", want: Accepted},
 		{name: "another table", finding: unreadTable, rule: check, subject: "sys_public", want: Unknown, isStray: true},
-		{name: "an unread row's table", finding: unreadRow, rule: check, subject: "sp_page", want: Unknown, isStray: true},
+		{name: "a row's table", finding: unreadRow, rule: check, subject: "sp_page", want: Unknown, isStray: true},
 		{name: "a failure's table", finding: withoutRow, rule: check, subject: "sp_page", want: Fail, isStray: true},
 	}
 	for _, c := range cases {

@@ -2,7 +2,6 @@ package assess
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -15,8 +14,9 @@ import (
 func TestAnOldIntrusionAndNeglectAreFoundCheaplyAndWithoutASecret(t *testing.T) {
 	inCompany(t, func(b *bench) {
 		a := assess(b)
+		backdated := []string{"Archive sync", "admin inside u_viewer", "svc.archive", "u_viewer for svc.archive"}
 		for check, want := range map[string][]string{
-			"backdated-row":                   {"Archive sync", "admin inside u_viewer", "svc.archive", "u_viewer for svc.archive"},
+			"backdated-row":                   backdated,
 			"script-differs-from-version":     {"Notify chat"},
 			"dangerous-script":                {"Archive sync", "Notify chat"},
 			"role-contains-admin":             {"u_viewer"},
@@ -36,7 +36,8 @@ func TestAnOldIntrusionAndNeglectAreFoundCheaplyAndWithoutASecret(t *testing.T) 
 			expect.Equal(b, check, subjects(a, check, Fail), want)
 		}
 		expect.Text(b, "the day", fmt.Sprint(a.Findings), "made on 2025-08-05")
-		expect.Text(b, "a path", fmt.Sprint(a.Admins), `contractor.lee[^{]*\{\[\{group Platform on call\} \{group Platform\} \{role admin\}\]`)
+		expect.Text(b, "a path", findingOn(a, "path-to-admin", "contractor.lee").Evidence,
+			"group Platform on call > group Platform > role admin")
 		expect.Equal(b, "a secret shows", strings.Contains(fmt.Sprint(a), story.Secret), false)
 		if requests := b.Instance.Stats().Requests; requests > 150 {
 			b.Errorf("%d requests", requests)
@@ -49,7 +50,7 @@ func addFurtherFaults(b *bench) {
 	now := b.Instance.Now()
 	abel, staff := userID(b, "abel"), userID(b, "staff.39")
 	add(b, "sys_user_has_role", sim.Row{"user": abel, "role": catalog.SecurityAdminID, "inherited": "true"})
-	add(b, "sys_user_has_role", sim.Row{"user": userID(b, "contractor.lee"), "role": catalog.AdminID, "inherited": "true"})
+	addGrant(b, userID(b, "contractor.lee"), "admin", sim.Row{"inherited": "true"})
 	desk := idOf(b, "sys_user_group", "name", "Service Desk")
 	b.Instance.Insert("sys_user_grmember", now.AddDate(-3, 0, 0), sim.Row{"user": staff, "group": desk})
 	add(b, "sys_script", sim.Row{"name": "Quiet", "script": unlocksAccounts})
@@ -92,29 +93,21 @@ func TestUnreadableIsNeitherAbsentNorFixed(t *testing.T) {
 	inCompany(t, func(b *bench) {
 		const csrf = "glide.security.use_csrf_token"
 		before := assess(b)
-		expect.Equal(b, "a weak setting, and an absent one that is weak by default", []bool{
-			slices.Contains(subjects(before, "hardening-setting", Fail), csrf),
-			slices.Contains(subjects(before, "hardening-setting", Fail), "glide.stax.whitelist_enabled"),
-			slices.Contains(subjects(before, "hardening-setting", Pass), "glide.xml.entity.whitelist.enabled"),
-		}, []bool{true, true, true})
+		expect.Equal(b, "the setting at first", verdictOn(before, "hardening-setting", csrf), "fail medium")
 
 		b.Instance.Hide("sys_properties", idOf(b, "sys_properties", "name", csrf))
 		b.Instance.Hide("sys_ws_operation", idOf(b, "sys_ws_operation", "name", "List staff"))
 		b.Instance.Delete("sys_auto_flush", idOf(b, "sys_auto_flush", "active", "true"))
 		b.Instance.Insert("sys_public", b.Instance.Now(), sim.Row{"page": "u_status", "active": "true"})
-		b.Instance.Configure(func(o *sim.Options) {
-			o.Fault = func(r sim.Request) sim.Fault { return map[string]sim.Fault{"oauth_entity": sim.Status(403)}[r.Table] }
-		})
+		refuseTable(b, clientTable)
 		after := assess(b)
-		expect.Equal(b, "the hidden setting is unknown", slices.Contains(subjects(after, "hardening-setting", Unknown), csrf), true)
+		expect.Equal(b, "the hidden setting", verdictOn(after, "hardening-setting", csrf), "unknown medium")
 		for _, check := range []string{"endpoint-without-authentication", "oauth-leads-to-admin"} {
 			expect.Text(b, check, fmt.Sprint(subjects(after, check, Unknown)), `\((sys_ws_operation|oauth_entity)\)`)
 			expect.Equal(b, check+" passes", subjects(after, check, Pass), nil)
 		}
 		after.Since(before)
-		expect.Equal(b, "fixed", subjects(Assessment{Findings: after.Fixed}, "log-cut-short", Fail), []string{"syslog_transaction"})
-		expect.Equal(b, "all that was fixed", len(after.Fixed), 1)
-		isOld := func(f Finding) bool { return !f.IsNew }
-		expect.Text(b, "new", fmt.Sprint(slices.DeleteFunc(after.Findings, isOld)), `^\[\{public-page [^{]*\}\]$`)
+		expect.Equal(b, "fixed", subjectsOf(after.Fixed), []string{"syslog_transaction"})
+		expect.Equal(b, "new", newSubjects(after), []string{"u_status"})
 	})
 }

@@ -101,7 +101,7 @@ func TestEachCheckHasACaseThatFailsAndANearMiss(t *testing.T) {
 			t.Errorf("%s has no near miss", id)
 		}
 	}
-	expect.Equal(t, "the checks that have cases", slices.Sorted(maps.Keys(casesByCheck)), slices.Sorted(slices.Values(CheckIDs())))
+	expect.Equal(t, "the checks that have cases", slices.Sorted(maps.Keys(casesByCheck)), sortedSet(CheckIDs()))
 }
 
 func TestEachCheckIsAsSevereAsItsWorstCase(t *testing.T) {

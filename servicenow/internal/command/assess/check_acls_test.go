@@ -23,7 +23,7 @@ func TestTheRolePublicIsJudgedWithAllElseThatAnACLDemands(t *testing.T) {
 		{name: "own_rows", columns: sim.Row{"condition": "owner=javascript:gs.getUserID()"}, customised: "fail low"},
 		{name: "script", columns: sim.Row{"script": "answer = gs.isLoggedIn();"}, customised: "fail low"},
 		{name: "attribute", columns: sim.Row{"security_attribute": "1"}, customised: "fail low"},
-		{name: "other_operation", columns: sim.Row{"operation": "0123456789abcdef0123456789abcdef"}, customised: "fail low"},
+		{name: "other_operation", columns: sim.Row{"operation": nobodysID}, customised: "fail low"},
 		{name: "query", columns: sim.Row{"operation": queryRange}},
 		{name: "denies", columns: sim.Row{"decision_type": "deny"}},
 		{name: "inactive", columns: sim.Row{"active": "false"}},
@@ -32,7 +32,8 @@ func TestTheRolePublicIsJudgedWithAllElseThatAnACLDemands(t *testing.T) {
 		public := add(b, roleTable, sim.Row{"name": "public"})
 		want := map[string]string{}
 		for _, c := range cases {
-			for origin, verdict := range map[string]string{"stock": c.stock, "customised": c.customised, "opened": c.customised} {
+			verdicts := map[string]string{"stock": c.stock, "customised": c.customised, "opened": c.customised}
+			for origin, verdict := range verdicts {
 				columns := sim.Row{"name": origin + "_" + c.name, "operation": "read"}
 				maps.Copy(columns, c.columns)
 				id := addACL(b, public, columns)
@@ -50,7 +51,7 @@ func TestTheRolePublicIsJudgedWithAllElseThatAnACLDemands(t *testing.T) {
 			expect.Equal(b, title, verdictOn(a, "public-acl", title), verdict)
 		}
 		rest := findingOn(a, "public-acl", "ACLs with the role public and a further test")
-		expect.Text(b, "the stock ones with a test", rest.Evidence, `4 ACLs that may be stock: stock_attribute \(read\), `)
+		expect.Text(b, "the rest", rest.Evidence, `4 ACLs that may be stock: stock_attribute \(read\), `)
 	})
 }
 

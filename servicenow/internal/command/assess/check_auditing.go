@@ -29,8 +29,9 @@ func auditingChecks() family {
 			severity: Medium,
 			about:    "tables of access that are not audited",
 			needs:    allOf(catalog.Dictionary),
-			fix:      "Tick Audit on the table's own row in the dictionary, and take no_audit_delete out of its attributes.",
-			find:     findUnauditedTables,
+			fix: "Tick Audit on the table's own row in the dictionary, " +
+				"and take no_audit_delete out of its attributes.",
+			find: findUnauditedTables,
 		}},
 	}
 }

@@ -74,14 +74,14 @@ var backdatedCases = casesOf("backdated-row", []checkCase{{
 	name: "an upgrade that began just before the id was made installed it",
 	given: func(b *bench) {
 		name := "sys_script_" + addBackdated(b, "sys_script", sim.Row{"name": "Sync"})
-		b.Instance.Insert(upgradeLogTable, daysAgo(b, 10).Add(-23*time.Hour), sim.Row{"file_name": name, "disposition": "1"})
+		logUpgrade(b, daysAgo(b, 10).Add(-23*time.Hour), name)
 	},
 	evidence: "An upgrade or an application installed it",
 }, {
 	name: "an upgrade listed it over a day before the id was made",
 	given: func(b *bench) {
 		name := "sys_script_" + addBackdated(b, "sys_script", sim.Row{"name": "Sync"})
-		b.Instance.Insert(upgradeLogTable, daysAgo(b, 10).Add(-25*time.Hour), sim.Row{"file_name": name, "disposition": "1"})
+		logUpgrade(b, daysAgo(b, 10).Add(-25*time.Hour), name)
 	},
 	want: "Sync: fail critical",
 }, {

@@ -242,7 +242,8 @@ var dangerousCases = casesOf("dangerous-script", []checkCase{{
 }, {
 	name: "committed from an update set",
 	given: func(b *bench) {
-		add(b, updateTable, sim.Row{"name": addRule(b, unlocksAccounts, 30), "remote_update_set": "1", "update_set": "2"})
+		name := addRule(b, unlocksAccounts, 30)
+		add(b, updateTable, sim.Row{"name": name, "remote_update_set": "1", "update_set": "2"})
 	},
 	want: "Sync: fail medium",
 }, {

@@ -17,7 +17,8 @@ func TestEveryScriptThatThePresetWatchesIsRead(t *testing.T) {
 				if redaction.Script {
 					name := feed.Table.Name + "." + redaction.Field
 					columns := sim.Row{"name": name, "script": "tidy();", redaction.Field: unlocksAccounts}
-					add(b, updateTable, sim.Row{"name": feed.Table.Name + "_" + addBackdated(b, feed.Table.Name, columns)})
+					id := addBackdated(b, feed.Table.Name, columns)
+					add(b, updateTable, sim.Row{"name": feed.Table.Name + "_" + id})
 					planted = append(planted, name)
 				}
 			}

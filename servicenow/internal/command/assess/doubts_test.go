@@ -42,9 +42,9 @@ func inNeglectedCompany(t *testing.T, test func(b *bench, before Assessment)) {
 	inCompany(t, func(b *bench) {
 		addFurtherFaults(b)
 		add(b, retentionTable, sim.Row{"tablename": "sys_user", "audit_retention": "7"})
-		add(b, rotationTable, sim.Row{"name": "sysevent", "type": "rotate", "duration": "1970-01-02 00:00:00", "rotations": "2"})
+		dailyRotation("2", nil)(b)
 		add(b, grantTable, sim.Row{"user": userID(b, "staff.1"), "role": catalog.AdminID, "state": "pending"})
-		add(b, grantTable, sim.Row{"user": "0123456789abcdef0123456789abcdef", "role": catalog.AdminID})
+		add(b, grantTable, sim.Row{"user": nobodysID, "role": catalog.AdminID})
 		add(b, pluginTable, sim.Row{"id": "com.glide.high_security", "name": "High Security", "active": "inactive"})
 		add(b, propertyTable, sim.Row{"name": onlyActiveLoginProperty, "value": "false"})
 		b.Instance.EditSilently(userTable, userID(b, "contractor.lee"), sim.Row{"active": "false"})

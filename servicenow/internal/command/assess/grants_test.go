@@ -33,17 +33,18 @@ func TestOnlyAGrantInEffectMakesAnAdministratorOrExplainsAnInheritedGrant(t *tes
 				"end_time":   sim.Stamp(daysAgo(b, -untilDays)),
 			}
 		}
+		const asTimed = "time-limited-grant"
 		cases := []struct {
 			name, table string
 			columns     sim.Row
 			counts      bool
 			reportedBy  string
 		}{
-			{name: "running", table: timedGrantTable, columns: between(-1, 2, "true"), counts: true, reportedBy: "time-limited-grant"},
-			{name: "endless", table: timedGrantTable, columns: sim.Row{}, counts: true, reportedBy: "time-limited-grant"},
+			{name: "running", table: timedGrantTable, columns: between(-1, 2, "true"), counts: true, reportedBy: asTimed},
+			{name: "endless", table: timedGrantTable, columns: sim.Row{}, counts: true, reportedBy: asTimed},
 			{name: "ended", table: timedGrantTable, columns: between(-9, -5, "true")},
 			{name: "switched.off", table: timedGrantTable, columns: between(-1, 2, "false")},
-			{name: "future", table: timedGrantTable, columns: between(3, 6, "true"), reportedBy: "time-limited-grant"},
+			{name: "future", table: timedGrantTable, columns: between(3, 6, "true"), reportedBy: asTimed},
 			{name: "active", table: grantTable, columns: sim.Row{"state": "active"}, counts: true},
 			{name: "odd.state", table: grantTable, columns: sim.Row{"state": "u_reviewed"}, counts: true},
 			{name: "leaving", table: grantTable, columns: sim.Row{"state": "pending_removal"}, counts: true},
@@ -83,7 +84,7 @@ func TestAGrantWhoseEndIsHiddenCountsAndLeavesItsChecksUnknown(t *testing.T) {
 
 func TestAPendingGrantThatIsInheritedMakesNoAdministrator(t *testing.T) {
 	inCompany(t, func(b *bench) {
-		add(b, grantTable, sim.Row{"user": userID(b, "abel"), "role": catalog.AdminID, "inherited": "true", "state": "pending"})
+		addGrant(b, userID(b, "abel"), "admin", sim.Row{"inherited": "true", "state": "pending"})
 		a := assess(b)
 		expect.Equal(b, "listed", adminNamed(a, "abel"), "")
 		expect.Equal(b, "reported", verdictOn(a, "pending-grant", "abel"), "fail medium")

@@ -78,6 +78,7 @@ func TestAdminsAreListedNearestFirstWithAllTheirPaths(t *testing.T) {
 			},
 		})
 		zoe := a.Admins[1]
-		expect.Equal(b, "zoe has a note", zoe.IsMachine || zoe.IsDormant || zoe.IsExemptFromMFA || zoe.MayWriteScripts, false)
+		hasNote := zoe.IsMachine || zoe.IsDormant || zoe.IsExemptFromMFA || zoe.MayWriteScripts
+		expect.Equal(b, "zoe has a note", hasNote, false)
 	})
 }

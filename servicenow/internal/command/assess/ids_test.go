@@ -10,11 +10,13 @@ import (
 
 func TestOnlyAReleaseExplainsAnIdThatIsYoungerThanItsRow(t *testing.T) {
 	inCompany(t, func(b *bench) {
-		account := func(name string) string { return "sys_user_" + addBackdated(b, userTable, sim.Row{"user_name": name}) }
+		account := func(name string) string {
+			return "sys_user_" + addBackdated(b, userTable, sim.Row{"user_name": name})
+		}
 		add(b, upgradeLogTable, sim.Row{"file_name": account("of.a.plugin"), "disposition": "201"})
 		addVersion(b, daysAgo(b, 10), account("of.an.application"), "", sim.Row{"source_table": "sys_store_app"})
 		add(b, upgradeLogTable, sim.Row{"file_name": account("skipped"), "disposition": "4"})
-		b.Instance.Insert(upgradeLogTable, daysAgo(b, 2000), sim.Row{"file_name": account("logged.too.early"), "disposition": "1"})
+		logUpgrade(b, daysAgo(b, 2000), account("logged.too.early"))
 		add(b, updateTable, sim.Row{"name": account("in.an.update"), "remote_update_set": "1"})
 		role := addBackdated(b, roleTable, sim.Row{"name": "u_matched_by_name"})
 		add(b, updateTable, sim.Row{"name": "sys_user_role_" + role, "remote_update_set": "1"})

@@ -59,7 +59,9 @@ func TestAScriptIsJudgedByWhereItsTextCameFrom(t *testing.T) {
 			{"no record", func(string) {}, []string{unrecorded}},
 			{"saved", func(name string) { addVersion(b, lately, name, unlocksAccounts, nil) }, []string{dangerous}},
 			{"store", func(name string) { addVersion(b, lately, name, unlocksAccounts, fromStore) }, nil},
-			{"store, then edited", func(name string) { addVersion(b, lately, name, other, fromStore) }, []string{differs, unrecorded}},
+			{"store, then edited", func(name string) {
+				addVersion(b, lately, name, other, fromStore)
+			}, []string{differs, unrecorded}},
 			{"second pass", func(name string) { upgrade(name, "101") }, nil},
 			{"base application", func(name string) { upgrade(name, "202") }, nil},
 			{"skipped", func(name string) { upgrade(name, "4") }, []string{unrecorded}},

@@ -15,7 +15,15 @@ func newSubjects(a Assessment) []string {
 
 func TestSinceTellsWhatIsNewAndWhatWasFixed(t *testing.T) {
 	about := func(subject, id string, status Status, cause Cause) Finding {
-		return Finding{Instance: "one", Check: "c", Kind: Exposure, Subject: subject, ID: id, Status: status, Cause: cause}
+		return Finding{
+			Instance: "one",
+			Check:    "c",
+			Kind:     Exposure,
+			Subject:  subject,
+			ID:       id,
+			Status:   status,
+			Cause:    cause,
+		}
 	}
 	changed := func(f Finding, change func(*Finding)) Finding {
 		change(&f)

@@ -85,10 +85,12 @@ func firstThings(a Assessment) report.Lines {
 			severity: f.Severity,
 			isNew:    f.IsNew,
 		}
-		if isFirst := subjects[group] == nil; isFirst && f.IsNew {
-			newGroups = append(newGroups, group)
-		} else if isFirst {
-			oldGroups = append(oldGroups, group)
+		if subjects[group] == nil {
+			if f.IsNew {
+				newGroups = append(newGroups, group)
+			} else {
+				oldGroups = append(oldGroups, group)
+			}
 		}
 		subjects[group] = append(subjects[group], f.Subject)
 	}

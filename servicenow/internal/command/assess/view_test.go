@@ -33,12 +33,13 @@ func pathTo(role string) []Path {
 
 // sample has one finding of each status, one that was fixed, and an account of each extreme of reach.
 func sample() Assessment {
+	long := strings.Repeat("x", 120)
 	return Assessment{
 		Instances: []string{"one"},
 		Time:      today,
 		Earlier:   today.AddDate(0, 0, -7),
 		Findings: []Finding{
-			{Check: "public-page", Kind: Exposure, Status: Fail, Severity: Low, Subject: strings.Repeat("x", 120), IsNew: true},
+			{Check: "public-page", Kind: Exposure, Status: Fail, Severity: Low, Subject: long, IsNew: true},
 			{Check: "public-acl", Kind: Exposure, Status: Unknown, Severity: High},
 			{Check: "machine-admin", Kind: Access, Status: Accepted, Severity: High},
 			{Check: "backdated-row", Kind: Intrusion, Status: Pass, Severity: Critical},
