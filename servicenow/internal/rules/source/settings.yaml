@@ -7,10 +7,46 @@
   feeds: [acl_changes, acl_roles]
   when: is any row
   limit: {period: 10m, per: [actor]}
-  triage: [TODO]
+  triage:
+    - See which table and operation the ACL guards, and compare its earlier values in the event with the new ones.
+    - Ask the actor for the change request, since an edit by hand needs elevation to security_admin.
+    - If there is none, revert the ACL from its versions, and run lc_adapter timeline --user NAME for other edits.
   false_positives: Development, and upgrades.
   attack: [defense_evasion, t1222]
   references: [vendor]
+  tests:
+    - name: an ACL or its role is added, changed or removed
+      given:
+        - {add: sys_security_acl, name: problem, row: {name: problem, operation: read, active: 'true'}}
+      steps:
+        - {add: sys_security_acl, by: abel, row: {name: task, operation: read, active: 'true'}}
+        - {change: sys_security_acl, name: incident, by: beth, row: {operation: write}}
+        - {add: sys_security_acl_role, by: chen, row: {sys_security_acl: $incident, sys_user_role: $itil}}
+        - {remove: sys_security_acl, name: problem}
+      reports:
+        - abel added the ACL task
+        - beth changed the ACL incident
+        - chen added the ACL incident
+        - someone removed the ACL problem
+    - name: once in 10 minutes for each author, under the small preset
+      preset: security
+      steps:
+        - {stop: true}
+        - add: sys_security_acl
+          by: abel
+          row: {name: u_table$n, operation: read, active: 'true'}
+          times: 2
+          apart: 9m
+        - add: sys_security_acl
+          by: beth
+          row: {name: u_table$n, operation: read, active: 'true'}
+          times: 2
+          apart: 10m
+      reports: [abel changed the ACL u_table1, beth changed the ACL u_table1, beth changed the ACL u_table2]
+    - name: an ACL that an update set brings is left to the release
+      steps:
+        - {release: sys_security_acl, name: task, row: {name: task, operation: read, active: 'true'}}
+      reports: []
 
 - id: acl-disabled
   summary: An ACL is switched off; once a poll for each author. Without a watch, also when one is added as inactive.
@@ -24,10 +60,48 @@
         - is a plain row
         - [was changed, _change.previous.active|exists: true]
   limit: {period: 1h, per: [_change.batch.id|sys_updated_by]}
-  triage: [TODO]
+  triage:
+    - See what the ACL guarded, and which broader ACL, of a parent table or of all tables, now decides in its place.
+    - Ask the actor for the change request, or the platform's owner whether an upgrade is running.
+    - If there is neither, have the ACL made active again, and look at who has read that table since.
   false_positives: An upgrade, which loads custom query ACLs as inactive.
   attack: [defense_evasion, t1222]
   references: [vendor]
+  tests:
+    - name: ACLs are switched off, which is one alert for each author and poll
+      given:
+        - add: sys_security_acl
+          name: acl$n
+          row: &a_numbered_acl {name: u_table$n, operation: read, active: 'true'}
+          times: 3
+      steps:
+        - {change: sys_security_acl, name: acl$n, row: {active: 'false'}, times: 2}
+        - {change: sys_security_acl, name: acl3, row: {active: 'false'}, by: sam, apart: 6m}
+        - {change: sys_security_acl, name: incident, row: {active: 'false'}}
+      reports:
+        - dana saved the ACL u_table* as inactive
+        - sam saved the ACL u_table3 as inactive
+        - dana saved the ACL incident as inactive
+    - name: the small preset reports any inactive one, once an hour for each author
+      preset: security
+      steps:
+        - {stop: true}
+        - {add: sys_security_acl, by: abel, row: {name: u_table$n, active: 'false'}, times: 2, apart: 59m}
+        - {add: sys_security_acl, by: beth, row: {name: u_table$n, active: 'false'}, times: 2, apart: 1h}
+        - {add: sys_security_acl, by: chen, row: {name: task, active: 'true'}}
+      reports:
+        - abel saved the ACL u_table1 as inactive
+        - beth saved the ACL u_table1 as inactive
+        - beth saved the ACL u_table2 as inactive
+    - name: inactive ones are added, edited, switched on or removed
+      given:
+        - {add: sys_security_acl, name: acl$n, row: {name: u_table$n, operation: read, active: 'false'}, times: 3}
+      steps:
+        - {add: sys_security_acl, row: {name: task, operation: read, active: 'false'}}
+        - {change: sys_security_acl, name: acl1, row: {operation: write}}
+        - {change: sys_security_acl, name: acl2, row: {active: 'true'}}
+        - {remove: sys_security_acl, name: acl3}
+      reports: []
 
 - id: acl-loosened
   summary: An ACL's script or condition is emptied; once a poll for each author.
@@ -39,10 +113,42 @@
       - {_change.previous.script|filled: true, script: ''}
       - {_change.previous.condition|filled: true, condition: ''}
   limit: {period: 10m, per: [_change.batch.id|sys_updated_by]}
-  triage: [TODO]
+  triage:
+    - Read what was taken out in the ACL's versions, and see whether it still asks for a role or a security attribute.
+    - Ask the actor for the change request, and the table's owner who should have access.
+    - If too many now have it, revert the ACL, and look at who has read or changed that table since.
   false_positives: Development, and upgrades.
   attack: [defense_evasion, t1222]
   references: [simple list]
+  tests:
+    - name: scripts and a condition are emptied, which is one alert for each author and poll
+      given:
+        - add: sys_security_acl
+          name: acl$n
+          row: &a_strict_acl
+            name: u_table$n
+            operation: read
+            active: 'true'
+            script: answer = isOwner();
+            condition: active=true
+          times: 3
+      steps:
+        - {change: sys_security_acl, name: acl$n, row: {script: ''}, times: 2}
+        - {change: sys_security_acl, name: acl3, row: {condition: ''}, by: sam, apart: 6m}
+        - {change: sys_security_acl, name: acl3, row: {script: ''}}
+      reports:
+        - dana emptied the condition or script of the ACL u_table*
+        - dana emptied the condition or script of the ACL u_table*
+        - sam emptied the condition or script of the ACL u_table3
+    - name: they are rewritten, filled in, or were empty already
+      given:
+        - {add: sys_security_acl, name: acl1, row: *a_strict_acl}
+        - {add: sys_security_acl, name: empty$n, row: {name: task, active: 'true', script: '', condition: ''}, times: 2}
+      steps:
+        - {change: sys_security_acl, name: acl1, row: {script: answer = isManager();, condition: active=false}}
+        - {change: sys_security_acl, name: empty1, row: {script: answer = isManager();, condition: active=true}}
+        - {change: sys_security_acl, name: empty2, row: {operation: write}}
+      reports: []
 
 - id: acl-removed
   summary: An ACL, or a role on one, is removed. Those that one poll finds are one alert.
@@ -51,10 +157,31 @@
   feeds: [acl_changes, acl_roles]
   when: was removed
   limit: {period: 10m, per: [_change.batch.id|sys_id]}
-  triage: [TODO]
+  triage:
+    - The row cannot say who removed it, so run lc_adapter timeline --record ID, and look in sys_update_xml.
+    - Ask that person for the change request, and see what now guards the table. An ACL without roles may let more in.
+    - If nobody vouches for it, have the ACL or its role restored, and run lc_adapter assess for what else is open.
   false_positives: Development, and upgrades.
   attack: [defense_evasion, t1222]
   references: [simple list]
+  tests:
+    - name: an ACL and a role are removed, and later two ACLs together
+      given:
+        - {add: sys_security_acl, name: acl$n, row: *a_numbered_acl, times: 3}
+        - {add: sys_security_acl_role, name: link, row: {sys_security_acl: $acl3, sys_user_role: $itil}}
+      steps:
+        - {remove: sys_security_acl, name: incident}
+        - {remove: sys_security_acl_role, name: link, apart: 17m}
+        - {remove: sys_security_acl, name: acl$n, times: 2}
+      reports:
+        - someone removed the ACL incident
+        - someone removed the role itil from the ACL u_table3
+        - 'someone removed the ACL u_table*; 2 such rows together: u_table*; u_table*;'
+    - name: an ACL is edited, and gains a role
+      steps:
+        - {change: sys_security_acl, name: incident, row: {active: 'false'}}
+        - {add: sys_security_acl_role, row: {sys_security_acl: $incident, sys_user_role: $itil}}
+      reports: []
 
 - id: acl-public
   summary: >-
@@ -74,10 +201,95 @@
               - _change.previous.sys_user_role|exists: true
               - _change.previous.sys_security_acl|exists: true
   limit: {period: 1h, per: [sys_security_acl|sys_id]}
-  triage: [TODO]
+  triage:
+    - Open the ACL, and see what it guards and whether a condition, script or attribute still keeps guests out.
+    - Ask the actor and the table's owner whether people who have not signed in are meant to have this.
+    - If not, have the role public taken off at once, and run lc_adapter timeline --user guest from the time of change.
   false_positives: A page that is meant to be public.
   attack: [defense_evasion, t1222]
   references: [simple list]
+  tests:
+    - name: public is put on an ACL, replaces a role, or moves from a query ACL
+      given:
+        - {add: sys_security_acl, name: acl$n, row: *a_numbered_acl, times: 2}
+        - add: sys_security_acl
+          name: ranges
+          row: &a_query_acl {name: u_table$n, operation: e66cf897b7300210240b06dd1e11a9fd, active: 'true'}
+        - {add: sys_security_acl_role, name: replaced, row: {sys_security_acl: $acl1, sys_user_role: $itil}}
+        - {add: sys_security_acl_role, name: moved, row: {sys_security_acl: $ranges, sys_user_role: $public}}
+      steps:
+        - {add: sys_security_acl_role, row: &public_on_incident {sys_security_acl: $incident, sys_user_role: $public}}
+        - {change: sys_security_acl_role, name: replaced, row: {sys_user_role: $public}}
+        - {change: sys_security_acl_role, name: moved, row: {sys_security_acl: $acl2}}
+      reports:
+        - dana opened the ACL incident to the public
+        - dana opened the ACL u_table1 to the public
+        - dana opened the ACL u_table2 to the public
+    - name: once an hour for each ACL, under the small preset
+      preset: security
+      given:
+        - {add: sys_security_acl, name: acl1, row: *a_numbered_acl}
+      steps:
+        - {stop: true}
+        - {add: sys_security_acl_role, row: *public_on_incident, times: 2, apart: 59m}
+        - add: sys_security_acl_role
+          row: &public_on_each {sys_security_acl: $acl$n, sys_user_role: $public}
+          apart: 1h
+        - {add: sys_security_acl_role, row: *public_on_each}
+      reports:
+        - dana opened the ACL incident to the public
+        - dana opened the ACL u_table1 to the public
+        - dana opened the ACL u_table1 to the public
+    - name: public on each kind of query ACL, another role, and public taken off
+      given:
+        - {add: sys_security_acl_role, name: link, row: *public_on_incident}
+      steps:
+        - {add: sys_security_acl, name: acl1, row: *a_query_acl}
+        - {add: sys_security_acl, name: acl2, row: {name: task, operation: 521c7497b7300210240b06dd1e11a979}}
+        - {add: sys_security_acl, name: acl3, row: {name: task, operation: 7aad4c50b7f4621062b62181ce11a918}}
+        - {add: sys_security_acl_role, row: *public_on_each, times: 3}
+        - {add: sys_security_acl_role, row: {sys_security_acl: $incident, sys_user_role: $itil}}
+        - {remove: sys_security_acl_role, name: link}
+      reports: []
+    - name: a query ACL gets another operation, which counts if it has public and once it is active
+      given:
+        - {add: sys_security_acl, name: acl$n, row: *a_query_acl, times: 5}
+        - {add: sys_security_acl_role, row: *public_on_each, times: 4}
+        - {add: sys_security_acl_role, row: {sys_security_acl: $acl5, sys_user_role: $itil}}
+      steps:
+        - {change: sys_security_acl, name: acl1, row: {operation: read}}
+        - {change: sys_security_acl, name: acl2, row: {operation: read, active: 'false'}}
+        - {change: sys_security_acl, name: acl3, row: {operation: read, active: 'false'}}
+        - {change: sys_security_acl, name: acl4, row: {operation: 521c7497b7300210240b06dd1e11a979}}
+        - {change: sys_security_acl, name: acl5, row: {operation: read}, apart: 6m}
+        - {stop: true}
+        - {change: sys_security_acl, name: acl2, row: {active: 'true'}, by: sam}
+      reports: [dana opened the ACL u_table1 to the public, sam opened the ACL u_table2 to the public]
+    - name: the small preset tells that of a generated ACL, and of one that it saw gain public
+      preset: security
+      given:
+        - {add: sys_security_acl, name: acl$n, row: *a_query_acl, times: 3, ago: 720h}
+        - {add: sys_security_acl_role, row: *public_on_each, by: '@@snc_write_audit@@', ago: 720h}
+        - {add: sys_security_acl_role, row: *public_on_incident, ago: 720h}
+      steps:
+        - {add: sys_security_acl_role, row: {sys_security_acl: $acl2, sys_user_role: $public}, apart: 6m}
+        - {stop: true}
+        - {change: sys_security_acl, name: acl$n, row: {operation: read}, times: 3, by: sam}
+        - {change: sys_security_acl, name: incident, row: {condition: active=true}}
+      reports: [sam opened the ACL u_table1 to the public, sam opened the ACL u_table2 to the public]
+    - name: nothing is said while the operation cannot be looked up
+      preset: security
+      given:
+        - add: sys_security_acl
+          name: acl1
+          row: {name: u_table1, operation: e66cf897b7300210240b06dd1e11a9fd}
+          ago: 720h
+      steps:
+        - {fail: sys_security_acl}
+        - {add: sys_security_acl_role, row: {sys_security_acl: $unseen, sys_user_role: $public}, apart: 6m}
+        - {add: sys_security_acl, name: unseen, row: *a_query_acl}
+        - {mend: true}
+      reports: []
 
 - id: security-setting-changed
   summary: A watched property is created, changed or removed.
@@ -85,11 +297,33 @@
   title: '{actor} {_change.kind|"changed"} the property {target}'
   feeds: [security_settings]
   when: is any row
-  triage: [TODO]
+  triage:
+    - Compare the property's new value with the old, and with ServiceNow's hardening baseline by lc_adapter assess.
+    - Ask the actor for the change request.
+    - If there is none, have the old value put back, and run lc_adapter timeline --user NAME for their other changes.
   false_positives: Hardening, and upgrades.
   unconfirmed: that the account may read each property.
   attack: [defense_evasion, t1562]
   references: [vendor]
+  tests:
+    - name: a watched property is added, changed and removed
+      steps:
+        - {add: sys_properties, row: {name: glide.sys.audit_inserts, value: 'true'}}
+        - {change: sys_properties, name: glide.ui.escape_text, row: {value: 'false'}}
+        - {remove: sys_properties, name: sn_aia.enable_usecase_tool_execution_mode_override}
+      reports:
+        - dana added the property glide.sys.audit_inserts
+        - dana changed the property glide.ui.escape_text
+        - someone removed the property sn_aia.enable_usecase_tool_execution_mode_override
+    - name: one is saved, under the small preset
+      preset: security
+      steps:
+        - {add: sys_properties, row: {name: glide.sys.audit_inserts, value: 'true'}}
+      reports: [dana changed the property glide.sys.audit_inserts]
+    - name: a property that is not watched
+      steps:
+        - {change: sys_properties, name: x_billing.api_token, row: {value: another}}
+      reports: []
 
 - id: security-setting-weakened
   summary: A sign-in, audit, AI agent or hardening property is saved with an insecure value.
@@ -136,11 +370,183 @@
               - value|not|matches: '\bsys_user_grmember\b'
               - value|not|matches: '\bsys_group_has_role\b'
               - value|not|matches: '\bsys_security_acl_role\b'
-  triage: [TODO]
+  triage:
+    - Look the property up in ServiceNow's hardening settings, to learn what it protected.
+    - Ask the actor, by another channel, why it was changed, who agreed, and until when.
+    - If nobody agreed, have the secure value put back, lock the actor, and review the logins and changes since.
   false_positives: A workaround that an administrator has agreed to.
   unconfirmed: the stored values.
   attack: [defense_evasion, t1562.001]
   references: [vendor]
+  tests:
+    - name: each switch that must be on is turned off
+      steps:
+        - {change: sys_properties, name: glide.ui.escape_text, row: {value: 'false'}}
+        - {add: sys_properties, row: {name: glide.stax.whitelist_enabled, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.knowman.block_access_with_no_user_criteria, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.ui.jelly.js_interpolation.protect, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.ui.jelly.js_interpolation.protect_nested_expressions, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.soap.require_content_type_xml, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.basicauth.required.api, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.basicauth.required.databrokerrestapiprocessor, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.security.strict.updates, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.authenticate.api.user.reset_password.mandatory, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.role_management.v2.audit_roles, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.sys.audit_inserts, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.audit.track_impersonation, value: 'false'}}
+        - {add: sys_properties, row: {name: com.glide.security.protected_table.enabled, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.oauth.inbound.ropc.grant_type.disabled, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.authenticate.multifactor, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.authenticate.multifactor.for_integrations, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.authenticate.auth.policy.enabled, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.authenticate.basic_auth.restriction.active, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.authenticate.basic_auth.restriction.enforce, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.identity.security.audit.enabled, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.xml.entity.whitelist.enabled, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.html.escape_script, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.html.sanitize_all_fields, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.ui.rotate_sessions, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.security.use_csrf_token, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.ldap.use.ssl, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.script.secure.ajaxgliderecord, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.basicauth.required.soap, value: 'false'}}
+        - {add: sys_properties, row: {name: com.glide.cs.html.sanitizer.enabled, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.cookies.http_only, value: 'false'}}
+        - {add: sys_properties, row: {name: com.glide.snap.enable_scan, value: 'false'}}
+      reports:
+        - dana set glide.ui.escape_text to "false"
+        - dana set glide.stax.whitelist_enabled to "false"
+        - dana set glide.knowman.block_access_with_no_user_criteria to "false"
+        - dana set glide.ui.jelly.js_interpolation.protect to "false"
+        - dana set glide.ui.jelly.js_interpolation.protect_nested_expressions to "false"
+        - dana set glide.soap.require_content_type_xml to "false"
+        - dana set glide.basicauth.required.api to "false"
+        - dana set glide.basicauth.required.databrokerrestapiprocessor to "false"
+        - dana set glide.security.strict.updates to "false"
+        - dana set glide.authenticate.api.user.reset_password.mandatory to "false"
+        - dana set glide.role_management.v2.audit_roles to "false"
+        - dana set glide.sys.audit_inserts to "false"
+        - dana set glide.audit.track_impersonation to "false"
+        - dana set com.glide.security.protected_table.enabled to "false"
+        - dana set glide.oauth.inbound.ropc.grant_type.disabled to "false"
+        - dana set glide.authenticate.multifactor to "false"
+        - dana set glide.authenticate.multifactor.for_integrations to "false"
+        - dana set glide.authenticate.auth.policy.enabled to "false"
+        - dana set glide.authenticate.basic_auth.restriction.active to "false"
+        - dana set glide.authenticate.basic_auth.restriction.enforce to "false"
+        - dana set glide.identity.security.audit.enabled to "false"
+        - dana set glide.xml.entity.whitelist.enabled to "false"
+        - dana set glide.html.escape_script to "false"
+        - dana set glide.html.sanitize_all_fields to "false"
+        - dana set glide.ui.rotate_sessions to "false"
+        - dana set glide.security.use_csrf_token to "false"
+        - dana set glide.ldap.use.ssl to "false"
+        - dana set glide.script.secure.ajaxgliderecord to "false"
+        - dana set glide.basicauth.required.soap to "false"
+        - dana set com.glide.cs.html.sanitizer.enabled to "false"
+        - dana set glide.cookies.http_only to "false"
+        - dana set com.glide.snap.enable_scan to "false"
+    - name: each other property gets an insecure value, under the small preset
+      preset: security
+      steps:
+        - {change: sys_properties, name: sn_aia.enable_usecase_tool_execution_mode_override, row: {value: 'true'}}
+        - {add: sys_properties, row: {name: glide.stax.allow_entity_resolution, value: 'true'}}
+        - {add: sys_properties, row: {name: glide.sandbox.usersession.allow_unsanitized_messages, value: 'true'}}
+        - {add: sys_properties, row: {name: glide.sm.default_mode, value: allow}}
+        - {add: sys_properties, row: {name: glide.script_processor.admin, value: itil}}
+        - {add: sys_properties, row: {name: com.glide.soap.guest_user, value: admin}}
+        - {add: sys_properties, row: {name: glide.cookies.http_only, value: ''}}
+      reports:
+        - dana set sn_aia.enable_usecase_tool_execution_mode_override to "true"
+        - dana set glide.stax.allow_entity_resolution to "true"
+        - dana set glide.sandbox.usersession.allow_unsanitized_messages to "true"
+        - dana set glide.sm.default_mode to "allow"
+        - dana set glide.script_processor.admin to "itil"
+        - dana set com.glide.soap.guest_user to "admin"
+        - dana set glide.cookies.http_only to "*"
+    - name: each default table in turn is missing from those whose deletions are audited
+      preset: security
+      given:
+        - add: sys_properties
+          name: audited
+          ago: 720h
+          row: &all_audited
+            name: glide.ui.audit_deleted_tables
+            value: 'sys_user,sys_user_group,sys_user_role,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role'
+      steps:
+        - change: sys_properties
+          name: audited
+          by: abel
+          row:
+            value: 'sys_user_group,sys_user_role,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role'
+          apart: 6m
+        - change: sys_properties
+          name: audited
+          by: beth
+          row:
+            value: 'sys_user,sys_user_role,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role'
+          apart: 6m
+        - change: sys_properties
+          name: audited
+          by: chen
+          row:
+            value: 'sys_user,sys_user_group,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role'
+          apart: 6m
+        - change: sys_properties
+          name: audited
+          by: devi
+          row:
+            value: 'sys_user,sys_user_group,sys_user_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role'
+          apart: 6m
+        - change: sys_properties
+          name: audited
+          by: emil
+          row:
+            value: 'sys_user,sys_user_group,sys_user_role,sys_user_has_role,sys_group_has_role,sys_security_acl_role'
+          apart: 6m
+        - change: sys_properties
+          name: audited
+          by: fay
+          row:
+            value: 'sys_user,sys_user_group,sys_user_role,sys_user_has_role,sys_user_grmember,sys_security_acl_role'
+          apart: 6m
+        - change: sys_properties
+          name: audited
+          by: gus
+          row: {value: 'sys_user,sys_user_group,sys_user_role,sys_user_has_role,sys_user_grmember,sys_group_has_role'}
+          apart: 6m
+      reports:
+        - abel set glide.ui.audit_deleted_tables to *
+        - beth set *
+        - chen set *
+        - devi set *
+        - emil set *
+        - fay set *
+        - gus set *
+    - name: a property that is off is given a protective one's name
+      given:
+        - {add: sys_properties, name: renamed, row: {name: glide.stax.allow_entity_resolution, value: 'false'}}
+      steps:
+        - {change: sys_properties, name: renamed, row: {name: glide.authenticate.multifactor}}
+      reports: [dana set glide.authenticate.multifactor to "false"]
+    - name: secure values in any case, and insecure ones that are only saved again or removed
+      given:
+        - {add: sys_properties, name: old, row: {name: glide.cookies.http_only, value: 'false'}}
+        - {add: sys_properties, name: gone, row: {name: glide.ldap.use.ssl, value: 'false'}}
+      steps:
+        - {change: sys_properties, name: old, row: {description: Kept off for the kiosk.}}
+        - {remove: sys_properties, name: gone}
+        - {add: sys_properties, row: {name: glide.authenticate.multifactor, value: 'TRUE'}}
+        - {add: sys_properties, row: {name: glide.stax.allow_entity_resolution, value: 'False'}}
+        - {add: sys_properties, row: {name: glide.sm.default_mode, value: Deny}}
+        - {add: sys_properties, row: {name: glide.script_processor.admin, value: Background_Script_Admin}}
+        - {add: sys_properties, row: {name: com.glide.soap.guest_user, value: SOAP.guest}}
+        - {add: sys_properties, row: *all_audited}
+      reports: []
+    - name: a value that an update set brings is left to the release
+      steps:
+        - {release: sys_properties, name: mfa, row: {name: glide.authenticate.multifactor, value: 'false'}}
+      reports: []
 
 - id: security-setting-removed
   summary: The MFA property, or one that is insecure when absent, is removed.
@@ -150,10 +556,31 @@
   when:
     - was removed
     - any: [must exist as true, must exist as false, name: glide.authenticate.multifactor]
-  triage: [TODO]
+  triage:
+    - Look in sys_properties for the row under another name, and in sys_update_xml for who removed it.
+    - Ask the platform's owner whether the instance has just been cloned.
+    - Have the property made again with its secure value. If a person removed it unasked, lock their account.
   false_positives: A clone from an instance that lacks it.
   attack: [defense_evasion, t1562.001]
   references: [vendor]
+  tests:
+    - name: properties that are insecure when absent are removed, or renamed
+      given:
+        - {add: sys_properties, name: mfa, row: {name: glide.authenticate.multifactor, value: 'true'}}
+        - {add: sys_properties, name: entities, row: {name: glide.stax.allow_entity_resolution, value: 'false'}}
+      steps:
+        - {remove: sys_properties, name: glide.ui.escape_text}
+        - {remove: sys_properties, name: entities}
+        - {change: sys_properties, name: mfa, row: {name: u_old.multifactor}}
+      reports:
+        - the property glide.ui.escape_text was removed or renamed
+        - the property glide.stax.allow_entity_resolution was removed or renamed
+        - the property glide.authenticate.multifactor was removed or renamed
+    - name: one that is secure when absent is removed, and another changed
+      steps:
+        - {remove: sys_properties, name: sn_aia.enable_usecase_tool_execution_mode_override}
+        - {change: sys_properties, name: glide.ui.escape_text, row: {value: 'false'}}
+      reports: []
 
 - id: deletion-audit-exemption-changed
   summary: The list of tables whose deletions are not audited changes. A rule cannot tell longer from shorter.
@@ -165,10 +592,37 @@
     - value|filled: true
     - has a new value
   fires_on_any_save: true
-  triage: [TODO]
+  triage:
+    - Compare the list with its earlier value, and see which tables are new on it.
+    - Ask the actor why. A busy table of temporary rows is plausible, but one of accounts, roles or tickets is not.
+    - If nobody vouches for it, have the list put back, and compare those tables with a backup for missing rows.
   false_positives: A table that is taken off the list, or a busy one that is put on it.
   attack: [defense_evasion, t1562.001]
   references: [vendor]
+  tests:
+    - name: the list is made, and then changed
+      steps:
+        - add: sys_properties
+          name: list
+          row: &exempt {name: glide.db.audit.ignore.delete, value: u_queue}
+          apart: 6m
+        - {change: sys_properties, name: list, row: {value: 'u_queue,incident'}}
+      reports:
+        - dana set the tables whose deletions go unrecorded to "u_queue"
+        - 'dana set the tables whose deletions go unrecorded to "u_queue,incident"'
+    - name: it is saved, under the small preset
+      preset: security
+      steps:
+        - {add: sys_properties, row: *exempt}
+      reports: [dana set the tables whose deletions go unrecorded to "u_queue"]
+    - name: it is saved as it was, and then emptied, and another property changes
+      given:
+        - {add: sys_properties, name: list, row: *exempt}
+      steps:
+        - {change: sys_properties, name: list, row: {description: Busy tables.}, apart: 6m}
+        - {change: sys_properties, name: list, row: {value: ''}}
+        - {change: sys_properties, name: glide.ui.escape_text, row: {value: 'false'}}
+      reports: []
 
 - id: basic-auth-exemption-changed
   summary: The users or roles that may still use Basic authentication change, or the date from which it is refused.
@@ -187,10 +641,41 @@
             - glide.authenticate.basic_auth.allowed_roles
             - glide.authenticate.basic_auth.restriction.enforcement_date
   fires_on_any_save: true
-  triage: [TODO]
+  triage:
+    - Compare the value with the earlier one, and see which accounts can now call the API with only a password.
+    - Ask the actor which integration needs that, and when it will move to OAuth.
+    - If there is none, have the value put back, and run lc_adapter timeline --user NAME for each added account.
   false_positives: An integration that cannot use OAuth yet.
   attack: [defense_evasion, t1556]
   references: [vendor]
+  tests:
+    - name: each exemption is added or changed
+      given:
+        - add: sys_properties
+          name: users
+          row: &allowed_users {name: glide.authenticate.basic_auth.allowed_users, value: mid.eu}
+      steps:
+        - {change: sys_properties, name: users, row: {value: temp}}
+        - {add: sys_properties, row: {name: glide.authenticate.basic_auth.allowed_roles, value: itil}}
+        - {add: sys_properties, row: {name: glide.authenticate.basic_auth.allow_wsao, value: 'True'}}
+        - add: sys_properties
+          row: {name: glide.authenticate.basic_auth.restriction.enforcement_date, value: '2099-01-01'}
+      reports:
+        - dana set glide.authenticate.basic_auth.allowed_users to "temp"
+        - dana set glide.authenticate.basic_auth.allowed_roles to "itil"
+        - dana set glide.authenticate.basic_auth.allow_wsao to "True"
+        - dana set glide.authenticate.basic_auth.restriction.enforcement_date to "2099-01-01"
+    - name: exemptions are saved as they were, emptied, turned off or removed
+      given:
+        - {add: sys_properties, name: users, row: *allowed_users}
+        - {add: sys_properties, name: roles, row: {name: glide.authenticate.basic_auth.allowed_roles, value: itil}}
+      steps:
+        - {change: sys_properties, name: users, row: {description: For the MID Server.}, apart: 6m}
+        - {remove: sys_properties, name: users}
+        - {change: sys_properties, name: roles, row: {value: ''}}
+        - {add: sys_properties, row: {name: glide.authenticate.basic_auth.allow_wsao, value: 'false'}}
+        - {add: sys_properties, row: {name: glide.authenticate.basic_auth.restriction.enforce, value: 'true'}}
+      reports: []
 
 - id: rest-endpoint-public
   summary: A scripted REST endpoint stops requiring authentication, or is added without.
@@ -203,10 +688,35 @@
         - was added
         - [was changed, _change.previous.requires_authentication|exists: true]
         - was switched on
-  triage: [TODO]
+  triage:
+    - Read the endpoint's script, and see what it reads or writes and whether it checks a signature of its own.
+    - Ask the actor which outside system calls it, and why that cannot sign in.
+    - If nobody vouches for it, have it deactivated, and look in the request log for guest's calls to its path.
   false_positives: A webhook that checks a signature of its own.
   attack: [persistence, t1505.003]
   references: [related lists]
+  tests:
+    - name: an endpoint is opened, added open, or switched on while open
+      given:
+        - {add: sys_ws_operation, name: dormant, row: {name: Debug, active: 'false', requires_authentication: 'false'}}
+      steps:
+        - {change: sys_ws_operation, name: Get orders, row: {requires_authentication: 'false'}}
+        - {add: sys_ws_operation, row: &an_open_endpoint {name: Hook, active: 'true', requires_authentication: 'false'}}
+        - {change: sys_ws_operation, name: dormant, row: {active: 'true'}}
+      reports:
+        - dana opened the REST endpoint Get orders to callers who have not signed in
+        - dana opened the REST endpoint Hook *
+        - dana opened the REST endpoint Debug *
+    - name: open ones are edited, closed, switched off or released, and a closed one is added
+      given:
+        - {add: sys_ws_operation, name: hook$n, row: *an_open_endpoint, times: 3}
+      steps:
+        - {change: sys_ws_operation, name: hook1, row: {http_method: POST}}
+        - {change: sys_ws_operation, name: hook2, row: {requires_authentication: 'true'}}
+        - {change: sys_ws_operation, name: hook3, row: {active: 'false'}}
+        - {release: sys_ws_operation, name: hook4, row: *an_open_endpoint}
+        - {add: sys_ws_operation, row: {name: Get items, active: 'true', requires_authentication: 'true'}}
+      reports: []
 
 - id: widget-public
   summary: A portal widget is made public; once a poll for each author.
@@ -219,10 +729,31 @@
         - was added
         - [was changed, _change.previous.public|exists: true]
   limit: {period: 10m, per: [_change.batch.id|sys_updated_by]}
-  triage: [TODO]
+  triage:
+    - Read the widget's server script, and see which tables it reads and whether its caller can choose them.
+    - Ask the actor which public page needs it. Guests can call it directly, whether or not it is on a page.
+    - If none does, have Public cleared, and look in the request log for guest's calls to the widget.
   false_positives: A widget for the login page, or an upgrade.
   attack: [collection, t1213]
   references: [simple list]
+  tests:
+    - name: a widget is made public, and two are added so, which is one alert for each author and poll
+      steps:
+        - {add: sp_widget, row: &a_public_widget {name: Banner $n, public: 'true'}, times: 2}
+        - {add: sp_widget, row: {name: Clock, public: 'true'}, by: sam, apart: 6m}
+        - {change: sp_widget, name: Simple List, row: {public: 'true'}}
+      reports:
+        - dana made the portal widget Banner * public
+        - sam made the portal widget Clock public
+        - dana made the portal widget Simple List public
+    - name: public ones are edited or closed, and a private one is added
+      given:
+        - {add: sp_widget, name: banner$n, row: *a_public_widget, times: 2}
+      steps:
+        - {change: sp_widget, name: banner1, row: {name: Notice}}
+        - {change: sp_widget, name: banner2, row: {public: 'false'}}
+        - {add: sp_widget, row: {name: Clock, public: 'false'}}
+      reports: []
 
 - id: page-public
   summary: A page or processor is made public.
@@ -232,10 +763,29 @@
   when:
     - active: 'true'
     - any: [was added, was changed]
-  triage: [TODO]
+  triage:
+    - Open the page without signing in, and see what it shows or lets a caller do.
+    - Ask the actor why it must work before a login.
+    - If it need not, have its row in sys_public deactivated, and look in the request log for guest's visits to it.
   false_positives: A new page for signing in.
   attack: [initial_access, t1190]
   references: [vendor]
+  tests:
+    - name: a page is added, and another switched on
+      given:
+        - {add: sys_public, name: dormant, row: {page: stats, active: 'false'}}
+      steps:
+        - {add: sys_public, row: {page: sys_user_list, active: 'true'}}
+        - {change: sys_public, name: dormant, row: {active: 'true'}}
+      reports: [dana opened the page sys_user_list to guests, dana opened the page stats to guests]
+    - name: pages are added as inactive, switched off or removed
+      given:
+        - {add: sys_public, name: page$n, row: {page: welcome$n, active: 'true'}, times: 2}
+      steps:
+        - {add: sys_public, row: {page: stats, active: 'false'}}
+        - {change: sys_public, name: page1, row: {active: 'false'}}
+        - {remove: sys_public, name: page2}
+      reports: []
 
 - id: table-audit-turned-off
   summary: A table's changes or deletions are no longer audited.
@@ -248,10 +798,43 @@
       - - attributes|contains: no_audit_delete=true
         - _change.previous.attributes|exists: true
         - _change.previous.attributes|not|contains: no_audit_delete=true
-  triage: [TODO]
+  triage:
+    - Ask the actor and the table's owner why its changes or deletions should go unrecorded.
+    - Run lc_adapter timeline --user NAME, whose requests still show what the actor has done on that table since.
+    - If nobody vouches for it, have auditing turned on again, and compare the table with a backup.
   false_positives: Taming a table that floods sys_audit.
   attack: [defense_evasion, t1562.008]
   references: [vendor]
+  tests:
+    - name: the audit of changes, and of deletions, is turned off
+      given:
+        - add: sys_dictionary
+          name: table$n
+          row: &an_audited_table {name: u_table$n, internal_type: collection, audit: 'true', attributes: ''}
+          times: 2
+      steps:
+        - {change: sys_dictionary, name: table1, row: {audit: 'false'}}
+        - {change: sys_dictionary, name: table2, row: {attributes: 'hasLabels=true,no_audit_delete=true'}}
+      reports:
+        - dana turned off auditing of u_table1 in sys_dictionary
+        - dana turned off auditing of u_table2 in sys_dictionary
+    - name: it is turned on, was off already, or another attribute changes
+      given:
+        - {add: sys_dictionary, name: table1, row: *an_audited_table}
+        - add: sys_dictionary
+          name: queue$n
+          row: &an_unaudited_table
+            name: u_queue$n
+            internal_type: collection
+            audit: 'false'
+            attributes: no_audit_delete=true
+          times: 2
+      steps:
+        - {change: sys_dictionary, name: table1, row: {attributes: no_audit_delete=false}}
+        - {change: sys_dictionary, name: queue1, row: {audit: 'true'}}
+        - {change: sys_dictionary, name: queue2, row: {attributes: 'no_audit_delete=true,hasLabels=true'}}
+        - {add: sys_dictionary, row: *an_unaudited_table}
+      reports: []
 
 - id: change-undone
   summary: A version that would alert is replaced within 20 minutes, so a watch may never have seen it.
@@ -260,10 +843,84 @@
   feeds: [config_versions]
   when: {_version.undone|exists: true}
   limit: {period: 1h, per: [_version.undone.what]}
-  triage: [TODO]
+  triage:
+    - Compare the record's last versions in sys_update_version, and note when the brief one began and ended.
+    - Run lc_adapter timeline with --from and --to for those minutes, to see who made use of the opening.
+    - Ask the actor what they were trying. If the opening was used, lock the account, although the row looks right now.
   false_positives: A mistake that is mended at once.
   attack: [defense_evasion, t1562.001]
   references: [vendor]
+  tests:
+    - name: a setting, an endpoint and a script are put back within 20 minutes
+      steps:
+        - {stop: true}
+        - save_version: sys_properties
+          name: mfa
+          by: temp
+          row: &mfa_off {name: glide.authenticate.multifactor, value: 'false'}
+        - save_version: sys_ws_operation
+          name: Get orders
+          row: &orders_open {name: Get orders, requires_authentication: 'false'}
+        - save_version: sys_script
+          name: Set priority
+          row: {name: Set priority, script: u.user_password.setDisplayValue(p);}
+        - {wait: 20m}
+        - {save_version: sys_properties, name: mfa, row: &mfa_on {name: glide.authenticate.multifactor, value: 'true'}}
+        - save_version: sys_ws_operation
+          name: Get orders
+          row: &orders_closed {name: Get orders, requires_authentication: 'true'}
+        - {save_version: sys_script, name: Set priority, row: {name: Set priority, script: setPriority(current);}}
+      reports:
+        - 'dana undid a change after minutes: temp set glide.authenticate.multifactor to "false"'
+        - 'dana undid a change after minutes: dana opened the REST endpoint Get orders *'
+        - 'dana undid a change after minutes: dana * Set priority *'
+    - name: a row is made and deleted again
+      steps:
+        - {stop: true}
+        - add: sys_update_version
+          apart: 1m
+          row:
+            name: sys_public_0a1b2c3d4e5f60718293a4b5c6d7e8f9
+            state: previous
+            payload: '<record_update><sys_public><page>stats</page><active>true</active></sys_public></record_update>'
+        - add: sys_update_version
+          row:
+            name: sys_public_0a1b2c3d4e5f60718293a4b5c6d7e8f9
+            state: current
+            payload: '<record_update><sys_public action="DELETE"><page>stats</page></sys_public></record_update>'
+      reports: ['dana undid a change after minutes: dana opened the page stats to guests']
+    - name: an ACL is off for a minute, twice in an hour and once after it
+      steps:
+        - {save_version: sys_security_acl, name: incident, row: &acl_off {name: incident, active: 'false'}, apart: 1m}
+        - save_version: sys_security_acl
+          name: incident
+          row: &acl_on {name: incident, active: 'true'}
+          by: abel
+          apart: 58m
+        - {save_version: sys_security_acl, name: incident, row: *acl_off, apart: 1m}
+        - {save_version: sys_security_acl, name: incident, row: *acl_on, by: beth, apart: 6m}
+        - {save_version: sys_security_acl, name: incident, row: *acl_off, apart: 1m}
+        - {save_version: sys_security_acl, name: incident, row: *acl_on, by: chen}
+      reports:
+        - 'abel undid a change after minutes: dana saved the ACL incident as inactive'
+        - 'chen undid a change after minutes: dana saved the ACL incident as inactive'
+    - name: a version lasts longer, is harmless, stays as it was, or is only saved twice
+      steps:
+        - {stop: true}
+        - {save_version: sys_properties, name: mfa, row: *mfa_off, apart: 1s}
+        - {save_version: sys_security_acl, name: incident, row: *acl_on}
+        - {save_version: sys_ws_operation, name: Get orders, row: *orders_open}
+        - save_version: sys_installation_exit
+          name: MultiSSOLogin
+          row: {name: MultiSSOLogin, script: return login(1);}
+        - {wait: 20m}
+        - {save_version: sys_properties, name: mfa, row: *mfa_on}
+        - {save_version: sys_security_acl, name: incident, row: *acl_off}
+        - {save_version: sys_ws_operation, name: Get orders, row: *orders_open}
+        - save_version: sys_installation_exit
+          name: MultiSSOLogin
+          row: {name: MultiSSOLogin, script: return login(2);}
+      reports: []
 
 - id: knowledge-base-opened
   summary: >-
@@ -281,8 +938,55 @@
             - was added
             - [was changed, _change.previous.user_criteria|exists: true]
             - [was changed, _change.previous.kb_knowledge_base|exists: true]
-  triage: [TODO]
+  triage:
+    - Open the knowledge base without signing in, and see which articles can be read.
+    - Ask its owner whether that audience is intended.
+    - If not, have its Can Read list put back, and search the articles for passwords and personal data.
   false_positives: A help centre that is meant to be public, or a change of audience.
   unconfirmed: the column names, and the names of the stock criteria.
   attack: [collection, t1213]
   references: [vendor]
+  tests:
+    - name: each name for everyone is added as readers
+      given:
+        - {add: user_criteria, name: readers1, row: {name: All guests}}
+        - {add: user_criteria, name: readers2, row: {name: Any User for KB}}
+        - {add: user_criteria, name: readers3, row: {name: Anyone}}
+        - {add: user_criteria, name: readers4, row: {name: Everyone}}
+        - {add: user_criteria, name: readers5, row: {name: Public}}
+      steps:
+        - {add: kb_uc_can_read_mtom, row: &guests_read_it {kb_knowledge_base: $IT, user_criteria: $Guest User}}
+        - {add: kb_uc_can_read_mtom, row: {kb_knowledge_base: $IT, user_criteria: $readers$n}, times: 5}
+      reports:
+        - dana added the readers Guest User of the knowledge base IT
+        - dana added the readers All guests *
+        - dana added the readers Any User for KB *
+        - dana added the readers Anyone *
+        - dana added the readers Everyone *
+        - dana added the readers Public *
+    - name: staff are taken off or replaced by guests, and guests move to another base
+      given:
+        - {add: kb_knowledge_base, name: HR, row: {title: HR}}
+        - add: kb_uc_can_read_mtom
+          name: staff$n
+          row: &staff_read_it {kb_knowledge_base: $IT, user_criteria: $Staff}
+          times: 2
+        - {add: kb_uc_can_read_mtom, name: guests, row: *guests_read_it}
+      steps:
+        - {remove: kb_uc_can_read_mtom, name: staff1}
+        - {change: kb_uc_can_read_mtom, name: staff2, row: {user_criteria: $Guest User}}
+        - {change: kb_uc_can_read_mtom, name: guests, row: {kb_knowledge_base: $HR}}
+      reports:
+        - someone removed the readers Staff of the knowledge base IT
+        - dana changed the readers Guest User of the knowledge base IT
+        - dana changed the readers Guest User of the knowledge base HR
+    - name: staff are added, or replace guests, and a name is only alike
+      given:
+        - {add: user_criteria, name: editors, row: {name: Publications team}}
+        - {add: kb_uc_can_read_mtom, name: guests$n, row: *guests_read_it, times: 2}
+      steps:
+        - {add: kb_uc_can_read_mtom, row: *staff_read_it}
+        - {add: kb_uc_can_read_mtom, row: {kb_knowledge_base: $IT, user_criteria: $editors}}
+        - {change: kb_uc_can_read_mtom, name: guests1, row: {user_criteria: $Staff}}
+        - {change: kb_uc_can_read_mtom, name: guests2, row: {}}
+      reports: []
