@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -26,61 +25,43 @@ type Node struct {
 	ID   string
 }
 
-// Step is a node by its name, or by its id if that is not known.
-type Step struct {
-	Kind Kind
-	Name string
-}
-
-// Path leads from a node to a role that has some power. It has no steps if there is none.
-type Path struct {
-	Steps []Step
-	catalog.Power
-}
-
-// Role is the name of the role at which the path ends.
-func (p Path) Role() string {
-	if len(p.Steps) == 0 {
-		return ""
-	}
-	return p.Steps[len(p.Steps)-1].Name
-}
-
-func (p Path) String() string {
-	var steps []string
-	for _, step := range p.Steps {
-		steps = append(steps, string(step.Kind)+" "+step.Name)
-	}
-	return strings.Join(steps, " > ")
-}
-
-// Compare puts the path that reaches further first, and then the shorter one.
-func Compare(a, b Path) int {
-	return cmp.Or(cmp.Compare(b.Reach, a.Reach), cmp.Compare(len(a.Steps), len(b.Steps)), cmp.Compare(a.String(), b.String()))
-}
-
-// Graph is who gives what. It is safe for concurrent use once Solve has been called.
+// Graph tells which roles and groups give which others. It is safe for concurrent use once Solve has been called.
 type Graph struct {
-	names   map[Node]string
-	holders map[Node][]Node        // of each node, those that get it: outer roles, groups and child groups
-	powers  map[Node]catalog.Power // of the roles that are powerful only on this instance
-	gives   sync.Map               // memos of Gives
-	named   map[Step][]Node
-	next    map[Node]Node // on the best path; a node that is its end has itself
+	names map[Node]string
+	// holders has, for each node, the outer roles, groups and child groups that get it.
+	holders map[Node][]Node
+	// powers has the roles that are powerful only on this instance.
+	powers map[Node]catalog.Power
+
+	// named has the nodes of each kind and name. Solve fills it in.
+	named map[Step][]Node
+	// next has the next node on each node's best path. The end of a path leads to itself. Solve fills it in.
+	next map[Node]Node
+	// givers remembers the answers of giversOf.
+	givers sync.Map
 }
 
-// NewGraph returns one that knows only the well-known roles.
+// NewGraph returns a graph that knows only the well-known roles.
 func NewGraph() *Graph {
-	g := &Graph{names: map[Node]string{}, holders: map[Node][]Node{}, powers: map[Node]catalog.Power{}}
+	g := &Graph{
+		names:   map[Node]string{},
+		holders: map[Node][]Node{},
+		powers:  map[Node]catalog.Power{},
+	}
 	for id, name := range catalog.WellKnownRoles {
-		g.SetName(Node{Role, id}, name)
+		g.SetName(Node{Kind: Role, ID: id}, name)
 	}
 	return g
 }
 
-// SetName leaves a node's name alone if the new one is empty, as that of a hidden row is.
+// SetName names a node. It ignores an empty name, which a hidden row has.
+// A well-known role keeps its name, so that renaming it hides nothing.
 func (g *Graph) SetName(n Node, name string) {
-	if name != "" && n.ID != "" && (g.names[n] == "" || catalog.WellKnownRoles[n.ID] == "") {
+	if name == "" || n.ID == "" {
+		return
+	}
+	hasWellKnownName := g.names[n] != "" && catalog.WellKnownRoles[n.ID] != ""
+	if !hasWellKnownName {
 		g.names[n] = name
 	}
 }
@@ -95,11 +76,15 @@ func (g *Graph) Link(holder, held Node) {
 	}
 }
 
-// Empower gives a role a power, unless its name has as much.
+// Empower gives a role a power, unless it has as much already.
+// A role that most fulfillers inherit is never raised, as all of them would then seem powerful.
 func (g *Graph) Empower(role Node, power catalog.Power) {
-	if g.powerOf(role).Reach < power.Reach && g.powerOf(role).Reach != catalog.Common {
-		g.powers[role], g.names[role] = power, g.Name(role)
+	reach := g.powerOf(role).Reach
+	if reach >= power.Reach || reach == catalog.Common {
+		return
 	}
+	g.powers[role] = power
+	g.names[role] = g.Name(role) // Solve starts only from nodes that have a name.
 }
 
 func (g *Graph) powerOf(n Node) catalog.Power {
@@ -109,44 +94,71 @@ func (g *Graph) powerOf(n Node) catalog.Power {
 	return cmp.Or(g.powers[n], catalog.PowerOf(g.names[n]))
 }
 
-// Solve finds each node's best path, by a search backwards from the most powerful roles first.
+// Solve finds each node's best path. It searches backwards from the powerful roles, the most powerful first.
 func (g *Graph) Solve() {
-	g.next = map[Node]Node{}
-	named := slices.SortedFunc(maps.Keys(g.names), func(a, b Node) int { return cmp.Or(cmp.Compare(g.names[a], g.names[b]), cmp.Compare(a.ID, b.ID)) })
+	nodes := slices.SortedFunc(maps.Keys(g.names), g.compareByName)
+
 	g.named = map[Step][]Node{}
-	for _, n := range named {
-		g.named[Step{n.Kind, g.names[n]}] = append(g.named[Step{n.Kind, g.names[n]}], n)
+	for _, n := range nodes {
+		step := g.stepOf(n)
+		g.named[step] = append(g.named[step], n)
 	}
+
+	g.next = map[Node]Node{}
 	for reach := catalog.Admin; reach > catalog.NoReach; reach-- {
-		var queue []Node
-		visit := func(n, next Node) {
-			if _, isSolved := g.next[n]; !isSolved {
-				g.next[n], queue = next, append(queue, n)
-			}
+		g.searchBackFrom(nodes, reach)
+	}
+}
+
+func (g *Graph) compareByName(a, b Node) int {
+	return cmp.Or(cmp.Compare(g.names[a], g.names[b]), cmp.Compare(a.ID, b.ID))
+}
+
+func (g *Graph) stepOf(n Node) Step { return Step{Kind: n.Kind, Name: g.Name(n)} }
+
+// searchBackFrom gives each node that has no path yet its shortest one to a role of some reach, if there is one.
+func (g *Graph) searchBackFrom(nodes []Node, reach catalog.Reach) {
+	var queue []Node
+	visit := func(n, next Node) {
+		if _, isSolved := g.next[n]; !isSolved {
+			g.next[n] = next
+			queue = append(queue, n)
 		}
-		for _, n := range named {
-			if g.powerOf(n).Reach == reach {
-				visit(n, n)
-			}
+	}
+	for _, n := range nodes {
+		if g.powerOf(n).Reach == reach {
+			visit(n, n)
 		}
-		for i := 0; i < len(queue); i++ {
-			for _, holder := range g.holders[queue[i]] {
-				visit(holder, queue[i])
-			}
+	}
+	for i := 0; i < len(queue); i++ {
+		held := queue[i]
+		for _, holder := range g.holders[held] {
+			visit(holder, held)
 		}
 	}
 }
 
 // From returns the best path from a node.
-func (g *Graph) From(n Node) (p Path) {
-	for next, leads := g.next[n]; leads; n, next = next, g.next[next] {
-		p.Steps = append(p.Steps, Step{n.Kind, g.Name(n)})
-		if next == n {
-			p.Power = g.powerOf(n)
-			break
+func (g *Graph) From(n Node) Path {
+	if _, hasPath := g.next[n]; !hasPath {
+		return Path{}
+	}
+	steps := []Step{g.stepOf(n)}
+	for g.next[n] != n {
+		n = g.next[n]
+		steps = append(steps, g.stepOf(n))
+	}
+	return Path{Steps: steps, Power: g.powerOf(n)}
+}
+
+// Best returns the best path from any of some holdings.
+func (g *Graph) Best(holdings []Holding) (best Path) {
+	for _, holding := range holdings {
+		if path := g.From(holding.Node); Compare(path, best) < 0 {
+			best = path
 		}
 	}
-	return p
+	return best
 }
 
 // Leading returns the ids of the nodes of a kind that reach at least so far, in order.
@@ -160,21 +172,25 @@ func (g *Graph) Leading(kind Kind, least catalog.Reach) (ids []string) {
 	return ids
 }
 
-// Named returns the nodes of a kind that have a name.
-func (g *Graph) Named(kind Kind, name string) []Node { return g.named[Step{kind, name}] }
+// Named returns the nodes of a kind that have some name.
+func (g *Graph) Named(kind Kind, name string) []Node { return g.named[Step{Kind: kind, Name: name}] }
 
-// Gives reports whether whoever has one node gets another.
-func (g *Graph) Gives(holder, held Node) bool {
-	givers, isKnown := g.gives.Load(held)
-	if !isKnown {
-		found, queue := map[Node]bool{}, []Node{held}
-		for i := 0; i < len(queue); i++ {
-			if n := queue[i]; !found[n] {
-				found[n] = true
-				queue = append(queue, g.holders[n]...)
-			}
-		}
-		givers, _ = g.gives.LoadOrStore(held, found)
+// Gives reports whether whoever has one node gets another. Each node gives itself.
+func (g *Graph) Gives(holder, held Node) bool { return g.giversOf(held)[holder] }
+
+// giversOf returns the set of the nodes whose holders get some node.
+func (g *Graph) giversOf(held Node) map[Node]bool {
+	if remembered, isKnown := g.givers.Load(held); isKnown {
+		return remembered.(map[Node]bool) //nolint:forcetypeassert // The map holds nothing else.
 	}
-	return givers.(map[Node]bool)[holder] //nolint:forcetypeassert // The map holds nothing else.
+	givers := map[Node]bool{}
+	queue := []Node{held}
+	for i := 0; i < len(queue); i++ {
+		if n := queue[i]; !givers[n] {
+			givers[n] = true
+			queue = append(queue, g.holders[n]...)
+		}
+	}
+	g.givers.Store(held, givers)
+	return givers
 }

@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,47 +29,36 @@ type Held struct {
 	IsOwed bool
 }
 
-type holdingTable struct {
-	name       string
-	kind       Kind
-	columns    []string
-	isOptional bool // many releases lack it
-}
-
-var holdingTables = []holdingTable{{
-	name:    "sys_user_has_role",
-	kind:    Role,
-	columns: []string{"user", "role", "role.name", "inherited", catalog.CreatedOn},
-}, {
-	name:    "sys_user_grmember",
-	kind:    Group,
-	columns: []string{"user", "group", catalog.CreatedOn},
-}, {
-	name:       "sys_user_has_role_time_limited",
-	kind:       Role,
-	columns:    []string{"user", "role", "role.name", "end_time", catalog.CreatedOn},
-	isOptional: true,
-}}
-
 // holdings are those of one account in one table.
 type holdings struct {
 	rows      []Holding
 	mayBeMore bool // the instance hid some rows of the accounts that were read together
 }
 
-func newHoldingLookup(source *lookup.Source, t holdingTable) *lookup.Lookup[holdings] {
+func (t conferringTable) holdingOf(row lookup.Row) Holding {
+	return Holding{
+		Node:        Node{Kind: t.heldKind, ID: row[t.Confers.Held]},
+		IsInherited: row[t.Confers.Inherited] == "true",
+		Since:       record.Time(row[catalog.CreatedOn]),
+		until:       record.Time(row[t.Confers.Until]),
+	}
+}
+
+// newHoldingLookup returns a lookup of what accounts hold in one table, by their ids.
+func newHoldingLookup(source *lookup.Source, table conferringTable) *lookup.Lookup[holdings] {
 	read := func(ctx context.Context, tables *reader.Tables, ids []string) (map[string]holdings, error) {
+		rows := reader.Matching{
+			Table:   table.Name,
+			Columns: table.holdingColumns(),
+			By:      table.Confers.Holder,
+			Values:  ids,
+		}
 		byUser := map[string][]Holding{}
-		rows := reader.Matching{Table: t.name, Columns: t.columns, By: "user", Values: ids}
 		hidden, err := tables.EachMatching(ctx, rows, func(row lookup.Row) {
-			user := strings.ToLower(row["user"])
-			byUser[user] = append(byUser[user], Holding{
-				Node:        Node{t.kind, row[string(t.kind)]},
-				IsInherited: row["inherited"] == "true",
-				Since:       record.Time(row[catalog.CreatedOn]),
-				until:       record.Time(row["end_time"]),
-			})
+			user := strings.ToLower(row[table.Confers.Holder])
+			byUser[user] = append(byUser[user], table.holdingOf(row))
 		})
+
 		found := map[string]holdings{}
 		for _, id := range ids {
 			found[id] = holdings{rows: byUser[id], mayBeMore: hidden > 0}
@@ -76,48 +66,43 @@ func newHoldingLookup(source *lookup.Source, t holdingTable) *lookup.Lookup[hold
 		return found, err
 	}
 	return lookup.New(source, lookup.Spec[holdings]{
-		Question: lookup.Question{Table: t.name, About: "what accounts hold"},
+		Question: lookup.Question{Table: table.Name, About: "what accounts hold"},
 		Life:     answerLife,
 		Read:     read,
 	})
 }
 
-// Holdings returns what some accounts have, by their ids. It was read after an event's time, so it has all that they had then.
+// Holdings returns what some accounts have, by their ids, which may repeat.
+// The answer was read after the time of an event, so it has what they were given until then.
 func (l *Lookup) Holdings(ctx context.Context, eventTime time.Time, ids []string) map[string]Held {
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	all := map[string]Held{}
-	for i, t := range holdingTables {
-		answers := l.holdings[i].FindAfter(ctx, eventTime, ids...)
-		taken := map[string]bool{}
+	for _, table := range holdingTables {
+		answers := l.holdings[table.Name].FindAfter(ctx, eventTime, ids...)
 		for _, id := range ids {
-			if !taken[id] {
-				taken[id] = true
-				all[id] = l.add(all[id], t, answers.Of(id))
-			}
+			all[id] = l.add(all[id], table, answers.Of(id))
 		}
 	}
 	return all
 }
 
 // add returns what an account holds, with the answer from one more table.
-func (l *Lookup) add(held Held, t holdingTable, answer lookup.Answer[holdings]) Held {
-	for _, h := range answer.Value.rows {
-		if h.until.IsZero() || h.until.After(l.source.Now()) {
-			held.Holdings = append(held.Holdings, h)
+func (l *Lookup) add(held Held, table conferringTable, answer lookup.Answer[holdings]) Held {
+	for _, holding := range answer.Value.rows {
+		isInForce := holding.until.IsZero() || holding.until.After(l.source.Now())
+		if isInForce {
+			held.Holdings = append(held.Holdings, holding)
 		}
 	}
-	isWhole := answer.State == lookup.Found && !answer.Value.mayBeMore
-	isExcused := t.isOptional && !answer.IsOwed
-	held.IsPartial = held.IsPartial || (!isWhole && !isExcused)
-	held.IsOwed = held.IsOwed || answer.IsOwed
-	return held
-}
 
-// Best returns the best path from any of some holdings.
-func (g *Graph) Best(holdings []Holding) (best Path) {
-	for _, h := range holdings {
-		if path := g.From(h.Node); path.Reach > catalog.NoReach && Compare(path, best) < 0 {
-			best = path
-		}
+	isWhole := answer.State == lookup.Found && !answer.Value.mayBeMore
+	// A table that many releases lack leaves a gap only during an outage.
+	isExcused := table.IsOftenAbsent && !answer.IsOwed
+	if !isWhole && !isExcused {
+		held.IsPartial = true
 	}
-	return best
+	if answer.IsOwed {
+		held.IsOwed = true
+	}
+	return held
 }

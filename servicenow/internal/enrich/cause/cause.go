@@ -21,16 +21,22 @@ const (
 
 // Columns are those that a Finder reads, by table.
 var Columns = map[string][]string{
-	Updates:      {"name", "action", "update_set", "payload", catalog.UpdatedOn, catalog.UpdatedBy},
-	UpdateSets:   {"name", "remote_sys_id", catalog.CreatedBy},
-	UpgradeLog:   {"file_name", "disposition", "upgrade_history", "payload", catalog.CreatedOn},
-	Upgrades:     {"from_version", "to_version", catalog.CreatedOn, catalog.CreatedBy},
-	Versions:     {"name", "state", "source", "source_table", "reverted_from", "payload", catalog.CreatedOn, catalog.CreatedBy},
+	Updates:    {"name", "action", "update_set", "payload", catalog.UpdatedOn, catalog.UpdatedBy},
+	UpdateSets: {"name", "remote_sys_id", catalog.CreatedBy},
+	UpgradeLog: {"file_name", "disposition", "upgrade_history", "payload", catalog.CreatedOn},
+	Upgrades:   {"from_version", "to_version", catalog.CreatedOn, catalog.CreatedBy},
+	Versions: {
+		"name", "state", "source", "source_table", "reverted_from", "payload", catalog.CreatedOn, catalog.CreatedBy,
+	},
 	Applications: {"name", "scope"},
 }
 
 // DatedBy are the columns on which a Finder asks for a range of time.
-var DatedBy = map[string]string{Updates: catalog.UpdatedOn, UpgradeLog: catalog.CreatedOn, Versions: catalog.CreatedOn}
+var DatedBy = map[string]string{
+	Updates:    catalog.UpdatedOn,
+	UpgradeLog: catalog.CreatedOn,
+	Versions:   catalog.CreatedOn,
+}
 
 // The kinds of cause.
 const (
@@ -59,12 +65,18 @@ type Cause struct {
 // withoutRun begins the Release of an application whose installation has no row of its own.
 const withoutRun = "application:"
 
-// Table returns that of a release's own row, or "" if it has none.
+// Table returns the table that holds a release's own row, or "" if it has none.
 func (c Cause) Table() string {
 	if strings.HasPrefix(c.Release, withoutRun) {
 		return ""
 	}
-	return map[string]string{UpdateSet: UpdateSets, Patch: Upgrades, Upgrade: Upgrades, Application: Upgrades}[c.Kind]
+	switch c.Kind {
+	case UpdateSet:
+		return UpdateSets
+	case Patch, Upgrade, Application:
+		return Upgrades
+	}
+	return ""
 }
 
 // Answer is a cause, or the zero value if there is none.

@@ -6,18 +6,13 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/api/payload"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
-const (
-	// sourceLife is short, as an application's newest run changes with each installation.
-	sourceLife = time.Minute
-	// mostFiles is the most that are listed of one release.
-	mostFiles = 200_000
-)
+// sourceLife is how long a source is remembered. It is short, as each installation gives an application a newer run.
+const sourceLife = time.Minute
 
 // Source is an update set, an upgrade or a store application.
 type Source struct{ Table, ID string }
@@ -31,20 +26,28 @@ type Finder struct {
 	newestRun *lookup.Lookup[lookup.Row]            // by an application's scope
 }
 
-// NewFinder takes the key of the digests in a Change.
+// NewFinder returns one that has read nothing yet. The key goes into the digests of each Change.
 func NewFinder(source *lookup.Source, key []byte) *Finder {
-	newest := func(table, by string) *lookup.Lookup[lookup.Row] {
-		return lookup.New(source, lookup.Spec[lookup.Row]{
-			Question: lookup.Question{Table: table, About: "releases by " + by},
-			Life:     sourceLife,
-			Read:     lookup.EachRow(reader.Matching{Table: table, By: by, Columns: Columns[table]}, newer),
-		})
+	return &Finder{
+		source: source,
+		key:    key,
+		byID: map[string]*lookup.Lookup[lookup.Row]{
+			UpdateSets:   newRowLookup(source, UpdateSets, catalog.ID),
+			Upgrades:     newRowLookup(source, Upgrades, catalog.ID),
+			Applications: newRowLookup(source, Applications, catalog.ID),
+		},
+		newestRun: newRowLookup(source, Upgrades, "to_version"),
 	}
-	f := &Finder{source: source, key: key, byID: map[string]*lookup.Lookup[lookup.Row]{}, newestRun: newest(Upgrades, "to_version")}
-	for _, table := range []string{UpdateSets, Upgrades, Applications} {
-		f.byID[table] = newest(table, catalog.ID)
-	}
-	return f
+}
+
+// newRowLookup returns a lookup of the newest row that has some value in a column.
+func newRowLookup(source *lookup.Source, table, by string) *lookup.Lookup[lookup.Row] {
+	rows := reader.Matching{Table: table, By: by, Columns: Columns[table]}
+	return lookup.New(source, lookup.Spec[lookup.Row]{
+		Question: lookup.Question{Table: table, About: "releases by " + by},
+		Life:     sourceLife,
+		Read:     lookup.EachRow(rows, newer),
+	})
 }
 
 func newer(a, b lookup.Row) lookup.Row {
@@ -54,11 +57,12 @@ func newer(a, b lookup.Row) lookup.Row {
 	return b
 }
 
-// Sources returns what each of some sources is.
+// Sources returns the cause that each of some sources stands for. They may repeat.
 func (f *Finder) Sources(ctx context.Context, sources []Source) map[Source]Answer {
 	ids := map[string][]string{}
 	for _, s := range sources {
-		if f.byID[s.Table] != nil && s.ID != "" && query.IsSafe(s.ID) {
+		isKnownTable := f.byID[s.Table] != nil
+		if isKnownTable && query.IsSafe(s.ID) {
 			ids[s.Table] = append(ids[s.Table], s.ID)
 		}
 	}
@@ -75,11 +79,12 @@ func (f *Finder) Sources(ctx context.Context, sources []Source) map[Source]Answe
 	return answers
 }
 
+// causeOf returns the cause that a source stands for, given its row.
 func (f *Finder) causeOf(ctx context.Context, s Source, row lookup.Answer[lookup.Row]) Answer {
 	switch {
 	case row.State == lookup.Unknown && row.IsOwed:
 		return Answer{IsOwed: true}
-	case s.Table == Applications && row.State != lookup.Absent:
+	case s.Table == Applications && row.State != lookup.Absent: // The account may not be allowed to read that table.
 		return f.causeOfApplication(ctx, s.ID, row.Value)
 	case row.State != lookup.Found:
 		return Answer{}
@@ -93,7 +98,12 @@ func causeOfUpdateSet(row lookup.Row) Cause {
 	if isCommitted := row["remote_sys_id"] != ""; !isCommitted {
 		return Cause{Kind: Save, Name: row["name"]}
 	}
-	return Cause{Kind: UpdateSet, Name: row["name"], By: row[catalog.CreatedBy], Release: row[catalog.ID]}
+	return Cause{
+		Kind:    UpdateSet,
+		Name:    row["name"],
+		By:      row[catalog.CreatedBy],
+		Release: row[catalog.ID],
+	}
 }
 
 func causeOfUpgrade(row lookup.Row) Cause {
@@ -105,44 +115,34 @@ func causeOfUpgrade(row lookup.Row) Cause {
 	}
 }
 
-// causeOfApplication returns the newest run that has the application's scope for its version. row is nil if it cannot be read.
+// causeOfApplication returns an application's newest installation, or else the application itself.
+// An installation is a run among the upgrades, with the scope for its version. row is nil if it cannot be read.
 func (f *Finder) causeOfApplication(ctx context.Context, id string, row lookup.Row) Answer {
-	run := f.newestRun.Find(ctx, row["scope"]).Of(row["scope"])
+	scope := row["scope"]
+	run := f.newestRun.Find(ctx, scope).Of(scope)
 	if run.State == lookup.Found {
 		return Answer{Cause: causeOfUpgrade(run.Value)}
 	}
-	return Answer{Cause: Cause{Kind: Application, Name: row["name"], Release: withoutRun + id}, IsOwed: run.IsOwed}
+	application := Cause{Kind: Application, Name: row["name"], Release: withoutRun + id}
+	return Answer{Cause: application, IsOwed: run.IsOwed}
 }
 
-// kindOfUpgrade takes versions such as glide-australia-patch3.zip.
+// platformPrefix begins the versions of the platform itself, such as glide-australia-patch3.zip.
+const platformPrefix = "glide-"
+
+// kindOfUpgrade tells from its two versions whether a run is an application's, a patch or an upgrade.
 func kindOfUpgrade(from, to string) string {
-	family := func(version string) string {
-		name, _, _ := strings.Cut(strings.TrimPrefix(version, "glide-"), "-")
-		return name
-	}
 	switch {
-	case !strings.HasPrefix(to, "glide-"):
+	case !strings.HasPrefix(to, platformPrefix):
 		return Application
-	case family(from) == family(to):
+	case familyOf(from) == familyOf(to):
 		return Patch
 	}
 	return Upgrade
 }
 
-// Files returns the ids of the rows that a release lists, by table. After an error they are those that were read.
-func (f *Finder) Files(ctx context.Context, release Cause) (map[string][]string, error) {
-	table, nameColumn, releaseColumn := UpgradeLog, "file_name", "upgrade_history"
-	if release.Kind == UpdateSet {
-		table, nameColumn, releaseColumn = Updates, "name", "update_set"
-	}
-	rows := reader.Matching{Table: table, Columns: []string{nameColumn, releaseColumn}, By: releaseColumn, Values: []string{release.Release}}
-	ids, files := map[string][]string{}, 0
-	err := f.source.Each(ctx, "the files of a release", rows, func(row lookup.Row) {
-		class, id := payload.Named(row[nameColumn])
-		if class != "" && files < mostFiles {
-			ids[catalog.BaseTable(class)] = append(ids[catalog.BaseTable(class)], id)
-			files++
-		}
-	})
-	return ids, err
+// familyOf returns the name of a version's release, such as australia.
+func familyOf(version string) string {
+	family, _, _ := strings.Cut(strings.TrimPrefix(version, platformPrefix), "-")
+	return family
 }
