@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// A text past any of these limits holds no row. They are far above what a table has, and they bound the parser's memory.
+// A text past any of these limits holds no row.
+// They are far above what a table has, and they bound the parser's memory.
 const (
 	mostColumns    = 10_000
 	mostDepth      = 100
@@ -21,14 +22,15 @@ type Row struct {
 	Columns   map[string]string
 }
 
-// Parse reports false for a text that holds no row.
+// Parse returns the first row of a payload. It reports false for a text that holds no row.
 func Parse(text string) (Row, bool) {
 	if strings.Count(text, "=") > mostAttributes {
 		return Row{}, false
 	}
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	start, ok := nextElement(decoder)
-	if isWrapper := start.Name.Local == "record_update" || start.Name.Local == "unload"; ok && isWrapper {
+	isWrapper := start.Name.Local == "record_update" || start.Name.Local == "unload"
+	if isWrapper {
 		start, ok = nextElement(decoder)
 	}
 	if !ok {
@@ -41,13 +43,14 @@ func Parse(text string) (Row, bool) {
 			row.IsDeleted = attribute.Value == "DELETE"
 		}
 	}
-	if row.Columns, ok = readColumns(decoder); !ok {
+	row.Columns, ok = readColumns(decoder)
+	if !ok {
 		return Row{}, false
 	}
 	return row, len(row.Columns) > 0
 }
 
-// nextElement reports false if an element ends before another starts.
+// nextElement returns the next element that starts. It reports false if one ends first.
 func nextElement(decoder *xml.Decoder) (xml.StartElement, bool) {
 	for {
 		token, err := decoder.Token()
@@ -62,10 +65,14 @@ func nextElement(decoder *xml.Decoder) (xml.StartElement, bool) {
 
 // readColumns returns the text of each child of the element that has just started.
 func readColumns(decoder *xml.Decoder) (columns map[string]string, ok bool) {
-	const inRow, inColumn = 0, 1
+	const ( // the depths
+		inRow    = 0
+		inColumn = 1
+	)
 	columns = map[string]string{}
 	var value []byte
-	for depth := inRow; depth <= mostDepth && len(columns) <= mostColumns; {
+	depth := inRow
+	for depth <= mostDepth && len(columns) <= mostColumns {
 		token, err := decoder.Token()
 		if err != nil {
 			return nil, false
@@ -93,7 +100,8 @@ func readColumns(decoder *xml.Decoder) (columns map[string]string, ok bool) {
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Plain returns a value as a payload would give it back, so that the two can be compared. XML does not keep the ends of lines.
+// Plain returns a value as a payload would give it back, so that the two can be compared.
+// XML does not keep the ends of lines.
 func Plain(value string) string {
 	return strings.TrimSpace(lineEnds.Replace(value))
 }

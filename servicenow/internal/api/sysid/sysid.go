@@ -14,15 +14,32 @@ const (
 	tickMillis  = 1024
 )
 
-// timeDigits are the hex digits that hold the ticks, least significant first, and how many low bits of each do.
-var timeDigits = []struct{ at, bits int }{
-	{0, 2}, {1, 2}, {2, 4}, {3, 4}, {4, 2}, {5, 2}, {6, 2}, {7, 2}, {10, 2}, {11, 2}, {12, 2}, {13, 2}, {14, 2}, {15, 2},
+// timeDigit is a hex digit of an id whose low bits hold a part of the ticks.
+type timeDigit struct{ at, bits int }
+
+// timeDigits are all of them, the least significant first.
+var timeDigits = []timeDigit{
+	{at: 0, bits: 2}, {at: 1, bits: 2}, {at: 2, bits: 4}, {at: 3, bits: 4},
+	{at: 4, bits: 2}, {at: 5, bits: 2}, {at: 6, bits: 2}, {at: 7, bits: 2},
+	{at: 10, bits: 2}, {at: 11, bits: 2}, {at: 12, bits: 2}, {at: 13, bits: 2},
+	{at: 14, bits: 2}, {at: 15, bits: 2},
 }
+
+const (
+	// An id is made when a form opens, so it may be up to mostLead older than its row.
+	mostLead = time.Hour
+	// It may be up to mostLag younger, and still agree with the row's date.
+	mostLag = 5 * time.Second
+	// An id that is over suspectLag younger than its row's date speaks against that date.
+	suspectLag = 24 * time.Hour
+	// An id that says a time more than mostClockError from now on holds no time at all.
+	mostClockError = time.Hour
+)
 
 // Shape matches the ids that the platform makes. A row can be given any other.
 var Shape = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
-// Time returns what an id says, or the zero time for one of another shape.
+// Time returns when an id says that it was made, or the zero time for one of another shape.
 // One in nine random ids says a date in the past, so see Nodes before believing it.
 func Time(id string) time.Time {
 	if !Shape.MatchString(id) {
@@ -31,25 +48,29 @@ func Time(id string) time.Time {
 	var ticks, shift int64
 	for _, digit := range timeDigits {
 		value, _ := strconv.ParseInt(id[digit.at:digit.at+1], 16, 64)
-		ticks |= value & (1<<digit.bits - 1) << shift
+		lowBits := int64(1)<<digit.bits - 1
+		ticks |= (value & lowBits) << shift
 		shift += int64(digit.bits)
 	}
 	return time.UnixMilli(epochMillis + tickMillis*ticks).UTC()
 }
 
-// Nodes are those that are known to put the time into their ids. Eight digits of an id name its node.
+// Nodes are the servers that are known to put the time into their ids. Eight digits of an id name its node.
 type Nodes map[string]bool
 
-// NodeOf takes an id that has a Time.
+// NodeOf returns the node that has made an id. The id must have the usual Shape.
 func NodeOf(id string) string { return id[8:10] + id[24:30] }
 
-// Agrees reports whether an id bears out its row's date. It is made when the form opens, so it may be older.
+// Agrees reports whether an id bears out its row's date.
 func Agrees(id string, created time.Time) bool {
+	if created.IsZero() {
+		return false
+	}
 	lead := created.Sub(Time(id))
-	return -5*time.Second <= lead && lead <= time.Hour && !created.IsZero()
+	return -mostLag <= lead && lead <= mostLead
 }
 
-// Learn takes in a row, and reports whether its id bears out its date.
+// Learn notes the node of a row whose id bears out its date, and reports whether it does.
 func (n Nodes) Learn(id string, created time.Time) bool {
 	if !Agrees(id, created) {
 		return false
@@ -60,8 +81,13 @@ func (n Nodes) Learn(id string, created time.Time) bool {
 
 // IsYounger reports whether an id says a time that has passed, and is over a day later than its row's date.
 func IsYounger(id string, created, now time.Time) bool {
+	if created.IsZero() {
+		return false
+	}
 	made := Time(id)
-	return !created.IsZero() && made.After(created.Add(24*time.Hour)) && made.Before(now.Add(time.Hour))
+	isMuchLater := made.After(created.Add(suspectLag))
+	hasPassed := made.Before(now.Add(mostClockError))
+	return isMuchLater && hasPassed
 }
 
 // IsBackdated reports whether a row was made later than it claims, by an id that can be believed.

@@ -58,3 +58,29 @@ func stamp(id string, at time.Time) string {
 	}
 	return strings.Join(digits, "")
 }
+
+const publishedID = "cae59d61939d831023bdbd8a6aba1073"
+
+func TestAnIDBearsOutADateFromFiveSecondsBeforeItToAnHourAfter(t *testing.T) {
+	for lead, want := range map[time.Duration]bool{
+		-6 * time.Second:        false,
+		-5 * time.Second:        true,
+		time.Hour:               true,
+		time.Hour + time.Second: false,
+	} {
+		nodes := Nodes{}
+		expect.Equal(t, lead.String(), nodes.Learn(publishedID, Time(publishedID).Add(lead)), want)
+		expect.Equal(t, "its node is known", nodes[NodeOf(publishedID)], want)
+	}
+	expect.Equal(t, "without any time", Nodes{}.Learn("odd", time.Time{}), false)
+}
+
+func TestAnIDIsYoungerOnlyByOverADayAndIfItsTimeHasCome(t *testing.T) {
+	made := Time(publishedID)
+	longAgo := made.AddDate(-1, 0, 0)
+	expect.Equal(t, "by a day", IsYounger(publishedID, made.Add(-24*time.Hour), made), false)
+	expect.Equal(t, "by more", IsYounger(publishedID, made.Add(-24*time.Hour-time.Second), made), true)
+	expect.Equal(t, "than no date", IsYounger(publishedID, time.Time{}, made), false)
+	expect.Equal(t, "on a slow clock", IsYounger(publishedID, longAgo, made.Add(-59*time.Minute)), true)
+	expect.Equal(t, "an hour ahead", IsYounger(publishedID, longAgo, made.Add(-time.Hour)), false)
+}
