@@ -5,7 +5,6 @@ package check
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -27,10 +26,10 @@ const (
 
 // BeforeStart judges a plan against its open state, or nil. It makes no request.
 func BeforeStart(p *plan.Plan, store *state.Store) (warnings []adapter.Finding, err error) {
-	f := &preflight{Session: &plan.Session{Plan: p}, depth: forStart}
-	f.checkAdvice()
-	f.checkState(store)
-	return f.findings, errors.Join(f.refusals...)
+	checked := &preflight{Session: &plan.Session{Plan: p}, depth: forStart}
+	checked.checkAdvice()
+	checked.checkState(store)
+	return checked.findings, errors.Join(checked.refusals...)
 }
 
 // RunningFeed is how the running adapter's feed of the same name stands.
@@ -69,11 +68,23 @@ func All(ctx context.Context, s *plan.Session) []adapter.Finding {
 // Unusable returns the findings of a config for which no session could be made.
 func Unusable(name string, err error) (findings []adapter.Finding) {
 	for line := range strings.Lines(err.Error()) {
-		findings = append(findings, adapter.Finding{Status: adapter.Fail, Adapter: name, Check: "config", Detail: strings.TrimSpace(line)})
+		findings = append(findings, adapter.Finding{
+			Status:  adapter.Fail,
+			Adapter: name,
+			Check:   "config",
+			Detail:  strings.TrimSpace(line),
+		})
 	}
-	return append(findings, adapter.Finding{Status: adapter.Unknown, Adapter: name, Check: "services", Detail: "neither service was tried", Fix: "mend the above and check again"})
+	return append(findings, adapter.Finding{
+		Status:  adapter.Unknown,
+		Adapter: name,
+		Check:   "services",
+		Detail:  "neither service was tried",
+		Fix:     "mend the above and check again",
+	})
 }
 
+// preflight is one run of the checks.
 type preflight struct {
 	*plan.Session
 	depth    depth
@@ -89,63 +100,29 @@ type preflight struct {
 	provenRanges map[string]bool // the tables and columns whose ranges have been seen to work
 }
 
-func (p *preflight) note(status adapter.Status, check, fix, format string, args ...any) {
-	f := adapter.Finding{Status: status, Adapter: p.Name, Check: check, Detail: fmt.Sprintf(format, args...), Fix: fix}
-	if p.feed != nil {
-		f.Feed = p.feed.Name
-	}
-	p.findings = append(p.findings, f)
-}
-
-// share words the last finding for all the feeds that have the same cause.
-// subject is what remains to be said of this one.
-func (p *preflight) share(subject, fix, format string, args ...any) {
-	p.findings[len(p.findings)-1].Brief = adapter.Brief{Cause: fmt.Sprintf(format, args...), Fix: fix, Subject: subject}
-}
-
-// shareNoRows follows a finding that is unknown because the table shows no row.
-func (p *preflight) shareNoRows() {
-	p.share("", "check again once they have a row that the account may read", "their tables show no row to try")
-}
-
-// headline makes the last finding the one that a healthy feed's line quotes.
-func (p *preflight) headline() { p.findings[len(p.findings)-1].Brief.IsHeadline = true }
-
-// refuse makes the last finding stop the adapter, for the given reason.
-func (p *preflight) refuse(err error) { p.refusals = append(p.refusals, err) }
-
-// failConfig notes a fault of the config, which stops the adapter if stops is true.
-func (p *preflight) failConfig(stops bool, check, fix, format string, args ...any) {
-	p.note(adapter.Fail, check, fix, format, args...)
-	if stops {
-		p.refuse(configError(p.findings[len(p.findings)-1]))
-	}
-}
-
-func configError(f adapter.Finding) error {
-	text := f.Detail
-	if f.Feed != "" {
-		text = fmt.Sprintf("feed %q: %s", f.Feed, text)
-	}
-	if f.Fix != "" {
-		text += ": " + f.Fix
-	}
-	return adapter.Mark(adapter.ErrConfig, errors.New(text))
-}
-
-// checkAdvice lets a doubtful config start, as it always has, but not replace one that works.
+// checkAdvice reports the plan's own doubts. A doubtful config may start, but may not replace one that works.
 func (p *preflight) checkAdvice() {
 	for _, advice := range p.Advice {
 		advice.Adapter = p.Name
 		p.findings = append(p.findings, advice)
-		isUnchanged := slices.ContainsFunc(p.Feeds, func(f *plan.Feed) bool { return f.Name == advice.Feed && p.running[f].IsUnchanged })
-		if advice.Status == adapter.Fail && p.depth == forSwap && !isUnchanged {
+		if advice.Status == adapter.Fail && p.depth == forSwap && !p.isUnchanged(advice.Feed) {
 			p.refuse(configError(advice))
 		}
 	}
 }
 
-// checkCloud reports whether it is worth going on.
+// isUnchanged reports whether the running adapter has the same feed.
+func (p *preflight) isUnchanged(feedName string) bool {
+	return slices.ContainsFunc(p.Feeds, func(f *plan.Feed) bool {
+		return f.Name == feedName && p.running[f].IsUnchanged
+	})
+}
+
+// stopsSwap reports whether a fault of the feed that is being checked is a reason to keep the running adapter.
+// It is none if that has the same feed, and so the same fault.
+func (p *preflight) stopsSwap() bool { return p.depth == forSwap && !p.running[p.feed].IsUnchanged }
+
+// checkCloud tries the handshake with LimaCharlie, and reports whether it is worth going on.
 func (p *preflight) checkCloud(ctx context.Context) bool {
 	if !p.UsesCloud() {
 		return true
@@ -158,7 +135,8 @@ func (p *preflight) checkCloud(ctx context.Context) bool {
 	case errors.Is(err, adapter.ErrCredentials), errors.Is(err, adapter.ErrConfig):
 		p.note(adapter.Fail, "limacharlie", "correct client_options", "%v", err)
 	default:
-		p.note(adapter.Fail, "limacharlie", "allow outbound port 443 to *.limacharlie.io, or set client_options.proxy.url", "%v", err)
+		p.note(adapter.Fail, "limacharlie",
+			"allow outbound port 443 to *.limacharlie.io, or set client_options.proxy.url", "%v", err)
 	}
 	p.refuse(err)
 	return false

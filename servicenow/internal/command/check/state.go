@@ -12,7 +12,8 @@ import (
 // checkState finds what would stop the adapter from going on from its saved positions.
 func (p *preflight) checkState(store *state.Store) {
 	if p.StateFile == "" && !p.HasEnd() && p.depth == forCheck {
-		p.note(adapter.Warn, "state", "set state_dir", "positions are kept in memory, so a restart repeats records, and an outage longer than backfill loses some")
+		p.note(adapter.Warn, "state", "set state_dir",
+			"positions are kept in memory, so a restart repeats records, and an outage longer than backfill loses some")
 	}
 	if store == nil && p.StateFile != "" {
 		store = p.openCopy()
@@ -20,18 +21,23 @@ func (p *preflight) checkState(store *state.Store) {
 			defer store.Close()
 		}
 	}
-	for i := 0; store != nil && i < len(p.Feeds); i++ {
-		p.feed = p.Feeds[i]
+	if store == nil {
+		return
+	}
+	for _, f := range p.Feeds {
+		p.feed = f
 		p.checkPosition(store)
 	}
 	p.feed = nil
 }
 
-// openCopy returns nil if there is no usable file.
+// openCopy opens a copy of the state file. It returns nil if there is no usable file.
 func (p *preflight) openCopy() *state.Store {
 	err := state.CanHoldFiles(p.StateDir)
 	if err != nil && p.HasDefaultStateDir() {
-		p.note(adapter.Warn, "state", "set state_dir", "the default state folder cannot be written, so the adapter would run from memory and send a gap event at each start: %v", err)
+		p.note(adapter.Warn, "state", "set state_dir",
+			"the default state folder cannot be written, "+
+				"so the adapter would run from memory and send a gap event at each start: %v", err)
 		return nil
 	}
 	if err != nil {
@@ -60,16 +66,23 @@ func (p *preflight) checkPosition(store *state.Store) {
 	if err != nil {
 		p.failConfig(true, "state", "", "%v", err)
 	}
-	if saved == nil || saved.Reset || saved.Table == f.Table && saved.TimeField == f.TimeField {
+	if saved == nil || saved.Reset {
 		return
 	}
-	fix := "give the feed a new name"
-	if p.StateFile != "" {
-		which := ""
-		if p.IsPreview() {
-			which = " output=stdout"
-		}
-		fix = fmt.Sprintf("stop the adapter and run: lc_adapter state reset %q %q%s; or %s", p.StateDir, f.Name, which, fix)
+	if saved.Table != f.Table || saved.TimeField != f.TimeField {
+		p.failConfig(true, "state", "to start afresh, "+p.howToStartAfresh(),
+			"it has a position in %s by %s, but now reads %s by %s", saved.Table, saved.TimeField, f.Table, f.TimeField)
 	}
-	p.failConfig(true, "state", "to start afresh, "+fix, "it has a position in %s by %s, but now reads %s by %s", saved.Table, saved.TimeField, f.Table, f.TimeField)
+}
+
+func (p *preflight) howToStartAfresh() string {
+	const rename = "give the feed a new name"
+	if p.StateFile == "" {
+		return rename
+	}
+	command := fmt.Sprintf("lc_adapter state reset %q %q", p.StateDir, p.feed.Name)
+	if p.IsPreview() {
+		command += " output=stdout"
+	}
+	return "stop the adapter and run: " + command + "; or " + rename
 }

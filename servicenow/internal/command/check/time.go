@@ -15,58 +15,79 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
-const day = 24 * 60 * 60
+const (
+	secondsInDay = 24 * 60 * 60
+	// mostSkew is how far the two clocks may be apart without a warning.
+	mostSkew = time.Minute
+)
 
-// checkRanges asks for a known row by its own time, and then by conditions that
-// rule it out, which show up a range that the instance drops.
+// checkRanges proves the time zone and the ranges by which a feed keeps its place, once for each table and its columns.
 func (p *preflight) checkRanges(ctx context.Context, r *reader.Reader, sample reader.Sample) {
 	f := p.feed
 	subject := f.Table + " " + strings.Join(f.KeyColumns(), " ")
 	if p.provenRanges[subject] {
 		return
 	}
-	for _, row := range sample.Rows {
-		at, err := time.Parse(time.DateTime, row[f.TimeField])
-		id := row[f.IDField]
-		if err != nil || !query.IsSafe(id) {
-			continue
-		}
-		same := f.IDField + "=" + id
-		ownSecond := query.Join(query.Between(f.TimeField, when.Second(at.Unix())), same)
-		nextSecond := query.Join(query.Between(f.TimeField, when.Second(at.Unix()+1)), same)
-		if p.checkZone(ctx, r, reader.Key{Version: state.Version{At: at.Unix()}, ID: id}) &&
-			p.findsNothing(ctx, r, nextSecond, f.TimeField) &&
-			p.findsNothing(ctx, r, query.Join(ownSecond, f.IDField+">"+id), f.IDField) {
-			p.provenRanges[subject] = true
-			p.checkSeason(ctx, r)
-			p.note(adapter.Pass, "ranges", "", "ranges on %s and %s work", f.TimeField, f.IDField)
+	row, hasRow := p.firstKeyIn(sample)
+	if !hasRow {
+		p.note(adapter.Unknown, "time zone", "make sure that the account's time zone is UTC",
+			"no row is visible by which to try the zone and ranges")
+		if p.isBlank {
+			p.shareNoRows()
 		}
 		return
 	}
-	p.note(adapter.Unknown, "time zone", "make sure that the account's time zone is UTC", "no row is visible by which to try the zone and ranges")
-	if p.isBlank {
-		p.shareNoRows()
+	if p.checkZone(ctx, r, row) && p.rangesRuleOut(ctx, r, row) {
+		p.provenRanges[subject] = true
+		p.checkSeason(ctx, r)
+		p.note(adapter.Pass, "ranges", "", "ranges on %s and %s work", f.TimeField, f.IDField)
 	}
 }
 
-// checkZone reports whether dates are read as UTC.
-func (p *preflight) checkZone(ctx context.Context, r *reader.Reader, witness reader.Key) bool {
-	err := r.ProveUTC(ctx, witness)
+// firstKeyIn returns the time and id of the first row for which both can go into a query.
+func (p *preflight) firstKeyIn(sample reader.Sample) (key reader.Key, isFound bool) {
+	for _, row := range sample.Rows {
+		at, err := time.Parse(time.DateTime, row[p.feed.TimeField])
+		id := row[p.feed.IDField]
+		if err == nil && query.IsSafe(id) {
+			return reader.Key{Version: state.Version{At: at.Unix()}, ID: id}, true
+		}
+	}
+	return reader.Key{}, false
+}
+
+// rangesRuleOut asks for a known row by ranges that it lies outside, and reports whether it stays away.
+// If it comes, the instance has dropped the range.
+func (p *preflight) rangesRuleOut(ctx context.Context, r *reader.Reader, row reader.Key) bool {
+	f := p.feed
+	sameID := f.IDField + "=" + row.ID
+	inNextSecond := query.Join(query.Between(f.TimeField, when.Second(row.At+1)), sameID)
+	inOwnSecond := query.Join(query.Between(f.TimeField, when.Second(row.At)), sameID)
+	afterOwnID := query.Join(inOwnSecond, f.IDField+">"+row.ID)
+	return p.findsNothing(ctx, r, inNextSecond, f.TimeField) && p.findsNothing(ctx, r, afterOwnID, f.IDField)
+}
+
+// checkZone asks for a known row by its own time, and reports whether dates are read as UTC.
+func (p *preflight) checkZone(ctx context.Context, r *reader.Reader, sample reader.Key) bool {
+	err := r.ProveUTC(ctx, sample)
 	if errors.Is(err, reader.ErrColumn) {
-		p.note(adapter.Fail, "time zone", "set the account's time zone to UTC", "a row is not found by its own time, so dates are not read as UTC")
+		p.note(adapter.Fail, "time zone", "set the account's time zone to UTC",
+			"a row is not found by its own time, so dates are not read as UTC")
 	} else if err != nil {
 		p.failRanges(err)
 	}
 	return err == nil
 }
 
-// findsNothing reports whether a query whose range on a column rules out its one row comes back empty.
+// findsNothing reports whether a query comes back empty, as it must if the instance obeys its range on a column.
 func (p *preflight) findsNothing(ctx context.Context, r *reader.Reader, text, column string) bool {
-	sample, err := r.Sample(ctx, reader.Question{Query: text, Columns: []string{p.feed.IDField}, Limit: 1, NoCount: true})
+	question := reader.Question{Query: text, Columns: []string{p.feed.IDField}, Limit: 1, NoCount: true}
+	sample, err := r.Sample(ctx, question)
 	if err != nil {
 		p.failRanges(err)
 	} else if len(sample.Rows) > 0 {
-		p.note(adapter.Fail, "ranges", reader.GrantRanges(p.feed.Table, "that column"), "the instance ignores ranges on %s", column)
+		p.note(adapter.Fail, "ranges", reader.GrantRanges(p.feed.Table, "that column"),
+			"the instance ignores ranges on %s", column)
 	}
 	return err == nil && len(sample.Rows) == 0
 }
@@ -76,12 +97,14 @@ func (p *preflight) failRanges(err error) {
 	p.shareFailure("their range queries fail", err)
 }
 
-// checkSeason follows a proof that today's dates are read as UTC.
+// checkSeason tries a date of six months ago, once today's are known to be read as UTC.
 func (p *preflight) checkSeason(ctx context.Context, r *reader.Reader) {
 	found, err := r.ProveOtherSeason(ctx)
 	switch {
 	case errors.Is(err, reader.ErrSeasonalZone):
-		p.note(adapter.Fail, "time zone", "set the account's time zone to UTC", "the account's time zone equals UTC for only part of the year: a row of six months ago is not found by its own time")
+		p.note(adapter.Fail, "time zone", "set the account's time zone to UTC",
+			"the account's time zone equals UTC for only part of the year: "+
+				"a row of six months ago is not found by its own time")
 	case found && err == nil:
 		p.note(adapter.Pass, "time zone", "", "dates are read as UTC, in both seasons")
 	default:
@@ -99,36 +122,43 @@ func (p *preflight) checkTimeless(ctx context.Context, r *reader.Reader) {
 	if err != nil {
 		p.note(adapter.Unknown, "columns", "", "cannot tell whether any row has no %s: %v", f.TimeField, err)
 	} else if rows > 0 {
-		p.note(adapter.Warn, "columns", "set timestamp_field to sys_created_on or sys_updated_on", "%s is empty in %d row(s), which never ship", f.TimeField, rows)
+		p.note(adapter.Warn, "columns", "set timestamp_field to sys_created_on or sys_updated_on",
+			"%s is empty in %d row(s), which never ship", f.TimeField, rows)
 	}
 }
 
 // checkRetention looks for a row from before the feed's start. One that is there
 // shows that the table reaches back far enough.
 func (p *preflight) checkRetention(ctx context.Context, r *reader.Reader, sample reader.Sample) {
-	f, now := p.feed, p.Source.Clock().Now()
-	start, kept := p.From.At(now), catalog.Retention(f.Table)
+	f := p.feed
+	now := p.Source.Clock().Now()
+	start := p.From.At(now)
+	kept := catalog.Retention(f.Table)
 	back := when.Short(now.Sub(start).Round(time.Minute))
 	isOlder := func(row map[string]string) bool {
 		return row[f.TimeField] != "" && row[f.TimeField] < query.Stamp(start.Unix())
 	}
 	if !slices.ContainsFunc(sample.Rows, isOlder) {
-		dayBefore := query.Between(f.TimeField, when.Range{From: start.Unix() - day, To: start.Unix()})
-		sample, _ = r.Sample(ctx, reader.Question{Query: dayBefore, Columns: []string{f.TimeField}, Limit: 1, NoCount: true}) // Without rows, it is unknown.
+		dayBefore := query.Between(f.TimeField, when.Range{From: start.Unix() - secondsInDay, To: start.Unix()})
+		question := reader.Question{Query: dayBefore, Columns: []string{f.TimeField}, Limit: 1, NoCount: true}
+		sample, _ = r.Sample(ctx, question) // After a failure it has no rows, and the finding is unknown.
 	}
 	switch {
 	case slices.ContainsFunc(sample.Rows, isOlder):
 		p.note(adapter.Pass, "retention", "", "the table has rows from before the start, %s ago", back)
 	case kept > 0 && now.Sub(start) > kept:
-		p.note(adapter.Warn, "retention", "shorten backfill or earliest; older rows cannot be had", "the start is %s ago, but the retention of %s is about %s", back, f.Table, when.Short(kept))
+		p.note(adapter.Warn, "retention", "shorten backfill or earliest; older rows cannot be had",
+			"the start is %s ago, but the retention of %s is about %s", back, f.Table, when.Short(kept))
 	default:
-		p.note(adapter.Unknown, "retention", "", "no row from the day before the start, %s ago, shows that the table reaches that far", back)
+		p.note(adapter.Unknown, "retention", "",
+			"no row from the day before the start, %s ago, shows that the table reaches that far", back)
 		if p.isBlank {
 			p.shareNoRows()
 		}
 	}
 }
 
+// checkClock compares the instance's clock with this host's.
 func (p *preflight) checkClock() {
 	clock := p.Source.Clock()
 	skew := clock.Claimed().Sub(time.Now().Round(0)).Truncate(time.Second)
@@ -139,8 +169,9 @@ func (p *preflight) checkClock() {
 	switch {
 	case !clock.Known():
 		p.note(adapter.Unknown, "clock", "", "no page came with the instance's time")
-	case skew.Abs() > time.Minute:
-		p.note(adapter.Warn, "clock", "set this host's clock, and any gateway's, by NTP; collection goes by the times of the instance's rows",
+	case skew.Abs() > mostSkew:
+		p.note(adapter.Warn, "clock",
+			"set this host's clock, and any gateway's, by NTP; collection goes by the times of the instance's rows",
 			"clock skew: the instance is %s %s this host", when.Short(skew.Abs()), way)
 	default:
 		p.note(adapter.Pass, "clock", "", "the skew between the instance and this host is %s", when.Short(skew.Abs()))

@@ -2,7 +2,7 @@ package setup
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,11 +13,13 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
+// This file works out which tables and columns the adapter needs, and what it does with each.
+
 // tableAccess is what the adapter needs of one table. Each list has a name once, in order of first use.
 type tableAccess struct {
 	feeds      []string
 	references []string // the columns that lead to it, as table.column
-	isLookedUp bool     // for _context
+	isLookedUp bool     // for _context, or to judge an event
 
 	readsAll bool
 	read     []string
@@ -28,31 +30,28 @@ type tableAccess struct {
 // access is what an adapter needs, by table.
 type access map[string]*tableAccess
 
-func accessOf(a *plan.Plan) access {
+func accessOf(p *plan.Plan) access {
 	needs := access{}
-	for _, f := range a.Feeds {
+	for _, f := range p.Feeds {
 		needs.addFeed(f)
 	}
-	if slices.ContainsFunc(a.Feeds, func(f *plan.Feed) bool { return f.HasContext }) {
-		needs.addLookups()
+	if slices.ContainsFunc(p.Feeds, hasContext) {
+		for table, columns := range transform.LookupColumns {
+			needs.addContextLookup(table, columns)
+		}
 	}
-	if a.Preset != "" {
-		for name, columns := range enrich.Needs(a) {
-			needs.table(name).isLookedUp = true
-			for _, path := range append(columns, catalog.ID) {
-				reached, column := needs.follow(name, path)
-				addOnce(&reached.read, column)
-			}
-			addOnce(&needs.table(name).ranged, catalog.ID)
-			addOnce(&needs.table(name).matched, columns...)
-			if dated := cause.DatedBy[name]; dated != "" {
-				addOnce(&needs.table(name).ranged, dated)
-			}
+	if p.Preset != "" {
+		lookups := enrich.Needs(p)
+		for _, table := range slices.Sorted(maps.Keys(lookups)) {
+			needs.addPresetLookup(table, lookups[table])
 		}
 	}
 	return needs
 }
 
+func hasContext(f *plan.Feed) bool { return f.HasContext }
+
+// addOnce appends the names that a list does not have yet.
 func addOnce(list *[]string, names ...string) {
 	for _, name := range names {
 		if !slices.Contains(*list, name) {
@@ -61,6 +60,7 @@ func addOnce(list *[]string, names ...string) {
 	}
 }
 
+// table returns the entry of a table, which it makes if there is none.
 func (needs access) table(name string) *tableAccess {
 	if needs[name] == nil {
 		needs[name] = &tableAccess{}
@@ -75,7 +75,12 @@ func (needs access) addFeed(f *plan.Feed) {
 
 	traits := f.Kind.Traits(f)
 	read := slices.Concat(f.KeyColumns(), f.Fields, f.Extra, traits.Bookkeeping)
-	ranged := slices.Concat(f.KeyColumns(), strings.Fields(f.SortBy), f.Filter.RangeColumns(), strings.Fields(traits.ChangeColumn))
+	ranged := slices.Concat(
+		f.KeyColumns(),
+		strings.Fields(f.SortBy),
+		f.Filter.RangeColumns(),
+		strings.Fields(traits.ChangeColumn),
+	)
 	if catalog.MayRotate(f.Table) {
 		ranged = append(ranged, catalog.CreatedOn)
 	}
@@ -94,28 +99,46 @@ func (needs access) addFeed(f *plan.Feed) {
 	}
 }
 
-// follow notes the references of a dot-walk as read, and returns where it ends.
-func (needs access) follow(name, path string) (reached *tableAccess, column string) {
+// follow returns the table and the column at which a dot-walk such as user.manager.name ends.
+// It notes each reference on the way as read.
+func (needs access) follow(table, path string) (reached *tableAccess, column string) {
 	column, rest, isWalked := strings.Cut(path, ".")
 	if !isWalked {
-		return needs[name], column
+		return needs[table], column
 	}
-	addOnce(&needs[name].read, column)
-	target := cmp.Or(catalog.TableNamed(name).Referenced(column), fmt.Sprintf("the table behind %s.%s", name, column))
-	addOnce(&needs.table(target).references, name+"."+column)
+	addOnce(&needs[table].read, column)
+
+	reference := table + "." + column
+	target := cmp.Or(catalog.TableNamed(table).Referenced(column), "the table behind "+reference)
+	addOnce(&needs.table(target).references, reference)
 	return needs.follow(target, rest)
 }
 
-func (needs access) addLookups() {
-	for name, columns := range transform.LookupColumns {
-		looked := needs.table(name)
-		looked.isLookedUp = true
-		addOnce(&looked.read, columns...)
-		if slices.Contains(columns, catalog.ID) {
-			addOnce(&looked.matched, catalog.ID)
-		} else { // Logins are found by their time, and their user's name.
-			addOnce(&looked.ranged, catalog.CreatedOn)
-			addOnce(&looked.matched, "name", "parm1")
-		}
+// addContextLookup notes a table from which _context takes names or addresses.
+func (needs access) addContextLookup(table string, columns []string) {
+	need := needs.table(table)
+	need.isLookedUp = true
+	addOnce(&need.read, columns...)
+	if slices.Contains(columns, catalog.ID) {
+		addOnce(&need.matched, catalog.ID)
+	} else { // Logins are found by their time, and their user's name.
+		addOnce(&need.ranged, catalog.CreatedOn)
+		addOnce(&need.matched, "name", "parm1")
+	}
+}
+
+// addPresetLookup notes a table that the presets read in order to judge an event. Any of its columns may be queried.
+func (needs access) addPresetLookup(table string, columns []string) {
+	need := needs.table(table)
+	need.isLookedUp = true
+	for _, path := range columns {
+		reached, column := needs.follow(table, path)
+		addOnce(&reached.read, column)
+	}
+	addOnce(&need.read, catalog.ID)
+	addOnce(&need.ranged, catalog.ID)
+	addOnce(&need.matched, columns...)
+	if timeColumn := cause.DatedBy[table]; timeColumn != "" {
+		addOnce(&need.ranged, timeColumn)
 	}
 }
