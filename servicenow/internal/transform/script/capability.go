@@ -20,55 +20,72 @@ const (
 	capabilityCount
 )
 
+// capabilityNames are how events spell them.
 var capabilityNames = [capabilityCount]string{
-	"does_not_parse", "grants_roles", "changes_accounts", "evaluates_text", "calls_out",
-	"reads_credentials", "names_collector", "impersonates", "forges_dates", "erases_logs",
+	DoesNotParse:     "does_not_parse",
+	GrantsRoles:      "grants_roles",
+	ChangesAccounts:  "changes_accounts",
+	EvaluatesText:    "evaluates_text",
+	CallsOut:         "calls_out",
+	ReadsCredentials: "reads_credentials",
+	NamesCollector:   "names_collector",
+	Impersonates:     "impersonates",
+	ForgesDates:      "forges_dates",
+	ErasesLogs:       "erases_logs",
 }
 
-// Capabilities says in how many places a script does each capability. A script that already grants
-// roles is the best place to hide another grant, so one more place is news.
+// Capabilities counts, for each capability, the places in a script that use it.
+// A script that already grants roles is the best place to hide another grant, so one more place is news.
 type Capabilities [capabilityCount]uint8
 
-func (d *Capabilities) note(capability Capability) {
-	if d[capability] < math.MaxUint8 {
-		d[capability]++
+// mostPlaces is where a count stops.
+const mostPlaces = math.MaxUint8
+
+// note counts one more place.
+func (c *Capabilities) note(capability Capability) {
+	if c[capability] < mostPlaces {
+		c[capability]++
 	}
 }
 
-// Has reports whether a capability is among them.
-func (d Capabilities) Has(capability Capability) bool { return d[capability] > 0 }
+// Has reports whether any place uses a capability.
+func (c Capabilities) Has(capability Capability) bool { return c[capability] > 0 }
 
-// Beyond returns the capabilities that are done in more places than before.
-func (d Capabilities) Beyond(earlier Capabilities) (newly Capabilities) {
-	for capability := range d {
-		newly[capability] = d[capability] - min(d[capability], earlier[capability])
+// Beyond returns the capabilities that are used in more places than before.
+func (c Capabilities) Beyond(earlier Capabilities) (newly Capabilities) {
+	for capability, places := range c {
+		if places > earlier[capability] {
+			newly[capability] = places - earlier[capability]
+		}
 	}
 	return newly
 }
 
-// With returns the capabilities of two scripts together.
-func (d Capabilities) With(other Capabilities) Capabilities {
-	for capability := range d {
-		d[capability] = max(d[capability], other[capability])
+// With returns the capabilities of two scripts together. Each has the higher of its two counts.
+func (c Capabilities) With(other Capabilities) Capabilities {
+	for capability := range c {
+		c[capability] = max(c[capability], other[capability])
 	}
-	return d
+	return c
 }
 
 // Names returns the capabilities as events spell them.
-func (d Capabilities) Names() (names []string) {
+func (c Capabilities) Names() (names []string) {
 	for capability, name := range capabilityNames {
-		if d[capability] > 0 {
+		if c[capability] > 0 {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// Danger says in words why the capabilities are those of a backdoor, or returns "".
-// The script newly does some of them, and all in all does the others.
+// Danger says in words why a change makes a script look like a backdoor, or returns "".
+// newly is what the change has added, and all is what the script now does.
 func Danger(newly, all Capabilities) string {
+	fetchesAndRuns := all.Has(EvaluatesText) && all.Has(CallsOut)
+	isEitherNew := newly.Has(EvaluatesText) || newly.Has(CallsOut)
 	switch {
-	case all.Has(EvaluatesText) && all.Has(CallsOut) && (newly.Has(EvaluatesText) || newly.Has(CallsOut)):
+	case fetchesAndRuns && isEitherNew:
 		return "fetches text and runs it"
 	case newly.Has(GrantsRoles):
 		return "grants roles"

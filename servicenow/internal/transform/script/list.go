@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// list is the value of an array. That of a split or a reversal is worked out only when it is used,
+// list is the value of an array. The items of a split or a reversal are worked out only when they are used,
 // so that the memory of a walk follows the size of the script, and not that of all its values.
 type list struct {
 	elements []value // of a literal
@@ -20,6 +20,7 @@ func splitOf(text, separator string) *list {
 	return &list{isSplit: true, text: text, separator: separator}
 }
 
+// reversed returns the list in the other order. l may be nil.
 func (l *list) reversed() *list {
 	if l == nil {
 		return nil
@@ -29,7 +30,7 @@ func (l *list) reversed() *list {
 	return &reversed
 }
 
-// joined returns the text of all items, if each is one.
+// joined returns the items as one text. That is unknown unless each of them is a known text.
 func (l *list) joined(between string) value {
 	texts, _ := l.parts()
 	for _, element := range l.elements {
@@ -44,7 +45,7 @@ func (l *list) joined(between string) value {
 	return joinTexts(texts, between)
 }
 
-// item reports false if there is none at that place. l may be nil.
+// item returns the one at some place, and reports whether there is one. l may be nil.
 func (l *list) item(i int) (value, bool) {
 	texts, length := l.parts()
 	if i < 0 || i >= length {
@@ -59,7 +60,7 @@ func (l *list) item(i int) (value, bool) {
 	return l.elements[i], true
 }
 
-// parts returns the texts of a split, and the length of any list.
+// parts returns the length of a list, and its texts too if it is a split.
 func (l *list) parts() (texts []string, length int) {
 	switch {
 	case l == nil:

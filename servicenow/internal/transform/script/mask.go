@@ -28,56 +28,91 @@ var (
 	oddLabel = regexp.MustCompile(`([A-Za-z0-9-]*[0-9][A-Za-z][A-Za-z0-9-]*|[A-Za-z0-9-]{20,})\.`)
 )
 
-// longestNumber is in bytes. A longer one may be a PIN.
-const longestNumber = 4
+const (
+	// longestNumber is in bytes. A longer one may be a PIN.
+	longestNumber = 4
+	// mostNumbersInARow are those that ship of a list. More may be the bytes of a key.
+	mostNumbersInARow = 2
+	// shownBits is how much of its digest stands for a masked text.
+	shownBits = 24
+)
 
-// mask returns a script with the same lines, and reports whether it could tell all of its tokens apart.
+// mask returns a script without its secrets, in the same lines. It reports whether it could read all of its tokens.
 func (r Reader) mask(source []byte, places map[*byte]place) (masked []byte, ok bool) {
 	lexer := js.NewLexer(parse.NewInputBytes(source))
-	numbers := 0 // in a row, as in a list of bytes
+	numbersInARow := 0
 	for {
 		kind, token := lexer.Next()
-		if (kind == js.DivToken || kind == js.DivEqToken) && places[&token[0]] == patternPlace {
+		isSlash := kind == js.DivToken || kind == js.DivEqToken
+		if isSlash && places[&token[0]] == patternPlace { // The lexer alone cannot tell a pattern from a division.
 			kind, token = lexer.RegExp()
 		}
-		if js.IsNumeric(kind) {
-			numbers++
-		} else if kind != js.CommaToken && kind != js.SubToken && kind != js.WhitespaceToken && kind != js.LineTerminatorToken {
-			numbers = 0
+		if kind == js.ErrorToken {
+			isAtEnd := errors.Is(lexer.Err(), io.EOF) && len(token) == 0
+			return masked, isAtEnd
 		}
-		switch {
-		case kind == js.ErrorToken:
-			return masked, errors.Is(lexer.Err(), io.EOF) && len(token) == 0
-		case kind == js.StringToken:
-			masked = r.appendString(masked, token, places[&token[0]] == namePlace)
-		case kind == js.TemplateToken, kind == js.TemplateEndToken:
-			masked = append(r.appendHidden(append(masked, token[0]), token[1:len(token)-1]), '`')
-		case kind == js.TemplateStartToken, kind == js.TemplateMiddleToken:
-			masked = append(r.appendHidden(append(masked, token[0]), token[1:len(token)-2]), "${"...)
-		case kind == js.CommentToken, kind == js.CommentLineTerminatorToken:
-			masked = append(r.appendHidden(append(masked, "/*"...), token), "*/"...)
-		case kind == js.RegExpToken:
-			masked = append(r.appendHidden(append(masked, '/'), token), '/')
-		case js.IsNumeric(kind) && (len(token) > longestNumber || numbers > 2):
+
+		if js.IsNumeric(kind) {
+			numbersInARow++
+		} else if !standsBetweenNumbers(kind) {
+			numbersInARow = 0
+		}
+		if js.IsNumeric(kind) && (len(token) > longestNumber || numbersInARow > mostNumbersInARow) {
 			masked = r.appendHidden(masked, token)
-		case kind == js.LineTerminatorToken:
-			masked = appendLineEnds(masked, token, 1)
-		default:
-			masked = append(masked, token...)
+		} else {
+			masked = r.appendToken(masked, kind, token, places)
 		}
 	}
 }
 
+// standsBetweenNumbers reports whether a list of numbers goes on past a token.
+func standsBetweenNumbers(kind js.TokenType) bool {
+	return kind == js.CommaToken || kind == js.SubToken || kind == js.WhitespaceToken || kind == js.LineTerminatorToken
+}
+
+// appendToken appends a token, with a digest in place of any free text in it.
+func (r Reader) appendToken(b []byte, kind js.TokenType, token []byte, places map[*byte]place) []byte {
+	switch kind {
+	case js.StringToken:
+		return r.appendString(b, token, places[&token[0]] == namePlace)
+	case js.TemplateToken, js.TemplateEndToken:
+		return r.appendHiddenBetween(b, string(token[:1]), inTemplateTail(token), "`")
+	case js.TemplateStartToken, js.TemplateMiddleToken:
+		return r.appendHiddenBetween(b, string(token[:1]), inTemplatePart(token), "${")
+	case js.CommentToken, js.CommentLineTerminatorToken:
+		return r.appendHiddenBetween(b, "/*", token, "*/")
+	case js.RegExpToken:
+		return r.appendHiddenBetween(b, "/", token, "/")
+	case js.LineTerminatorToken:
+		return appendLineEnds(b, token, 1)
+	default:
+		return append(b, token...)
+	}
+}
+
+// appendString appends a string token. It keeps a name whole, and the scheme and host of a URL.
 func (r Reader) appendString(b, token []byte, isUsedAsName bool) []byte {
-	quote, text := token[0], token[1:len(token)-1]
+	quote, text := token[0], inQuotes(token)
 	if isUsedAsName && nameShape.Match(text) {
 		return append(b, token...)
 	}
 	b = append(b, quote)
 	if url := urlStart.FindSubmatch(text); url != nil {
-		b, text = append(b, oddLabel.ReplaceAllFunc(url[1], func(label []byte) []byte { return append(r.appendHidden(nil, label), '.') })...), url[2]
+		origin, path := url[1], url[2]
+		b = append(b, oddLabel.ReplaceAllFunc(origin, r.hideLabel)...)
+		text = path
 	}
-	return append(r.appendHidden(b, text), quote)
+	b = r.appendHidden(b, text)
+	return append(b, quote)
+}
+
+// hideLabel returns what stands for one label of a host and the dot after it.
+func (r Reader) hideLabel(label []byte) []byte { return append(r.appendHidden(nil, label), '.') }
+
+func (r Reader) appendHiddenBetween(b []byte, opening string, text []byte, closing string) []byte {
+	b = append(b, opening...)
+	b = r.appendHidden(b, text)
+	return append(b, closing...)
 }
 
 // appendHidden appends a short digest in a text's place, so that an edit of it still shows.
@@ -85,10 +120,12 @@ func (r Reader) appendHidden(b, text []byte) []byte {
 	if len(text) == 0 {
 		return b
 	}
-	return appendLineEnds(fmt.Appendf(b, "[redacted:%06x]", r.digest(text)>>40), text, 0)
+	b = fmt.Appendf(b, "[redacted:%06x]", r.digest(text)>>(64-shownBits))
+	return appendLineEnds(b, text, 0)
 }
 
-// appendLineEnds appends as many as a text has, so that lines keep their numbers.
+// appendLineEnds appends as many ends of lines as a text has, so that lines keep their numbers.
 func appendLineEnds(b, text []byte, least int) []byte {
-	return append(b, bytes.Repeat([]byte("\n"), max(least, bytes.Count(text, []byte("\n"))))...)
+	count := max(least, bytes.Count(text, []byte("\n")))
+	return append(b, bytes.Repeat([]byte("\n"), count)...)
 }

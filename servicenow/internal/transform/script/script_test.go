@@ -39,6 +39,11 @@ var maskings = map[string]string{
 	`a = b / c / d; if (/'hunter2/.test(a)) e('hunter2'); pin = 482913`:  `a = b / c / d; if (/#/.test(a)) e('#'); pin = #`,
 	`o = {p: 'hunter2'}; gs.getProperty(c.p); k = [1, 2, 115, 101]`:      `o = {p: '#'}; gs.getProperty(c.p); k = [1, 2, #, #]`,
 	`get('https://eo1a2b3c.m.example.net')`:                              `get('https://#.m.example.net')`,
+	`a = /=hunter2/; b = 10000; k = [1, -2, -3,` + "\n4]":                "a = /#/; b = #; k = [1, -2, -#,\n#]",
+	"a = `${b}hunter2${c}`":                                              "a = `${b}#${c}`",
+	`current.getValue('state'); current['state'] = 1`:                    `current.getValue('state'); current['state'] = 1`,
+	`current.send('hunter2'); cache['hunter2'] = 1`:                      `current.send('#'); cache['#'] = 1`,
+	`cache.where(a).getValue('hunter2')`:                                 `cache.where(a).getValue('#')`,
 	`return a ? '' : 1000;`:                                              `return a ? '' : 1000;`,
 	`var password = 'hunter2`:                                            NoText,
 	`the password is hunter2`:                                            NoText,
@@ -58,9 +63,12 @@ func TestOnlyTheLinesThatChangedShip(t *testing.T) {
 		before:                                 "[lines 1 to 5 as before]",
 		"a();\nif (b) {\n  c('two');\n}\nd();": "[lines 1 to 2 as before]\n  c('#');\n[lines 4 to 5 as before]",
 		"e();\na();\nif (b) {\n\tc('one');\n}\nd();": "e();\n[lines 2 to 6 as before]",
-		"a();\nd();": "[lines 1 to 2 as before]\n[3 fewer than before]",
-		"d();\na();": "[lines 1 to 1 as before]\na();\n[3 fewer than before]",
-		"":           "",
+		"a();":                   "[lines 1 to 1 as before]\n[4 fewer than before]",
+		"d();":                   "[lines 1 to 1 as before]\n[4 fewer than before]",
+		"d();\na();\nd();\ne();": "d();\n[lines 2 to 2 as before]\nd();\ne();\n[1 fewer than before]",
+		"a();\nd();":             "[lines 1 to 2 as before]\n[3 fewer than before]",
+		"d();\na();":             "[lines 1 to 1 as before]\na();\n[3 fewer than before]",
+		"":                       "",
 	} {
 		expect.Equal(t, source, textOf(source, earlier), want)
 	}
@@ -110,13 +118,13 @@ var capabilitiesOf = map[string]string{
 	`for each (a in b) c();`:                               "does_not_parse",
 }
 
-func TestCapabilities(t *testing.T) {
+func TestWhatAScriptDoesIsFoundHoweverItIsSpelt(t *testing.T) {
 	for source, want := range capabilitiesOf {
 		expect.Equal(t, source, strings.Join(reader.Does([]byte(source)).Names(), " "), want)
 	}
 }
 
-func TestOnlyAnotherPlaceMakesADeedNew(t *testing.T) {
+func TestOnlyAnotherPlaceMakesACapabilityNew(t *testing.T) {
 	const grant = "g = new GlideRecord('sys_user_has_role'); g.role = 'a'; g.insert();\n"
 	before := reader.Does([]byte(grant))
 	for source, want := range map[string]string{
@@ -139,14 +147,69 @@ func manyVariables(n int) string {
 
 func TestAScriptPastALimitShipsNoText(t *testing.T) {
 	for _, source := range []string{
-		manyVariables(mostWords + 1), strings.Repeat("a();", mostBytes/4+1), strings.Repeat("(", 100_000),
-		strings.Repeat("1,", mostTokens/2) + "1", strings.Repeat("a+", mostDepth) + "a", strings.Repeat("\n", mostLines+1),
+		manyVariables(mostWords + 1),
+		strings.Repeat("(", 100_000),
+		strings.Repeat("a+", mostDepth) + "a",
 	} {
 		expect.Equal(t, source[:20], textOf(source, Summary{}), NoText)
 	}
 }
 
-// FuzzRead puts a string before and after any code. If the whole parses, neither may ship.
+func TestAScriptIsTooLargeOnlyPastALimit(t *testing.T) {
+	repeated := func(piece string) func(int) string {
+		return func(count int) string { return strings.Repeat(piece, count) }
+	}
+	words := func(format string) func(int) string {
+		return func(count int) string {
+			var source strings.Builder
+			for i := range count {
+				fmt.Fprintf(&source, format, i)
+			}
+			return source.String()
+		}
+	}
+	for what, tt := range map[string]struct {
+		limit int
+		build func(count int) string
+	}{
+		"bytes":         {limit: mostBytes, build: repeated("a")},
+		"lines":         {limit: mostLines, build: repeated("\r\n")},
+		"old Mac lines": {limit: mostLines, build: repeated("\r")},
+		"signs":         {limit: mostTokens, build: repeated(";")},
+		"tokens":        {limit: mostTokens, build: repeated("ab ")},
+		"both":          {limit: mostTokens / 2, build: repeated("a;")},
+		"words":         {limit: mostWords, build: words("$%[1]d+%[1]d;")},
+	} {
+		expect.Equal(t, what+" at the limit", isTooLarge([]byte(tt.build(tt.limit))), false)
+		expect.Equal(t, what+" past it", isTooLarge([]byte(tt.build(tt.limit+1))), true)
+	}
+}
+
+func TestAWordHasTheCharactersOfANameOrANumber(t *testing.T) {
+	for _, c := range "azAZ09_$\\é\u0080" {
+		expect.Equal(t, string(c), isOfWord(c), true)
+	}
+	for _, c := range "`{@[/: \x7f" {
+		expect.Equal(t, string(c), isOfWord(c), false)
+	}
+}
+
+func TestALongTextIsCutAtALine(t *testing.T) {
+	line := strings.Repeat("a", mostShipped)
+	expect.Equal(t, "after the line that fills it", textOf(line+"\nb\nc", Summary{})[mostShipped:], "\n[lines 2 to 3 left out]")
+}
+
+func TestNoSummaryIsThatOfNoScript(t *testing.T) {
+	expect.Equal(t, "the summary", Decode(nil), Summary{})
+}
+
+func TestAScriptWhoseTokensCannotAllBeReadIsNotMasked(t *testing.T) {
+	for _, source := range []string{"a = 'hunter2", "a @ b", "a = `hunter2"} {
+		_, ok := reader.mask([]byte(source), nil)
+		expect.Equal(t, source, ok, false)
+	}
+}
+
 // liveBytes returns the size of the heap that a value keeps alive.
 func liveBytes[T any](build func() T) uint64 {
 	var before, after runtime.MemStats
@@ -172,6 +235,7 @@ func TestTheMemoryOfAWalkFollowsTheSizeOfTheScript(t *testing.T) {
 	}
 }
 
+// FuzzRead puts a string before and after any code. If the whole parses, neither may ship.
 func FuzzRead(f *testing.F) {
 	for source := range maskings {
 		f.Add(source)
