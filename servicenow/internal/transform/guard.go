@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -38,12 +39,14 @@ func Guard(step func()) (err error) {
 }
 
 func panicOf(cause any) *Panic {
+	text := fmt.Sprintf("a panic with a %T", cause) // Its own text could quote a value.
 	if fault, isOfRuntime := cause.(runtime.Error); isOfRuntime {
-		return &Panic{cause: fault.Error(), Stack: debug.Stack()}
+		text = fault.Error()
 	}
-	return &Panic{cause: fmt.Sprintf("a panic with a %T", cause), Stack: debug.Stack()} // Its text could quote a value.
+	return &Panic{cause: text, Stack: debug.Stack()}
 }
 
+// bookkeepingColumns are those that the platform fills in, and that never hold a secret.
 var bookkeepingColumns = []string{catalog.ID, catalog.CreatedOn, catalog.UpdatedOn, catalog.ModCount}
 
 // withhold returns a row that could not be masked, with only the values by which it can be found on the instance.
@@ -51,10 +54,12 @@ func (m Masking) withhold(row []byte) []byte {
 	withheld := record.Build(nil)
 	_ = Guard(func() { // If the row cannot even be read, what has been read of it will do.
 		for name, value := range record.Columns(row) {
-			switch column := string(name); {
+			column := string(name)
+			isOurs := strings.HasPrefix(column, "_") // What the adapter has added is left out.
+			switch {
 			case slices.Contains(bookkeepingColumns, column), slices.Contains(m.KeyColumns, column):
 				withheld.Add(name, value)
-			case len(name) > 0 && name[0] != '_':
+			case column != "" && !isOurs:
 				withheld.Add(name, redactedValue)
 			}
 		}

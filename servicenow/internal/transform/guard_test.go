@@ -37,3 +37,14 @@ func TestAFaultInALookupLeavesOnlyTheContextOut(t *testing.T) {
 		expect.Equal(o, "it is a failure of enrichment", len(failures) == 1 && !failures[0].IsOfMasking, true)
 	})
 }
+
+func TestAWithheldRowKeepsTheColumnsByWhichItsFeedKeepsItsPlace(t *testing.T) {
+	row := Masking{KeyColumns: []string{"at"}}.withhold(packed(t, values{"": "a", "at": "b", "note": "c"}))
+	expect.Equal(t, "the record", asJSON(t, row), `{"at":"b","note":"[redacted]"}`)
+}
+
+func TestTheErrorOfAPanicQuotesOnlyTheRuntime(t *testing.T) {
+	var none []int
+	expect.Text(t, "of the runtime", Guard(func() { _ = none[len(none)] }).Error(), "index out of range")
+	expect.Text(t, "of any other", Guard(func() { panic("hunter2") }).Error(), "a panic with a string$")
+}

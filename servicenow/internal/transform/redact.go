@@ -1,14 +1,11 @@
 package transform
 
 import (
-	"fmt"
 	"regexp"
-	"slices"
 	"sync"
 
 	"github.com/tinylib/msgp/msgp"
 
-	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 )
 
@@ -17,9 +14,6 @@ const Redacted = redactedStart + "]"
 
 // redactedStart also begins a digest that stands for something.
 const redactedStart = "[redacted"
-
-// secretGroup names the groups of a pattern that are redacted in place of its whole match.
-const secretGroup = "secret"
 
 var redactedValue = msgp.AppendString(nil, Redacted)
 
@@ -57,74 +51,6 @@ type test struct {
 	hasColumn, matches bool
 }
 
-// NewRedactor leaves out the rules for scripts, and returns nil if there are no others.
-// Its errors name the keys at fault, from "redact[0]" on.
-func NewRedactor(rules []Rule) (*Redactor, error) {
-	var problems problem.List
-	r := &Redactor{}
-	for i, rule := range rules {
-		compiled, err := r.compile(rule)
-		problems.Merge(fmt.Sprintf("redact[%d]", i), err)
-		if !rule.Script {
-			r.rules = append(r.rules, compiled)
-		}
-	}
-	if len(r.rules) == 0 {
-		r = nil
-	}
-	return r, problems.Err()
-}
-
-func (r *Redactor) compile(rule Rule) (*compiledRule, error) {
-	var problems problem.List
-	expression := func(key, text string) *regexp.Regexp {
-		if text == "" {
-			return nil
-		}
-		compiled, err := regexp.Compile(text)
-		if err != nil {
-			problems.Addf(key, "must be a regular expression in RE2 syntax: %v", err)
-		}
-		return compiled
-	}
-	c := &compiledRule{Rule: rule, urls: urlReducer{kept: rule.KeepParameters, queries: rule.QueryParameters}}
-	c.pattern = expression("pattern", rule.Pattern)
-	c.ifTest = r.testOf(rule.IfField, expression("if_pattern", rule.IfPattern))
-	c.unlessTest = r.testOf(rule.IfField, expression("unless_pattern", rule.UnlessPattern))
-
-	if rule.Field == "" {
-		problems.Addf("field", "is required: name the column to redact")
-	}
-	if (rule.IfField == "") != (rule.IfPattern == "" && rule.UnlessPattern == "") {
-		problems.Addf("if_field", "a condition needs both if_field and one of if_pattern and unless_pattern")
-	}
-	if rule.Script && (rule.URL || rule.Pattern != "" || rule.IfField != "") {
-		problems.Addf("script", "cannot go with url, pattern or if_field: give each an entry of its own")
-	}
-	if rule.URL && rule.Pattern != "" {
-		problems.Addf("pattern", "cannot go with url=true: give each an entry of its own")
-	}
-	if !rule.URL && len(rule.KeepParameters)+len(rule.QueryParameters) > 0 {
-		problems.Addf("url", "must be true for keep_parameters and query_parameters to apply")
-	}
-	return c, problems.Err()
-}
-
-// testOf returns nil for no pattern.
-func (r *Redactor) testOf(column string, pattern *regexp.Regexp) *test {
-	if pattern == nil {
-		return nil
-	}
-	for _, t := range r.tests {
-		if t.column == column && t.pattern.String() == pattern.String() {
-			return t
-		}
-	}
-	t := &test{column: column, pattern: pattern}
-	r.tests = append(r.tests, t)
-	return t
-}
-
 // Redact returns a record as the rules leave it. That may be the record itself.
 func (r *Redactor) Redact(payload []byte) []byte {
 	if r == nil {
@@ -151,7 +77,8 @@ func (r *Redactor) Fields() (names []string) {
 	return names
 }
 
-// redact replaces values in a row, and reports whether it replaced any. The new ones are appended to a buffer.
+// redact replaces values in a row, and reports whether it replaced any.
+// The new ones are appended to a buffer.
 func (r *Redactor) redact(columns row, buffer *[]byte) (changed bool) {
 	if r == nil {
 		return false
@@ -163,7 +90,7 @@ func (r *Redactor) redact(columns row, buffer *[]byte) (changed bool) {
 		t.run(columns)
 	}
 	for _, rule := range r.rules {
-		if !rule.ifTest.mayBe(true) || !rule.unlessTest.mayBe(false) {
+		if !rule.applies() {
 			continue
 		}
 		for i := range columns {
@@ -179,13 +106,18 @@ func (r *Redactor) redact(columns row, buffer *[]byte) (changed bool) {
 	return changed
 }
 
+// run holds the pattern against one row.
 func (t *test) run(columns row) {
 	i := columns.find(t.column)
 	t.hasColumn = i >= 0
 	t.matches = t.hasColumn && t.verdicts.of(record.Text(columns[i].value), t.pattern.Match)
 }
 
-// mayBe errs on the safe side: a row that lacks the condition's column is redacted.
+// applies reports whether the rule's conditions hold of the row in hand.
+func (c *compiledRule) applies() bool { return c.ifTest.mayBe(true) && c.unlessTest.mayBe(false) }
+
+// mayBe reports whether a test may have some outcome. t is nil for a condition that a rule does not have.
+// It errs on the safe side: a row that lacks the test's column is redacted.
 func (t *test) mayBe(outcome bool) bool { return t == nil || !t.hasColumn || t.matches == outcome }
 
 // redactValue returns the MessagePack to put in a value's place, or nil to leave it.
@@ -221,55 +153,4 @@ func (c *compiledRule) redactText(text []byte, buffer *[]byte) []byte {
 	default:
 		return c.replacements.of(text, c.replaceMatches)
 	}
-}
-
-// replaceMatches is redactValue for a pattern. It leaves empty matches alone, which \d* has everywhere.
-func (c *compiledRule) replaceMatches(text []byte) []byte {
-	matches := slices.DeleteFunc(c.secretsIn(text), func(m []int) bool { return m[0] == m[1] })
-	if len(matches) == 0 {
-		return nil
-	}
-	var replaced []byte
-	end := 0
-	for _, m := range matches {
-		if m[0] >= end { // One group may lie inside another.
-			replaced = append(replaced, text[end:m[0]]...)
-			replaced = append(replaced, Redacted...)
-		}
-		end = max(end, m[1])
-	}
-	return msgp.AppendStringFromBytes(nil, append(replaced, text[end:]...))
-}
-
-// secretsIn returns the start and end of each part to redact, in order. A group that took no part in its match is empty.
-func (c *compiledRule) secretsIn(text []byte) (parts [][]int) {
-	if c.pattern.SubexpIndex(secretGroup) < 0 {
-		return c.pattern.FindAllIndex(text, -1)
-	}
-	for _, match := range c.pattern.FindAllSubmatchIndex(text, -1) {
-		for i, name := range c.pattern.SubexpNames() {
-			if name == secretGroup {
-				parts = append(parts, match[2*i:2*i+2])
-			}
-		}
-	}
-	slices.SortStableFunc(parts, func(a, b []int) int { return a[0] - b[0] })
-	return parts
-}
-
-// memo spares the regular expressions the short texts that come again and
-// again, such as the names of columns and the ids of sessions.
-type memo[V any] struct{ known cache[V] }
-
-func (m *memo[V]) of(text []byte, work func([]byte) V) V {
-	const longestKept = 32
-	if len(text) > longestKept {
-		return work(text)
-	}
-	result, ok := m.known.get(text)
-	if !ok {
-		result = work(text)
-		m.known.put(string(text), result)
-	}
-	return result
 }

@@ -34,6 +34,13 @@ func TestRedactionTakesOutWhatItsRulesName(t *testing.T) {
 			`{"a":{"display_value":"pin 1","value":"2"},"b":{"display_value":null,"value":"x"}}`,
 			`{"a":{"display_value":"pin [redacted]","value":"[redacted]"},"b":{"display_value":null,"value":"[redacted]"}}`,
 		},
+		{"no match", []Rule{{Field: "a", Pattern: "x"}}, `{"a":"y"}`, `{"a":"y"}`},
+		{"only an exception", []Rule{{Field: "a", IfField: "b", UnlessPattern: "x"}}, `{"a":"1","b":"y"}`, `{"a":"[redacted]","b":"y"}`},
+		{
+			"one pattern on two columns",
+			[]Rule{{Field: "a", IfField: "a", IfPattern: "x"}, {Field: "b", IfField: "b", IfPattern: "x"}},
+			`{"a":"x","b":"y"}`, `{"a":"[redacted]","b":"y"}`,
+		},
 		{"a condition that holds", []Rule{ofPasswords}, `{"name":"password","value":"x"}`, `{"name":"password","value":"[redacted]"}`},
 		{"one that does not", []Rule{ofPasswords}, `{"name":"state","value":"x"}`, `{"name":"state","value":"x"}`},
 		{"an exception", []Rule{ofPasswords}, `{"name":"password_hint","value":"x"}`, `{"name":"password_hint","value":"x"}`},
@@ -62,10 +69,46 @@ func TestABadRuleIsAnErrorThatNamesItsKey(t *testing.T) {
 		`redact\[1\]\.unless_pattern: must be a regular`: {Field: "a", IfField: "b", UnlessPattern: "(?!x)"},
 		`redact\[1\]\.if_field: a condition needs both`:  {Field: "a", IfPattern: "x"},
 		`redact\[1\]\.pattern: cannot go with url`:       {Field: "a", Pattern: "x", URL: true},
+		`redact\[1\]\.script: cannot go with url`:        {Field: "a", Script: true, URL: true},
+		`redact\[1\]\.script: cannot go with .*pattern`:  {Field: "a", Script: true, Pattern: "x"},
+		`redact\[1\]\.script: cannot go with .*if_field`: {Field: "a", Script: true, IfField: "b", IfPattern: "x"},
 		`redact\[1\]\.url: must be true`:                 {Field: "a", KeepParameters: []string{"t"}},
 	} {
 		_, err := NewRedactor([]Rule{{Field: "fine"}, rule})
 		expect.Text(t, "the error", fmt.Sprint(err), want)
+	}
+}
+
+func TestARedactorLeavesOutTheRulesForScripts(t *testing.T) {
+	script := Rule{Field: "script", Script: true}
+	none := redactorOf(t, script)
+	expect.Equal(t, "without other rules it is nil", none == nil, true)
+	expect.Equal(t, "its fields", none.Fields(), nil)
+	expect.Equal(t, "what it leaves", none.Redact([]byte("row")), []byte("row"))
+
+	ofURL := Rule{Field: "url", URL: true, KeepParameters: []string{"t"}}
+	expect.Equal(t, "the fields of another", redactorOf(t, script, ofURL).Fields(), []string{"url"})
+}
+
+func TestOnlyShortTextsAreRemembered(t *testing.T) {
+	for length, want := range map[int]int{32: 1, 33: 2} {
+		var remembered memo[bool]
+		calls := 0
+		for range 2 {
+			remembered.of(make([]byte, length), func([]byte) bool { calls++; return true })
+		}
+		expect.Equal(t, fmt.Sprint("the work for ", length, " bytes"), calls, want)
+	}
+}
+
+func TestALongNameOfAParameterStaysOnlyIfItIsMadeOfWords(t *testing.T) {
+	for name, stays := range map[string]bool{
+		strings.Repeat("a", 23):        true,
+		strings.Repeat("a", 24):        false,
+		strings.Repeat("a_", 50):       true,
+		strings.Repeat("a_", 50) + "a": false,
+	} {
+		expect.Equal(t, name, reduce("/?"+name+"=1") == "/?"+name+"=*", stays)
 	}
 }
 
@@ -92,7 +135,12 @@ func TestAURLKeepsItsPathItsNamesAndTheListedValues(t *testing.T) {
 		"https://host/a%2Db":             "/a-b",
 		"/a.do%25%33%46x":                "/a.do%253F*",
 
+		"%61/b": "a/b",
+
 		// Values in the path.
+		"/a;/b":                                "/a;*/b",
+		"/a%3Bx=1/2":                           "/a%3B*",
+		"/a?x%zz=1":                            "/a?*",
 		"/a;jsessionid=1/b.do?x=1":             "/a;*/b.do?x=*",
 		"/a.do&x=1/2":                          "/a.do&*",
 		"/target/a.do%3Fx%3D1/2":               "/target/a.do%3F*",

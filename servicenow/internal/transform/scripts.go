@@ -9,7 +9,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform/script"
 )
 
-// Scripts masks the columns that hold code, and says under ScriptKey what that does.
+// Scripts masks the columns that hold code, and says under ScriptKey what that code does.
 // One without columns changes nothing. It is safe for concurrent use.
 type Scripts struct {
 	Columns []string
@@ -19,7 +19,7 @@ type Scripts struct {
 // Earlier is what was known of a row's scripts before it changed. The zero value is for a new row.
 type Earlier struct {
 	Summaries map[string]script.Summary // by column
-	// WasOff means that the row has been switched on, so that all it does is new.
+	// WasOff means that the row has been switched on, so that all that it does is new.
 	WasOff bool
 }
 
@@ -29,15 +29,21 @@ func (s Scripts) Apply(row []byte, earlier Earlier) (shipped []byte, summaries m
 		return row, nil
 	}
 	var does, newly script.Capabilities
-	masked, summaries := record.Build(nil), map[string]script.Summary{}
+	summaries = map[string]script.Summary{}
+	masked := record.Build(nil)
 	for name, value := range record.Columns(row) {
-		if column := string(name); slices.Contains(s.Columns, column) {
-			before := earlier.Summaries[column]
-			summary, text := s.Read(record.Text(value), before)
-			summaries[column], value = summary, inShapeOf(value, text)
-			does, newly = does.With(summary.Does), newly.With(summary.Does.Beyond(before.Does))
+		column := string(name)
+		if !slices.Contains(s.Columns, column) {
+			masked.Add(name, value)
+			continue
 		}
-		masked.Add(name, value)
+		before := earlier.Summaries[column]
+		summary, text := s.Read(record.Text(value), before)
+		masked.Add(name, inShapeOf(value, text))
+
+		summaries[column] = summary
+		does = does.With(summary.Does)
+		newly = newly.With(summary.Does.Beyond(before.Does))
 	}
 	if earlier.WasOff {
 		newly = does
@@ -63,18 +69,20 @@ func inShapeOf(value []byte, text string) []byte {
 
 // DescribeScript returns the value of ScriptKey.
 func DescribeScript(does, newly script.Capabilities) []byte {
-	flags := func(capabilities script.Capabilities) []byte {
-		set := record.Build(nil)
-		for _, name := range capabilities.Names() {
-			set.Add([]byte(name), msgp.AppendBool(nil, true))
-		}
-		return set.Finish()
-	}
 	description := record.Build(nil)
-	description.Add([]byte("does"), flags(does))
-	description.Add([]byte("newly"), flags(newly))
+	description.Add([]byte("does"), flagsOf(does))
+	description.Add([]byte("newly"), flagsOf(newly))
 	if danger := script.Danger(newly, does); danger != "" {
 		description.AddText("danger", []byte(danger))
 	}
 	return description.Finish()
+}
+
+// flagsOf returns an object that has true under the name of each capability.
+func flagsOf(capabilities script.Capabilities) []byte {
+	flags := record.Build(nil)
+	for _, name := range capabilities.Names() {
+		flags.Add([]byte(name), msgp.AppendBool(nil, true))
+	}
+	return flags.Finish()
 }

@@ -60,7 +60,7 @@ func (s *scan) add(value span, kind kinds) (end int) {
 type marker struct {
 	letters string
 	isExact bool // their case counts; otherwise they are written in lower case
-	// read takes where the letters are. It returns where the pass may go on, or 0 to go on from there.
+	// read looks around the letters. It returns how far it has read, or 0 if the pass should skip nothing.
 	read func(s *scan, letters span) (next int)
 }
 
@@ -128,13 +128,16 @@ func allMarkers() []marker {
 
 // markerIndex finds the markers that may begin with three bytes.
 type markerIndex struct {
-	groupOf [1 << 15]uint8 // by gramAt; 0 for none
+	groupOf [1 << (gramLength * letterBits)]uint8 // by gramAt; 0 for none
 	groups  [][]marker
 }
 
-// gramAt packs the low five bits of three bytes, which tell letters apart in either case.
+// gramLength is the bytes by which markers are indexed.
+const gramLength = 3
+
+// gramAt packs the first three bytes of a text into a number, which is the same for letters of either case.
 func gramAt(text []byte) int {
-	return int(text[0]&31)<<10 | int(text[1]&31)<<5 | int(text[2]&31)
+	return int(text[0]&letterMask)<<(2*letterBits) | int(text[1]&letterMask)<<letterBits | int(text[2]&letterMask)
 }
 
 var markers = indexOf(allMarkers())
@@ -152,14 +155,14 @@ func indexOf(all []marker) *markerIndex {
 	return index
 }
 
-// next returns the place of the first marker from some place on, and those that may be there. They are nil if there is none.
+// next returns where the first marker is from some place on, and the group that it is in. That is nil if there is none.
 func (index *markerIndex) next(text []byte, from int) (at int, group []marker) {
-	if len(text)-from < 3 {
+	if len(text)-from < gramLength {
 		return 0, nil
 	}
-	gram := int(text[from]&31)<<5 | int(text[from+1]&31)
+	gram := int(text[from]&letterMask)<<letterBits | int(text[from+1]&letterMask)
 	for i, c := range text[from+2:] {
-		gram = (gram<<5 | int(c&31)) & (len(index.groupOf) - 1)
+		gram = (gram<<letterBits | int(c&letterMask)) & (len(index.groupOf) - 1)
 		if index.groupOf[gram] == 0 {
 			continue
 		}
@@ -213,7 +216,7 @@ func (s *scan) readJSON() {
 	slices.SortFunc(s.spans, byStart)
 	known := len(s.spans)
 	for _, value := range secretsInJSON(s.text[start:]) {
-		value = span{start + value.start, start + value.end}
+		value = value.movedBy(start)
 		isMasked := bytes.Contains(value.of(s.text), []byte(redactedStart))
 		if !isMasked && !isPlaceholder(value.of(s.text)) && !s.holdsKnown(value, known) {
 			s.add(value, kindBefore(s.text, value.start))
@@ -221,7 +224,8 @@ func (s *scan) readJSON() {
 	}
 }
 
-// holdsKnown reports whether a value ends with one of the first spans, as "Bearer …" does with its token.
+// holdsKnown reports whether a value ends with a credential that is known, as "Bearer …" does with its token.
+// Those are the first spans, which are in order.
 func (s *scan) holdsKnown(value span, known int) bool {
 	i, _ := slices.BinarySearchFunc(s.spans[:known], value, byStart)
 	return i < known && s.spans[i].start < value.end && s.spans[i].end == value.end
@@ -232,6 +236,7 @@ func kindBefore(text []byte, at int) kinds {
 	const lookBack = 40
 	before := text[max(0, at-lookBack):at]
 	name := appendPlainName(nil, before)
+	isAfterUserInURL := bytes.HasSuffix(before, []byte(":")) && !bytes.HasSuffix(before, []byte(`":`))
 	switch {
 	case hasEnding(name, []string{"sig", "signature"}):
 		return signatureKind
@@ -243,7 +248,7 @@ func kindBefore(text []byte, at int) kinds {
 		return tokenKind
 	case bytes.Contains(name, []byte("passw")), hasEnding(name, catalog.PasswordEndings):
 		return passwordKind
-	case bytes.HasSuffix(before, []byte(":")) && !bytes.HasSuffix(before, []byte(`":`)): // It is in a URL, after the user's name.
+	case isAfterUserInURL:
 		return passwordKind
 	}
 	return tokenKind

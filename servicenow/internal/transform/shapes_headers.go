@@ -13,10 +13,10 @@ import (
 
 var inScheme = setOf(lettersAndDigits + "-")
 
-// readAuthorization keeps the scheme, and takes what follows it.
+// readAuthorization reads the value of an Authorization header. The scheme stays, and what follows it is masked.
 func (s *scan) readAuthorization(p pair, v value) int {
 	scheme := s.run(s.pastBracket(v.start), &inScheme)
-	name := strings.ToLower(string(scheme.of(s.text)[:min(scheme.end-scheme.start, longestName)]))
+	name := strings.ToLower(string(s.ahead(scheme.start, min(scheme.end-scheme.start, longestName))))
 	gap := s.ahead(scheme.end, longestName)
 	start := scheme.end + len(gap) - len(trimBlanks(gap))
 	hasMore := start > scheme.end
@@ -43,7 +43,7 @@ func (s *scan) readAuthorization(p pair, v value) int {
 	return s.add(token, authorizationKind)
 }
 
-// readBareAuthorization takes a value without a scheme. The number of an order or an approval is none.
+// readBareAuthorization reads a value that has no scheme. It lets the number of an order or an approval be.
 func (s *scan) readBareAuthorization(p pair, v value) int {
 	if !isOpaque(v.of(s.text)) || !s.isSecretValue(p, v) {
 		return 0
@@ -51,13 +51,14 @@ func (s *scan) readBareAuthorization(p pair, v value) int {
 	return s.add(s.whole(v), authorizationKind)
 }
 
+// isOpaque reports whether a text looks like a token, and not like the number of an order.
 func isOpaque(text []byte) bool {
 	const shortestInCapitals = 24
 	isLongOrMixed := len(text) >= shortestInCapitals || bytes.ContainsAny(text, lowerCase)
 	return isLongOrMixed && looksGenerated(text) && !isReference(text)
 }
 
-// pastBracket passes over the one in which Java prints the values of a header.
+// pastBracket passes over the bracket in which Java prints the values of a header.
 func (s *scan) pastBracket(at int) int {
 	if hasAnyPrefix(s.text[at:], "[") && !hasAnyPrefix(s.text[at:], redactedStart) {
 		return at + 1
@@ -73,6 +74,7 @@ var (
 	cookies          = regexp.MustCompile(`^[\w.-]+=[^\s;,"'}\]\\]*(?:; ?[\w.-]+(?:=[^\s;,"'}\]\\]*)?)*`)
 )
 
+// readCookies reads the value of a Cookie header, all of which is masked.
 func (s *scan) readCookies(v value) int {
 	const shortest = 2
 	start := s.pastBracket(v.start)
@@ -90,8 +92,13 @@ func (s *scan) readCookies(v value) int {
 // keptOfSession is how many of a session id's last characters stay. They tell sessions apart, and resume none.
 const keptOfSession = 8
 
-var sessionJoint = regexp.MustCompile(`^(?: ?[Ii][Dd]| [a-z]+ed)?(?:\\?["']|&quot;)?(?: ?[:=] ?| is | )(?:\\?["'\[(]|&quot;)?`)
+// sessionJoint is what stands between the word "session" and an id.
+var sessionJoint = regexp.MustCompile(`^(?: ?[Ii][Dd]| [a-z]+ed)?` + // "ID", or a word such as "created"
+	`(?:\\?["']|&quot;)?` + // the quote that ends the name
+	`(?: ?[:=] ?| is | )` +
+	`(?:\\?["'\[(]|&quot;)?`) // the quote or bracket that begins the id
 
+// readSession reads the id that follows a session's name.
 func (s *scan) readSession(name span) int {
 	const longestJoint = 24
 	joint := sessionJoint.Find(s.ahead(name.end, longestJoint))
@@ -108,7 +115,7 @@ func (s *scan) readSession(name span) int {
 	return id.end
 }
 
-// readLogLine takes the marker that follows the session's id in each line of a node's log.
+// readLogLine reads the session's id that stands before txid= in each line of a node's log.
 func (s *scan) readLogLine(letters span) int {
 	if id := s.behind(letters.start, platformSessionIDLength); isPlatformSessionID(id) {
 		s.add(span{letters.start - len(id), letters.start - keptOfSession}, sessionKind)
@@ -120,5 +127,5 @@ var inSessionID = setOf(lettersAndDigits + "-_")
 
 func isShapedLikeSessionID(text []byte) bool {
 	const shortest = 16
-	return len(text) >= shortest && inSessionID.span(text) == len(text) && looksGenerated(text) && !isMadeOfWords(text)
+	return len(text) >= shortest && inSessionID.hasAll(text) && looksGenerated(text) && !isMadeOfWords(text)
 }

@@ -17,9 +17,11 @@ const (
 	colon             // Password: x
 	flag              // --password x
 	element           // <password>x
-	// weakJoint is one that ordinary text has as well: "password is x", "password x", a colon that ends its line, or an argument.
+	// weakJoint is one that ordinary text has as well:
+	// "password is x", "password x", a colon that ends its line, or an argument.
 	weakJoint
-	// faintJoint is one that ordinary text mostly has: "password to x", "password - x", or the next cell of a table.
+	// faintJoint is one that ordinary text mostly has:
+	// "password to x", "password - x", or the next cell of a table.
 	faintJoint
 )
 
@@ -39,26 +41,37 @@ var (
 
 // A row may have a secret name in one part, and its value in the next.
 var (
-	namedValueJoint = regexp.MustCompile(`^(?:\\?"\s*,\s*\\?"[Vv]alue\\?"\s*:\s*|["'](?:\s+\w+="[^"]*")*?\s+value=|["']?\r?\n\s+value: +|"\r?\n\r?\n)`)
-	namedValueTag   = regexp.MustCompile(`^(?:</\w+>\s*<value>|["']>)`)
-	elementJoint    = regexp.MustCompile(`^(?:\s[^<>]*[^/<>])?(?:>|&gt;)`)
+	namedValueJoint = regexp.MustCompile(`^(?:` +
+		`\\?"\s*,\s*\\?"[Vv]alue\\?"\s*:\s*|` + // in JSON
+		`["'](?:\s+\w+="[^"]*")*?\s+value=|` + // in the attributes of XML
+		`["']?\r?\n\s+value: +|` + // in YAML
+		`"\r?\n\r?\n)`) // in a part of a posted form
+	namedValueTag = regexp.MustCompile(`^(?:</\w+>\s*<value>|["']>)`)
+	elementJoint  = regexp.MustCompile(`^(?:\s[^<>]*[^/<>])?(?:>|&gt;)`)
 )
+
+// jointReader takes the text that follows a name. It returns the joint with which that begins, and the text after it.
+type jointReader func(s *scan, p pair, after []byte) (joint, []byte)
+
+// jointReaders are tried in order.
+var jointReaders = []jointReader{(*scan).signJoint, (*scan).structureJoint, (*scan).proseJoint}
 
 // readJoint finds where a pair's value starts, if the name has one.
 func (s *scan) readJoint(p *pair) {
 	after := s.ahead(p.name.end, longestJoint)
 	_, p.isQuoted = cutAnyPrefix(after, nameQuotes)
 
-	var rest []byte
-	for _, read := range []func(*scan, pair, []byte) (joint, []byte){(*scan).signJoint, (*scan).structureJoint, (*scan).proseJoint} {
-		if p.joint, rest = read(s, *p, after); p.joint != noJoint {
+	for _, read := range jointReaders {
+		var rest []byte
+		p.joint, rest = read(s, *p, after)
+		if p.joint != noJoint {
 			p.value = p.name.end + len(after) - len(rest)
 			return
 		}
 	}
 }
 
-// signJoint reads a colon or an equals sign. Like the other readers, it takes what follows the name, and returns what follows the joint.
+// signJoint reads a colon or an equals sign.
 func (s *scan) signJoint(p pair, after []byte) (joint, []byte) {
 	closed, _ := cutAnyPrefix(after, nameQuotes)
 	closed, _ = cutAnyPrefix(closed, []string{"]", "`", "**", "*", " value", " Value"})
@@ -100,6 +113,7 @@ var (
 	aside = regexp.MustCompile(`^\([\pL ]+\)(?:\s+|$)`)
 )
 
+// afterColon is the rest of signJoint, for the text that follows a colon.
 func afterColon(p pair, text []byte) (joint, []byte) {
 	if p.isQuoted {
 		text = bytes.TrimLeft(text, " \t\r\n")
@@ -142,10 +156,12 @@ func (s *scan) structureJoint(p pair, after []byte) (joint, []byte) {
 	return noJoint, nil
 }
 
-// isNamePart reports whether a name is an element's text, or its attribute name or key. In a form, type="password" is none.
+// isNamePart reports whether a name is an element's text, or its attribute name or key.
+// In a form, type="password" is none.
 func (s *scan) isNamePart(name span) bool {
 	before := bytes.TrimRight(s.behind(name.start, len(`name="`)), `"'`)
-	return slices.ContainsFunc([]string{">", "name=", "key="}, func(end string) bool { return bytes.HasSuffix(before, []byte(end)) })
+	isItsEnd := func(end string) bool { return bytes.HasSuffix(before, []byte(end)) }
+	return slices.ContainsFunc([]string{">", "name=", "key="}, isItsEnd)
 }
 
 // isTagStart reports whether a text ends with the start of an XML tag, and any namespace.
@@ -167,8 +183,11 @@ var (
 
 	wordWithNumber = regexp.MustCompile(`^\pL\p{Ll}+\d+\b`)
 
-	tellingStarts = []string{" is", " was ", " has been ", " will be", " set to", " reset to", " changed to", " for ", " ("}
-	dashes        = []string{"->", "-", "–", "—", "|", "to ", "to:"}
+	// tellingStarts spare most texts telling and qualifiedLabel.
+	tellingStarts = []string{
+		" is", " was ", " has been ", " will be", " set to", " reset to", " changed to", " for ", " (",
+	}
+	dashes = []string{"->", "-", "–", "—", "|", "to ", "to:"}
 )
 
 // proseJoint reads the words of a sentence, or the mere gap before a value.

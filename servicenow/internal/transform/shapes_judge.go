@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// This file tells a credential from prose, from code and from a placeholder.
+// This file tells a credential from prose and from a placeholder.
 
 // The fewest characters of a value without quotes.
 const (
@@ -17,7 +17,8 @@ const (
 	shortestToken    = 6
 )
 
-// isSecretValue judges what follows a secret name.
+// isSecretValue reports whether what follows a secret name is a credential.
+// The less the name and the joint say, the more the value itself must look like one.
 func (s *scan) isSecretValue(p pair, v value) bool {
 	text := v.of(s.text)
 	switch {
@@ -75,7 +76,8 @@ func (s *scan) isSecretWithoutQuotes(p pair, v value) bool {
 var diagnosis = regexp.MustCompile(`^(?:[\w.]+(?:Error|Exception)|(?:ORA|TNS|AADSTS|HTTP|ERR)-?\d{3,}|` +
 	`(?:invalid|unauthorized|unsupported|access|expired|missing|server)_[a-z_]+):?$`)
 
-// isInCaselessScript reports whether a text begins with a letter such as Chinese and Japanese have. Passwords are not typed in those.
+// isInCaselessScript reports whether a text begins with a letter such as Chinese and Japanese have.
+// Passwords are not typed in those.
 func isInCaselessScript(text []byte) bool {
 	first, _ := utf8.DecodeRune(text)
 	return unicode.Is(unicode.Lo, first)
@@ -91,7 +93,8 @@ func isPIN(text []byte) bool {
 	return len(text) >= shortest && len(text) <= longest && len(bytes.TrimLeft(text, digits)) == 0
 }
 
-// isProseAfter reports whether a further word of a sentence follows a place. The label of another pair is none, nor is an aside.
+// isProseAfter reports whether a further word of a sentence follows a place.
+// The label of another pair is none, nor is an aside.
 func (s *scan) isProseAfter(at int) bool {
 	rest, isApart := bytes.CutPrefix(bytes.TrimPrefix(s.ahead(at, longestName), []byte(",")), []byte(" "))
 	word, _, _ := bytes.Cut(rest, []byte(" "))
@@ -99,98 +102,13 @@ func (s *scan) isProseAfter(at int) bool {
 	return isApart && len(word) > 0 && word[0] != '(' && !bytes.ContainsAny(word, ":=")
 }
 
-var (
-	identifier = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
-	// expression is the start of a path of properties, a call, an index, or a literal that is no text.
-	expression = regexp.MustCompile(`^(?:!*[a-z_$][A-Za-z_$]*\d?(?:\??\.[A-Za-z_$]+(?:\d|\d\d?[A-Za-z_$]+)?)+(?:$|[(\[+;,|?])|` +
-		`!*[A-Za-z_$][A-Za-z_$.]*(?:\d{1,3}[A-Za-z_$.]*)?(?:\(|\[['"\w])|[({\[]|!+[a-z_]+$)`)
-	plainCall      = regexp.MustCompile(`^[a-z][\w.]*\([a-z][\w.]*\)$`) // as md5(pwd) is
-	yearInBrackets = regexp.MustCompile(`^\pL+[(\[]\d{4}[)\]]`)
-	cmdlet         = regexp.MustCompile(`^[A-Z][A-Za-z]+-[A-Z][A-Za-z]+$`)
-)
-
-// isCode reports whether a value without quotes is an expression, or the name of a variable.
-func (s *scan) isCode(p pair, value span) bool {
-	text, name := value.of(s.text), p.name.of(s.text)
-	isProperty := bytes.Contains(name, []byte("."))
-	next := trimBlanks(s.ahead(value.end, longestName))
-	goesOnAsCode := hasAnyPrefix(next, ";", ",", ")", "}", "+", "||", "?")
-	isDeclared := slices.Contains([]string{"var", "let", "const"}, s.wordBefore(p.name))
-
-	switch {
-	case isDeclared, string(name) == "PWD" && text[0] == '/': // The second is a shell's folder.
-		return true
-	case bytes.HasSuffix(s.behind(p.name.start, 1), []byte("$")) && cmdlet.Match(text):
-		return true
-	case p.joint == tightEquals && s.isInConnectionString(p) && !isProperty:
-		return false
-	case hasAnyPrefix(text, "function("), goesOnAsCode && plainCall.Match(text):
-		return true
-	case isScrambled(text), yearInBrackets.Match(text):
-		return false
-	case p.joint != looseEquals && !goesOnAsCode && hasStrayBracket(text):
-		return false
-	case text[0] == '/': // It is a path or a pattern, unless it is Base64.
-		return !looksGenerated(text)
-	case s.isLabelOfForm(p) && !goesOnAsCode:
-		return false
-	case expression.Match(text):
-		return true
-	case !identifier.Match(text):
-		return false
-	case p.joint == tightEquals:
-		return isProperty && hasAnyPrefix(next, ";") && !isUnmistakable(text)
-	}
-	return !looksRandom(text) && (goesOnAsCode || isSecretName(text))
-}
-
-// hasStrayBracket reports whether a text of both cases opens a bracket before its end, and does not close it.
-func hasStrayBracket(text []byte) bool {
-	count := func(bracket string) int { return bytes.Count(text, []byte(bracket)) }
-	isUnclosed := count("(") > count(")") || count("[") > count("]")
-	goesOnInNextLine := bytes.ContainsAny(text[len(text)-1:], "([{")
-	return isUnclosed && hasBothCases(text) && !goesOnInNextLine && !bytes.ContainsAny(text, `"'`)
-}
-
-func hasBothCases(text []byte) bool {
-	return bytes.ContainsAny(text, lowerCase) && bytes.ContainsAny(text, upperCase)
-}
-
-// isScrambled reports whether a text's letters come in runs that are too short to be the words of any code.
-func isScrambled(text []byte) bool {
-	const shortest, lettersInWord, manyRuns = 8, 3, 6
-	if len(text) < shortest || bytes.ContainsAny(text, `"'`) {
-		return false
-	}
-	letters, runs := 0, 0
-	var before rune
-	for _, c := range string(text) {
-		if unicode.IsLetter(c) {
-			letters++
-			if !unicode.IsLetter(before) || (unicode.IsLower(before) && unicode.IsUpper(c)) {
-				runs++
-			}
-		}
-		before = c
-	}
-	if bytes.ContainsAny(text, "@#%^") { // Code has none of these.
-		return true
-	}
-	isUnlikeCode := bytes.ContainsAny(text, digits+"!$&*") || runs >= manyRuns
-	return isUnlikeCode && letters < lettersInWord*runs
-}
-
-// isLabelOfForm reports whether a pair is written as people write one, and code does not: "Password: x".
-func (s *scan) isLabelOfForm(p pair) bool {
-	name := p.name.of(s.text)
-	return p.class == passwordName && p.joint == colon && !p.isQuoted && unicode.IsUpper(rune(name[0])) && isPlainWord(name)
-}
-
 // ordinaryWords follow a secret name in logs and forms, and tell only of its state.
-var ordinaryWords = strings.Fields(`absent again applicable authentication available blank change changed correct denied disabled
-	empty enabled error expired expires failed false function here hidden incorrect invalid locked mandatory masked mismatch missing n/a na needed
-	new nil no none not null ok optional pending please present provided reset required see set string success successful tbd
-	the token true unchanged undefined unknown unset updated valid value wrong yes forgot forgotten lost sent same
+var ordinaryWords = strings.Fields(`
+	absent again applicable authentication available blank change changed correct denied disabled
+	empty enabled error expired expires failed false function here hidden incorrect invalid locked
+	mandatory masked mismatch missing n/a na needed new nil no none not null ok optional pending please
+	present provided reset required see set string success successful tbd the token true unchanged
+	undefined unknown unset updated valid value wrong yes forgot forgotten lost sent same
 	abgelaufen vergessen gesperrt oublié expiré expirada caducada olvidada verlopen vergeten
 	1password bitwarden cyberark keepass lastpass vault`)
 
@@ -198,7 +116,8 @@ func isOrdinaryWord(text []byte) bool {
 	return len(text) <= longestName && slices.Contains(ordinaryWords, strings.ToLower(string(text)))
 }
 
-// isPlainWord reports whether a text has only letters, and no capital but its first or all of them. A long one is no word.
+// isPlainWord reports whether a text has only letters, and no capital but its first or all of them.
+// A long one is no word.
 func isPlainWord(text []byte) bool {
 	const longestWord = 20
 	word := []rune(string(text[:min(len(text), judgedBytes)]))
@@ -210,12 +129,22 @@ func isPlainWord(text []byte) bool {
 }
 
 var (
-	placeholder = regexp.MustCompile(`^(?:[^\pL\pN]{0,3}|[xX*•●·…#._=?-]+|<[^<>]*>|<[^<>\d]*|&lt;.*|\$\{.*|\{\{.*|\$\(.*|\{[\w.]*\}?|\$[A-Z_]+|%[sdv]|%[A-Za-z_]+%|` +
-		`\[[A-Za-z _-]+\]?|(?i:(?:your|enter|insert|replace)[ _-]?[a-z _-]*(?:key|token|secret|password|here|url))|` +
-		`[A-Z_]*(?:PASSWORD|TOKEN|KEY|SECRET)[A-Z_]*)$`)
-	// reference is an address, a folder, a mail address, a date, a time, an error's code or the number of a ticket.
-	reference = regexp.MustCompile(`^(?:(?:https?|env|file|hive)://.*|[A-Z]:\\.*|0x[\dA-Fa-f]{8}|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}|` +
-		`\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{2,4}|\d\d?:\d\d.*|(?:INC|RITM|REQ|CHG|PRB|KB|TASK|SCTASK|CS)\d{6,})$`)
+	placeholder = wholly(
+		`[^\pL\pN]{0,3}|[xX*•●·…#._=?-]+`,                                // a few signs, or a mask
+		`<[^<>]*>|<[^<>\d]*|&lt;.*|\[[A-Za-z _-]+\]?`,                    // words in brackets
+		`\$\{.*|\{\{.*|\$\(.*|\{[\w.]*\}?|\$[A-Z_]+|%[sdv]|%[A-Za-z_]+%`, // a variable of some template
+		`(?i:(?:your|enter|insert|replace)[ _-]?[a-z _-]*(?:key|token|secret|password|here|url))`,
+		`[A-Z_]*(?:PASSWORD|TOKEN|KEY|SECRET)[A-Z_]*`,
+	)
+	// reference matches what follows a secret name in order to point to something else.
+	reference = wholly(
+		`(?:https?|env|file|hive)://.*`,           // an address
+		`[A-Z]:\\.*`,                              // a folder
+		`0x[\dA-Fa-f]{8}`,                         // an error's code
+		`[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}`, // a mail address
+		`\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{2,4}|\d\d?:\d\d.*`, // a date or a time
+		`(?:INC|RITM|REQ|CHG|PRB|KB|TASK|SCTASK|CS)\d{6,}`,         // the number of a ticket
+	)
 )
 
 // isPlaceholder reports whether a text only stands for a credential, or has been masked already.
@@ -237,7 +166,8 @@ func looksRandom(text []byte) bool {
 	return (bytes.ContainsAny(text, lowerCase+upperCase) && hasDigitOrSymbol) || looksGenerated(text)
 }
 
-// isUnmistakable reports whether a text is like no name of a product, a place or a host, as Windows10 is.
+// isUnmistakable reports whether a text can only be a password.
+// Windows10 looks random too, but it could be the name of a product, a place or a host.
 func isUnmistakable(text []byte) bool {
 	if !looksRandom(text) {
 		return false
@@ -264,16 +194,34 @@ func isMadeOfWords(text []byte) bool {
 
 // looksGenerated reports whether a text changes between digits, capitals and small letters more often than a name does.
 func looksGenerated(text []byte) bool {
-	const shortest, bytesForEachChange = 12, 5
+	const (
+		shortest     = 12
+		leastChanges = 3
+		// A text may have this many bytes for each change. One with only letters must change twice as often.
+		bytesWithDigits    = 10
+		bytesWithoutDigits = 5
+	)
 	text = text[:min(len(text), judgedBytes)]
-	changes := 0
+	if len(text) < shortest {
+		return false
+	}
+	bytesForEachChange := bytesWithoutDigits
+	if bytes.ContainsAny(text, digits) {
+		bytesForEachChange = bytesWithDigits
+	}
+	changes := countChanges(text)
+	return changes >= leastChanges && changes*bytesForEachChange >= len(text)
+}
+
+// countChanges counts the places at which a digit meets a letter, or a capital follows a small letter.
+func countChanges(text []byte) (changes int) {
 	for i := 1; i < len(text); i++ {
 		before, now := rune(text[i-1]), rune(text[i])
-		isBetweenDigitAndLetter := inPlainName[before] && inPlainName[now] && unicode.IsDigit(before) != unicode.IsDigit(now)
+		isInWord := inPlainName[before] && inPlainName[now]
+		isBetweenDigitAndLetter := isInWord && unicode.IsDigit(before) != unicode.IsDigit(now)
 		if isBetweenDigitAndLetter || (unicode.IsLower(before) && unicode.IsUpper(now)) {
 			changes++
 		}
 	}
-	hasDigit := bytes.ContainsAny(text, digits)
-	return len(text) >= shortest && changes >= 3 && (hasDigit || changes*bytesForEachChange >= len(text)) && changes*2*bytesForEachChange >= len(text)
+	return changes
 }

@@ -13,7 +13,8 @@ const keyFiller = `(?:\s|\\+[rn]|</?\w+[^<>]*>|&#?\w+;|//|["'+,>#*])*`
 
 var (
 	// keyBody is the start of what follows "BEGIN PRIVATE KEY". An encrypted key has headers first.
-	keyBody   = regexp.MustCompile(`^(?: BLOCK)? ?-{4,5}` + keyFiller + `(Proc-Type|Version|Comment|[A-Za-z0-9+/_][A-Za-z0-9+/_-]{7,})`)
+	keyBody = regexp.MustCompile(`^(?: BLOCK)? ?-{4,5}` + keyFiller +
+		`(Proc-Type|Version|Comment|[A-Za-z0-9+/_][A-Za-z0-9+/_-]{7,})`)
 	keyEnd    = regexp.MustCompile(`-{4,5} ?END`)
 	puttyBody = regexp.MustCompile(`^ \d+\s`)
 	puttyEnd  = regexp.MustCompile(`Private-MAC`)
@@ -30,7 +31,7 @@ func (s *scan) readPrivateKey(letters span) int {
 	if match == nil {
 		return 0
 	}
-	first := span{letters.end + match[2], letters.end + match[3]}
+	first := groupIn(match, 1).movedBy(letters.end)
 	if isSentence := isPlainWord(first.of(s.text)) && s.isProseAfter(first.end); isSentence {
 		return 0
 	}
@@ -55,7 +56,7 @@ func (s *scan) addKey(start int, closing *regexp.Regexp) int {
 	return s.add(span{start, start + len(bytes.TrimSpace(key))}, privateKeyKind)
 }
 
-// readEncodedKey takes "-----BEGIN" in Base64, as Kubernetes stores a key. A certificate begins so too.
+// readEncodedKey reads a key that is in Base64 as a whole, as Kubernetes stores one. A certificate begins so too.
 func (s *scan) readEncodedKey(letters span) int {
 	const firstLine = 48
 	encoded := s.run(letters.start, &inBase64)

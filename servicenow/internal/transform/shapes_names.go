@@ -50,7 +50,8 @@ func (c nameClass) kind() kinds {
 
 // nameAround widens some letters to the whole name that they are in.
 func (s *scan) nameAround(start, end int) span {
-	for earliest := max(0, start-longestName); start > earliest && inPairName[s.text[start-1]]; {
+	earliest := max(0, start-longestName)
+	for start > earliest && inPairName[s.text[start-1]] {
 		start--
 	}
 	end += inPairName.span(s.ahead(end, longestName))
@@ -71,14 +72,18 @@ func (s *scan) wordBefore(name span) string {
 }
 
 var (
-	// aboutPasswords are the words after which "password:" is more often a heading than a label, as in "Reset password: jsmith".
-	aboutPasswords = []string{"reset", "forgot", "forgotten", "lost", "change", "expired", "invalid", "wrong", "incorrect", "bad"}
+	// aboutPasswords are the words after which "password:" is more often a heading than a label,
+	// as in "Reset password: jsmith".
+	aboutPasswords = []string{
+		"reset", "forgot", "forgotten", "lost", "change", "expired", "invalid", "wrong", "incorrect", "bad",
+	}
 	// aboutTokens are the words after which "token:" or "secret:" is no credential.
 	aboutTokens = []string{"unexpected", "illegal", "hardware", "top", "trade"}
 	// pagingTokens end the names of places in a list.
 	pagingTokens = []string{"pagetoken", "continuationtoken", "nexttoken", "skiptoken", "deltatoken"}
 )
 
+// classOf tells how the value of a name is to be judged.
 func (s *scan) classOf(name span) nameClass {
 	var buffer [2 * longestName]byte
 	written := name.of(s.text)
@@ -111,8 +116,10 @@ func (s *scan) classOf(name span) nameClass {
 		return ordinaryName // readSignature finds those of URLs.
 	case hasEnding(plain, pagingTokens):
 		return ordinaryName
-	case (isSecretName(plain) || hasEnding(plain, catalog.SecretTextEndings)) && !slices.Contains(aboutTokens, s.wordBefore(name)):
-		return tokenName
+	case isSecretName(plain), hasEnding(plain, catalog.SecretTextEndings):
+		if !slices.Contains(aboutTokens, s.wordBefore(name)) {
+			return tokenName
+		}
 	}
 	return ordinaryName
 }
@@ -127,14 +134,15 @@ func withoutQualifier(plain []byte) []byte {
 	return plain
 }
 
-// classOfPass takes a name that ends in "pass".
+// classOfPass is classOf for a name that ends in "pass".
 func (s *scan) classOfPass(name span, plain []byte) nameClass {
+	isOfEnvironment := bytes.HasSuffix(name.of(s.text), []byte("_PASS")) && hasAnyPrefix(s.text[name.end:], "=")
 	switch {
 	case hasEnding(plain, []string{"bypass", "compass", "surpass", "lastpass", "keepass"}):
 		return ordinaryName
 	case string(plain) == "pass" && s.wordBefore(name) != "": // as in "boarding pass"
 		return everydayName
-	case bytes.HasSuffix(name.of(s.text), []byte("_PASS")) && hasAnyPrefix(s.text[name.end:], "="): // It is a variable of the environment.
+	case isOfEnvironment:
 		return passwordName
 	}
 	return doubtfulName

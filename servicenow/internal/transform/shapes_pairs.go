@@ -17,7 +17,7 @@ type pair struct {
 	value    int // where it starts
 }
 
-// readPair takes the stem of a secret name.
+// readPair reads the name around the stem of a secret one, and its value.
 func (s *scan) readPair(letters span) int {
 	if s.isURL {
 		return 0
@@ -36,12 +36,12 @@ func (s *scan) readPair(letters span) int {
 	}
 }
 
-// readForeignLabel takes the word for a password in a script other than Latin.
+// readForeignLabel reads the value after the word for a password in a script other than Latin.
 func (s *scan) readForeignLabel(letters span) int {
 	return s.readValue(pair{name: letters, class: passwordName})
 }
 
-// readShortLabel takes "pw" and the sign after it.
+// readShortLabel reads the value after "pw". The letters include the sign after that.
 func (s *scan) readShortLabel(letters span) int {
 	if !s.startsWord(letters.start) {
 		return 0
@@ -52,10 +52,13 @@ func (s *scan) readShortLabel(letters span) int {
 var (
 	inLowerCaseWord = setOf(lowerCase)
 	// jointWords begin the joints of a sentence, and go on the names of sessions.
-	jointWords = []string{"is", "was", "has", "will", "set", "reset", "changed", "to", "for", "value", "id", "created", "started"}
+	jointWords = []string{
+		"is", "was", "has", "will", "set", "reset", "changed", "to", "for", "value", "id", "created", "started",
+	}
 )
 
-// isInPlainSentence is the quick look that most names in prose fail: a word follows that is neither a joint nor a value.
+// isInPlainSentence reports whether a word follows a name that is neither a joint nor a value.
+// This quick look settles most names in prose.
 func (s *scan) isInPlainSentence(name span) bool {
 	after, isApart := bytes.CutPrefix(s.ahead(name.end, longestName), []byte(" "))
 	word := after[:inLowerCaseWord.span(after)]
@@ -66,6 +69,7 @@ func (s *scan) isInPlainSentence(name span) bool {
 	return !slices.Contains(jointWords, string(word))
 }
 
+// readValue reads the joint and the value that follow a pair's name.
 func (s *scan) readValue(p pair) int {
 	s.readJoint(&p)
 	s.hasSecretMember = s.hasSecretMember || p.isQuoted

@@ -3,14 +3,13 @@ package transform
 import (
 	"bytes"
 	"encoding/base64"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
 // This file reads the credentials that need no secret name beside them. Each function is the read of a marker.
-
-const lettersAndDigits = lowerCase + upperCase + digits
 
 var (
 	inToken       = setOf(lettersAndDigits + "_-.")
@@ -26,10 +25,12 @@ func (s *scan) run(from int, set *byteSet) span {
 	return span{from, from + len(run)}
 }
 
-// nearEnd is where a pass goes on after a run that is no credential. So it reads no run twice, but for its end, which may be a secret name.
+// nearEnd returns where a pass goes on after a run that is no credential.
+// Only the end of the run is read twice, as that may be a secret name.
 func (s span) nearEnd() int { return max(s.start, s.end-longestName) }
 
-// startsWord reports whether no letter or digit comes just before a place, other than that of an escape such as %20 or \n.
+// startsWord reports whether no letter or digit comes just before a place,
+// other than that of an escape such as %20 or \n.
 func (s *scan) startsWord(at int) bool {
 	if at == 0 || !inPlainName[s.text[at-1]] {
 		return true
@@ -60,7 +61,7 @@ func (s *scan) readToken(letters span, prefix catalog.TokenPrefix) int {
 	return s.add(span{letters.start, rest.end}, tokenKind)
 }
 
-// readJWT takes the start of {" in Base64.
+// readJWT reads a JSON Web Token. Its marker is {" in Base64.
 func (s *scan) readJWT(letters span) int {
 	const shortest = 30
 	if !s.startsWord(letters.start) {
@@ -96,7 +97,7 @@ func (s *scan) readBearer(letters span) int {
 	return s.add(token, authorizationKind)
 }
 
-// readBasic takes only Base64 of a name, a colon and a password.
+// readBasic reads what follows "Basic", if that is a name, a colon and a password in Base64.
 func (s *scan) readBasic(letters span) int {
 	const shortest = 4
 	token := s.run(letters.end, &inBase64)
@@ -119,7 +120,7 @@ func (s *scan) isParameter(at int) bool {
 	return at == 0
 }
 
-// parameterValue takes a marker that ends with an equals sign, which may be encoded.
+// parameterValue returns the value after a marker that ends with an equals sign, which may be encoded.
 func (s *scan) parameterValue(letters span) span {
 	signWidth := len("%3D")
 	if s.text[letters.end-1] == '=' {
@@ -128,9 +129,12 @@ func (s *scan) parameterValue(letters span) span {
 	return span{letters.end, letters.end + valueLength(s.text[letters.end:], signWidth, '&', false)}
 }
 
-var oauthWords = []string{"oauth", "OAuth", "callback", "redirect_uri", "/redirect", "authoriz", "grant_type", "client_id", "signin", "oidc"}
+var oauthWords = []string{
+	"oauth", "OAuth", "callback", "redirect_uri", "/redirect", "authoriz", "grant_type", "client_id", "signin", "oidc",
+}
 
-// readOAuthCode tells an authorization code from that of an error, a country or a product, by the rest of its URL or by its length.
+// readOAuthCode tells an authorization code from that of an error, a country or a product,
+// by the rest of its URL or by its length.
 func (s *scan) readOAuthCode(letters span) int {
 	const (
 		around           = 300
@@ -146,30 +150,30 @@ func (s *scan) readOAuthCode(letters span) int {
 	url := s.text[max(0, letters.start-around):min(len(s.text), value.end+around)]
 	mentions := func(word string) bool { return bytes.Contains(url, []byte(word)) }
 
-	isCode := len(code) >= shortestAnywhere && looksGenerated(code) && !isSysID(code)
-	isCode = isCode || (len(code) >= shortestOfState && mentions("state="))
-	for _, word := range oauthWords {
-		isCode = isCode || (len(code) >= shortestInOAuth && mentions(word))
-	}
+	isCodeByShape := len(code) >= shortestAnywhere && looksGenerated(code) && !isSysID(code)
+	isCode := isCodeByShape ||
+		(len(code) >= shortestOfState && mentions("state=")) ||
+		(len(code) >= shortestInOAuth && slices.ContainsFunc(oauthWords, mentions))
 	if isCode && !isPlaceholder(code) {
 		s.add(value, tokenKind)
 	}
 	return value.end
 }
 
-// readVagueParameter takes key= or auth=, which only a generated value shows to be a credential.
+// readVagueParameter reads key= or auth=, which only a generated value shows to be a credential.
 func (s *scan) readVagueParameter(letters span) int {
 	if !s.isParameter(letters.start) {
 		return 0
 	}
 	value := s.parameterValue(letters)
-	if text := value.of(s.text); looksGenerated(text) && !isSysID(text) && !isMadeOfWords(text) && inURLValue.span(text) == len(text) {
+	text := value.of(s.text)
+	if looksGenerated(text) && !isSysID(text) && !isMadeOfWords(text) && inURLValue.hasAll(text) {
 		s.add(value, tokenKind)
 	}
 	return value.end
 }
 
-// readSignature takes sig=, X-Amz-Signature= and the like.
+// readSignature reads sig=, X-Amz-Signature= and the like.
 func (s *scan) readSignature(letters span) int {
 	const shortest = 8
 	name := s.nameAround(letters.start, letters.end-1)

@@ -11,7 +11,7 @@ import (
 // judgedBytes is how much of a value is looked at to judge it. That keeps a pass linear.
 const judgedBytes = 256
 
-// value is that of a pair, as far as it is judged, and without any quotes. It is empty if there is none.
+// value is the value of a pair, as far as it is judged, and without any quotes. It is empty if there is none.
 type value struct {
 	span
 	closing   string // the quote that ends it, if it has one
@@ -21,10 +21,19 @@ type value struct {
 func (v value) isQuoted() bool { return v.closing != "" || v.isContent }
 
 var quotes = []struct{ opening, closing string }{
-	{`"`, `"`}, {`'`, `'`}, {"`", "`"}, {`\"`, `\"`}, {`\\\"`, `\\\"`}, {"“", "”"}, {"‘", "’"},
-	{"&quot;", "&quot;"}, {"&#34;", "&#34;"}, {"%22", "%22"},
+	{opening: `"`, closing: `"`},
+	{opening: `'`, closing: `'`},
+	{opening: "`", closing: "`"},
+	{opening: `\"`, closing: `\"`},
+	{opening: `\\\"`, closing: `\\\"`},
+	{opening: "“", closing: "”"},
+	{opening: "‘", closing: "’"},
+	{opening: "&quot;", closing: "&quot;"},
+	{opening: "&#34;", closing: "&#34;"},
+	{opening: "%22", closing: "%22"},
 }
 
+// valueOf returns the value that follows a pair's joint.
 func (s *scan) valueOf(p pair) value {
 	text := s.text[p.value:]
 	if p.joint == element {
@@ -53,10 +62,11 @@ func (s *scan) isPassphraseLabel(p pair) bool {
 	return p.joint == colon && string(p.name.of(s.text)) == "Passphrase"
 }
 
+// quoted returns a value from after its opening quote. It is empty if that quote ends a string of some code instead.
 func (s *scan) quoted(p pair, start int, closing string) value {
 	head := s.ahead(start, judgedBytes)
-	endsString := !p.isQuoted && hasAnyPrefix(trimBlanks(head), "+", ",", ")", ";", ". ", "\r", "\n") // as in "password=" + x
-	if endsString {
+	endsString := !p.isQuoted && hasAnyPrefix(trimBlanks(head), "+", ",", ")", ";", ". ", "\r", "\n")
+	if endsString { // as in "password=" + x
 		head = nil
 	}
 	return value{span: span{start, start + quotedLength(head, closing)}, closing: closing}
@@ -74,7 +84,8 @@ func quotedLength(text []byte, closing string) int {
 	return min(end, len(text))
 }
 
-// contentOf returns the text of an XML element. It is empty for a tag that is only prose, as in "send <token> to me".
+// contentOf returns the text of an XML element.
+// It is empty for a tag that is only prose, as in "send <token> to me".
 func (s *scan) contentOf(start int) span {
 	text := s.ahead(start, longestHeader)
 	if content, isCDATA := bytes.CutPrefix(text, []byte(cdataStart)); isCDATA {
@@ -86,7 +97,8 @@ func (s *scan) contentOf(start int) span {
 		opening = "&lt;"
 	}
 	content, rest, _ := bytes.Cut(text, []byte(opening))
-	if !bytes.HasPrefix(rest, []byte("/")) || bytes.Contains(content, []byte(cdataEnd)) || len(bytes.TrimSpace(content)) == 0 {
+	isClosed := bytes.HasPrefix(rest, []byte("/")) && !bytes.Contains(content, []byte(cdataEnd))
+	if !isClosed || len(bytes.TrimSpace(content)) == 0 {
 		return span{start, start}
 	}
 	return span{start, start + len(content)}
@@ -103,7 +115,7 @@ var (
 	connectionStart = regexp.MustCompile(`=[^;=\r\n]*; ?$`)
 )
 
-// endsValue takes the text from some place in a value on, and the pattern of the pair that may follow.
+// endsValue reports whether a value ends where some text begins. next is the pattern of a pair that may follow it.
 func endsValue(rest []byte, next *regexp.Regexp) bool {
 	switch rest[0] {
 	case '<':
@@ -116,7 +128,7 @@ func endsValue(rest []byte, next *regexp.Regexp) bool {
 	return false
 }
 
-// bareLength returns that of a value without quotes, as far as it is judged.
+// bareLength returns the length of a value without quotes, as far as it is judged.
 func (s *scan) bareLength(p pair) int {
 	text := s.ahead(p.value, judgedBytes)
 	if p.joint == tightEquals && s.isInConnectionString(p) {
@@ -128,7 +140,8 @@ func (s *scan) bareLength(p pair) int {
 		text = s.ahead(p.value, end)
 	}
 	ending := nextPair
-	if standsApart := s.text[p.value-1] == ' '; standsApart && p.joint != looseEquals { // Then it is in no tight list of pairs.
+	standsApart := s.text[p.value-1] == ' '
+	if standsApart && p.joint != looseEquals { // Then it is in no tight list of pairs.
 		ending = nextFormLine
 	}
 	for i := range text {
@@ -137,7 +150,8 @@ func (s *scan) bareLength(p pair) int {
 		}
 	}
 	trimmed := bytes.TrimRight(text, `.,;)}]"'`)
-	if closesOwn := bytes.Count(trimmed, []byte("(")) > bytes.Count(trimmed, []byte(")")); closesOwn && hasAnyPrefix(text[len(trimmed):], ")") {
+	hasOpenBracket := bytes.Count(trimmed, []byte("(")) > bytes.Count(trimmed, []byte(")"))
+	if hasOpenBracket && hasAnyPrefix(text[len(trimmed):], ")") { // That bracket is a part of the value.
 		return len(trimmed) + 1
 	}
 	return len(trimmed)

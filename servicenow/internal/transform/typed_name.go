@@ -20,42 +20,55 @@ import (
 
 var (
 	// nameParts are a Windows domain, the name itself, and the domain of a mail address.
-	nameParts = regexp.MustCompile(`^(?:[\pL\pN][\pL\pN._-]*\\)?([\pL\pN_][\pL\pM\pN._'’+ -]*\$?)(@[\pL\pN-]+(?:\.[\pL\pN-]+)*\.\pL{2,})?$`)
+	nameParts = regexp.MustCompile(`^(?:[\pL\pN][\pL\pN._-]*\\)?` +
+		`([\pL\pN_][\pL\pM\pN._'’+ -]*\$?)` +
+		`(@[\pL\pN-]+(?:\.[\pL\pN-]+)*\.\pL{2,})?$`)
 	// numberedName is one such as John.Smith2, which tells namesakes apart.
 	numberedName = regexp.MustCompile(`^[\pL\pM'’-]+(?:[._][\pL\pM'’-]+)+[._]?\d{1,3}$`)
 )
 
-// IsShapedLikeName reports whether a text could well be the name of an account. Nothing at all is, too.
+const (
+	// longestTypedName is in characters.
+	longestTypedName = 100
+	// mostWordsInName allows for a person's full name. More are a passphrase.
+	mostWordsInName = 3
+	// shortestByPolicy is the fewest characters that most policies allow a password.
+	shortestByPolicy = 8
+)
+
+// IsShapedLikeName reports whether a text could well be the name of an account. An empty text counts as one.
 func IsShapedLikeName(text string) bool {
-	const longest, mostWords, shortestPassword = 100, 3, 8
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return true
 	}
-	if utf8.RuneCountInString(text) > longest {
+	if utf8.RuneCountInString(text) > longestTypedName {
 		return false
 	}
 	parts := nameParts.FindStringSubmatch(text)
 	if parts == nil {
 		return false
 	}
-	name, isMailAddress := parts[1], parts[2] != ""
-	hasWindowsDomain := !isMailAddress && len(name) < len(text)
+	name, mailDomain := parts[1], parts[2]
 	hasDigit := strings.ContainsFunc(name, unicode.IsDigit)
+	hasBothCases := strings.ContainsFunc(name, unicode.IsUpper) && strings.ContainsFunc(name, unicode.IsLower)
+
 	if words := len(strings.Fields(name)); words > 1 {
-		return words <= mostWords && !hasDigit
+		return words <= mostWordsInName && !hasDigit
 	}
-	if strings.Contains(name, "+") && !isMailAddress {
+	if mailDomain != "" {
+		return true
+	}
+	if strings.Contains(name, "+") { // Only a mail address has one.
 		return false
+	}
+	if hasWindowsDomain := name != text; hasWindowsDomain { // A password may have a backslash too.
+		return !hasBothCases || !hasScatteredDigits(name)
 	}
 
 	// Most policies demand capitals, small letters and digits of a password, and few names have all three.
-	hasBothCases := strings.ContainsFunc(name, unicode.IsUpper) && strings.ContainsFunc(name, unicode.IsLower)
-	meetsPolicy := hasBothCases && hasDigit && utf8.RuneCountInString(name) >= shortestPassword
-	if hasWindowsDomain { // A password may have a backslash too.
-		return !hasBothCases || !hasScatteredDigits(name)
-	}
-	return isMailAddress || !meetsPolicy || numberedName.MatchString(name)
+	meetsPolicy := hasBothCases && hasDigit && utf8.RuneCountInString(name) >= shortestByPolicy
+	return !meetsPolicy || numberedName.MatchString(name)
 }
 
 // hasScatteredDigits reports whether a name has more than one number in it.
@@ -64,14 +77,15 @@ func hasScatteredDigits(name string) bool {
 	return len(numbers) > 1
 }
 
-// MayBeTakenForPassword reports whether an account's name, typed in some case, is not shaped like one.
+// MayBeTakenForPassword reports whether an account's name would be masked, as it is or with a capital first letter.
 func MayBeTakenForPassword(name string) bool {
 	first, width := utf8.DecodeRuneInString(name)
 	capitalised := string(unicode.ToUpper(first)) + strings.ToLower(name[width:])
 	return !IsShapedLikeName(name) || !IsShapedLikeName(capitalised)
 }
 
-// DigestOfName returns what ships in place of a name that may be a password. It takes no account of case, as the instance takes none.
+// DigestOfName returns what ships in place of a name that may be a password.
+// It ignores case, as the instance does.
 func DigestOfName(key []byte, typed string) string {
 	const digestBytes = 6
 	digest := hmac.New(sha256.New, key)
@@ -79,9 +93,11 @@ func DigestOfName(key []byte, typed string) string {
 	return fmt.Sprintf("%s:%x]", redactedStart, digest.Sum(nil)[:digestBytes])
 }
 
-// maskTypedName takes a row of sysevent. If it is a failed login with an odd name, each column that has that name gets its digest.
+// maskTypedName masks a row of sysevent, if it is a failed login with a name that may be a password.
+// Each column that has that name gets its digest.
 func maskTypedName(row, key []byte) []byte {
-	if string(record.Text(msgp.Locate("name", row))) != "login.failed" || len(msgp.Locate(AccountKey, row)) > 0 {
+	isFailedLogin := string(record.Text(msgp.Locate("name", row))) == "login.failed"
+	if !isFailedLogin || hasKey(row, AccountKey) { // With that key, it is known to be an account's name.
 		return row
 	}
 	typed := bytes.TrimSpace(record.Text(msgp.Locate("parm1", row)))

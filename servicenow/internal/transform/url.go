@@ -2,21 +2,20 @@ package transform
 
 import (
 	"bytes"
-	"encoding/hex"
 	"net/url"
 	"slices"
-	"strings"
 )
 
-// urlReducer leaves of a URL its path, the names of its parameters, the values of
-// those in kept, and the columns and operators of those in queries. The request
-// log is the largest feed, so it scans bytes and allocates nothing.
+// urlReducer takes the values out of a URL, and leaves its path and the names of its parameters.
+// The request log is the largest feed, so it scans bytes and allocates nothing.
 type urlReducer struct {
-	kept, queries []string
+	kept    []string // the parameters that keep their values
+	queries []string // those that hold encoded queries, which keep their columns and operators
+
 	decoded, path []byte // buffers
 }
 
-// appendReduced appends to b. What cannot be parsed is redacted whole.
+// appendReduced appends a URL without its values. What cannot be parsed is redacted whole.
 func (u *urlReducer) appendReduced(b, text []byte) []byte {
 	address, _, _ := cut(text, '#')
 	address, parameters, hasMore := cut(address, '?')
@@ -29,52 +28,23 @@ func (u *urlReducer) appendReduced(b, text []byte) []byte {
 		path = u.path
 	}
 	b = appendPath(b, path)
-	for separator := byte('?'); hasMore; separator = '&' {
+
+	separator := byte('?')
+	for hasMore {
 		var parameter []byte
 		parameter, parameters, hasMore = cut(parameters, '&')
-		b = u.appendParameter(append(b, separator), parameter)
+		b = append(b, separator)
+		b = u.appendParameter(b, parameter)
+		separator = '&'
 	}
 	return b
 }
 
-func cut(text []byte, separator byte) (before, after []byte, found bool) {
-	if i := bytes.IndexByte(text, separator); i >= 0 {
-		return text[:i], text[i+1:], true
-	}
-	return text, nil, false
-}
-
-// byteSet tells which bytes belong to it.
-type byteSet [256]bool
-
-func setOf(members string) (set byteSet) {
-	for _, member := range []byte(members) {
-		set[member] = true
-	}
-	return set
-}
-
-// span returns how many of text's first bytes are in the set.
-func (s *byteSet) span(text []byte) int {
-	for i, c := range text {
-		if !s[c] {
-			return i
-		}
-	}
-	return len(text)
-}
-
-const (
-	lowerCase = "abcdefghijklmnopqrstuvwxyz"
-	upperCase = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	digits    = "0123456789"
-)
-
 var (
-	inPlainPath = setOf(lowerCase + upperCase + digits + "_.-/$")
-	inName      = setOf(lowerCase + upperCase + digits + "_.-:[]")
+	inPlainPath = setOf(lettersAndDigits + "_.-/$")
+	inName      = setOf(lettersAndDigits + "_.-:[]")
 	inColumn    = setOf(lowerCase + digits + "_.")
-	unreserved  = setOf(lowerCase + upperCase + digits + "_.-~")
+	unreserved  = setOf(lettersAndDigits + "_.-~")
 )
 
 // appendNormalized undoes the escapes that mean nothing (RFC 3986, 6.2.2.2), so that %5F cannot hide a _ from a rule.
@@ -86,19 +56,23 @@ func appendNormalized(b, text []byte) []byte {
 			return b
 		}
 		if character, ok := unhex(rest); ok && unreserved[character] {
-			b, text = append(b, character), rest[2:]
+			b = append(b, character)
+			text = rest[2:]
 		} else {
-			b, text = append(b, '%'), rest
+			b = append(b, '%')
+			text = rest
 		}
 	}
 }
 
-// pathOf drops the scheme, the host and any credentials from an address.
+// pathOf drops the scheme, the host and any credentials from an address. It reports false for a malformed one.
 func (u *urlReducer) pathOf(address []byte) (path []byte, ok bool) {
-	if bytes.HasPrefix(address, []byte("/")) && !bytes.HasPrefix(address, []byte("//")) {
+	isOnlyPath := bytes.HasPrefix(address, []byte("/")) && !bytes.HasPrefix(address, []byte("//"))
+	if isOnlyPath { // Nearly all are, and need no parser.
 		rest := address[inPlainPath.span(address):]
 		_, isDecoded := u.decode(rest)
-		return address, isDecoded && !slices.ContainsFunc(rest, func(c byte) bool { return c <= ' ' })
+		hasSpace := slices.ContainsFunc(rest, func(c byte) bool { return c <= ' ' })
+		return address, isDecoded && !hasSpace
 	}
 	parsed, err := url.Parse(string(address))
 	if err != nil || parsed.Opaque != "" || bytes.Contains(address, []byte(" ")) {
@@ -110,7 +84,7 @@ func (u *urlReducer) pathOf(address []byte) (path []byte, ok bool) {
 	return address, true
 }
 
-// appendPath redacts the parameters in a path: those of one segment, as in
+// appendPath appends a path without the parameters in it: those of one segment, as in
 // /login.do;jsessionid=…, and a query that has become a part of it, as in
 // /now/nav/ui/classic/params/target/incident.do%3Fsys_id%3D….
 func appendPath(b, path []byte) []byte {
@@ -137,27 +111,6 @@ func appendPath(b, path []byte) []byte {
 	}
 }
 
-// firstCharacter reads through any number of percent-encodings, as in %253F.
-func firstCharacter(text []byte) (character byte, width int) {
-	character, width = text[0], 1
-	for character == '%' {
-		decoded, ok := unhex(text[width:])
-		if !ok {
-			break
-		}
-		character = decoded
-		width += 2
-	}
-	return character, width
-}
-
-// unhex reads the two digits with which text begins.
-func unhex(text []byte) (value byte, ok bool) {
-	var decoded [1]byte
-	n, _ := hex.Decode(decoded[:], text[:min(2, len(text))])
-	return decoded[0], n == 1
-}
-
 // decode undoes the encoding of a name or value. Its result is good until the next call.
 func (u *urlReducer) decode(text []byte) (decoded []byte, ok bool) {
 	decoded = u.decoded[:0]
@@ -179,6 +132,7 @@ func (u *urlReducer) decode(text []byte) (decoded []byte, ok bool) {
 	return decoded, true
 }
 
+// appendParameter appends one name, and as much of its value as may ship.
 func (u *urlReducer) appendParameter(b, parameter []byte) []byte {
 	written, value, hasValue := cut(parameter, '=')
 	name, ok := u.nameOf(written, hasValue)
@@ -202,80 +156,25 @@ func (u *urlReducer) appendParameter(b, parameter []byte) []byte {
 	return append(b, Redacted...)
 }
 
-// nameOf returns a name as the instance reads it. It is not ok for a bare token,
-// or for a piece of a value that had an & in it.
+const (
+	longestParameterName = 100
+	// A name of at least shortestTokenInURL characters may be a token.
+	shortestTokenInURL = 24
+)
+
+// nameOf returns a parameter's name as the instance reads it.
+// It reports false for what only looks like a name: a bare token, or a piece of a value that had an & in it.
 func (u *urlReducer) nameOf(written []byte, hasValue bool) (name []byte, ok bool) {
-	const longestName, shortestToken = 100, 24
 	name = written
-	if inName.span(written) < len(written) {
+	if !inName.hasAll(written) {
 		name, ok = u.decode(written)
-		if !ok || inName.span(name) < len(name) {
+		if !ok || !inName.hasAll(name) {
 			return nil, false
 		}
 	}
-	isToken := len(name) >= shortestToken && (!hasValue || !bytes.ContainsAny(name, "_."))
-	return name, len(name) <= longestName && !isToken
-}
-
-// appendShape appends an encoded query with its columns and operators, and
-// without its values and the terms that cannot be read.
-func appendShape(b, query []byte) []byte {
-	for {
-		end := endOfTerm(query)
-		kept := shapeOfTerm(query[:end])
-		b = append(b, query[:kept]...)
-		if kept < end {
-			b = append(b, Redacted...)
-		}
-		if end == len(query) {
-			return b
-		}
-		b = append(b, '^')
-		query = query[end+1:]
+	if len(name) < shortestTokenInURL {
+		return name, true
 	}
-}
-
-// endOfTerm finds the first caret, except ^^, which is a literal one.
-func endOfTerm(query []byte) int {
-	for i := 0; i < len(query); i++ {
-		if query[i] != '^' {
-			continue
-		}
-		if !bytes.HasPrefix(query[i:], []byte("^^")) {
-			return i
-		}
-		i++
-	}
-	return len(query)
-}
-
-// Each list has a word ahead of any that is a prefix of it.
-var (
-	termKeywords = []string{"ORDERBYDESC", "ORDERBY", "GROUPBY", "OR", "NQ"}
-	operators    = []string{"=", "!=", ">=", "<=", ">", "<", "LIKE", "IN", "NOT LIKE", "NOT IN", "STARTSWITH", "ENDSWITH", "BETWEEN", "ISEMPTY", "ISNOTEMPTY"}
-)
-
-// shapeOfTerm returns how many of a term's first bytes come before its value.
-func shapeOfTerm(term []byte) int {
-	keyword := firstWord(term, termKeywords)
-	afterColumn := len(keyword) + inColumn.span(term[len(keyword):])
-	operator := firstWord(term[afterColumn:], operators)
-	isOrdering := strings.Contains(keyword, "BY")
-	switch {
-	case string(term) == "EQ", isOrdering && afterColumn == len(term):
-		return len(term)
-	case isOrdering, afterColumn == len(keyword), operator == "":
-		return 0
-	}
-	return afterColumn + len(operator)
-}
-
-// firstWord returns the one with which text begins, if any.
-func firstWord(text []byte, words []string) string {
-	for _, word := range words {
-		if len(text) >= len(word) && text[0] == word[0] && string(text[:len(word)]) == word {
-			return word
-		}
-	}
-	return ""
+	isOfWords := bytes.ContainsAny(name, "_.")
+	return name, hasValue && isOfWords && len(name) <= longestParameterName
 }
