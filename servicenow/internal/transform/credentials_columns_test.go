@@ -149,6 +149,7 @@ func TestASecretParameterIsFoundHoweverItsURLIsWritten(t *testing.T) {
 		"See /a;jsessionid=«1F» now",
 		"See /a?b=c&amp;sysparm_ck=«1F» now",
 		"See /a?sysparm_ck=«a%20b»\" now",
+		"&g_ck=«b»",
 		"a();sig=b; c('?sig=«d»')",
 		"See amp sig=b and ?sig=«c»",
 	)
@@ -173,19 +174,25 @@ func TestACredentialIsFoundInAnyPartOfAPayload(t *testing.T) {
 		`<name>maps.key</name><value>«<![CDATA[a<b cut sho»`,
 		`{"a":true,"sig":[null,«12»],"b":"c"}`,
 		`{"sig":[«12»,"cut sho`,
+		`{"sig":[«12»[`,
 	)
 }
 
 func TestAPayloadThatWouldTakeTooLongIsMaskedToItsEnd(t *testing.T) {
 	prose := func(times int) string { return strings.Repeat("<a><sig></a>", times) }
 	closed := strings.Repeat("<sig>«a»</sig>", mostUnclosed+1)
-	expectEachMasked(t, "payload", prose(mostUnclosed)+"<b>", prose(mostUnclosed)+"<sig>«<b>»", closed+"<b>")
+	expectEachMasked(t, "payload", prose(mostUnclosed)+"<b>", prose(mostUnclosed)+"<sig>«</a><b>»", closed+"<b>")
 
 	const piece = "&sig=a"
 	for times, end := range map[int]string{mostSpans - 1: "&b=c", mostSpans: Redacted} {
 		masked, _ := urlText.mask([]byte(strings.Repeat(piece, times) + "&b=c"))
 		expect.Equal(t, fmt.Sprint("the end after ", times), strings.HasSuffix(string(masked), end), true)
 	}
+}
+
+func TestASwitchInAURLIsNoNews(t *testing.T) {
+	_, secrets := maskFreeText(t, "See ?password=1 or <password>1</password>")
+	expect.Equal(t, "the kinds", secrets, "")
 }
 
 func TestSpansThatTouchOrOverlapAreAllTakenOut(t *testing.T) {

@@ -43,8 +43,10 @@ type scan struct {
 	kinds kinds
 	// hasSecretMember means that a secret name stands in quotes, as in JSON.
 	hasSecretMember bool
-	// commandEnd is how far the last command has been read.
-	commandEnd int
+	// commandEnds has how far the text has been read for each command, by its letters.
+	commandEnds map[string]int
+	// lastPassword is the last password that a command was given.
+	lastPassword span
 }
 
 // add notes a credential, and returns where it ends.

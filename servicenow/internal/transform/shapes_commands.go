@@ -78,19 +78,25 @@ var commands = []command{{
 // read finds a command's password. It skips nothing, as a command may have other credentials before that.
 func (c command) read(s *scan, letters span) int {
 	rest := s.ahead(letters.end, longestLogin)
-	if letters.start < s.commandEnd || !bytes.Contains(rest, []byte(c.signature)) {
+	wasRead := letters.start < s.commandEnds[c.letters]
+	isInPassword := s.lastPassword.start <= letters.start && letters.start < s.lastPassword.end
+	if wasRead || isInPassword || !bytes.Contains(rest, []byte(c.signature)) {
 		return 0
+	}
+	if s.commandEnds == nil {
+		s.commandEnds = map[string]int{}
 	}
 	const shortestStep = 60 // It bounds the work on a line that is full of markers.
 	line, _, _ := bytes.Cut(s.ahead(letters.end, shortestStep), []byte("\n"))
-	s.commandEnd = letters.end + len(line)
+	s.commandEnds[c.letters] = letters.end + len(line)
 
 	password, isFound := firstGroupIn(c.pattern.FindSubmatchIndex(rest), 1)
 	if !isFound {
 		return 0
 	}
 	password = password.movedBy(letters.end)
-	s.commandEnd = password.end
+	s.commandEnds[c.letters] = password.end
+	s.lastPassword = password
 	if text := password.of(s.text); !isPlaceholder(text) && !isVariable(text) {
 		s.add(password, passwordKind)
 	}

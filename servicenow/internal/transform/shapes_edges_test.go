@@ -90,6 +90,7 @@ func TestWhatLiesBeneathASecretMemberOfJSONInATextIsMasked(t *testing.T) {
 	expectFreeText(t,
 		`Got {"password": {"old": "«a»", "new": ["«b»"]}} and then token`,
 		`{"token": ["«a»"]}`,
+		`Got:{"token": ["«a»"]}`,
 		`Got [{"a": 1}, {"token": ["«b»"]}]`,
 		`Got [{"token": ["${a}", "true"]}]`,
 		`Got {"sig": "a"} as the token`,
@@ -112,6 +113,7 @@ func TestAnAuthorizationHeaderIsToldFromProse(t *testing.T) {
 		`Authorization: "Token "abc-def`,
 		"Authorization: [redacted] abc-def",
 		"Authorization: Token",
+		"Authorization: Token=«letmein»",
 		"var authorization = "+made("", 24),
 	)
 }
@@ -151,6 +153,14 @@ func TestOnlySomeJointsTieAValueToASecretName(t *testing.T) {
 		"password  welcome1",
 		"password 2026abc",
 		"password:",
+		"with pwd=",
+		"Why?password: «hunter2»",
+		"Password: «>hunter2»",
+		"Password: «(hunter2»",
+		"--password>hunter2",
+		"password (Xk29:",
+		"password  «Xk29!pqz»",
+		"<password?>hunter2</password>",
 	)
 }
 
@@ -177,6 +187,7 @@ func TestAValueIsToldFromProse(t *testing.T) {
 		"Password - <Xk29!pqz>",
 		`password: "«MyPassword»"`,
 		`password: "Enter your password"`,
+		`password: "The password is wrong"`,
 		`password: "string"`,
 		`password: "a' + b + 'c"`,
 		`password: 'a" + b + "c'`,
@@ -203,6 +214,7 @@ func TestAValueIsToldFromCode(t *testing.T) {
 		"with password=b.c",
 		"with user.password=letmein;",
 		"with user.password=«Xk29pqz»;",
+		"with user.password=«letmein»",
 		"password: «getValue(a»",
 		"password = getValue(a",
 		"password: getValue(a, b)",
@@ -227,6 +239,8 @@ func TestOnlySomeNamesAreThoseOfCredentials(t *testing.T) {
 		"a/password: «hunter2»",
 		"Invalid token: «abc-def»",
 		"SharedAccessSignature: «abc-123-def»",
+		"Please reset password: jsmith",
+		" key",
 		"bypass: Xk29!pqz",
 		"pass: «hunter2»",
 		"SMTP_PASS: letmein",
@@ -251,6 +265,7 @@ func TestATokenMustStartAWordAndHaveItsShape(t *testing.T) {
 		strings.ToUpper(token),
 		"«"+jwt(30)+"»",
 		jwt(29),
+		"It ends in sk-",
 		"a"+jwt(30),
 		made("eyJ.", 40),
 		"https://hooks.slack.com/services/your/hook",
@@ -328,6 +343,7 @@ func TestAValueEndsWhereItsOwnSyntaxSays(t *testing.T) {
 		"with password=«hunter2»<br>",
 		"with password=«hun<t3r>2»",
 		"with password={{a1}}",
+		"with password={{a1 }",
 		"password: {a;b1}",
 		"with password={user}",
 		"with password={db_password}",
@@ -344,5 +360,14 @@ func TestAValueEndsWhereItsOwnSyntaxSays(t *testing.T) {
 		"curl -u jo:$PASS https://a.example",
 		"curl -u jo:$pass https://a.example",
 		"curl -u jo:**** https://a.example",
+	)
+}
+
+func TestOneCommandDoesNotHideThePasswordOfAnother(t *testing.T) {
+	expectFreeText(t,
+		`mysql -u root -e "CREATE USER jo IDENTIFIED BY '«letmein»'"`,
+		`mysql -e "ALTER USER jo IDENTIFIED BY '«letmein»'" -u root -p«hunter2»`,
+		`curl -s https://a.example/ready && sshpass -p «letmein» ssh a`,
+		`sshpass -p «my_mysql» ssh -u jo -p22`,
 	)
 }

@@ -138,6 +138,7 @@ func TestATextIsWorkedOutOnlyFromConstants(t *testing.T) {
 		halves + `t = h + h + 'a'`:                "?",
 		halves + `t = [h, h].join()`:              "?",
 		`t = 'a'; t = u`:                          "?",
+		`t = 'a' - 'b'`:                           "?",
 		`t = 'a' + u`:                             "?",
 		`t = u + 'a'`:                             "?",
 		"t = `a${u}`":                             "?",

@@ -286,3 +286,12 @@ func TestCodeThatDoesNotParseIsNewsOnlyAsItGrowsMoreTelling(t *testing.T) {
 		earlier = now
 	}
 }
+
+func TestAWalkStopsWhereATreeIsTooDeep(t *testing.T) {
+	var nested js.IExpr = &js.Var{Data: []byte("a")}
+	for range mostDepth {
+		nested = &js.GroupExpr{X: nested}
+	}
+	tree := &js.AST{BlockStmt: js.BlockStmt{List: []js.IStmt{&js.ExprStmt{Value: nested}}}}
+	expect.Equal(t, "it is too deep", study(tree, "").isTooDeep, true)
+}
