@@ -73,8 +73,8 @@ func (s *site) fail(table string, status int) {
 func (s *site) insert(table string, row sim.Row) { s.Instance.Insert(table, time.Now(), row) }
 func (s *site) graph() access.Known              { return s.Graph(s.Context()) }
 func (s *site) pathOf(n access.Node) string      { return s.graph().From(n).String() }
-func (s *site) heldBy(id string) access.Held {
-	return s.Holdings(s.Context(), time.Time{}, []string{id, id})[id]
+func (s *site) heldByJo() access.Held {
+	return s.Holdings(s.Context(), time.Time{}, []string{"jo", "jo"})["jo"]
 }
 
 // trust is how far an answer can be believed.
@@ -187,20 +187,20 @@ func TestAnAccountHoldsItsGrantsItsGroupsAndTheTimedGrantsThatHaveNotEnded(t *te
 			{Node: roleNode("inner"), IsInherited: true, Since: now},
 			{Node: groupNode("desk"), Since: now},
 		}
-		held := s.heldBy("jo").Holdings
+		held := s.heldByJo().Holdings
 		expect.Equal(s, "at first", len(held), 3)
 		expect.Equal(s, "the timed grant", held[len(held)-1].Node, roleNode("lent"))
 		time.Sleep(time.Minute)
-		expect.Equal(s, "at the end", s.heldBy("jo"), access.Held{Holdings: want})
+		expect.Equal(s, "at the end", s.heldByJo(), access.Held{Holdings: want})
 	})
 }
 
 func TestHoldingsAreReadAgainForALaterEvent(t *testing.T) {
 	atSite(t, func(s *site) {
-		s.heldBy("jo")
+		s.heldByJo()
 		time.Sleep(time.Minute)
 		s.insert(grants, sim.Row{"user": "jo", "role": "new"})
-		expect.Equal(s, "for an earlier event", len(s.heldBy("jo").Holdings), 0)
+		expect.Equal(s, "for an earlier event", len(s.heldByJo().Holdings), 0)
 		expect.Equal(s, "for this one", len(s.Holdings(s.Context(), time.Now(), []string{"jo"})["jo"].Holdings), 1)
 	})
 }
@@ -220,10 +220,10 @@ func TestHoldingsArePartialUnlessOnlyATableThatReleasesLackIsRefused(t *testing.
 		atSite(t, func(s *site) {
 			s.fail(tt.table, tt.status)
 			for range 3 { // The first refusals are taken for an outage.
-				s.heldBy("jo")
+				s.heldByJo()
 				time.Sleep(time.Minute)
 			}
-			held := s.heldBy("jo")
+			held := s.heldByJo()
 			got := trust{IsPartial: held.IsPartial, IsOwed: held.IsOwed}
 			expect.Equal(s, fmt.Sprint(tt.table, " ", tt.status), got, tt.want)
 		})
@@ -233,7 +233,7 @@ func TestHoldingsArePartialUnlessOnlyATableThatReleasesLackIsRefused(t *testing.
 func TestAHiddenGrantMakesHoldingsPartial(t *testing.T) {
 	atSite(t, func(s *site) {
 		s.Instance.InsertHidden(grants, time.Now(), sim.Row{"user": "jo", "role": catalog.AdminID})
-		expect.Equal(s, "jo's", s.heldBy("jo"), access.Held{IsPartial: true})
+		expect.Equal(s, "jo's", s.heldByJo(), access.Held{IsPartial: true})
 	})
 }
 

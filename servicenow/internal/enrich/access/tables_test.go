@@ -40,7 +40,7 @@ func TestANewConferringTableNeedsOnlyItsEntry(t *testing.T) {
 		s.insert(groups, sim.Row{"sys_id": "child", "parent": "linked"})
 		s.insert("u_deputy", sim.Row{"u_who": "jo", "group": "child"})
 
-		best := s.graph().Best(s.heldBy("jo").Holdings)
+		best := s.graph().Best(s.heldByJo().Holdings)
 		expect.Equal(s, "jo's path", best.String(), "group child > group linked > group admins > role admin")
 	})
 }

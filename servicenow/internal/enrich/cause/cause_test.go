@@ -128,8 +128,8 @@ func file(disposition string) record {
 	return record{table: cause.UpgradeLog, row: row}
 }
 
-func version(id, payload string) record {
-	row := sim.Row{"sys_id": id, "name": scriptName, "payload": payload, "sys_created_by": "kim"}
+func version(id string) record {
+	row := sim.Row{"sys_id": id, "name": scriptName, "payload": sameCode, "sys_created_by": "kim"}
 	return record{table: cause.Versions, row: row}
 }
 
@@ -282,9 +282,9 @@ func TestNoReleaseExplainsAGrantOrAnAccountUnlessThatIsBackdated(t *testing.T) {
 }
 
 var (
-	earlier   = version("v1", sameCode).ago(48 * time.Hour)
-	reverted  = version("v2", sameCode).with("reverted_from", "v1").ago(time.Minute)
-	installed = version("v3", sameCode).with("source_table", cause.Applications).with("source", "shop")
+	earlier   = version("v1").ago(48 * time.Hour)
+	reverted  = version("v2").with("reverted_from", "v1").ago(time.Minute)
+	installed = version("v3").with("source_table", cause.Applications).with("source", "shop")
 )
 
 func TestARevertMustBringBackAnEarlierVersionOfTheSameRow(t *testing.T) {
@@ -297,7 +297,7 @@ func TestARevertMustBringBackAnEarlierVersionOfTheSameRow(t *testing.T) {
 		"within the second":         of(revert, later.ago(time.Minute), reverted),
 		"one that left a save":      of(revert, earlier, reverted, saved),
 		"one that a commit brought": of(commit, earlier, reverted, committed),
-		"a version that is none":    of(save, earlier, version("v2", sameCode), saved),
+		"a version that is none":    of(save, earlier, version("v2"), saved),
 		"of nothing":                of(none, reverted),
 		"of itself":                 of(none, reverted.with("reverted_from", "v2")),
 		"of a later version":        of(none, later, reverted),
