@@ -167,7 +167,7 @@ func (c *collector) run(saver *delivery.Saver, closeSink func()) error {
 	reporters.Go(func() { c.reportRejections(reporting) })
 	reporters.Go(func() { c.sendHeartbeats(reporting, heartbeat) })
 	reporters.Go(func() { c.monitor.WatchLag(reporting) })
-	reporters.Go(func() { c.keepKnowledge(reporting) })
+	reporters.Go(func() { c.keepSummingUp(reporting) })
 	reporters.Go(func() { c.keepJudging(reporting) })
 	keeping, stopKeeping := context.WithCancel(context.Background())
 	if c.StateFile != "" {
@@ -191,7 +191,7 @@ func (c *collector) run(saver *delivery.Saver, closeSink func()) error {
 	reporters.Wait()
 	c.finishJudging()
 	c.reportReleases(c.draining, c.HasEnd() || c.StateFile == "")
-	c.enricher.SaveHabits()
+	c.enricher.SaveBaseline()
 	c.signOff(heartbeat)
 	_ = c.notices.AwaitAcks(c.draining)
 	c.reportRejected()

@@ -81,6 +81,7 @@ func (c *collector) buildFeeds(sink Sink) error {
 	if c.enricher, err = enrich.New(c.Plan, c.Source, c.store); err != nil {
 		return adapter.Mark(ErrConfig, err)
 	}
+	c.enricher.OnGap = c.countGap
 	former := c.reopenFormerStore()
 	if former != nil {
 		defer former.Close()

@@ -3,18 +3,17 @@ package enrich
 import (
 	"context"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
-const requestTable = "syslog_transaction"
-
 // Annotation is what has come of annotating a batch.
 type Annotation struct {
 	Failures []transform.Failure
-	// Shipping, unless it is nil, is called once the events have passed the Stage, and are about to be sent.
+	// Shipping, unless it is nil, is called once the events have been masked, and are about to be sent.
 	Shipping func()
 }
 
@@ -29,11 +28,13 @@ func (e *Enricher) AnnotatorOf(f *plan.Feed) func(context.Context, []usp.Event) 
 // Annotate gives some of a feed's events new payloads. They have not yet passed the feed's transforms.
 // An event on which it fails keeps its record as it was.
 func (e *Enricher) Annotate(ctx context.Context, f *plan.Feed, events []usp.Event) Annotation {
-	if f.Table == "sys_audit" {
+	table := catalog.TableNamed(f.Table)
+	if table.RowsAre == catalog.Audits { // No step takes them, and they are too many for a link each.
 		return Annotation{}
 	}
 	e.Access.NoteChange(f.Table)
-	mayWait := e.hasRoomToWait()
+
+	mayWait := !e.source.IsOffline() && e.waiting.hasRoom()
 	rows := make([]*row, len(events))
 	for i := range events {
 		rows[i] = &row{Event: &events[i], withheld: f.OwnRedactions, mayWait: mayWait}
@@ -43,34 +44,37 @@ func (e *Enricher) Annotate(ctx context.Context, f *plan.Feed, events []usp.Even
 	}
 
 	failures := guarded(rows, func(rows []*row) {
-		e.noteHabits(ctx, f.Table, rows)
-		e.lookUp(ctx, f.Table, rows)
-		if !catalog.IsLog(f.Table) {
-			e.noteChanges(ctx, rows)
-		}
-		e.noteLinks(f.Table, rows)
+		e.run(ctx, learningSteps, table, rows)
+		e.run(ctx, lookupSteps, table, rows)
+		e.run(ctx, gatheringSteps, table, rows)
+		e.noteLinks(table, rows)
 	})
-	failures = append(failures, leftUnanswered(rows)...)
-	return Annotation{Failures: failures, Shipping: func() { e.letWait(rows) }}
+	return Annotation{
+		Failures: append(failures, leftUnanswered(rows)...),
+		Shipping: func() { e.waiting.admit(rows) },
+	}
 }
 
-// guarded runs a step on some rows. If it panics, each row is tried alone, so that one row cannot blind the rules to the others.
-func guarded(rows []*row, step func([]*row)) (failures []transform.Failure) {
+// guarded runs some steps on rows. If they panic, each row is tried alone, so that one cannot blind the rules to the others.
+func guarded(rows []*row, steps func([]*row)) (failures []transform.Failure) {
 	before := make([]row, len(rows))
 	payloads := make([][]byte, len(rows))
 	for i, r := range rows {
 		before[i], payloads[i] = *r, r.Payload
 	}
-	if transform.Guard(func() { step(rows) }) == nil {
+	if transform.Guard(func() { steps(rows) }) == nil {
 		return nil
 	}
 
 	for i, r := range rows {
-		restore := func() { *r, r.Payload = before[i], payloads[i] }
 		wasGathered := r.isGathered
+		restore := func() {
+			*r = before[i]
+			r.Payload = payloads[i]
+		}
 		restore()
-		r.isGathered = wasGathered
-		if err := transform.Guard(func() { step(rows[i : i+1]) }); err != nil {
+		r.isGathered = wasGathered // Or its release would count it twice.
+		if err := transform.Guard(func() { steps(rows[i : i+1]) }); err != nil {
 			restore()
 			failures = append(failures, transform.Failure{Event: i, Err: err})
 		}
@@ -78,60 +82,15 @@ func guarded(rows []*row, step func([]*row)) (failures []transform.Failure) {
 	return failures
 }
 
-// noteHabits learns from the rows of logs, and says how usual each is. It is run once for a row.
-func (e *Enricher) noteHabits(ctx context.Context, table string, rows []*row) {
-	switch table {
-	case requestTable:
-		e.noteRequests(ctx, rows)
-	case eventTable:
-		e.noteLogins(ctx, rows)
-	case probeTable:
-		e.noteUsualProbes(ctx, rows)
-	case deletionTable:
-		e.noteUsualDeletions(ctx, rows)
-	}
-}
-
-// lookUp adds what only the instance can tell. It is run again for a row to which an answer is owed.
-func (e *Enricher) lookUp(ctx context.Context, table string, rows []*row) {
-	switch table {
-	case requestTable:
-	case eventTable:
-		e.noteImpersonations(ctx, rows)
-	case probeTable:
-		e.noteProbeScripts(ctx, rows)
-	case deletionTable:
-		e.noteDeletedConfiguration(ctx, rows)
-		e.noteBriefGrants(ctx, rows)
-	case versionTable:
-		e.noteVersions(ctx, rows)
-	default:
-		e.noteCauses(ctx, rows)
-		e.noteRows(ctx, table, rows)
-	}
-}
-
-// noteRows takes rows that are themselves grants, scripts or settings.
-func (e *Enricher) noteRows(ctx context.Context, table string, rows []*row) {
-	e.noteGrants(ctx, table, rows)
-	switch table {
-	case aclTable:
-		e.noteACLs(ctx, rows)
-	case aclRoleTable:
-		e.noteACLRoles(ctx, rows)
-	default:
-		e.noteAttacksOnCollector(ctx, table, rows)
-	}
-}
-
-func (e *Enricher) noteLinks(table string, rows []*row) {
+// noteLinks gives each row the address of its form. Of the many requests, only those that may alert get one.
+func (e *Enricher) noteLinks(table *catalog.Table, rows []*row) {
 	if e.plan.Root == nil {
 		return
 	}
 	for _, r := range rows {
-		isPlainRequest := table == requestTable && !r.isNoted && r.text(catalog.CreatedBy) != "guest"
+		isPlainRequest := table.RowsAre == catalog.Requests && !r.isNoted && r.author() != catalog.Guest
 		if !isPlainRequest {
-			r.set(linkKey, e.linkTo(table, r.text(catalog.ID)))
+			r.set(activity.LinkKey, e.linkTo(table.Name, r.id()))
 		}
 	}
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/cause"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 // questionKey holds, between a watch and Annotate, what is needed to find a change's cause. It never ships.
@@ -19,24 +19,23 @@ const questionKey = "_question"
 
 // WithQuestion returns a watch's event with the change whose cause Annotate is to find.
 func WithQuestion(event []byte, question cause.Change) []byte {
-	text, _ := json.Marshal(question, jsontext.AllowInvalidUTF8(true)) // It has only texts and numbers.
-	return record.With(event, questionKey, msgp.AppendStringFromBytes(nil, text))
+	return record.With(event, questionKey, msgp.AppendStringFromBytes(nil, jsonOf(question)))
 }
 
 // takeQuestion undoes WithQuestion.
 func (r *row) takeQuestion() {
 	var question cause.Change
-	if json.Unmarshal([]byte(r.text(questionKey)), &question, jsontext.AllowInvalidUTF8(true)) == nil {
+	if err := json.Unmarshal([]byte(r.text(questionKey)), &question, jsontext.AllowInvalidUTF8(true)); err == nil {
 		r.question = &question
 	}
 	r.remove(questionKey)
 }
 
-// pendingCause keeps the rules from judging a change. They pass over those of any release.
+// pendingCause looks like a release's, so the rules pass over the change until it is judged again.
 var pendingCause = cause.Cause{Kind: cause.Pending, Release: cause.Pending}
 
 // noteCauses says why each change that a watch has found was made.
-func (e *Enricher) noteCauses(ctx context.Context, rows []*row) {
+func (e *Enricher) noteCauses(ctx context.Context, _ *catalog.Table, rows []*row) {
 	var asking []*row
 	var questions []cause.Change
 	for _, r := range rows {
@@ -44,6 +43,9 @@ func (e *Enricher) noteCauses(ctx context.Context, rows []*row) {
 			asking = append(asking, r)
 			questions = append(questions, *r.question)
 		}
+	}
+	if len(asking) == 0 {
+		return
 	}
 	for i, answer := range e.Causes.Explain(ctx, questions) {
 		e.setCause(asking[i], answer)
@@ -55,9 +57,11 @@ func (e *Enricher) setCause(r *row, answer cause.Answer) {
 	why := answer.Cause
 	why.Name = e.masked(why.Name)
 	if answer.IsOwed && r.mayWait {
-		why, r.isOwed = pendingCause, true
+		why = pendingCause
+		r.isOwed = true
 	}
-	if slices.Contains(r.withheld, catalog.UpdatedBy) || slices.Contains(r.withheld, catalog.CreatedBy) {
+	withholdsAuthors := slices.Contains(r.withheld, catalog.UpdatedBy) || slices.Contains(r.withheld, catalog.CreatedBy)
+	if withholdsAuthors {
 		why.By = ""
 	}
 	if why.Kind != "" {
@@ -73,7 +77,8 @@ func (e *Enricher) setRelease(r *row, answer cause.Answer) {
 	e.setCause(r, answer)
 }
 
-func causeOf(r *row) cause.Cause {
-	part := func(key string) string { return r.text(transform.ChangeKey, "cause", key) }
+// cause returns what setCause has set, or the zero value.
+func (r *row) cause() cause.Cause {
+	part := func(key string) string { return r.text(activity.ChangeKey, "cause", key) }
 	return cause.Cause{Kind: part("kind"), Name: part("name"), By: part("by"), Release: part("release")}
 }

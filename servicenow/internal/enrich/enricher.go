@@ -1,9 +1,11 @@
-// Package enrich takes the events of the presets' feeds, and puts on each what is known of the
-// instance: who matters, why a row changed, what is usual, and what was undone. LimaCharlie's rules see one event at a time.
+// Package enrich takes the events of the presets' feeds, and puts on each what is known of the instance: who
+// matters, why a row changed, what is usual, and what was undone. LimaCharlie's rules see only one event at a time.
+//
+// steps.go lists all that is done to an event.
 package enrich
 
 import (
-	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -12,33 +14,43 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/access"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/baseline"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/cause"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 // Enricher serves all feeds of one adapter. It is safe for concurrent use.
+//
+// No lock is held during a request. Each is released by defer, as a step may panic.
 type Enricher struct {
 	Access    *access.Lookup
 	Causes    *cause.Finder
 	Directory *transform.Directory
+	// OnGap, unless it is nil, is told of each gap that is sent. Set it before the first event.
+	OnGap func(delivery.Notice)
 
-	plan          *plan.Plan
-	store         *state.Store // nil if nothing is kept
-	digestKey     []byte
+	plan      *plan.Plan
+	digestKey []byte
+	// isDurable means that what is remembered outlasts the process.
+	isDurable bool
+
 	source        *lookup.Source
 	aclOperations *lookup.Lookup[string]
-	aclRoles      *lookup.Lookup[[]aclRole]
+	aclRoles      *lookup.Lookup[[]roleOnACL]
 	oddNames      *lookup.Lookup[[]string]
 
-	mu       sync.Mutex // It is never held during a request, and always released by defer, as a step may panic.
-	habits   *habits
-	releases releases
-	waiting  waitingRoom
+	baseline      *baseline.Baseline
+	savedBaseline memo
+	savingMu      sync.Mutex // keeps an older baseline from being saved over a newer one
+	releases      *releases
+	waiting       *waitingRoom
 }
 
-// New loads what the store has, if there is one. Without an instance it looks nothing up, and knows roles only by their names.
+// New loads what the store has, if there is one.
+// Without an instance it looks nothing up, and knows roles only by their names.
 func New(p *plan.Plan, instance *reader.Source, store *state.Store) (*Enricher, error) {
 	source := lookup.NewSource(lookup.Options{
 		Instance:   instance,
@@ -48,19 +60,45 @@ func New(p *plan.Plan, instance *reader.Source, store *state.Store) (*Enricher, 
 		Log:        p.Log(),
 	})
 	e := &Enricher{
-		Access:        access.NewLookup(source),
-		Causes:        cause.NewFinder(source, plan.DigestKey(store)),
-		Directory:     transform.NewDirectory(source),
-		plan:          p,
-		store:         store,
-		digestKey:     plan.DigestKey(store),
+		Access:    access.NewLookup(source),
+		Causes:    cause.NewFinder(source, plan.DigestKey(store)),
+		Directory: transform.NewDirectory(source),
+
+		plan:      p,
+		digestKey: plan.DigestKey(store),
+		isDurable: store != nil && store.HasFile(),
+
 		source:        source,
 		aclOperations: newACLOperations(source),
 		aclRoles:      newACLRoles(source),
 		oddNames:      newOddNames(source),
-		habits:        newHabits(),
+
+		baseline:      baseline.New(),
+		savedBaseline: memoOf(p, store, baselineMemo),
+		releases:      newReleases(memoOf(p, store, releasesMemo)),
+		waiting:       newWaitingRoom(memoOf(p, store, waitingMemo)),
 	}
-	return e, e.load()
+	return e, errors.Join(e.loadBaseline(), e.releases.load(), e.waiting.load())
+}
+
+func (e *Enricher) loadBaseline() error {
+	encoded, err := e.savedBaseline.read()
+	if err != nil {
+		return err
+	}
+	return e.baseline.Load(encoded)
+}
+
+// SaveBaseline hands what is usual to the store. A kill loses only what was learnt since.
+func (e *Enricher) SaveBaseline() {
+	e.savingMu.Lock()
+	defer e.savingMu.Unlock()
+	if !e.savedBaseline.isKept() {
+		return
+	}
+	if encoded := e.baseline.TakeChanges(); encoded != nil {
+		e.savedBaseline.write(encoded)
+	}
 }
 
 // Needs returns the columns that the lookups of a plan read, by table.
@@ -75,14 +113,6 @@ func Needs(p *plan.Plan) map[string][]string {
 	return needs
 }
 
-// ownName is that of the adapter's account. An API key or a client's credentials do not tell it.
-func (e *Enricher) ownName(ctx context.Context) lookup.Answer[string] {
-	if e.plan.Username != "" {
-		return lookup.Answer[string]{State: lookup.Found, Value: e.plan.Username}
-	}
-	return e.Access.OwnName(ctx)
-}
-
 // masked takes a text that ships outside any column, and so passes no feed's masking.
 func (e *Enricher) masked(text string) string {
 	if !*e.plan.RedactSecrets {
@@ -91,20 +121,25 @@ func (e *Enricher) masked(text string) string {
 	return transform.MaskText(text)
 }
 
-func (e *Enricher) collects(table string) bool {
-	return slices.ContainsFunc(e.plan.Feeds, func(f *plan.Feed) bool { return f.Table == table })
-}
-
-// watchOn returns the preset's watch that finds the rows of a table or class, or nil.
-func (e *Enricher) watchOn(class string) *plan.Feed {
-	for _, f := range e.plan.Feeds {
-		if f.Table == catalog.BaseTable(class) && f.IsPreset && f.Settings.Watch {
-			return f
-		}
+// feedWhere returns the first of the plan's feeds that passes a test, or nil.
+func (e *Enricher) feedWhere(test func(*plan.Feed) bool) *plan.Feed {
+	if i := slices.IndexFunc(e.plan.Feeds, test); i >= 0 {
+		return e.plan.Feeds[i]
 	}
 	return nil
 }
 
+func (e *Enricher) collects(table string) bool {
+	return e.feedWhere(func(f *plan.Feed) bool { return f.Table == table }) != nil
+}
+
+// watchOn returns the preset's watch that finds the rows of a table or class, or nil.
+func (e *Enricher) watchOn(class string) *plan.Feed {
+	table := catalog.BaseTable(class)
+	return e.feedWhere(func(f *plan.Feed) bool { return f.Table == table && f.IsPreset && f.Settings.Watch })
+}
+
+// linkTo returns the address of a row's form, or "" if that is not known.
 func (e *Enricher) linkTo(table, id string) string {
 	if table == "" || e.plan.Root == nil {
 		return ""

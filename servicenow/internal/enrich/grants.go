@@ -7,47 +7,76 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/access"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
-// accessNote is the _access of an event.
-type accessNote struct {
-	// Reach and Path are of what a row confers, or of the account that is impersonated.
-	Reach string `json:"reach,omitempty"`
-	Path  string `json:"path,omitempty"`
-	Role  string `json:"role,omitempty"` // at which the path ends
-	// Gives is "admin" or "path" if the row makes a new administrator, or a new path to one. It is "unknown" if a brief grant could not be read.
-	Gives string `json:"gives,omitempty"`
-	// Holder is the id of the account, group or role that gets it, and HolderName its name if the row lacks that.
-	Holder     string `json:"holder,omitempty"`
-	HolderName string `json:"holder_name,omitempty"`
-	IsMachine  bool   `json:"machine,omitzero"`
-	// ActorReach is that of whoever has impersonated, or has given something.
-	ActorReach string `json:"actor_reach,omitempty"`
+// settledAfter is how long an account must have had a group or a role for that to be old.
+const settledAfter = time.Hour
+
+// grant is a row that confers a role or a group with some reach.
+type grant struct {
+	*row
+	link link
+	held access.Node
+	path access.Path
 }
 
-func noteOf(p access.Path) accessNote {
-	return accessNote{Reach: p.Reach.String(), Path: p.String(), Role: p.Role()}
+// noteGrants says what each row confers, and whether that makes a new administrator or a new path to one.
+func (e *Enricher) noteGrants(ctx context.Context, table *catalog.Table, rows []*row) {
+	l := linkOf(table)
+	namesNothing := func(r *row) bool { return r.text(l.Held) == "" && r.text(l.heldName()) == "" }
+	rows = slices.DeleteFunc(slices.Clone(rows), namesNothing)
+	if len(rows) == 0 {
+		return
+	}
+	graph := e.Access.Graph(ctx)
+	grants := grantsWithReach(l, graph, rows)
+
+	var userIDs []string
+	for _, g := range grants {
+		if l.isToAccount() && g.isNew() && g.isWorthTelling() {
+			userIDs = append(userIDs, g.text(l.Holder))
+		}
+	}
+	holdings := e.Access.Holdings(ctx, latestTime(rows), userIDs)
+
+	notes := make([]accessNote, len(grants))
+	var givers []string
+	for i, g := range grants {
+		notes[i] = noteOf(g.path)
+		notes[i].Holder = g.holderKey()
+		notes[i].Gives = e.giftOf(g, graph, holdings[g.text(l.Holder)])
+		if notes[i].Gives != givesNothingNew {
+			givers = append(givers, g.giver())
+		}
+	}
+
+	standings := e.standingsOf(ctx, latestTime(rows), givers)
+	for i, g := range grants {
+		if notes[i].Gives != givesNothingNew {
+			notes[i].ActorReach = standings[g.giver()].note.Reach
+		}
+		g.set(activity.AccessKey, notes[i])
+	}
 }
 
-// conferring says, of each table whose rows confer something, who gets what.
-var conferring = map[string]struct {
-	holder, held string
-	kind         access.Kind
-}{
-	"sys_user_has_role":              {"user", "role", access.Role},
-	"sys_user_has_role_time_limited": {"user", "role", access.Role},
-	"sys_audit_role":                 {"user", "role", access.Role},
-	"sys_user_grmember":              {"user", "group", access.Group},
-	"sys_group_has_role":             {"group", "role", access.Role},
-	"sys_user_role_contains":         {"role", "contains", access.Role},
-	"sys_user_group":                 {catalog.ID, "parent", access.Group},
+// grantsWithReach returns the rows that lead towards admin. If the graph lacks an answer, any row may lead further than it seems.
+func grantsWithReach(l link, graph access.Known, rows []*row) (grants []grant) {
+	for _, r := range rows {
+		g := grant{row: r, link: l, held: l.heldNode(r.text(l.Held))}
+		g.path = pathOf(graph.Graph, g.held, r.text(l.heldName()))
+		r.owe(graph.IsOwed && g.path.Reach < catalog.Admin)
+		if g.path.Reach > catalog.NoReach {
+			grants = append(grants, g)
+		}
+	}
+	return grants
 }
 
-// pathOf goes by a role's name alone where the graph lacks it, as that of a role made just now does.
+// pathOf returns the best path from a node. Where the graph lacks a role, as it does one made just now, the name alone decides.
 func pathOf(graph *access.Graph, n access.Node, name string) access.Path {
 	path, power := graph.From(n), catalog.PowerOf(name)
 	if n.Kind == access.Role && power.Reach > path.Reach {
@@ -56,125 +85,101 @@ func pathOf(graph *access.Graph, n access.Node, name string) access.Path {
 	return path
 }
 
-// isNewLink reports whether a row confers something that it did not before.
-func isNewLink(r *row) bool {
-	changed := func(column string) bool { return r.has(transform.ChangeKey, "previous", column) }
-	switch r.kind() {
-	case "", "added":
-		return r.text("operation") == "" || strings.EqualFold(r.text("operation"), "added")
-	case "changed":
-		return r.isTrue(transform.ChangeKey, "returned") && !r.has("parent") || !r.has("parent") && changed("active") && r.text("active") == "true" ||
-			slices.ContainsFunc([]string{"user", "group", "role", "contains", "parent", "state", "end_time"}, changed)
-	}
-	return false
+// holderKey is never empty, because the rules make one alert of the rows that have the same.
+func (g grant) holderKey() string {
+	return cmp.Or(g.shown(g.link.Holder), g.shown(g.link.holderName()), g.id())
 }
 
-// noteGrants says what each row confers, and whether that makes a new administrator or a new path to one.
-func (e *Enricher) noteGrants(ctx context.Context, table string, rows []*row) {
-	link, confers := conferring[table]
-	namesSomething := func(r *row) bool { return r.text(link.held) != "" || r.text(link.held+".name") != "" }
-	if !confers || !slices.ContainsFunc(rows, namesSomething) {
-		return
+// giver returns the name of whoever has made the grant, or "" if the row cannot be believed.
+func (g grant) giver() string {
+	if g.isBackdated() {
+		return ""
+	}
+	return cmp.Or(g.text(catalog.UpdatedBy), g.author())
+}
+
+func (g grant) isInherited() bool {
+	return g.link.Inherited != "" && g.text(g.link.Inherited) == "true"
+}
+
+// isNew reports whether the row confers something that it did not before.
+func (g grant) isNew() bool {
+	if g.mayBeNew() {
+		operation := g.text("operation") // Only the role audit has one.
+		return operation == "" || strings.EqualFold(operation, "added")
+	}
+	if g.kind() != activity.Changed {
+		return false
+	}
+	if slices.ContainsFunc([]string{g.link.Holder, g.link.Held, g.link.Until, "state"}, g.hasChanged) {
+		return true
+	}
+	if !g.link.table.HoldsGrants() { // A group gives its parent's roles whether or not it is active.
+		return false
+	}
+	hasReturned := g.text(activity.ChangeKey, "returned") == "true"
+	wasSwitchedOn := g.hasChanged("active") && g.text("active") == "true"
+	return hasReturned || wasSwitchedOn
+}
+
+// isWorthTelling is false of a role that most fulfillers inherit, unless it is given by itself.
+func (g grant) isWorthTelling() bool {
+	if g.path.Reach != catalog.Common {
+		return g.path.Reach > catalog.Common
+	}
+	isTheRoleItself := len(g.path.Steps) == 1
+	return isTheRoleItself && !g.isInherited() && !g.link.isAudit() && !g.link.isToRole()
+}
+
+// isIntoAdmin reports whether a role is put inside admin, whose holders have all roles anyway.
+func (g grant) isIntoAdmin() bool {
+	return g.link.isToRole() && catalog.PowerOf(g.text(g.link.holderName())).Reach == catalog.Admin
+}
+
+// giftOf says what is new about a grant. It takes what the grant's holder has, if that is an account.
+func (e *Enricher) giftOf(g grant, graph access.Known, has access.Held) gift {
+	if !g.isNew() || !g.isWorthTelling() || g.isIntoAdmin() || e.predatesRange(g.row) {
+		return givesNothingNew
+	}
+	isAdmin := g.path.Reach == catalog.Admin
+	mayBeDerived := g.isInherited() || g.link.isAudit()
+	if isAdmin && !mayBeDerived { // No lookup could excuse it.
+		return givesAdmin
 	}
 
-	graph := e.Access.Graph(ctx)
-	var grants []grant
-	var users []string
-	for _, r := range rows {
-		g := grant{row: r, table: table, held: access.Node{Kind: link.kind, ID: r.text(link.held)}}
-		g.path = pathOf(graph.Graph, g.held, r.text(link.held+".name"))
-		if graph.IsOwed && namesSomething(r) && g.path.Reach < catalog.Admin {
-			r.isOwed = true
-		}
-		if g.path.Reach == catalog.NoReach {
+	lacksAnswer := graph.IsOwed || has.IsOwed
+	g.owe(lacksAnswer)
+	switch {
+	case lacksAnswer && g.mayWait:
+		return givesNothingNew
+	case mayBeDerived && e.followsFromOldHolding(graph.Graph, g, has.Holdings):
+		return givesNothingNew
+	case isAdmin:
+		return givesAdmin
+	case graph.Best(has.Holdings).Reach < catalog.Admin:
+		return givesPath
+	}
+	return givesNothingNew
+}
+
+// followsFromOldHolding reports whether an account gets a role only through groups or roles that it has long had.
+// The news is then the change of such a group or role, provided that a feed will ship that.
+func (e *Enricher) followsFromOldHolding(graph *access.Graph, g grant, holdings []access.Holding) bool {
+	isUncollected := func(table string) bool { return !e.collects(table) }
+	hasGiver := false
+	for _, h := range holdings {
+		if h.IsInherited || !graph.Gives(h.Node, g.held) {
 			continue
 		}
-		grants = append(grants, g)
-		if link.holder == "user" && isNewLink(r) && isNews(g.path, r) {
-			users = append(users, r.text("user"))
+		isDirect := h.Node == g.held
+		isRecent := h.Since.After(g.Time.Add(-settledAfter))
+		wouldGoUnseen := slices.ContainsFunc(graph.From(h.Node).Tables(), isUncollected)
+		if isDirect || isRecent || wouldGoUnseen {
+			return false
 		}
+		hasGiver = true
 	}
-
-	holdings := e.Access.Holdings(ctx, latestTime(rows), users)
-	notes := make([]accessNote, len(grants))
-	var givers []string
-	for i, g := range grants {
-		notes[i] = noteOf(g.path)
-		// Rules make one alert of a holder's rows, so each must have one.
-		notes[i].Holder = cmp.Or(g.shown(link.holder), g.shown(link.holder+".user_name"), g.shown(link.holder+".name"), g.text(catalog.ID))
-		notes[i].Gives = e.whatItGives(g, graph, holdings[g.text(link.holder)])
-		if notes[i].Gives != "" {
-			givers = append(givers, g.giver())
-		}
-	}
-
-	accounts := e.notesOfAccounts(ctx, latestTime(rows), givers)
-	for i, g := range grants {
-		if notes[i].Gives != "" {
-			notes[i].ActorReach = accounts[g.giver()].Reach
-		}
-		g.set(accessKey, notes[i])
-	}
-}
-
-// grant is a row that confers a role or a group with some reach.
-type grant struct {
-	*row
-	table string
-	held  access.Node
-	path  access.Path
-}
-
-// giver returns the name of whoever has made a grant, or "" if the row cannot be believed.
-func (g grant) giver() string {
-	if g.isTrue(transform.ChangeKey, "backdated") {
-		return ""
-	}
-	return cmp.Or(g.text(catalog.UpdatedBy), g.text(catalog.CreatedBy))
-}
-
-// whatItGives returns the Gives of an accessNote. It takes what the grant's holder has, if that is an account.
-func (e *Enricher) whatItGives(g grant, graph access.Known, has access.Held) string {
-	isIntoAdmin := conferring[g.table].holder == "role" && catalog.PowerOf(g.text("role.name")).Reach == catalog.Admin
-	if !isNewLink(g.row) || !isNews(g.path, g.row) || e.predatesRange(g.row) || isIntoAdmin { // An administrator has all roles anyway.
-		return ""
-	}
-	mayBeDerived := g.text("inherited") == "true" || g.table == "sys_audit_role"
-	if g.path.Reach == catalog.Admin && !mayBeDerived { // No lookup could excuse it.
-		return "admin"
-	}
-
-	if graph.IsOwed || has.IsOwed {
-		g.isOwed = true
-		if g.mayWait {
-			return ""
-		}
-	}
-	switch {
-	case mayBeDerived && e.followsFromOldHolding(graph.Graph, g.held, has.Holdings, g.Time):
-		return ""
-	case g.path.Reach == catalog.Admin:
-		return "admin"
-	case graph.Best(has.Holdings).Reach < catalog.Admin:
-		return "path"
-	}
-	return ""
-}
-
-// isNews is false of a role that most fulfillers inherit, unless it is given by itself.
-func isNews(path access.Path, r *row) bool {
-	isByItself := len(path.Steps) == 1 && r.text("inherited") != "true" && !r.has("operation") && !r.has("contains")
-	return path.Reach > catalog.Common || path.Reach == catalog.Common && isByItself
-}
-
-// followsFromOldHolding reports whether an account gets a role through a group or role that it has long had.
-// The news is then the change of that group or role, if that has an event of its own.
-func (e *Enricher) followsFromOldHolding(graph *access.Graph, role access.Node, holdings []access.Holding, at time.Time) bool {
-	givers := slices.DeleteFunc(slices.Clone(holdings), func(h access.Holding) bool { return h.IsInherited || !graph.Gives(h.Node, role) })
-	return len(givers) > 0 && !slices.ContainsFunc(givers, func(h access.Holding) bool {
-		isUnseen := slices.ContainsFunc(graph.From(h.Node).Tables(), func(table string) bool { return !e.collects(table) })
-		return h.Node == role || h.Since.After(at.Add(-time.Hour)) || isUnseen
-	})
+	return hasGiver
 }
 
 // predatesRange is true of an old row that a past range ships because it was saved again.

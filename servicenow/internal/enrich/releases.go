@@ -1,31 +1,27 @@
 package enrich
 
 import (
-	"cmp"
-	"context"
-	"fmt"
+	"bytes"
 	"maps"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
-	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/cause"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 const (
-	// A release is over once the slowest watch has polled and found no more of it.
+	// releaseQuiet is how long a release must bring nothing to be over. The slowest watch has polled by then.
 	releaseQuiet   = 16 * time.Minute
 	longestRelease = 3 * time.Hour
-	// bulkChanges are as many unexplained ones together as only a clone, an import or a flood makes.
-	bulkChanges  = 20
-	bulkFeeds    = 4
-	mostNames    = 20
+
+	// Only a clone, an import or a flood makes bulkChanges unexplained ones together, or some in bulkFeeds feeds.
+	bulkChanges = 20
+	bulkFeeds   = 4
+
 	mostConcerns = 50
+	// mostNamesWithLoners is the limit on a release's names, where rows that came alone are put ahead.
+	mostNamesWithLoners = 5 * mostNames
 )
 
 // release is the changes of one cause that have shipped, and have not yet been summed up. It is stored and shipped as JSON.
@@ -34,219 +30,170 @@ type release struct {
 	Adapter string `json:"adapter"`
 	Link    string `json:"_link,omitempty"`
 	Changes int    `json:"changes"`
-	// Priority is that of the worst concern, which comes first.
+	// Priority and Worst are those of the first concern, which is the worst.
 	Priority int       `json:"priority"`
 	Worst    string    `json:"worst,omitempty"`
 	Concerns []concern `json:"concerns,omitempty"`
-	Names    []string  `json:"names"` // of the first rows
-	From     time.Time `json:"from"`
-	To       time.Time `json:"to"`
+	// Names are those of the first rows.
+	Names []string  `json:"names"`
+	From  time.Time `json:"from"`
+	To    time.Time `json:"to"`
 
+	// isSent means that its event awaits an ack. It no longer changes.
 	isSent bool
 }
 
+func (r *release) addChange(name string, cameAlone bool) {
+	r.Changes++
+	switch {
+	case cameAlone && len(r.Names) < mostNamesWithLoners:
+		r.Names = slices.Insert(r.Names, 0, name)
+	case len(r.Names) < mostNames:
+		r.Names = append(r.Names, name)
+	}
+}
+
+func (r *release) addConcern(c concern) {
+	if !c.wouldAlert() || slices.Contains(r.Concerns, c) {
+		return
+	}
+	r.Concerns = append(r.Concerns, c)
+	slices.SortStableFunc(r.Concerns, worstFirst)
+	r.Concerns = r.Concerns[:min(len(r.Concerns), mostConcerns)]
+	r.Priority = r.Concerns[0].Priority
+	r.Worst = r.Concerns[0].What
+}
+
+// isOver also holds if the host's clock has been set far back.
+func (r *release) isOver() bool {
+	return time.Since(r.To).Abs() >= releaseQuiet || time.Since(r.From).Abs() >= longestRelease
+}
+
+// releases are those that are going on. It is safe for concurrent use.
 type releases struct {
-	open        []*release
-	saved       string               // their JSON, as the store has it
-	backdatedAt map[string]time.Time // when each feed last had such rows
-	listed      map[string]bool      // the releases whose files have been read
-	hints       map[string][]string  // the ids that releases list and watches have yet to read, by table
+	memo memo
+
+	mu   sync.Mutex
+	open []*release
+	// saved is their JSON, as the store has it.
+	saved []byte
+	// backdatedAt is when each feed last had back-dated rows.
+	backdatedAt map[string]time.Time
+	// isListed is true of the releases whose files have been read.
+	isListed map[string]bool
+	// hints are the ids that releases list and watches have yet to read, by table.
+	hints map[string][]string
 }
 
-// batch is the _change.batch of an event: the changes that were found together, and are of one author or, if none is known, of one kind.
-type batch struct {
-	ID    string   `json:"id"`
-	Count int      `json:"count"`
-	Names []string `json:"names,omitempty"`
-}
-
-// labelColumns name a row, the best first.
-var labelColumns = []string{"user_name", "name", "label", "page", "user.user_name", "sys_security_acl.name", "group.name", "role.name"}
-
-func (e *Enricher) labelOf(r *row) string {
-	label := r.text(versionKey, "name")
-	for _, column := range labelColumns {
-		label = cmp.Or(label, r.shown(column))
+func newReleases(m memo) *releases {
+	return &releases{
+		memo:        m,
+		backdatedAt: map[string]time.Time{},
+		isListed:    map[string]bool{},
+		hints:       map[string][]string{},
 	}
-	return e.masked(cmp.Or(label, r.text(catalog.ID)))
 }
 
-// worstConcern judges a row of a release before the row has been masked.
-func (e *Enricher) worstConcern(why cause.Cause, r *row) concern {
-	worst := worstOf(judge(r, cmp.Or(why.By, "someone")))
-	worst.What = e.masked(worst.What)
-	return worst
+func (all *releases) load() (err error) {
+	all.saved, err = all.memo.readJSON(&all.open)
+	return err
 }
 
-// noteChanges gathers the changes of a release, so that they make one event, and groups those that nothing explains.
-func (e *Enricher) noteChanges(ctx context.Context, rows []*row) {
-	if e.source.IsOffline() { // Rows of an export come one at a time, and nothing would sum them up.
+// save hands the releases to the store, if they have changed.
+func (all *releases) save() {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if hasNeverHadAny := len(all.open) == 0 && all.saved == nil; hasNeverHadAny {
 		return
 	}
-	groups, backdated := map[string][]*row{}, []*row(nil)
-	for _, r := range rows {
-		why := causeOf(r)
-		if why.Kind == cause.Pending {
-			continue
-		}
-		if r.isGathered {
-			e.judgeGathered(why, r)
-			continue
-		}
-		r.isGathered = true
-		switch {
-		case why.Release != "":
-			e.readFiles(ctx, why)
-			e.addToRelease(why, r, false)
-		case why.Kind == cause.Revert:
-			groups["by "+why.By] = append(groups["by "+why.By], r)
-		case r.isTrue(transform.ChangeKey, "backdated"):
-			backdated = append(backdated, r)
-			groups[r.kind()] = append(groups[r.kind()], r)
-		case r.kind() == "removed":
-			groups[r.kind()] = append(groups[r.kind()], r)
-		case r.kind() != "":
-			groups["by "+r.text(catalog.UpdatedBy)] = append(groups["by "+r.text(catalog.UpdatedBy)], r)
-		}
-	}
-	for what, group := range groups {
-		b := batch{ID: fmt.Sprint(group[0].text(catalog.ID), "-", group[0].Time.Unix()), Count: len(group)}
-		for _, r := range group[:min(len(group), mostNames)] {
-			if !strings.HasPrefix(what, "by ") { // An import has thousands.
-				b.Names = append(b.Names, e.labelOf(r))
-			}
-		}
-		for _, r := range group {
-			r.setInChange("batch", b)
-		}
-	}
-	if len(backdated) > 0 && e.isInBulk(backdated) {
-		bulk := cause.Cause{Kind: cause.Bulk, Release: cause.Bulk}
-		for _, r := range backdated {
-			e.addToRelease(bulk, r, len(backdated) < bulkChanges)
-			r.setInChange("cause", bulk)
-		}
-	}
-	e.saveReleases()
-}
-
-// judgeGathered takes a row that has been counted, and of which more is known now. That may be a new concern for its release.
-func (e *Enricher) judgeGathered(why cause.Cause, r *row) {
-	if why.Release == "" {
-		return
-	}
-	if worst := e.worstConcern(why, r); worst.Priority >= rules.AlertPriority {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.openRelease(why).addConcern(worst)
+	if text := jsonOf(all.open); !bytes.Equal(text, all.saved) {
+		all.saved = text
+		all.memo.write(text)
 	}
 }
 
-// isInBulk takes the backdated rows that one watch has found together.
-func (e *Enricher) isInBulk(rows []*row) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	recent := e.releases.backdatedAt
-	recent[rows[0].Type] = time.Now()
-	maps.DeleteFunc(recent, func(_ string, at time.Time) bool { return time.Since(at) >= releaseQuiet })
-	isOpen := slices.ContainsFunc(e.releases.open, func(open *release) bool { return open.Kind == cause.Bulk && !open.isSent })
-	return isOpen || len(rows) >= bulkChanges || len(recent) >= bulkFeeds
-}
-
-// addToRelease names a row that came almost alone ahead of the others, as it may have nothing to do with them.
-func (e *Enricher) addToRelease(why cause.Cause, r *row, isAlone bool) {
-	worst := e.worstConcern(why, r)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	open := e.openRelease(why)
-	if r.kind() != "" || r.has(transform.ScriptKey) { // Any other version is of a row that a watch counts, or of none that matters.
-		open.Changes++
-		if isAlone && len(open.Names) < 5*mostNames {
-			open.Names = slices.Insert(open.Names, 0, e.labelOf(r))
-		} else if len(open.Names) < mostNames {
-			open.Names = append(open.Names, e.labelOf(r))
+// find returns the release that has an id and can still change, or nil. It needs the lock.
+func (all *releases) find(id string) *release {
+	for _, r := range all.open {
+		if r.Release == id && !r.isSent {
+			return r
 		}
 	}
-	open.addConcern(worst)
+	return nil
 }
 
-// openRelease returns the release that has a cause, and notes that it is still going on. It needs the lock.
-func (e *Enricher) openRelease(why cause.Cause) *release {
+// update changes a release, and notes that it is still going on. If it is not open yet, it begins as fresh.
+func (all *releases) update(fresh release, change func(*release)) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
 	now := time.Now().UTC().Truncate(time.Second)
-	for _, open := range e.releases.open {
-		if open.Release == why.Release && !open.isSent {
-			open.To = now
-			return open
-		}
+	r := all.find(fresh.Release)
+	if r == nil {
+		r = &fresh
+		r.From = now
+		all.open = append(all.open, r)
 	}
-	open := &release{Cause: why, Adapter: e.plan.Name, From: now, To: now, Link: e.linkTo(why.Table(), why.Release)}
-	e.releases.open = append(e.releases.open, open)
-	return open
+	r.To = now
+	change(r)
 }
 
-func (open *release) addConcern(c concern) {
-	if c.Priority >= rules.AlertPriority && !slices.Contains(open.Concerns, c) {
-		open.Concerns = append(open.Concerns, c)
-		slices.SortStableFunc(open.Concerns, byPriority)
-		open.Concerns = open.Concerns[:min(len(open.Concerns), mostConcerns)]
-		open.Priority, open.Worst = open.Concerns[0].Priority, open.Concerns[0].What
-	}
+// isBulk notes that a feed has found some back-dated rows, and reports whether they are a part of a bulk change.
+func (all *releases) isBulk(feed string, rows int) bool {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.backdatedAt[feed] = time.Now()
+	maps.DeleteFunc(all.backdatedAt, func(_ string, at time.Time) bool { return time.Since(at) >= releaseQuiet })
+	isGoingOn := all.find(cause.Bulk) != nil
+	return isGoingOn || rows >= bulkChanges || len(all.backdatedAt) >= bulkFeeds
 }
 
-// readFiles lets the watches read a release's rows at their next polls. With their old dates, only a comparison would find them.
-func (e *Enricher) readFiles(ctx context.Context, why cause.Cause) {
-	if e.plan.HasEnd() || !e.beginListing(why.Release) { // A run that has an end compares everything.
-		return
-	}
-	files, err := e.Causes.Files(ctx, why)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if lookup.IsOutage(err) { // The release's next row tries again.
-		delete(e.releases.listed, why.Release)
-		return
-	}
-	for table, ids := range files {
-		if e.watchOn(table) != nil {
-			e.releases.hints[table] = append(e.releases.hints[table], ids...)
+// takeOver returns the releases that are over, or all, and marks them as sent.
+func (all *releases) takeOver(takesAll bool) (over []*release) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, r := range all.open {
+		if !r.isSent && (takesAll || r.isOver()) {
+			r.isSent = true
+			delete(all.isListed, r.Release)
+			over = append(over, r)
 		}
 	}
+	return over
+}
+
+// forget takes the releases whose events have their acks.
+func (all *releases) forget(acked []*release) {
+	defer all.save() // It runs once the lock is free.
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.open = slices.DeleteFunc(all.open, func(r *release) bool { return slices.Contains(acked, r) })
 }
 
 // beginListing reports whether the files of a release are still to be read.
-func (e *Enricher) beginListing(release string) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	isListed := e.releases.listed[release]
-	e.releases.listed[release] = true
-	return !isListed
+func (all *releases) beginListing(id string) bool {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	wasListed := all.isListed[id]
+	all.isListed[id] = true
+	return !wasListed
 }
 
-// TakeHints returns the ids of a table that releases have listed since it was last asked.
-func (e *Enricher) TakeHints(table string) []string {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	ids := e.releases.hints[table]
-	delete(e.releases.hints, table)
+func (all *releases) failListing(id string) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	delete(all.isListed, id)
+}
+
+func (all *releases) addHints(table string, ids []string) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.hints[table] = append(all.hints[table], ids...)
+}
+
+func (all *releases) takeHints(table string) []string {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	ids := all.hints[table]
+	delete(all.hints, table)
 	return ids
-}
-
-// Releases returns an event for each release that is over, or for all at the end of a run. They are forgotten once they have acks.
-func (e *Enricher) Releases(isAtEnd bool, now time.Time) (b delivery.Batch) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	var due []*release
-	for _, open := range e.releases.open {
-		if !open.isSent && (isAtEnd || time.Since(open.To).Abs() >= releaseQuiet || time.Since(open.From).Abs() >= longestRelease) {
-			open.isSent, due = true, append(due, open)
-			delete(e.releases.listed, open.Release)
-			b.Events = append(b.Events, delivery.OwnEvent(delivery.ReleaseEvent, now, *open))
-		}
-	}
-	b.Release = func() {
-		e.mu.Lock()
-		e.releases.open = slices.DeleteFunc(e.releases.open, func(open *release) bool { return slices.Contains(due, open) })
-		e.mu.Unlock()
-		e.saveReleases()
-	}
-	return b
 }

@@ -7,81 +7,42 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/cause"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
-// The keys that this package adds to a record.
-const (
-	accessKey    = "_access"
-	aclKey       = "_acl"
-	collectorKey = "_collector"
-	linkKey      = "_link"
-	requestKey   = "_request"
-	usualKey     = "_usual"
-	versionKey   = "_version"
-	probeKey     = "_probe"
-	verdictKey   = "_verdict"
-)
-
-// Keys are those that a feed's record can have.
-var Keys = []string{accessKey, aclKey, collectorKey, linkKey, requestKey, usualKey, versionKey, probeKey, transform.AccountKey, transform.SecretsKey}
-
-// row is an event whose record can be read and added to.
+// row is an event whose record can be read and added to. Each step wraps it in a type of its own.
 type row struct {
 	*usp.Event
-	isNoted  bool          // something has been added
-	withheld []string      // the columns that the user redacts
-	question *cause.Change // of a watch's event
+	// withheld are the columns that the user redacts.
+	withheld []string
+	// question is set for a watch's event.
+	question *cause.Change
 
-	// mayWait means that the event can be judged again, so that what is unknown for now need raise no alert.
+	// isNoted means that something has been added.
+	isNoted bool
+	// mayWait means that the event can be judged again, so what is unknown for now need raise no alert.
 	mayWait bool
 	// isOwed means that an outage has kept back an answer that its verdict needs.
-	isOwed     bool
-	hasShipped bool // it is being judged again, so its record is masked
-	isGathered bool // it has been counted in a release or a batch
+	isOwed bool
+	// hasShipped means that it is being judged again, so its record is masked.
+	hasShipped bool
+	// isGathered means that it has been counted in a release or a batch.
+	isGathered bool
 }
 
-// textsOf returns one column of each row.
-func textsOf(rows []*row, column string) []string {
-	texts := make([]string, len(rows))
-	for i, r := range rows {
-		texts[i] = r.text(column)
-	}
-	return texts
-}
+// owe notes that the row lacks an answer, if that is so.
+func (r *row) owe(isOwed bool) { r.isOwed = r.isOwed || isOwed }
 
-func latestTime(rows []*row) (latest time.Time) {
-	for _, r := range rows {
-		if r.Time.After(latest) {
-			latest = r.Time
-		}
-	}
-	return latest
-}
+func (r *row) packed() activity.Packed { return r.Payload }
 
-// value returns the MessagePack at a path of keys, or nil.
-func (r *row) value(path ...string) []byte {
-	value := r.Payload
-	for _, key := range path {
-		if msgp.NextType(value) != msgp.MapType {
-			return nil
-		}
-		value = msgp.Locate(key, value)
-	}
-	return value
-}
+// text returns a column's, or that at a path of keys.
+func (r *row) text(path ...string) string { return r.packed().Note(path...) }
 
-func (r *row) has(path ...string) bool { return len(r.value(path...)) > 0 }
-
-func (r *row) text(path ...string) string {
-	if value := r.value(path...); len(value) > 0 {
-		return string(record.Text(value))
-	}
-	return ""
-}
+func (r *row) has(path ...string) bool { return len(r.packed().Value(path...)) > 0 }
 
 // shown is text for what is to ship: nothing may bring back a value that the user redacts.
 func (r *row) shown(column string) string {
@@ -91,29 +52,69 @@ func (r *row) shown(column string) string {
 	return r.text(column)
 }
 
-func (r *row) isTrue(path ...string) bool {
-	is, _, _ := msgp.ReadBoolBytes(r.value(path...))
-	return is
+func (r *row) id() string     { return r.text(catalog.ID) }
+func (r *row) author() string { return r.text(catalog.CreatedBy) }
+
+// kind is what a watch has found of the row, or "" for a plain one.
+func (r *row) kind() activity.ChangeKind {
+	return activity.ChangeKind(r.text(activity.ChangeKey, "kind"))
 }
 
-func (r *row) kind() string { return r.text(transform.ChangeKey, "kind") }
+// mayBeNew is true of a row that a watch has found added, and of a plain one.
+func (r *row) mayBeNew() bool { return r.kind() == "" || r.kind() == activity.Added }
 
-func (r *row) isInForce() bool { return r.kind() != "removed" && r.text("active") != "false" }
+func (r *row) isBackdated() bool { return r.text(activity.ChangeKey, "backdated") == "true" }
 
-// set takes a value that has a JSON form. One that is all zero is left out.
+// hasChanged reports whether a watch has found a column to differ.
+func (r *row) hasChanged(column string) bool { return r.has(activity.ChangeKey, "previous", column) }
+
+// previous returns the value that a column had, if it has changed.
+func (r *row) previous(column string) string { return r.text(activity.ChangeKey, "previous", column) }
+
+// isInForce reports whether the row still exists, and is not switched off.
+func (r *row) isInForce() bool { return r.kind() != activity.Removed && r.text("active") != "false" }
+
+var emptyMap = msgp.AppendMapHeader(nil, 0)
+
+// set adds a key, whose value has a JSON form. A struct that is all zero is left out.
 func (r *row) set(key string, value any) {
-	if packed, _ := record.Pack(value); !bytes.Equal(packed, msgp.AppendMapHeader(nil, 0)) {
-		r.Payload, r.isNoted = record.With(r.Payload, key, packed), true
+	packed, _ := record.Pack(value)
+	if bytes.Equal(packed, emptyMap) {
+		return
 	}
+	r.Payload = record.With(r.Payload, key, packed)
+	r.isNoted = true
 }
 
-// setInChange sets a key of the record's _change.
-func (r *row) setInChange(key string, value any) { r.setIn(transform.ChangeKey, key, value) }
-
-// setIn sets a key of one of the maps that the adapter adds.
+// setIn sets a key within one that the adapter adds.
 func (r *row) setIn(outer, key string, value any) {
 	packed, _ := record.Pack(value)
-	r.Payload = record.With(r.Payload, outer, record.With(r.value(outer), key, packed))
+	r.Payload = record.With(r.Payload, outer, record.With(r.packed().Value(outer), key, packed))
 }
 
+func (r *row) setInChange(key string, value any) { r.setIn(activity.ChangeKey, key, value) }
+
 func (r *row) remove(keys ...string) { r.Payload = record.Without(r.Payload, keys...) }
+
+// typed is a row, or a type that wraps one.
+type typed interface{ base() *row }
+
+func (r *row) base() *row { return r }
+
+// textsOf returns one column of each row.
+func textsOf[T typed](rows []T, column string) []string {
+	texts := make([]string, len(rows))
+	for i, r := range rows {
+		texts[i] = r.base().text(column)
+	}
+	return texts
+}
+
+func latestTime[T typed](rows []T) (latest time.Time) {
+	for _, r := range rows {
+		if at := r.base().Time; at.After(latest) {
+			latest = at
+		}
+	}
+	return latest
+}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/payload"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
@@ -25,8 +25,9 @@ const undoWindow = 20 * time.Minute
 // undoing is a version of a watched row, with the brief ones that it has replaced.
 type undoing struct {
 	version
-	feed   *plan.Feed
-	masked *transform.Masked // its own row, once that is needed
+	watch *plan.Feed
+	// masked is its own row as the watch would ship it. It is nil until that is needed.
+	masked *transform.Masked
 	briefs []briefVersion
 }
 
@@ -38,58 +39,64 @@ type briefVersion struct {
 
 // noteUndone says which versions of watched rows have replaced a brief one that would have alerted.
 func (e *Enricher) noteUndone(ctx context.Context, versions []version) {
+	if len(versions) == 0 {
+		return
+	}
 	undoings := make([]*undoing, len(versions))
 	for i, v := range versions {
-		undoings[i] = &undoing{version: v, feed: e.watchOn(v.saved.Table)}
+		undoings[i] = &undoing{version: v, watch: e.watchOn(v.saved.Table)}
 	}
 	err := e.findBriefVersions(ctx, undoings)
 
 	for _, u := range undoings {
-		u.isOwed = u.isOwed || lookup.IsOutage(err)
+		u.owe(lookup.IsOutage(err))
 		var concerns []concern
 		for _, brief := range u.briefs {
-			e.noteRows(ctx, u.feed.Table, []*row{brief.row})
-			u.isOwed = u.isOwed || brief.isOwed
-			concerns = append(concerns, brief.judge()...)
+			e.noteEffects(ctx, catalog.TableNamed(u.watch.Table), []*row{brief.row})
+			u.owe(brief.isOwed)
+			concerns = append(concerns, brief.concerns()...)
 		}
-		if worst := worstOf(concerns); worst.Priority >= rules.AlertPriority {
+		if worst := worstOf(concerns); worst.wouldAlert() {
 			note := e.noteOfVersion(u.version)
 			note.Undone = &worst
-			u.set(versionKey, note)
+			u.set(activity.VersionKey, note)
 		}
 	}
 }
 
+// newestFirst puts the current version ahead of any other of its second.
+func newestFirst(a, b *undoing) int {
+	byState := cmp.Compare(a.text("state"), b.text("state")) // "current" sorts before "previous".
+	return cmp.Or(b.Time.Compare(a.Time), byState)
+}
+
 // findBriefVersions gives each brief version to the last one that has replaced it, so that it is judged once.
 func (e *Enricher) findBriefVersions(ctx context.Context, undoings []*undoing) error {
-	if len(undoings) == 0 {
-		return nil
-	}
-	slices.SortStableFunc(undoings, func(a, b *undoing) int {
-		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(a.text("state"), b.text("state"))) // "current" sorts before "previous".
-	})
-	rows := reader.Matching{
-		Table:   versionTable,
-		Columns: []string{"name", "state", "payload", catalog.CreatedOn, catalog.CreatedBy},
-		By:      "name",
-	}
-	byName := map[string][]*undoing{} // newest first
+	slices.SortStableFunc(undoings, newestFirst)
+	undoingsByFile := map[string][]*undoing{}
 	for _, u := range undoings {
-		rows.Values = append(rows.Values, u.text("name"))
-		byName[u.text("name")] = append(byName[u.text("name")], u)
+		undoingsByFile[u.file()] = append(undoingsByFile[u.file()], u)
 	}
-	from := query.Stamp(undoings[len(undoings)-1].Time.Add(-undoWindow).Unix())
-	to := query.Stamp(undoings[0].Time.Unix())
-	rows.Condition = query.Join(catalog.CreatedOn+">="+from, catalog.CreatedOn+"<="+to, isReplaced)
 
-	return e.source.Each(ctx, "replaced versions", rows, func(found lookup.Row) {
+	newest, oldest := undoings[0], undoings[len(undoings)-1]
+	from := query.Stamp(oldest.Time.Add(-undoWindow).Unix())
+	to := query.Stamp(newest.Time.Unix())
+	replaced := reader.Matching{
+		Table:     versionTable,
+		Columns:   []string{"name", "state", "payload", catalog.CreatedOn, catalog.CreatedBy},
+		By:        "name",
+		Values:    textsOf(undoings, "name"),
+		Condition: query.Join(catalog.CreatedOn+">="+from, catalog.CreatedOn+"<="+to, isReplaced),
+	}
+	return e.source.Each(ctx, "replaced versions", replaced, func(found lookup.Row) {
 		saved, parses := payload.Parse(found["payload"])
 		if !parses || saved.IsDeleted {
 			return
 		}
 		made := record.Time(found[catalog.CreatedOn])
-		for _, u := range byName[found["name"]] {
-			if precedes(found, u.row) && u.Time.Sub(made) <= undoWindow && saved.Table == u.saved.Table {
+		for _, u := range undoingsByFile[found["name"]] {
+			wasBrief := u.Time.Sub(made) <= undoWindow
+			if u.follows(found) && wasBrief && saved.Table == u.saved.Table {
 				u.addBrief(saved, found[catalog.CreatedBy])
 				return
 			}
@@ -99,38 +106,56 @@ func (e *Enricher) findBriefVersions(ctx context.Context, undoings []*undoing) e
 
 // addBrief keeps only the masked event of a brief version, as a script may be large. One that differs in nothing is left out.
 func (u *undoing) addBrief(brief payload.Row, by string) {
-	kind, previous := "added", map[string]string{}
+	kind := activity.Added
+	previous := map[string]string{}
 	var earlier transform.Earlier
 	if !u.saved.IsDeleted {
-		if u.masked == nil {
-			u.masked = new(u.feed.Transforms.Mask(asRowOf(u.feed, u.saved), earlier))
-		}
-		kind, earlier.Summaries = "changed", u.masked.Summaries
-		for name, value := range record.Texts(u.masked.Row) {
-			differs := u.saved.Columns[name] != brief.Columns[name]
-			if differs && catalog.CanMakeChange(name) && !strings.HasPrefix(name, "_") {
-				previous[name] = value
-			}
-		}
+		kind = activity.Changed
+		previous = u.valuesThatDifferFrom(brief)
+		earlier.Summaries = u.ownMasked().Summaries
 		if len(previous) == 0 {
 			return
 		}
 	}
 
-	event := &usp.Event{Type: u.feed.Name, Time: u.Time, Payload: u.feed.Transforms.Mask(asRowOf(u.feed, brief), earlier).Row}
-	r := &row{Event: event, withheld: u.feed.OwnRedactions, mayWait: u.mayWait}
+	masked := u.watch.Transforms.Mask(asRowOf(u.watch, brief), earlier)
+	r := &row{
+		Event:    &usp.Event{Type: u.watch.Name, Time: u.Time, Payload: masked.Row},
+		withheld: u.watch.OwnRedactions,
+		mayWait:  u.mayWait,
+	}
 	r.setInChange("kind", kind)
 	r.setInChange("previous", previous)
 	u.briefs = append(u.briefs, briefVersion{row: r, by: by})
 }
 
-func (b briefVersion) judge() []concern {
-	concerns := judge(b.row, b.by)
-	if didMore := len(b.value(transform.ScriptKey, "newly")) > 1; b.kind() == "changed" && !didMore {
-		// Some rules alert on any save. Saving twice undoes nothing, unless the first version did more.
-		return slices.DeleteFunc(concerns, func(c concern) bool { return rules.FiresOnAnySave(c.Rule) })
+func (u *undoing) ownMasked() *transform.Masked {
+	if u.masked == nil {
+		u.masked = new(u.watch.Transforms.Mask(asRowOf(u.watch, u.saved), transform.Earlier{}))
 	}
-	return concerns
+	return u.masked
+}
+
+// valuesThatDifferFrom returns the version's own, masked, of the columns in which another differs.
+func (u *undoing) valuesThatDifferFrom(other payload.Row) map[string]string {
+	values := map[string]string{}
+	for name, value := range record.Texts(u.ownMasked().Row) {
+		isCompared := catalog.CanMakeChange(name) && !slices.Contains(activity.Keys, name)
+		if isCompared && u.saved.Columns[name] != other.Columns[name] {
+			values[name] = value
+		}
+	}
+	return values
+}
+
+// concerns leaves out the rules that alert on any save. Saving twice undoes nothing, unless the first version did more.
+func (b briefVersion) concerns() []concern {
+	concerns := concernsAbout(b.row, b.by)
+	didMore := len(b.packed().NoteKeys(activity.ScriptKey, "newly")) > 0
+	if b.kind() == activity.Added || didMore {
+		return concerns
+	}
+	return slices.DeleteFunc(concerns, func(c concern) bool { return rules.FiresOnAnySave(c.Rule) })
 }
 
 // asRowOf returns a version's columns as a feed would read them.

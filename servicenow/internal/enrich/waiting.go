@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
-	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/cause"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
+	"github.com/uspadapters/usp-adapters/usp"
 )
 
 // An event whose verdict needs an answer that an outage keeps back ships at once, in a form that raises no
@@ -27,33 +30,33 @@ type waitingRow struct {
 	Time     time.Time     `json:"time"`
 	Record   []byte        `json:"record"`
 	Question *cause.Change `json:"question,omitzero"`
-	Since    time.Time     `json:"since"` // on the host's clock
+	// Since is when it began to wait, on the host's clock.
+	Since time.Time `json:"since"`
 	// IsGathered means that it has been counted in a release or a batch.
 	IsGathered bool `json:"gathered,omitzero"`
 	// IsOverdue means that it has been judged without its answers. They can now only add alerts.
 	IsOverdue bool `json:"overdue,omitzero"`
 
-	isSent         bool // its verdicts await their acks
+	// isSent means that its verdicts await their acks.
+	isSent         bool
 	isOfEarlierRun bool
 }
 
-type waitingRoom struct {
-	rows    []*waitingRow
-	arrived chan struct{} // signalled when rows are added
-	opened  time.Time     // by this run; no row was tried while the adapter was stopped
-}
-
-func (e *Enricher) hasRoomToWait() bool {
-	if e.source.IsOffline() {
-		return false
+// asRow returns the event without what its lookups have added, so that they can be made again.
+func (w *waitingRow) asRow(mayWait bool) *row {
+	r := &row{
+		Event:      &usp.Event{Type: w.Feed, Time: w.Time, Payload: w.Record},
+		mayWait:    mayWait,
+		hasShipped: true,
+		isGathered: w.IsGathered,
 	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	size := 0
-	for _, w := range e.waiting.rows {
-		size += len(w.Record)
+	r.remove(activity.AccessKey, activity.ACLKey, activity.CollectorKey, activity.ProbeKey)
+	if r.cause().Kind == cause.Pending {
+		change := record.Without(r.packed().Value(activity.ChangeKey), "cause")
+		r.Payload = record.With(r.Payload, activity.ChangeKey, change)
+		r.question = w.Question
 	}
-	return len(e.waiting.rows) < mostWaiting && size < mostWaitingBytes
+	return r
 }
 
 // errNoRoom is why an event is never judged again.
@@ -69,88 +72,139 @@ func leftUnanswered(rows []*row) (failures []transform.Failure) {
 	return failures
 }
 
-// letWait takes rows that are about to ship, and keeps those to which an answer is owed.
-func (e *Enricher) letWait(rows []*row) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	hasDropped := e.dropRepeated(rows)
-	hasAdded := false
-	for _, r := range rows {
-		if r.isOwed && r.mayWait {
-			hasAdded = true
-			e.waiting.rows = append(e.waiting.rows, &waitingRow{
-				Feed:       r.Type,
-				ID:         r.text(catalog.ID),
-				Time:       r.Time,
-				Record:     bytes.Clone(r.Payload),
-				Question:   r.question,
-				Since:      time.Now(),
-				IsGathered: r.isGathered,
-			})
-		}
+// waitingRoom is safe for concurrent use.
+type waitingRoom struct {
+	memo memo
+	// arrived is signalled when rows are added.
+	arrived chan struct{}
+	// opened is when this run began. No row was tried while the adapter was stopped.
+	opened time.Time
+
+	mu   sync.Mutex
+	rows []*waitingRow
+}
+
+func newWaitingRoom(m memo) *waitingRoom {
+	return &waitingRoom{memo: m, arrived: make(chan struct{}, 1), opened: time.Now()}
+}
+
+func (room *waitingRoom) load() error {
+	_, err := room.memo.readJSON(&room.rows)
+	for _, w := range room.rows {
+		w.isOfEarlierRun = true
 	}
-	if hasAdded || hasDropped {
-		e.saveWaiting()
+	return err
+}
+
+// save needs the lock.
+func (room *waitingRoom) save() { room.memo.write(jsonOf(room.rows)) }
+
+func (room *waitingRoom) isEmpty() bool {
+	room.mu.Lock()
+	defer room.mu.Unlock()
+	return len(room.rows) == 0
+}
+
+func (room *waitingRoom) hasRoom() bool {
+	room.mu.Lock()
+	defer room.mu.Unlock()
+	size := 0
+	for _, w := range room.rows {
+		size += len(w.Record)
+	}
+	return len(room.rows) < mostWaiting && size < mostWaitingBytes
+}
+
+// admit takes rows of one feed that are about to ship, and keeps those to which an answer is owed.
+func (room *waitingRoom) admit(rows []*row) {
+	room.mu.Lock()
+	defer room.mu.Unlock()
+	before := len(room.rows)
+	room.dropRepeated(rows)
+	kept := len(room.rows)
+
+	for _, r := range rows {
+		if !r.isOwed || !r.mayWait {
+			continue
+		}
+		room.rows = append(room.rows, &waitingRow{
+			Feed:       r.Type,
+			ID:         r.id(),
+			Time:       r.Time,
+			Record:     bytes.Clone(r.Payload),
+			Question:   r.question,
+			Since:      time.Now(),
+			IsGathered: r.isGathered,
+		})
+	}
+
+	hasDropped, hasAdded := kept < before, len(room.rows) > kept
+	if hasDropped || hasAdded {
+		room.save()
 	}
 	if hasAdded {
 		select {
-		case e.waiting.arrived <- struct{}{}:
+		case room.arrived <- struct{}{}:
 		default:
 		}
 	}
 }
 
-// dropRepeated forgets the rows that ship again, as they do after a kill. It needs the lock.
-func (e *Enricher) dropRepeated(rows []*row) (hasDropped bool) {
-	isOfFeed := func(w *waitingRow) bool { return w.Feed == rows[0].Type }
-	if len(rows) == 0 || !slices.ContainsFunc(e.waiting.rows, isOfFeed) {
-		return false
+// dropRepeated forgets the rows of an earlier run that now ship again, as they do after a kill. It needs the lock.
+func (room *waitingRoom) dropRepeated(rows []*row) {
+	if len(rows) == 0 {
+		return
 	}
-	type key struct {
+	mayRepeat := func(w *waitingRow) bool { return w.isOfEarlierRun && w.Feed == rows[0].Type }
+	if !slices.ContainsFunc(room.rows, mayRepeat) {
+		return
+	}
+
+	type identity struct {
 		id     string
 		millis int64
 	}
-	shipping := map[key]bool{}
+	isShipping := map[identity]bool{}
 	for _, r := range rows {
-		shipping[key{r.text(catalog.ID), r.Time.UnixMilli()}] = true
+		isShipping[identity{id: r.id(), millis: r.Time.UnixMilli()}] = true
 	}
-	before := len(e.waiting.rows)
-	e.waiting.rows = slices.DeleteFunc(e.waiting.rows, func(w *waitingRow) bool {
-		isRepeated := w.isOfEarlierRun && shipping[key{w.ID, w.Time.UnixMilli()}]
-		return isOfFeed(w) && isRepeated
+	room.rows = slices.DeleteFunc(room.rows, func(w *waitingRow) bool {
+		return mayRepeat(w) && isShipping[identity{id: w.ID, millis: w.Time.UnixMilli()}]
 	})
-	return len(e.waiting.rows) < before
 }
 
-// unsent returns the waiting rows that have no verdicts under way.
-func (e *Enricher) unsent() []*waitingRow {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(e.waiting.rows), func(w *waitingRow) bool { return w.isSent })
+// unsent returns the rows that have no verdicts under way.
+func (room *waitingRoom) unsent() []*waitingRow {
+	room.mu.Lock()
+	defer room.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(room.rows), func(w *waitingRow) bool { return w.isSent })
 }
+
+// successors has, for each row that has been judged, what is still to wait of it. That is most often nil.
+type successors map[*waitingRow]*waitingRow
 
 // markSent keeps some rows from being judged while their verdicts are under way.
-func (e *Enricher) markSent(outcomes map[*waitingRow]*waitingRow) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for w := range outcomes {
+func (room *waitingRoom) markSent(judged successors) {
+	room.mu.Lock()
+	defer room.mu.Unlock()
+	for w := range judged {
 		w.isSent = true
 	}
 }
 
-// replace puts in each row's place what is still to wait of it, which may be nil.
-func (e *Enricher) replace(outcomes map[*waitingRow]*waitingRow) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+// replace puts each row's successor in its place.
+func (room *waitingRoom) replace(judged successors) {
+	room.mu.Lock()
+	defer room.mu.Unlock()
 	var rows []*waitingRow
-	for _, w := range e.waiting.rows {
-		if outcome, isReplaced := outcomes[w]; isReplaced {
-			w = outcome
+	for _, w := range room.rows {
+		if successor, isJudged := judged[w]; isJudged {
+			w = successor
 		}
 		if w != nil {
 			rows = append(rows, w)
 		}
 	}
-	e.waiting.rows = rows
-	e.saveWaiting()
+	room.rows = rows
+	room.save()
 }

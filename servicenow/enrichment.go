@@ -11,13 +11,13 @@ import (
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
-// keepKnowledge sums up the releases that are over, and saves what is usual, until ctx ends.
-func (c *collector) keepKnowledge(ctx context.Context) {
+// keepSummingUp sums up the releases that are over, and saves what is usual, until ctx ends.
+func (c *collector) keepSummingUp(ctx context.Context) {
 	const turnsBetweenSaves = 10
 	for turn := 1; c.Preset != "" && when.Sleep(ctx, time.Minute) == nil; turn++ {
 		c.reportReleases(ctx, false)
 		if turn%turnsBetweenSaves == 0 {
-			c.enricher.SaveHabits()
+			c.enricher.SaveBaseline()
 		}
 	}
 }
@@ -25,6 +25,15 @@ func (c *collector) keepKnowledge(ctx context.Context) {
 // keepJudging sends the verdicts on events whose lookups have had to wait, until ctx ends.
 func (c *collector) keepJudging(ctx context.Context) {
 	c.enricher.KeepJudging(ctx, func(batch delivery.Batch) { c.sendBatch(c.draining, batch) })
+}
+
+// countGap takes one that passes no feed's outlet.
+func (c *collector) countGap(gap delivery.Notice) {
+	for _, f := range c.feeds {
+		if f.Name == gap.Feed {
+			f.outlet.Metrics.Gaps.WithLabelValues(gap.Reason).Inc()
+		}
+	}
 }
 
 // finishJudging leaves the events that still wait to the next start only after a stop on request, and only if they are saved.

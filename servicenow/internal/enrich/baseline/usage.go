@@ -1,0 +1,54 @@
+package baseline
+
+import (
+	"math"
+	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
+)
+
+const (
+	hoursInDay = 24
+	// peakFadesBy is the share of a peak that each further day of use takes away: one in so many.
+	peakFadesBy = 30
+)
+
+// usage is what is remembered of one thing that is done. Hours are counted from 1970.
+// Its fields are stored in this order.
+type usage struct {
+	FirstHour, LastHour uint32
+	// Days is on how many it was seen.
+	Days uint32
+	// Amount is how much of it there was in LastHour.
+	Amount uint32
+	// Peak is the amount of its busiest hour before the last day, and PeakToday that of the last day.
+	Peak, PeakToday uint32
+}
+
+func hourOf(at time.Time) uint32 { return uint32(max(0, at.Unix()/when.Seconds(time.Hour))) }
+
+// startOfDay is the time at which to add what is counted by the day, so that all of it falls in one hour.
+func startOfDay(at time.Time) time.Time { return at.Truncate(when.Day) }
+
+// isUnseenOn reports whether it has not been seen on the day of a time, or later.
+func (u usage) isUnseenOn(at time.Time) bool {
+	return u.Days == 0 || hourOf(at)/hoursInDay > u.LastHour/hoursInDay
+}
+
+// with returns the usage after some more of it.
+func (u usage) with(at time.Time, amount uint32) usage {
+	hour := hourOf(at)
+	switch {
+	case u.Days == 0:
+		u = usage{FirstHour: hour, LastHour: hour, Days: 1}
+	case u.isUnseenOn(at):
+		fadedPeak := u.Peak - u.Peak/peakFadesBy
+		u = usage{FirstHour: u.FirstHour, LastHour: hour, Days: u.Days + 1, Peak: max(fadedPeak, u.PeakToday)}
+	case hour > u.LastHour:
+		u.LastHour = hour
+		u.Amount = 0
+	}
+	u.Amount += min(amount, math.MaxUint32-u.Amount)
+	u.PeakToday = max(u.PeakToday, u.Amount)
+	return u
+}
