@@ -90,6 +90,7 @@ func TestEachRuleFromRawRows(t *testing.T) {
 func (test sourceTest) run(t *testing.T, id string) (events []cloud.Event) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(t, cmp.Or(test.Preset, "security_full"))
+		s.Reference("sys_security_acl", "security_attribute", "sys_security_attribute")
 		s.play(test.Given)
 		pass(time.Hour)
 		s.start()

@@ -37,6 +37,8 @@ type step struct {
 	Status int           `yaml:"status"`
 	Mend   bool          `yaml:"mend"`
 	Wait   time.Duration `yaml:"wait"`
+	// Slow takes a table, each of whose answers takes most of a minute from then on.
+	Slow string `yaml:"slow"`
 	// Stop keeps the adapter stopped until the step that starts it, or the test's end.
 	Stop  bool `yaml:"stop"`
 	Start bool `yaml:"start"`
@@ -166,6 +168,8 @@ func (s *site) playOnAdapter(one step) {
 			}
 			return nil
 		})
+	case one.Slow != "":
+		s.slowDown(one.Slow)
 	case one.Mend:
 		s.setFault(nil)
 	case one.Wait > 0:
@@ -180,6 +184,17 @@ func (s *site) playOnAdapter(one step) {
 	default:
 		s.Fatalf("this step does nothing: %+v", one)
 	}
+}
+
+func (s *site) slowDown(table string) {
+	s.Configure(func(o *sim.Options) {
+		o.Fault = func(r sim.Request) sim.Fault {
+			if r.Table == table {
+				time.Sleep(55 * time.Second)
+			}
+			return s.answer(r)
+		}
+	})
 }
 
 func (s *site) insert(table string, one step, at time.Time) sim.Row {
