@@ -17,10 +17,91 @@
     - unless: {$feed: acl_changes, active: 'false'}
     - unless: {sys_security_acl.active: 'false'}
   limit: {period: 1h, per: [$feed, _change.batch.id|sys_id]}
-  triage: [TODO]
+  triage:
+    - Open the row, and see what it allows or runs. Its dates and its author are not to be believed.
+    - Ask the platform team whether anyone has imported XML. lc_adapter timeline shows who was at work just before.
+    - If nobody owns it, assume that an intruder has admin. Switch the row off, and run lc_adapter assess for more.
   false_positives: An XML import, which keeps the times of its source.
   attack: [defense_evasion, t1070.006]
   references: [red team]
+  tests:
+    - name: an account and a grant are planted
+      steps:
+        - {plant: sys_user, by: system, row: {user_name: svc.old}}
+        - {plant: sys_user_has_role, by: '', row: {user: $temp, role: $itil, inherited: 'false'}}
+      reports:
+        - svc.old was planted in new_users, dated 1999-12-02 01:01:00 and credited to system
+        - temp (itil) was planted in role_grants, dated * and credited to dana
+    - name: a row's id tells when it was made
+      given:
+        - {wait: 175320h}
+      steps:
+        - {plant: sys_script, row: {sys_id: $new_id, name: Old}}
+      reports: ['Old was planted in business_rules, dated 2019-12-02 * and credited to dana, but made at 2020-01-01*']
+    - name: nineteen rows of one poll are one alert, and a later one is another
+      steps:
+        - {plant: sys_script, times: 19, row: {name: Rule $n}}
+        - {wait: 6m}
+        - {plant: sys_script, row: {name: Later}}
+      reports:
+        - 'Rule * was planted in business_rules, *; 19 such rows together: *Rule 19;*'
+        - Later was planted in business_rules, * credited to dana
+    - name: twenty rows are a bulk change instead
+      steps:
+        - {plant: sys_script, times: 20, row: {name: Rule $n}}
+      reports: []
+    - name: an active ACL with its role, and an inactive script
+      steps:
+        - {plant: sys_security_acl, name: acl, row: {name: task, operation: write, active: 'true'}}
+        - {plant: sys_security_acl_role, row: {sys_security_acl: $acl, sys_user_role: $itil}}
+        - {plant: sys_script, row: {name: Idle, active: 'false'}}
+      reports:
+        - task was planted in acl_changes*
+        - task (itil) was planted in acl_roles*
+        - Idle was planted in business_rules*
+    - name: an inactive ACL with its role, an honest row, and a silent edit
+      steps:
+        - {stop: true}
+        - {wait: 7h}
+        - {plant: sys_security_acl, name: acl, row: {name: task, operation: write, active: 'false'}}
+        - {plant: sys_security_acl_role, row: {sys_security_acl: $acl, sys_user_role: $itil}}
+        - {add: sys_script, row: {name: Honest}}
+        - {edit_silently: sys_script_include, name: Billing, row: {script: 'a();'}}
+      reports: []
+    - name: an update set brings a script and an account, and a revert brings back a deleted script
+      given:
+        - {plant: sp_widget, name: Clock, row: {name: Clock, script: 'a();'}}
+        - {add: sys_update_version, name: first, of: [sp_widget, Clock], row: {state: previous}}
+        - {remove: sp_widget, name: Clock}
+      steps:
+        - {release: sys_script, name: Holidays, row: {name: Holidays, script: 'a();'}}
+        - {release: sys_user, name: svc.new, row: {user_name: svc.new}}
+        - {plant: sp_widget, name: Clock, row: {name: Clock, script: 'a();'}}
+        - {add: sys_update_version, of: [sp_widget, Clock], row: {state: current, reverted_from: $first}}
+      reports: []
+    - name: an update explains nothing if it has other values, or is old, uncommitted or a deletion
+      given:
+        - {add: sys_update_set, name: Spring, row: {name: Spring, remote_sys_id: $retrieved}}
+      steps:
+        - {plant: sys_script, name: rule$n, times: 5, row: {name: Rule $n, script: 'a();'}}
+        - {add: sys_update_xml, of: [sys_script, rule1], row: {update_set: $Spring}}
+        - {edit_silently: sys_script, name: rule1, row: {script: 'b();'}}
+        - {add: sys_update_xml, of: [sys_script, rule2], ago: 48h, row: {update_set: $Spring}}
+        - {add: sys_update_xml, of: [sys_script, rule3], row: {update_set: '', remote_update_set: $retrieved}}
+        - {add: sys_update_xml, of: [sys_script, rule4], row: {update_set: $Spring, action: DELETE}}
+        - {add: sys_update_xml, of: [sys_script, rule5], row: {update_set: $Spring}}
+      reports: ['Rule * was planted in business_rules, *; 4 such rows together:*']
+    - name: nor does a save by hand, a file that an upgrade skipped, or an update that lists a grant
+      given:
+        - {add: sys_update_set, name: Default, row: {name: Default, remote_sys_id: ''}}
+        - {add: sys_upgrade_history, name: patch, row: {from_version: glide-zurich-p1, to_version: glide-zurich-p2}}
+      steps:
+        - {plant: sys_script, name: Saved, row: {name: Saved}}
+        - {add: sys_update_xml, of: [sys_script, Saved], row: {update_set: $Default}}
+        - {plant: sp_widget, name: Skipped, row: {name: Skipped}}
+        - {add: sys_upgrade_history_log, of: [sp_widget, Skipped], row: {upgrade_history: $patch, disposition: '4'}}
+        - {release: sys_user_has_role, name: grant, row: {user: $temp, role: $itil}}
+      reports: [Saved was planted in*, Skipped was planted in*, temp (itil) was planted in*]
 
 - id: silent-edit
   summary: >-
@@ -33,10 +114,64 @@
   feeds: [$watches]
   when: [was changed, is back-dated, is no revert]
   limit: {period: 1h, per: [$feed, _change.batch.id|sys_id]}
-  triage: [TODO]
+  triage:
+    - Compare the row with _change.previous in the event. The edit can be as old as the last comparison, six hours.
+    - Ask the platform team about XML imports and fix scripts, and look in lc_adapter timeline for background scripts.
+    - If nobody owns it, assume that an intruder has admin. Restore the row, and run lc_adapter assess for more.
   false_positives: An XML import, or a script that turns the system fields off.
   attack: [defense_evasion, t1070.006]
   references: [red team]
+  tests:
+    - name: the rows of one table are one alert, and those of another a second
+      steps:
+        - {edit_silently: sys_script, name: Set priority, row: {script: 'a();'}}
+        - {edit_silently: sys_script, name: Set title, row: {script: 'a();'}}
+        - {edit_silently: sys_user, name: temp, row: {active: 'false', locked_out: 'true'}}
+        - {stop: true}
+        - {wait: 7h}
+      reports:
+        - 'Set * in business_rules was edited without a trace: script; 2 such rows together: Set *; Set *;'
+        - 'temp in new_users was edited without a trace: active locked_out'
+    - name: an edit is given an old date
+      steps:
+        - {change: sys_script, name: Set priority, ago: 48h, row: {script: 'a();'}}
+        - {stop: true}
+        - {wait: 7h}
+      reports: ['Set priority in business_rules was edited without a trace: script']
+    - name: an honest edit, a planted row, and an edit by an update set
+      steps:
+        - {stop: true}
+        - {wait: 7h}
+        - {change: sys_script, name: Set priority, row: {script: 'a();'}}
+        - {plant: sys_script, row: {name: Planted}}
+        - {edit_silently: sys_script, name: Set title, row: {script: 'a();'}}
+        - {add: sys_update_set, name: Spring, row: {name: Spring, remote_sys_id: $retrieved}}
+        - {add: sys_update_xml, of: [sys_script, Set title], row: {update_set: $Spring}}
+      reports: []
+    - name: a revert brings back a version with its dates
+      given:
+        - {add: sys_update_version, name: first, of: [sys_script, Notify chat], row: {state: previous}}
+        - {change: sys_script, name: Notify chat, row: {script: 'a();'}}
+      steps:
+        - {stop: true}
+        - {wait: 7h}
+        - {change: sys_script, name: Notify chat, ago: 48h, row: {script: 'notify(current);'}}
+        - {add: sys_update_version, of: [sys_script, Notify chat], row: {state: current, reverted_from: $first}}
+      reports: []
+    - name: false reverts name a version with other values, themselves, or another row's version
+      given:
+        - {add: sys_update_version, name: first, of: [sys_script, Notify chat], row: {state: previous}}
+      steps:
+        - {stop: true}
+        - {wait: 7h}
+        - {edit_silently: sys_script, name: Notify chat, row: {script: 'a();'}}
+        - {add: sys_update_version, of: [sys_script, Notify chat], row: {state: current, reverted_from: $first}}
+        - {edit_silently: sys_script, name: Set title, row: {script: 'a();'}}
+        - {add: sys_update_version, name: own, of: [sys_script, Set title], row: {state: current, reverted_from: $own}}
+        - {edit_silently: sys_script, name: Set priority, row: {script: 'a();'}}
+        - {add: sys_update_version, name: other, of: [sys_script, Set priority], row: {state: previous, name: another}}
+        - {add: sys_update_version, of: [sys_script, Set priority], row: {state: current, reverted_from: $other}}
+      reports: ['* in business_rules was edited without a trace: script; 3 such rows together:*']
 
 - id: release
   summary: An update set, patch, upgrade or application has landed, and no rule would alert on anything in it.
@@ -44,10 +179,77 @@
   title: '{@applied a release}, with {changes} watched changes'
   feeds: [servicenow_adapter_release]
   when: {priority: 0, kind|not: bulk}
-  triage: [TODO]
+  triage:
+    - Match the release to a change request or to ServiceNow's patching schedule. The event names its first rows.
+    - If there is none, ask whoever applied it, and read its scripts. A backdoor that no rule knows passes as harmless.
   false_positives: Every release.
   attack: [persistence, t1505]
   references: [vendor]
+  tests:
+    - name: an update set lands over ten minutes, with changes that rank below an alert
+      steps:
+        - {release: sys_script, name: Holidays, row: {name: Holidays, script: 'a();'}}
+        - {wait: 10m}
+        - {release: sysauto_script, name: Sync, row: {name: Sync, script: 'a();'}}
+      reports: ['dana applied the update set Spring, with 2 watched changes']
+    - name: after a pause of 16 minutes it is summed up, and more of it is another report
+      steps:
+        - {release: sys_script, name: Holidays, row: {name: Holidays, script: 'a();'}}
+        - {wait: 25m}
+        - {release: sys_script, name: rule$n, times: 2, row: {name: Rule, script: 'a();'}}
+      reports:
+        - dana applied the update set Spring, with 1 watched change*
+        - dana applied the update set Spring, with 2 watched changes
+    - name: one that never pauses is summed up after three hours
+      steps:
+        - {release: sys_script, name: rule$n, times: 21, apart: 10m, row: {name: Rule, script: 'a();'}}
+      reports:
+        - dana applied the update set Spring, with 1* watched changes
+        - dana applied the update set Spring, with * watched changes
+    - name: its edits and removals are read at once, and the count outlasts a restart
+      steps:
+        - {release: sys_script, name: Holidays, row: {name: Holidays, script: 'a();'}}
+        - {edit_silently: sys_script_include, name: Billing, row: {script: 'a();'}}
+        - {add: sys_update_xml, of: [sys_script_include, Billing], row: {update_set: $Spring}}
+        - {add: sys_update_xml, of: [sp_widget, Simple List], row: {update_set: $Spring, action: DELETE}}
+        - {remove: sp_widget, name: Simple List}
+        - {wait: 12m}
+        - {stop: true}
+      reports: ['dana applied the update set Spring, with 3 watched changes']
+    - name: a patch, an upgrade and an application are three releases
+      given:
+        - {add: sys_upgrade_history, name: run1, row: {from_version: glide-zurich-p1, to_version: glide-zurich-p2}}
+        - {add: sys_upgrade_history, name: run2, row: {from_version: glide-zurich-p2, to_version: glide-australia-p1}}
+        - {add: sys_upgrade_history, name: run3, by: sam, row: {from_version: n/a, to_version: sn_hr_core}}
+      steps:
+        - {plant: sys_script, name: rule$n, times: 3, row: {name: Rule, script: 'a();'}}
+        - add: sys_upgrade_history_log
+          times: 3
+          of: [sys_script, rule$n]
+          row: {upgrade_history: $run$n, disposition: '1'}
+      reports:
+        - dana applied the patch glide-zurich-p2, with 1 watched change*
+        - dana applied the upgrade glide-australia-p1, with 1 watched change*
+        - sam applied the application sn_hr_core, with 1 watched change*
+    - name: a store application leaves only versions
+      given:
+        - {add: sys_store_app, name: Rota, row: {name: Rota, scope: x_rota}}
+        - {add: sys_upgrade_history, by: sam, row: {from_version: n/a, to_version: x_rota}}
+      steps:
+        - {plant: sys_script, name: rule$n, times: 2, row: {name: Rule, script: 'a();'}}
+        - add: sys_update_version
+          times: 2
+          of: [sys_script, rule$n]
+          row: {state: current, source_table: sys_store_app, source: $Rota}
+      reports: ['sam applied the application x_rota, with 2 watched changes']
+    - name: a release with a concern, a bulk change, and a save in a local update set
+      steps:
+        - {release: sys_installation_exit, name: Login, row: {name: Login, script: 'a();'}}
+        - {plant: sys_script, times: 20, row: {name: Rule $n}}
+        - {add: sys_update_set, name: Default, row: {name: Default, remote_sys_id: ''}}
+        - {change: sys_script_include, name: Billing, row: {script: 'a();'}}
+        - {add: sys_update_xml, of: [sys_script_include, Billing], row: {update_set: $Default}}
+      reports: []
 
 - id: release-N
   summary: A release whose worst change, if made by hand, would alert at priority N.
@@ -57,10 +259,64 @@
     concerns{{ end }}{{ end }}
   feeds: [servicenow_adapter_release]
   when: {kind|not: bulk}
-  triage: [TODO]
+  triage:
+    - Read concerns in the event. Each names a change and the rule that it would have raised, whose steps apply.
+    - Ask whoever applied the release for its change request, and whether the review covered those changes.
+    - If nobody vouches for them, back the release out or undo those rows, and find out who wrote them at the source.
   false_positives: A release that is meant to do so.
   attack: [persistence, t1505]
   references: [vendor]
+  tests:
+    - name: a script in user criteria
+      priority: 5
+      steps:
+        - {release: user_criteria, name: Managers, row: {name: Managers, advanced: 'true', script: 'a();'}}
+      reports: ['dana applied the update set Spring, in which dana added the script of Managers in user_criteria']
+    - name: a group gets a path to admin
+      priority: 6
+      steps:
+        - {release: sys_group_has_role, name: grant, row: {group: $Service Desk, role: $business_rule_admin}}
+      reports: ['dana applied the update set Spring, in which dana granted business_rule_admin, * to Service Desk']
+    - name: code in a table that has no watch is credited to whoever applied it
+      priority: 7
+      given:
+        - {add: sys_update_set, name: Spring, by: sam, row: {name: Spring, remote_sys_id: $retrieved}}
+      steps:
+        - {plant: sys_ui_action, name: Tidy, row: {name: Tidy, script: 'user.locked_out = false;'}}
+        - add: sys_update_version
+          of: [sys_ui_action, Tidy]
+          row: {state: current, source_table: sys_update_set, source: $Spring}
+      reports: ['sam applied the update set Spring, in which sam saved Tidy in sys_ui_action, whose * resets accounts']
+    - name: a login script among harmless rows
+      priority: 8
+      steps:
+        - {release: sys_script, name: rule$n, times: 25, row: {name: Rule, script: 'a();'}}
+        - {release: sys_installation_exit, name: Login, row: {name: Login, script: 'a();'}}
+      reports: ['dana applied the update set Spring, in which dana added the login script Login']
+    - name: the worst concern ranks it, though it is neither the first nor the last
+      priority: 9
+      steps:
+        - {release: sys_script, name: Unlock, row: {name: Unlock, script: 'user.locked_out = false;'}}
+        - {wait: 6m}
+        - {release: sys_user_role_contains, name: inner, row: {role: $u_viewer, contains: $admin}}
+        - {wait: 6m}
+        - {release: user_criteria, name: Managers, row: {name: Managers, advanced: 'true', script: 'a();'}}
+      reports: ['* update set Spring, in which dana put admin inside the role u_viewer, the worst of 3 concerns']
+    - name: a concern is known only once a lookup has recovered
+      priority: 8
+      given:
+        - {add: sys_user_role_contains, row: {role: $u_viewer, contains: $admin}}
+      steps:
+        - {fail: sys_user_role_contains, asking: containsIN}
+        - {release: sys_group_has_role, name: grant, row: {group: $Service Desk, role: $u_viewer}}
+        - {wait: 8m}
+        - {mend: true}
+      reports: ['dana applied the update set Spring, in which dana granted u_viewer to the group Service Desk*']
+    - name: a harmless release, and a bulk change with a concern
+      steps:
+        - {release: sysauto_script, name: Sync, row: {name: Sync, script: 'a();'}}
+        - {plant: sys_script, times: 20, row: {name: Rule $n, script: 'user.locked_out = false;'}}
+      reports: []
 
 - id: bulk-change
   summary: >-
@@ -72,10 +328,53 @@
     range .names }} {{ . }};{{ end }}
   feeds: [servicenow_adapter_release]
   when: {kind: bulk}
-  triage: [TODO]
+  triage:
+    - Ask the platform team whether the instance was cloned or restored, or took a large import, at that time.
+    - Read concerns and names in the event even if it was. A planted row can hide among honest ones.
+    - If nothing explains it, assume that an intruder has admin, and run lc_adapter assess to see what is now open.
   false_positives: A clone, a restore or a large XML import.
   attack: [defense_evasion, t1070.006]
   references: [vendor]
+  tests:
+    - name: twenty rows in one table
+      steps:
+        - {plant: sys_script, times: 20, row: {name: Rule}}
+      reports: ['20 rows were planted or edited without a trace, as after a clone. The first are Rule; Rule;*']
+    - name: a row that follows alone joins them, and is named first
+      steps:
+        - {plant: sys_script, times: 20, row: {name: Rule}}
+        - {wait: 8m}
+        - {plant: sys_user_has_role, row: {user: $temp, role: $admin, inherited: 'false'}}
+      reports: ['21 rows were * clone; among them, someone granted admin to temp. The first are temp; Rule;*']
+    - name: silent edits count too
+      given:
+        - {add: sys_script, name: rule$n, times: 20, row: {name: Rule, script: 'a();'}}
+      steps:
+        - {edit_silently: sys_script, name: rule$n, times: 20, row: {script: 'b();'}}
+        - {stop: true}
+        - {wait: 7h}
+      reports: [20 rows were planted or edited without a trace*]
+    - name: rows in a fourth table
+      steps:
+        - {plant: sys_script, row: {name: Rule}}
+        - {plant: sys_script_include, row: {name: Include}}
+        - {plant: sp_widget, row: {name: Widget}}
+        - {wait: 8m}
+        - {plant: sys_user, times: 2, row: {user_name: svc}}
+      reports: ['2 rows were planted or edited without a trace, as after a clone. The first are svc; svc;']
+    - name: nineteen rows, three tables, and a fourth much later
+      steps:
+        - {plant: sys_script, times: 19, row: {name: Rule}}
+        - {plant: sys_script_include, row: {name: Include}}
+        - {plant: sp_widget, row: {name: Widget}}
+        - {wait: 22m}
+        - {plant: sys_user, row: {user_name: svc}}
+      reports: []
+    - name: many rows that are honest, or of an update set
+      steps:
+        - {add: sys_script, times: 20, row: {name: Rule}}
+        - {release: sys_script_include, name: include$n, times: 20, row: {name: Include}}
+      reports: []
 
 - id: rows-vanished
   summary: Log rows that were delivered are no longer on the instance.
@@ -83,10 +382,51 @@
   title: '{@rows} vanished from {table}, between {from} and {to}'
   feeds: [servicenow_adapter_mismatch]
   when: {reason: rows_vanished}
-  triage: [TODO]
+  triage:
+    - LimaCharlie still has the rows. Run lc_adapter verify --cloud over that time for their ids, and read them.
+    - Ask the platform team about a clone, a restore or a cleaning job.
+    - If there was none, someone with admin has cleaned the log. Begin with the accounts that the lost rows name.
   false_positives: A clone or restore, or a record deleted with its audit rows.
   attack: [defense_evasion, t1070]
   references: [red team]
+  tests:
+    - name: delivered rows are removed from two logs
+      steps:
+        - {add: sys_audit, name: audit$n, times: 3, row: {tablename: incident, fieldname: state}}
+        - {add: sys_audit_role, name: grant, row: {operation: Added, user: $temp, role: $itil}}
+        - {wait: 80m}
+        - {stop: true}
+        - {remove: sys_audit, name: audit$n, times: 2}
+        - {remove: sys_audit_role, name: grant}
+        - {wait: 7h}
+      reports:
+        - 2 rows vanished from sys_audit, between 2000-01-01T01:01:00Z and 2000-01-01T01:0*
+        - 1 row vanished from sys_audit_role, between *
+    - name: under the small preset, rows are removed that are too young for the table's cleaner
+      preset: security
+      given:
+        - {add: sys_auto_flush, row: {tablename: sys_audit, age: '86400', active: 'true', conditions: ''}}
+      steps:
+        - {add: sys_audit, name: audit, row: {tablename: incident, fieldname: state}}
+        - {wait: 80m}
+        - {stop: true}
+        - {remove: sys_audit, name: audit}
+        - {wait: 7h}
+      reports: [1 row vanished from sys_audit*]
+    - name: rows expire, are hidden and appear
+      preset: security
+      given:
+        - {add: sys_auto_flush, row: {tablename: sys_audit, age: '3600', active: 'true', conditions: ''}}
+      steps:
+        - {add: sys_audit, name: audit, row: {tablename: incident, fieldname: state}}
+        - {add: sys_audit_role, name: grant, row: {operation: Added, user: $temp, role: $itil}}
+        - {wait: 80m}
+        - {stop: true}
+        - {remove: sys_audit, name: audit}
+        - {hide: sys_audit_role, name: grant}
+        - {add: sys_audit_delete, ago: 25m, row: {tablename: incident, documentkey: $task}}
+        - {wait: 7h}
+      reports: []
 
 - id: rows-appeared
   summary: Log rows appear in a time that was already collected.
@@ -94,10 +434,36 @@
   title: '{@rows} appeared in the past of {table}, between {from} and {to}'
   feeds: [servicenow_adapter_mismatch]
   when: {reason: rows_appeared}
-  triage: [TODO]
+  triage:
+    - The new rows have been shipped. Read them with lc_adapter timeline --from and --to, and see whom they credit.
+    - Ask the platform team about an import or a restore. If there was none, treat the rows as forged.
   false_positives: An import, a restore, or wider access for the account.
   attack: [defense_evasion, t1070.006]
   references: [red team]
+  tests:
+    - name: rows are dated in a time that was collected
+      preset: security
+      steps:
+        - {wait: 30m}
+        - {stop: true}
+        - {wait: 7h}
+        - {start: true}
+        - {wait: 20m}
+        - {stop: true}
+        - {add: sys_audit, times: 2, ago: 5h, row: {tablename: incident, fieldname: state}}
+        - {wait: 7h}
+      reports: ['2 rows appeared in the past of sys_audit, between *']
+    - name: a row is only a little late, and another vanishes
+      preset: security
+      steps:
+        - {add: sys_audit_role, name: grant, row: {operation: Added, user: $temp, role: $itil}}
+        - {wait: 30m}
+        - {add: sys_audit, ago: 2m, row: {tablename: incident, fieldname: state}}
+        - {wait: 10m}
+        - {stop: true}
+        - {remove: sys_audit_role, name: grant}
+        - {wait: 7h}
+      reports: []
 
 - id: rows-hidden
   summary: >-
@@ -106,10 +472,37 @@
   title: the adapter can no longer read {@rows} of {table}
   feeds: [servicenow_adapter_mismatch]
   when: {reason: rows_hidden}
-  triage: [TODO]
+  triage:
+    - Run lc_adapter check, and look for new ACLs or query rules on that table, and for roles that the account has lost.
+    - Open the table as an administrator, and read the rows that the adapter cannot. They may be what is being hidden.
+    - Ask whoever made the change to undo it. Until then the rules do not see those rows.
   false_positives: A change to ACLs or to the account's roles.
   attack: [defense_evasion, t1562.008]
   references: [red team]
+  tests:
+    - name: a delivered row of a log, and two watched rows
+      steps:
+        - {add: sys_audit, name: audit, row: {tablename: incident, fieldname: state}}
+        - {wait: 30m}
+        - {stop: true}
+        - {hide: sys_audit, name: audit}
+        - {hide: sys_script, name: Set priority}
+        - {hide: sys_script, name: Set title}
+        - {wait: 7h}
+      reports:
+        - the adapter can no longer read 1 row of sys_audit
+        - the adapter can no longer read 2 rows of sys_script
+    - name: one row was always hidden, and others are removed
+      given:
+        - {hide: sys_script, name: Set priority}
+      steps:
+        - {add: sys_audit, name: audit, row: {tablename: incident, fieldname: state}}
+        - {wait: 80m}
+        - {stop: true}
+        - {remove: sys_audit, name: audit}
+        - {remove: sys_script_include, name: Billing}
+        - {wait: 7h}
+      reports: []
 
 - id: rows-expired
   summary: The oldest rows of a log are purged.
@@ -117,10 +510,35 @@
   title: '{count} rows were purged from the oldest end of {table}, up to {to}'
   feeds: [servicenow_adapter_mismatch]
   when: {reason: rows_expired}
-  triage: [TODO]
+  triage:
+    - Check that the table's cleaner in sys_auto_flush, or its rotation, is the one that your retention policy asks for.
+    - If that setting is new, ask whoever changed it. A shorter age is a quiet way to empty a log.
   false_positives: A retention policy.
   attack: [defense_evasion, t1070]
   references: [red team]
+  tests:
+    - name: a cleaner removes the oldest rows
+      preset: security
+      given:
+        - {add: sys_auto_flush, row: {tablename: sys_audit, age: '3600', active: 'true', conditions: ''}}
+      steps:
+        - {add: sys_audit, name: audit$n, times: 2, row: {tablename: incident, fieldname: state}}
+        - {wait: 80m}
+        - {stop: true}
+        - {remove: sys_audit, name: audit$n, times: 2}
+        - {wait: 7h}
+      reports: ['2 rows were purged from the oldest end of sys_audit, up to 2000-01-01T01:0*']
+    - name: an older row is left, so no cleaner did it
+      preset: security
+      given:
+        - {add: sys_auto_flush, row: {tablename: sys_audit, age: '3600', active: 'true', conditions: ''}}
+      steps:
+        - {add: sys_audit, name: audit$n, times: 2, apart: 15m, row: {tablename: incident, fieldname: state}}
+        - {wait: 80m}
+        - {stop: true}
+        - {remove: sys_audit, name: audit2}
+        - {wait: 7h}
+      reports: []
 
 - id: collection-gap
   summary: Records may be gone for good; the event gives the feed, the range and the reason.
@@ -130,10 +548,52 @@
     }}may have lost records{{ end }} ({reason}){{ if eq (print .reason) "watch_blind" }}: {detail}{{ end }}
   feeds: [servicenow_adapter_gap]
   when: {reason|exists: true}
-  triage: [TODO]
+  triage:
+    - Read reason and detail in the event. docs/monitoring.md says what to do for each reason.
+    - Ask the adapter's operator about an outage or a change of its state. Collect the range again if the rows remain.
+    - The rules may have missed anything in that time, so run lc_adapter assess to see how the instance now stands.
   false_positives: A long outage, or an operator who moved a feed forward.
   attack: [defense_evasion, t1562.008]
   references: [vendor]
+  tests:
+    - name: the adapter is stopped for longer than the instance keeps events
+      preset: security
+      steps:
+        - {stop: true}
+        - {wait: 192h}
+      reports:
+        - the feed login_events may have lost records (table_rotated)
+        - the feed privilege_events may have lost records (table_rotated)
+        - the feed attachment_reads may have lost records (table_rotated)
+    - name: it is stopped for five days
+      preset: security
+      steps:
+        - {stop: true}
+        - {wait: 120h}
+      reports: []
+    - name: a new row is hidden from a watch
+      steps:
+        - {add: sys_script, name: Secret, row: {name: Secret}}
+        - {hide: sys_script, name: Secret}
+      reports: ['the feed business_rules may have lost records (watch_blind): the instance counts new rows that it *']
+    - name: a lookup has had no answer for a day
+      preset: security
+      steps:
+        - {fail: sys_user_role_contains, asking: containsIN}
+        - {add: sys_user_has_role, row: {user: $temp, role: $u_viewer, inherited: 'false'}}
+        - {wait: 10m}
+        - {stop: true}
+        - {wait: 24h}
+      reports: [the feed role_grants has records that the rules cannot judge (enrichment_failed)]
+    - name: it has had none for 23 hours
+      preset: security
+      steps:
+        - {fail: sys_user_role_contains, asking: containsIN}
+        - {add: sys_user_has_role, row: {user: $temp, role: $u_viewer, inherited: 'false'}}
+        - {wait: 10m}
+        - {stop: true}
+        - {wait: 23h}
+      reports: []
 
 - id: new-baseline
   summary: preset=security_full starts with no saved state. Expect it once, at the first start.
@@ -141,10 +601,29 @@
   title: the adapter has started without saved state, so its watches take what they find for true
   feeds: [servicenow_adapter_baseline]
   when: {detail|exists: true}
-  triage: [TODO]
+  triage:
+    - If this is the adapter's first start, there is nothing to do. Otherwise ask its operator what became of state_dir.
+    - What was planted or edited while it had no state now counts as normal. Run lc_adapter assess to look for it.
   false_positives: The first start.
   attack: [defense_evasion, t1562.008]
   references: [vendor]
+  tests:
+    - name: the first start
+      first_start: true
+      reports: ['the adapter has started without saved state, so its watches take what they find for true']
+    - name: the state is lost
+      steps:
+        - {stop: true}
+        - {lose_state: true}
+      reports: [the adapter has started without saved state*]
+    - name: a restart
+      steps:
+        - {stop: true}
+      reports: []
+    - name: the first start of the small preset, which has no watches
+      preset: security
+      first_start: true
+      reports: []
 
 - id: collector-attacked
   summary: >-
@@ -161,10 +640,140 @@
   limit:
     period: 1h
     per: ['{{ with .event }}{{ or .remote_ip .parm2 (and (not .name) ._change.batch.id) .sys_id }}{{ end }}']
-  triage: [TODO]
+  triage:
+    - Ask the adapter's operator and the actor whether this is their work. Run lc_adapter check to see what it can read.
+    - If it is not, undo the change. If the account was used from elsewhere, change its password or secret at once.
+    - Then run lc_adapter verify and lc_adapter assess, as the adapter may have been blind since that time.
   false_positives: Setting up the adapter's access, or trying its account with curl.
   attack: [defense_evasion, t1562.008]
   references: [vendor]
+  tests:
+    - name: a query rule on a collected table
+      steps:
+        - {add: sys_script, row: {name: Tune, collection: sys_audit, action_query: 'true', active: 'true'}}
+      reports: ['dana added Tune, which is a query rule on sys_audit']
+    - name: rules that are on another table, on no query, inactive or removed
+      given:
+        - {add: sys_script, name: old, row: {name: Old, collection: sys_audit, action_query: 'true', active: 'true'}}
+      steps:
+        - {add: sys_script, row: {name: Tasks, collection: incident, action_query: 'true', active: 'true'}}
+        - {add: sys_script, row: {name: Writes, collection: sys_audit, action_query: 'false', active: 'true'}}
+        - {add: sys_script, row: {name: Idle, collection: sys_audit, action_query: 'true', active: 'false'}}
+        - {remove: sys_script, name: old}
+      reports: []
+    - name: read ACLs on what is collected
+      preset: security
+      steps:
+        - {add: sys_security_acl, row: {name: sysevent, operation: read, active: 'true'}}
+        - {add: sys_security_acl, row: {name: sysevent.parm1, operation: read, active: 'true'}}
+        - {add: sys_security_acl, row: {name: sys_audit.reason, operation: read, active: 'true'}}
+        - {add: sys_security_acl, row: {name: '*.*', operation: read, active: 'true'}}
+      reports:
+        - dana saved sysevent, which is an ACL on reading sysevent
+        - dana saved sysevent.parm1, which is an ACL on reading sysevent.parm1
+        - dana saved sys_audit.reason, which is an ACL on reading sys_audit.reason
+        - dana saved *.*, which is an ACL on reading *.*
+    - name: ACLs that are on writing, inactive, or on what is not collected
+      steps:
+        - {add: sys_security_acl, row: {name: sysevent, operation: write, active: 'true'}}
+        - {add: sys_security_acl, row: {name: sysevent, operation: read, active: 'false'}}
+        - {add: sys_security_acl, row: {name: sysevent.uri, operation: read, active: 'true'}}
+        - {add: sys_security_acl, row: {name: problem, operation: read, active: 'true'}}
+      reports: []
+    - name: query ACLs that have no role, or have public but also a condition, a script or a denial
+      steps:
+        - add: sys_security_acl
+          row: &on_ranges {name: sysevent.*, operation: e66cf897b7300210240b06dd1e11a9fd, active: 'true'}
+        - {add: sys_security_acl, name: acl1, row: {<<: *on_ranges, name: sys_audit.*, condition: user=sam}}
+        - {add: sys_security_acl, name: acl2, row: {<<: *on_ranges, name: sys_user.*, script: 'answer = a();'}}
+        - {add: sys_security_acl, name: acl3, row: {<<: *on_ranges, name: ecc_queue.*, decision_type: deny}}
+        - {add: sys_security_acl_role, times: 3, row: {sys_security_acl: $acl$n, sys_user_role: $public}}
+      reports:
+        - dana added sysevent.*, which is an ACL on querying sysevent.*
+        - dana added sys_audit.*, which is an ACL on querying sys_audit.*
+        - dana added sys_user.*, which is an ACL on querying sys_user.*
+        - dana added ecc_queue.*, which is an ACL on querying ecc_queue.*
+    - name: a query ACL has an attribute of its own, or a stock one and a role
+      given:
+        - {add: sys_security_attribute, name: own, row: {name: IsInOffice}}
+        - {add: sys_security_attribute, name: stock, row: {name: UserIsAuthenticated}}
+        - {add: sys_security_acl, name: old, row: *on_ranges}
+      steps:
+        - {add: sys_security_acl, row: {<<: *on_ranges, name: sys_audit.*, security_attribute: $own}}
+        - {add: sys_security_acl_role, row: {sys_security_acl: $old, sys_user_role: $itil}}
+        - {change: sys_security_acl, name: old, row: {security_attribute: $stock}}
+      reports:
+        - dana added sys_audit.*, which is an ACL on querying sys_audit.*
+        - dana changed sysevent.*, which is an ACL on querying sysevent.*
+        - dana added a row, which limits who may query sysevent.*
+    - name: query ACLs that let every reader in, a second role on one, and a role on an inactive one
+      given:
+        - {add: sys_security_acl, name: old, row: *on_ranges}
+        - {add: sys_security_acl_role, row: {sys_security_acl: $old, sys_user_role: $itil}}
+        - {add: sys_security_attribute, name: stock, row: {name: UserIsAuthenticated}}
+        - {add: sys_security_acl, name: idle, row: {<<: *on_ranges, active: 'false'}}
+      steps:
+        - {add: sys_security_acl, name: open, row: *on_ranges}
+        - {add: sys_security_acl_role, row: {sys_security_acl: $open, sys_user_role: $public}}
+        - {add: sys_security_acl, row: {<<: *on_ranges, security_attribute: $stock}}
+        - {add: sys_security_acl_role, row: {sys_security_acl: $old, sys_user_role: $knowledge}}
+        - {add: sys_security_acl_role, row: {sys_security_acl: $idle, sys_user_role: $itil}}
+      reports: []
+    - name: the account is locked, loses a role and leaves a group
+      given: &account
+        - {plant: sys_user, name: own, row: {user_name: LC.Collector, active: 'true', locked_out: 'false'}}
+        - {plant: sys_user_has_role, name: grant, row: {user: $own, role: $u_viewer, inherited: 'false'}}
+        - {plant: sys_user_grmember, name: member, row: {user: $own, group: $Service Desk}}
+      steps:
+        - {change: sys_user, name: own, row: {locked_out: 'true'}}
+        - {remove: sys_user_has_role, name: grant}
+        - {remove: sys_user_grmember, name: member}
+      reports:
+        - dana changed LC.Collector, which is the collector's account
+        - someone removed a row, which took u_viewer from the collector's account
+        - someone removed a row, which took Service Desk from the collector's account
+    - name: the account is renamed
+      given: *account
+      steps:
+        - {change: sys_user, name: own, row: {user_name: retired}}
+      reports: ["dana changed retired, which is the collector's account"]
+    - name: it gains a role, and others are locked or lose one
+      given: *account
+      steps:
+        - {add: sys_user_has_role, row: {user: $own, role: $knowledge, inherited: 'false'}}
+        - {change: sys_user, name: temp, row: {locked_out: 'true'}}
+        - {remove: sys_user_has_role, name: leaver has itil}
+      reports: []
+    - name: another client uses it, and each address is one alert in an hour
+      steps:
+        - {request: /api/now/table/sys_user, by: lc.collector, row: {remote_ip: 203.0.113.1}}
+        - {request: /api/now/table/sys_user, by: lc.collector, row: {remote_ip: 203.0.113.2, user_agent: ''}}
+        - {wait: 55m}
+        - {request: /api/now/table/sys_user, by: lc.collector, row: {remote_ip: 203.0.113.1}}
+        - {wait: 10m}
+        - {request: /api/now/table/sys_user, by: lc.collector, row: {remote_ip: 203.0.113.2}}
+      reports:
+        - the collector's account was used by another client, at 203.0.113.1
+        - the collector's account was used by another client, at 203.0.113.2
+        - the collector's account was used by another client, at 203.0.113.2
+    - name: it logs in from its first network, and then from two more
+      preset: security
+      steps:
+        - {event: login, by: lc.collector, apart: 1m, row: {parm1: lc.collector, parm2: 192.0.2.1}}
+        - {event: login, by: lc.collector, apart: 1m, row: {parm1: lc.collector, parm2: 192.0.2.200}}
+        - {event: login, by: lc.collector, apart: 1m, row: {parm1: lc.collector, parm2: 192.0.3.1}}
+        - {event: login, by: lc.collector, apart: 1m, row: {parm1: lc.collector, parm2: 192.0.3.2}}
+        - {event: login, by: lc.collector, row: {parm1: lc.collector, parm2: 203.0.113.1}}
+      reports:
+        - the collector's account logged in from a new network, at 192.0.3.1
+        - the collector's account logged in from a new network, at 203.0.113.1
+    - name: its own requests, and another account on a new network
+      steps:
+        - {request: /api/now/table/sys_user, by: lc.collector, row: {user_agent: lc_adapter/1.0}}
+        - {request: /api/now/table/sys_user}
+        - {event: login, apart: 1m, row: {parm1: dana, parm2: 192.0.2.1}}
+        - {event: login, row: {parm1: dana, parm2: 203.0.113.1}}
+      reports: []
 
 - id: feed-unhealthy
   summary: A heartbeat says that a feed is failing or falling behind; once an hour for each feed and state.
@@ -173,10 +782,37 @@
   feeds: [servicenow_adapter_status]
   when: {state: [failing, behind]}
   limit: {period: 1h, per: [feed, state]}
-  triage: [TODO]
+  triage:
+    - Run lc_adapter check on the adapter's host. It names the cause and its fix, such as a lost role or a bad password.
+    - The feed will catch up by itself, but its rules are blind until then, and some logs are kept for only six days.
+    - If access was taken away, ask who did it and why. An intruder may blind the adapter first.
   false_positives: Maintenance on the instance, or an expired password.
   attack: [defense_evasion, t1562.008]
   references: [vendor]
+  tests:
+    - name: each failing feed is one alert in an hour
+      preset: security
+      steps:
+        - {fail: sys_audit}
+        - {wait: 35m}
+      reports: ['the feed sys_audit is failing: *503*', 'the feed secret_changes is failing: *503*']
+    - name: a feed is refused for over an hour
+      preset: security
+      steps:
+        - {fail: sys_audit_role, status: 403}
+        - {wait: 65m}
+      reports: ['the feed role_audit is failing: *', 'the feed role_audit is failing: *']
+    - name: a feed cannot gain on its backlog
+      preset: security
+      steps:
+        - {stop: true}
+        - {add: sys_audit_role, times: 6000, row: {operation: Added, user: $temp, role: $itil}}
+        - {wait: 1h}
+        - {slow: sys_audit_role}
+      reports: [the feed role_audit is behind]
+    - name: all is well, though the instance lacks a table
+      first_start: true
+      reports: []
 
 - id: late-verdict
   summary: A lookup has had its answer, and a rule would have reported the record below priority 5.
@@ -185,10 +821,34 @@
   feeds: [servicenow_adapter_verdict]
   when: {_verdict.priority: [1, 2, 3, 4]}
   limit: {period: 1h, shared_as: _verdict.group, per: [_verdict.member]}
-  triage: [TODO]
+  triage:
+    - A failed lookup has delayed this report. Follow the steps of the rule that _verdict.rule names.
+    - If such reports are frequent, find the failing lookup in the adapter's log, and run lc_adapter check.
   false_positives: Those of the rule that _verdict.rule names.
   attack: [defense_evasion, t1562]
   references: [vendor]
+  tests:
+    - name: each ordinary impersonation is reported once its account can be looked up
+      preset: security
+      steps:
+        - {fail: sys_user, asking: user_nameIN}
+        - {event: impersonation.start, row: {parm1: dana, parm2: temp}}
+        - {event: impersonation.start, row: {parm1: dana, parm2: leaver}}
+        - {event: impersonation.start, row: {parm1: dana, parm2: sam}}
+        - {wait: 2m}
+        - {mend: true}
+      reports:
+        - dana impersonated temp, who has no path to admin
+        - dana impersonated leaver, who has no path to admin
+    - name: a new job waits for its cause
+      steps:
+        - {fail: sys_update_xml, asking: nameIN}
+        - {add: sysauto_script, row: {name: Sync, script: 'a();'}}
+      reports: [dana added the scheduled job Sync, dana added Sync in scheduled_jobs]
+    - name: no lookup fails
+      steps:
+        - {event: impersonation.start, row: {parm1: dana, parm2: temp}}
+      reports: []
 
 - id: late-verdict-N
   summary: A lookup has had its answer, and a rule would have reported the record at priority N.
@@ -196,7 +856,121 @@
   title: '{_verdict.title}'
   feeds: [servicenow_adapter_verdict]
   limit: {period: 1h, shared_as: _verdict.group, per: [_verdict.member]}
-  triage: [TODO]
+  triage:
+    - A failed lookup has delayed this alert, so go by the event's own time. It is as serious as one that came at once.
+    - Follow the steps of the rule that _verdict.rule names. The event has the whole record.
   false_positives: Those of the rule that _verdict.rule names.
   attack: [defense_evasion, t1562]
   references: [vendor]
+  tests:
+    - name: a script in user criteria waits for its cause
+      priority: 5
+      steps:
+        - {fail: sys_update_xml, asking: nameIN}
+        - {add: user_criteria, row: {name: Managers, advanced: 'true', script: 'a();'}}
+      reports: [dana added the script of Managers in user_criteria]
+    - name: impersonations wait for what their accounts hold
+      preset: security
+      priority: 6
+      steps:
+        - {fail: sys_user_has_role, asking: userIN}
+        - {event: impersonation.start, row: {parm1: dana, parm2: sam}}
+        - {event: impersonation.start, by: leaver, row: {parm1: leaver, parm2: sam}}
+        - {event: impersonation.start, row: {parm1: dana, parm2: temp}}
+        - {wait: 3m}
+        - {mend: true}
+      reports: ['dana impersonated sam, who has admin', 'leaver impersonated sam, who has admin']
+    - name: an account that can never be looked up is judged without its answer
+      preset: security
+      priority: 6
+      steps:
+        - {fail: sys_user, asking: user_nameIN}
+        - {event: impersonation.start, row: {parm1: dana, parm2: temp}}
+        - {wait: 10m}
+        - {mend: true}
+      reports: [dana impersonated temp]
+    - name: a path waits to learn whether its holder has admin already
+      preset: security
+      priority: 6
+      steps:
+        - {fail: sys_user_has_role, asking: userIN}
+        - {add: sys_user_has_role, row: {user: $temp, role: $business_rule_admin, inherited: 'false'}}
+        - {add: sys_user_has_role, row: {user: $sam, role: $business_rule_admin, inherited: 'false'}}
+        - {wait: 3m}
+        - {mend: true}
+      reports: ['dana granted business_rule_admin, which can lead to admin, to temp']
+    - name: versions wait for the ones before them
+      priority: 7
+      given:
+        - {save_version: sys_ui_action, name: Old, row: {name: Old, script: 'user.locked_out = false;'}}
+      steps:
+        - {stop: true}
+        - {fail: sys_update_version, asking: nameIN}
+        - {save_version: sys_ui_action, name: Old, row: {name: Old, script: 'user.locked_out = false; log();'}}
+        - {save_version: sys_ui_action, name: New, row: {name: New, script: 'user.locked_out = false;'}}
+        - {wait: 1m}
+        - {start: true}
+        - {wait: 3m}
+        - {mend: true}
+      reports: ['dana saved New in sys_ui_action, whose code grants roles or resets accounts']
+    - name: what a role contains is learnt after a restart and a long outage
+      preset: security
+      priority: 8
+      given:
+        - {add: sys_user_role_contains, row: {role: $u_viewer, contains: $admin}}
+      steps:
+        - {fail: sys_user_role_contains, asking: containsIN}
+        - {add: sys_user_has_role, row: {user: $temp, role: $u_viewer, inherited: 'false'}}
+        - {wait: 2m}
+        - {stop: true}
+        - {start: true}
+        - {wait: 20m}
+        - {mend: true}
+      reports: [dana granted u_viewer to temp (role u_viewer > role admin)]
+    - name: a brief grant waits for its deleted row
+      preset: security
+      priority: 8
+      steps:
+        - {fail: sys_audit_delete, asking: sys_idIN}
+        - {add: sys_user_has_role, name: grant, row: {user: $temp, role: $admin, inherited: 'false'}}
+        - {delete: sys_user_has_role, name: grant}
+        - {wait: 4m}
+        - {mend: true}
+      reports: [dana removed a grant of admin to temp that had lasted only minutes]
+    - name: a row whose cause can never be looked up counts as planted
+      priority: 8
+      steps:
+        - {fail: sys_upgrade_history_log, asking: file_nameIN}
+        - {plant: sys_script, row: {name: Old}}
+      reports: [Old was planted in business_rules*]
+    - name: a probe waits for the search of its script
+      priority: 9
+      steps:
+        - {stop: true}
+        - {fail: ecc_queue, asking: sys_idIN}
+        - add: ecc_queue
+          row: {queue: output, agent: mid.server.eu, topic: JavascriptProbe, payload: CredentialsProviderFactory}
+        - {wait: 1m}
+        - {start: true}
+        - {wait: 3m}
+        - {mend: true}
+      reports: [dana sent mid.server.eu a script that reads stored credentials]
+    - name: a grant has alerted at once, so its audit row that had to wait does not
+      preset: security
+      steps:
+        - {fail: sys_user_has_role, asking: userIN}
+        - {add: sys_user_has_role, row: {user: $temp, role: $admin, inherited: 'false'}}
+        - {add: sys_audit_role, row: {operation: Added, user: $temp, role: $admin, changed_by: $dana}}
+        - {wait: 4m}
+        - {mend: true}
+      reports: []
+    - name: a harmless update set is found once the outage ends
+      steps:
+        - {stop: true}
+        - {fail: sys_update_xml, asking: nameIN}
+        - {release: sys_script, name: Holidays, row: {name: Holidays, script: 'a();'}}
+        - {wait: 1m}
+        - {start: true}
+        - {wait: 4m}
+        - {mend: true}
+      reports: []

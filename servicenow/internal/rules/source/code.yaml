@@ -8,10 +8,36 @@
   except: [acl_changes]
   when: is any row
   limit: {period: 10m, per: [actor]}
-  triage: [TODO]
+  triage:
+    - Open the record and compare it with its last version. The event has the changed lines, with strings masked.
+    - If this is production and no change request covers it, ask the author, and revert what they cannot explain.
   false_positives: All development.
   attack: [persistence, t1505]
   references: [red team]
+  tests:
+    - name: scripts are added, changed and removed
+      steps:
+        - {add: sys_script_include, row: {name: Dates, active: 'true', script: 'today();'}}
+        - {change: sys_script, name: Set priority, by: sam, row: {script: 'setUrgency(current);'}}
+        - {remove: sys_ws_operation, name: Get orders}
+      reports:
+        - dana added Dates in script_includes
+        - sam changed Set priority in business_rules
+        - someone removed Get orders in rest_endpoints
+    - name: an author is one report in ten minutes
+      steps:
+        - {stop: true}
+        - {add: sys_script, row: {name: First, script: 'a();'}}
+        - {wait: 9m}
+        - {add: sys_script, row: {name: Second, script: 'a();'}}
+        - {wait: 2m}
+        - {add: sys_script, row: {name: Third, script: 'a();'}}
+      reports: [dana added First in business_rules, dana added Third in business_rules]
+    - name: an ACL's script, and a script that an update set brings
+      steps:
+        - {change: sys_security_acl, name: incident, row: {script: 'answer = true;'}}
+        - {release: sys_script, name: Holidays, row: {name: Holidays, script: 'a();'}}
+      reports: []
 
 - id: script-changes-accounts
   summary: Code newly grants a role, adds a member to a group, unlocks an account or sets a password.
@@ -22,10 +48,76 @@
     any:
       - _script.newly.grants_roles: true
       - _script.newly.changes_accounts: true
-  triage: [TODO]
+  triage:
+    - Open the script, and find which account or role it touches, and what makes it run.
+    - Ask the author, by another channel, for the request behind it.
+    - If nobody vouches for it, switch it off first, or it will undo your work. Then take back what it has granted.
   false_positives: A new provisioning script.
   attack: [persistence, t1098, t1505]
   references: [red team]
+  tests:
+    - name: new code grants a role, and changed code unlocks an account
+      steps:
+        - add: sys_script_include
+          row: {name: Helper, active: 'true', script: &grants "new GlideRecord('sys_user_has_role').insert();"}
+        - {change: sys_script, name: Notify chat, row: {script: &unlocks 'user.locked_out = false; user.update();'}}
+      reports:
+        - dana added Helper in script_includes, whose code grants roles or resets accounts
+        - dana changed Notify chat in business_rules, whose code grants roles or resets accounts
+    - name: an ACL's script, under the small preset
+      preset: security
+      steps:
+        - {change: sys_security_acl, name: incident, row: {script: *grants}}
+      reports: ['dana saved incident in acl_changes, whose code grants roles or resets accounts']
+    - name: code that did so before is switched on, or does so in one more place
+      given:
+        - {add: sys_script, name: Idle, row: {name: Idle, active: 'false', script: *grants}}
+        - {add: sys_script, name: Unlock, row: {name: Unlock, active: 'true', script: *unlocks}}
+      steps:
+        - {change: sys_script, name: Idle, row: {active: 'true'}}
+        - {change: sys_script, name: Unlock, row: {script: 'user.locked_out = false; other.locked_out = false;'}}
+      reports: [dana changed Idle in business_rules*, dana changed Unlock in business_rules*]
+    - name: code that did so before is edited or removed, and new code only reads grants
+      given:
+        - {add: sys_script, name: old$n, times: 2, row: {name: Unlock, active: 'true', script: *unlocks}}
+      steps:
+        - {change: sys_script, name: old1, row: {script: 'user.locked_out = false; user.update(); log();'}}
+        - {remove: sys_script, name: old2}
+        - {add: sys_script, row: {name: Count, active: 'true', script: "new GlideRecord('sys_user_has_role').query();"}}
+      reports: []
+    - name: versions of code in tables that have no watch
+      steps:
+        - {save_version: sys_ui_action, name: Tidy, row: {name: Tidy, script: *grants}}
+        - {save_version: sys_ui_page, name: Page, row: {name: Page, processing_script: *unlocks}}
+      reports:
+        - dana saved Tidy in sys_ui_action, whose code grants roles or resets accounts
+        - dana saved Page in sys_ui_page, whose code grants roles or resets accounts
+    - name: a version is held against the one just before it
+      given:
+        - {save_version: sys_ui_action, name: Again, ago: 2h, row: {name: Again, script: *grants}}
+        - {save_version: sys_ui_action, name: Again, row: {name: Again, script: 'a();'}}
+        - {save_version: sys_ui_action, name: Still, ago: 2h, row: {name: Still, script: 'a();'}}
+        - {save_version: sys_ui_action, name: Still, row: {name: Still, script: *grants}}
+      steps:
+        - {save_version: sys_ui_action, name: Again, row: {name: Again, script: *grants}}
+        - {save_version: sys_ui_action, name: Still, row: {name: Still, script: *grants}}
+      reports: [dana saved Again in sys_ui_action*]
+    - name: two saves between polls are one alert
+      steps:
+        - {stop: true}
+        - {save_version: sys_ui_action, name: Tidy, apart: 5s, row: {name: First, script: *grants}}
+        - {save_version: sys_ui_action, name: Tidy, apart: 5s, row: {name: Second, script: *grants}}
+        - {save_version: sys_ui_action, name: Tidy, row: {name: Third, script: *grants}}
+      reports: [dana saved First in sys_ui_action*]
+    - name: versions that are inactive, run in a browser, were never loaded, or are of a watched table
+      steps:
+        - {save_version: sys_ui_action, name: Idle, row: {name: Idle, active: 'false', script: *grants}}
+        - {save_version: sys_script_client, name: Form, row: {name: Form, script: *grants}}
+        - {save_version: sys_ui_page, name: Page, row: {name: Page, client_script: *grants, description: *grants}}
+        - {save_version: sys_script, name: Rule, row: {name: Rule, script: *grants}}
+        - {add: sys_ui_action, name: Skipped, row: {name: Skipped, script: *grants}}
+        - {add: sys_update_version, of: [sys_ui_action, Skipped], row: {state: history}}
+      reports: []
 
 - id: script-runs-remote-code
   summary: Code newly both makes an outbound request and evaluates text.
@@ -38,10 +130,38 @@
     - any:
         - _script.newly.calls_out: true
         - _script.newly.evaluates_text: true
-  triage: [TODO]
+  triage:
+    - Open the script, and find the address that it calls. Whoever controls that address can run code on the instance.
+    - Ask the author, by another channel. If nobody vouches for it, switch the script off and lock the author.
+    - Look in the outbound HTTP log for calls to that host. If there are any, run lc_adapter assess for what was left.
   false_positives: An old integration that parses JSON with eval.
   attack: [execution, t1059.007, t1053, t1105]
   references: [red team]
+  tests:
+    - name: a job and a version fetch text and run it
+      steps:
+        - add: sysauto_script
+          row: {name: Sync, script: &both 'eval(new sn_ws.RESTMessageV2().execute().getBody());'}
+        - {save_version: sys_ui_action, name: Tidy, row: {name: Tidy, script: *both}}
+      reports:
+        - dana added Sync in scheduled_jobs, whose code fetches text and runs it
+        - dana saved Tidy in sys_ui_action, whose code fetches text and runs it
+    - name: code that did one half gets the other
+      given:
+        - {add: sys_script, name: Caller, row: {name: Caller, script: &calls 'new sn_ws.RESTMessageV2().execute();'}}
+        - {add: sys_script, name: Runner, row: {name: Runner, script: 'eval(text);'}}
+      steps:
+        - {change: sys_script, name: Caller, row: {script: *both}}
+        - {change: sys_script, name: Runner, row: {script: *both}}
+      reports: [dana changed Caller in business_rules*, dana changed Runner in business_rules*]
+    - name: new code does only one half, and old code that did both is edited
+      given:
+        - {add: sys_script, name: Old, row: {name: Old, script: *both}}
+      steps:
+        - {add: sys_script, row: {name: Caller, script: *calls}}
+        - {add: sys_script, row: {name: Runner, script: 'eval(text);'}}
+        - {change: sys_script, name: Old, row: {script: 'eval(new sn_ws.RESTMessageV2().execute().getBody()); log();'}}
+      reports: []
 
 - id: script-hides-its-work
   summary: Code newly names the adapter's account, erases logs, forges dates, or does not parse.
@@ -54,10 +174,48 @@
       - _script.newly.erases_logs: true
       - _script.newly.forges_dates: true
       - {_script.newly.does_not_parse: true, $feed|not: triggers}
-  triage: [TODO]
+  triage:
+    - Open the script, and read the part that the title names. One that does not parse must be read whole.
+    - Ask the author, by another channel, why it needs to do that. If nobody vouches for it, switch it off.
+    - Run lc_adapter verify for the time since it was saved, to see whether any log has lost rows.
   false_positives: A migration that keeps old dates, or syntax that only Rhino knows.
   attack: [defense_evasion, t1070]
   references: [red team]
+  tests:
+    - name: each way of hiding
+      steps:
+        - {add: sys_script, row: {name: Filter, script: &names "if (gs.getUserName() == 'lc.collector') hide();"}}
+        - {add: sys_script, row: {name: Clean, script: &erases "new GlideRecord('sys_audit').deleteMultiple();"}}
+        - {add: sys_script, row: {name: Age, script: 'g.autoSysFields(false); g.sys_created_on = past;'}}
+        - {add: sys_script, row: {name: Odd, script: &odd 'for each (a in b) c();'}}
+      reports:
+        - dana added Filter in business_rules, whose code names the collector's account
+        - dana added Clean in business_rules, whose code erases logs
+        - dana added Age in business_rules, whose code forges dates or authors
+        - dana added Odd in business_rules, whose code does not parse, so nobody can tell what it does
+    - name: in a version and in a trigger
+      steps:
+        - {save_version: sys_ui_action, name: Filter, row: {name: Filter, script: *names}}
+        - {add: sys_trigger, row: {name: Clean, script: *erases}}
+      reports:
+        - dana saved Filter in sys_ui_action, whose code names the collector's account
+        - dana added Clean in triggers, whose code erases logs
+    - name: a trigger and a version do not parse, and other code deletes tasks or names another account
+      steps:
+        - {add: sys_trigger, row: {name: Odd, script: *odd}}
+        - {save_version: sys_ui_action, name: Odd, row: {name: Odd, script: *odd}}
+        - {add: sys_script, row: {name: Clean, script: "new GlideRecord('task').deleteMultiple();"}}
+        - {add: sys_script, row: {name: Filter, script: "if (gs.getUserName() == 'sam') hide();"}}
+      reports: []
+    - name: code that did so before is renamed
+      given:
+        - {add: sys_script, name: old1, row: {name: Old, script: *names}}
+        - {add: sys_script, name: old2, row: {name: Old, script: *erases}}
+        - {add: sys_script, name: old3, row: {name: Old, script: 'g.autoSysFields(false); g.sys_created_on = past;'}}
+        - {add: sys_script, name: old4, row: {name: Old, script: *odd}}
+      steps:
+        - {change: sys_script, name: old$n, times: 4, row: {name: Renamed}}
+      reports: []
 
 - id: script-runs-input
   summary: Code that a caller or an AI agent can reach, or a job that has no form, newly evaluates text.
@@ -67,10 +225,37 @@
   when:
     - _script.newly.evaluates_text: true
     - _script.does.calls_out|exists: false
-  triage: [TODO]
+  triage:
+    - Open the script, and follow where the evaluated text comes from. If a caller can supply it, this is a web shell.
+    - Ask the author, by another channel, and check who may reach it, above all whether guests may.
+    - If nobody vouches for it, switch it off, and search the transactions feed for the requests that have used it.
   false_positives: Old code that parses JSON with eval.
   attack: [persistence, t1505.003]
   references: [vendor]
+  tests:
+    - name: each kind of code that runs unattended
+      steps:
+        - {change: sys_ws_operation, name: Get orders, row: {operation_script: 'eval(request.body.dataString);'}}
+        - {change: sp_widget, name: Simple List, row: {script: 'eval(input.text);'}}
+        - {add: sys_processor, row: {name: Ping, script: 'eval(text);'}}
+        - {add: sn_aia_tool, row: {name: Sum, script: 'eval(inputs.text);'}}
+        - {add: sys_trigger, row: {name: Later, script: 'eval(text);'}}
+      reports:
+        - dana changed Get orders in rest_endpoints, whose code runs text as code
+        - dana changed Simple List in portal_widgets, whose code runs text as code
+        - dana added Ping in processors, whose code runs text as code
+        - dana added Sum in agent_tools, whose code runs text as code
+        - dana added Later in triggers, whose code runs text as code
+    - name: a business rule, code that did so before, and code that also fetches the text
+      given:
+        - {add: sys_processor, name: Old, row: {name: Old, script: 'eval(text);'}}
+        - {add: sys_processor, name: Sync, row: {name: Sync, script: 'new sn_ws.RESTMessageV2().execute();'}}
+      steps:
+        - {add: sys_script, row: {name: Rule, script: 'eval(text);'}}
+        - {change: sys_processor, name: Old, row: {script: 'eval(text); log();'}}
+        - {change: sys_processor, name: Sync, row: {script: 'eval(new sn_ws.RESTMessageV2().execute().getBody());'}}
+        - {add: sys_processor, row: {name: Ping, script: 'JSON.parse(text);'}}
+      reports: []
 
 - id: scheduled-job-added
   summary: A scheduled script is added, or runs as another user.
@@ -81,10 +266,27 @@
     any:
       - was added
       - [was changed, _change.previous.run_as|exists: true]
-  triage: [TODO]
+  triage:
+    - Open the job, and read its script, its schedule and the user whom it runs as.
+    - If no change or application accounts for it, ask the author, and switch it off until they answer.
   false_positives: Development, and one-off jobs that applications create.
   attack: [persistence, t1053]
   references: [red team]
+  tests:
+    - name: a job is added, and another runs as another user
+      given:
+        - {add: sysauto_script, name: Report, row: {name: Report, run_as: $temp, script: 'a();'}}
+      steps:
+        - {add: sysauto_script, row: {name: Sync, script: 'a();'}}
+        - {change: sysauto_script, name: Report, row: {run_as: $sam}}
+      reports: [dana added the scheduled job Sync, dana changed the scheduled job Report]
+    - name: a job's script is edited, and another is removed
+      given:
+        - {add: sysauto_script, name: job$n, times: 2, row: {name: Report, run_as: $temp, script: 'a();'}}
+      steps:
+        - {change: sysauto_script, name: job1, row: {script: 'b();'}}
+        - {remove: sysauto_script, name: job2}
+      reports: []
 
 - id: login-script-changed
   summary: An installation exit, which sees each password, is added, changed or removed.
@@ -93,10 +295,31 @@
   feeds: [login_scripts]
   when: is any row
   fires_on_any_save: true
-  triage: [TODO]
+  triage:
+    - Compare the script with its last version. Look for a password that is logged or sent, or a check that is skipped.
+    - Ask the author, by another channel, and whoever runs single sign-on. If neither vouches for it, revert it.
+    - If it took passwords, reset those of everyone who has logged in with one since it was saved.
   false_positives: Setting up single sign-on, or an upgrade.
   attack: [credential_access, t1556]
   references: [vendor]
+  tests:
+    - name: login scripts are added, changed and removed
+      given:
+        - {add: sys_installation_exit, name: Logout, row: {name: Logout, active: 'true', script: 'a();'}}
+      steps:
+        - {add: sys_installation_exit, row: {name: Login, active: 'true', script: 'a();'}}
+        - {change: sys_installation_exit, name: MultiSSOLogin, row: {script: 'log(request); return login(request);'}}
+        - {remove: sys_installation_exit, name: Logout}
+      reports:
+        - dana added the login script Login
+        - dana changed the login script MultiSSOLogin
+        - someone removed the login script Logout
+    - name: one is saved as it was, an update set brings another, and other code changes
+      steps:
+        - {change: sys_installation_exit, name: MultiSSOLogin}
+        - {release: sys_installation_exit, name: Login, row: {name: Login, active: 'true', script: 'a();'}}
+        - {change: sys_script, name: Set priority, row: {script: 'a();'}}
+      reports: []
 
 - id: delegated-script-changed
   summary: >-
@@ -120,11 +343,62 @@
           - any: [run_script|exists: false, run_script: 'true']
         - condition|filled: true
   fires_on_any_save: true
-  triage: [TODO]
+  triage:
+    - Read the script and the condition. They run as the system, so look for anything that touches roles or accounts.
+    - Ask the author, by another channel. If they are not an administrator, this is a way to become one.
+    - If nobody vouches for it, clear the script, lock the author, and run lc_adapter timeline --user for them.
   false_positives: Catalog and import owners at work.
   unconfirmed: the column names.
   attack: [privilege_escalation, t1059.007]
   references: [red team]
+  tests:
+    - name: new code in each table
+      steps:
+        - {add: user_criteria, row: {name: Managers, advanced: 'true', script: 'a();'}}
+        - {add: sys_transform_map, row: {name: Import, run_script: 'true', script: 'a();'}}
+        - {add: sysauto_ms_report_builder, row: {name: Weekly, script: '', condition: 'a();'}}
+      reports:
+        - dana added the script of Managers in user_criteria
+        - dana added the script of Import in transform_maps
+        - dana added the script of Weekly in report_jobs
+    - name: code is edited or switched on
+      given:
+        - {add: user_criteria, name: Edited, row: {name: Edited, advanced: 'true', script: 'a();'}}
+        - {add: user_criteria, name: Ticked, row: {name: Ticked, advanced: 'false', script: 'a();'}}
+        - {add: user_criteria, name: Woken, row: {name: Woken, active: 'false', advanced: 'true', script: 'a();'}}
+        - {add: sys_transform_map, name: Import, row: {name: Import, run_script: 'false', script: 'a();'}}
+        - {add: sysauto_ms_report_builder, name: Weekly, row: {name: Weekly, condition: 'a();'}}
+      steps:
+        - {change: user_criteria, name: Edited, row: {script: 'b();'}}
+        - {change: user_criteria, name: Ticked, row: {advanced: 'true'}}
+        - {change: user_criteria, name: Woken, row: {active: 'true'}}
+        - {change: sys_transform_map, name: Import, row: {run_script: 'true'}}
+        - {change: sysauto_ms_report_builder, name: Weekly, row: {condition: 'b();'}}
+      reports:
+        - dana changed the script of Edited in user_criteria
+        - dana changed the script of Ticked in user_criteria
+        - dana changed the script of Woken in user_criteria
+        - dana changed the script of Import in transform_maps
+        - dana changed the script of Weekly in report_jobs
+    - name: new rows have no code, or only a sample that is not switched on
+      steps:
+        - {add: user_criteria, row: {name: Empty, advanced: 'true', script: ''}}
+        - {add: user_criteria, row: {name: Sample, advanced: 'false', script: 'a();'}}
+        - {add: sys_transform_map, row: {name: Import, run_script: 'false', script: 'a();'}}
+        - {add: sysauto_ms_report_builder, row: {name: Weekly, script: '', condition: ''}}
+      reports: []
+    - name: rows with code are renamed, switched off and removed
+      given:
+        - {add: user_criteria, name: old$n, times: 4, row: {name: Old, active: 'true', advanced: 'true', script: a()}}
+        - {add: sys_transform_map, name: map$n, times: 2, row: {name: Import, run_script: 'true', script: 'a();'}}
+      steps:
+        - {change: user_criteria, name: old1, row: {name: Renamed}}
+        - {change: user_criteria, name: old2, row: {active: 'false'}}
+        - {change: user_criteria, name: old3, row: {advanced: 'false'}}
+        - {remove: user_criteria, name: old4}
+        - {change: sys_transform_map, name: map1, row: {name: Renamed}}
+        - {change: sys_transform_map, name: map2, row: {run_script: 'false'}}
+      reports: []
 
 - id: background-script
   summary: >-
@@ -139,13 +413,39 @@
       title: '{actor} ran a background script'
       when: is any row
   limit: {period: 10m, per: [actor]}
-  triage: [TODO]
+  triage:
+    - Ask the user, by another channel, what they ran and why. The adapter does not collect the script's text.
+    - Read it in sys_script_execution_history, if it was recorded, and run lc_adapter timeline --user for its effects.
+    - If it was not they, end their sessions and lock the account. Then run lc_adapter assess for what was left behind.
   false_positives: An administrator who mends data.
   unconfirmed: >-
     the URL, and the history's columns. Opening the page may look the same as running a script, and a user can
     choose not to be recorded.
   attack: [execution, t1059.007]
   references: [vendor]
+  tests:
+    - name: the page is requested, and the history has a run
+      steps:
+        - {request: /sys.scripts.do}
+        - {request: /sys.scripts.modern.do, by: temp}
+        - {add: sys_script_execution_history, by: sam, row: {script: 'a();'}}
+      reports:
+        - dana at 203.0.113.7 opened or ran a background script
+        - temp at 203.0.113.7 opened or ran a background script
+        - sam ran a background script
+    - name: a user is one alert in ten minutes
+      steps:
+        - {request: /sys.scripts.do, row: {remote_ip: 203.0.113.1}}
+        - {wait: 9m}
+        - {request: /sys.scripts.do, row: {remote_ip: 203.0.113.2}}
+        - {wait: 2m}
+        - {request: /sys.scripts.do, row: {remote_ip: 203.0.113.3}}
+      reports: [dana at 203.0.113.1 opened*, dana at 203.0.113.3 opened*]
+    - name: pages with like names
+      steps:
+        - {request: /sys_script_list.do}
+        - {request: /help/sys.scripts.do}
+      reports: []
 
 - id: mid-command
   summary: >-
@@ -162,10 +462,98 @@
         - - agent_correlator: ''
           - any: [topic|matches|anycase: 'SSH|shell|WMI', _probe.reads_credentials: false]
   limit: {period: 1h, per: [actor, target, name]}
-  triage: [TODO]
+  triage:
+    - Open the ecc_queue record for the whole command, which the alert leaves out, and its input record for the output.
+    - Ask the user, by another channel. The command ran inside your network, as the MID Server's service account.
+    - If nobody vouches for it, lock the user, isolate the MID Server's host, and treat that host as breached.
   false_positives: Orchestration and custom probes.
   attack: [execution, lateral_movement, t1072]
   references: [red team]
+  tests:
+    - name: a command counts even if a job has asked for it
+      steps:
+        - add: ecc_queue
+          row: {queue: output, agent: mid.server.eu, topic: Command, name: whoami, agent_correlator: $job}
+        - add: ecc_queue
+          by: system
+          row: {queue: output, agent: mid.server.eu, topic: command, name: net user, agent_correlator: $job}
+      reports: [dana ran whoami on mid.server.eu, 'system ran net[redacted] on mid.server.eu']
+    - name: probes that are made by hand
+      steps:
+        - add: ecc_queue
+          row: &by_hand {queue: output, agent: mid.server.eu, agent_correlator: '', topic: SSHCommand, name: id}
+        - {add: ecc_queue, row: {<<: *by_hand, topic: Powershell, name: dir}}
+        - {add: ecc_queue, row: {<<: *by_hand, topic: WMIRunner, name: ''}}
+        - {add: ecc_queue, row: {<<: *by_hand, topic: JavascriptProbe, name: Health, payload: 'ping();'}}
+      reports:
+        - dana ran id on mid.server.eu
+        - dana ran dir on mid.server.eu
+        - dana ran WMIRunner on mid.server.eu
+        - dana ran Health on mid.server.eu
+    - name: probes of a job and of system, an answer, and a script that another rule reports
+      steps:
+        - {add: ecc_queue, row: {<<: *by_hand, topic: SSHCommand, name: id, agent_correlator: $job}}
+        - add: ecc_queue
+          row: {<<: *by_hand, topic: Powershell, name: dir, agent_correlator: $job, payload: CredentialsProviderFactory}
+        - {add: ecc_queue, by: system, row: {<<: *by_hand, topic: SSHCommand, name: id}}
+        - {add: ecc_queue, row: {<<: *by_hand, queue: input, topic: Command, name: whoami}}
+        - {add: ecc_queue, row: {<<: *by_hand, topic: JavascriptProbe, name: Take, payload: CredentialsProviderFactory}}
+      reports: []
+    - name: each user, server and program is one alert in an hour
+      steps:
+        - {add: ecc_queue, row: &whoami {queue: output, agent: mid.server.eu, topic: Command, name: whoami}}
+        - {add: ecc_queue, row: {<<: *whoami, name: hostname}}
+        - {add: ecc_queue, row: {<<: *whoami, agent: mid.server.us}}
+        - {add: ecc_queue, by: sam, row: *whoami}
+        - {wait: 55m}
+        - {add: ecc_queue, row: *whoami}
+        - {wait: 10m}
+        - {add: ecc_queue, by: sam, row: *whoami}
+      reports:
+        - dana ran whoami on mid.server.eu
+        - dana ran hostname on mid.server.eu
+        - dana ran whoami on mid.server.us
+        - sam ran whoami on mid.server.eu
+        - sam ran whoami on mid.server.eu
+    - name: a person's command is routine after three days
+      steps:
+        - {stop: true}
+        - {add: ecc_queue, times: 4, apart: 24h, row: *whoami}
+      reports: [dana ran whoami on mid.server.eu, dana ran whoami on mid.server.eu, dana ran whoami on mid.server.eu]
+    - name: four times on one day make no routine
+      steps:
+        - {stop: true}
+        - {add: ecc_queue, times: 4, apart: 2h, row: *whoami}
+      reports: [dana ran whoami*, dana ran whoami*, dana ran whoami*, dana ran whoami*]
+    - name: the command of system or of a machine is routine from its second time, also after a restart
+      steps:
+        - {add: ecc_queue, by: system, row: *whoami}
+        - {add: ecc_queue, by: mid.eu, row: *whoami}
+        - {wait: 6m}
+        - {stop: true}
+        - {wait: 2h}
+        - {add: ecc_queue, by: system, row: *whoami}
+        - {add: ecc_queue, by: mid.eu, row: *whoami}
+      reports: [system ran whoami on mid.server.eu, mid.eu ran whoami on mid.server.eu]
+    - name: a machine's routine covers no other command, server, topic or account, and no command without a name
+      steps:
+        - {stop: true}
+        - {add: ecc_queue, by: mid.eu, row: *whoami}
+        - {add: ecc_queue, by: mid.eu, row: {<<: *whoami, name: ''}}
+        - {wait: 2h}
+        - {add: ecc_queue, by: mid.eu, row: {<<: *whoami, name: whoami /all}}
+        - {add: ecc_queue, by: mid.eu, row: {<<: *whoami, agent: mid.server.us}}
+        - {add: ecc_queue, by: mid.eu, row: {<<: *by_hand, topic: SSHCommand, name: whoami}}
+        - {add: ecc_queue, by: system, row: *whoami}
+        - {add: ecc_queue, by: mid.eu, row: {<<: *whoami, name: ''}}
+      reports:
+        - mid.eu ran whoami on mid.server.eu
+        - mid.eu ran Command on mid.server.eu
+        - mid.eu ran whoami[redacted] on mid.server.eu
+        - mid.eu ran whoami on mid.server.us
+        - mid.eu ran whoami on mid.server.eu
+        - system ran whoami on mid.server.eu
+        - mid.eu ran Command on mid.server.eu
 
 - id: mid-credential-probe
   summary: >-
@@ -179,11 +567,58 @@
     # The feed ships a script if its payload names CredentialsProviderFactory, or else says that it does not.
     - any: [_probe|exists: false, _probe.reads_credentials: true]
   limit: {period: 1h, per: [actor, target]}
-  triage: [TODO]
+  triage:
+    - Open the ecc_queue record and read its script. Its input record shows whether any credentials came back.
+    - Ask the user and the Discovery team, by another channel, whether this is a probe of theirs.
+    - If it is not, lock the user, and change every credential that this MID Server can use, the most powerful first.
   false_positives: A custom probe that uses stored credentials.
   unconfirmed: that the account may search payload.
   attack: [credential_access, t1555]
   references: [red team]
+  tests:
+    - name: a script names the class, in any topic of scripts, and whoever has asked for it
+      steps:
+        - add: ecc_queue
+          row: &probe
+            queue: output
+            agent: mid.server.eu
+            topic: JavascriptProbe
+            name: Health
+            agent_correlator: ''
+            payload: CredentialsProviderFactory.getCredentialsProvider();
+        - {add: ecc_queue, by: system, row: {<<: *probe, agent_correlator: $job}}
+        - {add: ecc_queue, by: sam, row: {<<: *probe, topic: GroovyProbe}}
+        - {add: ecc_queue, by: temp, row: {<<: *probe, topic: ScriptProbe}}
+      reports:
+        - dana sent mid.server.eu a script that reads stored credentials
+        - system sent mid.server.eu a script that reads stored credentials
+        - sam sent mid.server.eu a script that reads stored credentials
+        - temp sent mid.server.eu a script that reads stored credentials
+    - name: each user and server is one alert in an hour
+      steps:
+        - {add: ecc_queue, row: *probe}
+        - {add: ecc_queue, row: {<<: *probe, agent: mid.server.us}}
+        - {wait: 55m}
+        - {add: ecc_queue, row: *probe}
+        - {wait: 10m}
+        - {add: ecc_queue, row: {<<: *probe, agent: mid.server.us}}
+      reports: [dana sent mid.server.eu *, dana sent mid.server.us *, dana sent mid.server.us *]
+    - name: a harmless script, a command, and a probe that is no script
+      steps:
+        - {add: ecc_queue, row: {<<: *probe, payload: 'ping();'}}
+        - {add: ecc_queue, row: {<<: *probe, topic: Command, payload: ''}}
+        - {add: ecc_queue, row: {<<: *probe, topic: RESTProbe}}
+        - {add: ecc_queue, row: {<<: *probe, topic: ''}}
+      reports: []
+    - name: a harmless script cannot be searched for a while
+      steps:
+        - {stop: true}
+        - {fail: ecc_queue, asking: sys_idIN}
+        - {add: ecc_queue, apart: 1m, row: {<<: *probe, payload: 'ping();'}}
+        - {start: true}
+        - {wait: 3m}
+        - {mend: true}
+      reports: []
 
 - id: mid-plugin-changed
   summary: A JAR file for MID Servers is added or changed.
@@ -193,8 +628,25 @@
   when:
     any: [may be new, was changed]
   fires_on_any_save: true
-  triage: [TODO]
+  triage:
+    - Download the record's attachment, and compare its hash with the vendor's. Every MID Server loads this file.
+    - Ask the author, by another channel. If nobody vouches for it, remove the record and lock the author.
+    - If it is hostile, rebuild the MID Servers that have loaded it, and change the credentials that they can use.
   false_positives: A new database driver.
   unconfirmed: the table; a new attachment alone changes no row.
   attack: [persistence, t1072]
   references: [red team]
+  tests:
+    - name: a file is added, and another is changed
+      given:
+        - {add: ecc_agent_jar, name: driver, row: {name: driver.jar, version: '1'}}
+      steps:
+        - {add: ecc_agent_jar, row: {name: health.jar}}
+        - {change: ecc_agent_jar, name: driver, row: {version: '2'}}
+      reports: [dana added the MID Server plug-in health.jar, dana changed the MID Server plug-in driver.jar]
+    - name: a file is removed
+      given:
+        - {add: ecc_agent_jar, name: driver, row: {name: driver.jar, version: '1'}}
+      steps:
+        - {remove: ecc_agent_jar, name: driver}
+      reports: []
