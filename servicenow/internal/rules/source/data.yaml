@@ -141,6 +141,21 @@
         - {request: /api/now/table/incident, by: mid.eu, row: *ten_mb}
         - {request: /api/now/table/incident, by: warehouse, row: *ten_mb}
       reports: [mid.eu took a large export of incident from 203.0.113.7]
+    - name: while accounts cannot be looked up, one is a machine if it was when last seen
+      given:
+        - {add: sys_user, name: etl, row: {user_name: etl, active: 'true', web_service_access_only: 'true'}}
+      steps:
+        - {request: /api/now/table/incident, by: mid.eu, row: *one_mb}
+        - {request: /api/now/table/incident, by: etl, row: *one_mb, apart: 6m}
+        - {stop: true}
+        - {change: sys_user, name: etl, row: {web_service_access_only: 'false'}}
+        - {request: /api/now/table/incident, by: etl, row: *one_mb}
+        - {start: true, apart: 6m}
+        - {stop: true}
+        - {fail: sys_user}
+        - {request: /api/now/table/incident, by: mid.eu, row: *ten_mb}
+        - {request: /api/now/table/incident, by: etl, row: *ten_mb}
+      reports: [etl took a large export of incident from 203.0.113.7]
     - name: a routine holds for one table, network and client
       steps:
         - {request: /api/now/table/incident, by: mid.eu, row: *one_mb, apart: 1s}

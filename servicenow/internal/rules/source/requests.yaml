@@ -17,7 +17,7 @@
     - url|matches|anycase: '^/api/now/(v[0-9]+/)?sp/widget/(widget-(simple|unordered)-list|[0-9a-f]{32}[^?]*\?(.*&)?t=[^&0-9])'
   limit: &one_for_each_prober {period: 24h, shared_as: probe, per: [actor, address]}
   triage:
-    - Run lc_adapter timeline --address ADDRESS. The parameter t names each table, and a large answer means rows left.
+    - Read the requests from that address. The parameter t names each table, and a large answer means that rows left.
     - Ask whether your own scanner uses that address.
     - If rows left, make the widget private, give the table's ACLs a role, and run lc_adapter assess for other leaks.
   false_positives: Your own scanner, or another public widget that is called by its sys_id with a parameter t.
@@ -67,7 +67,7 @@
     - url|matches: '^/api/now/(v[0-9]+/)?sp/widget/[^?]*\?(.*&)?t=[^&0-9]'
   limit: {count: 25, period: 1h, per: [actor]}
   triage:
-    - Run lc_adapter timeline --user NAME, and read the parameter t. A page names a few tables, and a probe many.
+    - Read the parameter t in the requests of that account. A page names a few tables, and a probe many.
     - Ask the portal's owner whether any page makes such calls, and the user what they were doing.
     - If it is a probe, lock the account, and review the ACLs of the tables whose answers were large.
   false_positives: A portal whose pages do so.
@@ -105,7 +105,7 @@
     - url|matches: '^/(api/sn_km_api/|kb_view|api/now/(v[0-9]+/)?sp/.*[?&](sys_id|sys_kb_id|sysparm_article|number)=)'
   limit: {count: 100, period: 24h, per: [_request.network|address]}
   triage:
-    - Run lc_adapter timeline --address with the address's /24, and see which records were read and by what client.
+    - Run lc_adapter timeline --address with the address's /24, and see what was requested and by which client.
     - Ask the knowledge or portal owner whether those records are meant to be public.
     - If not, limit their readers, block the network, and search what was read for passwords and personal data.
   false_positives: A search engine, on a knowledge base that is meant to be public.

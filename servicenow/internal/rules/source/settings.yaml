@@ -472,13 +472,15 @@
           ago: 720h
           row: &all_audited
             name: glide.ui.audit_deleted_tables
-            value: 'sys_user,sys_user_group,sys_user_role,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role'
+            value: "sys_user,sys_user_group,sys_user_role,sys_user_has_role,\
+              sys_user_grmember,sys_group_has_role,sys_security_acl_role"
       steps:
         - change: sys_properties
           name: audited
           by: abel
           row:
-            value: 'sys_user_group,sys_user_role,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role'
+            value:
+              sys_user_group,sys_user_role,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role
           apart: 6m
         - change: sys_properties
           name: audited
@@ -490,7 +492,8 @@
           name: audited
           by: chen
           row:
-            value: 'sys_user,sys_user_group,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role'
+            value:
+              sys_user,sys_user_group,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role
           apart: 6m
         - change: sys_properties
           name: audited
@@ -874,9 +877,28 @@
         - 'dana undid a change after minutes: temp set glide.authenticate.multifactor to "false"'
         - 'dana undid a change after minutes: dana opened the REST endpoint Get orders *'
         - 'dana undid a change after minutes: dana * Set priority *'
-    - name: a row is made and deleted again
+    - name: a public page and a login script are made and deleted again
       steps:
         - {stop: true}
+        - add: sys_update_version
+          apart: 1m
+          row:
+            name: sys_installation_exit_0a1b2c3d4e5f60718293a4b5c6d7e8f0
+            state: previous
+            payload: |
+              <record_update>
+              <sys_installation_exit><sys_id>0a1b2c3d4e5f60718293a4b5c6d7e8f0</sys_id>
+              <name>Login</name></sys_installation_exit>
+              </record_update>
+        - add: sys_update_version
+          row:
+            name: sys_installation_exit_0a1b2c3d4e5f60718293a4b5c6d7e8f0
+            state: current
+            payload: |
+              <record_update>
+              <sys_installation_exit action="DELETE">
+              <name>Login</name></sys_installation_exit>
+              </record_update>
         - add: sys_update_version
           apart: 1m
           row:
@@ -888,13 +910,18 @@
             name: sys_public_0a1b2c3d4e5f60718293a4b5c6d7e8f9
             state: current
             payload: '<record_update><sys_public action="DELETE"><page>stats</page></sys_public></record_update>'
-      reports: ['dana undid a change after minutes: dana opened the page stats to guests']
+      reports:
+        - 'dana undid a change after minutes: dana opened the page stats to guests'
+        - 'dana undid a change after minutes: dana added the login script Login'
     - name: an ACL is off for a minute, twice in an hour and once after it
       steps:
-        - {save_version: sys_security_acl, name: incident, row: &acl_off {name: incident, active: 'false'}, apart: 1m}
         - save_version: sys_security_acl
           name: incident
-          row: &acl_on {name: incident, active: 'true'}
+          row: &acl_off {sys_id: $incident, name: incident, active: 'false'}
+          apart: 1m
+        - save_version: sys_security_acl
+          name: incident
+          row: &acl_on {sys_id: $incident, name: incident, active: 'true'}
           by: abel
           apart: 58m
         - {save_version: sys_security_acl, name: incident, row: *acl_off, apart: 1m}
@@ -904,22 +931,44 @@
       reports:
         - 'abel undid a change after minutes: dana saved the ACL incident as inactive'
         - 'chen undid a change after minutes: dana saved the ACL incident as inactive'
+    - name: a login script is saved twice, and the first version did more
+      steps:
+        - save_version: sys_installation_exit
+          name: exit
+          row: {sys_id: $exit, name: Login, script: u.user_password.setDisplayValue(p);}
+          apart: 1m
+        - save_version: sys_installation_exit
+          name: exit
+          row: &a_plain_login {sys_id: $exit, name: Login, script: return login(request);}
+      reports: ['dana undid a change after minutes: dana changed the login script Login']
     - name: a version lasts longer, is harmless, stays as it was, or is only saved twice
       steps:
         - {stop: true}
-        - {save_version: sys_properties, name: mfa, row: *mfa_off, apart: 1s}
+        - {save_version: sys_properties, name: mfa, row: *mfa_off}
         - {save_version: sys_security_acl, name: incident, row: *acl_on}
         - {save_version: sys_ws_operation, name: Get orders, row: *orders_open}
         - save_version: sys_installation_exit
-          name: MultiSSOLogin
-          row: {name: MultiSSOLogin, script: return login(1);}
+          name: exit
+          row: {sys_id: $exit, name: Login, script: return logIn(request);}
         - {wait: 20m}
-        - {save_version: sys_properties, name: mfa, row: *mfa_on}
         - {save_version: sys_security_acl, name: incident, row: *acl_off}
         - {save_version: sys_ws_operation, name: Get orders, row: *orders_open}
-        - save_version: sys_installation_exit
-          name: MultiSSOLogin
-          row: {name: MultiSSOLogin, script: return login(2);}
+        - {save_version: sys_installation_exit, name: exit, row: *a_plain_login, apart: 1s}
+        - {save_version: sys_properties, name: mfa, row: *mfa_on, apart: 5m}
+      reports: []
+    - name: a deleted row is restored, with a change
+      steps:
+        - add: sys_update_version
+          apart: 1m
+          row:
+            name: sys_public_0a1b2c3d4e5f60718293a4b5c6d7e8f9
+            state: previous
+            payload: '<record_update><sys_public action="DELETE"><active>true</active></sys_public></record_update>'
+        - add: sys_update_version
+          row:
+            name: sys_public_0a1b2c3d4e5f60718293a4b5c6d7e8f9
+            state: current
+            payload: '<record_update><sys_public><active>false</active></sys_public></record_update>'
       reports: []
 
 - id: knowledge-base-opened
