@@ -79,6 +79,15 @@
         - {plant: sp_widget, name: Clock, row: {name: Clock, script: 'a();'}}
         - {add: sys_update_version, of: [sp_widget, Clock], row: {state: current, reverted_from: $first}}
       reports: []
+    - name: the row of an update set cannot be read at first
+      steps:
+        - {stop: true}
+        - {fail: sys_update_set}
+        - {release: sys_script, name: Holidays, apart: 1m, row: {name: Holidays, script: 'a();'}}
+        - {start: true}
+        - {wait: 3m}
+        - {mend: true}
+      reports: []
     - name: an update explains nothing if it has other values, or is old, uncommitted or a deletion
       given:
         - {add: sys_update_set, name: Spring, row: {name: Spring, remote_sys_id: $retrieved}}
@@ -231,8 +240,50 @@
         - dana applied the patch glide-zurich-p2, with 1 watched change*
         - dana applied the upgrade glide-australia-p1, with 1 watched change*
         - sam applied the application sn_hr_core, with 1 watched change*
-    - name: a store application leaves only versions
+    - name: a file without a payload explains a row that is saved up to a minute after it
       given:
+        - {add: sys_upgrade_history, name: run, row: {from_version: glide-zurich-p1, to_version: glide-zurich-p2}}
+      steps:
+        - {stop: true}
+        - {wait: 10m}
+        - add: sys_upgrade_history_log
+          of: [sys_script, Set title]
+          row: &bare_file {upgrade_history: $run, disposition: '2', payload: ''}
+        - {wait: 1s}
+        - {add: sys_upgrade_history_log, of: [sys_script, Set priority], row: *bare_file}
+        - {wait: 60s}
+        - {change: sys_script, name: Set title, row: {script: 'a();'}}
+        - {change: sys_script, name: Set priority, row: {script: 'a();'}}
+      reports: ['dana applied the patch glide-zurich-p2, with 1 watched change*']
+    - name: a name that could be another row's needs a payload to bear it out
+      given:
+        - {add: sys_upgrade_history, name: run, row: {from_version: glide-zurich-p1, to_version: glide-zurich-p2}}
+      steps:
+        - {plant: sys_script, name: rule$n, times: 3, row: {name: Rule, script: 'a();', sys_update_name: old_name_$n}}
+        - add: sys_upgrade_history_log
+          times: 2
+          of: [sys_script, rule$n]
+          row: {upgrade_history: $run, disposition: '1', file_name: old_name_$n}
+        - {add: sys_upgrade_history_log, row: {<<: *bare_file, file_name: old_name_3}}
+      reports: ['dana applied the patch glide-zurich-p2, with 2 watched changes']
+    - name: a store application has no run of its own, and its versions cannot be read at first
+      given:
+        - {add: sys_store_app, name: Rota, row: {name: Rota, scope: x_rota}}
+      steps:
+        - {stop: true}
+        - {fail: sys_update_version, asking: nameIN}
+        - {plant: sys_script, name: rule, row: {name: Rule, script: 'a();'}}
+        - add: sys_update_version
+          of: [sys_script, rule]
+          row: {state: current, source_table: sys_store_app, source: $Rota}
+        - {wait: 1m}
+        - {start: true}
+        - {wait: 3m}
+        - {mend: true}
+      reports: ['someone applied the application Rota, with 1 watched change*']
+    - name: a store application leaves only versions, and its newest run names it
+      given:
+        - {add: sys_upgrade_history, ago: 48h, row: {from_version: n/a, to_version: x_rota}}
         - {add: sys_store_app, name: Rota, row: {name: Rota, scope: x_rota}}
         - {add: sys_upgrade_history, by: sam, row: {from_version: n/a, to_version: x_rota}}
       steps:
@@ -675,7 +726,8 @@
         - dana saved *.*, which is an ACL on reading *.*
     - name: ACLs that are on writing, inactive, or on what is not collected
       steps:
-        - {add: sys_security_acl, row: {name: sysevent, operation: write, active: 'true'}}
+        - {add: sys_security_acl, name: acl, row: {name: sysevent, operation: write, active: 'true'}}
+        - {add: sys_security_acl_role, row: {sys_security_acl: $acl, sys_user_role: $itil}}
         - {add: sys_security_acl, row: {name: sysevent, operation: read, active: 'false'}}
         - {add: sys_security_acl, row: {name: sysevent.uri, operation: read, active: 'true'}}
         - {add: sys_security_acl, row: {name: problem, operation: read, active: 'true'}}
@@ -913,6 +965,22 @@
         - {wait: 3m}
         - {mend: true}
       reports: ['dana saved New in sys_ui_action, whose code grants roles or resets accounts']
+    - name: query ACLs wait for their roles
+      preset: security
+      priority: 7
+      steps:
+        - {stop: true}
+        - {fail: sys_security_acl_role, asking: sys_security_aclIN}
+        - add: sys_security_acl
+          name: open
+          row: {name: sys_audit, operation: e66cf897b7300210240b06dd1e11a9fd, active: 'true'}
+        - {add: sys_security_acl_role, row: {sys_security_acl: $open, sys_user_role: $public}}
+        - {add: sys_security_acl, row: {name: sysevent, operation: e66cf897b7300210240b06dd1e11a9fd, active: 'true'}}
+        - {wait: 1m}
+        - {start: true}
+        - {wait: 3m}
+        - {mend: true}
+      reports: ['dana saved sysevent, which is an ACL on querying sysevent']
     - name: what a role contains is learnt after a restart and a long outage
       preset: security
       priority: 8

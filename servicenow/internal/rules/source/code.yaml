@@ -535,6 +535,21 @@
         - {add: ecc_queue, by: system, row: *whoami}
         - {add: ecc_queue, by: mid.eu, row: *whoami}
       reports: [system ran whoami on mid.server.eu, mid.eu ran whoami on mid.server.eu]
+    - name: a machine stays one while it cannot be looked up, until it is opened to people
+      steps:
+        - {add: ecc_queue, by: mid.eu, times: 2, apart: 6m, row: *whoami}
+        - {stop: true}
+        - {wait: 2h}
+        - {fail: sys_user, asking: user_nameIN}
+        - {add: ecc_queue, by: mid.eu, apart: 1m, row: *whoami}
+        - {start: true}
+        - {wait: 2m}
+        - {stop: true}
+        - {mend: true}
+        - {change: sys_user, name: mid.eu, row: {web_service_access_only: 'false'}}
+        - {wait: 2h}
+        - {add: ecc_queue, by: mid.eu, row: *whoami}
+      reports: [mid.eu ran whoami on mid.server.eu, mid.eu ran whoami on mid.server.eu]
     - name: a machine's routine covers no other command, server, topic or account, and no command without a name
       steps:
         - {stop: true}
