@@ -38,8 +38,10 @@ type Bench struct {
 	Instance *sim.Instance
 	Config   settings.Config
 
-	mu     sync.Mutex
-	events []Event
+	mu            sync.Mutex
+	events        []Event
+	requests      []sim.Request
+	withholdsAcks bool
 }
 
 // Event is one that a feed has shipped.
@@ -47,6 +49,7 @@ type Event struct {
 	Type    string
 	Columns map[string]string
 	JSON    string
+	Time    time.Time
 }
 
 // Run runs a test in a bubble.
@@ -89,11 +92,21 @@ func (b *Bench) Ship(_ context.Context, events []usp.Event, acked func(int)) err
 	b.mu.Lock()
 	for _, e := range events {
 		text, _ := e.JSON() // A test finds an empty one wrong.
-		b.events = append(b.events, Event{e.Type, record.Texts(e.Payload), string(text)})
+		b.events = append(b.events, Event{Type: e.Type, Columns: record.Texts(e.Payload), JSON: string(text), Time: e.Time})
 	}
+	withholdsAcks := b.withholdsAcks
 	b.mu.Unlock()
-	acked(len(events))
+	if !withholdsAcks {
+		acked(len(events))
+	}
 	return nil
+}
+
+// WithholdAcks decides whether the events that ship from now on are left without acks for good.
+func (b *Bench) WithholdAcks(withholds bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.withholdsAcks = withholds
 }
 
 // TakeEvents returns those that have shipped since the last call.

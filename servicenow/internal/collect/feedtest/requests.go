@@ -1,0 +1,54 @@
+package feedtest
+
+import (
+	"net/http"
+
+	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
+)
+
+// Intercept has the instance ask fault about each table request, and notes the requests for TakeRequests.
+// With nil, it spoils none.
+func (b *Bench) Intercept(fault func(sim.Request) sim.Fault) {
+	b.Instance.Configure(func(o *sim.Options) {
+		o.Fault = func(r sim.Request) sim.Fault {
+			b.mu.Lock()
+			b.requests = append(b.requests, r)
+			b.mu.Unlock()
+			if fault == nil {
+				return nil
+			}
+			return fault(r)
+		}
+	})
+}
+
+// FailRequest has the instance refuse only the nth table request from now, counted from 1.
+// It returns a function that reports whether that request has come.
+func (b *Bench) FailRequest(n int) (hasFailed func() bool) {
+	failing := b.Instance.Stats().Requests + n
+	b.Intercept(func(r sim.Request) sim.Fault {
+		if r.N == failing {
+			return sim.Status(http.StatusServiceUnavailable)
+		}
+		return nil
+	})
+	return func() bool { return b.Instance.Stats().Requests >= failing }
+}
+
+// TakeRequests returns those that Intercept has noted since the last call.
+func (b *Bench) TakeRequests() []sim.Request {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	requests := b.requests
+	b.requests = nil
+	return requests
+}
+
+// TakeCost returns how many requests Intercept has noted since the last call, and how many rows their answers had.
+func (b *Bench) TakeCost() (requests, rows int) {
+	for _, r := range b.TakeRequests() {
+		requests++
+		rows += r.Rows
+	}
+	return requests, rows
+}
