@@ -4,6 +4,8 @@ package feedtest
 import (
 	"context"
 	"log/slog"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -78,8 +80,14 @@ func (b *Bench) Connect(purpose plan.Purpose) *plan.Session {
 // Parts returns those of the config's first feed, whose events get their acks at once.
 func (b *Bench) Parts(store *state.Store) kind.Parts {
 	b.Helper()
+	return b.PartsOf("", store)
+}
+
+// PartsOf is Parts for the feed of a name, such as one of a preset. If none has it, it takes the first.
+func (b *Bench) PartsOf(feed string, store *state.Store) kind.Parts {
+	b.Helper()
 	s, meters := b.Connect(plan.ToCollect), metrics.New()
-	f := s.Feeds[0]
+	f := s.Feeds[max(0, slices.IndexFunc(s.Feeds, func(f *plan.Feed) bool { return f.Name == feed }))]
 	out := &outlet.Outlet{
 		Feed: f.Name, Table: f.Table, Stage: f.Transforms, Ledger: delivery.NewLedger(delivery.Options{Sink: b}),
 		Clock: s.Client.Clock(), Metrics: meters.Feed(f.Name, nil, nil), Log: s.Log(), KeepLosses: func(...state.Loss) {},
@@ -116,4 +124,11 @@ func (b *Bench) TakeEvents() []Event {
 	events := b.events
 	b.events = nil
 	return events
+}
+
+// CaptureLog has the sessions that are made from now on write their log to the returned text.
+func (b *Bench) CaptureLog() *strings.Builder {
+	text := &strings.Builder{}
+	b.Config.Logger = slog.New(slog.NewTextHandler(text, nil))
+	return text
 }

@@ -100,6 +100,7 @@ func TestSettingsAreReadOnlyForALossAndOnceAnHour(t *testing.T) {
 		_, err := expiry.ExpiredTo(b.Context(), []int64{b.start.Unix()})
 		expect.Text(b, "the error of an outage", fmt.Sprint(err), "HTTP 503")
 		expect.Equal(b, "after it", hasExpired(b.start.Unix()), true)
+		expect.Equal(b, "a young row", hasExpired(time.Now().Unix()), false)
 	})
 }
 
@@ -171,4 +172,21 @@ func TestLackingRowsAreHiddenOnlyAsFarAsTheirOwnMinutesHideMore(t *testing.T) {
 			expect.Equal(b, name, got, tt.want)
 		})
 	}
+}
+
+func TestAnotherTablesCleanerExplainsNothingThoughTheInstanceDropsTheCondition(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.Instance.CreateTable(cleanersTable)
+		b.Intercept(func(r sim.Request) sim.Fault {
+			if r.Table != cleanersTable {
+				return nil
+			}
+			return sim.Body(`{"result":[{"tablename":"other","age":"60","active":"true","conditions":""}]}`)
+		})
+		parts := b.Parts(nil)
+		expiry := Expiry{Reader: parts.Session.Source.Reader(parts.Feed.Spec)}
+		expiredTo, err := expiry.ExpiredTo(b.Context(), []int64{b.start.Unix()})
+		expect.NoError(b, err)
+		expect.Equal(b, "expired to", expiredTo, 0)
+	})
 }

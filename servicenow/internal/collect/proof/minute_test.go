@@ -27,14 +27,16 @@ func TestExplainGivesTheLeastChangeAndTheCulpritsThatItCanTell(t *testing.T) {
 		appeared, missing int
 		culprits          []uint64
 	}{
-		"unchanged":                  {[]uint64{1, 2}, []uint64{2, 1}, 0, 0, nil},
-		"a delete":                   {[]uint64{1, 2}, []uint64{1}, 0, 1, nil},
-		"a swap":                     {[]uint64{1, 2}, []uint64{1, 4}, 1, 1, nil},
-		"an insert":                  {[]uint64{1, 2}, []uint64{1, 4, 2}, 1, 0, []uint64{4}},
-		"two inserts":                {[]uint64{1, 2}, []uint64{8, 1, 4, 2}, 2, 0, []uint64{8, 4}},
-		"three inserts":              {[]uint64{1}, []uint64{1, 2, 4, 8}, 3, 0, nil},
-		"inserts in an empty minute": {nil, []uint64{1, 2, 4}, 3, 0, []uint64{1, 2, 4}},
-		"a delete under two inserts": {[]uint64{1, 2}, []uint64{1, 4, 8}, 2, 1, nil},
+		"unchanged":                          {[]uint64{1, 2}, []uint64{2, 1}, 0, 0, nil},
+		"a delete":                           {[]uint64{1, 2}, []uint64{1}, 0, 1, nil},
+		"a swap":                             {[]uint64{1, 2}, []uint64{1, 4}, 1, 1, nil},
+		"an insert":                          {[]uint64{1, 2}, []uint64{1, 4, 2}, 1, 0, []uint64{4}},
+		"two inserts":                        {[]uint64{1, 2}, []uint64{8, 1, 4, 2}, 2, 0, []uint64{8, 4}},
+		"a gain that two old rows add up to": {[]uint64{1, 2}, []uint64{1, 2, 3}, 1, 0, []uint64{3}},
+		"a gain of two that one old row has": {[]uint64{4}, []uint64{4, 1, 3}, 2, 0, []uint64{1, 3}},
+		"three inserts":                      {[]uint64{1}, []uint64{1, 2, 4, 8}, 3, 0, nil},
+		"inserts in an empty minute":         {nil, []uint64{1, 2, 4}, 3, 0, []uint64{1, 2, 4}},
+		"a delete under two inserts":         {[]uint64{1, 2}, []uint64{1, 4, 8}, 2, 1, nil},
 	} {
 		var m Minute
 		_, m.Delivered = keysOf(tt.delivered...)
@@ -79,4 +81,32 @@ func TestNearLossesOfOneDayAreJoined(t *testing.T) {
 		losses = AddLoss(losses, state.Loss{Range: when.Second(at + 1)})
 	}
 	expect.Equal(t, "losses", losses, []state.Loss{{Range: when.Range{From: 10, To: 501}, Vanished: 2}, {Range: when.Second(day - 5), Vanished: 1}, {Range: when.Second(day + 5), Vanished: 1}})
+}
+
+func TestStretchesAreCutAtASecondInsideThemAndElseInTheMiddle(t *testing.T) {
+	run := stretchesOf([]state.Receipt{
+		{Range: when.Range{From: 0, To: 60}}, // It is out of the range.
+		{Range: when.Range{From: 60, To: 120}},
+		{Range: when.Range{From: 120, To: 420}},
+	}, when.Range{From: 60, To: 420})[0]
+	for at, want := range map[int64]int64{0: 240, 120: 120, 420: 240} {
+		_, newer := run.split(at)
+		expect.Equal(t, fmt.Sprint("the cut at ", at), newer.times().From, want)
+	}
+	expect.Equal(t, "the cut between receipts", run.middleReceipt(), 1)
+}
+
+func TestMinuteShipsWholeUnlessItsNewRowsAreNamedAndNotAllOfMany(t *testing.T) {
+	for name, tt := range map[string]struct {
+		listed, culprits int
+		want             bool
+	}{
+		"two of many":  {listed: 9, culprits: 2},
+		"all of two":   {listed: 2, culprits: 2},
+		"all of three": {listed: 3, culprits: 3, want: true},
+	} {
+		m := Minute{Listed: state.Tally{Rows: tt.listed}}
+		d := Difference{Appeared: tt.culprits, Culprits: make([]reader.Key, tt.culprits)}
+		expect.Equal(t, name, shipsWhole(m, d), tt.want)
+	}
 }

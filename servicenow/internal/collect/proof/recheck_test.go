@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -168,6 +169,7 @@ func TestWithoutCountsLostRowsAreOnlyHidden(t *testing.T) {
 func TestWithoutCountsEachRecheckListsOnePage(t *testing.T) {
 	onAudit(t, func(b *bench) {
 		b.withoutCounts()
+		log := b.CaptureLog()
 		b.Config.PageSize = 20
 		b.fill(1, time.Minute)
 		b.collect()
@@ -177,6 +179,7 @@ func TestWithoutCountsEachRecheckListsOnePage(t *testing.T) {
 		b.expectCost("a recheck", 10, 25)
 		b.recheck()
 		b.expectEvents("of the second", planted, "rows_appeared 1")
+		expect.Equal(b, "warnings", strings.Count(log.String(), "gives no usable counts"), 1)
 	})
 }
 
@@ -441,4 +444,87 @@ func TestSelectionsAreThePresentOneAndThoseThatCanBeReadAgain(t *testing.T) {
 			now.Feed.Identity:     "sys_mod_count=0 fixed=false current=true",
 		})
 	})
+}
+
+func TestSpotChecksComeRoundThoughTheLastPageKeepsGrowing(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.Config.PageSize = 10
+		first := b.insert(9, 0)
+		b.insert(1, time.Hour)
+		b.collect()
+		b.recheck()
+		b.recheck()
+
+		later := when.Range{From: time.Now().Unix(), To: time.Now().Add(time.Hour).Unix()}
+		time.Sleep(time.Hour)
+		b.Remember(b.parts, later, later.To)
+		b.swap(first[0], 0)
+		n, _ := b.rechecksUntilAnEvent()
+		expect.Equal(b, "rechecks", n, 1)
+	})
+}
+
+func TestOnALargeTableEveryOtherSpotCheckStillListsAPage(t *testing.T) {
+	onTable(t, "sys_audit", 25*time.Minute, func(b *bench) {
+		b.Config.PageSize = 10
+		ids := b.fill(8, time.Minute)
+		b.collect()
+		b.swap(ids[2][0], 2*time.Minute)
+		n, _ := b.rechecksUntilAnEvent()
+		expect.Equal(b, "rechecks until the third page", n, 5)
+	})
+}
+
+func TestFewRowsAreListedAtOnceOnlyWithinADay(t *testing.T) {
+	for width, want := range map[time.Duration]bool{when.Day: true, when.Day + time.Hour: false} {
+		onTable(t, "sys_audit", width, func(b *bench) {
+			b.Config.PageSize = 100
+			b.insert(99, 0)
+			b.collect()
+			run := stretchesOf(b.receipts(), b.past())[0]
+			expect.Equal(b, fmt.Sprint("a page in ", width), b.rechecker.isWorthListing(run, 100), want)
+			expect.Equal(b, fmt.Sprint("two rows a page in ", width), b.rechecker.isWorthListing(run, 102), true)
+			expect.Equal(b, fmt.Sprint("over a page in ", width), b.rechecker.isWorthListing(run, 101), false)
+		})
+	}
+}
+
+func TestHiddenRowsThatAreShownAgainAreKnownByTheirSum(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		ids := b.fill(1, 90*time.Minute)
+		b.collect()
+		b.hide(ids[0]...)
+		b.delete(ids[2]...)
+		b.repair()
+		losses, err := b.parts.Store.Losses(b.parts.Feed.Key)
+		expect.NoError(b, err)
+		hasSums := []bool{losses[0].HiddenSum != 0, losses[1].HiddenSum != 0}
+		expect.Equal(b, "the sums of the hidden and the deleted row", hasSums, []bool{true, false})
+	})
+}
+
+func TestNeighbouringMinutesThatShipWholeAreReadTogether(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.collect()
+		var planted []string
+		for minute := range 20 {
+			planted = append(planted, b.insert(3, time.Duration(2*minute)*time.Minute)...)
+		}
+		b.repair()
+		b.expectEvents("", planted, "rows_appeared 60")
+		b.expectCost("listing and reading them", 6, 125)
+	})
+}
+
+func TestQuietRecheckAmendsNothing(t *testing.T) {
+	for _, rows := range []int{0, 1} {
+		onAudit(t, func(b *bench) {
+			b.insert(rows, 0)
+			b.collect()
+			amendments := 0
+			b.rechecker.Amend = func(state.Repair) { amendments++ }
+			b.recheck()
+			expect.Equal(b, "amendments", amendments, 0)
+		})
+	}
 }

@@ -36,11 +36,10 @@ var longAgo = time.Date(1995, 5, 5, 0, 0, 0, 0, time.UTC)
 // bench is one watch on a simulated instance.
 type bench struct {
 	*feedtest.Bench
-	table    string
-	store    *state.Store
-	feed     *watcher
-	enricher *enrich.Enricher
-	adjust   func(*Options) // changes the options at each start
+	table  string
+	store  *state.Store
+	feed   *watcher
+	adjust func(*Options) // changes the options at each start
 }
 
 func onTable(t *testing.T, table string, test func(b *bench)) {
@@ -64,11 +63,10 @@ func (b *bench) settings() *settings.Feed { return &b.Config.Feeds[0] }
 // start makes the feed anew, with what the store remembers.
 func (b *bench) start() {
 	b.Helper()
-	parts := b.Parts(b.store)
+	parts := b.PartsOf(b.settings().Name, b.store)
 	var err error
 	parts.Enricher, err = enrich.New(parts.Session.Plan, parts.Session.Source, nil)
 	expect.NoError(b, err)
-	b.enricher = parts.Enricher
 	feed, err := New(parts)
 	expect.NoError(b, err)
 	b.feed, _ = feed.(*watcher)

@@ -2,6 +2,8 @@ package watch
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -361,13 +363,15 @@ func TestScriptShipsWhatItNewlyDoesAndNeverItsEarlierText(t *testing.T) {
 
 func TestAllThatAReturningScriptDoesIsNew(t *testing.T) {
 	onThings(t, func(b *bench) {
-		b.settings().Redact = []settings.Redaction{{Field: "script", Script: true}}
-		id := b.insert("a", longAgo, sim.Row{"script": "new GlideRecord('sys_user_has_role').insert();"})
+		b.settings().Fields = "sys_id,script,condition"
+		b.settings().Redact = []settings.Redaction{{Field: "script", Script: true}, {Field: "condition", Script: true}}
+		id := b.insert("a", longAgo, sim.Row{"script": "new GlideRecord('sys_user_has_role').insert();", "condition": ""})
 		row := b.Instance.Rows(b.table)[0]
 		b.learn()
 		b.Instance.Delete(b.table, id)
 		b.poll()
-		expect.Equal(b, "the removed script", b.onlyEvent().Columns["script"], "[redacted]")
+		removed := b.onlyEvent().Columns
+		expect.Equal(b, "the removed scripts", []string{removed["script"], removed["condition"]}, []string{"[redacted]", ""})
 		b.Instance.Insert(b.table, longAgo, row)
 		b.poll()
 		expect.Equal(b, "what is new", b.parse(b.onlyEvent()).Script.Newly, map[string]bool{"grants_roles": true})
@@ -376,8 +380,8 @@ func TestAllThatAReturningScriptDoesIsNew(t *testing.T) {
 
 func TestPresetsChangeAsksForACauseSinceTheLastComparisonOrChange(t *testing.T) {
 	onTable(t, "sys_script", func(b *bench) {
-		b.settings().Fields = "sys_id,name,value"
-		b.adjust = func(o *Options) { o.Enricher = b.enricher }
+		b.Config.Preset = "security_full"
+		*b.settings() = settings.Feed{Name: "business_rules", Fields: "sys_id,name,value"}
 		plain := b.insert("plain", longAgo, sim.Row{"sys_id": "plain", "sys_update_name": "", "sys_class_name": ""})
 		b.insert("named", longAgo, sim.Row{"sys_id": "named", "sys_update_name": "its_own_name"})
 		b.insert("extended", longAgo, sim.Row{"sys_id": "extended", "sys_class_name": "sys_script_more"})
@@ -406,5 +410,68 @@ func TestPresetsChangeAsksForACauseSinceTheLastComparisonOrChange(t *testing.T) 
 			b.Instance.Delete(b.table, id)
 			expect.Equal(b, "the name of a removed row", ask().Name, name)
 		}
+
+		b.insert("planted", longAgo)
+		expect.Equal(b, "a new row is backdated", ask().IsBackdated, true)
+	})
+}
+
+func TestOnlyAWatchWhoseRowsTravelInReleasesReadsTheirNames(t *testing.T) {
+	for feed, want := range map[string]bool{"business_rules": true, "group_members": false, "own": false} {
+		table := map[string]string{"business_rules": "sys_script", "group_members": "sys_user_grmember", "own": "sys_script"}[feed]
+		onTable(t, table, func(b *bench) {
+			b.Config.Preset = "security_full"
+			*b.settings() = settings.Feed{Name: feed, Table: table, Watch: true, Fields: "sys_id,name"}
+			b.fill(1)
+			b.start()
+			b.poll()
+			readsNames := slices.ContainsFunc(b.TakeRequests(), func(r sim.Request) bool {
+				return strings.Contains(r.Params.Get("sysparm_fields"), "sys_update_name")
+			})
+			expect.Equal(b, feed, readsNames, want)
+		})
+	}
+}
+
+func TestRowsThatAReleaseListsAreComparedAtTheNextPoll(t *testing.T) {
+	onThings(t, func(b *bench) {
+		ids := b.fill(30)
+		b.learn()
+		b.editSilently(ids[1])
+		b.editSilently(ids[2])
+		b.feed.watch.TakeHints = func() []string { return ids[:2] }
+		b.poll()
+		b.expectEvents("", "changed row 1 backdated")
+	})
+}
+
+func TestEditOfAScriptsSecretAloneIsAChange(t *testing.T) {
+	onThings(t, func(b *bench) {
+		b.settings().Redact = []settings.Redaction{{Field: "value", Script: true}}
+		plain := b.insert("plain", longAgo, sim.Row{"value": "run();"})
+		secret := b.insert("secret", longAgo, sim.Row{"value": "send('hunter2');"})
+		b.learn()
+		stored, err := b.store.WatchedRows(b.feed.options.Key, []string{plain})
+		expect.NoError(b, err)
+		expect.Equal(b, "the code is stored", strings.Contains(string(stored[0]), "run()"), false)
+		b.Instance.EditSilently(b.table, secret, sim.Row{"value": "send('hunter3');"})
+		b.pollAfter(compareInterval)
+		b.expectEvents("", "changed secret backdated")
+	})
+}
+
+func TestOnlyTheFeedsColumnsAreStored(t *testing.T) {
+	onThings(t, func(b *bench) {
+		b.settings().Fields = "sys_id,name,value"
+		ids := b.fill(1)
+		storedColumns := func() []string {
+			b.learn()
+			memories, err := b.feed.watch.recall(ids)
+			expect.NoError(b, err)
+			return slices.Sorted(maps.Keys(memories[0].texts()))
+		}
+		expect.Equal(b, "at first", storedColumns(), []string{"name", "sys_id", "value"})
+		b.settings().Fields = "sys_id,name"
+		expect.Equal(b, "once one is left out", storedColumns(), []string{"name", "sys_id"})
 	})
 }

@@ -45,6 +45,7 @@ func TestComparisonReadsOnlyTheColumnsThatCanMakeAChange(t *testing.T) {
 		b.fill(30)
 		b.learn()
 		b.pollAfter(compareInterval)
+		expect.Equal(b, "hours since it was learnt", (time.Now().Unix()-b.saved().LearntAt)/3600, 8)
 		requests := b.TakeRequests()
 		expect.Equal(b, "requests", len(requests), 2)
 		expect.Equal(b, "the columns", requests[1].Params.Get("sysparm_fields"), "sys_id,name,value")
@@ -364,5 +365,66 @@ func TestRowOfAnEarlierReleaseIsComparedAsThatMaskedIt(t *testing.T) {
 		b.Instance.EditSilently(b.table, same, sim.Row{"value": "pin 4321"})
 		b.pollAfter(compareInterval)
 		b.expectEvents("of an edit that only a digest shows", "changed same backdated")
+	})
+}
+
+func TestOneMorePollFollowsLearningToCountTheHiddenRows(t *testing.T) {
+	onThings(t, func(b *bench) {
+		b.Instance.Hide(b.table, b.fill(30)[0])
+		b.start()
+		expect.Equal(b, "the result of learning", b.step(true), kind.Result{LookedBack: true, HasMore: true})
+		expect.Equal(b, "the next result", b.step(true), kind.Result{IsAtEnd: true})
+		expect.Equal(b, "the surplus", b.saved().Surplus, map[int]int{0: 1})
+	})
+}
+
+func TestComparisonThatHasBegunGoesOnThoughItIsNotDue(t *testing.T) {
+	onThings(t, func(b *bench) {
+		b.settings().PageSize = 10
+		b.fill(200)
+		b.learn()
+		w := b.feed.watch
+		expect.Equal(b, "it is owed at first", w.OwesComparison(compareInterval), false)
+		expect.NoError(b, w.Compare(b.Context()))
+		expect.Equal(b, "it is owed after a step", w.OwesComparison(compareInterval), true)
+		expect.Equal(b, "how far learning has come", b.saved().LearntTo, 0)
+	})
+}
+
+func TestLearningTakesShortStepsWhereNothingTellsTheTablesSize(t *testing.T) {
+	onThings(t, func(b *bench) {
+		b.Instance.Configure(func(o *sim.Options) { o.NoTotalCount, o.NoAggregate = true, true })
+		b.fill(30)
+		b.start()
+		b.step(true)
+		expect.Equal(b, "the buckets of a step", b.saved().LearntTo, 25)
+	})
+}
+
+func TestGrantKeepsItsPlaceInTheFocusThoughTheFeedDoesNotShipWhatDecidesThat(t *testing.T) {
+	onTable(t, "sys_user_has_role", func(b *bench) {
+		b.settings().Fields = "sys_id,name"
+		b.fill(30, sim.Row{"role": "itil", "inherited": "true"})
+		admin := b.insert("admin", longAgo, sim.Row{"role": catalog.AdminID, "inherited": "true"})
+		b.learn()
+		b.adjust = func(o *Options) { o.ManyRows = 20 }
+		b.start()
+		b.step(false)
+		expect.Equal(b, "the rows", b.storedKeys(), []string{admin})
+	})
+}
+
+func TestNarrowingForgetsMoreRowsThanItHoldsAtOnce(t *testing.T) {
+	onThings(t, func(b *bench) {
+		b.learn()
+		w := b.feed.watch
+		var rows commit
+		for i := range 10_001 {
+			rows.remember(fmt.Sprint(i), nil, &memory{})
+		}
+		w.keep(&rows)
+		_, err := w.fitScope(w.MostRows + 1)
+		expect.NoError(b, err)
+		expect.Equal(b, "the rows", len(b.storedKeys()), 0)
 	})
 }

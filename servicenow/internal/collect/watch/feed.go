@@ -54,6 +54,7 @@ func New(p kind.Parts) (kind.Kind, error) {
 	}
 	if f.IsPreset {
 		options.Enricher = p.Enricher
+		options.TakeHints = func() []string { return p.Enricher.TakeHints(f.Table) }
 	}
 	p.Outlet.Stage.Masking = transform.Masking{} // The watch masks a row itself, before it stores it.
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -146,6 +147,7 @@ func TestEventThatLacksItsAckShipsAgainAfterARestart(t *testing.T) {
 		b.learn()
 		id := b.insert("brief", time.Now())
 		b.pollWithoutAcks()
+		b.pollWithoutAcks()
 		b.expectEvents("before the stop", "added brief")
 
 		b.Instance.Delete(b.table, id)
@@ -278,4 +280,53 @@ func TestNoFailedRequestLosesAChangeOrMakesOne(t *testing.T) {
 				"changed row 1", "changed row 2 backdated", "removed row 3", "rows_hidden 1")
 		})
 	}
+}
+
+func TestNewestRowsThatReachBackOnlyPastTheLagAreNoLookBack(t *testing.T) {
+	onThings(t, func(b *bench) {
+		ids := b.fill(40)
+		b.learn()
+		for _, id := range ids[:15] {
+			b.update(id, time.Now().Add(-20*time.Minute))
+		}
+		b.update(ids[20], time.Now().Add(-time.Hour))
+		swept := b.saved().Swept
+		b.pollAfter(time.Minute)
+		expect.Equal(b, "the last look back", b.saved().Swept, swept)
+		b.pollAfter(15 * time.Minute)
+		expect.Equal(b, "the late change has shipped", slices.Contains(b.takeEvents(), "changed row 20"), true)
+
+		b.pollAfter(2 * time.Hour)
+		b.pollAfter(time.Minute)
+		expect.Equal(b, "the last look back, once they reach all the way", b.saved().Swept, b.saved().Polled)
+	})
+}
+
+func TestPollGoesOnByTimeWhenTheNewestRowsTakeTooLong(t *testing.T) {
+	onThings(t, func(b *bench) {
+		ids := b.fill(30)
+		b.learn()
+		b.update(ids[7], time.Now())
+		b.Intercept(func(r sim.Request) sim.Fault {
+			if r.Params.Get("sysparm_query") == "ORDERBYDESCsys_updated_on" {
+				return sim.Cancelled500
+			}
+			return nil
+		})
+		b.step(false)
+		b.expectEvents("", "changed row 7")
+	})
+}
+
+func TestOutageDoesNotNarrowTheQueries(t *testing.T) {
+	onThings(t, func(b *bench) {
+		b.fill(30)
+		b.learn()
+		b.FailRequest(1)
+		_, err := b.tryPoll(b.Context())
+		expect.Text(b, "the error", fmt.Sprint(err), "HTTP 503")
+		b.TakeRequests()
+		b.pollAfter(time.Minute)
+		expect.Equal(b, "the next query", b.TakeRequests()[0].Params.Get("sysparm_query"), "ORDERBYDESCsys_updated_on")
+	})
 }

@@ -35,12 +35,12 @@ func (w *Watch) Recount(ctx context.Context) error {
 	return cmp.Or(w.sendOwed(ctx), err)
 }
 
-// readHinted reads the rows that a release lists.
+// readHinted compares the rows that a release lists.
 func (w *Watch) readHinted(ctx context.Context) error {
-	if w.Enricher == nil {
+	if w.TakeHints == nil {
 		return nil
 	}
-	return w.screenMatching(ctx, w.Spec.IDField, w.Enricher.TakeHints(w.Spec.Table))
+	return w.screenMatching(ctx, w.Spec.IDField, w.TakeHints())
 }
 
 // explainCount holds the instance's count against the expected one, and searches for the rows that make a difference.

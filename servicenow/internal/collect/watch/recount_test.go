@@ -66,6 +66,7 @@ func TestHiddenRowIsReportedOnceAndComparedWhenItIsBack(t *testing.T) {
 func TestWithoutCountsAMissingRowIsOnlyHidden(t *testing.T) {
 	onThings(t, func(b *bench) {
 		b.Instance.Configure(func(o *sim.Options) { o.NoTotalCount, o.NoAggregate = true, true })
+		log := b.CaptureLog()
 		ids := b.fill(30)
 		odd := b.insert("odd", longAgo, sim.Row{"sys_id": "a^b"})
 		b.learn()
@@ -75,6 +76,11 @@ func TestWithoutCountsAMissingRowIsOnlyHidden(t *testing.T) {
 		b.expectEvents("of a poll")
 		b.pollAfter(compareInterval)
 		b.expectEvents("of a comparison", "added planted backdated", "rows_hidden 2")
+		expect.Equal(b, "warnings", strings.Count(log.String(), "gives no usable counts"), 1)
+
+		b.TakeRequests()
+		b.pollAfter(time.Hour)
+		b.expectCost("a poll, which lists no ids", 2, 11)
 	})
 }
 
@@ -111,10 +117,10 @@ func TestRowThatWasAlwaysHiddenIsNotBackdatedWhenItIsShown(t *testing.T) {
 		b.Instance.Hide(b.table, ids[302])
 		b.pollAfter(compareInterval)
 		b.expectEvents("of a row that is now hidden", "rows_hidden 1")
-		b.Instance.Show(b.table, ids[300], ids[301])
+		b.Instance.Show(b.table, ids[300])
 		b.insert("planted elsewhere", longAgo, sim.Row{"sys_id": "01x"})
 		b.pollAfter(compareInterval)
-		b.expectEvents("once they are shown", "added planted elsewhere backdated", "added row 300", "added row 301")
+		b.expectEvents("once they are shown", "added planted elsewhere backdated", "added row 300")
 	})
 }
 
@@ -178,12 +184,25 @@ func TestInstanceThatIgnoresRangesOfIDsIsAnErrorAndRemovesNothing(t *testing.T) 
 	onThings(t, func(b *bench) {
 		ids := b.fill(500)
 		b.learn()
-		b.Instance.Configure(func(o *sim.Options) {
-			o.NoRange, o.DropDeniedTerms = map[string]bool{"u_thing.sys_id": true}, true
-		})
 		b.Instance.Delete(b.table, ids[7])
+		b.Intercept(func(r sim.Request) sim.Fault {
+			if r.Rows < 100 {
+				return nil
+			}
+			return sim.Body(`{"result":[{"sys_id":"` + ids[499] + `"}]}`)
+		})
 		_, err := b.tryPoll(b.Context())
-		expect.Text(b, "the error", fmt.Sprint(err), "ignores .*ranges? on sys_id")
+		expect.Text(b, "the error", fmt.Sprint(err), "ignores ranges on sys_id")
 		b.expectEvents("")
+	})
+}
+
+func TestRowWithAnIDThatCannotBeStoredIsPassedOver(t *testing.T) {
+	onThings(t, func(b *bench) {
+		b.insert("longest", longAgo, sim.Row{"sys_id": strings.Repeat("a", 512)})
+		b.insert("too long", longAgo, sim.Row{"sys_id": strings.Repeat("b", 513)})
+		b.insert("like the outbox", longAgo, sim.Row{"sys_id": outboxKey})
+		b.learn()
+		expect.Equal(b, "the rows", b.storedKeys(), []string{strings.Repeat("a", 512)})
 	})
 }

@@ -48,7 +48,9 @@ type Options struct {
 	ManyRows, MostRows int
 	// VitalValues returns the values that mark a row as vital, in the column that catalog.VitalColumn names.
 	VitalValues func(context.Context) ([]string, error)
-	Enricher    *enrich.Enricher // nil if its changes need no causes
+	// TakeHints, unless it is nil, returns the ids of the rows that a release lists. They may keep their old times.
+	TakeHints func() []string
+	Enricher  *enrich.Enricher // nil if its changes need no causes
 }
 
 // Watch remembers the rows of one table. One goroutine may use it.
