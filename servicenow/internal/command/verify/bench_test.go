@@ -144,6 +144,14 @@ func (b *bench) amend(amendments []state.Amendment, losses ...state.Loss) {
 	expect.NoError(b, b.store.Flush())
 }
 
+func (b *bench) changePosition(change func(*state.Position)) {
+	key := b.parts.Feed.Key
+	position, err := b.store.Load(key, func(state.Version) {})
+	expect.NoError(b, err)
+	change(position)
+	expect.NoError(b, b.store.Save(state.Update{Key: key, Position: *position}))
+}
+
 func (b *bench) tryVerify(o Options) (Proof, error) {
 	b.Helper()
 	if o.Progress == nil {

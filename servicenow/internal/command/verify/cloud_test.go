@@ -145,7 +145,7 @@ func TestDayThatIsTooLargeToHoldIsComparedInParts(t *testing.T) {
 		b.delete(ids[0])
 		parts := 0
 		b.expectTotals("totals", Options{Cloud: true, Progress: func(float64) { parts++ }}, totals{rows: 21, vanished: 1})
-		expect.Equal(b, "it took several parts", parts > 1, true)
+		expect.Equal(b, "parts of six hours", parts, 4)
 	})
 }
 
@@ -200,4 +200,41 @@ func TestMappingsThatReshapeEventsAreKnown(t *testing.T) {
 		expect.Equal(t, fmt.Sprintf("%+v", m), isReshaped(usp.Options{Mapping: m}), true)
 	}
 	expect.Equal(t, "several mappings", isReshaped(usp.Options{Mappings: []usp.Mapping{{}}}), true)
+}
+
+func TestValueAgreesWithItselfAndWithTheFeedsRedactionOfIt(t *testing.T) {
+	row := currentRow{raw: map[string]string{"a": "raw"}, redacted: map[string]string{"a": "masked"}}
+	for was, want := range map[string]bool{"raw": true, "masked": true, "other": false} {
+		expect.Equal(t, was, row.agrees("a", was), want)
+	}
+}
+
+func TestTimeOfUpdateIsReadBesidesTheFeedsColumnsOnlyWhereItCanExcuseAChange(t *testing.T) {
+	for _, tt := range []struct{ table, fields, want string }{
+		{table: "incident", fields: "a", want: "a sys_updated_on"},
+		{table: "incident", fields: "sys_updated_on a", want: "sys_updated_on a"},
+		{table: "incident"},
+		{table: "sys_audit", fields: "a", want: "a"},
+	} {
+		feed := &plan.Feed{Selection: plan.Selection{Spec: reader.Spec{Table: tt.table, Fields: strings.Fields(tt.fields)}}}
+		expect.Equal(t, tt.table+" with "+tt.fields, strings.Join(verifiedSpec(feed).Fields, " "), tt.want)
+	}
+}
+
+func TestRowOfALogThatHasMovedInTimeHasVanishedUnlessTheFeedFollowsUpdates(t *testing.T) {
+	for column, want := range map[string]totals{"sys_created_on": {vanished: 1}, "sys_updated_on": {isProven: true}} {
+		onAudit(t, func(b *bench) {
+			b.settings().TimestampField = column
+			id := b.insert(1, time.Hour)[0]
+			b.collect()
+			b.Instance.EditSilently(b.table, id, sim.Row{column: "1990-01-01 00:00:00", "name": "b"})
+			b.expectTotals("totals by "+column, byCloud, want)
+		})
+	}
+}
+
+func TestSecondThatIsTooLargeToHoldIsComparedAllTheSame(t *testing.T) {
+	found := &comparison{held: mostHeld + 1}
+	expect.Equal(t, "two seconds are too much", errors.Is(tooMuch(found, when.Range{To: 2}), errTooMuch), true)
+	expect.NoError(t, tooMuch(found, when.Range{To: 1}))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
@@ -182,6 +183,32 @@ func TestTimeThatCannotBeComparedIsUnknownAndSaysWhy(t *testing.T) {
 				*b.settings() = settings.Feed{Name: b.table, Table: "syslog"}
 			},
 			unknown: 4 * time.Hour, note: "its receipts are of sys_audit by sys_created_on",
+		},
+		"a feed on another time column": {
+			change: func(b *bench) {
+				b.insert(1, 0, sim.Row{"opened_at": sim.Stamp(b.start)})
+				b.settings().TimestampField = "opened_at"
+			},
+			unknown: 4 * time.Hour, note: "its receipts are of sys_audit by sys_created_on",
+		},
+		"a feed that was reset to go to another table": {
+			change: func(b *bench) {
+				b.changePosition(func(p *state.Position) { p.Reset = true })
+				b.Instance.CreateTable("syslog")
+				*b.settings() = settings.Feed{Name: b.table, Table: "syslog", Query: "sys_idISNOTEMPTY"}
+				b.setRange(-time.Hour, 0)
+			},
+			unknown: time.Hour, note: "^no receipt covers",
+		},
+		"a window that is kept without receipts": {
+			change:  func(b *bench) { b.changePosition(func(p *state.Position) { p.ReceiptsFrom = 0 }) },
+			unknown: time.Hour, note: "^no receipt covers",
+		},
+		"a query of which only the digest was kept": {
+			change: func(b *bench) {
+				b.changePosition(func(p *state.Position) { p.Filter, p.Selection = "digest", state.Selection{} })
+			},
+			unknown: time.Hour, note: "^no receipt covers",
 		},
 		"the future": {
 			change:  func(b *bench) { b.setRange(0, 30*time.Hour) },
@@ -592,5 +619,115 @@ func TestWatchesAreListedWithTheBlindTimesThatReachIntoTheRange(t *testing.T) {
 				{From: "1999-12-31T19:00:00Z", Reason: "open"},
 			},
 		}})
+	})
+}
+
+func TestWholeMinuteBetweenTwoLossesKeepsItsHiddenRowFromExcusingThem(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		lost := slices.Concat(b.insert(1, 0), b.insert(1, 2*time.Minute))
+		b.hide(b.insert(2, time.Minute)[0])
+		b.collect()
+		b.delete(lost...)
+		b.expectTotals("totals", byReceipts, totals{rows: 1, vanished: 2, hidden: 1})
+	})
+}
+
+func TestExpiredRowsOfAReceiptCountOnceThoughItsTimeIsComparedInParts(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.collect()
+		evidence := &receipts{times: new(b.between(10*time.Minute, time.Hour))}
+		run := coveredRun{receipts: []state.Receipt{{Range: b.between(0, time.Hour), Expired: 5, Agreed: 7}}}
+		whole := &comparison{}
+		for _, part := range []when.Range{b.between(10*time.Minute, 30*time.Minute), b.between(30*time.Minute, time.Hour)} {
+			found := &comparison{}
+			evidence.addExpiredEarlier(run, part, found)
+			whole.add(found)
+		}
+		day := whole.verdict(hour)
+		expect.Equal(b, "the expired rows", day.Expired, 5)
+		expect.Equal(b, "as of", day.AsOf, "1970-01-01T00:00:07Z")
+	})
+}
+
+func TestNoteOfSeveralMinutesIsGivenOnce(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.fill(1, time.Hour)
+		b.collect()
+		b.insert(3, 0)
+		b.insert(3, time.Hour)
+		expect.Text(b, "notes", notesOf(b.verify(byReceipts)), `^the receipts show that rows are missing, and not which.*$`)
+	})
+}
+
+func TestRefusedTableIsNotAskedAgain(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.fill(1, time.Hour)
+		b.collect()
+		refused := 0
+		b.Intercept(func(r sim.Request) sim.Fault {
+			if r.Rows < 4 {
+				return nil
+			}
+			refused++
+			return sim.Status(403)
+		})
+		b.expectTotals("totals", byReceipts, totals{unknown: 4 * time.Hour})
+		expect.Equal(b, "refused requests", refused, 1)
+	})
+}
+
+func TestPasswordThatStopsWorkingEndsTheCommand(t *testing.T) {
+	onTable(t, "sys_audit", 2*when.Day, func(b *bench) {
+		b.collect()
+		_, err := b.tryVerify(Options{Progress: func(float64) {
+			b.Intercept(func(sim.Request) sim.Fault { return sim.Status(401) })
+		}})
+		expect.Equal(b, "is ErrCredentials", errors.Is(err, adapter.ErrCredentials), true)
+	})
+}
+
+func TestOnlyErrorsThatEveryFeedWouldMeetEndTheCommand(t *testing.T) {
+	for _, err := range []error{adapter.ErrCredentials, adapter.ErrConfig, delivery.ErrSink} {
+		expect.Equal(t, err.Error(), stopsVerify(t.Context(), err), true)
+	}
+	expect.Equal(t, "another", stopsVerify(t.Context(), errCloud), false)
+}
+
+func TestPresetIsVerifiedByTheCloudWithoutAnyState(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.insert(1, time.Hour, sim.Row{"tablename": "incident", "fieldname": "state"})
+		b.Config.Preset, b.Config.Feeds = "security", nil
+		b.collect()
+		b.Config.StateDir = ""
+		b.expectTotals("totals", byCloud, totals{rows: 1, isProven: true})
+	})
+}
+
+func TestResentRowHasItsContextOnlyIfItsFeedHas(t *testing.T) {
+	for _, hasContext := range []bool{true, false} {
+		onAudit(t, func(b *bench) {
+			b.settings().Context = &hasContext
+			b.collect()
+			b.insert(1, 210*time.Minute, sim.Row{"user": "ann", "sys_created_by": "ann"})
+			b.verify(Options{Resend: true})
+			_, isThere := b.cloud.Events()[0].Record["_context"]
+			expect.Equal(b, "it has _context", isThere, hasContext)
+		})
+	}
+}
+
+func TestResendPostsOnlyTheRowsOfTheLateWindowAsSeen(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.collect()
+		b.insert(1, time.Hour)
+		b.insert(1, 210*time.Minute)
+		b.verify(Options{Resend: true})
+		var times []int64
+		b.store.TakeSeen(b.parts.Feed.Key, func(versions []state.Version) {
+			for _, v := range versions {
+				times = append(times, v.At)
+			}
+		})
+		expect.Equal(b, "their times", times, []int64{b.at(210 * time.Minute)})
 	})
 }
