@@ -60,7 +60,11 @@ func Run(t *testing.T, test func(b *Bench)) {
 	synctest.Test(t, func(t *testing.T) {
 		b := &Bench{T: t, Instance: sim.New()}
 		b.Config = settings.Config{
-			BaseURL: memnet.Serve(t, b.Instance), Username: sim.Username, Password: sim.Password, Output: "stdout", Logger: slog.New(slog.DiscardHandler),
+			BaseURL:  memnet.Serve(t, b.Instance),
+			Username: sim.Username,
+			Password: sim.Password,
+			Output:   "stdout",
+			Logger:   slog.New(slog.DiscardHandler),
 		}
 		test(b)
 	})
@@ -90,9 +94,20 @@ func (b *Bench) PartsOf(feed string, store *state.Store) kind.Parts {
 	f := s.Feeds[max(0, slices.IndexFunc(s.Feeds, func(f *plan.Feed) bool { return f.Name == feed }))]
 	out := &outlet.Outlet{
 		Feed: f.Name, Table: f.Table, Stage: f.Transforms, Ledger: delivery.NewLedger(delivery.Options{Sink: b}),
-		Clock: s.Client.Clock(), Metrics: meters.Feed(f.Name, nil, nil), Log: s.Log(), KeepLosses: func(...state.Loss) {},
+		Clock:      s.Client.Clock(),
+		Metrics:    meters.Feed(f.Name, nil, nil),
+		Log:        s.Log(),
+		KeepLosses: func(...state.Loss) {},
 	}
-	return kind.Parts{Session: s, Feed: f, Outlet: out, Status: &health.Feed{Ledger: out.Ledger}, Metrics: meters, Began: time.Now(), Store: store}
+	return kind.Parts{
+		Session: s,
+		Feed:    f,
+		Outlet:  out,
+		Status:  &health.Feed{Ledger: out.Ledger},
+		Metrics: meters,
+		Began:   time.Now(),
+		Store:   store,
+	}
 }
 
 // Ship makes the bench a sink.

@@ -32,10 +32,22 @@ func TestRowsHaveExpiredOnlyAtAnAgeThatTheDefaultsOrTheSettingsExplain(t *testin
 		"an older row that stays":     {table: flowLog, keptAge: 11},
 		"a row that stays among them": {table: flowLog, keptAge: 8, want: 8},
 		"a rotation":                  {table: "sys_audit", rotations: []sim.Row{rotation}, want: 5},
-		"a cleaner":                   {table: "sys_audit", cleaners: []sim.Row{cleaner("sys_audit", days(2), "true", "")}, want: 3},
-		"a cleaner that is off":       {table: flowLog, cleaners: []sim.Row{cleaner(flowLog, days(2), "false", "")}, want: 7},
-		"a slower cleaner":            {table: flowLog, cleaners: []sim.Row{cleaner(flowLog, days(8), "true", "")}, want: 7},
-		"another table's cleaner":     {table: "sys_audit", cleaners: []sim.Row{cleaner(flowLog, days(2), "true", "")}},
+		"a cleaner": {
+			table:    "sys_audit",
+			cleaners: []sim.Row{cleaner("sys_audit", days(2), "true", "")},
+			want:     3,
+		},
+		"a cleaner that is off": {
+			table:    flowLog,
+			cleaners: []sim.Row{cleaner(flowLog, days(2), "false", "")},
+			want:     7,
+		},
+		"a slower cleaner": {
+			table:    flowLog,
+			cleaners: []sim.Row{cleaner(flowLog, days(8), "true", "")},
+			want:     7,
+		},
+		"another table's cleaner": {table: "sys_audit", cleaners: []sim.Row{cleaner(flowLog, days(2), "true", "")}},
 		"conditions, and no default": {
 			table: "sys_audit", cleaners: []sim.Row{cleaner("sys_audit", days(2), "true", "name=a")},
 		},
@@ -78,7 +90,8 @@ func TestRowsHaveExpiredOnlyAtAnAgeThatTheDefaultsOrTheSettingsExplain(t *testin
 
 func TestSettingsAreReadOnlyForALossAndOnceAnHour(t *testing.T) {
 	onAudit(t, func(b *bench) {
-		b.Instance.Insert(cleanersTable, b.start, sim.Row{"tablename": b.table, "age": "60", "active": "true", "conditions": ""})
+		b.Instance.Insert(cleanersTable, b.start,
+			sim.Row{"tablename": b.table, "age": "60", "active": "true", "conditions": ""})
 		b.Instance.Configure(func(o *sim.Options) { o.Forbidden = map[string]bool{cleanersTable: true} })
 		parts := b.Parts(nil)
 		expiry := Expiry{Reader: parts.Session.Source.Reader(parts.Feed.Spec)}

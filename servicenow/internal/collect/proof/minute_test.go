@@ -42,7 +42,8 @@ func TestExplainGivesTheLeastChangeAndTheCulpritsThatItCanTell(t *testing.T) {
 		_, m.Delivered = keysOf(tt.delivered...)
 		m.Keys, m.Listed = keysOf(tt.listed...)
 		culprits, _ := keysOf(tt.culprits...)
-		expect.Equal(t, name, Compare(m, identity), Difference{Appeared: tt.appeared, Missing: tt.missing, Culprits: culprits})
+		expect.Equal(t, name, Compare(m, identity),
+			Difference{Appeared: tt.appeared, Missing: tt.missing, Culprits: culprits})
 		m.HasKeyless = true
 		expect.Equal(t, name+", with a row that has no id", Compare(m, identity), Difference{})
 	}
@@ -80,7 +81,8 @@ func TestNearLossesOfOneDayAreJoined(t *testing.T) {
 		losses = AddLoss(losses, state.Loss{Range: when.Second(at), Vanished: 1})
 		losses = AddLoss(losses, state.Loss{Range: when.Second(at + 1)})
 	}
-	expect.Equal(t, "losses", losses, []state.Loss{{Range: when.Range{From: 10, To: 501}, Vanished: 2}, {Range: when.Second(day - 5), Vanished: 1}, {Range: when.Second(day + 5), Vanished: 1}})
+	expect.Equal(t, "losses", losses,
+		[]state.Loss{{Range: when.Range{From: 10, To: 501}, Vanished: 2}, {Range: when.Second(day - 5), Vanished: 1}, {Range: when.Second(day + 5), Vanished: 1}})
 }
 
 func TestStretchesAreCutAtASecondInsideThemAndElseInTheMiddle(t *testing.T) {

@@ -240,20 +240,20 @@ func TestMinuteOfSeveralPagesIsListedWhenItsCountDiffers(t *testing.T) {
 }
 
 // swap replaces a row with another of the same minute, which no count shows.
-func (b *bench) swap(id string, after time.Duration) (planted []string) {
+func (b *bench) swap(id string, after time.Duration) {
 	b.delete(id)
-	return b.insert(1, after)
+	b.insert(1, after)
 }
 
-// rechecksUntilAnEvent returns how many it takes, and the mismatches.
-func (b *bench) rechecksUntilAnEvent() (int, []string) {
+// rechecksUntilAnEvent returns how many it takes to find a mismatch.
+func (b *bench) rechecksUntilAnEvent() int {
 	for n := 1; n <= 50; n++ {
 		b.recheck()
 		if _, mismatches := b.takeEvents(); mismatches != nil {
-			return n, mismatches
+			return n
 		}
 	}
-	return 0, nil
+	return 0
 }
 
 func TestSpotChecksGoRoundThePagesThatHaveRows(t *testing.T) {
@@ -264,10 +264,10 @@ func TestSpotChecksGoRoundThePagesThatHaveRows(t *testing.T) {
 		last := b.insert(1, 4*when.Day)
 		b.collect()
 		b.swap(last[0], 4*when.Day)
-		n, _ := b.rechecksUntilAnEvent()
+		n := b.rechecksUntilAnEvent()
 		expect.Equal(b, "rechecks until the last page", n, 3)
 		b.swap(first[0], 0)
-		n, _ = b.rechecksUntilAnEvent()
+		n = b.rechecksUntilAnEvent()
 		expect.Equal(b, "rechecks until the first again", n, 1)
 	})
 }
@@ -279,7 +279,7 @@ func TestSpotCheckOfAMinuteOfThreePagesWaitsForThreeRechecks(t *testing.T) {
 		b.insert(1, time.Hour)
 		b.collect()
 		b.swap(ids[0], 0)
-		n, _ := b.rechecksUntilAnEvent()
+		n := b.rechecksUntilAnEvent()
 		expect.Equal(b, "rechecks", n, 3)
 	})
 }
@@ -308,7 +308,7 @@ func TestOnALargeTableADeleteAndAnInsertFarApartAreFoundByCountingAPart(t *testi
 			ids := b.fill(8, time.Minute)
 			b.collect()
 			b.swap(ids[7][0], 22*time.Minute)
-			n, _ := b.rechecksUntilAnEvent()
+			n := b.rechecksUntilAnEvent()
 			expect.Equal(b, fmt.Sprint("rechecks of ", pages, " pages"), n, want)
 		})
 	}
@@ -320,10 +320,14 @@ func TestRecheckKeepsToItsWindowItsLabelAndWhatTheTableRetains(t *testing.T) {
 		change func(*Rechecker)
 		want   []string
 	}{
-		"all":            {table: "sys_audit", change: func(*Rechecker) {}, want: []string{"rows_appeared 2"}},
-		"a short window": {table: "sys_audit", change: func(r *Rechecker) { r.Window = 3 * when.Day }, want: []string{"rows_appeared 1"}},
-		"six days kept":  {table: "sysevent", change: func(*Rechecker) {}, want: []string{"rows_appeared 1"}},
-		"another label":  {table: "sys_audit", change: func(r *Rechecker) { r.Label = "other" }},
+		"all": {table: "sys_audit", change: func(*Rechecker) {}, want: []string{"rows_appeared 2"}},
+		"a short window": {
+			table:  "sys_audit",
+			change: func(r *Rechecker) { r.Window = 3 * when.Day },
+			want:   []string{"rows_appeared 1"},
+		},
+		"six days kept": {table: "sysevent", change: func(*Rechecker) {}, want: []string{"rows_appeared 1"}},
+		"another label": {table: "sys_audit", change: func(r *Rechecker) { r.Label = "other" }},
 	} {
 		onTable(t, tt.table, 7*when.Day, func(b *bench) {
 			b.collect()
@@ -459,7 +463,7 @@ func TestSpotChecksComeRoundThoughTheLastPageKeepsGrowing(t *testing.T) {
 		time.Sleep(time.Hour)
 		b.Remember(b.parts, later, later.To)
 		b.swap(first[0], 0)
-		n, _ := b.rechecksUntilAnEvent()
+		n := b.rechecksUntilAnEvent()
 		expect.Equal(b, "rechecks", n, 1)
 	})
 }
@@ -470,7 +474,7 @@ func TestOnALargeTableEveryOtherSpotCheckStillListsAPage(t *testing.T) {
 		ids := b.fill(8, time.Minute)
 		b.collect()
 		b.swap(ids[2][0], 2*time.Minute)
-		n, _ := b.rechecksUntilAnEvent()
+		n := b.rechecksUntilAnEvent()
 		expect.Equal(b, "rechecks until the third page", n, 5)
 	})
 }

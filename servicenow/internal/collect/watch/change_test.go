@@ -207,7 +207,12 @@ func TestOldUserWhoAppearsWithAFreshUpdateMayHaveBeenInactive(t *testing.T) {
 		"no inactive user was ever shown": {knownUser: "true", updates: "3", want: "changed new returned"},
 		"inactive users are shown":        {knownUser: "false", updates: "3", want: "added new backdated"},
 		"it was never updated":            {knownUser: "true", updates: "0", want: "added new backdated"},
-		"its update is old":               {knownUser: "true", updates: "3", updatedAgo: when.Day, want: "added new backdated"},
+		"its update is old": {
+			knownUser:  "true",
+			updates:    "3",
+			updatedAgo: when.Day,
+			want:       "added new backdated",
+		},
 	} {
 		onTable(t, "sys_user", func(b *bench) {
 			b.insert("known", longAgo, sim.Row{"active": tt.knownUser})
@@ -371,7 +376,8 @@ func TestAllThatAReturningScriptDoesIsNew(t *testing.T) {
 		b.Instance.Delete(b.table, id)
 		b.poll()
 		removed := b.onlyEvent().Columns
-		expect.Equal(b, "the removed scripts", []string{removed["script"], removed["condition"]}, []string{"[redacted]", ""})
+		expect.Equal(b, "the removed scripts", []string{removed["script"], removed["condition"]},
+			[]string{"[redacted]", ""})
 		b.Instance.Insert(b.table, longAgo, row)
 		b.poll()
 		expect.Equal(b, "what is new", b.parse(b.onlyEvent()).Script.Newly, map[string]bool{"grants_roles": true})

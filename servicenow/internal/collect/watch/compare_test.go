@@ -25,7 +25,8 @@ func TestComparisonIsDueAtItsIntervalAndInASingleRun(t *testing.T) {
 		b.editSilently(ids[1])
 		b.pollAfter(compareInterval - 2*time.Hour - time.Minute)
 		b.expectEvents("just before")
-		expect.Equal(b, "the result", b.pollAfter(2*time.Minute), kind.Result{FoundRows: true, LookedBack: true, IsAtEnd: true})
+		expect.Equal(b, "the result", b.pollAfter(2*time.Minute),
+			kind.Result{FoundRows: true, LookedBack: true, IsAtEnd: true})
 		b.expectEvents("just after", "changed row 1 backdated")
 
 		b.editSilently(ids[2])
@@ -164,7 +165,8 @@ func TestWatchIsBlindForAsLongAsAColumnIsHidden(t *testing.T) {
 func withMemberships(t *testing.T, manyRows int, test func(b *bench, vital, ordinary string)) {
 	onTable(t, "sys_user_grmember", func(b *bench) {
 		for table, columns := range access.Columns() {
-			b.Instance.CreateTable(table, slices.DeleteFunc(columns, func(c string) bool { return strings.Contains(c, ".") })...)
+			b.Instance.CreateTable(table,
+				slices.DeleteFunc(columns, func(c string) bool { return strings.Contains(c, ".") })...)
 		}
 		b.Instance.Insert("sys_user_role", longAgo, sim.Row{"sys_id": catalog.AdminID, "name": "admin"})
 		b.Instance.Insert("sys_group_has_role", longAgo, sim.Row{"group": "admins", "role": catalog.AdminID})

@@ -29,12 +29,24 @@ func TestOnlyTheTablesOwnValuesMakeAChange(t *testing.T) {
 		was, now columns
 		previous string
 	}{
-		"the same":             {columns{"a": "1", "b": long}, columns{"b": long, "a": "1"}, "map[]"},
-		"a value":              {columns{"a": "1", "b": "2"}, columns{"a": "1", "b": "3"}, "map[b:2]"},
-		"the end of a long":    {columns{"a": long + "1"}, columns{"a": long + "2"}, fmt.Sprintf("map[a:sha256:%x]", sha256.Sum256([]byte(long+"1")))},
-		"a dot-walked name":    {columns{"user.name": "a"}, columns{"user.name": "b"}, "map[]"},
-		"a date":               {columns{"sys_updated_on": "1", "sys_mod_count": "1"}, columns{"sys_updated_on": "2", "sys_mod_count": "2"}, "map[]"},
-		"an id":                {columns{"a": catalog.AdminID, "sys_id": "key"}, columns{"a": "key", "sys_id": "key"}, "map[a:" + catalog.AdminID + "]"},
+		"the same": {columns{"a": "1", "b": long}, columns{"b": long, "a": "1"}, "map[]"},
+		"a value":  {columns{"a": "1", "b": "2"}, columns{"a": "1", "b": "3"}, "map[b:2]"},
+		"the end of a long": {
+			columns{"a": long + "1"},
+			columns{"a": long + "2"},
+			fmt.Sprintf("map[a:sha256:%x]", sha256.Sum256([]byte(long+"1"))),
+		},
+		"a dot-walked name": {columns{"user.name": "a"}, columns{"user.name": "b"}, "map[]"},
+		"a date": {
+			columns{"sys_updated_on": "1", "sys_mod_count": "1"},
+			columns{"sys_updated_on": "2", "sys_mod_count": "2"},
+			"map[]",
+		},
+		"an id": {
+			columns{"a": catalog.AdminID, "sys_id": "key"},
+			columns{"a": "key", "sys_id": "key"},
+			"map[a:" + catalog.AdminID + "]",
+		},
 		"a display value":      {columns{"a": shown("1", "One")}, columns{"a": shown("1", "Eins")}, "map[]"},
 		"a long one's display": {columns{"a": shown(long, "One")}, columns{"a": shown(long, "Eins")}, "map[]"},
 		"a column that comes":  {columns{"a": "1"}, columns{"a": "1", "b": "2"}, "map[]"},
@@ -56,7 +68,8 @@ func TestColumnThatWasHiddenForAWhileIsToldOfOnceAndComparedWhenItIsBack(t *test
 		old = stored(w.read(pack(t, columns{"a": "1"}), old))
 	}
 	expect.Equal(t, "news of blindness", len(w.saved.Untold), 1)
-	expect.Equal(t, "differing", w.read(pack(t, columns{"a": "1", "script": "reopen();"}), old).differing, []string{"script"})
+	expect.Equal(t, "differing", w.read(pack(t, columns{"a": "1", "script": "reopen();"}), old).differing,
+		[]string{"script"})
 }
 
 func TestMaskingNeitherHidesAChangeNorMakesOne(t *testing.T) {

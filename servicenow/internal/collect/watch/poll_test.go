@@ -122,7 +122,10 @@ func TestTailThatBecomesAWatchGoesOnFromItsPosition(t *testing.T) {
 		position state.Position
 		want     []string
 	}{
-		"the same table":   {position: state.Position{Table: "u_thing", TableRead: true}, want: []string{"added since"}},
+		"the same table": {
+			position: state.Position{Table: "u_thing", TableRead: true},
+			want:     []string{"added since"},
+		},
 		"another table":    {position: state.Position{Table: "u_other", TableRead: true}},
 		"a table not read": {position: state.Position{Table: "u_thing"}},
 		"a reset":          {position: state.Position{Table: "u_thing", TableRead: true, Reset: true}},

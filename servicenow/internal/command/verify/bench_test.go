@@ -192,7 +192,8 @@ func totalsOf(proof Proof) totals {
 func (b *bench) expectTotals(what string, o Options, want totals) Proof {
 	b.Helper()
 	proof := b.verify(o)
-	expect.Equal(b, fmt.Sprintf("%s against %s, with the notes %q", what, proof.Against, notesOf(proof)), totalsOf(proof), want)
+	expect.Equal(b, fmt.Sprintf("%s against %s, with the notes %q", what, proof.Against, notesOf(proof)), totalsOf(proof),
+		want)
 	return proof
 }
 

@@ -47,21 +47,37 @@ func TestOnlyAnUnexplainedValueIsAnAlteration(t *testing.T) {
 		"a script":                   {stored: sim.Row{"code": "1"}, now: sim.Row{"code": "2"}},
 		"an earlier redaction":       {stored: sim.Row{"a": "x[redacted:0a]y[redacted]z"}, now: sim.Row{"a": "x1y2z"}},
 		"an edit before a redaction": {stored: sim.Row{"a": "x[redacted]"}, now: sim.Row{"a": "y1"}, isAltered: true},
-		"an edit between two":        {stored: sim.Row{"a": "[redacted]y[redacted]"}, now: sim.Row{"a": "1z2"}, isAltered: true},
+		"an edit between two": {
+			stored:    sim.Row{"a": "[redacted]y[redacted]"},
+			now:       sim.Row{"a": "1z2"},
+			isAltered: true,
+		},
 		"a higher count": {
 			stored: sim.Row{"a": "1", "sys_mod_count": "0"}, now: sim.Row{"a": "2", "sys_mod_count": "1"},
 		},
 		"a higher count in a log": {
-			table:  "sys_audit",
-			stored: sim.Row{"a": "1", "sys_mod_count": "0"}, now: sim.Row{"a": "2", "sys_mod_count": "1"}, isAltered: true,
+			table:     "sys_audit",
+			stored:    sim.Row{"a": "1", "sys_mod_count": "0"},
+			now:       sim.Row{"a": "2", "sys_mod_count": "1"},
+			isAltered: true,
 		},
-		"a count that was not stored": {stored: sim.Row{"a": "1"}, now: sim.Row{"a": "2", "sys_mod_count": "1"}, isAltered: true},
-		"a count that is not shown":   {stored: sim.Row{"a": "1", "sys_mod_count": "0"}, now: sim.Row{"a": "2"}, isAltered: true},
+		"a count that was not stored": {
+			stored:    sim.Row{"a": "1"},
+			now:       sim.Row{"a": "2", "sys_mod_count": "1"},
+			isAltered: true,
+		},
+		"a count that is not shown": {
+			stored:    sim.Row{"a": "1", "sys_mod_count": "0"},
+			now:       sim.Row{"a": "2"},
+			isAltered: true,
+		},
 		"a later update": {
 			stored: sim.Row{"a": "1", "sys_updated_on": early}, now: sim.Row{"a": "2", "sys_updated_on": late},
 		},
 		"an earlier update": {
-			stored: sim.Row{"a": "1", "sys_updated_on": late}, now: sim.Row{"a": "2", "sys_updated_on": early}, isAltered: true,
+			stored:    sim.Row{"a": "1", "sys_updated_on": late},
+			now:       sim.Row{"a": "2", "sys_updated_on": early},
+			isAltered: true,
 		},
 	} {
 		redact := []settings.Redaction{{Field: "code", Script: true}}
@@ -145,7 +161,7 @@ func TestDayThatIsTooLargeToHoldIsComparedInParts(t *testing.T) {
 		b.delete(ids[0])
 		parts := 0
 		b.expectTotals("totals", Options{Cloud: true, Progress: func(float64) { parts++ }}, totals{rows: 21, vanished: 1})
-		expect.Equal(b, "parts of six hours", parts, 4)
+		expect.Equal(b, "parts, which widen again after an empty one", parts, 3)
 	})
 }
 

@@ -110,7 +110,15 @@ func TestEachDayIsJudgedByItself(t *testing.T) {
 		adapter, queries := proof.Adapter, []string{""}
 		expect.Equal(b, "the days", proof.Days, []Day{
 			{Adapter: adapter, Feed: b.table, Day: "1999-12-30", Queries: queries, Rows: 6, Proven: true},
-			{Adapter: adapter, Feed: b.table, Day: "1999-12-31", Queries: queries, Rows: 25, Missing: 1, IDs: NamedRows{Missing: planted}},
+			{
+				Adapter: adapter,
+				Feed:    b.table,
+				Day:     "1999-12-31",
+				Queries: queries,
+				Rows:    25,
+				Missing: 1,
+				IDs:     NamedRows{Missing: planted},
+			},
 		})
 		expect.Equal(b, "the progress", progress, []float64{0.2, 1})
 		expect.Equal(b, "earlier queries", proof.EarlierQueries, nil)
@@ -265,8 +273,10 @@ func TestRowWithoutItsIDMakesItsTimeUnknown(t *testing.T) {
 			}
 			return nil
 		})
-		expect.Text(b, "notes", notesOf(b.expectTotals("totals", byReceipts, totals{rows: 2, unknown: time.Minute})), "field ACLs")
-		expect.Text(b, "notes", notesOf(b.expectTotals("totals", byCloud, totals{rows: 2, unknown: 4 * time.Hour})), "field ACLs")
+		expect.Text(b, "notes", notesOf(b.expectTotals("totals", byReceipts, totals{rows: 2, unknown: time.Minute})),
+			"field ACLs")
+		expect.Text(b, "notes", notesOf(b.expectTotals("totals", byCloud, totals{rows: 2, unknown: 4 * time.Hour})),
+			"field ACLs")
 	})
 }
 
@@ -298,19 +308,52 @@ func TestWhatTheFeedHasReportedStillFailsItsDay(t *testing.T) {
 		want     totals
 		note     string
 	}{
-		"vanished": {loss: state.Loss{Vanished: 2}, to: time.Minute, want: totals{vanished: 2}, note: `^the feed has found 2 row.*Z$`},
-		"hidden":   {loss: state.Loss{Hidden: 2}, to: time.Minute, want: totals{hidden: 2}, note: `^the feed has found 2 row.*\n2 of the hidden`},
-		"appeared": {loss: state.Loss{Appeared: 2}, to: time.Minute, want: totals{appeared: 2}, note: `^2 row\(s\) appeared.*collected$`},
-		"dropped":  {loss: state.Loss{Dropped: 2}, to: time.Minute, want: totals{missing: 2}, note: `^2 row.*too large.*since$`},
-		"in doubt": {loss: state.Loss{InDoubt: true}, to: time.Minute, want: totals{unknown: time.Minute}, note: `^LimaCharlie dropped`},
+		"vanished": {
+			loss: state.Loss{Vanished: 2},
+			to:   time.Minute,
+			want: totals{vanished: 2},
+			note: `^the feed has found 2 row.*Z$`,
+		},
+		"hidden": {
+			loss: state.Loss{Hidden: 2},
+			to:   time.Minute,
+			want: totals{hidden: 2},
+			note: `^the feed has found 2 row.*\n2 of the hidden`,
+		},
+		"appeared": {
+			loss: state.Loss{Appeared: 2},
+			to:   time.Minute,
+			want: totals{appeared: 2},
+			note: `^2 row\(s\) appeared.*collected$`,
+		},
+		"dropped": {
+			loss: state.Loss{Dropped: 2},
+			to:   time.Minute,
+			want: totals{missing: 2},
+			note: `^2 row.*too large.*since$`,
+		},
+		"in doubt": {
+			loss: state.Loss{InDoubt: true},
+			to:   time.Minute,
+			want: totals{unknown: time.Minute},
+			note: `^LimaCharlie dropped`,
+		},
 		"before the range": {
 			loss: state.Loss{Vanished: 2}, from: -time.Hour, want: totals{isProven: true}, note: `^$`,
 		},
 		"across its start": {
-			loss: state.Loss{Vanished: 2}, from: -time.Hour, to: time.Minute, want: totals{unknown: time.Minute}, note: "widen the range",
+			loss: state.Loss{Vanished: 2},
+			from: -time.Hour,
+			to:   time.Minute,
+			want: totals{unknown: time.Minute},
+			note: "widen the range",
 		},
 		"across midnight": {
-			loss: state.Loss{Vanished: 2}, from: 5 * time.Hour, to: 7 * time.Hour, want: totals{unknown: 2 * time.Hour}, note: "day's end",
+			loss: state.Loss{Vanished: 2},
+			from: 5 * time.Hour,
+			to:   7 * time.Hour,
+			want: totals{unknown: 2 * time.Hour},
+			note: "day's end",
 		},
 	} {
 		onTable(t, "sys_audit", 30*time.Hour, func(b *bench) {
@@ -349,7 +392,8 @@ func TestNoFailedRequestProvesADayOrAccusesARow(t *testing.T) {
 				got := totalsOf(b.verify(against))
 				hasFailed = wasRefused()
 				if got != (totals{rows: 7, hidden: 1}) {
-					expect.Equal(b, fmt.Sprint("totals when request ", n, " fails"), got, totals{unknown: 4 * time.Hour})
+					expect.Equal(b, fmt.Sprint("totals when request ", n, " fails"), got,
+						totals{unknown: 4 * time.Hour})
 				}
 			}
 		})
@@ -378,10 +422,21 @@ func TestRowThatAnUpdateCanMoveIsUnknownToReceiptsAndFoundByTheCloud(t *testing.
 		hasMoved bool
 	}{
 		"a whole table by its time of creation": {table: "incident"},
-		"a query":                               {table: "incident", feed: settings.Feed{Query: "name=a"}, hasMoved: true},
-		"another time":                          {table: "incident", feed: settings.Feed{TimestampField: "opened_at"}, hasMoved: true},
-		"a query that is rechecked":             {table: "incident", feed: settings.Feed{Query: "name=a", RecheckWindow: new(time.Hour)}},
-		"a query on a log":                      {table: "sys_audit", feed: settings.Feed{Query: "sys_mod_count=0"}},
+		"a query": {
+			table:    "incident",
+			feed:     settings.Feed{Query: "name=a"},
+			hasMoved: true,
+		},
+		"another time": {
+			table:    "incident",
+			feed:     settings.Feed{TimestampField: "opened_at"},
+			hasMoved: true,
+		},
+		"a query that is rechecked": {
+			table: "incident",
+			feed:  settings.Feed{Query: "name=a", RecheckWindow: new(time.Hour)},
+		},
+		"a query on a log": {table: "sys_audit", feed: settings.Feed{Query: "sys_mod_count=0"}},
 	} {
 		onTable(t, tt.table, 4*time.Hour, func(b *bench) {
 			*b.settings() = tt.feed
@@ -454,10 +509,22 @@ func TestEmptyTimeThatWasReadAfterItsTableMayHaveEmptiedItIsUnknown(t *testing.T
 		firstRow time.Duration
 		want     totals
 	}{
-		"a table that drops nothing": {table: "sys_audit", firstRow: 20 * time.Hour, want: totals{rows: 1, isProven: true}},
-		"no row in that time":        {table: "sysevent", firstRow: 20 * time.Hour, want: totals{rows: 1, unknown: 10 * time.Hour}},
-		"a row within it":            {table: "sysevent", firstRow: 4 * time.Hour, want: totals{rows: 1, unknown: 4 * time.Hour}},
-		"a row before it":            {table: "sysevent", firstRow: -time.Hour, want: totals{isProven: true}},
+		"a table that drops nothing": {
+			table:    "sys_audit",
+			firstRow: 20 * time.Hour,
+			want:     totals{rows: 1, isProven: true},
+		},
+		"no row in that time": {
+			table:    "sysevent",
+			firstRow: 20 * time.Hour,
+			want:     totals{rows: 1, unknown: 10 * time.Hour},
+		},
+		"a row within it": {
+			table:    "sysevent",
+			firstRow: 4 * time.Hour,
+			want:     totals{rows: 1, unknown: 4 * time.Hour},
+		},
+		"a row before it": {table: "sysevent", firstRow: -time.Hour, want: totals{isProven: true}},
 	} {
 		onTable(t, tt.table, 6*when.Day+10*time.Hour, func(b *bench) {
 			b.insert(1, tt.firstRow)
@@ -551,9 +618,15 @@ func TestVerifyRefusesWhatItCannotDo(t *testing.T) {
 		kind    error
 	}{
 		"state_dir: is required": {change: func(c *settings.Config) { c.StateDir = "" }, kind: adapter.ErrConfig},
-		"nothing for --cloud":    {change: func(c *settings.Config) { c.Output = "stdout" }, options: byCloud, kind: adapter.ErrConfig},
+		"nothing for --cloud": {
+			change:  func(c *settings.Config) { c.Output = "stdout" },
+			options: byCloud,
+			kind:    adapter.ErrConfig,
+		},
 		"leave out --json": {
-			change: func(c *settings.Config) { c.Output = "stdout" }, options: Options{Resend: true}, kind: adapter.ErrConfig,
+			change:  func(c *settings.Config) { c.Output = "stdout" },
+			options: Options{Resend: true},
+			kind:    adapter.ErrConfig,
 		},
 		"401": {change: func(c *settings.Config) { c.Password = "mistaken" }, kind: adapter.ErrCredentials},
 	} {
@@ -590,7 +663,8 @@ func TestAbsentTableIsPassedOverOnlyIfItIsThePresetsAndWasNeverRead(t *testing.T
 		for _, d := range b.verify(byReceipts).Days {
 			compared = append(compared, d.Feed)
 		}
-		expect.Equal(b, "the feeds that have days", compared, []string{"sys_audit", "secret_changes", wasRead.Name, "u_absent"})
+		expect.Equal(b, "the feeds that have days", compared,
+			[]string{"sys_audit", "secret_changes", wasRead.Name, "u_absent"})
 	})
 }
 
@@ -655,7 +729,8 @@ func TestNoteOfSeveralMinutesIsGivenOnce(t *testing.T) {
 		b.collect()
 		b.insert(3, 0)
 		b.insert(3, time.Hour)
-		expect.Text(b, "notes", notesOf(b.verify(byReceipts)), `^the receipts show that rows are missing, and not which.*$`)
+		expect.Text(b, "notes", notesOf(b.verify(byReceipts)),
+			`^the receipts show that rows are missing, and not which.*$`)
 	})
 }
 

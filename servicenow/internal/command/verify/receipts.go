@@ -75,7 +75,8 @@ func (e *receipts) loadWindow(f *plan.Feed) error {
 	}
 	isOfOtherRows := saved.Table != f.Table || saved.TimeField != f.TimeField
 	if isOfOtherRows && !saved.Reset {
-		return fmt.Errorf("its receipts are of %s by %s: verify with the service's own config", saved.Table, saved.TimeField)
+		return fmt.Errorf("its receipts are of %s by %s: verify with the service's own config",
+			saved.Table, saved.TimeField)
 	}
 	if saved.ReceiptsFrom == 0 { // The feed keeps no receipts.
 		return nil

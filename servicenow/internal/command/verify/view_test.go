@@ -50,7 +50,13 @@ func TestTextSaysWhatIsNotProvenAndNothingElse(t *testing.T) {
 		},
 		"the cloud": {
 			proof: Proof{Against: againstCloud, Days: []Day{
-				{Feed: "a", Day: "03-01", Altered: 1, IDs: NamedRows{Altered: []string{"id1"}}, Notes: []string{"a note"}},
+				{
+					Feed:    "a",
+					Day:     "03-01",
+					Altered: 1,
+					IDs:     NamedRows{Altered: []string{"id1"}},
+					Notes:   []string{"a note"},
+				},
 				{Feed: "a", Day: "03-02", Notes: []string{"a note"}},
 				{Feed: "b", Day: "03-01", Notes: []string{"a note"}},
 			}},
@@ -88,7 +94,14 @@ func TestGridMarksEachDayByWhatWasFound(t *testing.T) {
 	var days []Day
 	for i, d := range []Day{
 		{Proven: true}, {Proven: true, AsOf: "then"}, {Unknown: 1}, {Hidden: 1},
-		{Unknown: 1, Missing: 1}, {Unknown: 1, Appeared: 1}, {Unknown: 1, Vanished: 1, AsOf: "then"}, {Unknown: 1, Altered: 1},
+		{
+			Unknown: 1,
+			Missing: 1}, {Unknown: 1,
+			Appeared: 1}, {Unknown: 1,
+			Vanished: 1,
+			AsOf:     "then"}, {Unknown: 1,
+			Altered: 1,
+		},
 	} {
 		d.Feed, d.Day = fmt.Sprint("feed ", i/4), fmt.Sprint("day ", i%4)
 		days = append(days, d)
