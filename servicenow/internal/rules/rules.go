@@ -13,9 +13,9 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/detect"
 )
 
-// The first step makes samples.json and docs/rules.md. The second must follow, as the printed rules hold the samples.
+// The second step follows the first, as the printed rules hold the samples.
 //go:generate go test . -run TestEachRule|TestReference -update
-//go:generate go test ../../../containers/lc_adapter -run TestGoldenRules -update
+//go:generate go test ../../../containers/lc_adapter -run TestGolden -update
 
 // AlertPriority is the lowest that is meant for a person to look at.
 const AlertPriority = 5

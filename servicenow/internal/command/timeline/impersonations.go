@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 )
 
 const (
@@ -18,41 +16,53 @@ const (
 	mostOpen = 100
 )
 
-type account struct{ instance, name string }
+// edgeKind is in the order in which the edges of one second are taken.
+type edgeKind int
 
-// accountOf gives the same for a long name and for what sys_created_by keeps of it.
-func accountOf(instance, name string) account {
-	return account{instance: instance, name: strings.ToLower(username.Cut(name))}
-}
+const (
+	startEdge edgeKind = iota
+	endEdge
+	logoutEdge
+)
 
 // edge is the start or the end of an impersonation, or a logout, which has no target.
 type edge struct {
+	kind                    edgeKind
 	at                      time.Time
 	instance, actor, target string
-	isEnd, isLogout         bool
 }
+
+// namesAnother is false of the end that some releases log under the impersonator's own name.
+func (e edge) namesAnother() bool { return e.target != "" && !strings.EqualFold(e.target, e.actor) }
 
 // impersonation includes both of its seconds.
 type impersonation struct {
-	instance, by, of string
-	from, to         time.Time
-	doubt            string // why steps under it may be the real user's
+	instance string
+	// by has impersonated of.
+	by, of   string
+	from, to time.Time
+	// doubt says why the steps under it may be the real user's.
+	doubt string
 }
 
-// pair returns the impersonations that some edges tell of, by their start.
+// addDoubt keeps the first that there is.
+func (i *impersonation) addDoubt(doubt string) { i.doubt = cmp.Or(i.doubt, doubt) }
+
+// pair returns the impersonations that some edges tell of, in the order of their starts.
 func pair(edges []edge) (all []*impersonation) {
 	byActor := func(a, b edge) int {
 		return cmp.Or(cmp.Compare(a.instance, b.instance), cmp.Compare(strings.ToLower(a.actor), strings.ToLower(b.actor)))
 	}
 	slices.SortStableFunc(edges, byActor)
 	for len(edges) > 0 {
-		own := 1
-		for own < len(edges) && byActor(edges[0], edges[own]) == 0 {
-			own++
+		ofOneActor := 1
+		for ofOneActor < len(edges) && byActor(edges[0], edges[ofOneActor]) == 0 {
+			ofOneActor++
 		}
-		all = append(all, pairOwn(edges[:own])...)
-		edges = edges[own:]
+		all = append(all, pairOwn(edges[:ofOneActor])...)
+		edges = edges[ofOneActor:]
 	}
+
 	slices.SortStableFunc(all, func(a, b *impersonation) int {
 		return cmp.Or(a.from.Compare(b.from), cmp.Compare(a.by, b.by), cmp.Compare(a.of, b.of))
 	})
@@ -61,49 +71,81 @@ func pair(edges []edge) (all []*impersonation) {
 
 // pairOwn takes the edges of one account, which may have several sessions.
 func pairOwn(edges []edge) (all []*impersonation) {
-	// Times are in whole seconds. Within one, starts come first, and each end takes the earliest start that it can.
-	rank := map[bool]int{false: 0, true: 1}
-	slices.SortStableFunc(edges, func(a, b edge) int { return cmp.Or(a.at.Compare(b.at), rank[a.isEnd]-rank[b.isEnd]) })
+	slices.SortStableFunc(edges, func(a, b edge) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.kind, b.kind)) })
+
 	var open []*impersonation
 	var previous time.Time
-	for at, e := range edges {
+	for n, e := range edges {
 		open = slices.DeleteFunc(open, func(i *impersonation) bool { return e.at.Sub(i.from) > longestLogged })
 		open = open[max(0, len(open)-mostOpen):]
-		namesAnother := e.target != "" && !strings.EqualFold(e.target, e.actor)
-		switch ended := endedBy(e, open, namesAnother); {
-		case e.isLogout:
-		case !e.isEnd && namesAnother:
-			begun := unended(e, edges[at+1:])
-			all, open = append(all, begun), append(open, begun)
-		case e.isEnd && ended >= 0:
-			open[ended].to, open[ended].doubt = e.at, ""
-			open = slices.Delete(open, ended, ended+1)
-		case e.isEnd && namesAnother && !previous.Equal(e.at):
-			from := slices.MaxFunc([]time.Time{previous, e.at.Add(-longestUnlogged)}, time.Time.Compare)
-			all = append(all, &impersonation{e.instance, e.actor, e.target, from, e.at, "no start of the impersonation was logged"})
+
+		switch {
+		case e.kind == startEdge && e.namesAnother():
+			begun := withoutEnd(e, edges[n+1:])
+			all = append(all, begun)
+			open = append(open, begun)
+		case e.kind == endEdge:
+			if ended := endedBy(e, open); ended >= 0 {
+				open[ended].to = e.at
+				open[ended].doubt = ""
+				open = slices.Delete(open, ended, ended+1)
+			} else if e.namesAnother() && !previous.Equal(e.at) {
+				all = append(all, withoutStart(e, previous))
+			}
 		}
 		previous = e.at
 	}
 	return all
 }
 
-// endedBy returns the place of the latest impersonation that an end fits, or -1. One that began in the same second comes last.
-func endedBy(end edge, open []*impersonation, namesTarget bool) int {
+// endedBy returns the place of the latest impersonation that an end fits, or -1.
+// One that began in the end's own second is taken only if there is no other.
+func endedBy(end edge, open []*impersonation) int {
 	place := -1
-	for at, i := range open {
-		if fits := !namesTarget || strings.EqualFold(i.of, end.target); fits && (place < 0 || i.from.Before(end.at)) {
-			place = at
+	for n, i := range open {
+		fits := !end.namesAnother() || strings.EqualFold(i.of, end.target)
+		if fits && (place < 0 || i.from.Before(end.at)) {
+			place = n
 		}
 	}
 	return place
 }
 
-// unended is what a start stands for until its end is found: it lasts up to the account's next start or logout.
-func unended(start edge, later []edge) *impersonation {
-	i := &impersonation{start.instance, start.actor, start.target, start.at, start.at.Add(longestUnlogged), "no end of the impersonation was logged"}
-	next := slices.IndexFunc(later, func(e edge) bool { return !e.isEnd || e.isLogout || e.at.After(i.to) })
-	if next >= 0 && !later[next].at.After(i.to) {
-		i.to, i.doubt = later[next].at, ""
+// withoutEnd is what a start stands for until its end is found. It lasts up to the account's next start or logout.
+func withoutEnd(start edge, later []edge) *impersonation {
+	i := &impersonation{
+		instance: start.instance,
+		by:       start.actor,
+		of:       start.target,
+		from:     start.at,
+		to:       start.at.Add(longestUnlogged),
+		doubt:    "no end of the impersonation was logged",
+	}
+	for _, e := range later {
+		if e.at.After(i.to) {
+			break
+		}
+		if e.kind != endEdge {
+			i.to = e.at
+			i.doubt = ""
+			break
+		}
 	}
 	return i
+}
+
+// withoutStart is what an end stands for that has no start. It reaches back to the account's edge before.
+func withoutStart(end edge, previous time.Time) *impersonation {
+	from := end.at.Add(-longestUnlogged)
+	if previous.After(from) {
+		from = previous
+	}
+	return &impersonation{
+		instance: end.instance,
+		by:       end.actor,
+		of:       end.target,
+		from:     from,
+		to:       end.at,
+		doubt:    "no start of the impersonation was logged",
+	}
 }

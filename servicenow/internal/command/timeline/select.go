@@ -129,33 +129,3 @@ func (run *selecting) release(now time.Time) error {
 	}
 	return nil
 }
-
-// folder makes one step of a run of like ones.
-type folder struct {
-	visit func(Step) error
-	run   Step
-}
-
-func (f *folder) add(s Step) error {
-	const longestPause, mostRecords = 30 * time.Minute, 1000
-	r := &f.run
-	isLike := r.What == s.What && r.Kind == s.Kind && r.Actor == s.Actor && r.As == s.As &&
-		r.Instance == s.Instance && r.Address == s.Address && r.Doubt == s.Doubt
-	if !isLike || s.Time.Sub(cmp.Or(r.Until, r.Time)) > longestPause || len(r.Records) >= mostRecords {
-		err := f.flush()
-		f.run = s
-		return err
-	}
-	r.Count, r.Bytes, r.Until = r.Count+1, r.Bytes+s.Bytes, s.Time
-	if len(s.Records) > 0 && !slices.Contains(r.Records, s.Records[0]) {
-		r.Records = append(r.Records, strings.Clone(s.Records[0]))
-	}
-	return nil
-}
-
-func (f *folder) flush() error {
-	if f.run.Count == 0 {
-		return nil
-	}
-	return f.visit(f.run)
-}

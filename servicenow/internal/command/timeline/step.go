@@ -59,6 +59,14 @@ func (s Step) Size() int {
 	return size
 }
 
+func (s Step) isReading() bool { return s.Kind == Read || s.Kind == Export }
+
+// isChange is true of a script that was saved, and false of one that was only run.
+func (s Step) isChange() bool {
+	isSavedScript := s.Kind == Script && s.Target != ""
+	return s.Kind == Change || s.Kind == Grant || isSavedScript
+}
+
 // isFailedLogin reports whether its actor is only a name that someone has typed.
 func (s Step) isFailedLogin() bool { return s.Kind == Login && strings.HasPrefix(s.What, "failed") }
 

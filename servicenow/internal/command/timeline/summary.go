@@ -32,19 +32,27 @@ func newSummary() *Summary {
 	return &Summary{Instances: Tally{}, Addresses: Tally{}, Clients: Tally{}, Tables: Tally{}, Changes: Tally{}}
 }
 
+// A tally has so many names, and counts all further ones as "others". Of each it keeps a few records.
+const (
+	mostNamesInTally   = 5000
+	mostRecordsInCount = 4
+)
+
 func (t Tally) add(name string, bytes int64, records ...string) {
-	const mostNames, mostRecords = 5000, 4
-	if _, isKnown := t[name]; name == "" {
+	if name == "" {
 		return
-	} else if !isKnown && len(t) >= mostNames {
+	}
+	if _, isKnown := t[name]; !isKnown && len(t) >= mostNamesInTally {
 		name = "others"
 	}
 	count := t[name]
 	if count.Name == "" {
 		count.Name = strings.Clone(name)
 	}
-	count.Times, count.Bytes = count.Times+1, count.Bytes+bytes
-	if len(records) > 0 && len(count.Records) < mostRecords && !slices.Contains(count.Records, records[0]) {
+	count.Times++
+	count.Bytes += bytes
+	hasNewRecord := len(records) > 0 && !slices.Contains(count.Records, records[0])
+	if hasNewRecord && len(count.Records) < mostRecordsInCount {
 		count.Records = append(count.Records, strings.Clone(records[0]))
 	}
 	t[count.Name] = count
@@ -58,21 +66,24 @@ func (t Tally) Sorted() []Count {
 }
 
 func (sum *Summary) add(s Step) {
-	sum.First, sum.Last = cmp.Or(sum.First, s.Time), s.Time
+	sum.First = cmp.Or(sum.First, s.Time)
+	sum.Last = s.Time
 	if s.Kind == Alert {
 		sum.Alerts++
 		return
 	}
-	if sum.Steps++; s.Doubt != "" {
+
+	sum.Steps++
+	if s.Doubt != "" {
 		sum.Uncertain++
 	}
 	sum.Instances.add(s.Instance, 0)
 	sum.Addresses.add(s.Address, 0)
 	sum.Clients.add(s.Client, 0)
-	switch {
-	case s.Kind == Read || s.Kind == Export:
+	if s.isReading() {
 		sum.Tables.add(s.Table, s.Bytes)
-	case s.Kind == Change || s.Kind == Grant || s.Kind == Script && s.Target != "":
+	}
+	if s.isChange() {
 		sum.Changes.add(s.What, 0, s.Records...)
 	}
 }

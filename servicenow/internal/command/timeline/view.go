@@ -12,8 +12,13 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/report"
 )
 
-// mostRecords have their ids shown on one line.
-const mostRecords = 3
+// These limit what is shown.
+const (
+	mostRecords = 3 // whose ids are on one line
+	mostOfAFact = 8
+	mostChanges = 50
+	longestName = 120
+)
 
 // Text is a summary, and then a line for each step.
 func Text(title string, summary *Summary, steps []Step) report.Document {
@@ -33,81 +38,117 @@ func Text(title string, summary *Summary, steps []Step) report.Document {
 	return d
 }
 
-// Page lets its reader hide kinds of step.
+// tones mark the steps that a responder looks at first.
+var tones = map[string]report.Tone{
+	Alert:   report.Bad,
+	Change:  report.Caution,
+	Grant:   report.Caution,
+	Script:  report.Caution,
+	Command: report.Caution,
+}
+
+// Page is Text for a browser. It lets its reader hide kinds of step.
 func Page(title string, summary *Summary, steps []Step) report.Document {
-	d := summaryOf(title, summary)
-	tones := map[string]report.Tone{
-		Alert: report.Bad, Change: report.Caution, Grant: report.Caution, Script: report.Caution, Command: report.Caution,
-	}
 	var cards report.Cards
 	for _, s := range steps {
-		card := report.Card{
-			Tone: cmp.Or(tones[s.Kind], report.Neutral), Label: s.Kind, Title: headlineOf(s, len(summary.Instances) > 1), Link: s.Link,
-			Aside: s.Time.Format(time.DateTime), Text: detailsOf(s), Tags: []string{s.Kind},
-		}
-		if s.Kind == Alert {
-			card.Label += " " + strconv.Itoa(s.Priority)
-		}
-		if filter := (report.Filter{Group: "Kind", Tag: s.Kind, IsOn: true}); !slices.Contains(cards.Filters, filter) {
+		cards.Cards = append(cards.Cards, cardOf(s, len(summary.Instances) > 1))
+		filter := report.Filter{Group: "Kind", Tag: s.Kind, IsOn: true}
+		if !slices.Contains(cards.Filters, filter) {
 			cards.Filters = append(cards.Filters, filter)
 		}
-		cards.Cards = append(cards.Cards, card)
 	}
+	d := summaryOf(title, summary)
 	d.Section("Steps, in UTC", cards)
 	return d
 }
 
-// Lines is one line for each step.
+func cardOf(s Step, namesInstance bool) report.Card {
+	card := report.Card{
+		Tone:  cmp.Or(tones[s.Kind], report.Neutral),
+		Label: s.Kind,
+		Title: headlineOf(s, namesInstance),
+		Link:  s.Link,
+		Aside: s.Time.Format(time.DateTime),
+		Text:  detailsOf(s),
+		Tags:  []string{s.Kind},
+	}
+	if s.Kind == Alert {
+		card.Label += " " + strconv.Itoa(s.Priority)
+	}
+	return card
+}
+
+// Lines is a row for each step, for a spreadsheet.
 func Lines(steps []Step) (t report.Table) {
 	t.Columns = report.Columns("time instance kind actor as what count uncertain table records address client bytes priority")
 	for _, s := range steps {
 		t.Rows = append(t.Rows, []string{
-			s.Time.Format(time.RFC3339), s.Instance, s.Kind, s.Actor, s.As, s.What, strconv.Itoa(s.Count), s.Doubt, s.Table, strings.Join(s.Records, " "),
-			s.Address, s.Client, strconv.FormatInt(s.Bytes, 10), strconv.Itoa(s.Priority),
+			s.Time.Format(time.RFC3339),
+			s.Instance,
+			s.Kind,
+			s.Actor,
+			s.As,
+			s.What,
+			strconv.Itoa(s.Count),
+			s.Doubt,
+			s.Table,
+			strings.Join(s.Records, " "),
+			s.Address,
+			s.Client,
+			strconv.FormatInt(s.Bytes, 10),
+			strconv.Itoa(s.Priority),
 		})
 	}
 	return t
 }
 
 func summaryOf(title string, s *Summary) report.Document {
-	d := report.Document{Title: title}
+	steps, uncertain := report.Number(int64(s.Steps)), report.Number(int64(s.Uncertain))
 	facts := report.Facts{
 		{Label: "First seen", Text: s.First.Format(time.DateTime) + " UTC"},
 		{Label: "Last seen", Text: s.Last.Format(time.DateTime) + " UTC"},
-		{Label: "Steps", Text: fmt.Sprintf("%s, of which %s uncertain; %s", report.Number(int64(s.Steps)), report.Number(int64(s.Uncertain)), report.Count(s.Alerts, "alert"))},
+		{Label: "Steps", Text: fmt.Sprintf("%s, of which %s uncertain; %s", steps, uncertain, report.Count(s.Alerts, "alert"))},
 	}
-	for _, part := range []struct {
-		label string
-		tally Tally
-	}{{"Instances", s.Instances}, {"Addresses", s.Addresses}, {"Clients", s.Clients}, {"Tables read", s.Tables}} {
-		if len(part.tally) > 0 {
-			facts = append(facts, report.Line{Label: part.label, Text: strings.Join(countsIn(part.tally, 8), ", ")})
+	addFact := func(label string, tally Tally) {
+		if len(tally) > 0 {
+			facts = append(facts, report.Line{Label: label, Text: strings.Join(countsIn(tally, mostOfAFact), ", ")})
 		}
 	}
+	addFact("Instances", s.Instances)
+	addFact("Addresses", s.Addresses)
+	addFact("Clients", s.Clients)
+	addFact("Tables read", s.Tables)
+
+	d := report.Document{Title: title}
 	d.Add(facts)
-	d.Section("What was changed, and may need undoing", report.List(countsIn(s.Changes, 50)))
+	d.Section("What was changed, and may need undoing", report.List(countsIn(s.Changes, mostChanges)))
 	return d
 }
 
+// countsIn describes the largest counts of a tally, and says how many others there are.
 func countsIn(tally Tally, most int) (texts []string) {
 	counts := tally.Sorted()
 	for _, c := range counts[:min(len(counts), most)] {
-		switch name := printable.Shortened(c.Name, 120); {
-		case c.Bytes > 0:
-			texts = append(texts, fmt.Sprintf("%s (%s, %s)", name, report.Count(c.Times, "time"), sizeOf(c.Bytes)))
-		case c.Times > 1:
-			texts = append(texts, fmt.Sprintf("%s (%s)", name, report.Count(c.Times, "time")))
-		default:
-			texts = append(texts, name)
-		}
-		if len(c.Records) > 0 && len(c.Records) <= mostRecords {
-			texts[len(texts)-1] += " [" + strings.Join(c.Records, ", ") + "]"
-		}
+		texts = append(texts, describeCount(c))
 	}
-	if len(counts) > most {
-		texts = append(texts, fmt.Sprintf("and %d more", len(counts)-most))
+	if others := len(counts) - most; others > 0 {
+		texts = append(texts, fmt.Sprintf("and %d more", others))
 	}
 	return texts
+}
+
+func describeCount(c Count) string {
+	text := printable.Shortened(c.Name, longestName)
+	times := report.Count(c.Times, "time")
+	if c.Bytes > 0 {
+		text += " (" + times + ", " + sizeOf(c.Bytes) + ")"
+	} else if c.Times > 1 {
+		text += " (" + times + ")"
+	}
+	if len(c.Records) > 0 && len(c.Records) <= mostRecords {
+		text += " [" + strings.Join(c.Records, ", ") + "]"
+	}
+	return text
 }
 
 func sizeOf(bytes int64) string {
@@ -143,7 +184,7 @@ func detailsOf(s Step) string {
 	} else if s.Kind != Alert {
 		details = append(details, s.Records...)
 	}
-	if s.Bytes > 0 && (s.Kind == Read || s.Kind == Export) {
+	if s.Bytes > 0 && s.isReading() {
 		details = append(details, sizeOf(s.Bytes))
 	}
 	if s.Address != "" && s.Kind != Alert {
