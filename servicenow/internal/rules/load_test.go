@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -53,4 +54,14 @@ func TestAMistakeInASourceIsNamed(t *testing.T) {
 	}
 	_, err = loadRule(wholeRule + wholeRule)
 	expect.Text(t, "a rule twice", fmt.Sprint(err), "another rule has its id")
+}
+
+func TestTheManualsExampleLoads(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/writing-rules.md")
+	expect.NoError(t, err)
+	_, example, _ := strings.Cut(string(page), "```yaml")
+	example, _, _ = strings.Cut(example, "```")
+	all, err := loadRule(example)
+	expect.NoError(t, err)
+	expect.Equal(t, "its id", all.rules[0].Name, "servicenow-widget-roles-cleared")
 }
