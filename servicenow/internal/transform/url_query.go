@@ -44,7 +44,7 @@ var (
 	termKeywords = []string{"ORDERBYDESC", "ORDERBY", "GROUPBY", "OR", "NQ"}
 	operators    = []string{
 		"=", "!=", ">=", "<=", ">", "<", "BETWEEN", "IN", "NOT IN",
-		"LIKE", "NOT LIKE", "STARTSWITH", "ENDSWITH", "ISEMPTY", "ISNOTEMPTY",
+		"LIKE", "NOT LIKE", "CONTAINS", "STARTSWITH", "ENDSWITH", "ISEMPTY", "ISNOTEMPTY",
 	}
 )
 

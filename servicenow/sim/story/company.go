@@ -89,14 +89,15 @@ func (c *Company) createTables() {
 		"sys_user_role": "sys_user_role", "sys_security_acl": "sys_security_acl", "user_criteria": "user_criteria",
 	}
 	for table, columns := range map[string][]string{
-		"sys_audit_role":         {"user", "role"},
-		"sys_user_has_role":      {"user", "role"},
-		"sys_user_grmember":      {"user", "group"},
-		"sys_group_has_role":     {"group", "role"},
-		"sys_user_role_contains": {"role", "contains"},
-		"sys_user_login_history": {"user"},
-		"sys_security_acl_role":  {"sys_security_acl", "sys_user_role"},
-		"kb_uc_can_read_mtom":    {"kb_knowledge_base", "user_criteria"},
+		"sys_audit_role":                 {"user", "role"},
+		"sys_user_has_role":              {"user", "role"},
+		"sys_user_has_role_time_limited": {"user", "role"},
+		"sys_user_grmember":              {"user", "group"},
+		"sys_group_has_role":             {"group", "role"},
+		"sys_user_role_contains":         {"role", "contains"},
+		"sys_user_login_history":         {"user"},
+		"sys_security_acl_role":          {"sys_security_acl", "sys_user_role"},
+		"kb_uc_can_read_mtom":            {"kb_knowledge_base", "user_criteria"},
 	} {
 		for _, column := range columns {
 			c.Reference(table, column, targets[column])

@@ -42,7 +42,9 @@ hives:
               falsepositives:
                 - An XML import, which keeps the times of its source.
               triage:
-                - TODO
+                - Open the row, and see what it allows or runs. Its dates and its author are not to be believed.
+                - Ask the platform team whether anyone has imported XML. lc_adapter timeline shows who was at work just before.
+                - If nobody owns it, assume that an intruder has admin. Switch the row off, and run lc_adapter assess for more.
             suppression:
               max_count: 1
               period: 1h
@@ -51,6 +53,21 @@ hives:
                 - servicenow-backdated-row
                 - '{{ $.routing.event_type }}'
                 - '{{ or .event._change.batch.id .event.sys_id }}'
+        tests:
+          match:
+            - - {event: {_change: {backdated: true, kind: added}, active: "true"}, routing: {event_type: acl_changes}}
+            - - {event: {_change: {backdated: true, kind: added}, sys_security_acl.active: "true"}, routing: {event_type: acl_roles}}
+            - - {event: {_change: {backdated: true, kind: added}, active: ""}, routing: {event_type: business_rules}}
+            - - {event: {_change: {backdated: true, kind: added}, active: ""}, routing: {event_type: new_users}}
+            - - {event: {_change: {backdated: true, kind: added}}, routing: {event_type: portal_widgets}}
+            - - {event: {_change: {backdated: true, kind: added}}, routing: {event_type: role_grants}}
+          non_match:
+            - - {event: {_change: {backdated: true, kind: added}, active: "false"}, routing: {event_type: acl_changes}}
+            - - {event: {_change: {backdated: true, kind: added}, sys_security_acl.active: "false"}, routing: {event_type: acl_roles}}
+            - - {event: {_change: {backdated: true, cause: {kind: pending, release: pending}, kind: added}, active: ""}, routing: {event_type: business_rules}}
+            - - {event: {_change: {backdated: true, cause: {kind: update_set, release: x}, kind: added}, active: ""}, routing: {event_type: new_users}}
+            - - {event: {_change: {backdated: true, cause: {kind: revert}, kind: added}}, routing: {event_type: portal_widgets}}
+            - - {event: {_change: {backdated: true, kind: changed}, active: "true"}, routing: {event_type: script_includes}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -88,7 +105,9 @@ hives:
               falsepositives:
                 - An XML import, or a script that turns the system fields off.
               triage:
-                - TODO
+                - Compare the row with _change.previous in the event. The edit can be as old as the last comparison, six hours.
+                - Ask the platform team about XML imports and fix scripts, and look in lc_adapter timeline for background scripts.
+                - If nobody owns it, assume that an intruder has admin. Restore the row, and run lc_adapter assess for more.
             suppression:
               max_count: 1
               period: 1h
@@ -97,6 +116,12 @@ hives:
                 - servicenow-silent-edit
                 - '{{ $.routing.event_type }}'
                 - '{{ or .event._change.batch.id .event.sys_id }}'
+        tests:
+          match:
+            - - {event: {_change: {backdated: true, kind: changed}}, routing: {event_type: business_rules}}
+            - - {event: {_change: {backdated: true, kind: changed}}, routing: {event_type: new_users}}
+          non_match:
+            - - {event: {_change: {backdated: true, cause: {kind: update_set, release: x}, kind: changed}}, routing: {event_type: business_rules}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -129,7 +154,13 @@ hives:
               falsepositives:
                 - Every release.
               triage:
-                - TODO
+                - Match the release to a change request or to ServiceNow's patching schedule. The event names its first rows.
+                - If there is none, ask whoever applied it, and read its scripts. A backdoor that no rule knows passes as harmless.
+        tests:
+          match:
+            - - {event: {kind: patch, priority: 0}, routing: {event_type: servicenow_adapter_release}}
+          non_match:
+            - - {event: {kind: update_set, priority: 8}, routing: {event_type: servicenow_adapter_release}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -162,7 +193,14 @@ hives:
               falsepositives:
                 - A release that is meant to do so.
               triage:
-                - TODO
+                - Read concerns in the event. Each names a change and the rule that it would have raised, whose steps apply.
+                - Ask whoever applied the release for its change request, and whether the review covered those changes.
+                - If nobody vouches for them, back the release out or undo those rows, and find out who wrote them at the source.
+        tests:
+          match:
+            - - {event: {kind: update_set, priority: 5}, routing: {event_type: servicenow_adapter_release}}
+          non_match:
+            - - {event: {kind: update_set, priority: 0}, routing: {event_type: servicenow_adapter_release}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -195,7 +233,14 @@ hives:
               falsepositives:
                 - A release that is meant to do so.
               triage:
-                - TODO
+                - Read concerns in the event. Each names a change and the rule that it would have raised, whose steps apply.
+                - Ask whoever applied the release for its change request, and whether the review covered those changes.
+                - If nobody vouches for them, back the release out or undo those rows, and find out who wrote them at the source.
+        tests:
+          match:
+            - - {event: {kind: update_set, priority: 6}, routing: {event_type: servicenow_adapter_release}}
+          non_match:
+            - - {event: {kind: update_set, priority: 0}, routing: {event_type: servicenow_adapter_release}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -228,7 +273,14 @@ hives:
               falsepositives:
                 - A release that is meant to do so.
               triage:
-                - TODO
+                - Read concerns in the event. Each names a change and the rule that it would have raised, whose steps apply.
+                - Ask whoever applied the release for its change request, and whether the review covered those changes.
+                - If nobody vouches for them, back the release out or undo those rows, and find out who wrote them at the source.
+        tests:
+          match:
+            - - {event: {kind: update_set, priority: 7}, routing: {event_type: servicenow_adapter_release}}
+          non_match:
+            - - {event: {kind: update_set, priority: 0}, routing: {event_type: servicenow_adapter_release}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -261,7 +313,14 @@ hives:
               falsepositives:
                 - A release that is meant to do so.
               triage:
-                - TODO
+                - Read concerns in the event. Each names a change and the rule that it would have raised, whose steps apply.
+                - Ask whoever applied the release for its change request, and whether the review covered those changes.
+                - If nobody vouches for them, back the release out or undo those rows, and find out who wrote them at the source.
+        tests:
+          match:
+            - - {event: {kind: update_set, priority: 8}, routing: {event_type: servicenow_adapter_release}}
+          non_match:
+            - - {event: {kind: update_set, priority: 0}, routing: {event_type: servicenow_adapter_release}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -294,7 +353,14 @@ hives:
               falsepositives:
                 - A release that is meant to do so.
               triage:
-                - TODO
+                - Read concerns in the event. Each names a change and the rule that it would have raised, whose steps apply.
+                - Ask whoever applied the release for its change request, and whether the review covered those changes.
+                - If nobody vouches for them, back the release out or undo those rows, and find out who wrote them at the source.
+        tests:
+          match:
+            - - {event: {kind: update_set, priority: 9}, routing: {event_type: servicenow_adapter_release}}
+          non_match:
+            - - {event: {kind: update_set, priority: 0}, routing: {event_type: servicenow_adapter_release}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -326,7 +392,14 @@ hives:
               falsepositives:
                 - A clone, a restore or a large XML import.
               triage:
-                - TODO
+                - Ask the platform team whether the instance was cloned or restored, or took a large import, at that time.
+                - Read concerns and names in the event even if it was. A planted row can hide among honest ones.
+                - If nothing explains it, assume that an intruder has admin, and run lc_adapter assess to see what is now open.
+        tests:
+          match:
+            - - {event: {kind: bulk}, routing: {event_type: servicenow_adapter_release}}
+          non_match:
+            - - {event: {kind: update_set}, routing: {event_type: servicenow_adapter_release}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -358,7 +431,14 @@ hives:
               falsepositives:
                 - A clone or restore, or a record deleted with its audit rows.
               triage:
-                - TODO
+                - LimaCharlie still has the rows. Run lc_adapter verify --cloud over that time for their ids, and read them.
+                - Ask the platform team about a clone, a restore or a cleaning job.
+                - If there was none, someone with admin has cleaned the log. Begin with the accounts that the lost rows name.
+        tests:
+          match:
+            - - {event: {reason: rows_vanished}, routing: {event_type: servicenow_adapter_mismatch}}
+          non_match:
+            - - {event: {reason: rows_expired}, routing: {event_type: servicenow_adapter_mismatch}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -390,7 +470,13 @@ hives:
               falsepositives:
                 - An import, a restore, or wider access for the account.
               triage:
-                - TODO
+                - The new rows have been shipped. Read them with lc_adapter timeline --from and --to, and see whom they credit.
+                - Ask the platform team about an import or a restore. If there was none, treat the rows as forged.
+        tests:
+          match:
+            - - {event: {reason: rows_appeared}, routing: {event_type: servicenow_adapter_mismatch}}
+          non_match:
+            - - {event: {reason: rows_vanished}, routing: {event_type: servicenow_adapter_mismatch}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -422,7 +508,14 @@ hives:
               falsepositives:
                 - A change to ACLs or to the account's roles.
               triage:
-                - TODO
+                - Run lc_adapter check, and look for new ACLs or query rules on that table, and for roles that the account has lost.
+                - Open the table as an administrator, and read the rows that the adapter cannot. They may be what is being hidden.
+                - Ask whoever made the change to undo it. Until then the rules do not see those rows.
+        tests:
+          match:
+            - - {event: {reason: rows_hidden}, routing: {event_type: servicenow_adapter_mismatch}}
+          non_match:
+            - - {event: {reason: rows_vanished}, routing: {event_type: servicenow_adapter_mismatch}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -454,7 +547,13 @@ hives:
               falsepositives:
                 - A retention policy.
               triage:
-                - TODO
+                - Check that the table's cleaner in sys_auto_flush, or its rotation, is the one that your retention policy asks for.
+                - If that setting is new, ask whoever changed it. A shorter age is a quiet way to empty a log.
+        tests:
+          match:
+            - - {event: {reason: rows_expired}, routing: {event_type: servicenow_adapter_mismatch}}
+          non_match:
+            - - {event: {reason: rows_vanished}, routing: {event_type: servicenow_adapter_mismatch}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -485,7 +584,12 @@ hives:
               falsepositives:
                 - A long outage, or an operator who moved a feed forward.
               triage:
-                - TODO
+                - Read reason and detail in the event. docs/monitoring.md says what to do for each reason.
+                - Ask the adapter's operator about an outage or a change of its state. Collect the range again if the rows remain.
+                - The rules may have missed anything in that time, so run lc_adapter assess to see how the instance now stands.
+        tests:
+          match:
+            - - {event: {reason: watch_blind}, routing: {event_type: servicenow_adapter_gap}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -516,7 +620,11 @@ hives:
               falsepositives:
                 - The first start.
               triage:
-                - TODO
+                - If this is the adapter's first start, there is nothing to do. Otherwise ask its operator what became of state_dir.
+                - What was planted or edited while it had no state now counts as normal. Run lc_adapter assess to look for it.
+        tests:
+          match:
+            - - {event: {detail: 'the adapter has started without saved state, so its watches take what they find for true; if this is not its first start, run lc_adapter assess'}, routing: {event_type: servicenow_adapter_baseline}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -525,7 +633,7 @@ hives:
     servicenow-collector-attacked:
       data:
         detect:
-          events: [business_rules, acl_changes, acl_roles, new_users, role_grants, group_members, transactions, login_events]
+          events: [business_rules, acl_changes, acl_roles, new_users, role_grants, timed_role_grants, group_members, transactions, login_events]
           op: or
           rules:
             - op: and
@@ -537,6 +645,7 @@ hives:
                     - {op: is, path: routing/event_type, value: acl_roles}
                     - {op: is, path: routing/event_type, value: new_users}
                     - {op: is, path: routing/event_type, value: role_grants}
+                    - {op: is, path: routing/event_type, value: timed_role_grants}
                     - {op: is, path: routing/event_type, value: group_members}
                 - {op: exists, path: event/_collector}
                 - {op: exists, path: event/_change/cause/release, not: true}
@@ -549,13 +658,13 @@ hives:
                 - {op: exists, path: event/_collector}
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users" "role_grants" "group_members" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} {{ or .name .user_name "a row" }}, which {{ ._collector }}{{ else if eq (print $.routing.event_type) "transactions" }}the collector''s account {{ ._collector }}{{ if .remote_ip }}, at {{ or .remote_ip "" }}{{ end }}{{ else }}the collector''s account {{ ._collector }}{{ if (and (eq (print .name) "login" "login.failed") .parm2) }}, at {{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users" "role_grants" "timed_role_grants" "group_members" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "someone" }} {{ or ._change.kind "saved" }} {{ or .name .user_name "a row" }}, which {{ ._collector }}{{ else if eq (print $.routing.event_type) "transactions" }}the collector''s account {{ ._collector }}{{ if .remote_ip }}, at {{ or .remote_ip "" }}{{ end }}{{ else }}the collector''s account {{ ._collector }}{{ if (and (eq (print .name) "login" "login.failed") .parm2) }}, at {{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ end }}{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 7
             detect_data:
-              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users" "role_grants" "group_members" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ else if eq (print $.routing.event_type) "transactions" }}{{ or .sys_created_by "" }}{{ else }}{{ or ._context.actor .parm1 "" }}{{ end }}{{ end }}'
-              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users" "role_grants" "group_members" }}{{ "" }}{{ else if eq (print $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else }}{{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ end }}'
+              actor: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users" "role_grants" "timed_role_grants" "group_members" }}{{ or ._context.actor (and (not ._change) (or .sys_updated_by .sys_created_by)) "" }}{{ else if eq (print $.routing.event_type) "transactions" }}{{ or .sys_created_by "" }}{{ else }}{{ or ._context.actor .parm1 "" }}{{ end }}{{ end }}'
+              address: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" "acl_roles" "new_users" "role_grants" "timed_role_grants" "group_members" }}{{ "" }}{{ else if eq (print $.routing.event_type) "transactions" }}{{ or .remote_ip "" }}{{ else }}{{ or (and (eq (print .name) "login" "login.failed") .parm2) "" }}{{ end }}{{ end }}'
               link: '{{ with or .detect.detect.event .detect.event }}{{ or ._link "" }}{{ end }}'
-              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" }}{{ or .name .table "" }}{{ else if eq (print $.routing.event_type) "acl_roles" }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl .table "" }}{{ else if eq (print $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{ else if eq (print $.routing.event_type) "role_grants" "group_members" }}{{ or ._context.target (index . "user.user_name") .user .table "" }}{{ else }}{{ or .table "" }}{{ end }}{{ end }}'
+              target: '{{ with or .detect.detect.event .detect.event }}{{ if eq (print $.routing.event_type) "business_rules" "acl_changes" }}{{ or .name .table "" }}{{ else if eq (print $.routing.event_type) "acl_roles" }}{{ or ._context.target (index . "sys_security_acl.name") .sys_security_acl .table "" }}{{ else if eq (print $.routing.event_type) "new_users" }}{{ or .user_name .table "" }}{{ else if eq (print $.routing.event_type) "role_grants" "timed_role_grants" "group_members" }}{{ or ._context.target (index . "user.user_name") .user .table "" }}{{ else }}{{ or .table "" }}{{ end }}{{ end }}'
             metadata:
               id: servicenow-collector-attacked
               description: A query rule, a read ACL or a narrow query ACL on a collected table is saved, or the adapter's account is changed, loses a role, or is used from elsewhere.
@@ -566,7 +675,9 @@ hives:
               falsepositives:
                 - Setting up the adapter's access, or trying its account with curl.
               triage:
-                - TODO
+                - Ask the adapter's operator and the actor whether this is their work. Run lc_adapter check to see what it can read.
+                - If it is not, undo the change. If the account was used from elsewhere, change its password or secret at once.
+                - Then run lc_adapter verify and lc_adapter assess, as the adapter may have been blind since that time.
             suppression:
               max_count: 1
               period: 1h
@@ -574,6 +685,25 @@ hives:
               keys:
                 - servicenow-collector-attacked
                 - '{{ with .event }}{{ or .remote_ip .parm2 (and (not .name) ._change.batch.id) .sys_id }}{{ end }}'
+        tests:
+          match:
+            - - {event: {_collector: is an ACL on reading *.*}, routing: {event_type: acl_changes}}
+            - - {event: {_change: {}, _collector: limits who may query sysevent.*}, routing: {event_type: acl_roles}}
+            - - {event: {_change: {}, _collector: is a query rule on sys_audit}, routing: {event_type: business_rules}}
+            - - {event: {_change: {}, _collector: took Service Desk from the collector's account}, routing: {event_type: group_members}}
+            - - {event: {_collector: logged in from a new network}, routing: {event_type: login_events}}
+            - - {event: {_change: {}, _collector: is the collector's account}, routing: {event_type: new_users}}
+            - - {event: {_change: {}, _collector: took u_viewer from the collector's account}, routing: {event_type: role_grants}}
+            - - {event: {_change: {}, _collector: took u_viewer from the collector's account}, routing: {event_type: timed_role_grants}}
+            - - {event: {_collector: was used by another client}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {_change: {}}, routing: {event_type: acl_changes}}
+            - - {event: {_change: {}}, routing: {event_type: acl_roles}}
+            - - {event: {_change: {}}, routing: {event_type: business_rules}}
+            - - {event: {}, routing: {event_type: login_events}}
+            - - {event: {_change: {}}, routing: {event_type: new_users}}
+            - - {event: {_change: {}}, routing: {event_type: role_grants}}
+            - - {event: {}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -606,7 +736,9 @@ hives:
               falsepositives:
                 - Maintenance on the instance, or an expired password.
               triage:
-                - TODO
+                - Run lc_adapter check on the adapter's host. It names the cause and its fix, such as a lost role or a bad password.
+                - The feed will catch up by itself, but its rules are blind until then, and some logs are kept for only six days.
+                - If access was taken away, ask who did it and why. An intruder may blind the adapter first.
             suppression:
               max_count: 1
               period: 1h
@@ -615,6 +747,11 @@ hives:
                 - servicenow-feed-unhealthy
                 - '{{ .event.feed }}'
                 - '{{ .event.state }}'
+        tests:
+          match:
+            - - {event: {state: behind}, routing: {event_type: servicenow_adapter_status}}
+          non_match:
+            - - {event: {state: waiting}, routing: {event_type: servicenow_adapter_status}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -649,7 +786,8 @@ hives:
               falsepositives:
                 - Those of the rule that _verdict.rule names.
               triage:
-                - TODO
+                - A failed lookup has delayed this report. Follow the steps of the rule that _verdict.rule names.
+                - If such reports are frequent, find the failing lookup in the adapter's log, and run lc_adapter check.
             suppression:
               max_count: 1
               period: 1h
@@ -657,6 +795,11 @@ hives:
               keys:
                 - '{{ .event._verdict.group }}'
                 - '{{ .event._verdict.member }}'
+        tests:
+          match:
+            - - {event: {_verdict: {priority: 2}}, routing: {event_type: servicenow_adapter_verdict}}
+          non_match:
+            - - {event: {_verdict: {priority: 6}}, routing: {event_type: servicenow_adapter_verdict}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -688,7 +831,8 @@ hives:
               falsepositives:
                 - Those of the rule that _verdict.rule names.
               triage:
-                - TODO
+                - A failed lookup has delayed this alert, so go by the event's own time. It is as serious as one that came at once.
+                - Follow the steps of the rule that _verdict.rule names. The event has the whole record.
             suppression:
               max_count: 1
               period: 1h
@@ -696,6 +840,11 @@ hives:
               keys:
                 - '{{ .event._verdict.group }}'
                 - '{{ .event._verdict.member }}'
+        tests:
+          match:
+            - - {event: {_verdict: {priority: 5}}, routing: {event_type: servicenow_adapter_verdict}}
+          non_match:
+            - - {event: {_verdict: {priority: 2}}, routing: {event_type: servicenow_adapter_verdict}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -727,7 +876,8 @@ hives:
               falsepositives:
                 - Those of the rule that _verdict.rule names.
               triage:
-                - TODO
+                - A failed lookup has delayed this alert, so go by the event's own time. It is as serious as one that came at once.
+                - Follow the steps of the rule that _verdict.rule names. The event has the whole record.
             suppression:
               max_count: 1
               period: 1h
@@ -735,6 +885,11 @@ hives:
               keys:
                 - '{{ .event._verdict.group }}'
                 - '{{ .event._verdict.member }}'
+        tests:
+          match:
+            - - {event: {_verdict: {priority: 6}}, routing: {event_type: servicenow_adapter_verdict}}
+          non_match:
+            - - {event: {_verdict: {priority: 2}}, routing: {event_type: servicenow_adapter_verdict}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -766,7 +921,8 @@ hives:
               falsepositives:
                 - Those of the rule that _verdict.rule names.
               triage:
-                - TODO
+                - A failed lookup has delayed this alert, so go by the event's own time. It is as serious as one that came at once.
+                - Follow the steps of the rule that _verdict.rule names. The event has the whole record.
             suppression:
               max_count: 1
               period: 1h
@@ -774,6 +930,11 @@ hives:
               keys:
                 - '{{ .event._verdict.group }}'
                 - '{{ .event._verdict.member }}'
+        tests:
+          match:
+            - - {event: {_verdict: {priority: 7}}, routing: {event_type: servicenow_adapter_verdict}}
+          non_match:
+            - - {event: {_verdict: {priority: 2}}, routing: {event_type: servicenow_adapter_verdict}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -805,7 +966,8 @@ hives:
               falsepositives:
                 - Those of the rule that _verdict.rule names.
               triage:
-                - TODO
+                - A failed lookup has delayed this alert, so go by the event's own time. It is as serious as one that came at once.
+                - Follow the steps of the rule that _verdict.rule names. The event has the whole record.
             suppression:
               max_count: 1
               period: 1h
@@ -813,6 +975,11 @@ hives:
               keys:
                 - '{{ .event._verdict.group }}'
                 - '{{ .event._verdict.member }}'
+        tests:
+          match:
+            - - {event: {_verdict: {priority: 8}}, routing: {event_type: servicenow_adapter_verdict}}
+          non_match:
+            - - {event: {_verdict: {priority: 2}}, routing: {event_type: servicenow_adapter_verdict}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -844,7 +1011,8 @@ hives:
               falsepositives:
                 - Those of the rule that _verdict.rule names.
               triage:
-                - TODO
+                - A failed lookup has delayed this alert, so go by the event's own time. It is as serious as one that came at once.
+                - Follow the steps of the rule that _verdict.rule names. The event has the whole record.
             suppression:
               max_count: 1
               period: 1h
@@ -852,6 +1020,11 @@ hives:
               keys:
                 - '{{ .event._verdict.group }}'
                 - '{{ .event._verdict.member }}'
+        tests:
+          match:
+            - - {event: {_verdict: {priority: 9}}, routing: {event_type: servicenow_adapter_verdict}}
+          non_match:
+            - - {event: {_verdict: {priority: 2}}, routing: {event_type: servicenow_adapter_verdict}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -884,7 +1057,8 @@ hives:
               falsepositives:
                 - All development.
               triage:
-                - TODO
+                - Open the record and compare it with its last version. The event has the changed lines, with strings masked.
+                - If this is production and no change request covers it, ask the author, and revert what they cannot explain.
             suppression:
               max_count: 1
               period: 10m
@@ -892,6 +1066,13 @@ hives:
               keys:
                 - servicenow-script-changed
                 - '{{ or .event._context.actor (and (not .event._change) (or .event.sys_updated_by .event.sys_created_by)) }}'
+        tests:
+          match:
+            - - {event: {_change: {}, sys_id: x}, routing: {event_type: business_rules}}
+            - - {event: {_change: {}, sys_id: x}, routing: {event_type: rest_endpoints}}
+            - - {event: {_change: {}, sys_id: x}, routing: {event_type: script_includes}}
+          non_match:
+            - - {event: {_change: {cause: {release: x}}, sys_id: x}, routing: {event_type: business_rules}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -927,7 +1108,18 @@ hives:
               falsepositives:
                 - A new provisioning script.
               triage:
-                - TODO
+                - Open the script, and find which account or role it touches, and what makes it run.
+                - Ask the author, by another channel, for the request behind it.
+                - If nobody vouches for it, switch it off first, or it will undo your work. Then take back what it has granted.
+        tests:
+          match:
+            - - {event: {_script: {newly: {grants_roles: true}}}, routing: {event_type: acl_changes}}
+            - - {event: {_change: {}, _script: {newly: {grants_roles: true}}}, routing: {event_type: business_rules}}
+            - - {event: {_script: {newly: {grants_roles: true}}}, routing: {event_type: config_versions}}
+            - - {event: {_change: {}, _script: {newly: {grants_roles: true}}}, routing: {event_type: script_includes}}
+          non_match:
+            - - {event: {_change: {}, _script: {newly: {}}}, routing: {event_type: business_rules}}
+            - - {event: {_script: {newly: {}}}, routing: {event_type: config_versions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -965,7 +1157,16 @@ hives:
               falsepositives:
                 - An old integration that parses JSON with eval.
               triage:
-                - TODO
+                - Open the script, and find the address that it calls. Whoever controls that address can run code on the instance.
+                - Ask the author, by another channel. If nobody vouches for it, switch the script off and lock the author.
+                - Look in the outbound HTTP log for calls to that host. If there are any, run lc_adapter assess for what was left.
+        tests:
+          match:
+            - - {event: {_change: {}, _script: {does: {calls_out: true, evaluates_text: true}, newly: {calls_out: true}}}, routing: {event_type: business_rules}}
+            - - {event: {_script: {does: {calls_out: true, evaluates_text: true}, newly: {calls_out: true, evaluates_text: true}}}, routing: {event_type: config_versions}}
+            - - {event: {_change: {}, _script: {does: {calls_out: true, evaluates_text: true}, newly: {calls_out: true, evaluates_text: true}}}, routing: {event_type: scheduled_jobs}}
+          non_match:
+            - - {event: {_change: {}, _script: {does: {evaluates_text: true}, newly: {evaluates_text: true}}}, routing: {event_type: business_rules}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1006,7 +1207,18 @@ hives:
               falsepositives:
                 - A migration that keeps old dates, or syntax that only Rhino knows.
               triage:
-                - TODO
+                - Open the script, and read the part that the title names. One that does not parse must be read whole.
+                - Ask the author, by another channel, why it needs to do that. If nobody vouches for it, switch it off.
+                - Run lc_adapter verify for the time since it was saved, to see whether any log has lost rows.
+        tests:
+          match:
+            - - {event: {_change: {}, _script: {newly: {erases_logs: true}}}, routing: {event_type: business_rules}}
+            - - {event: {_script: {newly: {names_collector: true}}}, routing: {event_type: config_versions}}
+            - - {event: {_change: {}, _script: {newly: {erases_logs: true}}}, routing: {event_type: triggers}}
+          non_match:
+            - - {event: {_change: {}, _script: {newly: {}}}, routing: {event_type: business_rules}}
+            - - {event: {}, routing: {event_type: config_versions}}
+            - - {event: {_change: {}, _script: {newly: {does_not_parse: true}}}, routing: {event_type: triggers}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1040,7 +1252,18 @@ hives:
               falsepositives:
                 - Old code that parses JSON with eval.
               triage:
-                - TODO
+                - Open the script, and follow where the evaluated text comes from. If a caller can supply it, this is a web shell.
+                - Ask the author, by another channel, and check who may reach it, above all whether guests may.
+                - If nobody vouches for it, switch it off, and search the transactions feed for the requests that have used it.
+        tests:
+          match:
+            - - {event: {_change: {}, _script: {does: {}, newly: {evaluates_text: true}}}, routing: {event_type: agent_tools}}
+            - - {event: {_change: {}, _script: {does: {}, newly: {evaluates_text: true}}}, routing: {event_type: portal_widgets}}
+            - - {event: {_change: {}, _script: {does: {}, newly: {evaluates_text: true}}}, routing: {event_type: processors}}
+            - - {event: {_change: {}, _script: {does: {}, newly: {evaluates_text: true}}}, routing: {event_type: rest_endpoints}}
+            - - {event: {_change: {}, _script: {does: {}, newly: {evaluates_text: true}}}, routing: {event_type: triggers}}
+          non_match:
+            - - {event: {_change: {}, _script: {does: {calls_out: true}, newly: {evaluates_text: true}}}, routing: {event_type: processors}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1079,7 +1302,13 @@ hives:
               falsepositives:
                 - Development, and one-off jobs that applications create.
               triage:
-                - TODO
+                - Open the job, and read its script, its schedule and the user whom it runs as.
+                - If no change or application accounts for it, ask the author, and switch it off until they answer.
+        tests:
+          match:
+            - - {event: {_change: {kind: added, previous: {}}}, routing: {event_type: scheduled_jobs}}
+          non_match:
+            - - {event: {_change: {kind: removed, previous: {}}}, routing: {event_type: scheduled_jobs}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1112,7 +1341,14 @@ hives:
               falsepositives:
                 - Setting up single sign-on, or an upgrade.
               triage:
-                - TODO
+                - Compare the script with its last version. Look for a password that is logged or sent, or a check that is skipped.
+                - Ask the author, by another channel, and whoever runs single sign-on. If neither vouches for it, revert it.
+                - If it took passwords, reset those of everyone who has logged in with one since it was saved.
+        tests:
+          match:
+            - - {event: {_change: {}, sys_id: x}, routing: {event_type: login_scripts}}
+          non_match:
+            - - {event: {_change: {cause: {release: x}}, sys_id: x}, routing: {event_type: login_scripts}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1181,7 +1417,18 @@ hives:
               falsepositives:
                 - Catalog and import owners at work.
               triage:
-                - TODO
+                - Read the script and the condition. They run as the system, so look for anything that touches roles or accounts.
+                - Ask the author, by another channel. If they are not an administrator, this is a way to become one.
+                - If nobody vouches for it, clear the script, lock the author, and run lc_adapter timeline --user for them.
+        tests:
+          match:
+            - - {event: {_change: {kind: added, previous: {}}, condition: a();, script: ""}, routing: {event_type: report_jobs}}
+            - - {event: {_change: {kind: added, previous: {}}, run_script: "true", script: a();}, routing: {event_type: transform_maps}}
+            - - {event: {_change: {kind: added, previous: {}}, advanced: "true", script: a();}, routing: {event_type: user_criteria}}
+          non_match:
+            - - {event: {_change: {kind: added, previous: {}}, condition: "", script: ""}, routing: {event_type: report_jobs}}
+            - - {event: {_change: {kind: changed, previous: {run_script: "true"}}, run_script: "false", script: '[lines 1 to 1 as before]'}, routing: {event_type: transform_maps}}
+            - - {event: {_change: {kind: changed, previous: {advanced: "true"}}, active: "true", advanced: "false", script: '[lines 1 to 1 as before]'}, routing: {event_type: user_criteria}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1220,7 +1467,9 @@ hives:
               falsepositives:
                 - An administrator who mends data.
               triage:
-                - TODO
+                - Ask the user, by another channel, what they ran and why. The adapter does not collect the script's text.
+                - Read it in sys_script_execution_history, if it was recorded, and run lc_adapter timeline --user for its effects.
+                - If it was not they, end their sessions and lock the account. Then run lc_adapter assess for what was left behind.
             suppression:
               max_count: 1
               period: 10m
@@ -1228,6 +1477,12 @@ hives:
               keys:
                 - servicenow-background-script
                 - '{{ .event.sys_created_by }}'
+        tests:
+          match:
+            - - {event: {sys_id: x}, routing: {event_type: script_runs}}
+            - - {event: {sys_id: x, url: /sys.scripts.do}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {sys_id: x, url: /help/sys.scripts.do}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1269,7 +1524,9 @@ hives:
               falsepositives:
                 - Orchestration and custom probes.
               triage:
-                - TODO
+                - Open the ecc_queue record for the whole command, which the alert leaves out, and its input record for the output.
+                - Ask the user, by another channel. The command ran inside your network, as the MID Server's service account.
+                - If nobody vouches for it, lock the user, isolate the MID Server's host, and treat that host as breached.
             suppression:
               max_count: 1
               period: 1h
@@ -1279,6 +1536,11 @@ hives:
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.agent }}'
                 - '{{ .event.name }}'
+        tests:
+          match:
+            - - {event: {agent_correlator: "", topic: Command}, routing: {event_type: mid_commands}}
+          non_match:
+            - - {event: {_probe: {reads_credentials: true}, agent_correlator: "", topic: JavascriptProbe}, routing: {event_type: mid_commands}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1315,7 +1577,9 @@ hives:
               falsepositives:
                 - A custom probe that uses stored credentials.
               triage:
-                - TODO
+                - Open the ecc_queue record and read its script. Its input record shows whether any credentials came back.
+                - Ask the user and the Discovery team, by another channel, whether this is a probe of theirs.
+                - If it is not, lock the user, and change every credential that this MID Server can use, the most powerful first.
             suppression:
               max_count: 1
               period: 1h
@@ -1324,6 +1588,11 @@ hives:
                 - servicenow-mid-credential-probe
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.agent }}'
+        tests:
+          match:
+            - - {event: {topic: GroovyProbe}, routing: {event_type: mid_commands}}
+          non_match:
+            - - {event: {_probe: {reads_credentials: false}, topic: JavascriptProbe}, routing: {event_type: mid_commands}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1360,7 +1629,14 @@ hives:
               falsepositives:
                 - A new database driver.
               triage:
-                - TODO
+                - Download the record's attachment, and compare its hash with the vendor's. Every MID Server loads this file.
+                - Ask the author, by another channel. If nobody vouches for it, remove the record and lock the author.
+                - If it is hostile, rebuild the MID Servers that have loaded it, and change the credentials that they can use.
+        tests:
+          match:
+            - - {event: {_change: {kind: added}}, routing: {event_type: mid_plugins}}
+          non_match:
+            - - {event: {_change: {kind: removed}}, routing: {event_type: mid_plugins}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1392,7 +1668,9 @@ hives:
               falsepositives:
                 - A migration, or pages with many pictures.
               triage:
-                - TODO
+                - Look at parm1 and parm2 of the account's attachment.read events, which name the files and their tables.
+                - Run lc_adapter timeline --user NAME for its addresses and clients, and ask its owner what the files were for.
+                - If nobody vouches for it, lock the account, end its sessions, and tell the owners of those tables.
             suppression:
               min_count: 100
               max_count: 100
@@ -1401,6 +1679,9 @@ hives:
               keys:
                 - servicenow-mass-attachment-download
                 - '{{ .event.sys_created_by }}'
+        tests:
+          match:
+            - - {event: {name: attachment.read}, routing: {event_type: attachment_reads}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1457,7 +1738,9 @@ hives:
               falsepositives:
                 - Reporting, and data warehouses.
               triage:
-                - TODO
+                - See which table was taken, and run lc_adapter timeline --user NAME to tell whether the address is a usual one.
+                - Ask the user, or the integration's owner, what the export was for and where the file is now.
+                - If nobody vouches for it, lock the account, revoke its OAuth tokens, and tell the table's owner what has left.
             suppression:
               max_count: 1
               period: 24h
@@ -1466,6 +1749,13 @@ hives:
                 - servicenow-much-read
                 - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.sys_created_by }}{{ else }}{{ or .event.user_name .event.sys_created_by }}{{ end }}'
                 - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.remote_ip }}{{ else }}{{ .event.parm1 }}{{ end }}'
+        tests:
+          match:
+            - - {event: {parm2: '{"exportByteSize":10000000,"exportRecordCount":40}'}, routing: {event_type: exports}}
+            - - {event: {output_length: "10000000", url: '/incident.do?JSONv2'}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {parm2: '{"exportByteSize":9999999,"exportRecordCount":4999}'}, routing: {event_type: exports}}
+            - - {event: {_usual: {routine: true}, output_length: "10000000", url: /api/now/table/incident}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1496,7 +1786,9 @@ hives:
               falsepositives:
                 - A new integration.
               triage:
-                - TODO
+                - Run lc_adapter timeline --user NAME, and compare this address and client with the account's earlier ones.
+                - Ask the account's owner, by another channel, whether they have moved or have started a new integration.
+                - If not, lock the account, change its password, revoke its OAuth tokens, and list the tables that it has read.
             suppression:
               max_count: 1
               period: 24h
@@ -1505,6 +1797,11 @@ hives:
                 - servicenow-much-read
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {_usual: {unusual_megabytes: 1}}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {_usual: {}}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1561,7 +1858,9 @@ hives:
               falsepositives:
                 - Reporting, and data warehouses.
               triage:
-                - TODO
+                - Run lc_adapter timeline --user NAME to see whether one table was taken in slices, or many tables in turn.
+                - Ask the user, or the integration's owner, which report or load needed the exports.
+                - If there is none, lock the account, and tell the owners of those tables what has left.
             suppression:
               min_count: 20
               max_count: 20
@@ -1571,6 +1870,12 @@ hives:
                 - servicenow-repeated-export
                 - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.sys_created_by }}{{ else }}{{ or .event.user_name .event.sys_created_by }}{{ end }}'
                 - '{{ if eq (print $.routing.event_type) "transactions" }}{{ .event.remote_ip }}{{ else }}{{ "" }}{{ end }}'
+        tests:
+          match:
+            - - {event: {name: sn_vsc.sc_security_export}, routing: {event_type: exports}}
+            - - {event: {output_length: "1000", url: '/incident_list.do?CSV'}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {_usual: {routine: true}, output_length: "1000000", url: /api/now/table/incident}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1601,7 +1906,9 @@ hives:
               falsepositives:
                 - A clean-up script.
               triage:
-                - TODO
+                - Open the alert's link to see which log it was, and whether the change was blocked or only recorded.
+                - Run lc_adapter timeline --user NAME for the hours before, as those are what an intruder would want to hide.
+                - Unless the platform's owner knows of a clean-up, lock the account, and trust LimaCharlie's copy of that log.
             suppression:
               max_count: 1
               period: 10m
@@ -1609,6 +1916,9 @@ hives:
               keys:
                 - servicenow-log-tampering
                 - '{{ or .event.sys_updated_by .event.sys_created_by }}'
+        tests:
+          match:
+            - - {event: {sys_id: x}, routing: {event_type: log_tampering}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1656,7 +1966,14 @@ hives:
               falsepositives:
                 - Tidying up.
               triage:
-                - TODO
+                - Open the alert's link, whose payload has the deleted row, and see whether that row was made only recently.
+                - Ask the actor for the request behind it, and run lc_adapter timeline --record ID for the row's history.
+                - If nobody asked for it, lock the actor, and have an administrator restore the row from Deleted Records.
+        tests:
+          match:
+            - - {event: {sys_created_by: dana, tablename: sys_user}, routing: {event_type: deletions}}
+          non_match:
+            - - {event: {_change: {cause: {release: x}}, sys_created_by: dana, tablename: sys_security_acl}, routing: {event_type: deletions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1691,7 +2008,9 @@ hives:
               falsepositives:
                 - Tidying up, and the cascades that are credited to system.
               triage:
-                - TODO
+                - Run lc_adapter timeline --user NAME to see which tables lost rows, and whether it is still going on.
+                - Ask the actor and the table's owner whether a clean-up was planned.
+                - If not, lock the account, cancel its running transactions, and restore the rows from Deleted Records.
             suppression:
               min_count: 100
               max_count: 100
@@ -1700,6 +2019,11 @@ hives:
               keys:
                 - servicenow-mass-deletion
                 - '{{ or .event._context.actor .event.sys_created_by }}'
+        tests:
+          match:
+            - - {event: {tablename: cmdb}, routing: {event_type: deletions}}
+          non_match:
+            - - {event: {_usual: {routine: true}, tablename: discovery_device_history}, routing: {event_type: deletions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1731,7 +2055,9 @@ hives:
               falsepositives:
                 - A device or integration with an old password.
               triage:
-                - TODO
+                - Run lc_adapter timeline --address ADDRESS, and look for a login that succeeded after the failures.
+                - Ask the account's owner whether the address is theirs, and whether a device or a job has an old password.
+                - If it is a stranger's, block the address. If a login succeeded, end its sessions and change the password.
             suppression:
               min_count: 10
               max_count: 10
@@ -1741,6 +2067,11 @@ hives:
                 - servicenow-password-guessing
                 - '{{ or .event._usual.name .event.parm1 }}'
                 - '{{ .event.parm2 }}'
+        tests:
+          match:
+            - - {event: {name: login.failed}, routing: {event_type: login_events}}
+          non_match:
+            - - {event: {name: login}, routing: {event_type: login_events}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1771,7 +2102,9 @@ hives:
               falsepositives:
                 - A phone with an old password, on the move.
               triage:
-                - TODO
+                - Run lc_adapter timeline --user NAME, and see whether the addresses are one carrier's and whether any got in.
+                - Ask the user whether they are travelling with a device that has an old password.
+                - If not, change the password and require MFA of the account, as blocking addresses will not stop this.
             suppression:
               max_count: 1
               period: 24h
@@ -1779,6 +2112,11 @@ hives:
               keys:
                 - servicenow-password-guessing-spread
                 - '{{ or .event._usual.name .event.parm1 }}'
+        tests:
+          match:
+            - - {event: {_usual: {addresses: 8}}, routing: {event_type: login_events}}
+          non_match:
+            - - {event: {_usual: {}}, routing: {event_type: login_events}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1810,7 +2148,9 @@ hives:
               falsepositives:
                 - A large organization at the start of its day.
               triage:
-                - TODO
+                - Group the login.failed events of those minutes by parm2, the address, and by parm1, the name.
+                - Ask the identity team whether the directory is down, or whether many passwords have just expired.
+                - If strangers are trying names, block their addresses, and change the password of any account that they got into.
             suppression:
               min_count: 30
               max_count: 30
@@ -1818,6 +2158,11 @@ hives:
               is_global: false
               keys:
                 - servicenow-password-spraying
+        tests:
+          match:
+            - - {event: {name: login.failed}, routing: {event_type: login_events}}
+          non_match:
+            - - {event: {name: login}, routing: {event_type: login_events}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1850,7 +2195,9 @@ hives:
               falsepositives:
                 - A new office on its first morning.
               triage:
-                - TODO
+                - Run lc_adapter timeline --address ADDRESS, and note each account that did log in from there.
+                - Ask the network team whether the address is a new office, VPN or proxy of yours.
+                - If not, block it, and end the sessions and change the passwords of the accounts that it got into.
             suppression:
               max_count: 1
               period: 24h
@@ -1858,6 +2205,11 @@ hives:
               keys:
                 - servicenow-password-spraying-address
                 - '{{ (and (eq (print .event.name) "login" "login.failed") .event.parm2) }}'
+        tests:
+          match:
+            - - {event: {_usual: {many: 15}, name: login.failed}, routing: {event_type: login_events}}
+          non_match:
+            - - {event: {_usual: {}, name: login.failed}, routing: {event_type: login_events}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1889,7 +2241,9 @@ hives:
               falsepositives:
                 - A user who has no account yet.
               triage:
-                - TODO
+                - Read the reason in the event's parm2, and see whether other users are failing too.
+                - If many are, ask the identity team whether a certificate has expired or the provider's settings have changed.
+                - If the user has left or is locked out, disable them at the identity provider, which still lets them in.
             suppression:
               max_count: 1
               period: 1h
@@ -1897,6 +2251,11 @@ hives:
               keys:
                 - servicenow-sso-failed
                 - '{{ or .event._context.actor .event.parm1 }}'
+        tests:
+          match:
+            - - {event: {name: external.authentication.failed}, routing: {event_type: login_events}}
+          non_match:
+            - - {event: {name: external.authentication.succeeded}, routing: {event_type: login_events}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1929,7 +2288,14 @@ hives:
               falsepositives:
                 - Work on a support case that you opened.
               triage:
-                - TODO
+                - Ask the platform's owner whether a case is open with ServiceNow's support that needs this access.
+                - Run lc_adapter timeline --user NAME, and check that what was read and changed fits the case.
+                - If there is no case, ask ServiceNow's support who it was, and look in sys_user for a local account of that name.
+        tests:
+          match:
+            - - {event: {name: login, parm1: Al.Wu@SNC}, routing: {event_type: login_events}}
+          non_match:
+            - - {event: {name: login, parm1: jo@snc.example}, routing: {event_type: login_events}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -1962,7 +2328,14 @@ hives:
               falsepositives:
                 - Planned use of the emergency account.
               triage:
-                - TODO
+                - Ask the platform's owner who has taken the emergency password, and for which incident or change.
+                - Run lc_adapter timeline --user admin to see where it came from and what it has changed.
+                - If nobody owns up, change the password, end the session, and run lc_adapter assess for what was left behind.
+        tests:
+          match:
+            - - {event: {name: login, parm1: Admin}, routing: {event_type: login_events}}
+          non_match:
+            - - {event: {name: login.failed, parm1: admin}, routing: {event_type: login_events}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2000,6 +2373,11 @@ hives:
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.session }}'
                 - '{{ with .event.user_agent }}{{ printf "%.24s %d" . (len .) }}{{ end }}'
+        tests:
+          match:
+            - - {event: {session: '[redacted]b14caf9b', sys_created_by: dana}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {session: '[redacted]5cd0b5e5', sys_created_by: guest}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2033,7 +2411,9 @@ hives:
               falsepositives:
                 - A laptop that changes networks, or a pool of proxies.
               triage:
-                - TODO
+                - Run lc_adapter timeline --user NAME. A session that is used from both addresses by turns has been copied.
+                - Ask the user whether they changed networks or switched a VPN on at that time.
+                - If not, end the account's sessions, and have the user's computer checked for malware that steals cookies.
             suppression:
               min_count: 2
               max_count: 2
@@ -2076,7 +2456,9 @@ hives:
               falsepositives:
                 - An update that makes a browser's version longer, or a mobile app that opens a web view.
               triage:
-                - TODO
+                - Run lc_adapter timeline --user NAME, and compare the two browsers, their addresses, and what the second did.
+                - Ask the user, by another channel, whether they updated their browser or opened a link from the mobile app.
+                - If not, end the account's sessions, change its password, and have the user's computer checked for malware.
             suppression:
               min_count: 2
               max_count: 2
@@ -2104,6 +2486,10 @@ hives:
                 - op: and
                   rules:
                     - {op: exists, path: event/_change, not: true}
+                    - {op: exists, path: event/_context, not: true}
+                - op: and
+                  rules:
+                    - {op: exists, path: event/_change, not: true}
                     - op: or
                       rules:
                         - {op: exists, path: event/sys_mod_count, not: true}
@@ -2128,7 +2514,14 @@ hives:
               falsepositives:
                 - Any new colleague.
               triage:
-                - TODO
+                - Check that the actor is your provisioning, or someone who makes accounts. Single sign-on and mail show as guest.
+                - Run lc_adapter timeline --record NAME to see whether the account was given roles straight away.
+                - If no joiner or integration explains it, lock the account, and find out what else its creator did.
+        tests:
+          match:
+            - - {event: {sys_id: x, sys_mod_count: "1"}, routing: {event_type: new_users}}
+          non_match:
+            - - {event: {_change: {kind: removed}, _context: {}, sys_id: x, sys_mod_count: "0"}, routing: {event_type: new_users}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2182,7 +2575,16 @@ hives:
               falsepositives:
                 - The service desk, or the job that ends a lockout.
               triage:
-                - TODO
+                - Find out why the account was locked or inactive. One of a leaver should stay so.
+                - Ask the actor for the ticket, and how they made sure who was asking.
+                - If there is none, lock the account again, and run lc_adapter timeline --user NAME for what it has done since.
+        tests:
+          match:
+            - - {event: {_change: {previous: {active: "false"}}, active: "true", locked_out: "false"}, routing: {event_type: new_users}}
+            - - {event: {fieldname: locked_out, newvalue: "0", tablename: sys_user}, routing: {event_type: sys_audit}}
+          non_match:
+            - - {event: {_change: {previous: {locked_out: "false"}}, active: "true", locked_out: "true"}, routing: {event_type: new_users}}
+            - - {event: {fieldname: locked_out, newvalue: "1", tablename: sys_user}, routing: {event_type: sys_audit}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2216,7 +2618,14 @@ hives:
               falsepositives:
                 - An administrator who debugs an integration.
               triage:
-                - TODO
+                - Ask the actor and the integration's owner why the account needs to log in through a browser.
+                - Run lc_adapter timeline --user NAME for the machine account, and look for logins and new addresses.
+                - If nobody vouches for it, tick Web service access only again, change the password, and lock the actor.
+        tests:
+          match:
+            - - {event: {_change: {previous: {web_service_access_only: "true"}}, web_service_access_only: "false"}, routing: {event_type: new_users}}
+          non_match:
+            - - {event: {_change: {previous: {web_service_access_only: "false"}}, web_service_access_only: "true"}, routing: {event_type: new_users}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2252,7 +2661,14 @@ hives:
               falsepositives:
                 - A user who has lost a phone.
               triage:
-                - TODO
+                - Call the user on a number that you already have, and ask whether they wanted MFA turned off.
+                - Ask the actor how they made sure who was asking, and run lc_adapter timeline --user NAME for logins since.
+                - If the user did not ask, turn MFA on again, end the account's sessions, and change its password.
+        tests:
+          match:
+            - - {event: {_change: {previous: {enable_multifactor_authn: "true"}}, enable_multifactor_authn: "false", sys_updated_by: dana}, routing: {event_type: new_users}}
+          non_match:
+            - - {event: {_change: {previous: {enable_multifactor_authn: "true"}}, enable_multifactor_authn: "false", sys_updated_by: system}, routing: {event_type: new_users}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2283,7 +2699,12 @@ hives:
               falsepositives:
                 - A new integration.
               triage:
-                - TODO
+                - Open the alert's link, and read the client's redirect URL, the lifespans of its tokens, and any user it acts as.
+                - Ask the actor which integration it is for, and who has approved that.
+                - If nobody has, deactivate the client, and revoke its tokens under System OAuth, Manage Tokens.
+        tests:
+          match:
+            - - {event: {sys_id: x}, routing: {event_type: oauth_clients}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2316,7 +2737,18 @@ hives:
               falsepositives:
                 - Planned work on sign-in, or an upgrade.
               triage:
-                - TODO
+                - Compare the row with its earlier values in the event, and work out who can now log in, from where, without MFA.
+                - Ask the actor and the identity team for the change request.
+                - If there is none, put the policy back, lock the actor, and review the logins since the change.
+        tests:
+          match:
+            - - {event: {_change: {}, sys_id: x}, routing: {event_type: auth_filter_groups}}
+            - - {event: {_change: {}, sys_id: x}, routing: {event_type: auth_group_filters}}
+            - - {event: {_change: {}, sys_id: x}, routing: {event_type: auth_policies}}
+            - - {event: {_change: {}, sys_id: x}, routing: {event_type: auth_policy_conditions}}
+            - - {event: {_change: {}, sys_id: x}, routing: {event_type: auth_policy_criteria}}
+          non_match:
+            - - {event: {_change: {cause: {release: x}}, sys_id: x}, routing: {event_type: auth_policies}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2349,7 +2781,9 @@ hives:
               falsepositives:
                 - Your own scanner, or another public widget that is called by its sys_id with a parameter t.
               triage:
-                - TODO
+                - Read the requests from that address. The parameter t names each table, and a large answer means that rows left.
+                - Ask whether your own scanner uses that address.
+                - If rows left, make the widget private, give the table's ACLs a role, and run lc_adapter assess for other leaks.
             suppression:
               max_count: 1
               period: 24h
@@ -2358,6 +2792,11 @@ hives:
                 - servicenow-probe
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {sys_created_by: guest, url: /api/now/sp/widget/widget-simple-list}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {sys_created_by: guest, url: '/api/now/sp/widget/5b255672cb03020000f8d856634c9c28?sort=[redacted]'}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2391,7 +2830,9 @@ hives:
               falsepositives:
                 - A portal whose pages do so.
               triage:
-                - TODO
+                - Read the parameter t in the requests of that account. A page names a few tables, and a probe many.
+                - Ask the portal's owner whether any page makes such calls, and the user what they were doing.
+                - If it is a probe, lock the account, and review the ACLs of the tables whose answers were large.
             suppression:
               min_count: 25
               max_count: 25
@@ -2400,6 +2841,11 @@ hives:
               keys:
                 - servicenow-simple-list-signed-in
                 - '{{ .event.sys_created_by }}'
+        tests:
+          match:
+            - - {event: {sys_created_by: abel, url: '/api/now/sp/widget/widget-simple-list?t=incident'}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {sys_created_by: abel, url: '/api/now/sp/widget/widget-simple-list?sort=[redacted]'}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2432,7 +2878,9 @@ hives:
               falsepositives:
                 - A search engine, on a knowledge base that is meant to be public.
               triage:
-                - TODO
+                - Run lc_adapter timeline --address with the address's /24, and see what was requested and by which client.
+                - Ask the knowledge or portal owner whether those records are meant to be public.
+                - If not, limit their readers, block the network, and search what was read for passwords and personal data.
             suppression:
               min_count: 100
               max_count: 100
@@ -2441,6 +2889,11 @@ hives:
               keys:
                 - servicenow-portal-scraping
                 - '{{ or .event._request.network .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {sys_created_by: guest, url: '/api/now/sp/page?number=[redacted]'}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {sys_created_by: guest, url: '/api/now/sp/page?id=[redacted]&portal_sys_id=[redacted]'}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2471,13 +2924,20 @@ hives:
               falsepositives:
                 - A public article that has become popular.
               triage:
-                - TODO
+                - Look at that hour's requests by guest. Many readers share one article, but a scraper walks through all of them.
+                - Ask the knowledge or portal owner whether a mailing or an outage has drawn readers.
+                - If not, run lc_adapter assess for what guests can read, and require a login for whatever need not be public.
             suppression:
               max_count: 1
               period: 24h
               is_global: false
               keys:
                 - servicenow-portal-scraping-spread
+        tests:
+          match:
+            - - {event: {_usual: {many: 20}}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2510,7 +2970,9 @@ hives:
               falsepositives:
                 - A large office on the day that passwords expire.
               triage:
-                - TODO
+                - Run lc_adapter timeline --address ADDRESS, and see whether logins or failed logins follow the requests.
+                - Ask the network team whether the address is an office or a proxy of yours.
+                - If not, block it, have CAPTCHA turned on for password resets, and watch for guessing against the names it found.
             suppression:
               min_count: 200
               max_count: 200
@@ -2519,6 +2981,11 @@ hives:
               keys:
                 - servicenow-names-tried-at-password-reset
                 - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {sys_created_by: guest, url: /$pwd_reset.do}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {sys_created_by: dana, url: /$pwd_reset.do}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2553,7 +3020,9 @@ hives:
               falsepositives:
                 - An availability monitor.
               triage:
-                - TODO
+                - Run lc_adapter timeline --address ADDRESS. A monitor's answers are all of one size, and a scraper's vary.
+                - Ask the portal's owner whether the client is theirs, and which search sources guests may use.
+                - If it is a stranger's, block the address, and require a login for each source that holds anything private.
             suppression:
               max_count: 1
               period: 24h
@@ -2562,6 +3031,11 @@ hives:
                 - servicenow-probe
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {sys_created_by: guest, url: /api/now/v1/sp/Search, user_agent: bot (like Mozilla/5.0)}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {sys_created_by: guest, url: /api/now/sp/search, user_agent: Mozilla/5.0 (Windows NT 10.0; Win64; x64) Chrome/141.0.0.0}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2595,7 +3069,9 @@ hives:
               falsepositives:
                 - A public portal with long articles.
               triage:
-                - TODO
+                - Run lc_adapter timeline --address ADDRESS for how long it has searched, and how much it has taken.
+                - Search the portal yourself without signing in, and ask its owner whether all that you find is meant to be public.
+                - If not, require a login for those search sources, block the address, and treat what they hold as disclosed.
             suppression:
               min_count: 10
               max_count: 10
@@ -2604,6 +3080,11 @@ hives:
               keys:
                 - servicenow-portal-search-bulk
                 - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {output_length: "100000", sys_created_by: guest, url: /api/now/sp/search}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {output_length: "99999", sys_created_by: guest, url: /api/now/sp/search}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2637,7 +3118,9 @@ hives:
               falsepositives:
                 - The address has a new owner.
               triage:
-                - TODO
+                - Run lc_adapter timeline --address ADDRESS, and compare its requests with the campaigns in this rule's references.
+                - If the actor is not guest, ask the user whether the address is theirs, and lock the account until they answer.
+                - Block the address. If it got large answers or changed anything, run lc_adapter assess for what is open.
             suppression:
               max_count: 1
               period: 24h
@@ -2646,6 +3129,11 @@ hives:
                 - servicenow-probe
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {remote_ip: 158.220.87.79}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {remote_ip: 158.220.87.80}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2681,7 +3169,9 @@ hives:
               falsepositives:
                 - 'Scanners try this on patched instances too: the request does not show success.'
               triage:
-                - TODO
+                - Run lc_adapter timeline --address ADDRESS. A scanner tries once or twice, and goes on only if it has worked.
+                - Ask the platform's owner whether the instance has the patch for CVE-2024-4879.
+                - If it lacks it, treat the instance as breached, call ServiceNow's support, and run lc_adapter assess.
             suppression:
               max_count: 1
               period: 24h
@@ -2690,6 +3180,11 @@ hives:
                 - servicenow-probe
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {url: '/login.do?jvar_page_title=<style>'}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {url: '/login.do?jvar_page_title=Costs+in+$&note=[redacted]'}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2725,7 +3220,9 @@ hives:
               falsepositives:
                 - 'Scanners try this on patched instances too: the request does not show success.'
               triage:
-                - TODO
+                - Run lc_adapter timeline --address ADDRESS, and look for new accounts, grants and scripts in the minutes after.
+                - Ask the platform's owner whether the instance has the patch for CVE-2026-6875.
+                - If it lacks it, or anything was changed, call ServiceNow's support, block the address, and run lc_adapter assess.
             suppression:
               max_count: 1
               period: 24h
@@ -2734,6 +3231,11 @@ hives:
                 - servicenow-probe
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {url: '/assessment_thanks.do?sysparm_assessable_type=js:1'}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {url: '/incident.do?sysparm_goto_url=[redacted]&sysparm_referring_url=[redacted]'}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2765,7 +3267,9 @@ hives:
               falsepositives:
                 - An administrator who charts sessions.
               triage:
-                - TODO
+                - Ask the user whether they were building a report on sessions. One who is no administrator has no reason to.
+                - Look for sessions of administrators that have moved to this address since, with lc_adapter timeline --address.
+                - If it was no report, lock the account, end all sessions, and ask whether the instance has the patch for this CVE.
             suppression:
               max_count: 1
               period: 24h
@@ -2774,6 +3278,11 @@ hives:
                 - servicenow-probe
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {_request: {reads_sessions: true}}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2806,7 +3315,9 @@ hives:
               falsepositives:
                 - A user whose session has just expired.
               triage:
-                - TODO
+                - Run lc_adapter timeline --address ADDRESS. If a user was working there just before, their session had expired.
+                - Otherwise look for roles and other rows that guest has added, and ask the platform's owner about KB3067321.
+                - If any were added, have them removed, call ServiceNow's support, and run lc_adapter assess.
             suppression:
               max_count: 1
               period: 24h
@@ -2815,6 +3326,11 @@ hives:
                 - servicenow-probe
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {sys_created_by: guest, url: /api/now/related_list_edit/create}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {sys_created_by: dana, url: /api/now/related_list_edit/create}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2847,7 +3363,9 @@ hives:
               falsepositives:
                 - 'Your own chat bot, if it sends only a token: exclude its addresses.'
               triage:
-                - TODO
+                - Ask the Virtual Agent's owner whether the address is that of your chat bot.
+                - Look in sn_aia_execution_plan for agents that ran just after the call, and for new accounts and grants.
+                - If it is a stranger's, change the provider's token, undo what the agents did, and have the API's app upgraded.
             suppression:
               max_count: 1
               period: 24h
@@ -2856,6 +3374,11 @@ hives:
                 - servicenow-probe
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.remote_ip }}'
+        tests:
+          match:
+            - - {event: {sys_created_by: guest, url: /api/sn_va_as_service/bot/integration}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {sys_created_by: mid.eu, url: /api/sn_va_as_service/bot/integration}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2904,7 +3427,9 @@ hives:
               falsepositives:
                 - An integration that looks records up by prefix.
               triage:
-                - TODO
+                - Read sysparm_query in the account's requests. It keeps the columns, so see whether one secret column recurs.
+                - Ask the user, or the integration's owner, what the lookups are for.
+                - If they have no reason, lock the account, treat that column as disclosed, and give it a query_range ACL.
             suppression:
               min_count: 50
               max_count: 50
@@ -2914,6 +3439,11 @@ hives:
                 - servicenow-count-inference
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.table }}'
+        tests:
+          match:
+            - - {event: {url: '/sys_user_list.do?sysparm_query=u_pin<[redacted]'}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {url: '/sys_user_list.do?sysparm_query=u_pin>[redacted]&sysparm_first_row=[redacted]'}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2946,7 +3476,9 @@ hives:
               falsepositives:
                 - Someone who looks records up all day.
               triage:
-                - TODO
+                - Run lc_adapter timeline --user NAME. A person's filters come unevenly and between other work, unlike a script's.
+                - See which column sysparm_query names, and ask the user's manager whether the job needs such lookups.
+                - If not, lock the account, treat that column as disclosed, and give it a query_range ACL.
             suppression:
               min_count: 300
               max_count: 300
@@ -2956,6 +3488,11 @@ hives:
                 - servicenow-count-inference-slow
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.table }}'
+        tests:
+          match:
+            - - {event: {url: '/sys_user_list.do?sysparm_query=u_pinSTARTSWITH[redacted]'}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {url: '/api/now/table/sys_user?sysparm_query=u_pinSTARTSWITH[redacted]'}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -2992,7 +3529,9 @@ hives:
               falsepositives:
                 - A browser test suite.
               triage:
-                - TODO
+                - Run lc_adapter timeline --user NAME for the client, and see which column sysparm_query names.
+                - Ask the user, or whoever runs browser tests, whether this was a test.
+                - If not, lock the account, treat that column as disclosed, and give it a query_range ACL.
             suppression:
               min_count: 120
               max_count: 120
@@ -3002,6 +3541,11 @@ hives:
                 - servicenow-count-inference-contains
                 - '{{ .event.sys_created_by }}'
                 - '{{ .event.table }}'
+        tests:
+          match:
+            - - {event: {url: '/sys_user_list.do?sysparm_query=u_pinLIKE[redacted]'}, routing: {event_type: transactions}}
+          non_match:
+            - - {event: {url: '/api/now/table/sys_user?sysparm_query=u_pinLIKE[redacted]'}, routing: {event_type: transactions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3033,7 +3577,13 @@ hives:
               falsepositives:
                 - Any ordinary revocation.
               triage:
-                - TODO
+                - Run lc_adapter timeline --record with the grant's id to see whose role it was, and what else the actor did.
+                - If no leaver or change of job explains it, ask the actor. Intruders revoke their own grants to tidy up.
+        tests:
+          match:
+            - - {event: {tablename: sys_user_has_role}, routing: {event_type: sys_audit}}
+          non_match:
+            - - {event: {tablename: sys_user}, routing: {event_type: sys_audit}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3097,10 +3647,17 @@ hives:
                 - '{{ .event._access.holder }}'
         tests:
           match:
+            - - {event: {_access: {gives: admin}}, routing: {event_type: deletions}}
             - - {event: {_access: {gives: admin}}, routing: {event_type: group_members}}
-            - - {event: {_access: {gives: admin}, _change: {}}, routing: {event_type: role_grants}}
+            - - {event: {_access: {gives: admin}}, routing: {event_type: role_audit}}
+            - - {event: {_access: {gives: admin}}, routing: {event_type: role_grants}}
+            - - {event: {_access: {gives: admin}, _change: {}}, routing: {event_type: timed_role_grants}}
           non_match:
-            - - {event: {_change: {}}, routing: {event_type: role_grants}}
+            - - {event: {}, routing: {event_type: deletions}}
+            - - {event: {_change: {}}, routing: {event_type: group_members}}
+            - - {event: {_access: {gives: path}}, routing: {event_type: role_audit}}
+            - - {event: {_access: {gives: path}, _change: {}}, routing: {event_type: role_grants}}
+            - - {event: {_access: {}, _change: {}}, routing: {event_type: timed_role_grants}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3134,7 +3691,14 @@ hives:
               falsepositives:
                 - An administrator who changes jobs.
               triage:
-                - TODO
+                - Check that a leaver, a change of job or the end of a time-limited grant explains it. Ask the account's owner.
+                - If not, find who removed it with lc_adapter timeline --user NAME. An intruder may be shutting your admins out.
+        tests:
+          match:
+            - - {event: {_access: {reach: admin}, _change: {kind: removed}}, routing: {event_type: role_grants}}
+            - - {event: {_access: {reach: admin}, _change: {kind: removed}}, routing: {event_type: timed_role_grants}}
+          non_match:
+            - - {event: {_access: {reach: equivalent}, _change: {kind: removed}}, routing: {event_type: role_grants}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3167,7 +3731,9 @@ hives:
               falsepositives:
                 - A new group of administrators.
               triage:
-                - TODO
+                - Open the group and its child groups. Each member is now an administrator, and so is whoever is added later.
+                - Ask the actor, by another channel, for the request behind it, and run lc_adapter timeline --user for them.
+                - If nobody vouches for it, take the role or the parent off the group, and see what its members have done since.
             suppression:
               max_count: 1
               period: 1h
@@ -3175,6 +3741,13 @@ hives:
               keys:
                 - servicenow-new-admin
                 - '{{ .event._access.holder }}'
+        tests:
+          match:
+            - - {event: {_access: {gives: admin}}, routing: {event_type: group_roles}}
+            - - {event: {_access: {gives: admin}, _change: {}}, routing: {event_type: groups}}
+          non_match:
+            - - {event: {_access: {gives: path}, _change: {}}, routing: {event_type: group_roles}}
+            - - {event: {_access: {}, _change: {}}, routing: {event_type: groups}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3207,7 +3780,9 @@ hives:
               falsepositives:
                 - A plug-in that installs such a role.
               triage:
-                - TODO
+                - Everyone who has the outer role is now an administrator. Run lc_adapter assess to see who they are.
+                - Ask the actor, by another channel, why. There is hardly ever a good reason to put admin inside another role.
+                - If nobody vouches for it, remove the contained role, lock the actor, and run lc_adapter timeline for each holder.
             suppression:
               max_count: 1
               period: 1h
@@ -3215,6 +3790,11 @@ hives:
               keys:
                 - servicenow-new-admin
                 - '{{ .event._access.holder }}'
+        tests:
+          match:
+            - - {event: {_access: {gives: admin}}, routing: {event_type: nested_roles}}
+          non_match:
+            - - {event: {_access: {gives: path}, _change: {}}, routing: {event_type: nested_roles}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3253,7 +3833,9 @@ hives:
               falsepositives:
                 - A new developer or catalog owner.
               triage:
-                - TODO
+                - Read _access.path in the event for how the role is reached, and ask the actor which request the grant was for.
+                - Run lc_adapter timeline --user for the holder, and look for scripts, imports or impersonations since the grant.
+                - If nobody vouches for it, take the role back, and review all that the holder has saved since.
             suppression:
               max_count: 1
               period: 1h
@@ -3261,6 +3843,19 @@ hives:
               keys:
                 - servicenow-script-role-granted
                 - '{{ .event._access.holder }}'
+        tests:
+          match:
+            - - {event: {_access: {gives: path}, sys_created_by: dana}, routing: {event_type: deletions}}
+            - - {event: {_access: {gives: path}, _change: {}, sys_created_by: dana, user.user_name: mid.eu}, routing: {event_type: group_members}}
+            - - {event: {_access: {gives: path}, _change: {}, sys_created_by: dana}, routing: {event_type: group_roles}}
+            - - {event: {_access: {gives: path}, _change: {}, sys_created_by: dana}, routing: {event_type: groups}}
+            - - {event: {_access: {gives: path}, sys_created_by: dana, user.user_name: leaver}, routing: {event_type: role_audit}}
+            - - {event: {_access: {gives: path}, sys_created_by: dana, user.user_name: temp}, routing: {event_type: role_grants}}
+            - - {event: {_access: {gives: path}, _change: {}, sys_created_by: dana, user.user_name: temp}, routing: {event_type: timed_role_grants}}
+          non_match:
+            - - {event: {sys_created_by: dana}, routing: {event_type: deletions}}
+            - - {event: {_access: {}, sys_created_by: dana, user.user_name: temp}, routing: {event_type: role_audit}}
+            - - {event: {_access: {gives: path}, _change: {}, sys_created_by: system, user.user_name: licensing.role.testing}, routing: {event_type: role_grants}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3293,7 +3888,8 @@ hives:
               falsepositives:
                 - A plug-in that installs its roles.
               triage:
-                - TODO
+                - Everyone who has the outer role now has a path to admin. Run lc_adapter assess to see who they are.
+                - Ask the actor whether a plug-in or a planned change did it. If not, remove the contained role.
             suppression:
               max_count: 1
               period: 1h
@@ -3301,6 +3897,11 @@ hives:
               keys:
                 - servicenow-script-role-nested
                 - '{{ .event._access.holder }}'
+        tests:
+          match:
+            - - {event: {_access: {gives: path}}, routing: {event_type: nested_roles}}
+          non_match:
+            - - {event: {_access: {gives: admin}, _change: {}}, routing: {event_type: nested_roles}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3337,7 +3938,15 @@ hives:
               falsepositives:
                 - A login script that provisions groups.
               triage:
-                - TODO
+                - Look for guest's requests at that time, above all to related_list_edit, and note their addresses.
+                - Ask the platform team whether a login script gives roles to groups. If none does, the instance has been exploited.
+                - Remove the row, check who has gained the role by it, and open an urgent case with ServiceNow about the patch.
+        tests:
+          match:
+            - - {event: {sys_created_by: guest}, routing: {event_type: group_roles}}
+            - - {event: {_change: {kind: added}, sys_created_by: guest}, routing: {event_type: nested_roles}}
+          non_match:
+            - - {event: {_change: {kind: removed}, sys_created_by: guest}, routing: {event_type: group_roles}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3370,7 +3979,14 @@ hives:
               falsepositives:
                 - An administrator who edits ACLs.
               triage:
-                - TODO
+                - Ask the administrator, by another channel, whether they elevated, and for which change.
+                - Run lc_adapter timeline --user NAME, and read the changes to ACLs, roles and properties that follow the elevation.
+                - If it was not they, end the account's sessions, reset its password and MFA, and undo those changes.
+        tests:
+          match:
+            - - {event: {name: security.elevated_role.enabled, parm2: security_admin}, routing: {event_type: privilege_events}}
+          non_match:
+            - - {event: {name: security.elevated_role.enabled, parm2: security_admin_lite}, routing: {event_type: privilege_events}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3413,7 +4029,14 @@ hives:
               falsepositives:
                 - An administrator who tests as another.
               triage:
-                - TODO
+                - Ask the actor, by another channel, why they needed this account. _access.actor_reach says what they had before.
+                - Run lc_adapter timeline --user for the actor. It shows what they did under the other name.
+                - If nobody vouches for it, end the actor's sessions, lock the account, and undo what was done under either name.
+        tests:
+          match:
+            - - {event: {name: impersonation.start, parm1: dana}, routing: {event_type: privilege_events}}
+          non_match:
+            - - {event: {_access: {reach: equivalent, role: business_rule_admin}, name: impersonation.start, parm1: system}, routing: {event_type: privilege_events}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3446,7 +4069,13 @@ hives:
               falsepositives:
                 - A service desk at work.
               triage:
-                - TODO
+                - Check that the actor's job includes support or testing, and that a ticket names this user.
+                - If it does not, run lc_adapter timeline --user for the actor to see what they read or approved under that name.
+        tests:
+          match:
+            - - {event: {_access: {reach: none}, name: impersonation.start}, routing: {event_type: privilege_events}}
+          non_match:
+            - - {event: {_access: {reach: pending}, name: impersonation.start}, routing: {event_type: privilege_events}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3479,7 +4108,9 @@ hives:
               falsepositives:
                 - Development, and upgrades.
               triage:
-                - TODO
+                - See which table and operation the ACL guards, and compare its earlier values in the event with the new ones.
+                - Ask the actor for the change request, since an edit by hand needs elevation to security_admin.
+                - If there is none, revert the ACL from its versions, and run lc_adapter timeline --user NAME for other edits.
             suppression:
               max_count: 1
               period: 10m
@@ -3487,6 +4118,12 @@ hives:
               keys:
                 - servicenow-acl-changed
                 - '{{ or .event._context.actor (and (not .event._change) (or .event.sys_updated_by .event.sys_created_by)) }}'
+        tests:
+          match:
+            - - {event: {sys_id: x}, routing: {event_type: acl_changes}}
+            - - {event: {_change: {}, sys_id: x}, routing: {event_type: acl_roles}}
+          non_match:
+            - - {event: {_change: {cause: {release: x}}, sys_id: x}, routing: {event_type: acl_changes}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3526,7 +4163,9 @@ hives:
               falsepositives:
                 - An upgrade, which loads custom query ACLs as inactive.
               triage:
-                - TODO
+                - See what the ACL guarded, and which broader ACL, of a parent table or of all tables, now decides in its place.
+                - Ask the actor for the change request, or the platform's owner whether an upgrade is running.
+                - If there is neither, have the ACL made active again, and look at who has read that table since.
             suppression:
               max_count: 1
               period: 1h
@@ -3534,6 +4173,11 @@ hives:
               keys:
                 - servicenow-acl-disabled
                 - '{{ or .event._change.batch.id .event.sys_updated_by }}'
+        tests:
+          match:
+            - - {event: {active: "false"}, routing: {event_type: acl_changes}}
+          non_match:
+            - - {event: {_change: {kind: changed, previous: {active: "false"}}, active: "true"}, routing: {event_type: acl_changes}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3575,7 +4219,9 @@ hives:
               falsepositives:
                 - Development, and upgrades.
               triage:
-                - TODO
+                - Read what was taken out in the ACL's versions, and see whether it still asks for a role or a security attribute.
+                - Ask the actor for the change request, and the table's owner who should have access.
+                - If too many now have it, revert the ACL, and look at who has read or changed that table since.
             suppression:
               max_count: 1
               period: 10m
@@ -3583,6 +4229,11 @@ hives:
               keys:
                 - servicenow-acl-loosened
                 - '{{ or .event._change.batch.id .event.sys_updated_by }}'
+        tests:
+          match:
+            - - {event: {_change: {previous: {script: '[redacted]'}}, condition: "", script: ""}, routing: {event_type: acl_changes}}
+          non_match:
+            - - {event: {_change: {previous: {condition: active=true, script: '[redacted]'}}, condition: active=false, script: answer = isManager();}, routing: {event_type: acl_changes}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3615,7 +4266,9 @@ hives:
               falsepositives:
                 - Development, and upgrades.
               triage:
-                - TODO
+                - The row cannot say who removed it, so run lc_adapter timeline --record ID, and look in sys_update_xml.
+                - Ask that person for the change request, and see what now guards the table. An ACL without roles may let more in.
+                - If nobody vouches for it, have the ACL or its role restored, and run lc_adapter assess for what else is open.
             suppression:
               max_count: 1
               period: 10m
@@ -3623,6 +4276,13 @@ hives:
               keys:
                 - servicenow-acl-removed
                 - '{{ or .event._change.batch.id .event.sys_id }}'
+        tests:
+          match:
+            - - {event: {_change: {kind: removed}}, routing: {event_type: acl_changes}}
+            - - {event: {_change: {kind: removed}}, routing: {event_type: acl_roles}}
+          non_match:
+            - - {event: {_change: {kind: changed}}, routing: {event_type: acl_changes}}
+            - - {event: {_change: {kind: added}}, routing: {event_type: acl_roles}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3668,7 +4328,9 @@ hives:
               falsepositives:
                 - A page that is meant to be public.
               triage:
-                - TODO
+                - Open the ACL, and see what it guards and whether a condition, script or attribute still keeps guests out.
+                - Ask the actor and the table's owner whether people who have not signed in are meant to have this.
+                - If not, have the role public taken off at once, and run lc_adapter timeline --user guest from the time of change.
             suppression:
               max_count: 1
               period: 1h
@@ -3676,6 +4338,13 @@ hives:
               keys:
                 - servicenow-acl-public
                 - '{{ or .event.sys_security_acl .event.sys_id }}'
+        tests:
+          match:
+            - - {event: {_acl: {opened: true}}, routing: {event_type: acl_changes}}
+            - - {event: {sys_user_role.name: public}, routing: {event_type: acl_roles}}
+          non_match:
+            - - {event: {_acl: {query: conditional_table_query_range}, _change: {kind: added, previous: {}}}, routing: {event_type: acl_changes}}
+            - - {event: {_acl: {query: conditional_table_query_range}, _change: {kind: added, previous: {}}, sys_user_role.name: public}, routing: {event_type: acl_roles}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3708,7 +4377,12 @@ hives:
               falsepositives:
                 - Hardening, and upgrades.
               triage:
-                - TODO
+                - Compare the property's new value with the old, and with ServiceNow's hardening baseline by lc_adapter assess.
+                - Ask the actor for the change request.
+                - If there is none, have the old value put back, and run lc_adapter timeline --user NAME for their other changes.
+        tests:
+          match:
+            - - {event: {sys_id: x}, routing: {event_type: security_settings}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3823,7 +4497,14 @@ hives:
               falsepositives:
                 - A workaround that an administrator has agreed to.
               triage:
-                - TODO
+                - Look the property up in ServiceNow's hardening settings, to learn what it protected.
+                - Ask the actor, by another channel, why it was changed, who agreed, and until when.
+                - If nobody agreed, have the secure value put back, lock the actor, and review the logins and changes since.
+        tests:
+          match:
+            - - {event: {name: glide.cookies.http_only, value: ""}, routing: {event_type: security_settings}}
+          non_match:
+            - - {event: {_change: {kind: added, previous: {}}, name: glide.ui.audit_deleted_tables, value: 'sys_user,sys_user_group,sys_user_role,sys_user_has_role,sys_user_grmember,sys_group_has_role,sys_security_acl_role'}, routing: {event_type: security_settings}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3876,7 +4557,14 @@ hives:
               falsepositives:
                 - A clone from an instance that lacks it.
               triage:
-                - TODO
+                - Look in sys_properties for the row under another name, and in sys_update_xml for who removed it.
+                - Ask the platform's owner whether the instance has just been cloned.
+                - Have the property made again with its secure value. If a person removed it unasked, lock their account.
+        tests:
+          match:
+            - - {event: {_change: {kind: removed}, name: glide.ui.escape_text}, routing: {event_type: security_settings}}
+          non_match:
+            - - {event: {_change: {kind: removed}, name: sn_aia.enable_usecase_tool_execution_mode_override}, routing: {event_type: security_settings}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3921,7 +4609,14 @@ hives:
               falsepositives:
                 - A table that is taken off the list, or a busy one that is put on it.
               triage:
-                - TODO
+                - Compare the list with its earlier value, and see which tables are new on it.
+                - Ask the actor why. A busy table of temporary rows is plausible, but one of accounts, roles or tickets is not.
+                - If nobody vouches for it, have the list put back, and compare those tables with a backup for missing rows.
+        tests:
+          match:
+            - - {event: {name: glide.db.audit.ignore.delete, value: u_queue}, routing: {event_type: security_settings}}
+          non_match:
+            - - {event: {_change: {kind: changed, previous: {value: u_queue}}, name: glide.db.audit.ignore.delete, value: ""}, routing: {event_type: security_settings}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -3974,7 +4669,14 @@ hives:
               falsepositives:
                 - An integration that cannot use OAuth yet.
               triage:
-                - TODO
+                - Compare the value with the earlier one, and see which accounts can now call the API with only a password.
+                - Ask the actor which integration needs that, and when it will move to OAuth.
+                - If there is none, have the value put back, and run lc_adapter timeline --user NAME for each added account.
+        tests:
+          match:
+            - - {event: {_change: {kind: added, previous: {}}, name: glide.authenticate.basic_auth.allow_wsao, value: "True"}, routing: {event_type: security_settings}}
+          non_match:
+            - - {event: {_change: {kind: changed, previous: {value: itil}}, name: glide.authenticate.basic_auth.allowed_roles, value: ""}, routing: {event_type: security_settings}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -4018,7 +4720,14 @@ hives:
               falsepositives:
                 - A webhook that checks a signature of its own.
               triage:
-                - TODO
+                - Read the endpoint's script, and see what it reads or writes and whether it checks a signature of its own.
+                - Ask the actor which outside system calls it, and why that cannot sign in.
+                - If nobody vouches for it, have it deactivated, and look in the request log for guest's calls to its path.
+        tests:
+          match:
+            - - {event: {_change: {kind: added, previous: {}}, active: "true", requires_authentication: "false"}, routing: {event_type: rest_endpoints}}
+          non_match:
+            - - {event: {_change: {kind: changed, previous: {requires_authentication: "false"}}, active: "true", requires_authentication: "true"}, routing: {event_type: rest_endpoints}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -4058,7 +4767,9 @@ hives:
               falsepositives:
                 - A widget for the login page, or an upgrade.
               triage:
-                - TODO
+                - Read the widget's server script, and see which tables it reads and whether its caller can choose them.
+                - Ask the actor which public page needs it. Guests can call it directly, whether or not it is on a page.
+                - If none does, have Public cleared, and look in the request log for guest's calls to the widget.
             suppression:
               max_count: 1
               period: 10m
@@ -4066,6 +4777,11 @@ hives:
               keys:
                 - servicenow-widget-public
                 - '{{ or .event._change.batch.id .event.sys_updated_by }}'
+        tests:
+          match:
+            - - {event: {_change: {kind: added, previous: {}}, public: "true"}, routing: {event_type: portal_widgets}}
+          non_match:
+            - - {event: {_change: {kind: changed, previous: {public: "true"}}, public: "false"}, routing: {event_type: portal_widgets}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -4102,7 +4818,14 @@ hives:
               falsepositives:
                 - A new page for signing in.
               triage:
-                - TODO
+                - Open the page without signing in, and see what it shows or lets a caller do.
+                - Ask the actor why it must work before a login.
+                - If it need not, have its row in sys_public deactivated, and look in the request log for guest's visits to it.
+        tests:
+          match:
+            - - {event: {_change: {kind: added}, active: "true"}, routing: {event_type: public_pages}}
+          non_match:
+            - - {event: {_change: {kind: changed}, active: "false"}, routing: {event_type: public_pages}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -4145,7 +4868,14 @@ hives:
               falsepositives:
                 - Taming a table that floods sys_audit.
               triage:
-                - TODO
+                - Ask the actor and the table's owner why its changes or deletions should go unrecorded.
+                - Run lc_adapter timeline --user NAME, whose requests still show what the actor has done on that table since.
+                - If nobody vouches for it, have auditing turned on again, and compare the table with a backup.
+        tests:
+          match:
+            - - {event: {_change: {previous: {audit: "true"}}, attributes: "", audit: "false"}, routing: {event_type: table_audit}}
+          non_match:
+            - - {event: {_change: {previous: {attributes: no_audit_delete=true}}, attributes: 'no_audit_delete=true,hasLabels=true', audit: "false"}, routing: {event_type: table_audit}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -4178,7 +4908,9 @@ hives:
               falsepositives:
                 - A mistake that is mended at once.
               triage:
-                - TODO
+                - Compare the record's last versions in sys_update_version, and note when the brief one began and ended.
+                - Run lc_adapter timeline with --from and --to for those minutes, to see who made use of the opening.
+                - Ask the actor what they were trying. If the opening was used, lock the account, although the row looks right now.
             suppression:
               max_count: 1
               period: 1h
@@ -4186,6 +4918,11 @@ hives:
               keys:
                 - servicenow-change-undone
                 - '{{ .event._version.undone.what }}'
+        tests:
+          match:
+            - - {event: {_version: {undone: {}}}, routing: {event_type: config_versions}}
+          non_match:
+            - - {event: {_version: {}}, routing: {event_type: config_versions}}
       usr_mtd:
         enabled: true
         expiry: 0
@@ -4234,7 +4971,14 @@ hives:
               falsepositives:
                 - A help centre that is meant to be public, or a change of audience.
               triage:
-                - TODO
+                - Open the knowledge base without signing in, and see which articles can be read.
+                - Ask its owner whether that audience is intended.
+                - If not, have its Can Read list put back, and search the articles for passwords and personal data.
+        tests:
+          match:
+            - - {event: {_change: {kind: added, previous: {}}, user_criteria.name: Anyone}, routing: {event_type: knowledge_readers}}
+          non_match:
+            - - {event: {_change: {kind: changed, previous: {user_criteria: x}}, user_criteria.name: Staff}, routing: {event_type: knowledge_readers}}
       usr_mtd:
         enabled: true
         expiry: 0

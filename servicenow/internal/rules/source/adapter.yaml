@@ -362,7 +362,7 @@
         - {release: sys_group_has_role, name: grant, row: {group: $Service Desk, role: $u_viewer}}
         - {wait: 8m}
         - {mend: true}
-      reports: ['dana applied the update set Spring, in which dana granted u_viewer to the group Service Desk*']
+      reports: ['dana applied the update set Spring, in which dana granted u_viewer to the group Service Desk']
     - name: a harmless release, and a bulk change with a concern
       steps:
         - {release: sysauto_script, name: Sync, row: {name: Sync, script: 'a();'}}
@@ -682,7 +682,7 @@
     changed, loses a role, or is used from elsewhere.
   priority: 7
   title: '{actor} {@saved} {name|user_name|"a row"}, which {_collector}'
-  feeds: [business_rules, acl_changes, acl_roles, new_users, role_grants, group_members]
+  feeds: [business_rules, acl_changes, acl_roles, new_users, role_grants, timed_role_grants, group_members]
   when: {_collector|exists: true}
   also:
     - feeds: [transactions, login_events]
@@ -784,6 +784,13 @@
         - dana changed LC.Collector, which is the collector's account
         - someone removed a row, which took u_viewer from the collector's account
         - someone removed a row, which took Service Desk from the collector's account
+    - name: it loses a time-limited grant
+      given:
+        - {add: sys_user, name: own, row: {user_name: lc.collector}}
+        - {add: sys_user_has_role_time_limited, name: timed, row: {user: $own, role: $u_viewer}}
+      steps:
+        - {remove: sys_user_has_role_time_limited, name: timed}
+      reports: ["someone removed a row, which took u_viewer from the collector's account"]
     - name: the account is renamed
       given: *account
       steps:

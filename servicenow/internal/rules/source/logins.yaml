@@ -396,6 +396,8 @@
     - is any row
     - any:
         - was added
+        # preset=security ships only new accounts, and no _context.
+        - [is a plain row, _context|exists: false]
         # Over a past range, security_full also ships the accounts that were only edited.
         - [is a plain row, any: [sys_mod_count|exists: false, sys_mod_count: '0']]
   triage:
@@ -414,7 +416,8 @@
     - name: the same, under the small preset
       preset: security
       steps:
-        - {add: sys_user, row: {user_name: nora, active: 'true'}}
+        - {add: sys_user, name: nora, row: {user_name: nora, active: 'true'}}
+        - {change: sys_user, name: nora, row: {locked_out: 'false'}}
         - {change: sys_user, name: temp, row: {locked_out: 'true'}}
       reports: [dana created the user nora]
     - name: an account is removed

@@ -616,6 +616,11 @@
         - {stop: true}
         - {request: '/sys_user_list.do?sysparm_query=u_pinLIKE$n', row: *on_users, times: 120, apart: 2500ms}
       reports: [dana at 203.0.113.7 ran 120 text filters on sys_user in 5 minutes (CVE-2025-3648)]
+    - name: as many with the operator's other name
+      steps:
+        - {stop: true}
+        - {request: '/sys_user_list.do?sysparm_query=u_pinCONTAINS$n', row: *on_users, times: 120}
+      reports: [dana at 203.0.113.7 ran 120 text filters on sys_user in 5 minutes (CVE-2025-3648)]
     - name: 119 beside the API, an exact filter and another table, and slower ones
       steps:
         - {stop: true}
