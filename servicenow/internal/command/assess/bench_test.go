@@ -211,13 +211,21 @@ func idOf(b *bench, table, column, value string) string {
 func userID(b *bench, name string) string { return idOf(b, "sys_user", "user_name", name) }
 
 func failTable(b *bench, table string, fault sim.Fault) {
-	b.Instance.Configure(func(o *sim.Options) {
-		o.Fault = func(r sim.Request) sim.Fault {
-			if r.Table == table {
-				return fault
-			}
-			return nil
+	onEachRequest(b, func(r sim.Request) sim.Fault {
+		if r.Table == table {
+			return fault
 		}
+		return nil
+	})
+}
+
+// failRequests has the instance fail those requests to a table whose query has some text.
+func failRequests(b *bench, table, text string) {
+	onEachRequest(b, func(r sim.Request) sim.Fault {
+		if r.Table == table && strings.Contains(r.Params.Get("sysparm_query"), text) {
+			return sim.Status(503)
+		}
+		return nil
 	})
 }
 
@@ -268,4 +276,9 @@ func uncheckedTables(a Assessment, least Severity) []string {
 	}
 	slices.Sort(tables)
 	return slices.Compact(tables)
+}
+
+// onEachRequest has a function see the requests from now on, and spoil their answers if it wants to.
+func onEachRequest(b *bench, see func(sim.Request) sim.Fault) {
+	b.Instance.Configure(func(o *sim.Options) { o.Fault = see })
 }

@@ -143,3 +143,8 @@ func TestOnlySettingsFailOnAQuietInstance(t *testing.T) {
 		}
 	})
 }
+
+func TestTheStrongestSignsComeFirst(t *testing.T) {
+	want := []string{"backdated-row", "script-differs-from-version", "dangerous-script"}
+	expect.Equal(t, "the first checks", CheckIDs()[:len(want)], want)
+}

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
@@ -135,3 +136,10 @@ var olderThanAccountCases = casesOf("older-than-its-account", []checkCase{{
 }})
 
 func TestAGrantFromBeforeItsAccountIsASign(t *testing.T) { olderThanAccountCases.run(t) }
+
+func TestABackdatedRoleOnAnACLThatIsGoneIsCalledByItsID(t *testing.T) {
+	onQuietInstance(t, func(b *bench) {
+		id := addBackdated(b, aclRoleTable, sim.Row{"sys_security_acl": nobodysID})
+		expect.Equal(b, "subjects", subjects(assess(b), "backdated-row", Fail), []string{id})
+	})
+}

@@ -53,6 +53,13 @@ var unexplainedCases = casesOf("unexplained-grant", []checkCase{{
 	name:  "a role that most fulfillers have",
 	given: func(b *bench) { addHeir(b, "sn_cmdb_editor") },
 }, {
+	name: "only the request for inherited grants fails",
+	given: func(b *bench) {
+		addHeir(b, "admin")
+		failRequests(b, grantTable, "inherited=true")
+	},
+	want: "inherited grants that nothing explains (sys_user_has_role): unknown high",
+}, {
 	name: "the memberships are refused",
 	given: func(b *bench) {
 		addHeir(b, "admin")
@@ -132,6 +139,13 @@ var pendingCases = casesOf("pending-grant", []checkCase{{
 	given: grantInState("impersonator", "Awaiting Approval"),
 	want:  "ann: fail medium",
 }, {
+	name: "once only, even if the instance ignores the condition on inherited",
+	given: func(b *bench) {
+		grantInState("admin", "pending")(b)
+		ignoreConditionsOn(b, grantTable)
+	},
+	want: "ann: fail medium",
+}, {
 	name:  "of a role that most fulfillers have",
 	given: grantInState("sn_cmdb_editor", "pending"),
 }, {
@@ -161,6 +175,13 @@ var orphanCases = casesOf("grant-without-account", []checkCase{{
 }, {
 	name:  "the account exists, and its grant is pending",
 	given: grantInState("admin", "pending"),
+}, {
+	name: "the request for the account fails",
+	given: func(b *bench) {
+		addGrant(b, nobodysID, "admin", nil)
+		failRequests(b, userTable, nobodysID)
+	},
+	want: "grants that lead to admin and whose account has no row (sys_user): unknown low",
 }, {
 	name:  "the account is only hidden",
 	given: func(b *bench) { b.Instance.Hide(userTable, addHolder(b, "ann", "admin", nil)) },

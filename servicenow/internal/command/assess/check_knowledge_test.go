@@ -103,7 +103,7 @@ var knowledgeCases = casesOf("open-knowledge-base", []checkCase{{
 	name:     "a script decides",
 	given:    knowledgeBase{canRead: []sim.Row{byScript}}.add,
 	want:     "HR: unknown high",
-	evidence: "Fix: Try it as a guest",
+	evidence: "is a script, or cannot be read. Fix: Try it as a guest",
 }, {
 	name:  "a protected script decides",
 	given: knowledgeBase{canRead: []sim.Row{{"advanced": "true", "sys_policy": "protected"}}}.add,

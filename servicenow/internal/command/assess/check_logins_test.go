@@ -63,6 +63,13 @@ var loginCases = casesOf("login-without-record", []checkCase{{
 		addOld(b, 50, loginTable, sim.Row{"user": bob})
 	},
 }, {
+	name: "the request for its rows fails",
+	given: func(b *bench) {
+		annInHistory("admin", nil)(b)
+		failRequests(b, loginTable, "userIN")
+	},
+	want: "administrators' logins that the history lacks (sys_user_login_history): unknown low",
+}, {
 	name: "its row is hidden",
 	given: func(b *bench) {
 		annInHistory("admin", nil)(b)

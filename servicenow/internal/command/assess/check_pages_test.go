@@ -49,6 +49,13 @@ var widgetCases = casesOf("public-widget", []checkCase{{
 	given: func(b *bench) { addStock(b, widgetTable, sim.Row{"sys_id": nobodysID, "public": "true"}) },
 	want:  nobodysID + ": fail low",
 }, {
+	name: "protected, which excuses no other hidden column",
+	given: func(b *bench) {
+		addStock(b, widgetTable, with(protected, sim.Row{"public": "true"}))
+		hideColumn(b, "sp_widget.public")
+	},
+	want: "public widgets (sp_widget): unknown medium",
+}, {
 	name:  "private",
 	given: func(b *bench) { addCustomised(b, widgetTable, sim.Row{"name": "List", "public": "false"}) },
 }})

@@ -1,10 +1,12 @@
 package assess
 
 import (
+	"slices"
 	"strconv"
 	"testing"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
@@ -131,3 +133,11 @@ var oldestRowCases = casesOf("oldest-log-row", []checkCase{{
 }})
 
 func TestEachLogSaysHowFarAHuntCanLookBack(t *testing.T) { oldestRowCases.run(t) }
+
+func TestOnlyTheLogsThatAHuntReadsAreListed(t *testing.T) {
+	onQuietInstance(t, func(b *bench) {
+		logs := subjects(assess(b), "oldest-log-row", Pass)
+		expect.Equal(b, "sys_audit", slices.Contains(logs, "sys_audit"), true)
+		expect.Equal(b, "syslog", slices.Contains(logs, "syslog"), false)
+	})
+}

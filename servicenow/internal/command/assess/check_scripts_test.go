@@ -89,9 +89,12 @@ var versionCases = casesOf("script-differs-from-version", []checkCase{{
 }, {
 	name: "its table is not tracked",
 	given: func(b *bench) {
-		id := addBackdated(b, "sysauto_script", backdoor)
-		addVersion(b, today, "sysauto_script_"+id, "a();", nil)
+		addStock(b, "sysauto_script", with(backdoor, sim.Row{"sys_update_name": "sys_script_sync"}))
+		addVersion(b, today, "sys_script_sync", "a();", nil)
 	},
+}, {
+	name:  "a table that is not tracked is refused",
+	given: func(b *bench) { refuseTable(b, "sysauto_script") },
 }, {
 	name: "an upgrade wrote it an hour after its version",
 	given: func(b *bench) {
@@ -224,6 +227,30 @@ var dangerousCases = casesOf("dangerous-script", []checkCase{{
 		logUpgrade(b, daysAgo(b, 20), name)
 	},
 }, {
+	name: "installed by an upgrade, and then customised",
+	given: func(b *bench) {
+		name := addRule(b, unlocksAccounts, 10)
+		logUpgrade(b, daysAgo(b, 20), name)
+		addOld(b, 10, updateTable, sim.Row{"name": name})
+	},
+	want: "Sync: fail medium",
+}, {
+	name: "customised under its own update name, and only retrieved under the usual one",
+	given: func(b *bench) {
+		id := addStock(b, "sys_script", with(backdoor, sim.Row{"sys_update_name": "u_sync"}))
+		add(b, updateTable, sim.Row{"name": "u_sync"})
+		add(b, updateTable, sim.Row{"name": "sys_script_" + id, "remote_update_set": "1"})
+	},
+	want: "Sync: fail medium",
+}, {
+	name: "a copy under the same update name",
+	given: func(b *bench) {
+		shared := with(backdoor, sim.Row{"sys_update_name": "u_sync"})
+		addStock(b, "sysauto_script", shared)
+		addStock(b, "sysauto_script", with(shared, sim.Row{"name": "Copy"}))
+	},
+	want: "Sync: fail medium; Copy: fail medium",
+}, {
 	name: "overwritten by an upgrade, and then customised again",
 	given: func(b *bench) {
 		name := addRule(b, unlocksAccounts, 10)
@@ -276,6 +303,16 @@ var dangerousCases = casesOf("dangerous-script", []checkCase{{
 	},
 	want:     "Sync: unknown medium",
 	evidence: "is protected, so no account can read it",
+}, {
+	name:  "protected and stock",
+	given: func(b *bench) { addStock(b, "sys_script", protected) },
+}, {
+	name: "protected, from a node whose only account came with a plugin",
+	given: func(b *bench) {
+		mint := func() string { return onAnotherNode(b.Instance.MintID(today)) }
+		add(b, "sys_script", with(protected, sim.Row{"sys_id": mint()}))
+		logUpgrade(b, today, "sys_user_"+add(b, userTable, sim.Row{"sys_id": mint()}))
+	},
 }, {
 	name:  "protected, with an id from this instance",
 	given: func(b *bench) { add(b, "sys_script", protected) },
@@ -364,6 +401,9 @@ var withoutUpdateCases = casesOf("script-without-update", []checkCase{{
 }, {
 	name:  "its node's account is in a retrieved update set",
 	given: onNodeThatMade(userTable, updateTable, sim.Row{"remote_update_set": "1"}),
+}, {
+	name:  "its node has made only a time-limited grant",
+	given: onNodeThatMade(timedGrantTable, "", nil),
 }, {
 	name:  "its node's account came with a plugin",
 	given: onNodeThatMade(userTable, upgradeLogTable, sim.Row{"disposition": "1"}),

@@ -145,6 +145,11 @@ var propertyCases = casesOf("hardening-setting", []checkCase{{
 	only: "x_shop.impersonateCheck",
 	want: "x_shop.impersonateCheck: unknown low",
 }, {
+	name:     "one application's own leaves no doubt about the others",
+	given:    withProperty("x_shop.impersonateCheck", "true"),
+	only:     "<scope>.impersonateCheck",
+	evidence: notListed,
+}, {
 	name:  "one application's own, whose row is hidden",
 	given: func(b *bench) { hideProperty(b, "x_shop.impersonateCheck") },
 	only:  "<scope>.impersonateCheck",

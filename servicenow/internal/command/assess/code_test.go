@@ -2,6 +2,7 @@ package assess
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
@@ -54,4 +55,13 @@ func TestAProtectedScriptIsNoGapUnlessItWasMadeHere(t *testing.T) {
 			expect.Text(b, "its fix", ours.Fix, "^Ask whoever made it")
 		})
 	}
+}
+
+func TestNoScriptsTextIsKept(t *testing.T) {
+	f := newFacts("collector")
+	for _, table := range catalog.CodeTables() {
+		f.takeCode(table, row{"sys_id": "1", table.Scripts[0]: "signIn('hunter2');"})
+	}
+	expect.Equal(t, "it is kept", strings.Contains(fmt.Sprint(f.rows), "hunter2"), false)
+	expect.Equal(t, "the tables whose rows are kept", len(f.rows), len(otherColumnsOfCode)-1) // ACLs have their own form.
 }

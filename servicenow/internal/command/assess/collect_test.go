@@ -21,11 +21,6 @@ func tryToAssess(ctx context.Context, b *bench) error {
 	return err
 }
 
-// onEachRequest has a function see the requests from now on, and spoil their answers if it wants to.
-func onEachRequest(b *bench, see func(sim.Request) sim.Fault) {
-	b.Instance.Configure(func(o *sim.Options) { o.Fault = see })
-}
-
 func TestAWrongPasswordEndsTheRunAtOnce(t *testing.T) {
 	onQuietInstance(t, func(b *bench) {
 		b.Config.Password = "wrong"
@@ -162,5 +157,32 @@ func TestARequestThatFailsIsNamedInTheFinding(t *testing.T) {
 		finding := findingOn(assess(b), "published-report", "published reports (sys_report)")
 		expect.Text(b, "its evidence", finding.Evidence, "could not be read to its end: .*503")
 		expect.Text(b, "its fix", finding.Fix, "^Run the assessment again")
+	})
+}
+
+func TestPropertiesAreAskedForByNameBecauseOthersHoldSecrets(t *testing.T) {
+	onQuietInstance(t, func(b *bench) {
+		setProperty(b, "x_billing.api_token", "hunter2")
+		setProperty(b, "glide.email.smtp.password", "hunter2")
+		rows := 0
+		onEachRequest(b, func(r sim.Request) sim.Fault {
+			if r.Table == propertyTable {
+				rows += r.Rows
+			}
+			return nil
+		})
+		assess(b)
+		expect.Equal(b, "rows that were sent", rows, 0)
+	})
+}
+
+func TestOnlyAnUnseenAccountWithAPathIsLookedUp(t *testing.T) {
+	onQuietInstance(t, func(b *bench) {
+		ann := addHolder(b, "ann", "admin", nil)
+		addGrant(b, nobodysID, "itil", nil)
+		for _, id := range []string{ann, nobodysID} {
+			failRequests(b, userTable, id)
+			expect.Equal(b, "unchecked if a lookup of "+id+" would fail", uncheckedTables(assess(b), Low), nil)
+		}
 	})
 }

@@ -1,6 +1,7 @@
 package assess
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -158,6 +159,45 @@ func TestATableThatTheReleaseLacksIsNoGapUnlessItIsKnownToExist(t *testing.T) {
 func TestWithoutCountsNoCheckPasses(t *testing.T) {
 	inCompany(t, func(b *bench) {
 		b.Instance.Configure(func(o *sim.Options) { o.NoTotalCount = true })
-		expect.Equal(b, "unchecked", uncheckedTables(assess(b), Critical), []string{"X-Total-Count"})
+		a := assess(b)
+		expect.Equal(b, "unchecked", uncheckedTables(a, Critical), []string{"X-Total-Count"})
+		const ofSettings = "audit settings (X-Total-Count)"
+		expect.Equal(b, "a check whose findings each say so themselves", verdictOn(a, "audit-setting", ofSettings), "")
 	})
+}
+
+func TestADoubtNamesAllThatIsHiddenAndHowToGrantIt(t *testing.T) {
+	onQuietInstance(t, func(b *bench) {
+		addReport(b, "true", "")
+		hideColumn(b, "sys_report.title")
+		hideColumn(b, "sys_report.roles")
+		doubt := func() Finding { return findingOn(assess(b), "published-report", "published reports (sys_report)") }
+		expect.Equal(b, "columns", doubt().Fix, "Grant this account read access to roles and title in sys_report.")
+
+		refuseTable(b, reportTable)
+		expect.Equal(b, "a table", doubt().Fix,
+			"Grant this account read access to all rows of sys_report. lc_adapter setup lists the columns.")
+	})
+}
+
+func TestNoFailingCaseSlipsThroughATableOfItsOwnThatIsRefused(t *testing.T) {
+	t.Parallel()
+	for check, cases := range casesByCheck {
+		for _, c := range cases {
+			if !c.fails() || c.only != "" {
+				continue
+			}
+			onQuietInstance(t, func(b *bench) {
+				c.given(b)
+				before := assess(b)
+				before.Findings = slices.DeleteFunc(before.Findings, func(f Finding) bool { return f.Check != check })
+				for table := range Needs() {
+					if len(b.Instance.Rows(table)) > 0 {
+						failTable(b, table, sim.Status(403))
+						expectNothingSlipsThrough(b, fmt.Sprintf("%s is refused in %q", table, c.name), before)
+					}
+				}
+			})
+		}
+	}
 }

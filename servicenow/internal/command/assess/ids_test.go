@@ -1,6 +1,7 @@
 package assess
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -59,4 +60,16 @@ func TestAnAccountFromAReleaseDoesNotMakeItsNodeOurs(t *testing.T) {
 		b.Instance.Insert(upgradeTable, daysAgo(b, 40), sim.Row{"upgrade_finished": sim.Stamp(daysAgo(b, 40))})
 		expect.Equal(b, "if it is older than the instance", verdict(), "")
 	})
+}
+
+func TestTheInstanceBeginsWithItsEarliestUpgradeInWhateverOrderTheyAreRead(t *testing.T) {
+	for _, days := range [][]int{{900, 100}, {100, 900}} {
+		onQuietInstance(t, func(b *bench) {
+			for _, ago := range days {
+				addStock(b, upgradeTable, sim.Row{"upgrade_started": stampDaysAgo(ago)})
+			}
+			add(b, "sys_script", backdoor) // From the node of an account that is 800 days old.
+			expect.Equal(b, fmt.Sprint(days), verdictOn(assess(b), "script-without-update", "Sync"), "fail medium")
+		})
+	}
 }

@@ -93,3 +93,15 @@ func TestAScriptIsJudgedByWhereItsTextCameFrom(t *testing.T) {
 		}
 	})
 }
+
+func TestTheNamesOfWholeTablesTakeFewConditions(t *testing.T) {
+	f := newFacts("collector")
+	f.noteUpdateName("sp_widget", row{"sys_id": nobodysID, "sys_class_name": "u_banner"})
+	f.noteUpdateName("sp_widget", row{"sys_id": "2", "sys_update_name": "u_footer"})
+	f.noteUpdateName("sp_widget", row{"sys_id": "3", "sys_update_name": "sp_widget_header"})
+	f.noteUpdateName("sys_user_role", row{"sys_id": "4", "sys_update_name": "of_another_table"})
+	expect.Equal(t, "names", f.nameSetOf([]string{"sys_script_include", "sys_script", "sp_widget"}), nameSet{
+		prefixes: []string{"sp_widget_", "sys_script_", "u_banner_"},
+		others:   []string{"u_footer"},
+	})
+}

@@ -36,6 +36,8 @@ func TestSinceTellsWhatIsNewAndWhatWasFixed(t *testing.T) {
 		unknown     = about("Ping", "1", Unknown, Unread)
 		renamed     = about("Pong", "1", Fail, "")
 		namesake    = about("Ping", "2", Fail, "")
+		oneRole     = about("itil", "", Fail, "")
+		otherRole   = about("asset", "", Fail, "")
 		unreadRow   = about("Other", "2", Unknown, Unread)
 		unreadTable = about("pages (sp_page)", "", Unknown, Unread)
 		absentTable = about("pages (sp_page)", "", Unknown, NoTable)
@@ -65,6 +67,7 @@ func TestSinceTellsWhatIsNewAndWhatWasFixed(t *testing.T) {
 		{name: "is unknown", before: list{fails}, now: list{unknown}},
 		{name: "is renamed", before: list{fails}, now: list{renamed}},
 		{name: "gives way to a namesake", before: list{fails}, now: list{namesake}, isNew: true, isFixed: true},
+		{name: "has no row, and another appears", before: list{oneRole}, now: list{oneRole, otherRole}, isNew: true},
 		{name: "a setting gets a row", before: list{absentSetting}, now: list{setting}},
 		{name: "an audit setting gets a row", before: list{absentLogging}, now: list{logging}},
 		{name: "its table is unread", before: list{fails, unreadTable}, now: list{unreadTable}},

@@ -73,6 +73,7 @@ func TestTheShortReportGivesWhatToDoFirstAndTheCounts(t *testing.T) {
 func TestTheVerboseReportGivesEveryFindingAndPath(t *testing.T) {
 	d := Text(sample(), true)
 	expect.Equal(t, "sections", blocksOf[report.Heading](d), []report.Heading{"Findings", "Fixed", "Paths to admin"})
+	expect.Text(t, "the summary", textOf(t, d), "(?s)No sign of intrusion.*KIND.*Since 2026-05-25")
 	expect.Equal(t, "findings", len(blocksOf[report.Cards](d)[0].Cards), 4)
 	expect.Equal(t, "paths", len(blocksOf[report.Chains](d)[0]), 2)
 }
@@ -83,6 +84,7 @@ func TestThePageCountsCommonPathsAndAtFirstShowsWhatIsOpen(t *testing.T) {
 	sections := []report.Heading{"What to do first", "Paths to admin", "Fixed", "Findings", "How to read this"}
 	expect.Equal(t, "sections", blocksOf[report.Heading](d), sections)
 	expect.Equal(t, "paths", len(blocksOf[report.Chains](d)[0]), 1)
+	expect.Text(t, "the summary", textOf(t, d), "(?s)No sign of intrusion.*KIND.*Since 2026-05-25")
 	expect.Text(t, "the rest", textOf(t, d), `(?s)1 account more .*lc_adapter v1\.2\.3`)
 
 	var ticked []string
