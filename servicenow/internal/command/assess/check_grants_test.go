@@ -107,6 +107,14 @@ var timedCases = casesOf("time-limited-grant", []checkCase{{
 	want:     "ann: fail medium",
 	evidence: "^Until an end that could not be read",
 }, {
+	name: "of a role that contains one which may write scripts",
+	given: func(b *bench) {
+		nestRole(b, "u_ops", "u_writer")
+		addACL(b, roleID(b, "u_writer"), sim.Row{"name": "sys_script", "operation": "write"})
+		timed("u_ops", nil)(b)
+	},
+	want: "ann: fail medium",
+}, {
 	name:  "just ended",
 	given: timed("admin", sim.Row{"end_time": stampIn(-time.Minute)}),
 }, {
@@ -148,6 +156,14 @@ var pendingCases = casesOf("pending-grant", []checkCase{{
 }, {
 	name:  "of a role that most fulfillers have",
 	given: grantInState("sn_cmdb_editor", "pending"),
+}, {
+	name: "of a role that contains one which may write scripts",
+	given: func(b *bench) {
+		nestRole(b, "u_ops", "u_writer")
+		addACL(b, roleID(b, "u_writer"), sim.Row{"name": "sys_script", "operation": "write"})
+		grantInState("u_ops", "pending")(b)
+	},
+	want: "ann: fail medium",
 }, {
 	name:  "rejected",
 	given: grantInState("admin", "rejected"),

@@ -65,6 +65,10 @@ var knowledgeCases = casesOf("open-knowledge-base", []checkCase{{
 	want:     "HR: fail high",
 	evidence: "criteria fits guests",
 }, {
+	name:  "the only criterion names guest",
+	given: knowledgeBase{canRead: []sim.Row{forGuests}}.add,
+	want:  "HR: fail high",
+}, {
 	name:  "one of several criteria names guest",
 	given: knowledgeBase{canRead: []sim.Row{forARole, byScript, forGuests}}.add,
 	want:  "HR: fail high",
@@ -119,6 +123,10 @@ var knowledgeCases = casesOf("open-knowledge-base", []checkCase{{
 		then:    func(b *bench) { hideColumn(b, "user_criteria.role") },
 	}.add,
 	want: "HR: unknown high; knowledge bases that a guest may read (user_criteria): unknown high",
+}, {
+	name:  "Cannot Read is refused",
+	given: knowledgeBase{then: func(b *bench) { refuseTable(b, cannotReadTable) }}.add,
+	want:  "HR: fail high; knowledge bases that a guest may read (kb_uc_cannot_read_mtom): unknown high",
 }, {
 	name:  "Can Read is refused",
 	given: knowledgeBase{then: func(b *bench) { refuseTable(b, canReadTable) }}.add,

@@ -15,6 +15,13 @@ var pageCases = casesOf("public-page", []checkCase{{
 	given: func(b *bench) { addStock(b, uiPageTable, sim.Row{"page": "login", "active": "true"}) },
 	want:  "login: fail low",
 }, {
+	name: "the updates are refused",
+	given: func(b *bench) {
+		addStock(b, uiPageTable, sim.Row{"page": "login", "active": "true"})
+		refuseTable(b, updateTable)
+	},
+	want: "login: fail medium; public pages (sys_update_xml): unknown medium",
+}, {
 	name: "a customised portal page",
 	given: func(b *bench) {
 		addCustomised(b, portalPageTable, sim.Row{"id": "status", "title": "Status", "public": "true"})

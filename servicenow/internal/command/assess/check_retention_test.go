@@ -141,3 +141,12 @@ func TestOnlyTheLogsThatAHuntReadsAreListed(t *testing.T) {
 		expect.Equal(b, "syslog", slices.Contains(logs, "syslog"), false)
 	})
 }
+
+func TestEachWordForNoEndMeansThatNothingIsPurged(t *testing.T) {
+	onQuietInstance(t, func(b *bench) {
+		for _, period := range []string{"never", "keep_forever", "Indefinitely", "unlimited"} {
+			retention("incident", period, "true")(b)
+		}
+		expect.Equal(b, "purged", subjects(assess(b), "audit-rows-purged", Fail), nil)
+	})
+}

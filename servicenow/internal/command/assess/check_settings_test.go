@@ -104,6 +104,12 @@ var propertyCases = casesOf("hardening-setting", []checkCase{{
 	want:     soapGuest + ": fail medium",
 	evidence: `^It is not soap\.guest\. Fix`,
 }, {
+	name:     "a long number is not quoted",
+	given:    withProperty(secureIfAbsent, "12345678901"),
+	only:     secureIfAbsent,
+	want:     secureIfAbsent + ": fail medium",
+	evidence: `^It is not at most 3\. Fix`,
+}, {
 	name:     "a secure text is not quoted",
 	given:    withProperty(urlAllowlist, "hunter2"),
 	only:     urlAllowlist,

@@ -115,3 +115,15 @@ func TestDirectGrantsAreReadWithoutTheRightToAskForRanges(t *testing.T) {
 		expect.Equal(b, "sam", adminNamed(assess(b), "sam"), "admin, can sign in")
 	})
 }
+
+func TestOnlyAKnownStateKeepsAGrantFromCounting(t *testing.T) {
+	for want, states := range map[standing][]string{
+		ended:      {"rejected", "denied", "canceled", "Cancelled", "revoked", "expired", "inactive"},
+		unapproved: {"pending", "requested", "pending_approval", "Awaiting Approval"},
+		inEffect:   {"", "approved", "pending_removal", "not_rejected", "expired_soon", "was_pending"},
+	} {
+		for _, state := range states {
+			expect.Equal(t, state, standingOfState(state), want)
+		}
+	}
+}
