@@ -98,8 +98,8 @@ func addHolder(b *bench, name, role string, columns sim.Row) string {
 	return id
 }
 
-func addGrant(b *bench, user, role string, columns sim.Row) string {
-	return add(b, grantTable, with(sim.Row{"user": user, "role": roleID(b, role), "inherited": "false"}, columns))
+func addGrant(b *bench, user, role string, columns sim.Row) {
+	add(b, grantTable, with(sim.Row{"user": user, "role": roleID(b, role), "inherited": "false"}, columns))
 }
 
 // join puts an account into a group, which has some roles.
