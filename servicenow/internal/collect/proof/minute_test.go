@@ -112,3 +112,11 @@ func TestMinuteShipsWholeUnlessItsNewRowsAreNamedAndNotAllOfMany(t *testing.T) {
 		expect.Equal(t, name, shipsWhole(m, d), tt.want)
 	}
 }
+
+func TestLossesAreJoinedOnlyUpToAnHourApart(t *testing.T) {
+	for apart, want := range map[int64]int{3600: 1, 3601: 2} {
+		first := []state.Loss{{Range: when.Second(0), Vanished: 1}}
+		losses := AddLoss(first, state.Loss{Range: when.Second(1 + apart), Vanished: 1})
+		expect.Equal(t, fmt.Sprint("losses at ", apart), len(losses), want)
+	}
+}

@@ -532,3 +532,13 @@ func TestQuietRecheckAmendsNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestPageOfASpotCheckLeavesATenthFree(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.Config.PageSize = 100
+		b.fill(1, time.Minute)
+		b.collect()
+		pages := b.rechecker.pagesOf(stretchesOf(b.receipts(), b.past()))
+		expect.Equal(b, "the rows of a page", pages[0].expected(), 90)
+	})
+}

@@ -481,3 +481,21 @@ func TestOnlyTheFeedsColumnsAreStored(t *testing.T) {
 		expect.Equal(b, "once one is left out", storedColumns(), []string{"name", "sys_id"})
 	})
 }
+
+func TestRowWithoutATimeOfUpdateThatComesToMatchIsJudgedByItsCreation(t *testing.T) {
+	onThings(t, func(b *bench) {
+		b.settings().Query = "value=old"
+		b.learn()
+		b.Instance.EditSilently(b.table, b.insert("new", time.Now()), sim.Row{"sys_updated_on": ""})
+		b.poll()
+		b.expectEvents("", "added new")
+	})
+}
+
+func TestNewColumnBesideOneThatIsNotComparedIsStillAChange(t *testing.T) {
+	for _, added := range []string{"a", "z"} {
+		row := pack(t, columns{added: "1", "m.name": "1"})
+		expect.Equal(t, added+" is new", (&Watch{}).read(row, &memory{}).hasNewColumn, true)
+	}
+	expect.Equal(t, "the other alone", (&Watch{}).read(pack(t, columns{"m.name": "1"}), &memory{}).hasNewColumn, false)
+}

@@ -430,3 +430,24 @@ func TestNarrowingForgetsMoreRowsThanItHoldsAtOnce(t *testing.T) {
 		expect.Equal(b, "the rows", len(b.storedKeys()), 0)
 	})
 }
+
+func TestRowThatHasGrownTooLargeUnseenHasAGapEvent(t *testing.T) {
+	onThings(t, func(b *bench) {
+		b.Config.MaxRecordBytes = 4000
+		ids := b.fill(30)
+		b.learn()
+		b.Instance.EditSilently(b.table, ids[0], sim.Row{"value": strings.Repeat("x", 50_000)})
+		b.pollAfter(compareInterval)
+		b.expectEvents("", "record_too_large")
+	})
+}
+
+func TestComparisonFetchesNoRowWhoseDatesAloneHaveMoved(t *testing.T) {
+	onThings(t, func(b *bench) {
+		ids := b.fill(30)
+		b.learn()
+		b.Instance.Update(b.table, ids[0], longAgo, nil)
+		b.pollAfter(compareInterval)
+		b.expectCost("a poll and a comparison", 2, 40)
+	})
+}

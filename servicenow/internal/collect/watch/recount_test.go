@@ -206,3 +206,26 @@ func TestRowWithAnIDThatCannotBeStoredIsPassedOver(t *testing.T) {
 		expect.Equal(b, "the rows", b.storedKeys(), []string{strings.Repeat("a", 512)})
 	})
 }
+
+func TestRowThatStopsMatchingTheQueryIsRemoved(t *testing.T) {
+	onThings(t, func(b *bench) {
+		b.settings().Query = "value=old"
+		ids := b.fill(3)
+		b.learn()
+		b.editSilently(ids[1])
+		b.poll()
+		b.expectEvents("", "removed row 1")
+	})
+}
+
+func TestRowThatIsHiddenWhileTheQueryChangesIsReported(t *testing.T) {
+	onThings(t, func(b *bench) {
+		ids := b.fill(3)
+		b.learn()
+		b.Instance.Hide(b.table, ids[1])
+		b.settings().Query = "value=old"
+		b.start()
+		b.poll()
+		b.expectEvents("", "rows_hidden 1", "watch_blind")
+	})
+}

@@ -2,8 +2,10 @@ package verify
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -804,5 +806,51 @@ func TestResendPostsOnlyTheRowsOfTheLateWindowAsSeen(t *testing.T) {
 			}
 		})
 		expect.Equal(b, "their times", times, []int64{b.at(210 * time.Minute)})
+	})
+}
+
+func TestTimeBetweenTwoRunsOfOneDayIsUnknown(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.fill(1, time.Hour)
+		b.collectRange(b.between(0, time.Hour), b.at(time.Hour))
+		b.collectRange(b.between(2*time.Hour, 4*time.Hour), b.at(3*time.Hour))
+		b.expectTotals("totals", byReceipts, totals{rows: 4, unknown: time.Hour})
+	})
+}
+
+func TestDamagedStateFileEndsTheCommand(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.Config.StateDir = b.TempDir()
+		expect.NoError(b, os.WriteFile(state.File(b.Config.StateDir, false), []byte("damaged"), 0o600))
+		_, err := b.tryVerify(byReceipts)
+		expect.Equal(b, "is ErrConfig", errors.Is(err, adapter.ErrConfig), true)
+	})
+}
+
+func TestInterruptionEndsTheCommandWithItsCause(t *testing.T) {
+	onTable(t, "sys_audit", 2*when.Day, func(b *bench) {
+		b.collect()
+		ctx, cancel := context.WithCancel(b.Context())
+		defer cancel()
+		_, err := Range(ctx, b.Connect(plan.ToVerify), Options{Progress: func(float64) { cancel() }})
+		expect.Equal(b, "is context.Canceled", errors.Is(err, context.Canceled), true)
+	})
+}
+
+func TestSecondThatIsUnknownForTwoReasonsCountsOnce(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.collect()
+		doubt := state.Loss{Range: b.between(0, 4*time.Hour), InDoubt: true}
+		b.amend(nil, doubt, doubt)
+		b.expectTotals("totals", byReceipts, totals{unknown: 4 * time.Hour})
+	})
+}
+
+func TestReceiptsComeBeforeTheWindowOfAFeedThatWasMovedBack(t *testing.T) {
+	onAudit(t, func(b *bench) {
+		b.fill(1, time.Hour)
+		b.collect()
+		b.changePosition(func(p *state.Position) { p.Floor = b.at(time.Hour) })
+		b.expectTotals("totals", byReceipts, totals{rows: 4, isProven: true})
 	})
 }
