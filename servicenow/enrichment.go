@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -71,7 +72,7 @@ func (c *collector) reportNewBaseline() {
 	if told != nil || slices.ContainsFunc(watches, func(f *feed) bool { return !f.isOptional }) {
 		return
 	}
-	event := delivery.OwnEvent(delivery.BaselineEvent, c.began, baseline{
+	event := delivery.OwnEvent(catalog.BaselineEvent, c.began, baseline{
 		Adapter: c.Name, Detail: "the adapter has started without saved state, so its watches take what they find for true; if this is not its first start, run lc_adapter assess",
 	})
 	c.sendBatch(c.draining, delivery.Batch{Events: []usp.Event{event}, Release: func() { c.store.RecordMemo(key, []byte("told")) }})

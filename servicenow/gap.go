@@ -14,6 +14,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -52,7 +53,7 @@ func (c *collector) reportRejected() bool {
 		}
 	}
 	gap := delivery.Notice{
-		Type: delivery.GapEvent, Adapter: c.Name, Feed: strings.Join(names, ","), Times: rejected.Times, Reason: delivery.RejectedByCloud,
+		Type: catalog.GapEvent, Adapter: c.Name, Feed: strings.Join(names, ","), Times: rejected.Times, Reason: delivery.RejectedByCloud,
 		Detail: fmt.Sprintf("LimaCharlie dropped events without saying which: %.200s", rejected.Reason), Count: rejected.Count,
 	}
 	gap.Log(c.log.With("feed", gap.Feed))
@@ -64,7 +65,7 @@ func (c *collector) reportRejected() bool {
 func (c *collector) replaceRefused(event usp.Event) usp.Event {
 	c.lostEvents.Store(true)
 	gap := delivery.Notice{
-		Type: delivery.GapEvent, Adapter: c.Name, Feed: event.Type, Times: when.Second(event.Time.Unix()), Reason: delivery.RecordTooLarge,
+		Type: catalog.GapEvent, Adapter: c.Name, Feed: event.Type, Times: when.Second(event.Time.Unix()), Reason: delivery.RecordTooLarge,
 		Detail: fmt.Sprintf("LimaCharlie keeps refusing this record of %d bytes for its size; leave its large column out of fields, or redact it", len(event.Payload)),
 	}
 	for _, f := range c.runningFeeds() {
@@ -88,7 +89,7 @@ func (c *collector) reportNoState() {
 	}
 	start := c.began.Add(-c.ReachBack()).Unix()
 	gap := delivery.Notice{
-		Type: delivery.GapEvent, Adapter: c.Name, Feed: strings.Join(names, ","), Times: when.Range{From: start, To: start}, Reason: delivery.NoState,
+		Type: catalog.GapEvent, Adapter: c.Name, Feed: strings.Join(names, ","), Times: when.Range{From: start, To: start}, Reason: delivery.NoState,
 		Detail: fmt.Sprintf("the default state folder cannot be written (%v), so the adapter runs from memory: "+
 			"whatever came between its last stop and this time is not collected; set state_dir", c.stateErr),
 	}
@@ -110,7 +111,7 @@ func (c *collector) reportUnprovenEnd(ctx context.Context, spec reader.Spec, tim
 		times = when.Second(now.Unix())
 	}
 	gap := delivery.Notice{
-		Type: delivery.GapEvent, Adapter: c.Name, Feed: spec.Name, Table: spec.Table, Times: times, Reason: delivery.EndUnproven,
+		Type: catalog.GapEvent, Adapter: c.Name, Feed: spec.Name, Table: spec.Table, Times: times, Reason: delivery.EndUnproven,
 		Detail: "nothing proves where this range ends, so rows behind a long run of hidden ones may be missed, here and in the next 24 hours; " +
 			"let the gateway pass the headers Link and X-Total-Count, or the account use the Aggregate API",
 	}

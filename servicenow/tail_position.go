@@ -298,5 +298,5 @@ func (t *tail) reportRotation(ctx context.Context, from int64) error {
 }
 
 func (t *tail) sendGap(ctx context.Context, gap state.Gap, detail string) error {
-	return t.outlet.Report(ctx, delivery.Batch{}, delivery.Notice{Type: delivery.GapEvent, Times: gap.Range, Reason: gap.Reason, Detail: detail})
+	return t.outlet.Report(ctx, delivery.Batch{}, delivery.Notice{Type: catalog.GapEvent, Times: gap.Range, Reason: gap.Reason, Detail: detail})
 }

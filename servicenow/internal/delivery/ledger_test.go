@@ -14,6 +14,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
@@ -157,7 +158,7 @@ func TestLineThatWasNotWrittenGetsNoAck(t *testing.T) {
 	for cause, want := range map[error]error{syscall.EPIPE: ErrReaderGone, syscall.ENOSPC: syscall.ENOSPC} {
 		failed := make(chan error)
 		lines := NewLines(failingWriter{cause}, "test", false, func(err error) { failed <- err })
-		gap := Notice{Type: GapEvent}.Event(time.Now())
+		gap := Notice{Type: catalog.GapEvent}.Event(time.Now())
 		expect.NoError(t, lines.Ship(t.Context(), []usp.Event{gap}, func(int) { t.Error("the line got an ack") }))
 		expect.Equal(t, "the error is "+want.Error(), errors.Is(<-failed, want), true)
 		lines.Close()

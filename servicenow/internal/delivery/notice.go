@@ -11,16 +11,6 @@ import (
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
-// The types of the events that the adapter makes itself.
-const (
-	GapEvent      = catalog.GapEvent
-	MismatchEvent = catalog.MismatchEvent
-	StatusEvent   = catalog.StatusEvent
-	ReleaseEvent  = catalog.ReleaseEvent
-	VerdictEvent  = catalog.VerdictEvent
-	BaselineEvent = catalog.BaselineEvent
-)
-
 // The reasons for a gap, besides those of package state.
 const (
 	TableRotated     = "table_rotated"
@@ -53,7 +43,7 @@ var (
 // Notice is a gap, which says that records may be gone for good, or a mismatch,
 // which says that the instance no longer agrees with what was delivered.
 type Notice struct {
-	Type                 string // GapEvent or MismatchEvent
+	Type                 string // catalog.GapEvent or catalog.MismatchEvent
 	Adapter, Feed, Table string
 	Times                when.Range
 	Reason, Detail       string
@@ -88,7 +78,7 @@ func (n Notice) Log(log *slog.Logger) {
 	if n.RecordID != "" {
 		attributes = append(attributes, "record_id", n.RecordID)
 	}
-	if n.Type == GapEvent {
+	if n.Type == catalog.GapEvent {
 		log.Error("gap: records may be gone for good", attributes...)
 	} else {
 		log.Warn("mismatch: the instance no longer agrees with what was delivered", append(attributes, "count", n.Count)...)

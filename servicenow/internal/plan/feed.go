@@ -13,6 +13,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -185,7 +186,7 @@ func (p *Plan) compileTransforms(f *Feed, problems *problem.List) {
 	problems.Merge("", err)
 	added := s.AddFields
 	if f.IsPreset { // So that an alert can name its instance.
-		added = map[string]any{transform.InstanceKey: p.Name}
+		added = map[string]any{activity.InstanceKey: p.Name}
 		maps.Copy(added, s.AddFields)
 	}
 	constants, err := transform.PackConstants(added)

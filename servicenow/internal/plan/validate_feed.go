@@ -9,7 +9,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 )
 
@@ -28,7 +28,7 @@ func (p *Plan) validateFeed(f settings.Feed, problems *problem.List) {
 		problems.Addf("table", "%q is not a table's name, which is lower-case letters, digits and underscores, as in sys_audit", f.Table)
 	}
 	checkName(problems, "name", f.Name)
-	if f.Name == delivery.GapEvent || f.Name == delivery.StatusEvent || f.Name == delivery.MismatchEvent {
+	if f.Name == catalog.GapEvent || f.Name == catalog.StatusEvent || f.Name == catalog.MismatchEvent {
 		problems.Addf("name", "%q is the type of the adapter's own events: choose another", f.Name)
 	}
 	if f.MaxPages != nil && *f.MaxPages < -1 {

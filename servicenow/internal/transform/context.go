@@ -9,18 +9,6 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 )
 
-// The keys under which this package adds to a record.
-const (
-	ContextKey  = activity.ContextKey
-	ChangeKey   = activity.ChangeKey
-	InstanceKey = activity.InstanceKey
-	ScriptKey   = activity.ScriptKey
-	SecretsKey  = activity.SecretsKey
-	AccountKey  = activity.AccountKey
-)
-
-var inSysID = setOf(digits + "abcdef")
-
 func isSysID(text []byte) bool { return activity.IsID(msgp.UnsafeString(text)) }
 
 // subject is what becomes a record's _context. Its texts point into the record, until the Directory fills in those that are missing.

@@ -17,6 +17,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/sim/memnet"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
@@ -86,7 +87,7 @@ func (o *office) contexts(ctx context.Context, table string, events []usp.Event)
 	release, _ := stage.Apply(ctx, events)
 	defer release()
 	for _, event := range events {
-		contexts = append(contexts, asJSON(o, msgp.Locate(ContextKey, event.Payload)))
+		contexts = append(contexts, asJSON(o, msgp.Locate(activity.ContextKey, event.Payload)))
 	}
 	return contexts
 }

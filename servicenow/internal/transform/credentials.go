@@ -6,6 +6,7 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
@@ -134,7 +135,7 @@ func (c *Credentials) survey(payload []byte) (hasSuspect bool) {
 }
 
 // appendMasked appends the record of the last survey, without its credentials and its extra columns.
-// It lists under SecretsKey the kinds of credential that it has found in free text.
+// It lists under activity.SecretsKey the kinds of credential that it has found in free text.
 func (c *Credentials) appendMasked(buffer, payload []byte) []byte {
 	var inFreeText kinds
 	masked := record.Build(buffer)
@@ -154,9 +155,9 @@ func (c *Credentials) appendMasked(buffer, payload []byte) []byte {
 		}
 		masked.Add(name, value)
 	}
-	if inFreeText != 0 && !hasKey(payload, SecretsKey) {
+	if inFreeText != 0 && !hasKey(payload, activity.SecretsKey) {
 		names, _ := record.Pack(inFreeText.names()) // It has only texts.
-		masked.Add([]byte(SecretsKey), names)
+		masked.Add([]byte(activity.SecretsKey), names)
 	}
 	return masked.Finish()
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 )
 
@@ -22,7 +23,7 @@ func expectMasked(t *testing.T, c *Credentials, marked texts) {
 		want[name] = marks.ReplaceAllLiteralString(text, Redacted)
 	}
 	got := record.Texts(c.Mask(packed(t, row)))
-	delete(got, SecretsKey)
+	delete(got, activity.SecretsKey)
 	expect.Equal(t, c.table, got, want)
 }
 
@@ -108,7 +109,7 @@ func TestASecretColumnIsMaskedWithItsDisplayValue(t *testing.T) {
 }
 
 func TestARecordThatListsItsSecretsGetsNoSecondList(t *testing.T) {
-	masked := NewCredentials("u_custom", nil).Mask(packed(t, values{SecretsKey: []any{"token"}, "note": "pwd=x1y2z3"}))
+	masked := NewCredentials("u_custom", nil).Mask(packed(t, values{activity.SecretsKey: []any{"token"}, "note": "pwd=x1y2z3"}))
 	expect.Equal(t, "the record", asJSON(t, masked), `{"_secrets":["token"],"note":"pwd=[redacted]"}`)
 }
 

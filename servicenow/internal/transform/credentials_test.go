@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 )
 
@@ -91,7 +92,7 @@ func TestKnownCredentialsAreMaskedAndAllElseStays(t *testing.T) {
 		}
 		masked := NewCredentials(tt.table, nil).Mask(packed(t, row))
 		columns := record.Texts(masked)
-		delete(columns, SecretsKey)
+		delete(columns, activity.SecretsKey)
 		expect.Equal(t, tt.table, columns, want)
 		expect.Equal(t, "masked twice", asJSON(t, NewCredentials(tt.table, nil).Mask(masked)), asJSON(t, masked))
 	}

@@ -5,11 +5,12 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform/script"
 )
 
-// Scripts masks the columns that hold code, and says under ScriptKey what that code does.
+// Scripts masks the columns that hold code, and says under activity.ScriptKey what that code does.
 // One without columns changes nothing. It is safe for concurrent use.
 type Scripts struct {
 	Columns []string
@@ -49,7 +50,7 @@ func (s Scripts) Apply(row []byte, earlier Earlier) (shipped []byte, summaries m
 		newly = does
 	}
 	if len(summaries) > 0 {
-		masked.Add([]byte(ScriptKey), DescribeScript(does, newly))
+		masked.Add([]byte(activity.ScriptKey), DescribeScript(does, newly))
 	}
 	return masked.Finish(), summaries
 }
@@ -67,7 +68,7 @@ func inShapeOf(value []byte, text string) []byte {
 	return parts.Finish()
 }
 
-// DescribeScript returns the value of ScriptKey.
+// DescribeScript returns the value of activity.ScriptKey.
 func DescribeScript(does, newly script.Capabilities) []byte {
 	description := record.Build(nil)
 	description.Add([]byte("does"), flagsOf(does))

@@ -7,6 +7,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 )
 
 var digestsOfText = regexp.MustCompile(`\[redacted:[0-9a-f]{6}\]`)
@@ -34,7 +35,7 @@ func TestWhatAScriptDoesIsNewOnlyOnceUnlessItIsSwitchedOn(t *testing.T) {
 	row := packed(t, values{"condition": "new GlideRecord('sys_user_has_role').insert()", "script": "a()"})
 	describe := func(earlier Earlier) string {
 		shipped, _ := scripts.Apply(row, earlier)
-		return asJSON(t, msgp.Locate(ScriptKey, shipped))
+		return asJSON(t, msgp.Locate(activity.ScriptKey, shipped))
 	}
 	_, summaries := scripts.Apply(row, Earlier{})
 

@@ -10,13 +10,14 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 )
 
 // maskFreeText returns a message as it ships, and its _secrets as JSON.
 func maskFreeText(tb testing.TB, message string) (masked, secrets string) {
 	row := NewCredentials("syslog", nil).Mask(packed(tb, values{"message": message}))
-	if kinds := msgp.Locate(SecretsKey, row); len(kinds) > 0 {
+	if kinds := msgp.Locate(activity.SecretsKey, row); len(kinds) > 0 {
 		secrets = asJSON(tb, kinds)
 	}
 	return record.Texts(row)["message"], secrets
@@ -137,7 +138,7 @@ var shapedSecrets = map[string][]string{
 		"API key: «" + made("", 20) + "»",
 		"x-api-key: «abc-123-def»",
 		"client_secret=«opaque» grant_type=password",
-		"DefaultEndpointsProtocol=https;AccountName=a;AccountKey=«" + made("", 40) + "==»;EndpointSuffix=core",
+		"DefaultEndpointsProtocol=https;AccountName=a;activity.AccountKey=«" + made("", 40) + "==»;EndpointSuffix=core",
 		"aws_secret_access_key = «" + made("wJ/", 37) + "»",
 		"token=«" + strings.Repeat("a1B2c3D4e5", 90) + "» was refused",
 		"See https://a.example/oauth_redirect.do?code=«SplxlOBe»&state=7",

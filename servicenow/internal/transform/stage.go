@@ -191,7 +191,7 @@ func (s *Stage) Apply(ctx context.Context, events []usp.Event) (release func(), 
 		}
 		b = append(msgp.AppendMapHeader(b, uint32(d.columns)), d.body...)
 		if s.Directory != nil {
-			b = w.subjects[i].appendTo(msgp.AppendString(b, ContextKey))
+			b = w.subjects[i].appendTo(msgp.AppendString(b, activity.ContextKey))
 		}
 		events[i].Payload = b[start:len(b):len(b)]
 	}
@@ -273,7 +273,7 @@ type Constants []column
 // PackConstants takes values of any shape that JSON has.
 func PackConstants(fields map[string]any) (constants Constants, err error) {
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if slices.Contains([]string{ContextKey, ChangeKey, ScriptKey}, name) {
+		if slices.Contains([]string{activity.ContextKey, activity.ChangeKey, activity.ScriptKey}, name) {
 			return nil, fmt.Errorf("cannot have %s, which the adapter adds itself: choose another name", name)
 		}
 		value, err := record.Pack(fields[name])

@@ -10,6 +10,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 	"github.com/uspadapters/usp-adapters/usp"
@@ -59,7 +60,7 @@ func TestConstantsYieldToColumnsAndToTheAdaptersKeys(t *testing.T) {
 	expect.Equal(t, "with the column", asJSON(t, events[0].Payload), `{"a":"column","env":"prod"}`)
 	expect.Equal(t, "without it", asJSON(t, events[1].Payload), `{"b":"column","a":"constant","env":"prod"}`)
 
-	_, err = PackConstants(map[string]any{ContextKey: "mine"})
+	_, err = PackConstants(map[string]any{activity.ContextKey: "mine"})
 	expect.Text(t, "the error", fmt.Sprint(err), "cannot have _context")
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 )
@@ -97,7 +98,7 @@ func DigestOfName(key []byte, typed string) string {
 // Each column that has that name gets its digest.
 func maskTypedName(row, key []byte) []byte {
 	isFailedLogin := string(record.Text(msgp.Locate("name", row))) == "login.failed"
-	if !isFailedLogin || hasKey(row, AccountKey) { // With that key, it is known to be an account's name.
+	if !isFailedLogin || hasKey(row, activity.AccountKey) { // With that key, it is known to be an account's name.
 		return row
 	}
 	typed := bytes.TrimSpace(record.Text(msgp.Locate("parm1", row)))

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 )
@@ -40,7 +41,7 @@ func TestAnOddNameShipsAsAKeyedDigestInEachColumnUnlessItIsAnAccounts(t *testing
 	expect.Equal(t, "it is the same again", mask("one", failed)["parm1"], masked["parm1"])
 	expect.Equal(t, "it is the same under another key", mask("two", failed)["parm1"] == masked["parm1"], false)
 
-	failed[AccountKey] = true
+	failed[activity.AccountKey] = true
 	expect.Equal(t, "an account's", mask("one", failed)["parm1"], "Summer2026!")
 	expect.Equal(t, "a good login", mask("one", values{"name": "login", "parm1": "Svc#1"})["parm1"], "Svc#1")
 }

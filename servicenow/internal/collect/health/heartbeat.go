@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -68,7 +69,7 @@ func (h *Heartbeat) Send(ctx context.Context, stopErr error) {
 		if f.TimeField != "" {
 			body.tailProgress = f.progressBetween(h.reported[i], marks[i], m.Clock.Now())
 		}
-		events = append(events, delivery.OwnEvent(delivery.StatusEvent, m.Clock.Now(), body))
+		events = append(events, delivery.OwnEvent(catalog.StatusEvent, m.Clock.Now(), body))
 	}
 	if h.ship(ctx, events...) {
 		h.reported = marks

@@ -53,7 +53,7 @@ func (o *Outlet) noticeOf(reason, what string, events []usp.Event, failures []tr
 		times = times.Union(when.Second(events[f.Event].Time.Unix()))
 	}
 	return delivery.Notice{
-		Type:     delivery.GapEvent,
+		Type:     catalog.GapEvent,
 		Reason:   reason,
 		Times:    times,
 		Count:    len(failures),

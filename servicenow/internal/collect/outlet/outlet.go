@@ -17,6 +17,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/metrics"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
@@ -142,7 +143,7 @@ func (o *Outlet) reportOversized(ctx context.Context, s Shipment) error {
 		batch.Versions = []state.Version{row.Version}
 	}
 	err := o.Report(ctx, batch, delivery.Notice{
-		Type: delivery.GapEvent, Reason: delivery.RecordTooLarge, Times: times, RecordID: string(s.Piece.ID(row)),
+		Type: catalog.GapEvent, Reason: delivery.RecordTooLarge, Times: times, RecordID: string(s.Piece.ID(row)),
 		Detail: "the record is over max_record_bytes; raise that, or leave its large column out of fields",
 	})
 	if err == nil {
@@ -164,7 +165,7 @@ func (o *Outlet) Report(ctx context.Context, batch delivery.Batch, notices ...de
 		return err
 	}
 	for _, n := range notices {
-		if n.Type == delivery.GapEvent {
+		if n.Type == catalog.GapEvent {
 			o.Metrics.Gaps.WithLabelValues(n.Reason).Inc()
 		} else {
 			o.Metrics.Mismatches.WithLabelValues(n.Reason).Add(float64(n.Count))
@@ -185,7 +186,7 @@ func Mismatches(rowsByReason map[string]reader.Span) (notices []delivery.Notice)
 	for _, reason := range delivery.MismatchReasons {
 		if span := rowsByReason[reason]; span.Rows > 0 {
 			notices = append(notices, delivery.Notice{
-				Type: delivery.MismatchEvent, Reason: reason, Times: span.Range, Count: span.Rows,
+				Type: catalog.MismatchEvent, Reason: reason, Times: span.Range, Count: span.Rows,
 				Detail: fmt.Sprintf("%d row(s) %s", span.Rows, mismatchDetails[reason]),
 			})
 		}

@@ -11,9 +11,9 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/kind"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
@@ -132,7 +132,7 @@ func (b *bench) losses() (all state.Loss) {
 // takeEvents returns the ids of the rows shipped since the last look, and its mismatches, as in "rows_hidden 2".
 func (b *bench) takeEvents() (ids, mismatches []string) {
 	for _, e := range b.TakeEvents() {
-		if e.Type != delivery.MismatchEvent {
+		if e.Type != catalog.MismatchEvent {
 			ids = append(ids, e.Columns["sys_id"])
 			continue
 		}

@@ -15,9 +15,9 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/feedtest"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/kind"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
@@ -199,9 +199,9 @@ func (b *bench) takeEvents() (described []string) {
 		s := b.parse(e)
 		words := []string{s.Change.Kind, e.Columns["name"]}
 		switch e.Type {
-		case delivery.GapEvent:
+		case catalog.GapEvent:
 			words = []string{e.Columns["reason"]}
-		case delivery.MismatchEvent:
+		case catalog.MismatchEvent:
 			words = []string{e.Columns["reason"], fmt.Sprint(s.Count)}
 		}
 		if s.Change.Backdated {

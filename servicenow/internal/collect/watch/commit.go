@@ -8,6 +8,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -125,7 +126,7 @@ func (w *Watch) sendBlindness(ctx context.Context) error {
 	var notices []delivery.Notice
 	for _, blind := range w.saved.Untold[w.told:] {
 		notices = append(notices, delivery.Notice{
-			Type:   delivery.GapEvent,
+			Type:   catalog.GapEvent,
 			Reason: delivery.WatchBlind,
 			Times:  when.Range{From: blind.From, To: max(blind.From, w.now().Unix()) + 1},
 			Detail: blind.Reason,

@@ -7,11 +7,11 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/payload"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/cause"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
@@ -20,12 +20,12 @@ func (w *Watch) event(row []byte, c change, at time.Time) usp.Event {
 	shipped := record.Build(nil)
 	for column, value := range record.Columns(row) {
 		name := string(column)
-		isAddedByMasking := name == transform.ScriptKey || name == transform.SecretsKey
+		isAddedByMasking := name == activity.ScriptKey || name == activity.SecretsKey
 		if w.isWanted(name) || isAddedByMasking {
 			shipped.Add(column, value)
 		}
 	}
-	shipped.Add([]byte(transform.ChangeKey), c.pack())
+	shipped.Add([]byte(activity.ChangeKey), c.pack())
 	return usp.Event{Type: w.Outlet.Feed, Time: at, Payload: shipped.Finish()}
 }
 

@@ -18,7 +18,6 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 const mostInstances = 200
@@ -194,7 +193,7 @@ func (b *Batch) read(item entry) (row readRow, err error) {
 	}
 
 	o := original.Object()
-	isAsShipped := !item.isRaw && o.Has(transform.InstanceKey) && o.Object(catalog.ID).IsZero()
+	isAsShipped := !item.isRaw && o.Has(activity.InstanceKey) && o.Object(catalog.ID).IsZero()
 	if isAsShipped || (!item.isRaw && !b.tables.isRead[item.eventType]) {
 		row.columns = o.Members()
 		return row, nil
@@ -256,7 +255,7 @@ func (b *Batch) sightingOf(row readRow) sighting {
 	if isLog {
 		s.logTable = b.tables.table[row.eventType]
 	}
-	if o.Has(transform.ChangeKey) || isAdaptersOwn(o) {
+	if o.Has(activity.ChangeKey) || isAdaptersOwn(o) {
 		s.content = xxhash.Sum64(row.record)
 	}
 	return s

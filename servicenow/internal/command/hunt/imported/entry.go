@@ -11,7 +11,6 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/spill"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 // entry is an event while it waits to be sorted.
@@ -136,7 +135,7 @@ func placeOf(o detect.Object, e entry, isLog bool) place {
 	content += int64(xxhash.Sum64String(e.eventType) + 3*xxhash.Sum64String(e.adapter))
 
 	worth := int64(o.Len())
-	if o.Has(transform.InstanceKey) { // It was enriched with the instance's help.
+	if o.Has(activity.InstanceKey) { // It was enriched with the instance's help.
 		worth += detect.MaxValues
 	}
 	if e.adapter != "" {

@@ -39,7 +39,7 @@ type importer struct {
 func newImporter(p *plan.Plan, name string, digestKey []byte) (i *importer, err error) {
 	i = &importer{plan: p, digestKey: digestKey}
 	if name != "" {
-		if i.constants, err = transform.PackConstants(map[string]any{transform.InstanceKey: name}); err != nil {
+		if i.constants, err = transform.PackConstants(map[string]any{activity.InstanceKey: name}); err != nil {
 			return nil, err
 		}
 	}
@@ -67,10 +67,10 @@ func (i *importer) ship(f *plan.Feed, at time.Time, row []byte, original detect.
 
 	stage := f.Transforms
 	stage.Constants, stage.Scripts.Key = i.constants, i.digestKey
-	if original.Has(transform.ScriptKey) || !hasNewCode(original, stage.Scripts.Columns) {
+	if original.Has(activity.ScriptKey) || !hasNewCode(original, stage.Scripts.Columns) {
 		stage.Scripts.Columns = nil
 	}
-	if f.HasContext && !original.Has(transform.ContextKey) {
+	if f.HasContext && !original.Has(activity.ContextKey) {
 		stage.Directory = i.enricher.Directory
 	}
 	release, failures := stage.Apply(context.Background(), events)
@@ -99,7 +99,7 @@ func withFeedsColumns(f *plan.Feed, row []byte) []byte {
 
 // hasNewCode is false for a watch's event that changed none of some columns.
 func hasNewCode(o detect.Object, columns []string) bool {
-	kind := o.Text(transform.ChangeKey, "kind")
-	wasChanged := func(column string) bool { return o.Has(transform.ChangeKey, "previous", column) }
+	kind := o.Text(activity.ChangeKey, "kind")
+	wasChanged := func(column string) bool { return o.Has(activity.ChangeKey, "previous", column) }
 	return kind == "" || kind == "added" || slices.ContainsFunc(columns, wasChanged)
 }
