@@ -24,8 +24,10 @@ var Parts = []Part{Actor, Target, Role, Group, Address}
 
 // usualParts are the columns of a table whose entry in the catalog names no others.
 var usualParts = catalog.Parts{
-	Actor:   []string{catalog.UpdatedBy, catalog.CreatedBy},
-	Target:  []string{"user", "user_name", "display_value", "target_name", "name", "label", "number", "kb_knowledge_base.title"},
+	Actor: []string{catalog.UpdatedBy, catalog.CreatedBy},
+	Target: []string{
+		"user", "user_name", "display_value", "target_name", "name", "label", "number", "kb_knowledge_base.title",
+	},
 	Role:    []string{"role"},
 	Group:   []string{"group"},
 	Address: []string{"remote_ip", "ip_address"},

@@ -23,6 +23,7 @@ var (
 	eventsUser   = plain("user_name", catalog.CreatedBy)
 
 	login         = layout{actor: plain("parm1"), address: plain("parm2")}
+	logout        = layout{actor: plain("parm1", "user_name", catalog.CreatedBy)}
 	elevation     = layout{actor: userInFirst, role: roleInSecond}
 	impersonation = layout{actor: userInFirst, target: userInSecond}
 )
@@ -31,7 +32,7 @@ var (
 var events = map[string]*event{
 	"login":                             {verb: LogIn, layout: login},
 	"login.failed":                      {verb: FailLogin, layout: login},
-	"logout":                            {verb: LogOut, layout: layout{actor: plain("parm1", "user_name", catalog.CreatedBy)}},
+	"logout":                            {verb: LogOut, layout: logout},
 	"external.authentication.succeeded": {verb: SignOn, layout: layout{actor: userInFirst}},
 	"external.authentication.failed":    {verb: FailSignOn, layout: layout{actor: userInFirst}},
 	"security.elevated_role.enabled":    {verb: Elevate, layout: elevation},

@@ -28,7 +28,8 @@ type Feed struct {
 	// FollowsInSecurity is the time column that a watch follows in that preset, which has no watches.
 	FollowsInSecurity string `yaml:"follows_in_security"`
 
-	// Columns are those to read besides the id, the dates, the authors and the table's scripts. Without the key, all are read.
+	// Columns are those to read besides the id, the dates, the authors and the table's scripts.
+	// Without the key, all are read.
 	Columns []string `yaml:"columns"`
 	// Events select rows of sysevent by their names. They stand in place of Query.
 	Events []string `yaml:"events"`

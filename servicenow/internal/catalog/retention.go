@@ -47,7 +47,8 @@ func LeastRetention(name string) time.Duration {
 	return Retention(name)
 }
 
-// RotationKeeps returns the seconds for which a row of sys_table_rotation lets its table keep a row, or 0 if it drops none.
+// RotationKeeps returns the seconds for which a row of sys_table_rotation lets its table keep a row,
+// or 0 if it drops none.
 func RotationKeeps(row map[string]string) int64 {
 	period, errPeriod := time.Parse(time.DateTime, row["duration"]) // A duration is stored as that long after 1970.
 	shards, errShards := strconv.ParseInt(row["rotations"], 10, 32)

@@ -96,7 +96,9 @@ const (
 	Echoes RowKind = "echoes"
 )
 
-var rowKinds = []RowKind{Things, Properties, Headers, Versions, Audits, Deletions, Events, Requests, ScriptRuns, Commands, Echoes}
+var rowKinds = []RowKind{
+	Things, Properties, Headers, Versions, Audits, Deletions, Events, Requests, ScriptRuns, Commands, Echoes,
+}
 
 // Class is a set of tables that rules and checks treat alike.
 type Class string

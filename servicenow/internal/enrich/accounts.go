@@ -11,7 +11,8 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/access"
 )
 
-// ownName is that of the adapter's account. An API key or a client's credentials do not tell it, so it may be looked up.
+// ownName is that of the adapter's account.
+// An API key or a client's credentials do not tell it, so it may be looked up.
 func (e *Enricher) ownName(ctx context.Context) lookup.Answer[string] {
 	if e.plan.Username != "" {
 		return lookup.Answer[string]{State: lookup.Found, Value: e.plan.Username}

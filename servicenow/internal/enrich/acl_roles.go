@@ -50,7 +50,8 @@ func aclRoleOf(r *row) aclRole {
 	}
 }
 
-// noteACLRoles says which roles are on query ACLs. There, public opens nothing, and any other role may shut the adapter out.
+// noteACLRoles says which roles are on query ACLs.
+// There, public opens nothing, and any other role may shut the adapter out.
 func (e *Enricher) noteACLRoles(ctx context.Context, _ *catalog.Table, rows []*row) {
 	var roles []aclRole
 	var unwalked []string

@@ -94,7 +94,8 @@ func (e *Enricher) noteOpened(a acl, roles lookup.Answer[[]roleOnACL]) {
 	if a.wasOnQueries() && !a.isInForce() { // It will open its rows once it is switched on.
 		e.rememberPublicQueryACLs(a.Time, a.id())
 	}
-	wasPublicOnQueries := a.wasOnQueries() || roles.Value[i].author == aclGenerator || e.baseline.WasPublicQueryACL(a.id())
+	wasGenerated := roles.Value[i].author == aclGenerator
+	wasPublicOnQueries := a.wasOnQueries() || wasGenerated || e.baseline.WasPublicQueryACL(a.id())
 	if wasPublicOnQueries && a.isInForce() {
 		a.set(activity.ACLKey, aclNote{IsOpened: true})
 	}

@@ -55,7 +55,8 @@ func (e *Enricher) Annotate(ctx context.Context, f *plan.Feed, events []usp.Even
 	}
 }
 
-// guarded runs some steps on rows. If they panic, each row is tried alone, so that one cannot blind the rules to the others.
+// guarded runs some steps on rows.
+// If they panic, each row is tried alone, so that one cannot blind the rules to the others.
 func guarded(rows []*row, steps func([]*row)) (failures []transform.Failure) {
 	before := make([]row, len(rows))
 	payloads := make([][]byte, len(rows))

@@ -31,7 +31,8 @@ func (d deletedGrant) wasBrief() bool {
 	return isJustBefore(record.Time(d.columns[catalog.CreatedOn])) || isJustBefore(sysid.Time(d.recordID))
 }
 
-// noteBriefGrants says what the grants gave that no poll may have seen. It reads them in the payloads of their deletions.
+// noteBriefGrants says what the grants gave that no poll may have seen.
+// It reads them in the payloads of their deletions.
 func (e *Enricher) noteBriefGrants(ctx context.Context, _ *catalog.Table, rows []*row) {
 	grants, err := e.readDeletedGrants(ctx, rows)
 	var brief []deletedGrant
@@ -44,7 +45,8 @@ func (e *Enricher) noteBriefGrants(ctx context.Context, _ *catalog.Table, rows [
 		case isRead:
 			brief = append(brief, d)
 		case !e.source.IsOffline() && catalog.TableNamed(d.table).HoldsGrants(): // A group that was deleted is no grant.
-			d.set(activity.AccessKey, accessNote{Gives: givesUnknown, Role: "a role that could not be read", Holder: d.recordID})
+			note := accessNote{Gives: givesUnknown, Role: "a role that could not be read", Holder: d.recordID}
+			d.set(activity.AccessKey, note)
 		}
 	}
 	if len(brief) > 0 {

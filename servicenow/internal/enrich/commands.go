@@ -19,7 +19,12 @@ func (e *Enricher) noteUsualCommands(ctx context.Context, _ *catalog.Table, rows
 	commands := make([]baseline.Command, len(rows))
 	var senders []string
 	for i, r := range rows {
-		commands[i] = baseline.Command{User: r.author(), Server: r.text("agent"), Topic: r.text("topic"), Line: r.text("name")}
+		commands[i] = baseline.Command{
+			User:   r.author(),
+			Server: r.text("agent"),
+			Topic:  r.text("topic"),
+			Line:   r.text("name"),
+		}
 		if e.baseline.MayAskOfSender(commands[i]) {
 			senders = append(senders, commands[i].User)
 		}
@@ -34,7 +39,8 @@ func (e *Enricher) noteUsualCommands(ctx context.Context, _ *catalog.Table, rows
 	}
 }
 
-// noteProbeScripts says which scripts read stored credentials. The instance searches them, so that they need not leave it.
+// noteProbeScripts says which scripts read stored credentials.
+// The instance searches them, so that they need not leave it.
 func (e *Enricher) noteProbeScripts(ctx context.Context, table *catalog.Table, rows []*row) {
 	var probes []*row
 	for _, r := range rows {

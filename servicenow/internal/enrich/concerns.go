@@ -22,7 +22,8 @@ type concern struct {
 
 func (c concern) wouldAlert() bool { return c.Priority >= rules.AlertPriority }
 
-// concernsAbout asks the built-in rules what they would say of a change, had someone made it by hand and with honest times.
+// concernsAbout asks the built-in rules what they would say of a change,
+// had someone made it by hand and with honest times.
 // So what makes a release dangerous is written once, in the rules.
 func concernsAbout(r *row, by string) (concerns []concern) {
 	byHand := &row{Event: &usp.Event{Type: r.Type, Payload: r.Payload}}
@@ -38,7 +39,11 @@ func concernsAbout(r *row, by string) (concerns []concern) {
 		return nil
 	}
 	for _, finding := range detect.Judge(rules.BuiltIn(), event) {
-		concerns = append(concerns, concern{Rule: finding.Rule, Priority: finding.Priority, What: rules.ShortTitle(finding)})
+		concerns = append(concerns, concern{
+			Rule:     finding.Rule,
+			Priority: finding.Priority,
+			What:     rules.ShortTitle(finding),
+		})
 	}
 	return concerns
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/cause"
@@ -89,7 +90,8 @@ func (e *Enricher) noteBatch(key batchKey, batch []*row) {
 	}
 }
 
-// gatherBulk takes the back-dated rows that one watch has found together. If there are too many, they become one release.
+// gatherBulk takes the back-dated rows that one watch has found together.
+// If there are too many, they become one release.
 func (e *Enricher) gatherBulk(backdated []*row) {
 	if len(backdated) == 0 || !e.releases.isBulk(backdated[0].Type, len(backdated)) {
 		return
@@ -101,17 +103,11 @@ func (e *Enricher) gatherBulk(backdated []*row) {
 	}
 }
 
-// labelColumns name a row, the best first.
-var labelColumns = []string{
-	"user_name", "name", "label", "page", "user.user_name", "sys_security_acl.name", "group.name", "role.name",
-}
-
+// labelOf returns what a batch or a release calls a row.
 func (e *Enricher) labelOf(r *row) string {
-	label := r.text(activity.VersionKey, "name")
-	for _, column := range labelColumns {
-		label = cmp.Or(label, r.shown(column))
-	}
-	return e.masked(cmp.Or(label, r.id()))
+	shown := activity.Packed(record.Without(r.Payload, r.withheld...))
+	target := activity.Read(r.Type, shown).Target
+	return e.masked(cmp.Or(r.text(activity.VersionKey, "name"), target.Name, r.id()))
 }
 
 // worstConcern judges a row of a release. The row has not been masked yet.
@@ -121,11 +117,13 @@ func (e *Enricher) worstConcern(why cause.Cause, r *row) concern {
 	return worst
 }
 
-// addToRelease counts a row. One that came almost alone is named ahead of the others, as it may have nothing to do with them.
+// addToRelease counts a row.
+// One that came almost alone is named ahead of the others, as it may have nothing to do with them.
 func (e *Enricher) addToRelease(why cause.Cause, r *row, cameAlone bool) {
 	worst := e.worstConcern(why, r)
 	label := e.labelOf(r)
-	counts := r.kind() != "" || r.has(activity.ScriptKey) // Any other version is of a row that a watch counts, or of none that matters.
+	// Any other version is of a row that a watch counts, or of none that matters.
+	counts := r.kind() != "" || r.has(activity.ScriptKey)
 	e.releases.update(e.newRelease(why), func(open *release) {
 		if counts {
 			open.addChange(label, cameAlone)
@@ -134,7 +132,8 @@ func (e *Enricher) addToRelease(why cause.Cause, r *row, cameAlone bool) {
 	})
 }
 
-// judgeGathered takes a row that has been counted, and of which more is known now. That may be a new concern for its release.
+// judgeGathered takes a row that has been counted, and of which more is known now.
+// That may be a new concern for its release.
 func (e *Enricher) judgeGathered(why cause.Cause, r *row) {
 	if why.Release == "" {
 		return
@@ -148,7 +147,8 @@ func (e *Enricher) newRelease(why cause.Cause) release {
 	return release{Cause: why, Adapter: e.plan.Name, Link: e.linkTo(why.Table(), why.Release)}
 }
 
-// readFiles lets the watches read a release's rows at their next polls. With their old dates, only a comparison would find them.
+// readFiles lets the watches read a release's rows at their next polls.
+// With their old dates, only a comparison would find them.
 func (e *Enricher) readFiles(ctx context.Context, why cause.Cause) {
 	if e.plan.HasEnd() { // Such a run compares everything.
 		return
@@ -171,7 +171,8 @@ func (e *Enricher) readFiles(ctx context.Context, why cause.Cause) {
 // TakeHints returns the ids of a table that releases have listed since it was last asked.
 func (e *Enricher) TakeHints(table string) []string { return e.releases.takeHints(table) }
 
-// Releases returns an event for each release that is over, or for all at the end of a run. They are forgotten once they have acks.
+// Releases returns an event for each release that is over, or for all at the end of a run.
+// They are forgotten once they have acks.
 func (e *Enricher) Releases(isAtEnd bool, now time.Time) delivery.Batch {
 	over := e.releases.takeOver(isAtEnd)
 	batch := delivery.Batch{Release: func() { e.releases.forget(over) }}

@@ -63,7 +63,8 @@ func (e *Enricher) noteGrants(ctx context.Context, table *catalog.Table, rows []
 	}
 }
 
-// grantsWithReach returns the rows that lead towards admin. If the graph lacks an answer, any row may lead further than it seems.
+// grantsWithReach returns the rows that lead towards admin.
+// If the graph lacks an answer, any row may lead further than it seems.
 func grantsWithReach(l link, graph access.Known, rows []*row) (grants []grant) {
 	for _, r := range rows {
 		g := grant{row: r, link: l, held: l.heldNode(r.text(l.Held))}
@@ -76,7 +77,8 @@ func grantsWithReach(l link, graph access.Known, rows []*row) (grants []grant) {
 	return grants
 }
 
-// pathOf returns the best path from a node. Where the graph lacks a role, as it does one made just now, the name alone decides.
+// pathOf returns the best path from a node.
+// Where the graph lacks a role, as it does one made just now, the name alone decides.
 func pathOf(graph *access.Graph, n access.Node, name string) access.Path {
 	path, power := graph.From(n), catalog.PowerOf(name)
 	if n.Kind == access.Role && power.Reach > path.Reach {

@@ -22,7 +22,8 @@ type memo struct {
 }
 
 func memoOf(p *plan.Plan, store *state.Store, name string) memo {
-	if store == nil || p.Preset == "" { // Without a preset, what is stored is of another adapter that has the same sensor.
+	if store == nil || p.Preset == "" {
+		// Without a preset, what is stored is of another adapter that has the same sensor.
 		return memo{}
 	}
 	key := p.Feeds[0].Key

@@ -93,7 +93,8 @@ type verdictNote struct {
 	Rule     string `json:"rule"`
 	Priority int    `json:"priority"`
 	Title    string `json:"title"`
-	// Group and Member are the keys of its suppression. Where the first rule reports once an hour, they are that rule's.
+	// Group and Member are the keys of its suppression.
+	// Where the first rule reports once an hour, they are that rule's.
 	Group  string `json:"group"`
 	Member string `json:"member"`
 }

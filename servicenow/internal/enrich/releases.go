@@ -24,7 +24,8 @@ const (
 	mostNamesWithLoners = 5 * mostNames
 )
 
-// release is the changes of one cause that have shipped, and have not yet been summed up. It is stored and shipped as JSON.
+// release is the changes of one cause that have shipped, and have not yet been summed up.
+// It is stored and shipped as JSON.
 type release struct {
 	cause.Cause
 	Adapter string `json:"adapter"`

@@ -61,7 +61,8 @@ func (e *Enricher) KeepJudging(ctx context.Context, send Send) {
 	}
 }
 
-// FinishJudging is for an adapter that will not run again soon. It judges each waiting event, with its answers or without.
+// FinishJudging is for an adapter that will not run again soon.
+// It judges each waiting event, with its answers or without.
 // If it may linger, it first gives an outage some time to end.
 func (e *Enricher) FinishJudging(ctx context.Context, mayLinger bool, send Send) {
 	if mayLinger {
@@ -84,7 +85,8 @@ func (e *Enricher) linger(ctx context.Context, send Send) {
 	}
 }
 
-// hasWaitedEnough counts only the time in which the instance has answered others, as no row is read during a whole outage either.
+// hasWaitedEnough counts only the time in which the instance has answered others,
+// as no row is read during a whole outage either.
 func (e *Enricher) hasWaitedEnough(w *waitingRow) bool {
 	since := w.Since
 	if w.isOfEarlierRun {

@@ -44,7 +44,8 @@ func readOddNames(ctx context.Context, tables *reader.Tables, initials []string)
 		}
 	}
 	for some := range slices.Chunk(initials, initialsAtOnce) {
-		if _, err := tables.Each(ctx, catalog.Users, []string{column}, query.StartsWithAny(column, some), keep); err != nil {
+		condition := query.StartsWithAny(column, some)
+		if _, err := tables.Each(ctx, catalog.Users, []string{column}, condition, keep); err != nil {
 			return nil, err
 		}
 	}

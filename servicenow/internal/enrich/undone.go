@@ -104,7 +104,8 @@ func (e *Enricher) findBriefVersions(ctx context.Context, undoings []*undoing) e
 	})
 }
 
-// addBrief keeps only the masked event of a brief version, as a script may be large. One that differs in nothing is left out.
+// addBrief keeps only the masked event of a brief version, as a script may be large.
+// One that differs in nothing is left out.
 func (u *undoing) addBrief(brief payload.Row, by string) {
 	kind := activity.Added
 	previous := map[string]string{}

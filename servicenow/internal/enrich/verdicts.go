@@ -93,7 +93,8 @@ func verdictOf(r retry, finding detect.Finding) usp.Event {
 		Group:    finding.Rule,
 		Member:   fmt.Sprint(w.ID, " ", w.Time.Unix()),
 	}
-	if keys := finding.HourlyKeys; len(keys) == 2 { // So two rows of one act raise one alert, though only one had to wait.
+	if keys := finding.HourlyKeys; len(keys) == 2 {
+		// So two rows of one act raise one alert, though only one had to wait.
 		note.Group, note.Member = keys[0], keys[1]
 	}
 	verdict := row{Event: &usp.Event{Type: catalog.VerdictEvent, Time: w.Time, Payload: r.Payload}}

@@ -16,7 +16,8 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform/script"
 )
 
-// noteCode gives each version the _script of its row. Dangerous code is held against the version before, to see what is new.
+// noteCode gives each version the _script of its row.
+// Dangerous code is held against the version before, to see what is new.
 func (e *Enricher) noteCode(ctx context.Context, versions []version) {
 	if len(versions) == 0 {
 		return
@@ -47,7 +48,8 @@ func (e *Enricher) noteCode(ctx context.Context, versions []version) {
 	}
 }
 
-// capabilitiesOf returns what the server code in a row of any table does. It tells that code by the names of the columns.
+// capabilitiesOf returns what the server code in a row of any table does.
+// It tells that code by the names of the columns.
 func capabilitiesOf(saved payload.Row, scripts script.Reader) (does script.Capabilities) {
 	isOff := saved.IsDeleted || saved.Columns["active"] == "false"
 	if isOff || runsInBrowser(saved.Table) {
@@ -66,7 +68,8 @@ func capabilitiesOf(saved payload.Row, scripts script.Reader) (does script.Capab
 // runsInBrowser takes the name of a table or of a column.
 func runsInBrowser(name string) bool { return strings.Contains(name, "client") }
 
-// earlierCapabilities returns what the version before each of some did. It lists their versions, and then reads only those payloads.
+// earlierCapabilities returns what the version before each of some did.
+// It lists their versions, and then reads only those payloads.
 func (e *Enricher) earlierCapabilities(
 	ctx context.Context, versions []version, scripts script.Reader,
 ) (map[*row]script.Capabilities, error) {

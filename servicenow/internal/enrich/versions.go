@@ -78,7 +78,8 @@ func (e *Enricher) noteSources(ctx context.Context, rows []*row) {
 	}
 }
 
-// readVersions returns the rows whose payloads parse. A row that has shipped no longer has its payload, so that is read again.
+// readVersions returns the rows whose payloads parse.
+// A row that has shipped no longer has its payload, so that is read again.
 func (e *Enricher) readVersions(ctx context.Context, rows []*row) (versions []version) {
 	add := func(r *row, text string) {
 		if saved, parses := payload.Parse(text); parses {

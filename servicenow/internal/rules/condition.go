@@ -22,7 +22,8 @@ type conditionWriter struct {
 	eventType string
 }
 
-// test takes a shared condition's name, a list of conditions, or a map of comparisons. All of a list or a map must hold.
+// test takes a shared condition's name, a list of conditions, or a map of comparisons.
+// All of a list or a map must hold.
 func (w conditionWriter) test(node *yaml.Node) (detect.Test, error) {
 	if node.Kind == yaml.ScalarNode {
 		named, isKnown := w.named[node.Value]
@@ -53,7 +54,10 @@ func eachOf(nodes []*yaml.Node, write func(*yaml.Node) (detect.Test, error)) (te
 	return tests, nil
 }
 
-func eachEntry(node *yaml.Node, write func(key string, value *yaml.Node) (detect.Test, error)) (tests []detect.Test, err error) {
+// entryWriter spells out one entry of a map.
+type entryWriter func(key string, value *yaml.Node) (detect.Test, error)
+
+func eachEntry(node *yaml.Node, write entryWriter) (tests []detect.Test, err error) {
 	if node.Kind != yaml.MappingNode || len(node.Content) == 0 {
 		return nil, fmt.Errorf("line %d: a map of comparisons belongs here", node.Line)
 	}
@@ -143,7 +147,8 @@ var operators = map[string]string{
 	"filled":   "exists",
 }
 
-// comparison takes a field with its modifiers, as in url|not|contains. Of several values any may match, and with "not" none.
+// comparison takes a field with its modifiers, as in url|not|contains.
+// Of several values any may match, and with "not" none.
 func (w conditionWriter) comparison(key string, value *yaml.Node) (detect.Test, error) {
 	field, modifiers, _ := strings.Cut(key, "|")
 	template, err := testWith(strings.FieldsFunc(modifiers, func(c rune) bool { return c == '|' }))

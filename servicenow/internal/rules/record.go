@@ -149,9 +149,10 @@ func isOfType(eventTypes []string) detect.Test {
 }
 
 // Sources disagree on where a template finds the event, so these try each place.
+// The later ones are for a rule that follows a relay.
 const (
 	withEventInTitle      = "{{ with or .event .detect.event }}"
-	withEventInLaterTitle = "{{ with or .detect.detect.event .detect.event .event.detect.event }}" // of a rule that follows a relay
+	withEventInLaterTitle = "{{ with or .detect.detect.event .detect.event .event.detect.event }}"
 	withEventInData       = "{{ with or .detect.detect.event .detect.event }}"
 	withInputInLaterKey   = "{{ with or .detect .event.detect . }}"
 	onInstance            = "{{ with or ._instance .adapter }} (on {{ . }}){{ end }}"
@@ -234,7 +235,12 @@ func (d *draft) suppression(l limit, name string) *detect.Suppression {
 	if strings.HasPrefix(l.SharedAs, "_") {
 		firstKey = d.key(l.SharedAs)
 	}
-	s := &detect.Suppression{MinCount: int64(l.Count), MaxCount: int64(max(1, l.Count)), Period: l.Period, Keys: []string{firstKey}}
+	s := &detect.Suppression{
+		MinCount: int64(l.Count),
+		MaxCount: int64(max(1, l.Count)),
+		Period:   l.Period,
+		Keys:     []string{firstKey},
+	}
 	for _, field := range l.Per {
 		s.Keys = append(s.Keys, d.key(field))
 	}

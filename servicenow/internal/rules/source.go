@@ -197,7 +197,7 @@ func (f form) eventTypes() ([]string, error) {
 	for _, name := range f.Feeds {
 		named := eventTypesNamed(name)
 		if len(named) == 0 {
-			return nil, fmt.Errorf("%q is no feed of the presets, no event of the adapter's, and no class that has a feed", name)
+			return nil, fmt.Errorf("%q is no feed, no event of the adapter's, and no class that has a feed", name)
 		}
 		all = append(all, named...)
 	}

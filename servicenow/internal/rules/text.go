@@ -161,7 +161,9 @@ func byEventType(eventTypes []string, textOf func(eventType string) string) stri
 }
 
 // groupBy returns the different values that some types of event have, and the types that have each.
-func groupBy[T any](eventTypes []string, valueOf func(string) T, isSame func(a, b T) bool) (values []T, groups [][]string) {
+func groupBy[T any](
+	eventTypes []string, valueOf func(string) T, isSame func(a, b T) bool,
+) (values []T, groups [][]string) {
 	for _, eventType := range eventTypes {
 		value := valueOf(eventType)
 		i := slices.IndexFunc(values, func(other T) bool { return isSame(value, other) })

@@ -11,12 +11,14 @@ import (
 
 func isSysID(text []byte) bool { return activity.IsID(msgp.UnsafeString(text)) }
 
-// subject is what becomes a record's _context. Its texts point into the record, until the Directory fills in those that are missing.
+// subject is what becomes a record's _context.
+// Its texts point into the record, until the Directory fills in those that are missing.
 type subject struct {
 	actor, target, role, group activity.Party
 	address                    string
 
-	// isTracked means that sys_audit has an id for whoever really acted. credited is then the name under which they did.
+	// isTracked means that sys_audit has an id for whoever really acted.
+	// credited is then the name under which they did.
 	isTracked bool
 	credited  string
 

@@ -40,7 +40,8 @@ type login struct {
 }
 
 func (u *userLogins) add(l login) {
-	i, found := slices.BinarySearchFunc(u.logins, l.at, func(known login, at int64) int { return cmp.Compare(known.at, at) })
+	byTime := func(known login, at int64) int { return cmp.Compare(known.at, at) }
+	i, found := slices.BinarySearchFunc(u.logins, l.at, byTime)
 	if !found {
 		u.logins = slices.Insert(u.logins, i, l)
 		u.logins = u.logins[max(0, len(u.logins)-loginsKept):]
@@ -136,8 +137,14 @@ func (d *Directory) readLatestLogins(ctx context.Context, r *reader.Reader, name
 			break
 		}
 		times := when.Range{From: max(from, to-day), To: to}
-		text := query.Join(query.Between(catalog.CreatedOn, times), "name=login", query.In("parm1", wanted), "ORDERBYDESC"+catalog.CreatedOn)
-		found, err := r.Sample(ctx, reader.Question{Query: text, Columns: LookupColumns[eventTable], Limit: limit, NoCount: true})
+		latestFirst := query.Join(
+			query.Between(catalog.CreatedOn, times),
+			"name=login",
+			query.In("parm1", wanted),
+			"ORDERBYDESC"+catalog.CreatedOn,
+		)
+		question := reader.Question{Query: latestFirst, Columns: LookupColumns[eventTable], Limit: limit, NoCount: true}
+		found, err := r.Sample(ctx, question)
 		if err != nil {
 			return err
 		}
@@ -155,7 +162,8 @@ func (d *Directory) readLatestLogins(ctx context.Context, r *reader.Reader, name
 	return nil
 }
 
-// stillWanted returns the users whose latest login may lie in a range that has not been read, and how far back to look for it.
+// stillWanted returns the users whose latest login may lie in a range that has not been read,
+// and how far back to look for it.
 func (d *Directory) stillWanted(names []string, unread when.Range) (wanted []string, from int64) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

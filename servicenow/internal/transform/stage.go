@@ -241,7 +241,8 @@ func (s *Stage) takeApart(w *workspace, event usp.Event) (draft, Failure) {
 
 	if s.Directory != nil { // Context is taken from the redacted row, so that it cannot bring a secret back.
 		var about subject
-		if err := Guard(func() { about = subjectOf(w.reader.Who(&w.row), event.Time.Unix()) }); err != nil && failure.Err == nil {
+		err := Guard(func() { about = subjectOf(w.reader.Who(&w.row), event.Time.Unix()) })
+		if err != nil && failure.Err == nil {
 			failure = Failure{Err: err}
 		}
 		w.subjects = append(w.subjects, about)

@@ -31,7 +31,8 @@ func stepOf(e detect.Event, a activity.Activity) Step {
 // credit says who took the step.
 func (s *Step) credit(a activity.Activity) {
 	s.Actor = cmp.Or(a.Actor.Name, a.Credited, a.Actor.ID)
-	if a.IsTracked && a.Actor.Name == "" { // The name is only that of an account which the actor may have been impersonating.
+	if a.IsTracked && a.Actor.Name == "" {
+		// The name is only that of an account which the actor may have been impersonating.
 		s.ActorID = a.Actor.ID
 		return
 	}

@@ -51,7 +51,8 @@ func (i *impersonation) addDoubt(doubt string) { i.doubt = cmp.Or(i.doubt, doubt
 // pair returns the impersonations that some edges tell of, in the order of their starts.
 func pair(edges []edge) (all []*impersonation) {
 	byActor := func(a, b edge) int {
-		return cmp.Or(cmp.Compare(a.instance, b.instance), cmp.Compare(strings.ToLower(a.actor), strings.ToLower(b.actor)))
+		byName := cmp.Compare(strings.ToLower(a.actor), strings.ToLower(b.actor))
+		return cmp.Or(cmp.Compare(a.instance, b.instance), byName)
 	}
 	slices.SortStableFunc(edges, byActor)
 	for len(edges) > 0 {

@@ -80,7 +80,8 @@ func cardOf(s Step, namesInstance bool) report.Card {
 
 // Lines is a row for each step, for a spreadsheet.
 func Lines(steps []Step) (t report.Table) {
-	t.Columns = report.Columns("time instance kind actor as what count uncertain table records address client bytes priority")
+	t.Columns = report.Columns(
+		"time instance kind actor as what count uncertain table records address client bytes priority")
 	for _, s := range steps {
 		t.Rows = append(t.Rows, []string{
 			s.Time.Format(time.RFC3339),
@@ -104,10 +105,11 @@ func Lines(steps []Step) (t report.Table) {
 
 func summaryOf(title string, s *Summary) report.Document {
 	steps, uncertain := report.Number(int64(s.Steps)), report.Number(int64(s.Uncertain))
+	alerts := report.Count(s.Alerts, "alert")
 	facts := report.Facts{
 		{Label: "First seen", Text: s.First.Format(time.DateTime) + " UTC"},
 		{Label: "Last seen", Text: s.Last.Format(time.DateTime) + " UTC"},
-		{Label: "Steps", Text: fmt.Sprintf("%s, of which %s uncertain; %s", steps, uncertain, report.Count(s.Alerts, "alert"))},
+		{Label: "Steps", Text: fmt.Sprintf("%s, of which %s uncertain; %s", steps, uncertain, alerts)},
 	}
 	addFact := func(label string, tally Tally) {
 		if len(tally) > 0 {

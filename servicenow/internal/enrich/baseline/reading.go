@@ -31,7 +31,8 @@ const (
 
 func kilobytesOf(v activity.Visit) uint32 { return uint32(min(v.Bytes/kilobyte, math.MaxUint32)) }
 
-// IsLargeRead reports whether a request stands out by itself, so that it will matter whether the account is a machine's.
+// IsLargeRead reports whether a request stands out by itself,
+// so that it will matter whether the account is a machine's.
 func IsLargeRead(v activity.Visit) bool { return kilobytesOf(v) >= largeAnswer && v.URL.ReadsInBulk() }
 
 // Reading is how a request for records compares with its account's usual ones. It is zero for any small read.
@@ -124,7 +125,8 @@ func (s seenRequest) judge(isMachine bool) Reading {
 	return r
 }
 
-// A scraper that spreads its requests makes this many in an hour, from this many addresses, and this far above the guests' peak.
+// A scraper that spreads its requests makes this many in an hour, from this many addresses,
+// and this far above the guests' peak.
 const (
 	leastGuestReads     = 200
 	leastGuestAddresses = 20
