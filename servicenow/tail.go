@@ -124,12 +124,12 @@ func (t *tail) Poll(ctx context.Context, mayLookBack bool) (kind.Result, error) 
 	t.result = kind.Result{}
 	wasQuiet := t.wasQuiet
 	t.wasQuiet = false // After a failure, new rows are read before anything is counted.
-	times, isVacant, err := t.prepare(ctx)
+	times, isEmpty, err := t.prepare(ctx)
 	if err != nil {
 		return t.result, err
 	}
 	t.at.TableRead, t.at.Polled = true, times.now
-	if isVacant {
+	if isEmpty {
 		t.resume = nil
 		t.moveTo(times.end, times.edge, times.horizon)
 	} else if err := t.readAndLookBack(ctx, times, wasQuiet, mayLookBack); err != nil {
@@ -149,7 +149,7 @@ func (t *tail) Poll(ctx context.Context, mayLookBack bool) (kind.Result, error) 
 // anything has appeared behind the head; so its poll is one request.
 func (t *tail) readAndLookBack(ctx context.Context, times pollTimes, wasQuiet, mayLookBack bool) error {
 	t.sweep.beginIfDue(t, times)
-	var counted *census
+	var counted *rangeCount
 	toCount := t.firstCount(times)
 	if wasQuiet && mayLookBack && !toCount.IsEmpty() {
 		c, err := t.reader.Count(ctx, toCount)
@@ -159,7 +159,7 @@ func (t *tail) readAndLookBack(ctx context.Context, times pollTimes, wasQuiet, m
 		case err != nil:
 			return err
 		default:
-			counted = &census{toCount, c}
+			counted = &rangeCount{toCount, c}
 		}
 	}
 

@@ -14,10 +14,10 @@ import (
 // errOutOfTime ends a look back that is to go on after the next look forward.
 var errOutOfTime = errors.New("looking back has had its share of the poll")
 
-// census is the instance's count of a range.
-type census struct {
+// rangeCount is the instance's count of a range.
+type rangeCount struct {
 	when.Range
-	reader.Census
+	reader.RowCount
 }
 
 // sweep is the look at the whole late window that comes once in each lag, and
@@ -45,12 +45,12 @@ type lateRows struct {
 type lookBack struct {
 	*tail
 	times    pollTimes
-	counted  *census // what the poll has counted already, if anything
+	counted  *rangeCount // what the poll has counted already, if anything
 	deadline time.Time
 }
 
 // lookBack notes its outcome in the poll's result. The marks keep its place.
-func (t *tail) lookBack(ctx context.Context, times pollTimes, counted *census, isCaughtUp bool) {
+func (t *tail) lookBack(ctx context.Context, times pollTimes, counted *rangeCount, isCaughtUp bool) {
 	l := lookBack{t, times, counted, time.Now().Add(t.lookBackTime)}
 	err := l.run(ctx, isCaughtUp)
 	t.reader.HoldSizes(tableapi.TooHeavy(err))
@@ -164,7 +164,7 @@ func (l lookBack) countBackwards(ctx context.Context, rest when.Range, lagFrom i
 		if err != nil {
 			return err
 		}
-		if err := l.reconcile(ctx, census{part, c}); err != nil {
+		if err := l.reconcile(ctx, rangeCount{part, c}); err != nil {
 			return err
 		}
 		if l.sweep.isOwed && part.From < min(l.sweep.countedFrom, lagFrom) {
@@ -176,7 +176,7 @@ func (l lookBack) countBackwards(ctx context.Context, rest when.Range, lagFrom i
 }
 
 // reconcile ships whatever makes the instance's count of a range differ from the tail's own.
-func (l lookBack) reconcile(ctx context.Context, c census) error {
+func (l lookBack) reconcile(ctx context.Context, c rangeCount) error {
 	if err := l.bisect(ctx, reader.Span{Range: c.Range, Rows: c.Total}); err != nil {
 		return err
 	}

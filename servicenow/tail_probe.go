@@ -19,25 +19,25 @@ type tailProbe struct {
 	// hasSoundColumns means that a row has shown them, or that they are a preset's.
 	// Then another feed's proof of the zone serves this one too.
 	hasSoundColumns bool
-	wasVacant       bool
+	wasEmpty       bool
 	hasSeenPitfalls bool
 	hasSoundEnds    bool
 
 	next, nextSample int64 // when a probe is due, and when it may begin with a sample
 }
 
-// prepare does what must come before reading. It reports the feed vacant if
+// prepare does what must come before reading. It reports the feed empty if
 // there is not a row anywhere near its range.
-func (t *tail) prepare(ctx context.Context) (times pollTimes, isVacant bool, err error) {
+func (t *tail) prepare(ctx context.Context) (times pollTimes, isEmpty bool, err error) {
 	p, now := &t.probe, t.reader.Clock().Now().Unix()
 	isProbing := now >= p.next && (!p.hasSoundColumns || !t.reader.HasProvenZone(ctx))
 	// With nothing to read or count, no other request would show the clock being set right.
 	isIdle := now < t.at.Head && t.at.Checkpoint == t.at.Head
-	var witness *reader.Key
-	// A feed that was vacant looks for a witness of its own at each poll, and needs a sample only for its columns.
-	wantsSample := now >= p.nextSample && (!p.wasVacant || !p.hasSoundColumns)
+	var sampleRow *reader.Key
+	// A feed that was empty looks for a row of its own at each poll, and needs a sample only for its columns.
+	wantsSample := now >= p.nextSample && (!p.wasEmpty || !p.hasSoundColumns)
 	if isIdle || isProbing && wantsSample {
-		witness, err = t.findWitness(ctx)
+		sampleRow, err = t.findSampleRow(ctx)
 		if err != nil && !t.mayGoOnAfter(err) {
 			return times, false, err
 		}
@@ -57,23 +57,23 @@ func (t *tail) prepare(ctx context.Context) (times pollTimes, isVacant bool, err
 	t.followClockBack()
 	times = t.pollTimes()
 	if isProbing {
-		isVacant, err = t.proveZone(ctx, witness, times)
+		isEmpty, err = t.proveZone(ctx, sampleRow, times)
 		if err != nil && !t.mayGoOnAfter(err) {
 			return times, false, err
 		}
 	}
-	if err := t.confirmPastEnds(ctx, times, isVacant); err != nil {
+	if err := t.confirmPastEnds(ctx, times, isEmpty); err != nil {
 		return times, false, err
 	}
-	// Rows that were shipped from a range that is now vacant have to be missed by a listing.
-	isVacant = isVacant && (!t.reportsLosses || t.seen.shipped(onwards(t.at.Floor)) == 0)
-	return times, isVacant, t.reportGaps(ctx)
+	// Rows that were shipped from a range that is now empty have to be missed by a listing.
+	isEmpty = isEmpty && (!t.reportsLosses || t.seen.shipped(onwards(t.at.Floor)) == 0)
+	return times, isEmpty, t.reportGaps(ctx)
 }
 
 // confirmPastEnds proves the zone at those ends of the run for which a recent row does not speak.
-func (t *tail) confirmPastEnds(ctx context.Context, times pollTimes, isVacant bool) error {
+func (t *tail) confirmPastEnds(ctx context.Context, times pollTimes, isEmpty bool) error {
 	const recent = 2 * 60 * 60
-	if t.probe.hasSoundEnds || isVacant {
+	if t.probe.hasSoundEnds || isEmpty {
 		return nil
 	}
 	if t.at.Floor < times.now-recent {
@@ -99,27 +99,27 @@ func (t *tail) mayGoOnAfter(err error) bool {
 	return true
 }
 
-func (t *tail) findWitness(ctx context.Context) (*reader.Key, error) {
-	witness, err := t.reader.FindWitness(ctx)
+func (t *tail) findSampleRow(ctx context.Context) (*reader.Key, error) {
+	sampleRow, err := t.reader.FindSampleRow(ctx)
 	if err == nil {
 		t.probe.nextSample = t.reader.Clock().Now().Unix() + when.Seconds(reader.ZoneProofLife)
 	}
-	return witness, err
+	return sampleRow, err
 }
 
-// proveZone proves that ranges are read as UTC, on the witness or else on a row
-// near the feed's range. If the feed has no row there, it is vacant in any zone,
+// proveZone proves that ranges are read as UTC, on the sample row or else on a row
+// near the feed's range. If the feed has no row there, it is empty in any zone,
 // and the probe stands in for the poll.
-func (t *tail) proveZone(ctx context.Context, witness *reader.Key, times pollTimes) (isVacant bool, err error) {
+func (t *tail) proveZone(ctx context.Context, sampleRow *reader.Key, times pollTimes) (isEmpty bool, err error) {
 	p := &t.probe
-	if witness == nil {
-		witness, isVacant, err = t.reader.FindWitnessNear(ctx, when.Range{From: t.at.Floor, To: times.end}, p.wasVacant)
-		p.wasVacant = isVacant
-		if err != nil || isVacant {
-			return isVacant, err
+	if sampleRow == nil {
+		sampleRow, isEmpty, err = t.reader.FindSampleRowNear(ctx, when.Range{From: t.at.Floor, To: times.end}, p.wasEmpty)
+		p.wasEmpty = isEmpty
+		if err != nil || isEmpty {
+			return isEmpty, err
 		}
 	}
-	if witness == nil {
+	if sampleRow == nil {
 		p.next = times.now + when.Seconds(t.lag)
 		if t.throttle.Allow("unproven", time.Hour) {
 			t.outlet.Log.Warn("cannot confirm that the instance reads dates as UTC, for want of a recent row that it will show; make sure that the account's time zone is UTC", "table", t.outlet.Table)
@@ -127,9 +127,9 @@ func (t *tail) proveZone(ctx context.Context, witness *reader.Key, times pollTim
 		return false, nil
 	}
 
-	err = t.reader.ProveUTC(ctx, *witness)
+	err = t.reader.ProveUTC(ctx, *sampleRow)
 	if errors.Is(err, reader.ErrColumn) {
-		if other, _ := t.findWitness(ctx); other != nil && *other != *witness { // The first may just have changed.
+		if other, _ := t.findSampleRow(ctx); other != nil && *other != *sampleRow { // The first may just have changed.
 			err = t.reader.ProveUTC(ctx, *other)
 		}
 	}

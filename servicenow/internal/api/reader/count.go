@@ -13,29 +13,29 @@ import (
 // Unknown stands for a count that cannot be had or cannot be believed.
 const Unknown = tableapi.Unknown
 
-// Census is the instance's count of a range, hidden rows included, and its newest row.
-type Census struct {
+// RowCount is the instance's count of a range, hidden rows included, and its newest row.
+type RowCount struct {
 	Total  int  // or Unknown
 	Newest *Key // nil if there is none, or ACLs hide it
 }
 
 // Count counts the rows in a range, in as many requests as CountReach calls for.
-func (r *Reader) Count(ctx context.Context, times when.Range) (Census, error) {
+func (r *Reader) Count(ctx context.Context, times when.Range) (RowCount, error) {
 	return r.CountWhere(ctx, times, "")
 }
 
 // CountWhere is Count for the rows that also meet a condition.
-func (r *Reader) CountWhere(ctx context.Context, times when.Range, condition string) (Census, error) {
-	var all Census
+func (r *Reader) CountWhere(ctx context.Context, times when.Range, condition string) (RowCount, error) {
+	var all RowCount
 	for !times.IsEmpty() {
 		reach := r.CountReach()
 		if reach == 0 {
-			return Census{Total: Unknown}, nil
+			return RowCount{Total: Unknown}, nil
 		}
 		part := when.Range{From: max(times.From, times.To-reach), To: times.To}
 		c, err := r.countOnce(ctx, part, condition)
 		if err != nil || c.Total == Unknown {
-			return Census{Total: Unknown}, err
+			return RowCount{Total: Unknown}, err
 		}
 		if all.Total == 0 {
 			all.Newest = c.Newest
@@ -55,7 +55,7 @@ func (r *Reader) CountReach() int64 {
 	return r.countReach.Size()
 }
 
-func (r *Reader) countOnce(ctx context.Context, times when.Range, condition string) (Census, error) {
+func (r *Reader) countOnce(ctx context.Context, times when.Range, condition string) (RowCount, error) {
 	text := r.spec.Filter.And(r.within(times), condition)
 	if r.hasTime() {
 		text = query.Join(text, "ORDERBYDESC"+r.spec.TimeField)
@@ -65,19 +65,19 @@ func (r *Reader) countOnce(ctx context.Context, times when.Range, condition stri
 		r.countReach.Fail(times.Width())
 	}
 	if err != nil {
-		return Census{}, err
+		return RowCount{}, err
 	}
 	defer page.Release()
 	r.countReach.Succeed(times.Width())
 	r.sizer.grow(0, 0)
 
 	if err := r.tryCounts(ctx, page, text); err != nil {
-		return Census{}, err
+		return RowCount{}, err
 	}
 	page.Rows = page.Rows[:min(1, len(page.Rows))]
-	c := Census{Total: r.believedTotal(page)}
+	c := RowCount{Total: r.believedTotal(page)}
 	if _, err := r.validatePage(page, Slice{Range: times}, Selection{Keys: true}); err != nil {
-		return Census{}, err
+		return RowCount{}, err
 	}
 	if len(page.Rows) > 0 && page.Rows[0].HasKey() {
 		c.Newest = new(KeyOf(page, page.Rows[0]))

@@ -94,7 +94,7 @@ type Reader struct {
 
 	noLink         atomic.Bool
 	hasKeys        atomic.Bool  // some row has had the time and id columns
-	widestSearchAt atomic.Int64 // when a vacant range was last searched in every zone
+	widestSearchAt atomic.Int64 // when a empty range was last searched in every zone
 	stopped        atomic.Pointer[stoppedPace]
 	ends           endEvidence
 }

@@ -231,8 +231,8 @@ func TestCountThatRanIntoTheQuotaIsNotMadeAgain(t *testing.T) {
 		f.counts.Store(wholeCounts)
 		counted := 0
 		for range 24 * 12 {
-			if census, err := f.Count(f.Context(), f.lastDay); err == nil {
-				expect.Equal(f, "the count", census.Total, 100)
+			if count, err := f.Count(f.Context(), f.lastDay); err == nil {
+				expect.Equal(f, "the count", count.Total, 100)
 				counted++
 			}
 			time.Sleep(5 * time.Minute)
@@ -247,9 +247,9 @@ func TestCountOfOnePageIsUnknown(t *testing.T) {
 	for coversPage, want := range map[bool]int{false: 30, true: Unknown} {
 		withReader(t, fmt.Sprint(coversPage), func(o *sim.Options) { o.CountCoversPage = coversPage }, func(f *fixture) {
 			f.add(30, time.Hour, time.Second, false)
-			census, err := f.Count(f.Context(), f.lastDay)
+			count, err := f.Count(f.Context(), f.lastDay)
 			expect.NoError(f, err)
-			expect.Equal(f, "the count", census.Total, want)
+			expect.Equal(f, "the count", count.Total, want)
 		})
 	}
 }

@@ -15,18 +15,18 @@ import (
 
 // Sources disagree on whether the instance reads a plain date as UTC or in the
 // account's zone. In the wrong zone a feed could be silent for ever, so the
-// matter is proven on one row, the witness, before ranges are trusted.
+// matter is proven on one sample row before ranges are trusted.
 
-// FindWitness returns some recent row of the table, whatever the filter, or nil.
-func (r *Reader) FindWitness(ctx context.Context) (*Key, error) {
+// FindSampleRow returns some recent row of the table, whatever the filter, or nil.
+func (r *Reader) FindSampleRow(ctx context.Context) (*Key, error) {
 	_, reach := r.sizer.limits(false)
 	recent := around(r.now(), min(reach, day))
-	witness, _, err := r.findKey(ctx, tableapi.Request{Query: r.within(recent), Limit: 1, NoCount: true}, recent.Width())
-	if errors.Is(err, ErrColumn) { // The row may be none of the feed's, so let FindWitnessNear decide.
+	sampleRow, _, err := r.findKey(ctx, tableapi.Request{Query: r.within(recent), Limit: 1, NoCount: true}, recent.Width())
+	if errors.Is(err, ErrColumn) { // The row may be none of the feed's, so let FindSampleRowNear decide.
 		return nil, nil
 	}
-	if witness != nil || err != nil || r.spec.TimeField == catalog.CreatedOn && catalog.MayRotate(r.spec.Table) {
-		return witness, err
+	if sampleRow != nil || err != nil || r.spec.TimeField == catalog.CreatedOn && catalog.MayRotate(r.spec.Table) {
+		return sampleRow, err
 	}
 	// An instance can be set to answer a query on an unknown column with no rows.
 	_, _, err = r.findKey(ctx, tableapi.Request{Limit: 1, NoCount: true}, 0)
@@ -36,40 +36,40 @@ func (r *Reader) FindWitness(ctx context.Context) (*Key, error) {
 	return nil, err
 }
 
-// FindWitnessNear looks for one of the filter's rows in a range widened by the
-// furthest zone. If there is not even a hidden one, the range is vacant in any zone.
-// wasVacant says that it was the last time, so that a large page costs nothing.
-func (r *Reader) FindWitnessNear(ctx context.Context, times when.Range, wasVacant bool) (witness *Key, vacant bool, err error) {
+// FindSampleRowNear looks for one of the filter's rows in a range widened by the
+// furthest zone. If there is not even a hidden one, the range is empty in any zone.
+// wasEmpty says that it was the last time, so that a large page costs nothing.
+func (r *Reader) FindSampleRowNear(ctx context.Context, times when.Range, wasEmpty bool) (sampleRow *Key, isEmpty bool, err error) {
 	rows, reach := r.sizer.limits(false)
 	if reach < day { // An instance that cannot take so long a range is not searched in slivers.
 		return nil, false, nil
 	}
 	limit := min(rows, 100)
-	if wasVacant { // A count that covers only the page would miss rows behind a page of hidden ones.
+	if wasEmpty { // A count that covers only the page would miss rows behind a page of hidden ones.
 		limit = widestPage
 	}
 	// One day reaches all but the furthest zones, in one request. Those get a look now and then.
 	margin, spare := int64(furthestZone), (reach-times.Width())/2
-	if wasVacant && spare > 0 && r.now()-r.widestSearchAt.Load() < when.Seconds(ZoneProofLife) {
+	if wasEmpty && spare > 0 && r.now()-r.widestSearchAt.Load() < when.Seconds(ZoneProofLife) {
 		margin = min(margin, spare)
-	} else if wasVacant {
+	} else if wasEmpty {
 		r.widestSearchAt.Store(r.now())
 	}
 	for rest := (when.Range{From: times.From - margin, To: times.To + margin}); !rest.IsEmpty(); {
 		part := when.Range{From: max(rest.From, rest.To-reach), To: rest.To}
 		text := query.Join(r.spec.Filter.And(r.within(part)), "ORDERBYDESC"+r.spec.TimeField)
-		witness, counted, err := r.findKey(ctx, tableapi.Request{Query: text, Limit: limit}, part.Width())
+		sampleRow, counted, err := r.findKey(ctx, tableapi.Request{Query: text, Limit: limit}, part.Width())
 		if tableapi.TooHeavy(err) {
 			r.sizer.shrinkRows(rows, tableapi.FailureIn(err))
 		}
 		if err != nil || counted {
-			return witness, false, err
+			return sampleRow, false, err
 		}
 		rest.To = part.From
 	}
-	if !wasVacant && !r.counts.areWhole() {
+	if !wasEmpty && !r.counts.areWhole() {
 		r.widestSearchAt.Store(0)
-		return r.FindWitnessNear(ctx, times, true)
+		return r.FindSampleRowNear(ctx, times, true)
 	}
 	return nil, true, nil
 }
@@ -77,20 +77,20 @@ func (r *Reader) FindWitnessNear(ctx context.Context, times when.Range, wasVacan
 // ProveUTC asks for a row by its own time. A row that changes or goes in between
 // gives a false alarm. Where it can, it asks for the page after that row, so that
 // the same request shows whether counts cover more than their page.
-func (r *Reader) ProveUTC(ctx context.Context, witness Key) error {
-	if err := r.proveUTC(ctx, witness); err != nil {
+func (r *Reader) ProveUTC(ctx context.Context, sampleRow Key) error {
+	if err := r.proveUTC(ctx, sampleRow); err != nil {
 		return err
 	}
 	r.hasKeys.Store(true)
-	r.zone.latest.Store(&provenWitness{witness, r, time.Now()})
+	r.zone.latest.Store(&provenSample{sampleRow, r, time.Now()})
 	return nil
 }
 
-func (r *Reader) proveUTC(ctx context.Context, witness Key) error {
-	text := r.within(when.Second(witness.At))
-	isNamed := query.IsSafe(witness.ID)
+func (r *Reader) proveUTC(ctx context.Context, sampleRow Key) error {
+	text := r.within(when.Second(sampleRow.At))
+	isNamed := query.IsSafe(sampleRow.ID)
 	if isNamed {
-		text = query.Join(text, r.spec.IDField+"="+witness.ID)
+		text = query.Join(text, r.spec.IDField+"="+sampleRow.ID)
 		if rows, err := r.countPast(ctx, text, 1); rows == 1 || err != nil {
 			return err
 		}
@@ -99,11 +99,11 @@ func (r *Reader) proveUTC(ctx context.Context, witness Key) error {
 	switch {
 	case err != nil:
 		return err
-	case found != nil && found.At == witness.At, found == nil && counted && !isNamed:
+	case found != nil && found.At == sampleRow.At, found == nil && counted && !isNamed:
 		return nil
 	}
 	r.counts.CompareAndSwap(pageCounts, untriedCounts) // A count of nothing showed nothing.
-	return r.misread(fmt.Sprintf("a row of %s was not found by its own time", query.Stamp(witness.At)))
+	return r.misread(fmt.Sprintf("a row of %s was not found by its own time", query.Stamp(sampleRow.At)))
 }
 
 // furthestZone is the most seconds by which any zone differs from UTC.
@@ -156,11 +156,11 @@ const ZoneProofLife = 30 * time.Minute
 // account's, so one proof serves all the readers of a source.
 type zoneProof struct {
 	turn          chan struct{} // held while it is renewed
-	latest        atomic.Pointer[provenWitness]
+	latest        atomic.Pointer[provenSample]
 	seasonChecked atomic.Bool
 }
 
-type provenWitness struct {
+type provenSample struct {
 	Key
 	reader *Reader
 	at     time.Time
@@ -195,11 +195,11 @@ func (r *Reader) ProveOtherSeason(ctx context.Context) (found bool, err error) {
 	}
 	_, reach := r.sizer.limits(false)
 	season := around(r.now()-182*day, min(reach, 30*day))
-	witness, _, err := r.findKey(ctx, tableapi.Request{Query: r.within(season), Limit: 1, NoCount: true}, 0)
-	if witness == nil {
+	sampleRow, _, err := r.findKey(ctx, tableapi.Request{Query: r.within(season), Limit: 1, NoCount: true}, 0)
+	if sampleRow == nil {
 		return false, err
 	}
-	if err = r.proveUTC(ctx, *witness); errors.Is(err, ErrColumn) {
+	if err = r.proveUTC(ctx, *sampleRow); errors.Is(err, ErrColumn) {
 		err = ErrSeasonalZone
 	}
 	return true, err

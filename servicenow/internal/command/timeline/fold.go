@@ -44,9 +44,9 @@ func (f *folder) flush() error {
 
 // goesOnWith reports whether a step belongs to a run.
 func (s *Step) goesOnWith(next Step) bool {
-	isSameDeed := s.Kind == next.Kind && s.What == next.What
+	isSameAction := s.Kind == next.Kind && s.What == next.What
 	isSameActor := s.Actor == next.Actor && s.As == next.As && s.Doubt == next.Doubt
 	isSamePlace := s.Instance == next.Instance && s.Address == next.Address
 	isSoonAfter := next.Time.Sub(cmp.Or(s.Until, s.Time)) <= longestPause
-	return isSameDeed && isSameActor && isSamePlace && isSoonAfter && len(s.Records) < mostRecordsInRun
+	return isSameAction && isSameActor && isSamePlace && isSoonAfter && len(s.Records) < mostRecordsInRun
 }

@@ -198,7 +198,7 @@ func (v *verifier) whyNotCovered(f *plan.Feed) string {
 // proveZone makes sure that the table can be read and that dates are read as UTC.
 // In another zone, rows that are there would seem to have vanished.
 func proveZone(ctx context.Context, r *reader.Reader) error {
-	sample, err := r.FindWitness(ctx)
+	sample, err := r.FindSampleRow(ctx)
 	if sample != nil && !r.HasProvenZone(ctx) {
 		err = r.ProveUTC(ctx, *sample)
 	}

@@ -200,7 +200,7 @@ func (b *Batch) read(item entry) (row readRow, err error) {
 	}
 
 	row.packed = withRawValues(original.Record, textOf(o, catalog.ID), b.calendars[item.source])
-	if item.isRaw && isDeedOfCreator(item.eventType, o) {
+	if item.isRaw && isGrantByCreator(item.eventType, o) {
 		row.packed = record.Without(row.packed, catalog.UpdatedOn, catalog.UpdatedBy)
 	}
 	columns := record.Texts(row.packed)

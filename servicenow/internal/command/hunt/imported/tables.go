@@ -72,14 +72,14 @@ func tablesOf(p *plan.Plan) presetTables {
 
 // timeColumnOf returns the column that has the time of what a row tells of.
 func (t presetTables) timeColumnOf(table string, o detect.Object) string {
-	isOfCreation := t.isLog[table] || isDeedOfCreator(table, o)
+	isOfCreation := t.isLog[table] || isGrantByCreator(table, o)
 	if textOf(o, catalog.UpdatedOn) == "" || (isOfCreation && textOf(o, catalog.CreatedOn) != "") {
 		return catalog.CreatedOn
 	}
 	return catalog.UpdatedOn
 }
 
-// isDeedOfCreator reports whether a row is a grant that says who made it, whoever has saved it since.
-func isDeedOfCreator(table string, o detect.Object) bool {
+// isGrantByCreator reports whether a row is a grant that says who made it, whoever has saved it since.
+func isGrantByCreator(table string, o detect.Object) bool {
 	return catalog.TableNamed(table).HoldsGrants() && o.Has(catalog.CreatedOn) && o.Has(catalog.CreatedBy)
 }
