@@ -84,11 +84,13 @@ func (c *collector) start() {
 		c.shared.latest = c.store
 		saver = delivery.NewSaver(c.store, c.log)
 		c.warnOfOrphans()
-		_ = saver.Save() // New positions are saved before anything ships. A full disk stops nothing, and Save has said so.
+		// New positions are saved before anything ships. A full disk stops nothing, and Save has said so.
+		_ = saver.Save()
 	}
 	c.monitor.Measure(c.metrics)
 	close(c.running)
-	c.log.Info("collecting", "instance", c.Client.Root(), "feeds", len(c.feeds), "auth", c.Auth, "state", c.whereStateIs())
+	c.log.Info("collecting", "instance", c.Client.Root(), "feeds", len(c.feeds), "auth", c.Auth, "state",
+		c.whereStateIs())
 	c.warnOfBackfill()
 	go func() {
 		if startsWithoutState {
@@ -123,7 +125,8 @@ func (c *collector) warnOfBackfill() {
 		return f.FollowsTime() && position.Head == position.Start && !position.TableRead
 	}
 	if c.cloud != nil && c.ReachBack() > when.Day && slices.ContainsFunc(c.feeds, startsAfresh) {
-		c.log.Warn("a backfill raises detections: LimaCharlie runs its rules on old records as on new ones; turn off response actions first, or try them with lc_adapter hunt",
+		c.log.Warn("a backfill raises detections: LimaCharlie runs its rules on old records as on new ones; "+
+			"turn off response actions first, or try them with lc_adapter hunt",
 			"reaches_back", when.Short(c.ReachBack().Round(time.Hour)))
 	}
 }

@@ -37,7 +37,8 @@ func (c *collector) countGap(gap delivery.Notice) {
 	}
 }
 
-// finishJudging leaves the events that still wait to the next start only after a stop on request, and only if they are saved.
+// finishJudging leaves the events that still wait to the next start only after a stop on request, and
+// only if they are saved.
 // An adapter that has been locked out may not run again for long.
 func (c *collector) finishJudging() {
 	cause := context.Cause(c.reading)
@@ -73,7 +74,12 @@ func (c *collector) reportNewBaseline() {
 		return
 	}
 	event := delivery.OwnEvent(catalog.BaselineEvent, c.began, baseline{
-		Adapter: c.Name, Detail: "the adapter has started without saved state, so its watches take what they find for true; if this is not its first start, run lc_adapter assess",
+		Adapter: c.Name,
+		Detail: "the adapter has started without saved state, so its watches take what they find for true; " +
+			"if this is not its first start, run lc_adapter assess",
 	})
-	c.sendBatch(c.draining, delivery.Batch{Events: []usp.Event{event}, Release: func() { c.store.RecordMemo(key, []byte("told")) }})
+	c.sendBatch(c.draining, delivery.Batch{
+		Events:  []usp.Event{event},
+		Release: func() { c.store.RecordMemo(key, []byte("told")) },
+	})
 }

@@ -25,7 +25,8 @@ func (c *collector) exitError(feedErrors []error) error {
 		errs = append(errs, *err)
 	}
 	if notices := c.notices.CountUnacked(); notices > 0 {
-		errs = append(errs, fmt.Errorf("%d gap or status events were not acknowledged, and will not be sent again", notices))
+		errs = append(errs, fmt.Errorf("%d gap or status events were not acknowledged, and will not be sent again",
+			notices))
 	}
 	if c.HasEnd() {
 		errs = append(errs, c.whyIncomplete(feedErrors, cause)...)
@@ -55,7 +56,8 @@ func (c *collector) whyIncomplete(feedErrors []error, cause error) (errs []error
 		errs = append(errs, fmt.Errorf("feed %q is incomplete (%s): %s", f.Name, why, f.kind.HowToResume()))
 	}
 	if hasLostRecords {
-		errs = append(errs, errors.New("the run is incomplete: records were too large or were rejected, as the gaps in the log say"))
+		errs = append(errs,
+			errors.New("the run is incomplete: records were too large or were rejected, as the gaps in the log say"))
 	}
 	if c.monitor.AllAbsent() {
 		errs = append(errs, errors.New(plan.NoTables))

@@ -55,7 +55,9 @@ type backoff struct{ failures, tooHeavy int }
 
 // fail returns how long to wait before the next try, given the wait until the
 // next scheduled one, and whether a run that has an end should give up.
-func (b *backoff) fail(p *plan.Plan, err error, madeProgress bool, scheduled time.Duration) (wait time.Duration, givesUp bool) {
+func (b *backoff) fail(
+	p *plan.Plan, err error, madeProgress bool, scheduled time.Duration,
+) (wait time.Duration, givesUp bool) {
 	if madeProgress {
 		*b = backoff{}
 	}
@@ -70,7 +72,8 @@ func (b *backoff) fail(p *plan.Plan, err error, madeProgress bool, scheduled tim
 		allowed, wait = 1, min(scheduled, time.Hour)
 	case errors.Is(err, errPollTimeout):
 		allowed = 1
-	case p.HasEnd() && tableapi.FailureIn(err).Status == http.StatusGatewayTimeout: // The reader asks for less after this too.
+	case p.HasEnd() && tableapi.FailureIn(err).Status == http.StatusGatewayTimeout:
+		// The reader asks for less after this too.
 		allowed, wait = allowed+limit.MostHalvings, p.RetryPolicy().Delay(b.failures)
 	case p.HasEnd():
 		wait = p.RetryPolicy().Delay(b.failures)

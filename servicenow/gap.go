@@ -53,8 +53,13 @@ func (c *collector) reportRejected() bool {
 		}
 	}
 	gap := delivery.Notice{
-		Type: catalog.GapEvent, Adapter: c.Name, Feed: strings.Join(names, ","), Times: rejected.Times, Reason: delivery.RejectedByCloud,
-		Detail: fmt.Sprintf("LimaCharlie dropped events without saying which: %.200s", rejected.Reason), Count: rejected.Count,
+		Type:    catalog.GapEvent,
+		Adapter: c.Name,
+		Feed:    strings.Join(names, ","),
+		Times:   rejected.Times,
+		Reason:  delivery.RejectedByCloud,
+		Detail:  fmt.Sprintf("LimaCharlie dropped events without saying which: %.200s", rejected.Reason),
+		Count:   rejected.Count,
 	}
 	gap.Log(c.log.With("feed", gap.Feed))
 	c.sendNotices(c.draining, gap.Event(c.Client.Clock().Now()))
@@ -65,8 +70,13 @@ func (c *collector) reportRejected() bool {
 func (c *collector) replaceRefused(event usp.Event) usp.Event {
 	c.lostEvents.Store(true)
 	gap := delivery.Notice{
-		Type: catalog.GapEvent, Adapter: c.Name, Feed: event.Type, Times: when.Second(event.Time.Unix()), Reason: delivery.RecordTooLarge,
-		Detail: fmt.Sprintf("LimaCharlie keeps refusing this record of %d bytes for its size; leave its large column out of fields, or redact it", len(event.Payload)),
+		Type:    catalog.GapEvent,
+		Adapter: c.Name,
+		Feed:    event.Type,
+		Times:   when.Second(event.Time.Unix()),
+		Reason:  delivery.RecordTooLarge,
+		Detail: fmt.Sprintf("LimaCharlie keeps refusing this record of %d bytes for its size; "+
+			"leave its large column out of fields, or redact it", len(event.Payload)),
 	}
 	for _, f := range c.runningFeeds() {
 		if f.Name == event.Type {
@@ -89,7 +99,11 @@ func (c *collector) reportNoState() {
 	}
 	start := c.began.Add(-c.ReachBack()).Unix()
 	gap := delivery.Notice{
-		Type: catalog.GapEvent, Adapter: c.Name, Feed: strings.Join(names, ","), Times: when.Range{From: start, To: start}, Reason: delivery.NoState,
+		Type:    catalog.GapEvent,
+		Adapter: c.Name,
+		Feed:    strings.Join(names, ","),
+		Times:   when.Range{From: start, To: start},
+		Reason:  delivery.NoState,
 		Detail: fmt.Sprintf("the default state folder cannot be written (%v), so the adapter runs from memory: "+
 			"whatever came between its last stop and this time is not collected; set state_dir", c.stateErr),
 	}
@@ -111,8 +125,14 @@ func (c *collector) reportUnprovenEnd(ctx context.Context, spec reader.Spec, tim
 		times = when.Second(now.Unix())
 	}
 	gap := delivery.Notice{
-		Type: catalog.GapEvent, Adapter: c.Name, Feed: spec.Name, Table: spec.Table, Times: times, Reason: delivery.EndUnproven,
-		Detail: "nothing proves where this range ends, so rows behind a long run of hidden ones may be missed, here and in the next 24 hours; " +
+		Type:    catalog.GapEvent,
+		Adapter: c.Name,
+		Feed:    spec.Name,
+		Table:   spec.Table,
+		Times:   times,
+		Reason:  delivery.EndUnproven,
+		Detail: "nothing proves where this range ends, so rows behind a long run of hidden ones may be missed, " +
+			"here and in the next 24 hours; " +
 			"let the gateway pass the headers Link and X-Total-Count, or the account use the Aggregate API",
 	}
 	gap.Log(c.feeds[i].log)

@@ -87,7 +87,13 @@ func (c *collector) buildFeeds(sink Sink) error {
 		defer former.Close()
 	}
 	for _, planned := range c.Feeds {
-		f := &feed{Feed: planned, plan: c.Plan, log: c.log.With("feed", planned.Name), absentTables: absentTables, caughtUp: make(chan struct{})}
+		f := &feed{
+			Feed:         planned,
+			plan:         c.Plan,
+			log:          c.log.With("feed", planned.Name),
+			absentTables: absentTables,
+			caughtUp:     make(chan struct{}),
+		}
 		stage := planned.Transforms
 		stage.Scripts.Key = plan.DigestKey(c.store)
 		if planned.HasContext {
@@ -96,7 +102,15 @@ func (c *collector) buildFeeds(sink Sink) error {
 		f.outlet = c.newOutlet(f, sink, stage, planned.FollowsTime())
 		f.status = &health.Feed{Name: f.Name, Table: f.Table, TimeField: f.TimeField, Ledger: f.outlet.Ledger, Log: f.log}
 		parts := kind.Parts{
-			Session: c.Session, Feed: planned, Outlet: f.outlet, Status: f.status, Metrics: c.metrics, Enricher: c.enricher, Began: c.began, Store: c.store, FormerStore: former,
+			Session:     c.Session,
+			Feed:        planned,
+			Outlet:      f.outlet,
+			Status:      f.status,
+			Metrics:     c.metrics,
+			Enricher:    c.enricher,
+			Began:       c.began,
+			Store:       c.store,
+			FormerStore: former,
 		}
 		if f.kind, err = kinds[planned.Kind.Name()](parts); err != nil {
 			return adapter.Mark(ErrConfig, err)
@@ -129,7 +143,15 @@ func (c *collector) newOutlet(f *feed, sink Sink, stage transform.Stage, keepsPo
 		keepLosses = func(losses ...state.Loss) { c.store.Amend(f.Key, nil, losses) }
 	}
 	return &outlet.Outlet{
-		Annotate: c.enricher.AnnotatorOf(f.Feed), Adapter: c.Name, Feed: f.Name, Table: f.Table, Ledger: ledger, Stage: stage,
-		Clock: c.Client.Clock(), Metrics: meters, Log: f.log, KeepLosses: keepLosses,
+		Annotate:   c.enricher.AnnotatorOf(f.Feed),
+		Adapter:    c.Name,
+		Feed:       f.Name,
+		Table:      f.Table,
+		Ledger:     ledger,
+		Stage:      stage,
+		Clock:      c.Client.Clock(),
+		Metrics:    meters,
+		Log:        f.log,
+		KeepLosses: keepLosses,
 	}
 }

@@ -81,7 +81,8 @@ func (r *rechecks) recheck(ctx context.Context) error {
 			}
 		}
 		var err error
-		for _, rechecker := range r.recheckers { // An earlier query that the instance now refuses must not stop the others.
+		for _, rechecker := range r.recheckers {
+			// An earlier query that the instance now refuses must not stop the others.
 			err = cmp.Or(err, rechecker.Recheck(ctx))
 		}
 		if ctx.Err() != nil || stopsAdapter(err) {

@@ -26,7 +26,11 @@ type sharedState struct {
 }
 
 func newSharedState() *sharedState {
-	return &sharedState{budget: tableapi.NewBudget(), owner: new(state.Owner), stores: map[string]*state.Store{"": state.InMemory()}}
+	return &sharedState{
+		budget: tableapi.NewBudget(),
+		owner:  new(state.Owner),
+		stores: map[string]*state.Store{"": state.InMemory()},
+	}
 }
 
 // openStore returns the store of a file, with what an earlier collector could not save in it.
@@ -65,7 +69,8 @@ func (c *collector) openStore() (err error) {
 		case c.store.Claim(f.Key, c.shared.owner):
 			c.claimed = append(c.claimed, f.Key)
 		default:
-			err = errors.Join(err, fmt.Errorf("two adapters have a feed named %q with the same instance, oid and sensor_seed_key, and would share its position: rename one", f.Name))
+			err = errors.Join(err, fmt.Errorf("two adapters have a feed named %q with the same instance, "+
+				"oid and sensor_seed_key, and would share its position: rename one", f.Name))
 		}
 	}
 	if err != nil {
@@ -105,9 +110,11 @@ func (c *collector) handOverPositions() {
 func (c *collector) warnOfOrphans() {
 	orphans, _ := c.store.Orphans() // Loading the feeds has read the file.
 	for _, o := range orphans {
-		c.log.Warn("a saved position belongs to no feed; if a feed was renamed, or its instance, oid or sensor_seed_key changed, it has started afresh: "+
+		c.log.Warn("a saved position belongs to no feed; if a feed was renamed, or its instance, "+
+			"oid or sensor_seed_key changed, it has started afresh: "+
 			"use lc_adapter state set to move it back, and state reset to drop this position",
-			"saved_feed", o.Key.Feed, "instance", o.Key.Host, "sensor_seed_key", o.Key.Sensor, "position", when.Format(o.Position.Head))
+			"saved_feed", o.Key.Feed, "instance", o.Key.Host, "sensor_seed_key", o.Key.Sensor, "position",
+			when.Format(o.Position.Head))
 	}
 }
 

@@ -39,7 +39,8 @@ type tail struct {
 	// What was read when the lag, or the late window too, had already passed for
 	// it. The checkpoint and the floor jump over these.
 	readPastLag, readPastWindow when.Range
-	doubtfulTo                  int64 // a first reading may have skipped a row before this, so the floor must not jump there
+	// a first reading may have skipped a row before this, so the floor must not jump there
+	doubtfulTo                  int64
 
 	newestRead int64 // the time of the newest row that this run has read
 	wasQuiet   bool  // the last poll found no new row
@@ -72,9 +73,20 @@ func newTail(p kind.Parts) (kind.Kind, error) {
 		reader: s.Source.Reader(f.Spec), outlet: p.Outlet, status: p.Status,
 		probe: tailProbe{arbiter: s.Source.Arbiter(f.Spec), hasSoundColumns: f.IsPreset && f.HasPlatformKeys()},
 		start: tailStart{
-			began: p.Began, earliest: s.From, hasEarliest: s.Earliest != "" || s.Latest != "", latest: s.Until, isOnce: s.Once,
-			key: f.Key, identity: state.Position{Table: f.Table, TimeField: f.TimeField, Filter: f.Identity, Selection: f.Stored()},
-			hasFile: hasFile, keepsReceipts: hasFile && f.HasFixedPast(),
+			began:       p.Began,
+			earliest:    s.From,
+			hasEarliest: s.Earliest != "" || s.Latest != "",
+			latest:      s.Until,
+			isOnce:      s.Once,
+			key:         f.Key,
+			identity: state.Position{
+				Table:     f.Table,
+				TimeField: f.TimeField,
+				Filter:    f.Identity,
+				Selection: f.Stored(),
+			},
+			hasFile:       hasFile,
+			keepsReceipts: hasFile && f.HasFixedPast(),
 		},
 	}
 	saved, err := t.loadPosition(p.Store, p.FormerStore)
@@ -164,7 +176,7 @@ func (t *tail) readAndLookBack(ctx context.Context, times pollTimes, wasQuiet, m
 	}
 
 	isComplete := true
-	if counted != nil && (counted.Total == 0 || counted.Newest != nil && counted.Newest.At < t.at.Head) {
+	if counted != nil && (counted.Total == 0 || (counted.Newest != nil && counted.Newest.At < t.at.Head)) {
 		t.raiseHeadTo(times.end)
 	} else {
 		var err error
@@ -281,7 +293,8 @@ func (t *tail) ship(ctx context.Context, p reader.Piece) ([]record.Row, error) {
 			}
 			t.fresh = append(t.fresh, row)
 			if !row.HasKey() && t.throttle.Allow("keyless", time.Hour) {
-				t.outlet.Log.Warn("field ACLs hide the time or id of some rows; they ship at the time of the row before, and are missed if they come late", "table", t.outlet.Table)
+				t.outlet.Log.Warn("field ACLs hide the time or id of some rows; "+
+					"they ship at the time of the row before, and are missed if they come late", "table", t.outlet.Table)
 			}
 		}
 	}

@@ -60,8 +60,10 @@ func (t *tail) lookBack(ctx context.Context, times pollTimes, counted *rangeCoun
 		t.result.LookBackErr = err
 	}
 	if t.late.count > 0 {
-		t.outlet.Log.Warn("late rows appeared after checkpoint_lag had passed, and were shipped; a longer lag would find such rows sooner",
-			"rows", t.late.count, "late_by_up_to", when.Short(time.Duration(times.now-t.late.oldest)*time.Second), "checkpoint_lag", when.Short(t.lag))
+		t.outlet.Log.Warn("late rows appeared after checkpoint_lag had passed, and were shipped; "+
+			"a longer lag would find such rows sooner",
+			"rows", t.late.count, "late_by_up_to", when.Short(time.Duration(times.now-t.late.oldest)*time.Second),
+			"checkpoint_lag", when.Short(t.lag))
 		t.late = lateRows{}
 	}
 }
@@ -125,7 +127,7 @@ func (l lookBack) raiseFloor(ctx context.Context) error {
 func (l lookBack) raiseCheckpoint(ctx context.Context) error {
 	for {
 		passed := upTo(when.Range{From: l.at.Checkpoint, To: min(l.times.edge, l.at.Head)}, l.readPastLag)
-		if l.seen.expect(passed) == 0 && !l.mayLoseRows(passed) || l.isKnownEmpty(passed) {
+		if (l.seen.expect(passed) == 0 && !l.mayLoseRows(passed)) || l.isKnownEmpty(passed) {
 			return nil
 		}
 		if err := l.list(ctx, listing{Range: passed, raise: l.raiseCheckpointTo}); err != nil {
@@ -214,7 +216,7 @@ func (l lookBack) bisect(ctx context.Context, counted reader.Span) error {
 	older.Rows = c.Total
 	newer := reader.Span{Range: when.Range{From: middle, To: counted.To}, Rows: counted.Rows - c.Total}
 	differsInEveryPage := func(s reader.Span) bool { return gain(s) != 0 && max(gain(s), -gain(s))*pageRows >= s.Rows }
-	if c.Total == reader.Unknown || newer.Rows < 0 || differsInEveryPage(older) && differsInEveryPage(newer) {
+	if c.Total == reader.Unknown || newer.Rows < 0 || (differsInEveryPage(older) && differsInEveryPage(newer)) {
 		return l.list(ctx, listing{Range: counted.Range})
 	}
 	if err := l.bisect(ctx, older); err != nil {

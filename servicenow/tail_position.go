@@ -78,7 +78,13 @@ func (t *tail) begin(saved *state.Position) {
 	switch {
 	case saved == nil:
 		start := t.start.earliest.At(t.start.began).Unix()
-		t.at.Position = state.Position{Start: start, Floor: start, Checkpoint: start, Head: start, HostClock: t.start.earliest.Relative()}
+		t.at.Position = state.Position{
+			Start:      start,
+			Floor:      start,
+			Checkpoint: start,
+			Head:       start,
+			HostClock:  t.start.earliest.Relative(),
+		}
 		t.startAfresh()
 		log.Info("starting afresh, with no saved position", "from", when.Format(start))
 	case saved.Reset:
@@ -86,12 +92,14 @@ func (t *tail) begin(saved *state.Position) {
 	default:
 		t.at.Position = *saved
 		if t.start.hasEarliest {
-			log.Warn("the saved position overrides earliest; to read from there again, use lc_adapter state set, or give latest too", "position", when.Format(saved.Head))
+			log.Warn("the saved position overrides earliest; to read from there again, use lc_adapter state set, "+
+				"or give latest too", "position", when.Format(saved.Head))
 		} else {
 			log.Info("resuming from saved state, which overrides backfill", "position", when.Format(saved.Head))
 		}
 		if saved.Filter != t.start.identity.Filter {
-			log.Warn("the feed's query, id_field or domains have changed; it keeps its position, and history is not re-read "+
+			log.Warn("the feed's query, id_field or domains have changed; it keeps its position, "+
+				"and history is not re-read "+
 				"before applies_from (lc_adapter state set does that); a new id_field repeats the records since then",
 				"applies_from", when.Format(saved.Floor))
 		}
@@ -154,7 +162,8 @@ func (t *tail) calibrate(ctx context.Context) error {
 	t.outlet.Ledger.Move(t.at)
 	s.isCalibrated = true
 	if skew.Abs() > time.Minute {
-		t.outlet.Log.Warn("the instance's clock differs from this host's; the feed goes by the instance's", "instance_ahead_by", when.Short(skew))
+		t.outlet.Log.Warn("the instance's clock differs from this host's; the feed goes by the instance's",
+			"instance_ahead_by", when.Short(skew))
 	}
 
 	if s.latest != nil {
@@ -176,7 +185,13 @@ func (t *tail) startAfterReset(start int64) {
 	if at.Table != identity.Table || at.TimeField != identity.TimeField { // Its window can only end in receipts as it is.
 		at.Floor, at.Checkpoint = at.Head, at.Head
 		t.outlet.Ledger.Move(t.at)
-		*at = state.Position{Start: start, Floor: start, Checkpoint: start, Head: start, Reread: when.Range{From: at.Head - 1, To: at.Head}}
+		*at = state.Position{
+			Start:      start,
+			Floor:      start,
+			Checkpoint: start,
+			Head:       start,
+			Reread:     when.Range{From: at.Head - 1, To: at.Head},
+		}
 		t.seen = window{}
 	} else {
 		*at = at.StartingAt(start, state.ReasonReset)
@@ -195,7 +210,8 @@ func (t *tail) noteEnd() {
 	t.result.EndsIn = time.Unix(until, 0).Sub(t.reader.Clock().Now())
 	isUnsure := t.start.latest != nil && t.at.Checkpoint < until && t.result.LookBackErr == nil
 	if t.result.IsAtEnd && isUnsure && t.throttle.Allow("unsure end", when.Day) {
-		t.outlet.Log.Warn("the range ends within checkpoint_lag of now, so rows may yet appear in it; to be sure, collect its end again later",
+		t.outlet.Log.Warn("the range ends within checkpoint_lag of now, so rows may yet appear in it; to be sure, "+
+			"collect its end again later",
 			"from", when.Format(t.at.Checkpoint))
 	}
 }
@@ -216,7 +232,8 @@ func (t *tail) followClockBack() {
 	if t.start.hasEarliest {
 		to = max(to, t.at.Start)
 	}
-	t.outlet.Log.Warn("the instance's clock has gone back, so the feed goes back too, and may repeat records", "from", when.Format(t.at.Head), "to", when.Format(to))
+	t.outlet.Log.Warn("the instance's clock has gone back, so the feed goes back too, and may repeat records",
+		"from", when.Format(t.at.Head), "to", when.Format(to))
 	t.moveBackTo(to)
 }
 
@@ -260,7 +277,12 @@ func (t *tail) HandOver(store *state.Store) {
 		}
 	}
 	position := t.outlet.Ledger.Position().Position
-	store.Record(state.Update{Key: t.start.key, Position: position, Seen: t.seen.versions(onwards(position.Floor)), Replace: true})
+	store.Record(state.Update{
+		Key:      t.start.key,
+		Position: position,
+		Seen:     t.seen.versions(onwards(position.Floor)),
+		Replace:  true,
+	})
 }
 
 // reportGaps sends the gaps that an operator's command has left, and the one
@@ -288,7 +310,8 @@ func (t *tail) reportRotation(ctx context.Context, from int64) error {
 	if kept == 0 || gone.IsEmpty() || gone.To < t.rotatedTo+when.Seconds(time.Hour) {
 		return nil
 	}
-	detail := fmt.Sprintf("%s keeps rows for about %s, and the feed's position is older; whatever remains is still read", t.outlet.Table, when.Short(kept))
+	detail := fmt.Sprintf("%s keeps rows for about %s, and the feed's position is older; whatever remains is still read",
+		t.outlet.Table, when.Short(kept))
 	if err := t.sendGap(ctx, state.Gap{Range: gone, Reason: delivery.TableRotated}, detail); err != nil {
 		return err
 	}
@@ -298,5 +321,10 @@ func (t *tail) reportRotation(ctx context.Context, from int64) error {
 }
 
 func (t *tail) sendGap(ctx context.Context, gap state.Gap, detail string) error {
-	return t.outlet.Report(ctx, delivery.Batch{}, delivery.Notice{Type: catalog.GapEvent, Times: gap.Range, Reason: gap.Reason, Detail: detail})
+	return t.outlet.Report(ctx, delivery.Batch{}, delivery.Notice{
+		Type:   catalog.GapEvent,
+		Times:  gap.Range,
+		Reason: gap.Reason,
+		Detail: detail,
+	})
 }

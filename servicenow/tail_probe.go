@@ -19,7 +19,7 @@ type tailProbe struct {
 	// hasSoundColumns means that a row has shown them, or that they are a preset's.
 	// Then another feed's proof of the zone serves this one too.
 	hasSoundColumns bool
-	wasEmpty       bool
+	wasEmpty        bool
 	hasSeenPitfalls bool
 	hasSoundEnds    bool
 
@@ -36,7 +36,7 @@ func (t *tail) prepare(ctx context.Context) (times pollTimes, isEmpty bool, err 
 	var sampleRow *reader.Key
 	// A feed that was empty looks for a row of its own at each poll, and needs a sample only for its columns.
 	wantsSample := now >= p.nextSample && (!p.wasEmpty || !p.hasSoundColumns)
-	if isIdle || isProbing && wantsSample {
+	if isIdle || (isProbing && wantsSample) {
 		sampleRow, err = t.findSampleRow(ctx)
 		if err != nil && !t.mayGoOnAfter(err) {
 			return times, false, err
@@ -122,7 +122,9 @@ func (t *tail) proveZone(ctx context.Context, sampleRow *reader.Key, times pollT
 	if sampleRow == nil {
 		p.next = times.now + when.Seconds(t.lag)
 		if t.throttle.Allow("unproven", time.Hour) {
-			t.outlet.Log.Warn("cannot confirm that the instance reads dates as UTC, for want of a recent row that it will show; make sure that the account's time zone is UTC", "table", t.outlet.Table)
+			t.outlet.Log.Warn("cannot confirm that the instance reads dates as UTC, "+
+				"for want of a recent row that it will show; make sure that the account's time zone is UTC", "table",
+				t.outlet.Table)
 		}
 		return false, nil
 	}
@@ -159,6 +161,7 @@ func (t *tail) lookForPitfalls(ctx context.Context) {
 		return
 	}
 	if rows, _ := t.reader.CountTimeless(ctx); rows > 0 {
-		t.outlet.Log.Warn("rows whose time column is empty lie in no range, and never ship; set timestamp_field to sys_created_on or sys_updated_on", "column", column, "rows", rows)
+		t.outlet.Log.Warn("rows whose time column is empty lie in no range, and never ship; "+
+			"set timestamp_field to sys_created_on or sys_updated_on", "column", column, "rows", rows)
 	}
 }

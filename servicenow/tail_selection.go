@@ -76,6 +76,8 @@ func (t *tail) takeResent() {
 		return
 	}
 	t.store.TakeSeen(t.start.key, func(versions []state.Version) {
-		t.outlet.Ledger.Correct(slices.DeleteFunc(versions, func(v state.Version) bool { return v.At < t.at.Floor || !t.seen.add(v) }), nil)
+		t.outlet.Ledger.Correct(slices.DeleteFunc(versions, func(v state.Version) bool {
+			return v.At < t.at.Floor || !t.seen.add(v)
+		}), nil)
 	})
 }

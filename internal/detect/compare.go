@@ -73,7 +73,9 @@ func (c condition) wanted() (string, error) {
 
 func compileExists(c condition) (matcher, error) {
 	truthy := c.Truthy
-	return c.onValue(func(v *value) bool { return !truthy || (v.kind != nullKind && (v.kind != stringKind || v.text != "")) }), nil
+	return c.onValue(func(v *value) bool {
+		return !truthy || (v.kind != nullKind && (v.kind != stringKind || v.text != ""))
+	}), nil
 }
 
 // textOperator compares with the condition's value or, for <<path>>, with the values at that path.
@@ -134,7 +136,8 @@ func compileDistance(c condition) (matcher, error) {
 		}
 		wanted = []string{one}
 	}
-	fold, limit := c.fold(), c.Max
+	fold := c.fold()
+	limit := c.Max
 	return c.onText(func(got string) bool {
 		return slices.ContainsFunc(wanted, func(want string) bool {
 			return levenshtein.ComputeDistance(fold(got), fold(want)) <= limit

@@ -67,7 +67,8 @@ func (c condition) compile() (matcher, error) {
 	case len(c.Unknown) > 0:
 		return nil, unknownKey(c.Unknown)
 	}
-	types, negated := c.eventTypes(), c.Not
+	types := c.eventTypes()
+	negated := c.Not
 	if len(types) == 0 && !negated {
 		return holds, nil
 	}
@@ -140,7 +141,7 @@ func (c condition) compileScope() (matcher, error) {
 	at := parsePath(c.Path)
 	return func(s subject) bool {
 		return at.reaches(s.root, orAnyItem(func(v *value) bool {
-			return inner(subject{s.kind, object(v.named("event"))})
+			return inner(subject{kind: s.kind, root: object(v.named("event"))})
 		}))
 	}, nil
 }

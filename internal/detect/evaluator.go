@@ -87,7 +87,7 @@ func (e *Evaluator) Evaluate(event Event) ([]Finding, error) {
 	}
 	e.members = [...]value{record.named("event"), {name: "routing", kind: objectKind, parts: e.routing[:]}}
 	e.root = value{kind: objectKind, parts: e.members[:]}
-	findings := e.run(nil, rules, occurrence{subject{event.Type, &e.root}, event}, 0)
+	findings := e.run(nil, rules, occurrence{subject: subject{kind: event.Type, root: &e.root}, event: event}, 0)
 	e.members, e.routing = [2]value{}, [2]value{} // An idle evaluator must not keep a large event alive.
 	return findings, nil
 }
@@ -151,15 +151,21 @@ func (e *Evaluator) respond(findings []Finding, rule *Rule, matched occurrence, 
 				data[key] = shortCopy(text.render(detection))
 			}
 			findings = append(findings, Finding{
-				Data: data, Adapter: strings.Clone(event.Adapter),
-				Rule: rule.Name, Name: shortCopy(name), Priority: report.Priority,
-				Time: event.Time, EventType: strings.Clone(event.Type), Record: copyOfRecord(event, findings),
+				Data:       data,
+				Adapter:    strings.Clone(event.Adapter),
+				Rule:       rule.Name,
+				Name:       shortCopy(name),
+				Priority:   report.Priority,
+				Time:       event.Time,
+				EventType:  strings.Clone(event.Type),
+				Record:     copyOfRecord(event, findings),
 				HourlyKeys: report.suppression.hourlyKeys(matched.root),
 			})
 		}
 		if depth < maxChain {
 			others := slices.DeleteFunc(slices.Clone(e.onDetections), func(other *Rule) bool { return other == rule })
-			findings = e.run(findings, others, occurrence{subject{name, detection}, event}, depth+1)
+			findings = e.run(findings, others, occurrence{subject: subject{kind: name, root: detection}, event: event},
+				depth+1)
 		}
 	}
 	return findings
@@ -195,7 +201,9 @@ func dataForName(input *value) *value {
 
 // Judge returns what the rules that need no count would report of an event, were it the first.
 func Judge(rules []*Rule, event Event) []Finding {
-	ofType := slices.DeleteFunc(slices.Clone(rules), func(r *Rule) bool { return !slices.Contains(r.EventTypes, event.Type) })
+	ofType := slices.DeleteFunc(slices.Clone(rules), func(r *Rule) bool {
+		return !slices.Contains(r.EventTypes, event.Type)
+	})
 	findings, _ := NewEvaluator(ofType).Evaluate(event) // A record that is no object has none.
 	return findings
 }

@@ -125,7 +125,8 @@ func Parse(fileName string, file io.Reader) ([]*Rule, error) {
 		}
 	}
 	if len(rules) == 0 {
-		return nil, fmt.Errorf("%s has no rules: put them under hives and dr-general, or write one rule with detect and respond", fileName)
+		return nil, fmt.Errorf("%s has no rules: put them under hives and dr-general, "+
+			"or write one rule with detect and respond", fileName)
 	}
 	return rules, checkNames(rules)
 }
@@ -169,7 +170,8 @@ func checkNames(rules []*Rule) error {
 	files := map[string]string{}
 	for _, rule := range rules {
 		if first, taken := files[rule.Name]; taken {
-			return fmt.Errorf("%s: rule %q is also in %s, and would overwrite it: rename one", rule.File, rule.Name, first)
+			return fmt.Errorf("%s: rule %q is also in %s, and would overwrite it: rename one",
+				rule.File, rule.Name, first)
 		}
 		files[rule.Name] = rule.File
 	}

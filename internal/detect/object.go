@@ -14,7 +14,7 @@ type Object struct {
 // Parse does not copy the text.
 func (p *Parser) Parse(text []byte) (Object, error) {
 	root, err := p.parser.parse(text)
-	return Object{root, text}, err
+	return Object{value: root, source: text}, err
 }
 
 // IsZero reports whether there is no object.
@@ -59,7 +59,7 @@ func (o Object) Members() iter.Seq2[string, string] {
 // Object returns a member, or the zero value if that is no object.
 func (o Object) Object(name string) Object {
 	if member := o.value.member(name); member != nil && member.kind == objectKind {
-		return Object{member, o.source}
+		return Object{value: member, source: o.source}
 	}
 	return Object{}
 }
@@ -72,7 +72,7 @@ func (o Object) Objects(name string) (items []Object, isList bool) {
 	}
 	for i := range list.parts {
 		if list.parts[i].kind == objectKind {
-			items = append(items, Object{&list.parts[i], o.source})
+			items = append(items, Object{value: &list.parts[i], source: o.source})
 		}
 	}
 	return items, true
@@ -80,7 +80,8 @@ func (o Object) Objects(name string) (items []Object, isList bool) {
 
 // With returns the event with an object for its record.
 func (e Event) With(o Object) Event {
-	e.Record, e.parsed = o.source[o.value.offset:][:len(o.value.text)], o.value
+	e.Record = o.source[o.value.offset:][:len(o.value.text)]
+	e.parsed = o.value
 	return e
 }
 

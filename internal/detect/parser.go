@@ -43,7 +43,10 @@ func (p *parser) parse(text []byte) (*value, error) {
 	// Values that stayed in the buffers would each keep an earlier text alive.
 	clear(p.pending[:p.mostPending])
 	clear(p.finished)
-	p.text, p.pending, p.finished, p.mostPending = string(text), p.pending[:0], p.finished[:0], 0
+	p.text = string(text)
+	p.pending = p.pending[:0]
+	p.finished = p.finished[:0]
+	p.mostPending = 0
 	if p.decoder.PeekKind() != objectKind {
 		return nil, errNotObject
 	}
@@ -103,7 +106,8 @@ func (p *parser) readParts(name string, kind jsontext.Kind) error {
 	if _, err := p.decoder.ReadToken(); err != nil {
 		return err
 	}
-	offset, first := int(p.decoder.InputOffset())-1, len(p.pending)
+	offset := int(p.decoder.InputOffset()) - 1
+	first := len(p.pending)
 	for next := p.decoder.PeekKind(); next != '}' && next != ']'; next = p.decoder.PeekKind() {
 		var partName string
 		if kind == objectKind {
@@ -124,8 +128,11 @@ func (p *parser) readParts(name string, kind jsontext.Kind) error {
 	p.finished = append(p.finished, p.pending[first:]...)
 	p.pending = p.pending[:first]
 	p.push(value{
-		name: name, kind: kind, parts: p.finished[start:],
-		text: p.text[offset:p.decoder.InputOffset()], offset: offset,
+		name:   name,
+		kind:   kind,
+		parts:  p.finished[start:],
+		text:   p.text[offset:p.decoder.InputOffset()],
+		offset: offset,
 	})
 	return nil
 }

@@ -15,7 +15,8 @@ func parsePath(text string) path { return strings.Split(strings.Trim(text, "/"),
 // reaches reports whether the path leads from start to a value that passes the test.
 func (p path) reaches(start *value, test func(*value) bool) bool {
 	for len(p) > 0 && start.kind == objectKind && p[0] != "*" && p[0] != "?" {
-		start, p = start.member(p[0]), p[1:]
+		start = start.member(p[0])
+		p = p[1:]
 		if start == nil {
 			return false
 		}
@@ -23,7 +24,8 @@ func (p path) reaches(start *value, test func(*value) bool) bool {
 	if len(p) == 0 {
 		return test(start)
 	}
-	step, rest := p[0], p[1:]
+	step := p[0]
+	rest := p[1:]
 	switch {
 	case step == "*":
 		return rest.reaches(start, test) || p.reachesFromPart(start, test)

@@ -50,7 +50,13 @@ func NewRule(name string, record Record) (*Rule, error) {
 
 // asRead returns the action as if it had been read from a file.
 func (a Action) asRead() action {
-	read := action{Action: "report", Name: a.Name, Priority: a.Priority, Suppression: a.Suppression, Data: map[string]yaml.Node{}}
+	read := action{
+		Action:      "report",
+		Name:        a.Name,
+		Priority:    a.Priority,
+		Suppression: a.Suppression,
+		Data:        map[string]yaml.Node{},
+	}
 	for key, template := range a.Data {
 		read.Data[key] = *scalar(template)
 	}

@@ -135,7 +135,8 @@ func (r *Rule) compileDetect(detect condition) (err error) {
 	default:
 		return fmt.Errorf("its target is %q, and only events and detections can be judged here", detect.Target)
 	}
-	r.EventTypes, r.Columns = detect.eventTypes(), detect.columns()
+	r.EventTypes = detect.eventTypes()
+	r.Columns = detect.columns()
 	if detect.WithEvents != nil {
 		r.sequence, err = compileSequence(*detect.WithEvents, detect.ReportLatest)
 		if err != nil {
@@ -160,9 +161,11 @@ func (a action) compile() (report Report, err error) {
 	if err != nil {
 		return Report{}, fmt.Errorf("the name of its report: %w", err)
 	}
-	report.ID, report.data = a.Metadata.ID.Value, map[string]textTemplate{}
+	report.ID = a.Metadata.ID.Value
+	report.data = map[string]textTemplate{}
 	for key, source := range a.Data {
-		if text, err := parseTemplate(source.Value); err == nil { // One that needs LimaCharlie's own functions is left out.
+		if text, err := parseTemplate(source.Value); err == nil {
+			// One that needs LimaCharlie's own functions is left out.
 			report.data[key] = text
 		}
 	}

@@ -84,5 +84,5 @@ func (r *Rule) testSubject(event TestEvent) (subject, error) {
 	if r.onDetections {
 		kind, _ = root.member("cat").asText()
 	}
-	return subject{kind, root}, nil
+	return subject{kind: kind, root: root}, nil
 }

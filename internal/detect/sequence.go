@@ -20,7 +20,8 @@ func compileSequence(inner condition, reportLatest bool) (*sequence, error) {
 		return nil, errors.New(`an "and" under "with events" can span events, which only LimaCharlie can run: add "is stateless: true" if it is about one event`)
 	}
 	s := &sequence{
-		count: max(1, inner.Count), within: time.Duration(inner.Within) * time.Second,
+		count:        max(1, inner.Count),
+		within:       time.Duration(inner.Within) * time.Second,
 		reportLatest: reportLatest || inner.ReportLatest,
 	}
 	inner.Count = 0 // It counts events here, even beside "contains".
@@ -74,7 +75,8 @@ func (p *progress) dropOldest() {
 // advance takes the rule's next event. If that completes the sequence, it returns the event to report.
 func (p *progress) advance(rule *Rule, next occurrence) (reported occurrence, complete bool) {
 	s := rule.sequence
-	opens, follows := rule.matches(next.subject), s.matches(next.subject)
+	opens := rule.matches(next.subject)
+	follows := s.matches(next.subject)
 	if !opens && !follows {
 		return occurrence{}, false
 	}
@@ -95,6 +97,7 @@ func (p *progress) advance(rule *Rule, next occurrence) (reported occurrence, co
 	if s.reportLatest {
 		reported = next
 	}
-	p.openings, p.bytes = nil, 0
+	p.openings = nil
+	p.bytes = 0
 	return reported, true
 }

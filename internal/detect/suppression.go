@@ -82,7 +82,8 @@ func (c *counters) allows(s *suppression, root *value, at int64) bool {
 
 	id, w := c.find(hash.Sum64(), s.period, at)
 	before := w.count
-	w.first, w.last = min(w.first, at), max(w.last, at)
+	w.first = min(w.first, at)
+	w.last = max(w.last, at)
 	w.count += s.amount(root)
 	w.shortUntil = 0
 	if w.count < s.minCount {
@@ -96,10 +97,10 @@ func (c *counters) allows(s *suppression, root *value, at int64) bool {
 
 // find returns the window that an event belongs to, which may be new.
 func (c *counters) find(key uint64, period, at int64) (windowID, window) {
-	own := windowID{key, at / period}
+	own := windowID{key: key, slot: at / period}
 	fallback := window{first: at, last: at}
 	for _, slot := range [...]int64{own.slot, own.slot - 1, own.slot + 1} {
-		id := windowID{key, slot}
+		id := windowID{key: key, slot: slot}
 		w, found := c.recent[id]
 		if !found {
 			w, found = c.older[id]
@@ -124,5 +125,6 @@ func (c *counters) store(id windowID, w window, now int64) {
 			c.forgotten++
 		}
 	}
-	c.older, c.recent = c.recent, map[windowID]window{}
+	c.older = c.recent
+	c.recent = map[windowID]window{}
 }

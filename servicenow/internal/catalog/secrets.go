@@ -6,15 +6,49 @@ package catalog
 // SecretEndings end the name of a column, property or parameter that holds a
 // credential. So user_password and u_api_key are secret, and password_needs_reset and token_url are not.
 var SecretEndings = []string{
-	"password", "password2", "passwordhash", "passwd", "pwd", "passphrase", "secret", "token", "tokenreceived", "securedata",
-	"apikey", "privatekey", "secretkey", "accesskey", "authenticationkey", "privacykey", "encryptionkey", "signingkey", "subscriptionkey",
-	"clientkey", "privatekeypem", "password1",
+	"password",
+	"password2",
+	"passwordhash",
+	"passwd",
+	"pwd",
+	"passphrase",
+	"secret",
+	"token",
+	"tokenreceived",
+	"securedata",
+	"apikey",
+	"privatekey",
+	"secretkey",
+	"accesskey",
+	"authenticationkey",
+	"privacykey",
+	"encryptionkey",
+	"signingkey",
+	"subscriptionkey",
+	"clientkey",
+	"privatekeypem",
+	"password1",
 }
 
 // SecretParameters are further whole names of URL parameters and HTTP headers that do.
 var SecretParameters = []string{
-	"sysparmck", "jsessionid", "passwordconfirm", "confirmnewpassword", "passwordnew", "passwordcurrent", "samlresponse", "clientassertion",
-	"gck", "sig", "xamzsignature", "xgoogsignature", "codeverifier", "authorization", "proxyauthorization", "cookie", "setcookie",
+	"sysparmck",
+	"jsessionid",
+	"passwordconfirm",
+	"confirmnewpassword",
+	"passwordnew",
+	"passwordcurrent",
+	"samlresponse",
+	"clientassertion",
+	"gck",
+	"sig",
+	"xamzsignature",
+	"xgoogsignature",
+	"codeverifier",
+	"authorization",
+	"proxyauthorization",
+	"cookie",
+	"setcookie",
 }
 
 // SecretPropertyEndings are further ends of a secret property's name. A column with such a name is usually a reference.
@@ -26,10 +60,35 @@ var (
 	PlainPropertyTypes  = []string{"boolean", "integer", "choicelist", "color", "timezone", "date_format", "time_format"}
 )
 
-// SettingEndings end the name of a property that is about a credential and does not hold it, as glide.password.min_length is.
+// SettingEndings end the name of a property that is about a credential and does not hold it, as
+// glide.password.min_length is.
 var SettingEndings = []string{
-	"url", "uri", "endpoint", "name", "type", "length", "size", "count", "limit", "enabled", "mode", "policy", "roles",
-	"timeout", "expiry", "expiration", "lifespan", "seconds", "minutes", "hours", "days", "attempts", "max", "min", "users", "groups",
+	"url",
+	"uri",
+	"endpoint",
+	"name",
+	"type",
+	"length",
+	"size",
+	"count",
+	"limit",
+	"enabled",
+	"mode",
+	"policy",
+	"roles",
+	"timeout",
+	"expiry",
+	"expiration",
+	"lifespan",
+	"seconds",
+	"minutes",
+	"hours",
+	"days",
+	"attempts",
+	"max",
+	"min",
+	"users",
+	"groups",
 }
 
 // An audit row has the old and new value of some column of some table. The
@@ -50,7 +109,8 @@ var (
 // PasswordEndings are those of SecretEndings, and further ones for free text, whose value a person may have chosen.
 var PasswordEndings = []string{
 	"password", "password1", "password2", "passwd", "pwd", "passphrase", "passcode",
-	"passwort", "kennwort", "wachtwoord", "senha", "motdepasse", "contrasea", "contrasena", // The ñ of contraseña is not compared.
+	// The ñ of contraseña is not compared.
+	"passwort", "kennwort", "wachtwoord", "senha", "motdepasse", "contrasea", "contrasena",
 }
 
 // ForeignPasswordLabels are the word for a password in other scripts. Their case counts.
@@ -58,15 +118,48 @@ var ForeignPasswordLabels = []string{"パスワード", "密码", "密碼", "비
 
 // SecretQualifiers may follow the end of a secret name in free text, as in DB_PASSWORD_PROD.
 var SecretQualifiers = []string{
-	"prod", "production", "dev", "test", "uat", "qa", "staging", "base", "base64", "value", "string", "text", "confirmation",
+	"prod",
+	"production",
+	"dev",
+	"test",
+	"uat",
+	"qa",
+	"staging",
+	"base",
+	"base64",
+	"value",
+	"string",
+	"text",
+	"confirmation",
 }
 
 // SecretTextEndings are further ends of a secret name in free text. A column with such a name is usually something else.
-var SecretTextEndings = []string{"accountkey", "authkey", "appkey", "masterkey", "functionskey", "sharedaccesssignature", "sharedkey", "recoverykey"}
+var SecretTextEndings = []string{
+	"accountkey",
+	"authkey",
+	"appkey",
+	"masterkey",
+	"functionskey",
+	"sharedaccesssignature",
+	"sharedkey",
+	"recoverykey",
+}
 
 // AuthorizationSchemes stand before the credential in an Authorization header, in lower case.
 var AuthorizationSchemes = []string{
-	"bearer", "basic", "token", "apikey", "api-key", "key", "ntlm", "negotiate", "ssws", "splunk", "geniekey", "sharedkey", "bot",
+	"bearer",
+	"basic",
+	"token",
+	"apikey",
+	"api-key",
+	"key",
+	"ntlm",
+	"negotiate",
+	"ssws",
+	"splunk",
+	"geniekey",
+	"sharedkey",
+	"bot",
 }
 
 // SchemesWithParameters are the same for those whose credential is a list of names and values.
@@ -86,26 +179,51 @@ var TokenPrefixes = []TokenPrefix{
 	// ServiceNow's API keys
 	{Text: "now_", Least: 40, IsCommon: true},
 	// AWS
-	{Text: "AKIA", Least: 16}, {Text: "ASIA", Least: 16, IsCommon: true},
+	{Text: "AKIA", Least: 16},
+	{Text: "ASIA", Least: 16, IsCommon: true},
 	// Google
-	{Text: "AIza", Least: 30}, {Text: "ya29.", Least: 10}, {Text: "GOCSPX-", Least: 10},
+	{Text: "AIza", Least: 30},
+	{Text: "ya29.", Least: 10},
+	{Text: "GOCSPX-", Least: 10},
 	// GitHub and GitLab
-	{Text: "ghp_", Least: 10}, {Text: "gho_", Least: 10}, {Text: "ghu_", Least: 10}, {Text: "ghs_", Least: 10}, {Text: "ghr_", Least: 10},
-	{Text: "github_pat_", Least: 10}, {Text: "glpat-", Least: 10}, {Text: "glrt-", Least: 10},
+	{Text: "ghp_", Least: 10},
+	{Text: "gho_", Least: 10},
+	{Text: "ghu_", Least: 10},
+	{Text: "ghs_", Least: 10},
+	{Text: "ghr_", Least: 10},
+	{Text: "github_pat_", Least: 10},
+	{Text: "glpat-", Least: 10},
+	{Text: "glrt-", Least: 10},
 	// Slack
-	{Text: "xoxb-", Least: 10}, {Text: "xoxp-", Least: 10}, {Text: "xoxa-", Least: 10}, {Text: "xoxr-", Least: 10},
-	{Text: "xoxs-", Least: 10}, {Text: "xoxe-", Least: 10}, {Text: "xapp-", Least: 20, IsCommon: true},
+	{Text: "xoxb-", Least: 10},
+	{Text: "xoxp-", Least: 10},
+	{Text: "xoxa-", Least: 10},
+	{Text: "xoxr-", Least: 10},
+	{Text: "xoxs-", Least: 10},
+	{Text: "xoxe-", Least: 10},
+	{Text: "xapp-", Least: 20, IsCommon: true},
 	// Stripe and Shopify
-	{Text: "sk_live_", Least: 10}, {Text: "sk_test_", Least: 10}, {Text: "rk_live_", Least: 10}, {Text: "whsec_", Least: 10},
+	{Text: "sk_live_", Least: 10},
+	{Text: "sk_test_", Least: 10},
+	{Text: "rk_live_", Least: 10},
+	{Text: "whsec_", Least: 10},
 	{Text: "shpat_", Least: 10},
 	// OpenAI, Anthropic and Hugging Face
-	{Text: "sk-", Least: 20, IsCommon: true}, {Text: "sk-ant-", Least: 10}, {Text: "sk-proj-", Least: 10},
+	{Text: "sk-", Least: 20, IsCommon: true},
+	{Text: "sk-ant-", Least: 10},
+	{Text: "sk-proj-", Least: 10},
 	{Text: "hf_", Least: 30, IsCommon: true},
 	// Package registries
-	{Text: "npm_", Least: 30, IsCommon: true}, {Text: "pypi-", Least: 50, IsCommon: true}, {Text: "dckr_pat_", Least: 10},
+	{Text: "npm_", Least: 30, IsCommon: true},
+	{Text: "pypi-", Least: 50, IsCommon: true},
+	{Text: "dckr_pat_", Least: 10},
 	// SendGrid, Vault, Atlassian, DigitalOcean, Databricks and Grafana
-	{Text: "SG.", Least: 40, IsCommon: true}, {Text: "hvs.", Least: 20, IsCommon: true}, {Text: "ATATT", Least: 30},
-	{Text: "dop_v1_", Least: 10}, {Text: "dapi", Least: 32, IsCommon: true}, {Text: "glsa_", Least: 20},
+	{Text: "SG.", Least: 40, IsCommon: true},
+	{Text: "hvs.", Least: 20, IsCommon: true},
+	{Text: "ATATT", Least: 30},
+	{Text: "dop_v1_", Least: 10},
+	{Text: "dapi", Least: 32, IsCommon: true},
+	{Text: "glsa_", Least: 20},
 }
 
 // WebhookPaths begin the addresses whose rest lets anyone post to a chat.

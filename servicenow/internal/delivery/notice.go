@@ -74,14 +74,24 @@ func (n Notice) Event(now time.Time) usp.Event {
 
 // Log writes the notice to a log that names its feed.
 func (n Notice) Log(log *slog.Logger) {
-	attributes := []any{"reason", n.Reason, "from", when.Format(n.Times.From), "to", when.Format(n.Times.To), "detail", n.Detail}
+	attributes := []any{
+		"reason",
+		n.Reason,
+		"from",
+		when.Format(n.Times.From),
+		"to",
+		when.Format(n.Times.To),
+		"detail",
+		n.Detail,
+	}
 	if n.RecordID != "" {
 		attributes = append(attributes, "record_id", n.RecordID)
 	}
 	if n.Type == catalog.GapEvent {
 		log.Error("gap: records may be gone for good", attributes...)
 	} else {
-		log.Warn("mismatch: the instance no longer agrees with what was delivered", append(attributes, "count", n.Count)...)
+		log.Warn("mismatch: the instance no longer agrees with what was delivered",
+			append(attributes, "count", n.Count)...)
 	}
 }
 

@@ -47,7 +47,8 @@ func (s *Saver) Save() error {
 		s.throttle.Forget("failing")
 		s.log.Info("progress is being saved again")
 	case err != nil && s.throttle.Allow("failing", time.Minute):
-		s.log.Error("PROGRESS IS NOT BEING SAVED: shipping goes on, but a restart would repeat records, and a feed that was never saved would start afresh; free space in state_dir", "error", err)
+		s.log.Error("PROGRESS IS NOT BEING SAVED: shipping goes on, but a restart would repeat records, "+
+			"and a feed that was never saved would start afresh; free space in state_dir", "error", err)
 	}
 	s.isFailing = err != nil
 	return err

@@ -29,7 +29,8 @@ func (p *Plan) compileAddress() error {
 	case p.BaseURL != "": // A gateway may serve the instance beneath a path.
 		root.Path = path
 	case path != "" && !strings.HasSuffix(root.Host, hostedDomain):
-		p.warn("instance", fmt.Sprintf("only its host is used, and the path %.100q is dropped", path), "if a gateway serves the instance beneath that path, give the URL as base_url")
+		p.warn("instance", fmt.Sprintf("only its host is used, and the path %.100q is dropped", path),
+			"if a gateway serves the instance beneath that path, give the URL as base_url")
 	}
 	p.Root = root
 	return err
@@ -48,14 +49,19 @@ func (p *Plan) parseAddress() (root *url.URL, path string, err error) {
 	}
 	u, err := url.Parse(text)
 	switch {
-	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
-		return nil, "", errors.New("must be an instance's name, its host, or a URL such as https://example.service-now.com")
+	case err != nil || u.Hostname() == "" || (u.Scheme != "https" && u.Scheme != "http"):
+		return nil, "", errors.New("must be an instance's name, its host, " +
+			"or a URL such as https://example.service-now.com")
 	case p.BaseURL == "" && !hostName.MatchString(u.Hostname()) && !network.IsLoopback(u.Hostname()):
-		return nil, "", errors.New("is neither a name, which is ASCII letters, digits and hyphens, nor a full host name; for any other address use base_url")
+		return nil, "", errors.New("is neither a name, which is ASCII letters, digits and hyphens, " +
+			"nor a full host name; for any other address use base_url")
 	case u.User != nil:
 		return nil, "", errors.New("must not hold credentials: give them as username and password")
 	}
 	defaultPort := map[string]string{"https": ":443", "http": ":80"}[u.Scheme]
-	root = &url.URL{Scheme: u.Scheme, Host: strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), ".")}
+	root = &url.URL{
+		Scheme: u.Scheme,
+		Host:   strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), "."),
+	}
 	return root, pastedPath.ReplaceAllString(u.Path, ""), nil
 }

@@ -35,7 +35,8 @@ func (p *Plan) advise() {
 		}
 		first := len(p.Advice)
 		if f.IsPreset && !*p.RedactSecrets && dropsGuards(f.Settings, f.base.Feed) {
-			p.warn(f.key, "replaces the query or fields by which the preset keeps secrets out of this feed", "narrow it with extra_query, or start from what lc_adapter config prints")
+			p.warn(f.key, "replaces the query or fields by which the preset keeps secrets out of this feed",
+				"narrow it with extra_query, or start from what lc_adapter config prints")
 		}
 		p.adviseOnFeed(f)
 		p.adviseOnQuery(f, f.key+".query", f.ownFilter)
@@ -49,7 +50,8 @@ func (p *Plan) advise() {
 
 func (p *Plan) adviseOnConnection() {
 	if p.TLS.InsecureSkipVerify {
-		p.warn("tls.insecure_skip_verify", "anyone on the path can pose as the instance and take the credentials", "prefer tls.ca_file")
+		p.warn("tls.insecure_skip_verify",
+			"anyone on the path can pose as the instance and take the credentials", "prefer tls.ca_file")
 	}
 	method := p.Auth
 	if p.Root != nil && p.Root.Scheme == "http" && method != tableapi.AuthNone && !network.IsLoopback(p.Root.Hostname()) {
@@ -67,7 +69,8 @@ func (p *Plan) adviseOnConnection() {
 	}
 	for _, name := range ownParams {
 		if _, isSet := p.OAuthParams[name]; isSet {
-			p.warn("oauth_params."+name, "is ignored, because the adapter sets it", "use the keys auth, client_id, client_secret, username and password")
+			p.warn("oauth_params."+name, "is ignored, because the adapter sets it",
+				"use the keys auth, client_id, client_secret, username and password")
 		}
 	}
 	ownHeaders := []string{"Accept", "User-Agent", "Host"}
@@ -76,7 +79,8 @@ func (p *Plan) adviseOnConnection() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Headers)) {
 		if slices.Contains(ownHeaders, http.CanonicalHeaderKey(name)) {
-			p.warn("headers."+name, "is ignored, because the adapter sets it", "remove it; to send an Authorization of your own, set auth=none")
+			p.warn("headers."+name, "is ignored, because the adapter sets it",
+				"remove it; to send an Authorization of your own, set auth=none")
 		}
 	}
 }
@@ -86,7 +90,8 @@ func (p *Plan) adviseOnTiming() {
 		p.warn("schedule", "is used, so poll_interval is ignored", "")
 	}
 	if p.HasEnd() && p.Schedule != "" {
-		p.warn("schedule", "is ignored, because latest and once end the process after one run", "leave them out to go on collecting")
+		p.warn("schedule", "is ignored, because latest and once end the process after one run",
+			"leave them out to go on collecting")
 	}
 	if late := *p.LateWindow; p.written.LateWindow != nil && late < *p.written.LateWindow {
 		p.warn("late_window", "dedupe_ttl caps it at "+when.Short(late), "")
@@ -99,16 +104,21 @@ func (p *Plan) adviseOnFeed(f *Feed) {
 		p.warn(key, "a snapshot ships the whole filtered table, whatever earliest and latest say", "")
 	}
 	if f.own.MaxPages != nil && *f.own.MaxPages == 0 {
-		p.warn(key+".max_pages", "0 means the default of 100 here, though it means all pages in Cribl", "-1 is no cap, and a cap loses nothing")
+		p.warn(key+".max_pages", "0 means the default of 100 here, though it means all pages in Cribl",
+			"-1 is no cap, and a cap loses nothing")
 	}
 	if f.own.Schedule != "" && f.own.PollInterval != 0 {
 		p.warn(key+".schedule", "is used, so the feed's poll_interval is ignored", "")
 	}
 	if kept := catalog.Retention(f.Table); kept > 0 && p.ReachBack() > kept+time.Minute {
-		p.warn(key+".table", fmt.Sprintf("%s keeps rows for about %s, and backfill or earliest reaches further back than that", f.Table, when.Short(kept)), "")
+		p.warn(key+".table",
+			fmt.Sprintf("%s keeps rows for about %s, and backfill or earliest reaches further back than that",
+				f.Table, when.Short(kept)), "")
 	}
 	if catalog.MayRotate(f.Table) && f.Settings.TimestampField != catalog.CreatedOn {
-		p.warn(key+".timestamp_field", fmt.Sprintf("%s is rotated by %s, so a range on any other column reads all of its shards", f.Table, catalog.CreatedOn), "")
+		p.warn(key+".timestamp_field",
+			fmt.Sprintf("%s is rotated by %s, so a range on any other column reads all of its shards",
+				f.Table, catalog.CreatedOn), "")
 	}
 	optsIntoRechecks := f.own.RecheckWindow != nil && f.RecheckWindow > 0 && !f.isPlainLog()
 	if optsIntoRechecks && p.StateDir == "" && !p.HasDefaultStateDir() && !p.HasEnd() {
@@ -119,11 +129,15 @@ func (p *Plan) adviseOnFeed(f *Feed) {
 func (p *Plan) adviseOnQuery(f *Feed, key string, filter query.Filter) {
 	for _, term := range filter.Relative() {
 		if f.FollowsTime() && !f.own.Watch { // Over a past range a watch only stands in as a tail.
-			p.addAdvice(adapter.Fail, key, fmt.Sprintf("%q is relative to now, so rows age out of it during an outage and are lost", term), "remove it, as the feed keeps its own time range")
+			p.addAdvice(adapter.Fail, key,
+				fmt.Sprintf("%q is relative to now, so rows age out of it during an outage and are lost", term),
+				"remove it, as the feed keeps its own time range")
 		}
 	}
 	for _, term := range filter.Malformed() {
-		p.addAdvice(adapter.Fail, key, fmt.Sprintf("%q does not look like a condition such as name=login, and ServiceNow drops what it cannot read", term), "check spaces and letter case")
+		p.addAdvice(adapter.Fail, key,
+			fmt.Sprintf("%q does not look like a condition such as name=login, and ServiceNow drops what it cannot read",
+				term), "check spaces and letter case")
 	}
 	for _, doubt := range filter.Pasted() {
 		p.warn(key, fmt.Sprintf("%q %s", doubt.Term, doubt.Cause), "if it was copied from a URL, "+doubt.Fix)
@@ -134,12 +148,14 @@ func (p *Plan) adviseOnColumns(f *Feed) {
 	if secret := catalog.TableNamed(f.Table).SecretColumn; secret.Name != "" && !*p.RedactSecrets {
 		isShipped := len(f.Fields) == 0 || slices.Contains(f.Fields, secret.Name)
 		if isShipped && !slices.Contains(f.Transforms.Fields(), secret.Name) {
-			p.warn(f.key+".fields", fmt.Sprintf("%s.%s would ship, and it holds %s", f.Table, secret.Name, secret.Holds), "leave redact_secrets on, give fields without it, or redact it")
+			p.warn(f.key+".fields", fmt.Sprintf("%s.%s would ship, and it holds %s", f.Table, secret.Name, secret.Holds),
+				"leave redact_secrets on, give fields without it, or redact it")
 		}
 	}
 	for _, column := range f.Fields {
 		if catalog.IsJournal(column) && !f.DisplayValues {
-			p.warn(f.key+".fields", column+" is a journal column, whose raw value is always empty", "set display_value=all, or collect sys_journal_field")
+			p.warn(f.key+".fields", column+" is a journal column, whose raw value is always empty",
+				"set display_value=all, or collect sys_journal_field")
 		}
 	}
 }

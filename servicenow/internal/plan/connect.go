@@ -19,9 +19,13 @@ func Resolve(ctx context.Context, written settings.Config, o Options) (*Plan, er
 	}
 	c := written
 	if !p.UsesCloud() { // So a preview needs no access to an installation key that it will not use.
-		c.ClientOptions = usp.Options{Identity: usp.Identity{OID: c.ClientOptions.Identity.OID}, SensorSeedKey: c.ClientOptions.SensorSeedKey}
+		c.ClientOptions = usp.Options{
+			Identity:      usp.Identity{OID: c.ClientOptions.Identity.OID},
+			SensorSeedKey: c.ClientOptions.SensorSeedKey,
+		}
 	}
-	if c, err = secret.Resolve(ctx, c, organizationOf(written)); err != nil {
+	c, err = secret.Resolve(ctx, c, organizationOf(written))
+	if err != nil {
 		return p, err
 	}
 	p, err = Compile(c, o)
@@ -32,7 +36,12 @@ func Resolve(ctx context.Context, written settings.Config, o Options) (*Plan, er
 // organizationOf says where a config's hive secrets are kept.
 func organizationOf(c settings.Config) secret.Organization {
 	o := c.ClientOptions
-	return secret.Organization{OID: o.Identity.OID, ProxyURL: o.Proxy.URL, ProxyUsername: o.Proxy.Username, ProxyPassword: string(o.Proxy.Password)}
+	return secret.Organization{
+		OID:           o.Identity.OID,
+		ProxyURL:      o.Proxy.URL,
+		ProxyUsername: o.Proxy.Username,
+		ProxyPassword: string(o.Proxy.Password),
+	}
 }
 
 // Session is a plan with a client of the instance.
@@ -59,9 +68,15 @@ func (p *Plan) Connect(use Use) (*Session, error) {
 		return nil, adapter.Mark(adapter.ErrConfig, err)
 	}
 	options := tableapi.Options{
-		Root: p.Root.String(), Transport: transport, Slots: p.MaxConcurrentRequests,
-		Timeout: *p.RequestTimeout, MaxRecordBytes: p.MaxRecordBytes, Retry: p.RetryPolicy(),
-		Budget: use.Budget, Observer: use.Observer, Log: p.Log(),
+		Root:           p.Root.String(),
+		Transport:      transport,
+		Slots:          p.MaxConcurrentRequests,
+		Timeout:        *p.RequestTimeout,
+		MaxRecordBytes: p.MaxRecordBytes,
+		Retry:          p.RetryPolicy(),
+		Budget:         use.Budget,
+		Observer:       use.Observer,
+		Log:            p.Log(),
 		Login: tableapi.LoginOptions{
 			Method:      p.Auth,
 			Credentials: credentialsOf(p.Config),
@@ -73,13 +88,15 @@ func (p *Plan) Connect(use Use) (*Session, error) {
 		},
 	}
 	if use.FailsFast {
-		options.Retry.Attempts, options.Retry.HonorRetryAfter, options.Log = 1, false, nil
+		options.Retry.Attempts = 1
+		options.Retry.HonorRetryAfter = false
+		options.Log = nil
 	} else if use.Budget == nil {
 		options.Budget = tableapi.NewBudget()
 		options.Budget.SetLimits(p.Limits(), options.Log)
 	}
 	client := tableapi.New(options)
-	return &Session{p, client, reader.NewSource(client, p.MaxConcurrentRequests)}, nil
+	return &Session{Plan: p, Client: client, Source: reader.NewSource(client, p.MaxConcurrentRequests)}, nil
 }
 
 // Close closes the connections that are idle.
@@ -88,8 +105,12 @@ func (s *Session) Close() { s.Client.Close() }
 // RetryPolicy is the retry_* settings.
 func (p *Plan) RetryPolicy() tableapi.RetryPolicy {
 	return tableapi.RetryPolicy{
-		Attempts: p.MaxRetryAttempts, Base: p.RetryBaseDelay, Longest: p.MaxRetryDelay, Multiplier: p.RetryMultiplier,
-		Statuses: p.RetryStatusCodes, HonorRetryAfter: *p.RetryHonorRetryAfter,
+		Attempts:        p.MaxRetryAttempts,
+		Base:            p.RetryBaseDelay,
+		Longest:         p.MaxRetryDelay,
+		Multiplier:      p.RetryMultiplier,
+		Statuses:        p.RetryStatusCodes,
+		HonorRetryAfter: *p.RetryHonorRetryAfter,
 	}
 }
 
@@ -100,9 +121,14 @@ func (p *Plan) Limits() tableapi.Limits {
 
 func credentialsOf(c settings.Config) tableapi.Credentials {
 	return tableapi.Credentials{
-		Username: c.Username, Password: string(c.Password), APIKey: string(c.APIKey),
-		ClientID: c.ClientID, ClientSecret: string(c.ClientSecret),
-		OAuthParams: unmasked(c.OAuthParams), OAuthHeaders: unmasked(c.OAuthHeaders), Headers: unmasked(c.Headers),
+		Username:     c.Username,
+		Password:     string(c.Password),
+		APIKey:       string(c.APIKey),
+		ClientID:     c.ClientID,
+		ClientSecret: string(c.ClientSecret),
+		OAuthParams:  unmasked(c.OAuthParams),
+		OAuthHeaders: unmasked(c.OAuthHeaders),
+		Headers:      unmasked(c.Headers),
 	}
 }
 
@@ -110,8 +136,14 @@ func credentialsOf(c settings.Config) tableapi.Credentials {
 func (p *Plan) rereadCredentials(ctx context.Context) (tableapi.Credentials, error) {
 	c := p.original
 	signIn := settings.Config{
-		Username: c.Username, Password: c.Password, APIKey: c.APIKey, ClientID: c.ClientID, ClientSecret: c.ClientSecret,
-		OAuthParams: c.OAuthParams, OAuthHeaders: c.OAuthHeaders, Headers: c.Headers,
+		Username:     c.Username,
+		Password:     c.Password,
+		APIKey:       c.APIKey,
+		ClientID:     c.ClientID,
+		ClientSecret: c.ClientSecret,
+		OAuthParams:  c.OAuthParams,
+		OAuthHeaders: c.OAuthHeaders,
+		Headers:      c.Headers,
 	}
 	signIn, err := secret.Resolve(ctx, signIn, organizationOf(c))
 	return credentialsOf(signIn), err

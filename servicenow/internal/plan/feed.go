@@ -68,8 +68,13 @@ func (f *Feed) HasFixedPast() bool { return f.FollowsTime() && !catalog.IsUpdate
 // Stored is what the state file keeps of the feed's selection.
 func (f *Feed) Stored() state.Selection {
 	return state.Selection{
-		Table: f.Table, TimeField: f.TimeField, Filter: f.Identity, Query: f.Filter.String(), IDField: f.IDField, AllDomains: f.AllDomains,
-		IsFixed: f.RecheckWindow > 0 || f.isPlainLog(),
+		Table:      f.Table,
+		TimeField:  f.TimeField,
+		Filter:     f.Identity,
+		Query:      f.Filter.String(),
+		IDField:    f.IDField,
+		AllDomains: f.AllDomains,
+		IsFixed:    f.RecheckWindow > 0 || f.isPlainLog(),
 	}
 }
 
@@ -149,7 +154,8 @@ func (p *Plan) compileFeed(e entry) (*Feed, error) {
 	s := &f.Settings
 	p.validateFeed(*s, &problems)
 	p.fillFeedDefaults(s)
-	f.Key, f.HasContext = p.stateKey(s.Name), *s.Context
+	f.Key = p.stateKey(s.Name)
+	f.HasContext = *s.Context
 	f.HasPresetFields = f.IsPreset && e.base.Fields == s.Fields
 	f.HasPresetQuery = f.IsPreset && e.base.Query == s.Query
 	if f.IsPreset { // The user's follow the preset's.
@@ -169,13 +175,15 @@ func (p *Plan) compileFeed(e entry) (*Feed, error) {
 }
 
 func (p *Plan) compileSchedule(f *Feed, problems *problem.List) {
-	f.Busy, f.Idle = when.Every(f.Settings.PollInterval), when.Every(max(f.Settings.PollInterval, f.Settings.IdleInterval))
+	f.Busy, f.Idle = when.Every(f.Settings.PollInterval), when.Every(max(f.Settings.PollInterval,
+		f.Settings.IdleInterval))
 	schedule := p.schedule
 	if f.own.Schedule != "" {
 		schedule = compileSchedule(problems, f.own.Schedule)
 	}
 	if f.Settings.Schedule != "" && schedule != nil {
-		f.Busy, f.Idle = schedule, schedule
+		f.Busy = schedule
+		f.Idle = schedule
 	}
 }
 
@@ -207,7 +215,8 @@ func (p *Plan) compileTransforms(f *Feed, problems *problem.List) {
 
 var processKey = []byte(rand.Text())
 
-// DigestKey returns the key of the digests that stand for masked values. Without a store, it lasts as long as the process.
+// DigestKey returns the key of the digests that stand for masked values.
+// Without a store, it lasts as long as the process.
 func DigestKey(store *state.Store) []byte {
 	if store == nil {
 		return processKey
@@ -215,7 +224,8 @@ func DigestKey(store *state.Store) []byte {
 	return store.DigestKey()
 }
 
-// LooksUpAllDomains reports whether lookups ask for the rows of all domains. They are shared, so one feed that does is enough.
+// LooksUpAllDomains reports whether lookups ask for the rows of all domains.
+// They are shared, so one feed that does is enough.
 func (p *Plan) LooksUpAllDomains() bool {
 	return slices.ContainsFunc(p.Feeds, func(f *Feed) bool { return f.AllDomains })
 }
@@ -236,9 +246,17 @@ func compileSelection(f *Feed, problems *problem.List) {
 	f.ExtraFilter, err = query.Parse(s.ExtraQuery)
 	problems.Merge("extra_query", err)
 	f.Spec = reader.Spec{
-		Name: s.Name, Table: s.Table, Filter: f.ownFilter.Narrow(f.ExtraFilter), Fields: columnsOf(s), Extra: f.Transforms.Credentials.Extra(),
-		IDField: s.IDField, AllDomains: s.QueryNoDomain, DisplayValues: s.DisplayValue == "all", PageSize: s.PageSize,
-		SortBy: s.SortBy, Descending: strings.HasPrefix(strings.ToLower(s.SortDirection), "desc"),
+		Name:          s.Name,
+		Table:         s.Table,
+		Filter:        f.ownFilter.Narrow(f.ExtraFilter),
+		Fields:        columnsOf(s),
+		Extra:         f.Transforms.Credentials.Extra(),
+		IDField:       s.IDField,
+		AllDomains:    s.QueryNoDomain,
+		DisplayValues: s.DisplayValue == "all",
+		PageSize:      s.PageSize,
+		SortBy:        s.SortBy,
+		Descending:    strings.HasPrefix(strings.ToLower(s.SortDirection), "desc"),
 	}
 }
 
@@ -251,9 +269,12 @@ func (p *Plan) compileRechecks(f *Feed, problems *problem.List) {
 		return
 	}
 	if !f.HasFixedPast() {
-		problems.Addf("recheck_window", "a watch, a snapshot and a feed on a time of update cannot be rechecked, as their rows move: leave it out, or use watch=true to see silent changes")
+		problems.Addf("recheck_window",
+			"a watch, a snapshot and a feed on a time of update cannot be rechecked, as their rows move: "+
+				"leave it out, or use watch=true to see silent changes")
 	}
-	f.RecheckWindow, s.RecheckInterval = *s.RecheckWindow, cmp.Or(s.RecheckInterval, p.RecheckInterval)
+	f.RecheckWindow = *s.RecheckWindow
+	s.RecheckInterval = cmp.Or(s.RecheckInterval, p.RecheckInterval)
 }
 
 func identityOf(f *Feed) string {

@@ -58,7 +58,8 @@ func (tail) compile(f *Feed, _ *Plan, _ *problem.List) { f.TimeField = f.Setting
 
 func (tail) needsStateDir(p *Plan) (key, why string) {
 	if p.Once && p.Earliest == "" {
-		return "once", "needs state_dir or earliest here, as positions are kept in memory, or each run would leave a gap after the one before"
+		return "once", "needs state_dir or earliest here, as positions are kept in memory, " +
+			"or each run would leave a gap after the one before"
 	}
 	return "", ""
 }
@@ -70,7 +71,8 @@ func (tail) Traits(f *Feed) Traits {
 		t.Bookkeeping = []string{catalog.ModCountBeside(f.TimeField)}
 	}
 	if catalog.IsUpdateTime(f.TimeField) {
-		t.Caveat = "this is a lower bound: a row that was updated several times in the week counts once, though each change ships"
+		t.Caveat = "this is a lower bound: a row that was updated several times in the week counts once, " +
+			"though each change ships"
 	}
 	if f.RecheckWindow > 0 {
 		t.Load.Rechecks = requestsOfRecheck(f) * timesAnHour(f.Settings.RecheckInterval)
@@ -90,9 +92,12 @@ func (snapshot) compile(f *Feed, p *Plan, problems *problem.List) {
 	case f.own.Watch:
 		problems.Addf("watch", "cannot go with snapshot=true: a watch ships what has changed, and a snapshot all rows")
 	case f.own.Schedule == "" && f.own.PollInterval == 0 && !p.Once && p.Latest == "":
-		problems.Addf("snapshot", "ships the whole table on each run, so give this feed its own schedule or poll_interval, or set once=true")
+		problems.Addf("snapshot",
+			"ships the whole table on each run, so give this feed its own schedule or poll_interval, or set once=true")
 	case catalog.IsLog(f.Table) && catalog.MayRotate(f.Table) && catalog.Retention(f.Table) > 0:
-		problems.Addf("snapshot", "%s is a rotated table, and reading it without a time range joins all of its shards: use earliest instead", f.Table)
+		problems.Addf("snapshot",
+			"%s is a rotated table, and reading it without a time range joins all of its shards: use earliest instead",
+			f.Table)
 	}
 }
 
@@ -108,12 +113,15 @@ func (watch) KeepsState() bool { return true }
 
 func (watch) compile(f *Feed, p *Plan, problems *problem.List) {
 	if catalog.IsLog(f.Table) && catalog.MayRotate(f.Table) {
-		problems.Addf("watch", "%s is a rotated log, which a watch would read whole: leave watch out, as rechecks report its deleted rows", f.Table)
+		problems.Addf("watch",
+			"%s is a rotated log, which a watch would read whole: leave watch out, as rechecks report its deleted rows",
+			f.Table)
 	}
 	f.Settings.CompareInterval = cmp.Or(f.Settings.CompareInterval, p.CompareInterval)
 	f.Form = formOf(f, p)
 	if p.IsPastRange() { // A tail stands in, which ships the rows last updated in that range.
-		f.Kind, f.TimeField = tail{}, catalog.UpdatedOn
+		f.Kind = tail{}
+		f.TimeField = catalog.UpdatedOn
 		if len(f.Fields) > 0 && !slices.Contains(f.Fields, catalog.UpdatedOn) {
 			f.Fields = append(f.Fields, catalog.UpdatedOn)
 		}
@@ -124,7 +132,8 @@ func (watch) needsStateDir(p *Plan) (key, why string) {
 	if p.IsPreview() && !p.Once {
 		return "", ""
 	}
-	return "state_dir", "is required by a watch, and so by preset=security_full, to remember rows in: name a folder, or set latest to read a past range"
+	return "state_dir", "is required by a watch, and so by preset=security_full, to remember rows in: " +
+		"name a folder, or set latest to read a past range"
 }
 
 func (watch) Traits(f *Feed) Traits {
@@ -136,9 +145,15 @@ func (watch) Traits(f *Feed) Traits {
 		bookkeeping = append(bookkeeping, catalog.UpdateName, catalog.ClassName)
 	}
 	return Traits{
-		ComparedColumns: len(slices.DeleteFunc(slices.Clone(f.Fields), func(name string) bool { return !catalog.CanMakeChange(name) })),
-		ChangeColumn:    catalog.UpdatedOn, Bookkeeping: bookkeeping,
-		Unit: "rows to watch", WhyNoPast: "a watch compares its whole table as it runs", Load: load,
-		Caveat: "a watch ships changes, so this is a lower bound: it counts each row that was updated in the week once, and leaves out removals, silent edits and _change",
+		ComparedColumns: len(slices.DeleteFunc(slices.Clone(f.Fields), func(name string) bool {
+			return !catalog.CanMakeChange(name)
+		})),
+		ChangeColumn: catalog.UpdatedOn,
+		Bookkeeping:  bookkeeping,
+		Unit:         "rows to watch",
+		WhyNoPast:    "a watch compares its whole table as it runs",
+		Load:         load,
+		Caveat: "a watch ships changes, so this is a lower bound: " +
+			"it counts each row that was updated in the week once, and leaves out removals, silent edits and _change",
 	}
 }

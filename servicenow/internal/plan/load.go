@@ -55,10 +55,12 @@ func timesAnHour(interval time.Duration) float64 { return float64(time.Hour) / f
 func RunsAnHour(next when.Schedule) float64 {
 	const period, mostRuns = 28 * when.Day, 100_000
 	first := next(time.Now())
-	if step := next(first).Sub(first); next(first.Add(time.Nanosecond)).Sub(first) == step+time.Nanosecond { // It is an interval.
+	if step := next(first).Sub(first); next(first.Add(time.Nanosecond)).Sub(first) == step+time.Nanosecond {
+		// It is an interval.
 		return timesAnHour(step)
 	}
-	last, runs := first, 0.0
+	last := first
+	runs := 0.0
 	for last.Sub(first) < period && runs < mostRuns {
 		following := next(last)
 		if following.IsZero() { // The next is years away.

@@ -34,7 +34,8 @@ const (
 // Options are what a plan depends on besides its config.
 type Options struct {
 	Purpose Purpose
-	// StateHome, which only the binary sets, holds the folder of an adapter that ships to LimaCharlie and has no state_dir.
+	// StateHome, which only the binary sets, holds the folder of an adapter that ships to LimaCharlie
+	// and has no state_dir.
 	StateHome string
 }
 
@@ -80,7 +81,9 @@ func Compile(c settings.Config, o Options) (*Plan, error) {
 	p.advise()
 
 	references := p.References()
-	return p, slices.DeleteFunc(problems, func(found problem.Problem) bool { return slices.Contains(references, found.Key) }).Err()
+	return p, slices.DeleteFunc(problems, func(found problem.Problem) bool {
+		return slices.Contains(references, found.Key)
+	}).Err()
 }
 
 // References returns the keys whose values are references, in the config as it was written.
@@ -113,7 +116,11 @@ func (p *Plan) ReachBack() time.Duration {
 }
 
 var logLevels = map[string]slog.Level{
-	"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "warning": slog.LevelWarn, "error": slog.LevelError,
+	"debug":   slog.LevelDebug,
+	"info":    slog.LevelInfo,
+	"warn":    slog.LevelWarn,
+	"warning": slog.LevelWarn,
+	"error":   slog.LevelError,
 }
 
 // Logger returns the one that a config asks for, whatever else is wrong with it.

@@ -72,7 +72,8 @@ func withinBudget(feeds []presetFeed) []presetFeed {
 	const spare = 10 // for lookups, tables that take more than a page, and tables that are empty
 	p := &Plan{}
 	p.fillDefaults()
-	left, shares := float64(idleBudget-spare), 0.0
+	left := float64(idleBudget - spare)
+	shares := 0.0
 	for _, preset := range feeds {
 		f, _ := p.compileFeed(entry{Feed: preset.Feed}) // Each plan that has the preset reports any problem.
 		p.Feeds = append(p.Feeds, f)
@@ -102,7 +103,7 @@ type entry struct {
 func (p *Plan) entries(problems *problem.List) (entries []entry) {
 	for _, base := range presets()[p.Preset] {
 		p.fitPreset(&base.Feed)
-		entries = append(entries, entry{base.Feed, "preset", &base})
+		entries = append(entries, entry{Feed: base.Feed, key: "preset", base: &base})
 	}
 	for i, own := range p.written.Feeds {
 		e := entry{Feed: own, key: fmt.Sprintf("feeds[%d]", i)}
@@ -111,9 +112,11 @@ func (p *Plan) entries(problems *problem.List) (entries []entry) {
 		case place < 0 || nameOf(own) == "":
 			entries = append(entries, e)
 		case entries[place].key != "preset":
-			problems.Addf(e.key+".name", "%q is also the name of %s: give each feed a name of its own", nameOf(own), entries[place].key)
+			problems.Addf(e.key+".name", "%q is also the name of %s: give each feed a name of its own",
+				nameOf(own), entries[place].key)
 		case own.Table == "" || own.Table == entries[place].Table:
-			entries[place].Feed, entries[place].key = overPreset(own, entries[place].Feed), e.key
+			entries[place].Feed = overPreset(own, entries[place].Feed)
+			entries[place].key = e.key
 		default:
 			entries[place] = e
 		}
@@ -142,7 +145,8 @@ func (p *Plan) fitPreset(f *settings.Feed) {
 	}
 }
 
-var notOwnAccount = regexp.MustCompile(strings.ReplaceAll(`[a-z_]+!=OWN(\^OR[a-z_]+ISEMPTY)?\^|\^NQ[a-z_]+=OWN.*$`, "OWN", regexp.QuoteMeta(catalog.OwnAccount)))
+var notOwnAccount = regexp.MustCompile(strings.ReplaceAll(`[a-z_]+!=OWN(\^OR[a-z_]+ISEMPTY)?\^|\^NQ[a-z_]+=OWN.*$`,
+	"OWN", regexp.QuoteMeta(catalog.OwnAccount)))
 
 // WithOwnAccount puts the username into a preset's query, or drops the condition that needs it.
 func (p *Plan) WithOwnAccount(text string) string {

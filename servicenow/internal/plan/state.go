@@ -48,7 +48,8 @@ func (p *Plan) stateKey(feed string) state.Key {
 		key.Host = p.Root.Host + p.Root.Path
 	}
 	if !p.IsPreview() {
-		key.OID, key.Sensor = strings.ToLower(p.ClientOptions.Identity.OID), p.ClientOptions.SensorSeedKey
+		key.OID = strings.ToLower(p.ClientOptions.Identity.OID)
+		key.Sensor = p.ClientOptions.SensorSeedKey
 	}
 	return key
 }

@@ -80,7 +80,8 @@ func (p *Plan) validateAuth(problems *problem.List) {
 		"client_id": p.ClientID != "", "client_secret": p.ClientSecret != "",
 	}
 	method := p.authMethod()
-	checkChoice(problems, "auth", method, tableapi.AuthBasic, tableapi.AuthPassword, tableapi.AuthClientCredentials, tableapi.AuthAPIKey, tableapi.AuthNone)
+	checkChoice(problems, "auth", method, tableapi.AuthBasic, tableapi.AuthPassword, tableapi.AuthClientCredentials,
+		tableapi.AuthAPIKey, tableapi.AuthNone)
 	for _, key := range map[string][]string{
 		tableapi.AuthBasic:             {"username", "password"},
 		tableapi.AuthPassword:          {"username", "password", "client_id", "client_secret"},
@@ -111,8 +112,9 @@ func checkTokenURL(text, method string) error {
 	switch {
 	case method != tableapi.AuthPassword && method != tableapi.AuthClientCredentials:
 		return errors.New("needs client_id and client_secret, with auth=oauth_client_credentials or oauth_password")
-	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
-		return errors.New("must be the https URL of the provider's token endpoint, such as https://login.microsoftonline.com/TENANT/oauth2/v2.0/token")
+	case err != nil || u.Hostname() == "" || (u.Scheme != "https" && u.Scheme != "http"):
+		return errors.New("must be the https URL of the provider's token endpoint, " +
+			"such as https://login.microsoftonline.com/TENANT/oauth2/v2.0/token")
 	case u.User != nil:
 		return errors.New("must not hold credentials: give them as client_id and client_secret")
 	}
@@ -132,10 +134,18 @@ func (p *Plan) compileTiming(problems *problem.List) {
 		key   string
 		value *time.Duration
 	}{
-		{"poll_interval", &p.PollInterval}, {"backfill", &p.Backfill}, {"checkpoint_lag", &p.CheckpointLag},
-		{"late_window", p.LateWindow}, {"dedupe_ttl", &p.DedupeTTL}, {"request_timeout", p.RequestTimeout},
-		{"poll_timeout", &p.PollTimeout}, {"retry_base_delay", &p.RetryBaseDelay}, {"max_retry_delay", &p.MaxRetryDelay},
-		{"heartbeat", p.Heartbeat}, {"recheck_interval", &p.RecheckInterval}, {"compare_interval", &p.CompareInterval},
+		{key: "poll_interval", value: &p.PollInterval},
+		{key: "backfill", value: &p.Backfill},
+		{key: "checkpoint_lag", value: &p.CheckpointLag},
+		{key: "late_window", value: p.LateWindow},
+		{key: "dedupe_ttl", value: &p.DedupeTTL},
+		{key: "request_timeout", value: p.RequestTimeout},
+		{key: "poll_timeout", value: &p.PollTimeout},
+		{key: "retry_base_delay", value: &p.RetryBaseDelay},
+		{key: "max_retry_delay", value: &p.MaxRetryDelay},
+		{key: "heartbeat", value: p.Heartbeat},
+		{key: "recheck_interval", value: &p.RecheckInterval},
+		{key: "compare_interval", value: &p.CompareInterval},
 	} {
 		if d.value != nil {
 			problems.Merge(d.key, when.CheckDuration(*d.value))
@@ -147,7 +157,8 @@ func (p *Plan) compileTiming(problems *problem.List) {
 }
 
 func (p *Plan) compileRange(problems *problem.List) {
-	isVerify, now := p.options.Purpose == ToVerify, time.Now()
+	isVerify := p.options.Purpose == ToVerify
+	now := time.Now()
 	var errEarliest error
 	p.From = when.Ago(cmp.Or(p.Backfill, defaultBackfill))
 	if p.Earliest != "" {
@@ -165,9 +176,11 @@ func (p *Plan) compileRange(problems *problem.List) {
 	switch {
 	case err != nil || errEarliest != nil || p.From.At(now).Before(until.At(now)):
 	case p.Latest == "":
-		problems.Addf("earliest", "must be before latest, which is %s unless you set it: go further back, or add latest=-1m", defaultVerifyEnd)
+		problems.Addf("earliest",
+			"must be before latest, which is %s unless you set it: go further back, or add latest=-1m", defaultVerifyEnd)
 	default:
-		problems.Addf("latest", "must be after the start, which is %s: set earliest to an earlier time", when.Format(p.From.At(now).Unix()))
+		problems.Addf("latest", "must be after the start, which is %s: set earliest to an earlier time",
+			when.Format(p.From.At(now).Unix()))
 	}
 }
 

@@ -21,11 +21,13 @@ func (p *Plan) validateFeed(f settings.Feed, problems *problem.List) {
 		for _, base := range presets()[p.Preset] {
 			names = append(names, base.Name)
 		}
-		problems.Addf("table", "is required, because the preset has no feed named %q: give a table, or use one of %s", f.Name, strings.Join(names, ", "))
+		problems.Addf("table", "is required, because the preset has no feed named %q: give a table, or use one of %s",
+			f.Name, strings.Join(names, ", "))
 	case f.Table == "":
 		problems.Addf("table", "is required: name the table to read, such as sys_audit")
 	case !tableName.MatchString(f.Table):
-		problems.Addf("table", "%q is not a table's name, which is lower-case letters, digits and underscores, as in sys_audit", f.Table)
+		problems.Addf("table",
+			"%q is not a table's name, which is lower-case letters, digits and underscores, as in sys_audit", f.Table)
 	}
 	checkName(problems, "name", f.Name)
 	if f.Name == catalog.GapEvent || f.Name == catalog.StatusEvent || f.Name == catalog.MismatchEvent {
@@ -38,7 +40,9 @@ func (p *Plan) validateFeed(f settings.Feed, problems *problem.List) {
 	problems.Merge("poll_interval", when.CheckDuration(f.PollInterval))
 	problems.Merge("idle_interval", when.CheckDuration(f.IdleInterval))
 	if strings.EqualFold(f.DisplayValue, "true") {
-		problems.Addf("display_value", "true gives only labels, and dates in the user's zone and format, so no position can be kept: use all, which has both")
+		problems.Addf("display_value",
+			"true gives only labels, and dates in the user's zone and format, so no position can be kept: use all, "+
+				"which has both")
 	} else {
 		checkChoice(problems, "display_value", f.DisplayValue, "false", "all")
 	}
@@ -58,7 +62,8 @@ func (p *Plan) validateFeed(f settings.Feed, problems *problem.List) {
 func validateReading(f *Feed, problems *problem.List) {
 	checkColumn := func(key, name string) {
 		if name != "" && !columnName.MatchString(name) {
-			problems.Addf(key, "%q is not a column's name, which is lower-case letters, digits, underscores and dots", name)
+			problems.Addf(key, "%q is not a column's name, which is lower-case letters, digits, underscores and dots",
+				name)
 		}
 	}
 	checkColumn("timestamp_field", f.Settings.TimestampField)
@@ -80,10 +85,13 @@ func validateReading(f *Feed, problems *problem.List) {
 		checkColumn(key+".field", r.Field)
 		checkColumn(key+".if_field", r.IfField)
 		if r.Field == f.IDField {
-			problems.Addf(key+".field", "cannot be %s, by which the feed keeps its place and names a record in its gaps", f.IDField)
+			problems.Addf(key+".field", "cannot be %s, by which the feed keeps its place and names a record in its gaps",
+				f.IDField)
 		}
 	}
 	if f.Room() < 0 {
-		problems.Addf("query", "with fields and the time range it makes a URL of over %d bytes, which ServiceNow refuses: shorten it, or split the feed in two", tableapi.MaxURL)
+		problems.Addf("query",
+			"with fields and the time range it makes a URL of over %d bytes, which ServiceNow refuses: shorten it, "+
+				"or split the feed in two", tableapi.MaxURL)
 	}
 }

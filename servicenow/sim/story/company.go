@@ -40,7 +40,10 @@ type Company struct {
 var founding = time.Date(1999, 5, 6, 7, 8, 9, 0, time.UTC) // before fake time begins
 
 // stockRoles have the same id on every instance.
-var stockRoles = map[string]string{"admin": "2831a114c611228501d4ea6c309d626d", "security_admin": "b2d8f7130a0a0baa5bf52498ecaadeb4"}
+var stockRoles = map[string]string{
+	"admin":          "2831a114c611228501d4ea6c309d626d",
+	"security_admin": "b2d8f7130a0a0baa5bf52498ecaadeb4",
+}
 
 // id returns the sys_id of the row that the story knows by a name.
 func id(name string) string {
@@ -61,15 +64,36 @@ func New(in *instance.Instance) *Company {
 
 func (c *Company) createTables() {
 	for _, table := range []string{
-		"sys_audit_role", "sys_security_table_level_audit", "sys_audit_delete", "sys_user_login_history", "sys_script_execution_history", "oauth_entity",
+		"sys_audit_role",
+		"sys_security_table_level_audit",
+		"sys_audit_delete",
+		"sys_user_login_history",
+		"sys_script_execution_history",
+		"oauth_entity",
 	} {
 		c.CreateTable(table)
 	}
 	for _, table := range []string{
-		"sys_update_xml", "sys_user_has_role_time_limited", "sys_processor", "sn_aia_tool", "sys_public", "sys_trigger", "sys_dictionary",
-		"sys_user_grmember", "sys_group_has_role", "sys_user_role_contains", "sys_security_acl_role", "kb_uc_can_read_mtom",
-		"sys_authentication_policy", "sys_authentication_policy_criteria_m2m", "sys_group_filter_criteria", "sys_auth_policy_criteria_group",
-		"sysauto_script", "sys_transform_map", "sysauto_ms_report_builder", "ecc_agent_jar",
+		"sys_update_xml",
+		"sys_user_has_role_time_limited",
+		"sys_processor",
+		"sn_aia_tool",
+		"sys_public",
+		"sys_trigger",
+		"sys_dictionary",
+		"sys_user_grmember",
+		"sys_group_has_role",
+		"sys_user_role_contains",
+		"sys_security_acl_role",
+		"kb_uc_can_read_mtom",
+		"sys_authentication_policy",
+		"sys_authentication_policy_criteria_m2m",
+		"sys_group_filter_criteria",
+		"sys_auth_policy_criteria_group",
+		"sysauto_script",
+		"sys_transform_map",
+		"sysauto_ms_report_builder",
+		"ecc_agent_jar",
 	} {
 		c.CreateTable(table, "sys_updated_on", "sys_mod_count")
 	}
@@ -85,8 +109,14 @@ func (c *Company) createTables() {
 	c.CreateTable("sys_user_group", "parent")
 
 	targets := map[string]string{
-		"user": "sys_user", "role": "sys_user_role", "contains": "sys_user_role", "group": "sys_user_group", "kb_knowledge_base": "kb_knowledge_base",
-		"sys_user_role": "sys_user_role", "sys_security_acl": "sys_security_acl", "user_criteria": "user_criteria",
+		"user":              "sys_user",
+		"role":              "sys_user_role",
+		"contains":          "sys_user_role",
+		"group":             "sys_user_group",
+		"kb_knowledge_base": "kb_knowledge_base",
+		"sys_user_role":     "sys_user_role",
+		"sys_security_acl":  "sys_security_acl",
+		"user_criteria":     "user_criteria",
 	}
 	for table, columns := range map[string][]string{
 		"sys_audit_role":                 {"user", "role"},
@@ -113,7 +143,8 @@ func (c *Company) hirePeople() {
 	for _, name := range []string{"admin", "itil", "knowledge", "business_rule_admin", "u_viewer"} {
 		c.plant("sys_user_role", name, row{"name": name})
 	}
-	c.InsertHidden("sys_user_role", founding, row{"sys_id": id("security_admin"), "name": "security_admin"}) // It shows only after elevation.
+	// It shows only after elevation.
+	c.InsertHidden("sys_user_role", founding, row{"sys_id": id("security_admin"), "name": "security_admin"})
 	for _, name := range []string{"Service Desk", "Database Admins"} {
 		c.plant("sys_user_group", name, row{"name": name})
 	}
@@ -147,7 +178,13 @@ func with(columns, more row) row {
 }
 
 func account(name string) row {
-	return row{"user_name": name, "user_password": Secret, "active": "true", "locked_out": "false", "web_service_access_only": "false"}
+	return row{
+		"user_name":               name,
+		"user_password":           Secret,
+		"active":                  "true",
+		"locked_out":              "false",
+		"web_service_access_only": "false",
+	}
 }
 
 func grantOf(role, user string) row {
@@ -156,7 +193,12 @@ func grantOf(role, user string) row {
 
 // plant stores a row that claims to have been there from the start.
 func (c *Company) plant(table, name string, columns row) {
-	c.Insert(table, founding, with(columns, row{"sys_id": id(name), "sys_created_by": "system", "sys_updated_by": "system", "sys_mod_count": "0"}))
+	c.Insert(table, founding, with(columns, row{
+		"sys_id":         id(name),
+		"sys_created_by": "system",
+		"sys_updated_by": "system",
+		"sys_mod_count":  "0",
+	}))
 }
 
 // visit is one user at one address, at one moment.
@@ -166,7 +208,8 @@ type visit struct {
 	at                     time.Time
 }
 
-const chrome = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36"
+const chrome = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, " +
+	"like Gecko) Chrome/141.0.0.0 Safari/537.36"
 
 func (c *Company) as(user, address string) visit {
 	return visit{company: c, user: user, address: address, browser: chrome, at: c.Now()}
@@ -196,11 +239,24 @@ func (v visit) edit(table, name string, changes row) {
 }
 
 func (v visit) audit(table, column, from, to string) {
-	v.record("sys_audit", row{"tablename": table, "documentkey": id(table), "fieldname": column, "oldvalue": from, "newvalue": to, "user": v.user})
+	v.record("sys_audit", row{
+		"tablename":   table,
+		"documentkey": id(table),
+		"fieldname":   column,
+		"oldvalue":    from,
+		"newvalue":    to,
+		"user":        v.user,
+	})
 }
 
 func (v visit) event(name, parm1, parm2 string) {
-	v.record("sysevent", row{"name": name, "parm1": parm1, "parm2": parm2, "user_name": v.user, "uri": "/navpage.do?sysparm_ck=" + Secret})
+	v.record("sysevent", row{
+		"name":      name,
+		"parm1":     parm1,
+		"parm2":     parm2,
+		"user_name": v.user,
+		"uri":       "/navpage.do?sysparm_ck=" + Secret,
+	})
 }
 
 // logIn returns the id of its row in the login history.
@@ -229,5 +285,12 @@ func (v visit) revoke(role, user string) {
 }
 
 func (v visit) sendToMID(topic, name, payload string) {
-	v.record("ecc_queue", row{"queue": "output", "agent": "mid.server.eu", "topic": topic, "name": name, "payload": payload, "agent_correlator": map[bool]string{true: id("a job")}[v.user == "system"]})
+	v.record("ecc_queue", row{
+		"queue":            "output",
+		"agent":            "mid.server.eu",
+		"topic":            topic,
+		"name":             name,
+		"payload":          payload,
+		"agent_correlator": map[bool]string{true: id("a job")}[v.user == "system"],
+	})
 }

@@ -63,7 +63,8 @@ func (c *Company) WorkUntilNow() {
 
 func (v visit) workOnTicket(n int) {
 	v.request("/incident_list.do?sysparm_query=active%3Dtrue%5Eshort_descriptionLIKE"+Secret, 90_000)
-	v.request("/now/nav/ui/classic/params/target/incident.do%3Fsys_id%3D"+id(fmt.Sprint(n))+"%26sysparm_ck%3D"+Secret, 60_000)
+	v.request("/now/nav/ui/classic/params/target/incident.do%3Fsys_id%3D"+id(fmt.Sprint(n))+"%26sysparm_ck%3D"+Secret,
+		60_000)
 	v.request("/incident.do?sysparm_ck="+Secret+"&incident.work_notes=try+"+Secret+"&sys_action=sysverb_update", 60_000)
 	v.request("/api/now/ui/presence?sysparm_auto_request=true", 300)
 	v.audit("incident", "state", "1", "2")
@@ -84,60 +85,107 @@ func (v visit) searchAtLength() {
 
 // Chores are the working day's changes to people and configuration.
 var Chores = []Step{
-	{What: "the HR system adds staff", Play: func(c *Company) {
-		for n := range 12 {
-			name := fmt.Sprint("starter.", n)
-			c.as("hr.sync", "192.0.2.201").add("sys_user", name, account(name))
-			c.sam().grant("itil", name)
-			c.sam().add("sys_user_grmember", name+" joins", row{"user": id(name), "group": id("Service Desk")})
-		}
-	}},
-	{What: "people change jobs, and one leaves", Play: func(c *Company) {
-		c.sam().add("sys_user_grmember", "abel joins", row{"user": id("abel"), "group": id("Database Admins")})
-		c.sam().add("sys_group_has_role", "the desk has knowledge", row{"group": id("Service Desk"), "role": id("knowledge")})
-		c.sam().revoke("itil", "leaver")
-		c.sam().edit("sys_user", "leaver", row{"active": "false"})
-	}},
-	{What: "an account is locked out", Play: func(c *Company) { c.as("system", "").edit("sys_user", "hana", row{"locked_out": "true"}) }},
-	{What: "the service desk unlocks it", Play: func(c *Company) {
-		c.agent(0).edit("sys_user", "hana", row{"locked_out": "false", "user_password": Secret + "2"})
-		c.agent(0).audit("sys_user", "user_password", Secret, Secret+"2")
-	}},
-	{What: "an admin works on scripts", Play: func(c *Company) {
-		script := "var r = new sn_ws.RESTMessageV2('chat'); r.setRequestHeader('Authorization', 'Bearer " + Secret + "0123'); r.execute();"
-		c.sam().edit("sys_script", "Notify chat", row{"script": script})
-		c.sam().audit("sys_script", "script", "notify(current);", script)
-		c.sam().add("sys_update_xml", "update", row{"type": "Business Rule", "target_name": "Notify chat", "payload": script})
-		c.sam().edit("sys_script_include", "Billing", row{"script": "var password = '" + Secret + "2'; var retries = 3;"})
-		c.sam().add("sysauto_script", "Close old tickets", row{
-			"name": "Close old tickets", "script": "closeOld(30);", "condition": "isUp({token: '" + Secret + "'})",
-		})
-	}},
-	{What: "an admin rotates secrets and hardens a setting", Play: func(c *Company) {
-		c.sam().edit("sys_properties", "x_billing.api_token", row{"value": Secret + "2"})
-		c.sam().audit("sys_properties", "value", Secret, Secret+"2")
-		for _, column := range []string{"client_secret", "password", "jdbc_password", "ssh_private_key", "u_vendor_api_key"} {
-			c.sam().audit("u_integration", column, Secret, Secret+"2")
-		}
-		c.sam().record("sys_security_table_level_audit", row{"table_name": "sys_user", "new_value": Secret})
-		c.sam().add("sys_properties", "entities", row{"name": "glide.stax.allow_entity_resolution", "value": "false"})
-	}},
-	{What: "an update set brings code that was written a month ago", Play: func(c *Company) {
-		c.sam().commit("Leave requests", "sys_script", "Fill in leave", row{"active": "true", "script": "fill(current);"})
-	}},
-	{What: "an upgrade loads 300 ACLs, half of them with the vendor's dates", Play: func(c *Company) {
-		history := c.as("system", "").record("sys_upgrade_history", row{"from_version": "glide-zurich-patch7.zip", "to_version": "glide-australia-patch2.zip"})
-		for n := range 300 {
-			upgrade := c.as("system", "")
-			name := fmt.Sprint("task.u_column_", n)
-			for _, file := range []string{"sys_security_acl_" + id(name), "sys_security_acl_role_" + id(name+" needs itil")} {
-				upgrade.record("sys_upgrade_history_log", row{"upgrade_history": history, "file_name": file, "disposition": "1"})
+	{
+		What: "the HR system adds staff",
+		Play: func(c *Company) {
+			for n := range 12 {
+				name := fmt.Sprint("starter.", n)
+				c.as("hr.sync", "192.0.2.201").add("sys_user", name, account(name))
+				c.sam().grant("itil", name)
+				c.sam().add("sys_user_grmember", name+" joins", row{"user": id(name), "group": id("Service Desk")})
 			}
-			if n%2 == 0 {
-				upgrade = upgrade.on(founding)
+		},
+	},
+	{
+		What: "people change jobs, and one leaves",
+		Play: func(c *Company) {
+			c.sam().add("sys_user_grmember", "abel joins", row{"user": id("abel"), "group": id("Database Admins")})
+			c.sam().add("sys_group_has_role", "the desk has knowledge", row{
+				"group": id("Service Desk"),
+				"role":  id("knowledge"),
+			})
+			c.sam().revoke("itil", "leaver")
+			c.sam().edit("sys_user", "leaver", row{"active": "false"})
+		},
+	},
+	{
+		What: "an account is locked out",
+		Play: func(c *Company) { c.as("system", "").edit("sys_user", "hana", row{"locked_out": "true"}) },
+	},
+	{
+		What: "the service desk unlocks it",
+		Play: func(c *Company) {
+			c.agent(0).edit("sys_user", "hana", row{"locked_out": "false", "user_password": Secret + "2"})
+			c.agent(0).audit("sys_user", "user_password", Secret, Secret+"2")
+		},
+	},
+	{
+		What: "an admin works on scripts",
+		Play: func(c *Company) {
+			script := "var r = new sn_ws.RESTMessageV2('chat'); " +
+				"r.setRequestHeader('Authorization', 'Bearer " + Secret + "0123'); r.execute();"
+			c.sam().edit("sys_script", "Notify chat", row{"script": script})
+			c.sam().audit("sys_script", "script", "notify(current);", script)
+			c.sam().add("sys_update_xml", "update", row{
+				"type":        "Business Rule",
+				"target_name": "Notify chat",
+				"payload":     script,
+			})
+			c.sam().edit("sys_script_include", "Billing", row{
+				"script": "var password = '" + Secret + "2'; var retries = 3;",
+			})
+			c.sam().add("sysauto_script", "Close old tickets", row{
+				"name": "Close old tickets", "script": "closeOld(30);", "condition": "isUp({token: '" + Secret + "'})",
+			})
+		},
+	},
+	{
+		What: "an admin rotates secrets and hardens a setting",
+		Play: func(c *Company) {
+			c.sam().edit("sys_properties", "x_billing.api_token", row{"value": Secret + "2"})
+			c.sam().audit("sys_properties", "value", Secret, Secret+"2")
+			for _, column := range []string{"client_secret", "password", "jdbc_password", "ssh_private_key", "u_vendor_api_key"} {
+				c.sam().audit("u_integration", column, Secret, Secret+"2")
 			}
-			upgrade.add("sys_security_acl", name, row{"name": name, "operation": "query_range", "active": "false"})
-			upgrade.add("sys_security_acl_role", name+" needs itil", row{"sys_security_acl": id(name), "sys_user_role": id("itil")})
-		}
-	}},
+			c.sam().record("sys_security_table_level_audit", row{"table_name": "sys_user", "new_value": Secret})
+			c.sam().add("sys_properties", "entities", row{"name": "glide.stax.allow_entity_resolution", "value": "false"})
+		},
+	},
+	{
+		What: "an update set brings code that was written a month ago",
+		Play: func(c *Company) {
+			c.sam().commit("Leave requests", "sys_script", "Fill in leave", row{
+				"active": "true",
+				"script": "fill(current);",
+			})
+		},
+	},
+	{
+		What: "an upgrade loads 300 ACLs, half of them with the vendor's dates",
+		Play: func(c *Company) {
+			history := c.as("system", "").record("sys_upgrade_history", row{
+				"from_version": "glide-zurich-patch7.zip",
+				"to_version":   "glide-australia-patch2.zip",
+			})
+			for n := range 300 {
+				upgrade := c.as("system", "")
+				name := fmt.Sprint("task.u_column_", n)
+				for _, file := range []string{"sys_security_acl_" + id(name), "sys_security_acl_role_" + id(name+" needs itil")} {
+					upgrade.record("sys_upgrade_history_log", row{
+						"upgrade_history": history,
+						"file_name":       file,
+						"disposition":     "1",
+					})
+				}
+				if n%2 == 0 {
+					upgrade = upgrade.on(founding)
+				}
+				upgrade.add("sys_security_acl", name, row{"name": name, "operation": "query_range", "active": "false"})
+				upgrade.add("sys_security_acl_role", name+" needs itil", row{
+					"sys_security_acl": id(name),
+					"sys_user_role":    id("itil"),
+				})
+			}
+		},
+	},
 }

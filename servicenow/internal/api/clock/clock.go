@@ -277,7 +277,7 @@ func (c *Clock) dispute() (dispute, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	rival := c.rival
-	if !rival.exists() && !c.doubted || rival.exists() && c.refuted.agrees(rival.now()) {
+	if (!rival.exists() && !c.doubted) || (rival.exists() && c.refuted.agrees(rival.now())) {
 		return dispute{}, false
 	}
 	// A newer row can justify moving forward to the host's time, but no further.
@@ -287,7 +287,13 @@ func (c *Clock) dispute() (dispute, bool) {
 	if !rival.exists() || isHostBetween {
 		rival, after = host, later(after, c.setBackFrom)
 	}
-	return dispute{ahead: rival.now().Sub(c.current.now()), age: time.Since(c.agreed), after: after, hasJumped: c.hadDate, rival: rival}, true
+	return dispute{
+		ahead:     rival.now().Sub(c.current.now()),
+		age:       time.Since(c.agreed),
+		after:     after,
+		hasJumped: c.hadDate,
+		rival:     rival,
+	}, true
 }
 
 // concede changes over to the time of a dispute that the rows have proven.
@@ -295,7 +301,7 @@ func (c *Clock) dispute() (dispute, bool) {
 func (c *Clock) concede(d dispute) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	isConfirmed := d.ahead > 0 || c.rival.answers >= convincingAnswers && c.rival.agrees(d.rival.now())
+	isConfirmed := d.ahead > 0 || (c.rival.answers >= convincingAnswers && c.rival.agrees(d.rival.now()))
 	if isConfirmed && !c.current.agrees(d.rival.now()) { // Another feed may have been quicker.
 		c.changeTo(d.rival)
 	}

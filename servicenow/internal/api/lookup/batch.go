@@ -13,7 +13,8 @@ import (
 // The lookups of one batch of events share the time for which they may hold it up.
 
 const (
-	// A batch sits out a blip, so that its events ship whole. It pauses for up to firstGracePause, and then for twice as long.
+	// A batch sits out a blip, so that its events ship whole.
+	// It pauses for up to firstGracePause, and then for twice as long.
 	firstGracePause = time.Second
 	graceTries      = 2
 	// slowestBlip is the longest that a failed request may have taken, if it is to be repeated at once.

@@ -147,7 +147,9 @@ func (s *Source) Ask(ctx context.Context, q Question, read func(context.Context,
 	return s.noteFailure(q, err, took)
 }
 
-func (s *Source) try(ctx context.Context, b *batch, read func(context.Context, *reader.Tables) error) (took time.Duration, err error) {
+func (s *Source) try(
+	ctx context.Context, b *batch, read func(context.Context, *reader.Tables) error,
+) (took time.Duration, err error) {
 	inTime, stop := s.untilStalled(ctx)
 	defer stop()
 	began := time.Now()
@@ -158,7 +160,8 @@ func (s *Source) try(ctx context.Context, b *batch, read func(context.Context, *
 	return time.Since(began), err
 }
 
-// Each visits the rows that a selection matches, as Ask allows, and so may visit one twice. It makes no request for no values.
+// Each visits the rows that a selection matches, as Ask allows, and so may visit one twice.
+// It makes no request for no values.
 func (s *Source) Each(ctx context.Context, about string, rows reader.Matching, visit func(row map[string]string)) error {
 	if len(rows.Values) == 0 {
 		return nil
@@ -286,7 +289,8 @@ func (s *Source) warnOfRefusal(q Question, err error) {
 		return
 	}
 	if s.warnings.Allow("refusal of "+q.Table, when.Day) {
-		s.options.Log.Warn("a lookup of "+q.About+" is refused, so events ship without its answer, and may raise more alerts or fewer",
+		s.options.Log.Warn("a lookup of "+q.About+" is refused, so events ship without its answer, "+
+			"and may raise more alerts or fewer",
 			"error", q.explain(err))
 	}
 }

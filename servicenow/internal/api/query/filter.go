@@ -33,9 +33,11 @@ func Parse(text string) (Filter, error) {
 		term, isOr := strings.CutPrefix(part, "OR")
 		switch {
 		case strings.HasPrefix(part, "ORDERBY"):
-			return Filter{}, errors.New("must not have ORDERBY: a feed keeps its place by reading in order of time and id (a snapshot has sort_by)")
+			return Filter{}, errors.New("must not have ORDERBY: a feed keeps its place by reading in order of time " +
+				"and id (a snapshot has sort_by)")
 		case strings.HasPrefix(part, "GROUPBY"):
-			return Filter{}, errors.New("must not have GROUPBY: it is for lists on screen, and could hide rows from a feed")
+			return Filter{}, errors.New("must not have GROUPBY: it is for lists on screen, " +
+				"and could hide rows from a feed")
 		case part == "EQ":
 			ended = true
 			continue

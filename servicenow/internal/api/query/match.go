@@ -29,7 +29,7 @@ func (f Filter) Admits(row map[string]string) bool {
 			if !isAlternative && !holds {
 				return false
 			}
-			holds = isAlternative && holds || admits(term, row)
+			holds = (isAlternative && holds) || admits(term, row)
 		}
 		return holds
 	})

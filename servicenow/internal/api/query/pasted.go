@@ -44,9 +44,17 @@ func (f Filter) Pasted() (doubts []Doubt) {
 		switch {
 		case addressColumn.MatchString(term): // Its value is a URL by right.
 		case furtherParameter.MatchString(term):
-			doubts = append(doubts, Doubt{term, "has an &, which ServiceNow takes as part of the value", "join conditions with ^, and remove URL parameters such as &sysparm_limit"})
+			doubts = append(doubts, Doubt{
+				Term:  term,
+				Cause: "has an &, which ServiceNow takes as part of the value",
+				Fix:   "join conditions with ^, and remove URL parameters such as &sysparm_limit",
+			})
 		case encodedSign.MatchString(term):
-			doubts = append(doubts, Doubt{term, "has percent-encoding, which ServiceNow takes as part of the value", "write ^ for %5E, = for %3D, a comma for %2C and a space for %20"})
+			doubts = append(doubts, Doubt{
+				Term:  term,
+				Cause: "has percent-encoding, which ServiceNow takes as part of the value",
+				Fix:   "write ^ for %5E, = for %3D, a comma for %2C and a space for %20",
+			})
 		}
 	}
 	return doubts

@@ -65,7 +65,7 @@ func (r *Reader) sawNextLink(within time.Duration) bool {
 // isLastPage reports whether a page's want of a next link shows that its slice has
 // ended. Reading on from a row is cheap, so one that has rows needs fresh evidence.
 func (r *Reader) isLastPage(p *Piece) bool {
-	return !p.HasNext && (r.sawNextLink(moments) || p.Received == 0 && r.linksWork())
+	return !p.HasNext && (r.sawNextLink(moments) || (p.Received == 0 && r.linksWork()))
 }
 
 // renewLinks follows a page that its slice fills exactly, which looks like a count of the
@@ -98,7 +98,8 @@ func (r *Reader) probeEnds(ctx context.Context, s Slice, sel Selection) error {
 	for _, q := range []tableapi.Request{
 		{Query: r.query(s, sel), Limit: 1},
 		{Query: nearby, Limit: 1},
-		{Query: query.Join(nearby, "ORDERBY"+r.spec.IDField), Limit: r.PageRows(), NoCount: true}, // Ids are scattered, and hidden rows come in runs.
+		// Ids are scattered, and hidden rows come in runs.
+		{Query: query.Join(nearby, "ORDERBY"+r.spec.IDField), Limit: r.PageRows(), NoCount: true},
 	} {
 		if r.linksWork() {
 			return nil

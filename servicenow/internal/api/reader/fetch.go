@@ -76,7 +76,13 @@ func (r *Reader) InBatches(keys []Key, ask func(batch []Key, condition string) e
 
 // mayMeanTooLong reports whether a failure is one with which some gateways refuse a long URL.
 func mayMeanTooLong(err error) bool {
-	statuses := []int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusRequestEntityTooLarge, http.StatusBadGateway}
+	statuses := []int{
+		http.StatusBadRequest,
+		http.StatusForbidden,
+		http.StatusNotFound,
+		http.StatusRequestEntityTooLarge,
+		http.StatusBadGateway,
+	}
 	return !tableapi.TooHeavy(err) && slices.Contains(statuses, tableapi.FailureIn(err).Status)
 }
 

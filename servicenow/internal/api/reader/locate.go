@@ -48,7 +48,9 @@ func (r *Reader) locate(ctx context.Context, times when.Range, ids []string, fat
 	}
 	unseen := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
 		fates[id] = Shown
-		return slices.ContainsFunc(found.Rows, func(row map[string]string) bool { return strings.EqualFold(row[r.spec.IDField], id) })
+		return slices.ContainsFunc(found.Rows, func(row map[string]string) bool {
+			return strings.EqualFold(row[r.spec.IDField], id)
+		})
 	})
 	var fate Fate
 	switch withheld := found.Total - (len(ids) - len(unseen)); {

@@ -120,7 +120,8 @@ func (r *Reader) readPage(ctx context.Context, s Slice, sel Selection) (Piece, e
 
 // findFirstRow returns, as a piece without rows, the part of a slice before its first visible row.
 func (r *Reader) findFirstRow(ctx context.Context, s Slice, sel Selection) (Piece, error) {
-	page, err := r.firstKeys(ctx, s, sel, tableapi.Request{Limit: 1, NoCount: true}) // A count would cover all the rest of a backlog.
+	// A count would cover all the rest of a backlog.
+	page, err := r.firstKeys(ctx, s, sel, tableapi.Request{Limit: 1, NoCount: true})
 	if err == nil && page.Received == 0 {
 		page.Release()
 		page, err = r.firstKeys(ctx, s, sel, tableapi.Request{Limit: 1})
@@ -171,7 +172,8 @@ func (r *Reader) nameRecord(ctx context.Context, q tableapi.Request, err error) 
 	if key == nil {
 		return err
 	}
-	return fmt.Errorf("%w, even for the one record %q of %s (leave its large columns out of fields, or pass it with lc_adapter state set)",
+	return fmt.Errorf("%w, even for the one record %q of %s (leave its large columns out of fields, "+
+		"or pass it with lc_adapter state set)",
 		err, key.ID, query.Stamp(key.At))
 }
 
@@ -208,5 +210,5 @@ func (r *Reader) query(s Slice, sel Selection) string {
 // HasOwnOrder reports whether the Spec asks for some order other than that of the
 // ids. Such an order cannot be sought in: references sort by label but compare by id.
 func (r *Reader) HasOwnOrder() bool {
-	return r.spec.Descending || r.spec.SortBy != "" && r.spec.SortBy != r.spec.IDField
+	return r.spec.Descending || (r.spec.SortBy != "" && r.spec.SortBy != r.spec.IDField)
 }

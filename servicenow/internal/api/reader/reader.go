@@ -68,7 +68,12 @@ type Source struct {
 
 // NewSource returns a source whose readers make up to width requests at a time.
 func NewSource(client Client, width int) *Source {
-	return &Source{client: client, width: width, ahead: make(chan struct{}, 3*width), zone: zoneProof{turn: make(chan struct{}, 1)}}
+	return &Source{
+		client: client,
+		width:  width,
+		ahead:  make(chan struct{}, 3*width),
+		zone:   zoneProof{turn: make(chan struct{}, 1)},
+	}
 }
 
 // Clock tells the instance's time.
@@ -105,13 +110,23 @@ func (s *Source) Reader(spec Spec) *Reader {
 	if catalog.MayRotate(spec.Table) {
 		reach = day
 	}
-	r := &Reader{Source: s, spec: spec, sizer: newSizer(spec.PageSize, reach), countReach: limit.New(countPolicy(reach)), idsPerURL: limit.New(idsPolicy)}
+	r := &Reader{
+		Source:     s,
+		spec:       spec,
+		sizer:      newSizer(spec.PageSize, reach),
+		countReach: limit.New(countPolicy(reach)),
+		idsPerURL:  limit.New(idsPolicy),
+	}
 
 	layout := record.Layout{IDField: spec.IDField, TimeField: spec.TimeField}
 	if r.timeCanChange() { // On the time of insert a row ships once, however it changes later.
 		layout.CountField = catalog.ModCountBeside(spec.TimeField)
 	}
-	keyColumns := slices.DeleteFunc([]string{layout.IDField, layout.TimeField, layout.CountField}, func(name string) bool { return name == "" })
+	keyColumns := slices.DeleteFunc([]string{
+		layout.IDField,
+		layout.TimeField,
+		layout.CountField,
+	}, func(name string) bool { return name == "" })
 	r.keys = &tableapi.View{Layout: layout, Fields: strings.Join(keyColumns, ",")}
 
 	fields := slices.Concat(spec.Fields, spec.Extra)

@@ -60,11 +60,23 @@ func (r *Reader) SampleRecords(ctx context.Context, q Question) (*tableapi.Page,
 
 func (r *Reader) ask(ctx context.Context, q Question, view *tableapi.View) (*tableapi.Page, Sample, error) {
 	began := time.Now()
-	page, err := r.get(ctx, tableapi.Request{Query: q.Query, View: view, Limit: q.Limit, Offset: q.Offset, NoCount: q.NoCount, NoLink: true})
+	page, err := r.get(ctx, tableapi.Request{
+		Query:   q.Query,
+		View:    view,
+		Limit:   q.Limit,
+		Offset:  q.Offset,
+		NoCount: q.NoCount,
+		NoLink:  true,
+	})
 	if err != nil {
 		return nil, Sample{}, err
 	}
-	s := Sample{Total: Unknown, Scanned: max(page.Received, min(page.Total, q.Limit)), Requests: 1, Took: time.Since(began)}
+	s := Sample{
+		Total:    Unknown,
+		Scanned:  max(page.Received, min(page.Total, q.Limit)),
+		Requests: 1,
+		Took:     time.Since(began),
+	}
 	if q.NoCount {
 		return page, s, nil
 	}
@@ -104,7 +116,12 @@ func (r *Reader) HasRowsBefore(ctx context.Context, second int64) (bool, error) 
 	if catalog.MayRotate(r.spec.Table) && catalog.Retention(r.spec.Table) > 0 {
 		before.From = second - day
 	}
-	s, err := r.Sample(ctx, Question{Query: r.within(before), Columns: []string{r.spec.IDField}, Limit: 10, NoCount: true})
+	s, err := r.Sample(ctx, Question{
+		Query:   r.within(before),
+		Columns: []string{r.spec.IDField},
+		Limit:   10,
+		NoCount: true,
+	})
 	return s.Scanned > 0, err
 }
 
@@ -137,7 +154,8 @@ func (r *Reader) findKey(ctx context.Context, q tableapi.Request, seconds int64)
 func (r *Reader) CountTimeless(ctx context.Context) (int, error) {
 	text := r.spec.Filter.And(r.spec.TimeField + "ISEMPTY")
 	s, err := r.Sample(ctx, Question{Query: text, Columns: []string{r.spec.IDField, r.spec.TimeField}, Limit: 1})
-	if len(s.Rows) == 0 || s.Rows[0][r.spec.TimeField] != "" || !s.Has(r.spec.TimeField) { // The instance may have dropped the condition.
+	if len(s.Rows) == 0 || s.Rows[0][r.spec.TimeField] != "" || !s.Has(r.spec.TimeField) {
+		// The instance may have dropped the condition.
 		return 0, err
 	}
 	return max(1, s.Total), nil

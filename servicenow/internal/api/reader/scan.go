@@ -22,7 +22,8 @@ type Selection struct {
 // Result is what a Read has found out besides its rows. It holds even after an error.
 type Result struct {
 	Complete bool   // it got to the end, rather than to MaxPages
-	Hidden   []Span // rows that were counted and not shown; their places are estimates, and their sum is exact if Complete
+	// rows that were counted and not shown; their places are estimates, and their sum is exact if Complete
+	Hidden   []Span
 }
 
 // Read reads slices a few pages ahead, and calls each for every piece of them, in
@@ -200,10 +201,10 @@ func (s *scan) next() *task {
 		if i >= s.width && len(tokens) >= cap(tokens)-s.width {
 			return nil
 		}
-		if t.done && t.err != nil || s.isCapped(i) {
+		if (t.done && t.err != nil) || s.isCapped(i) {
 			return nil // Nothing from here on would be used.
 		}
-		if t.started || t.pace != nil && t.pace.exploring {
+		if t.started || (t.pace != nil && t.pace.exploring) {
 			continue
 		}
 		if i > 0 && s.reader.sizer.isWide() {

@@ -69,7 +69,8 @@ func (s *sizer) isWide() bool {
 func (s *sizer) shrinkRows(rows int, failure tableapi.Failure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if failure.Total > 0 && s.failures > 0 { // One failure on a page of few rows may be chance, and sizes grow back slowly.
+	if failure.Total > 0 && s.failures > 0 {
+		// One failure on a page of few rows may be chance, and sizes grow back slowly.
 		rows = min(rows, failure.Total)
 	}
 	if failure.Kind == tableapi.Oversized {

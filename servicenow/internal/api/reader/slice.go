@@ -68,17 +68,18 @@ func (r *Reader) divide(p *Piece, s Slice, sel Selection) error {
 	case s.inOnePage:
 		hasNothingNew := total == Unknown && p.Received <= s.passed.own // Only a cap explains that.
 		if hasMore || p.Received >= p.limit || mayBeCapped || hasNothingNew {
-			return fmt.Errorf("the ids of %s have no usable order, as in a database view, and more rows share a second than one page can hold, so %w: "+
+			return fmt.Errorf("the ids of %s have no usable order, as in a database view, "+
+				"and more rows share a second than one page can hold, so %w: "+
 				"set id_field to a stored column that is unique, such as inc_sys_id", r.spec.Table, ErrColumn)
 		}
-	case hasMore || mayBeCapped || isFull && total == Unknown:
+	case hasMore || mayBeCapped || (isFull && total == Unknown):
 		if mayBeCapped && !p.Trimmed {
 			var isProven bool
 			step, isProven = r.stepOver(p.Total, step)
 			s.mayOverlap, p.unproven = true, !isProven
 		}
 		r.readOn(p, s, sel, step, false)
-	case total == Unknown || total == p.limit && !r.isLastPage(p):
+	case total == Unknown || (total == p.limit && !r.isLastPage(p)):
 		r.readOn(p, s, sel, step, true)
 	}
 	p.Rows = slices.DeleteFunc(p.Rows, s.passed.has)
@@ -149,7 +150,7 @@ func (r *Reader) readOn(p *Piece, s Slice, sel Selection, step int, likelyEmpty 
 		}
 	}
 	// An offset needs a count, to show how many rows the page has covered and that no delete has shifted them.
-	lacksCount := likelyEmpty && p.Total <= 0 || !likelyEmpty && r.believedTotal(p.Page) == Unknown
+	lacksCount := (likelyEmpty && p.Total <= 0) || (!likelyEmpty && r.believedTotal(p.Page) == Unknown)
 	if p.Received == 0 && lacksCount {
 		s.total, s.likelyEmpty, s.emptyLimit = p.Total, true, step
 		p.Rest, p.unproven = []Slice{s}, false
@@ -185,7 +186,13 @@ func (r *Reader) seek(p *Piece, s Slice, likelyEmpty bool) (keep int, rest []Sli
 	if isWorthSeeking && idsAscend(p.Page, rows[first:]) {
 		for i := len(rows) - 1; i >= first; i-- {
 			if r.canSeekTo(p.Page, rows[i]) {
-				rest = []Slice{{Range: when.Second(last), after: string(p.ID(rows[i])), likelyEmpty: likelyEmpty && i == len(rows)-1}}
+				rest = []Slice{
+					{
+						Range:       when.Second(last),
+						after:       string(p.ID(rows[i])),
+						likelyEmpty: likelyEmpty && i == len(rows)-1,
+					},
+				}
 				if last+1 < s.To {
 					rest = append(rest, Slice{Range: when.Range{From: last + 1, To: s.To}, likelyEmpty: likelyEmpty})
 				}

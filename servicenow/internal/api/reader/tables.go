@@ -33,14 +33,23 @@ func (t *Tables) Reader(table string, columns []string) *Reader {
 		if !slices.Contains(columns, catalog.ID) {
 			columns = append([]string{catalog.ID}, columns...)
 		}
-		spec := Spec{Name: t.Name, Table: table, Fields: columns, IDField: catalog.ID, PageSize: 1000, AllDomains: t.AllDomains}
+		spec := Spec{
+			Name:       t.Name,
+			Table:      table,
+			Fields:     columns,
+			IDField:    catalog.ID,
+			PageSize:   1000,
+			AllDomains: t.AllDomains,
+		}
 		r, _ = t.readers.LoadOrStore(key, t.Source.Reader(spec))
 	}
 	return r.(*Reader) //nolint:forcetypeassert // The map holds nothing else.
 }
 
 // Each visits the rows that meet a condition, and returns how many more the instance counted and hid.
-func (t *Tables) Each(ctx context.Context, table string, columns []string, condition string, visit func(row map[string]string)) (hidden int, err error) {
+func (t *Tables) Each(
+	ctx context.Context, table string, columns []string, condition string, visit func(row map[string]string),
+) (hidden int, err error) {
 	result, err := t.Reader(table, columns).Read(ctx, Selection{Condition: condition}, Whole(WholeTable), func(p Piece) error {
 		defer p.Release()
 		for _, row := range p.Rows {
@@ -53,7 +62,9 @@ func (t *Tables) Each(ctx context.Context, table string, columns []string, condi
 }
 
 // EachWith visits the rows that have one of some values in a column, which must be among the columns.
-func (t *Tables) EachWith(ctx context.Context, table string, columns []string, column string, values []string, visit func(row map[string]string)) error {
+func (t *Tables) EachWith(
+	ctx context.Context, table string, columns []string, column string, values []string, visit func(row map[string]string),
+) error {
 	_, err := t.EachMatching(ctx, Matching{Table: table, Columns: columns, By: column, Values: values}, visit)
 	return err
 }
@@ -67,7 +78,9 @@ type Matching struct {
 
 // EachMatching visits the rows, and returns how many more the instance counted and hid.
 // It gives up on a large table whose condition the instance has dropped, as it would read all of it.
-func (t *Tables) EachMatching(ctx context.Context, l Matching, visit func(row map[string]string)) (hidden int, err error) {
+func (t *Tables) EachMatching(
+	ctx context.Context, l Matching, visit func(row map[string]string),
+) (hidden int, err error) {
 	const mostStrays = 2000
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)

@@ -69,6 +69,10 @@ func (r *Reader) believedTotal(page *tableapi.Page) int {
 // If it does not, a row that is gone cannot be told from one that is hidden.
 func (r *Reader) HasCounts(ctx context.Context, times when.Range) (bool, error) {
 	times.To = min(times.To, times.From+60) // What a count covers does not depend on its width.
-	s, err := r.Sample(ctx, Question{Query: r.spec.Filter.And(r.within(times)), Columns: []string{r.spec.IDField}, Limit: 1})
+	s, err := r.Sample(ctx, Question{
+		Query:   r.spec.Filter.And(r.within(times)),
+		Columns: []string{r.spec.IDField},
+		Limit:   1,
+	})
 	return s.Total != Unknown, err
 }

@@ -44,11 +44,12 @@ func (r *Reader) validatePage(page *tableapi.Page, s Slice, sel Selection) (move
 		// Only for the usual ids is the database's order known to be that of bytes.
 		id, isPlaced := page.ID(*row), row.HasTime || !r.hasTime()
 		descends := isPlaced && !sel.Sorted && bytes.Compare(id, before) < 0 && sysid.Shape.Match(id) && sysid.Shape.Match(before)
-		if descends || s.after != "" && string(id) == s.after {
+		if descends || (s.after != "" && string(id) == s.after) {
 			return nil, r.unordered(r.spec.IDField)
 		}
 		if i > 0 && r.spec.IDField != catalog.ID && row.HasID() && row.Version == page.Rows[i-1].Version {
-			return nil, fmt.Errorf("two rows of %s have the same %s, and one would be taken for a repeat, so %w: set id_field to a column that is unique",
+			return nil, fmt.Errorf("two rows of %s have the same %s, and one would be taken for a repeat, so %w: "+
+				"set id_field to a column that is unique",
 				r.spec.Table, r.spec.IDField, ErrColumn)
 		}
 		before = nil
@@ -58,9 +59,10 @@ func (r *Reader) validatePage(page *tableapi.Page, s Slice, sel Selection) (move
 		hasTime, hasID = hasTime || isPlaced, hasID || row.HasID()
 	}
 	switch {
-	case hasTime && hasID || len(moved) > 0:
+	case (hasTime && hasID) || len(moved) > 0:
 		r.hasKeys.Store(true)
-	case sel.Keys || page.Received == 0 || len(page.Rows) == 0 && r.hasKeys.Load(): // Rows that come as {} count as hidden.
+	case sel.Keys || page.Received == 0 || (len(page.Rows) == 0 && r.hasKeys.Load()):
+		// Rows that come as {} count as hidden.
 	case !hasTime && r.hasTime():
 		return nil, r.Lacks("timestamp_field", r.spec.TimeField)
 	case !hasID:
@@ -102,7 +104,8 @@ func (r *Reader) takeMoved(page *tableapi.Page, s Slice) (moved []record.Row) {
 
 // Lacks is the error for rows that come without the column which a key names.
 func (r *Reader) Lacks(key, column string) error {
-	return fmt.Errorf("rows of %s come without a usable %s, so %w: check the spelling and type of %s, and that no field ACL hides that column",
+	return fmt.Errorf("rows of %s come without a usable %s, so %w: check the spelling and type of %s, "+
+		"and that no field ACL hides that column",
 		r.spec.Table, column, ErrColumn, key)
 }
 
@@ -121,15 +124,18 @@ func (s StrayRow) WasPassedOver() bool {
 }
 
 func (r *Reader) outsideRange(asked when.Range, got int64) error {
-	evidence := fmt.Sprintf("asked for rows from %s up to %s, and got one of %s", query.Stamp(asked.From), query.Stamp(asked.To), query.Stamp(got))
+	evidence := fmt.Sprintf("asked for rows from %s up to %s, and got one of %s",
+		query.Stamp(asked.From), query.Stamp(asked.To), query.Stamp(got))
 	return StrayRow{r.misread(evidence), asked, got}
 }
 
 func (r *Reader) misread(evidence string) error {
-	return fmt.Errorf("the instance ignores or misreads ranges on %s (%s), so %w: set the account's time zone to UTC, and %s",
+	return fmt.Errorf("the instance ignores or misreads ranges on %s (%s), so %w: "+
+		"set the account's time zone to UTC, and %s",
 		r.spec.TimeField, evidence, ErrColumn, GrantRanges(r.spec.Table, r.spec.TimeField))
 }
 
 func (r *Reader) unordered(column string) error {
-	return fmt.Errorf("the instance ignores the order or a range on %s, so %w: %s", column, ErrColumn, GrantRanges(r.spec.Table, column))
+	return fmt.Errorf("the instance ignores the order or a range on %s, so %w: %s",
+		column, ErrColumn, GrantRanges(r.spec.Table, column))
 }

@@ -21,11 +21,12 @@ import (
 func (r *Reader) FindSampleRow(ctx context.Context) (*Key, error) {
 	_, reach := r.sizer.limits(false)
 	recent := around(r.now(), min(reach, day))
-	sampleRow, _, err := r.findKey(ctx, tableapi.Request{Query: r.within(recent), Limit: 1, NoCount: true}, recent.Width())
+	sampleRow, _, err := r.findKey(ctx, tableapi.Request{Query: r.within(recent), Limit: 1, NoCount: true},
+		recent.Width())
 	if errors.Is(err, ErrColumn) { // The row may be none of the feed's, so let FindSampleRowNear decide.
 		return nil, nil
 	}
-	if sampleRow != nil || err != nil || r.spec.TimeField == catalog.CreatedOn && catalog.MayRotate(r.spec.Table) {
+	if sampleRow != nil || err != nil || (r.spec.TimeField == catalog.CreatedOn && catalog.MayRotate(r.spec.Table)) {
 		return sampleRow, err
 	}
 	// An instance can be set to answer a query on an unknown column with no rows.
@@ -39,7 +40,9 @@ func (r *Reader) FindSampleRow(ctx context.Context) (*Key, error) {
 // FindSampleRowNear looks for one of the filter's rows in a range widened by the
 // furthest zone. If there is not even a hidden one, the range is empty in any zone.
 // wasEmpty says that it was the last time, so that a large page costs nothing.
-func (r *Reader) FindSampleRowNear(ctx context.Context, times when.Range, wasEmpty bool) (sampleRow *Key, isEmpty bool, err error) {
+func (r *Reader) FindSampleRowNear(
+	ctx context.Context, times when.Range, wasEmpty bool,
+) (sampleRow *Key, isEmpty bool, err error) {
 	rows, reach := r.sizer.limits(false)
 	if reach < day { // An instance that cannot take so long a range is not searched in slivers.
 		return nil, false, nil
@@ -184,7 +187,8 @@ func (s *Source) HasProvenZone(ctx context.Context) bool {
 }
 
 // ErrSeasonalZone means that dates are read as UTC now, but not all year.
-var ErrSeasonalZone = errors.New("the account's time zone equals UTC for only part of the year, and dates of the other part are misread: set it to UTC")
+var ErrSeasonalZone = errors.New("the account's time zone equals UTC for only part of the year, " +
+	"and dates of the other part are misread: set it to UTC")
 
 // ProveOtherSeason is ProveUTC for a row from the opposite season of the year,
 // in which a zone such as Europe/London differs from UTC. It reports whether it

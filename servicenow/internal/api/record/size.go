@@ -29,7 +29,8 @@ func Fits(object jsontext.Value, limit int64) bool {
 }
 
 func hasFewValues(object jsontext.Value) bool {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), jsontext.AllowInvalidUTF8(true),
+		jsontext.AllowDuplicateNames(true))
 	for range mostValues {
 		if _, err := decoder.ReadToken(); err != nil {
 			return true

@@ -125,7 +125,8 @@ func (c *Client) Get(ctx context.Context, r Request) (*Page, error) {
 			return nil, err
 		}
 		delay := c.options.Retry.Delay(failures)
-		c.options.Log.Warn("request failed; trying again", "feed", r.Feed, "error", err, "in", delay.Round(time.Millisecond))
+		c.options.Log.Warn("request failed; trying again",
+			"feed", r.Feed, "error", err, "in", delay.Round(time.Millisecond))
 		if err := when.Sleep(ctx, delay); err != nil {
 			return nil, err
 		}
@@ -180,12 +181,15 @@ func (c *Client) attempt(ctx context.Context, r Request) (page *Page, took time.
 	if err != nil {
 		return nil, took, err
 	}
-	c.options.Log.Debug("page", "feed", r.Feed, "query", r.Query, "limit", r.Limit, "offset", r.Offset, "rows", page.Received, "count", page.Total, "took", took)
+	c.options.Log.Debug("page", "feed", r.Feed, "query", r.Query, "limit", r.Limit, "offset", r.Offset, "rows",
+		page.Received, "count", page.Total, "took", took)
 	return page, took, nil
 }
 
 // send makes one HTTP exchange, and passes the answer to read if it is a 200.
-func (c *Client) send(session *http.Client, request *http.Request, feed string, secrets masker, read func(http.Header, io.Reader) error) (err error) {
+func (c *Client) send(
+	session *http.Client, request *http.Request, feed string, secrets masker, read func(http.Header, io.Reader) error,
+) (err error) {
 	if err := c.proxyLogins.Err(); err != nil {
 		return adapter.Mark(adapter.ErrCredentials, err)
 	}
@@ -197,7 +201,8 @@ func (c *Client) send(session *http.Client, request *http.Request, feed string, 
 	}
 	defer func() {
 		if err != nil && ctx.Err() == nil && request.Context().Err() != nil {
-			err = failuref(Cancelled, "no whole answer came within the request_timeout of %s", when.Short(c.options.Timeout))
+			err = failuref(Cancelled, "no whole answer came within the request_timeout of %s",
+				when.Short(c.options.Timeout))
 		}
 		c.options.Budget.charge(time.Since(sent))
 		c.options.Observer.Requested(feed, status, time.Since(sent))
@@ -217,7 +222,8 @@ func (c *Client) send(session *http.Client, request *http.Request, feed string, 
 	}
 	if wait := c.options.Retry.pause(response.StatusCode, response.Header, c.clock.Now()); wait > 0 {
 		c.options.Observer.Throttled(c.gate.hold(wait))
-		c.options.Log.Warn("ServiceNow asks for a pause, which holds back all feeds; if this recurs, poll less often or raise the account's rate limit",
+		c.options.Log.Warn("ServiceNow asks for a pause, which holds back all feeds; if this recurs, "+
+			"poll less often or raise the account's rate limit",
 			"status", status, "retry_after", when.Short(wait))
 	}
 	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {

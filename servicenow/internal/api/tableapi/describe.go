@@ -57,7 +57,8 @@ func describeBody(body []byte, secrets masker) string {
 	case json.Unmarshal(body, &oauth, lenient) == nil && oauth.Error != "":
 		return envelope{oauth.Error, oauth.Description}.describe(secrets)
 	case body[0] != '<':
-		_ = (*jsontext.Value)(&body).Format(lenient) // If it is JSON, that undoes escapes which would hide a secret from the masker.
+		// If it is JSON, that undoes escapes which would hide a secret from the masker.
+		_ = (*jsontext.Value)(&body).Format(lenient)
 		return fmt.Sprintf("%.100q", secrets.mask(string(body)))
 	case xml.Unmarshal(xmlDeclaration.ReplaceAll(body, nil), &inXML) == nil && inXML != envelope{}:
 		return inXML.describe(secrets)

@@ -95,7 +95,8 @@ func classify(response *http.Response, retries func(status int) bool, secrets ma
 		f.Kind = Forbidden
 	case status/100 == 3:
 		target, _, _ := strings.Cut(secrets.mask(response.Header.Get("Location")), "?")
-		f.text = fmt.Sprintf("HTTP %d: a redirect to %.200q, which is never followed: set base_url to the instance itself, and exempt its API from single sign-on", status, target)
+		f.text = fmt.Sprintf("HTTP %d: a redirect to %.200q, which is never followed: "+
+			"set base_url to the instance itself, and exempt its API from single sign-on", status, target)
 	}
 	return f
 }

@@ -40,7 +40,12 @@ type gate struct {
 }
 
 func newGate(slots int, transport http.RoundTripper, budget *Budget) *gate {
-	g := &gate{slots: &slotQueue{}, budget: budget, single: make(chan struct{}, 1), few: make(chan struct{}, MaxFailedLogins)}
+	g := &gate{
+		slots:  &slotQueue{},
+		budget: budget,
+		single: make(chan struct{}, 1),
+		few:    make(chan struct{}, MaxFailedLogins),
+	}
 	for range slots {
 		g.slots.release(&slot{session: network.Client(transport)})
 	}

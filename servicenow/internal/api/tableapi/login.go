@@ -83,7 +83,13 @@ type login struct {
 }
 
 func newLogin(o LoginOptions) *login {
-	l := &login{method: o.Method, allowed: MaxFailedLogins, reread: o.Reread, current: o.Credentials, turn: make(chan struct{}, 1)}
+	l := &login{
+		method:  o.Method,
+		allowed: MaxFailedLogins,
+		reread:  o.Reread,
+		current: o.Credentials,
+		turn:    make(chan struct{}, 1),
+	}
 	if o.OneTry {
 		l.allowed = 1
 	}
@@ -92,7 +98,9 @@ func newLogin(o LoginOptions) *login {
 
 // sign adds credentials to a request. It returns the access token, if any, and
 // the secrets that an answer must not give away.
-func (c *Client) sign(ctx context.Context, session *http.Client, request *http.Request) (accessToken string, secrets masker, err error) {
+func (c *Client) sign(
+	ctx context.Context, session *http.Client, request *http.Request,
+) (accessToken string, secrets masker, err error) {
 	l := c.login
 	select {
 	case l.turn <- struct{}{}:
@@ -246,8 +254,10 @@ const providerCauses = "the provider at oauth_token_url refuses the credentials,
 var likelyCauses = map[string]string{
 	AuthBasic: "the username or password is wrong; the account is locked, inactive or must reset its password; " +
 		`or Basic auth is restricted, and the account needs "Web service access only" or the role snc_basic_auth_api_access`,
-	AuthPassword: "the client_id, client_secret, username or password is wrong; the account or the OAuth client is locked or inactive; " +
-		"or the hardening property glide.oauth.inbound.ropc.grant_type.disabled has ended the password grant, so use client credentials",
+	AuthPassword: "the client_id, client_secret, username or password is wrong; " +
+		"the account or the OAuth client is locked or inactive; " +
+		"or the hardening property glide.oauth.inbound.ropc.grant_type.disabled has ended the password grant, " +
+		"so use client credentials",
 	AuthClientCredentials: "the client_id or client_secret is wrong; the client has no OAuth Application User; " +
 		"or glide.oauth.inbound.client.credential.grant_type.enabled is not true",
 	AuthAPIKey: "the api_key is wrong or has expired; or no authentication profile admits it to the Table API",

@@ -48,7 +48,10 @@ func (c *Client) accessToken(ctx context.Context, session *http.Client) (string,
 		l.refreshToken = ""
 	}
 	if l.method == AuthPassword {
-		return c.grant(ctx, session, "password", url.Values{"username": {l.current.Username}, "password": {l.current.Password}})
+		return c.grant(ctx, session, "password", url.Values{
+			"username": {l.current.Username},
+			"password": {l.current.Password},
+		})
 	}
 	return c.grant(ctx, session, "client_credentials", url.Values{})
 }
@@ -86,7 +89,9 @@ func (c *Client) grant(ctx context.Context, session *http.Client, grantType stri
 	return answer.Access, nil
 }
 
-func (c *Client) requestToken(ctx context.Context, session *http.Client, form url.Values) (answer tokenAnswer, err error) {
+func (c *Client) requestToken(
+	ctx context.Context, session *http.Client, form url.Values,
+) (answer tokenAnswer, err error) {
 	credentials := c.login.current
 	address := cmp.Or(c.options.Login.TokenURL, c.options.Root+"/oauth_token.do")
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(form.Encode()))
@@ -115,7 +120,8 @@ func (c *Client) requestToken(ctx context.Context, session *http.Client, form ur
 		if f.Status == http.StatusForbidden {
 			f.text += "; " + AccessRules
 		}
-		if f.Status == http.StatusBadRequest { // ServiceNow refuses with 401, and a gateway that follows the RFC with 400.
+		if f.Status == http.StatusBadRequest {
+			// ServiceNow refuses with 401, and a gateway that follows the RFC with 400.
 			f.Kind = Unauthorized
 		} else if f.Kind != Unauthorized && f.Kind != Transient {
 			f.Kind = Failed

@@ -65,7 +65,8 @@ func (p *Page) takeTurn(take func() (release func())) bool {
 	if p.releaseTurn = take(); p.releaseTurn == nil {
 		return false
 	}
-	runtime.AddCleanup(p, func(release func()) { release() }, p.releaseTurn) // A read that fails drops the pages that it has read ahead.
+	// A read that fails drops the pages that it has read ahead.
+	runtime.AddCleanup(p, func(release func()) { release() }, p.releaseTurn)
 	return true
 }
 
@@ -88,7 +89,9 @@ type pageReader struct {
 // readPage accepts a 200 only if it parses to the end, has no error and holds
 // only objects. The instance streams its answer, so a transaction that runs out
 // of time has already said 200, and may even end as valid JSON.
-func readPage(header http.Header, body io.Reader, layout *record.Layout, limits recordLimits, secrets masker) (*Page, error) {
+func readPage(
+	header http.Header, body io.Reader, layout *record.Layout, limits recordLimits, secrets masker,
+) (*Page, error) {
 	page := pages.Get().(*Page) //nolint:forcetypeassert // The pool holds nothing else.
 	page.Total = Unknown
 	if n, err := strconv.Atoi(header.Get("X-Total-Count")); err == nil && n >= 0 {
@@ -96,7 +99,13 @@ func readPage(header http.Header, body io.Reader, layout *record.Layout, limits 
 	}
 	page.NextOffset, page.HasNext = parseNext(strings.Join(header.Values("Link"), ","))
 
-	r := pageReader{page: page, layout: layout, maxRecord: limits.mostBytes, secrets: secrets, body: &meteredBody{body: body}}
+	r := pageReader{
+		page:      page,
+		layout:    layout,
+		maxRecord: limits.mostBytes,
+		secrets:   secrets,
+		body:      &meteredBody{body: body},
+	}
 	r.body.takeTurn = func() bool { return page.takeTurn(limits.takeTurn) }
 	// One row with a bad byte or a repeated name must not block its feed.
 	r.decoder = jsontext.NewDecoder(r.body, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
@@ -237,7 +246,8 @@ func (r *pageReader) readRows() (hasStrays bool, err error) {
 // diagnose says why a body did not parse. It quotes no part of a record.
 func (r *pageReader) diagnose(err error) *Failure {
 	if errors.Is(err, errTooLarge) {
-		return failuref(Oversized, "a record is over max_record_bytes (%d), or the response is over its own limit", r.maxRecord)
+		return failuref(Oversized, "a record is over max_record_bytes (%d), or the response is over its own limit",
+			r.maxRecord)
 	}
 	if errors.Is(err, errCrowded) {
 		return failuref(Crowded, "%v", errCrowded)
@@ -246,7 +256,8 @@ func (r *pageReader) diagnose(err error) *Failure {
 	rest := slices.Concat(unread[max(0, len(unread)-mostQuoted):], readSome(r.body.body))
 	switch {
 	case errors.Is(err, errNotPage) && bytes.Contains(bytes.ToLower(rest), []byte("hibernat")):
-		return failuref(Transient, "HTTP 200 with %s: the instance is hibernating, so wake it from the developer portal", describeBody(rest, r.secrets))
+		return failuref(Transient, "HTTP 200 with %s: the instance is hibernating, so wake it from the developer portal",
+			describeBody(rest, r.secrets))
 	case errors.Is(err, errNotPage) && bytes.Contains(rest, []byte(`{"`)) && rest[0] != '<':
 		return failuref(Transient, "HTTP 200 with JSON that is not the Table API's; check base_url")
 	case errors.Is(err, errNotPage):

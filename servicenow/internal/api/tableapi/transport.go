@@ -25,7 +25,9 @@ func NewTransport(settings TLS, proxy *url.URL, slots int) (*http.Transport, err
 	var problems problem.List
 	t := network.Transport(proxy)
 	t.MaxIdleConnsPerHost, t.ReadBufferSize, t.MaxResponseHeaderBytes = slots, 64<<10, 1<<20
-	t.TLSClientConfig = &tls.Config{InsecureSkipVerify: settings.InsecureSkipVerify} //nolint:gosec // The user's choice, with a warning.
+	t.TLSClientConfig = &tls.Config{
+		InsecureSkipVerify: settings.InsecureSkipVerify,
+	} //nolint:gosec // The user's choice, with a warning.
 	if settings.CAFile != "" {
 		roots, err := x509.SystemCertPool()
 		if err != nil {
@@ -45,7 +47,8 @@ func NewTransport(settings TLS, proxy *url.URL, slots int) (*http.Transport, err
 		problems.Merge("tls.key_file", errKey)
 		pair, err := tls.X509KeyPair(certificate, key)
 		if err != nil && errCertificate == nil && errKey == nil {
-			problems.Addf("tls.cert_file", "it and tls.key_file must be a PEM certificate and its unencrypted key: %v", err)
+			problems.Addf("tls.cert_file", "it and tls.key_file must be a PEM certificate and its unencrypted key: %v",
+				err)
 		}
 		t.TLSClientConfig.Certificates = []tls.Certificate{pair}
 	}

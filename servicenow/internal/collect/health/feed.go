@@ -51,7 +51,8 @@ func (s *feedState) addSample(sample lagSample) {
 		s.gaining = nil
 	}
 	s.gaining = append(slices.Clone(s.gaining[max(0, len(s.gaining)-paceSamples):]), sample)
-	s.older, s.newer = cmp.Or(s.newer, sample), sample
+	s.older = cmp.Or(s.newer, sample)
+	s.newer = sample
 }
 
 // timeToGain is how long the feed will take to gain some time at its recent pace,
@@ -118,8 +119,11 @@ func (f *Feed) SetRecheckError(err error) { f.change(func(s *feedState) { s.rech
 func (f *Feed) Succeed() (since time.Time) {
 	f.change(func(s *feedState) {
 		since = s.failingSince
-		s.hasPolled, s.isAbsent = true, false
-		s.err, s.failures, s.failingSince = nil, 0, time.Time{}
+		s.hasPolled = true
+		s.isAbsent = false
+		s.err = nil
+		s.failures = 0
+		s.failingSince = time.Time{}
 	})
 	return since
 }
@@ -130,9 +134,12 @@ func (f *Feed) Fail(err error, failures int) (isNewSort bool) {
 		if s.failingSince.IsZero() {
 			s.failingSince = time.Now()
 		}
-		this, last := tableapi.FailureIn(err), tableapi.FailureIn(s.err)
+		this := tableapi.FailureIn(err)
+		last := tableapi.FailureIn(s.err)
 		isNewSort = this.Kind != last.Kind || this.Status != last.Status || reader.IsRefusal(err) != reader.IsRefusal(s.err)
-		s.err, s.failures, s.isAbsent = err, failures, false
+		s.err = err
+		s.failures = failures
+		s.isAbsent = false
 	})
 	return isNewSort
 }
@@ -143,6 +150,6 @@ func (f *Feed) lag(now time.Time) time.Duration {
 }
 
 func (f *Feed) sampleLag(now time.Time) {
-	sample := lagSample{time.Now(), f.lag(now)}
+	sample := lagSample{taken: time.Now(), lag: f.lag(now)}
 	f.change(func(s *feedState) { s.addSample(sample) })
 }

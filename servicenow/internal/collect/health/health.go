@@ -67,7 +67,7 @@ func (m *Monitor) Progress() *float64 {
 	sum := 0.0
 	for _, f := range tails {
 		s := f.read()
-		if s.isAbsent || s.run.To != 0 && s.run.IsEmpty() {
+		if s.isAbsent || (s.run.To != 0 && s.run.IsEmpty()) {
 			sum++
 		} else if s.run.To != 0 {
 			sum += float64(f.Ledger.Position().Head-s.run.From) / float64(s.run.Width())

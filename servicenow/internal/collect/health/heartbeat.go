@@ -49,7 +49,7 @@ type Heartbeat struct {
 
 // NewHeartbeat must be called before the feeds run.
 func (m *Monitor) NewHeartbeat(ship func(context.Context, ...usp.Event) (wasTaken bool)) *Heartbeat {
-	return &Heartbeat{m, ship, m.marks()}
+	return &Heartbeat{monitor: m, ship: ship, reported: m.marks()}
 }
 
 func (m *Monitor) marks() (marks []delivery.Mark) {
@@ -84,7 +84,8 @@ func (m *Monitor) statusOf(f *Feed, stopErr error) statusBody {
 		body.State = "absent"
 		return body
 	case err != nil:
-		body.State, body.Error = "failing", err.Error()
+		body.State = "failing"
+		body.Error = err.Error()
 	case s.losing >= losingSamples:
 		body.State = "behind"
 	case !s.hasPolled:
@@ -110,8 +111,13 @@ func (f *Feed) progressBetween(last, now delivery.Mark, at time.Time) *tailProgr
 		from = now.Start
 	}
 	return &tailProgress{
-		Position: when.Format(now.Head), LagSeconds: int64(f.lag(at) / time.Second), TimeField: f.TimeField,
-		From: when.Format(from), To: when.Format(now.Checkpoint),
-		Records: now.Settled - last.Settled, LateRecords: now.Late - last.Late, HiddenRows: now.Withheld - last.Withheld,
+		Position:    when.Format(now.Head),
+		LagSeconds:  int64(f.lag(at) / time.Second),
+		TimeField:   f.TimeField,
+		From:        when.Format(from),
+		To:          when.Format(now.Checkpoint),
+		Records:     now.Settled - last.Settled,
+		LateRecords: now.Late - last.Late,
+		HiddenRows:  now.Withheld - last.Withheld,
 	}
 }

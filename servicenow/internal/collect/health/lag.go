@@ -30,7 +30,8 @@ var bottleneckAdvice = map[bottleneck]string{
 	failedPolls: "its polls fail",
 	theCloud:    "LimaCharlie is the bottleneck",
 	theBudget:   "the budget is the bottleneck; raise max_requests_per_hour or max_load_percent",
-	theInstance: "the ServiceNow instance is the likely bottleneck; list fewer fields, narrow the query or raise max_concurrent_requests",
+	theInstance: "the ServiceNow instance is the likely bottleneck; list fewer fields, " +
+		"narrow the query or raise max_concurrent_requests",
 }
 
 // delay is how a tail that is far behind stands.
@@ -56,7 +57,8 @@ func (d delay) String() string {
 
 // delayOf reports whether a feed is far behind. One that is only waiting for its schedule is not.
 func (m *Monitor) delayOf(f *Feed) (d delay, isBehind bool) {
-	s, ledger := f.read(), f.Ledger
+	s := f.read()
+	ledger := f.Ledger
 	waitsForAcks := ledger.CountUnacked() > 0
 	isResting := time.Now().Before(s.restsUntil) && s.err == nil && !waitsForAcks
 	if !f.HasPosition() || isResting {
@@ -74,7 +76,8 @@ func (m *Monitor) delayOf(f *Feed) (d delay, isBehind bool) {
 
 	switch {
 	case s.err != nil:
-		d.cause, d.err = failedPolls, s.err
+		d.cause = failedPolls
+		d.err = s.err
 	case waitsForAcks && time.Since(ledger.LastAck()) > firstLagLook,
 		m.Cloud != nil && (m.Cloud.Status().Away != nil || m.Cloud.Status().Throttled):
 		d.cause = theCloud

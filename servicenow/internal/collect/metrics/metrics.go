@@ -34,35 +34,48 @@ func New() *Adapter {
 	registry := prometheus.NewRegistry()
 	with := promauto.With(registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return with.NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, append([]string{"feed"}, labels...))
+		return with.NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help},
+			append([]string{"feed"}, labels...))
 	}
 	histogram := func(name, help string, buckets ...float64) *prometheus.HistogramVec {
-		return with.NewHistogramVec(prometheus.HistogramOpts{Namespace: namespace, Name: name, Help: help, Buckets: buckets}, []string{"feed"})
+		return with.NewHistogramVec(prometheus.HistogramOpts{
+			Namespace: namespace,
+			Name:      name,
+			Help:      help,
+			Buckets:   buckets,
+		}, []string{"feed"})
 	}
 	gauge := func(name, help string) *prometheus.GaugeVec {
 		return with.NewGaugeVec(prometheus.GaugeOpts{Namespace: namespace, Name: name, Help: help}, []string{"feed"})
 	}
 	return &Adapter{
-		registry:    registry,
-		read:        counter("records_read_total", "New records that were read and handed on."),
-		acked:       counter("records_acknowledged_total", "Records that LimaCharlie has acknowledged."),
-		late:        counter("late_rows_total", "Records that appeared after checkpoint_lag had passed."),
-		hidden:      counter("hidden_rows_total", "Rows that the instance counted and ACLs withheld."),
-		failed:      counter("failed_polls_total", "Polls that failed."),
-		gaps:        counter("gaps_total", "Gap events: records may be gone for good.", "reason"),
-		mismatches:  counter("mismatched_rows_total", "Rows in mismatch events: the instance no longer agrees with what was delivered.", "reason"),
-		requests:    counter("requests_total", "Requests to ServiceNow, by HTTP status, or error if there was no answer.", "status"),
-		lateness:    histogram("late_row_lateness_seconds", "The age of late rows when they were found.", 60, 300, 600, 900, 1800, 3600, 7200),
-		requestTime: histogram("request_duration_seconds", "The time that requests to ServiceNow took.", 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60),
+		registry: registry,
+		read:     counter("records_read_total", "New records that were read and handed on."),
+		acked:    counter("records_acknowledged_total", "Records that LimaCharlie has acknowledged."),
+		late:     counter("late_rows_total", "Records that appeared after checkpoint_lag had passed."),
+		hidden:   counter("hidden_rows_total", "Rows that the instance counted and ACLs withheld."),
+		failed:   counter("failed_polls_total", "Polls that failed."),
+		gaps:     counter("gaps_total", "Gap events: records may be gone for good.", "reason"),
+		mismatches: counter("mismatched_rows_total",
+			"Rows in mismatch events: the instance no longer agrees with what was delivered.", "reason"),
+		requests: counter("requests_total",
+			"Requests to ServiceNow, by HTTP status, or error if there was no answer.", "status"),
+		lateness: histogram("late_row_lateness_seconds",
+			"The age of late rows when they were found.", 60, 300, 600, 900, 1800, 3600, 7200),
+		requestTime: histogram("request_duration_seconds",
+			"The time that requests to ServiceNow took.", 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60),
 		lastSuccess: gauge("last_success_timestamp_seconds", "When a poll last succeeded, or 0."),
-		lastRecheck: gauge("last_recheck_timestamp_seconds", "When a recheck, or a watch's full comparison, last finished, or 0."),
-		throttled:   with.NewCounter(throttledBy("servicenow")),
+		lastRecheck: gauge("last_recheck_timestamp_seconds",
+			"When a recheck, or a watch's full comparison, last finished, or 0."),
+		throttled: with.NewCounter(throttledBy("servicenow")),
 	}
 }
 
 func throttledBy(cause string) prometheus.CounterOpts {
 	return prometheus.CounterOpts{
-		Namespace: namespace, Name: "throttled_seconds_total", Help: "Time for which a service or the budget has made the adapter wait.",
+		Namespace:   namespace,
+		Name:        "throttled_seconds_total",
+		Help:        "Time for which a service or the budget has made the adapter wait.",
 		ConstLabels: prometheus.Labels{"by": cause},
 	}
 }
@@ -74,9 +87,15 @@ func (a *Adapter) Collector() prometheus.Collector { return a.registry }
 func (a *Adapter) Feed(name string, gapReasons, mismatchReasons []string) Feed {
 	label := prometheus.Labels{"feed": name}
 	f := Feed{
-		Read: a.read.With(label), Acked: a.acked.With(label), Late: a.late.With(label), Hidden: a.hidden.With(label),
-		FailedPolls: a.failed.With(label), Gaps: a.gaps.MustCurryWith(label), Mismatches: a.mismatches.MustCurryWith(label),
-		Lateness: a.lateness.With(label), LastSuccess: a.lastSuccess.With(label),
+		Read:        a.read.With(label),
+		Acked:       a.acked.With(label),
+		Late:        a.late.With(label),
+		Hidden:      a.hidden.With(label),
+		FailedPolls: a.failed.With(label),
+		Gaps:        a.gaps.MustCurryWith(label),
+		Mismatches:  a.mismatches.MustCurryWith(label),
+		Lateness:    a.lateness.With(label),
+		LastSuccess: a.lastSuccess.With(label),
 	}
 	for _, reason := range gapReasons {
 		f.Gaps.WithLabelValues(reason)
@@ -109,7 +128,9 @@ func (a *Adapter) MeasureWaits(cause string, total func() time.Duration) {
 // MeasureLag adds a feed's lag, which is read when it is scraped.
 func (a *Adapter) MeasureLag(feed string, lag func() time.Duration) {
 	promauto.With(a.registry).NewGaugeFunc(prometheus.GaugeOpts{
-		Namespace: namespace, Name: "lag_seconds", Help: "How far the acknowledged position is behind the instance's clock.",
+		Namespace:   namespace,
+		Name:        "lag_seconds",
+		Help:        "How far the acknowledged position is behind the instance's clock.",
 		ConstLabels: prometheus.Labels{"feed": feed},
 	}, func() float64 { return lag().Seconds() })
 }

@@ -46,7 +46,8 @@ func (o *Outlet) ReportFailures(ctx context.Context, events []usp.Event, failure
 func (o *Outlet) noticeOf(reason, what string, events []usp.Event, failures []transform.Failure) delivery.Notice {
 	first := failures[0]
 	if fault, isPanic := errors.AsType[*transform.Panic](first.Err); isPanic && o.throttle.Allow(reason, time.Hour) {
-		o.Log.Error("a row has met a fault in the adapter; please report this, with its stack", "error", fault, "stack", string(fault.Stack))
+		o.Log.Error("a row has met a fault in the adapter; please report this, with its stack",
+			"error", fault, "stack", string(fault.Stack))
 	}
 	times := when.Second(events[first.Event].Time.Unix())
 	for _, f := range failures {

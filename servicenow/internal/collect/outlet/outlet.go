@@ -46,7 +46,8 @@ type Outlet struct {
 func (o *Outlet) NoteHidden(rows int) {
 	o.Metrics.Hidden.Add(float64(rows))
 	if rows > 0 && o.throttle.Allow("hidden", time.Hour) {
-		o.Log.Warn("ACLs hide rows from this account, so they are not collected; if they are wanted, grant it read access to them", "table", o.Table, "rows", rows)
+		o.Log.Warn("ACLs hide rows from this account, so they are not collected; if they are wanted, "+
+			"grant it read access to them", "table", o.Table, "rows", rows)
 	}
 }
 
@@ -85,12 +86,15 @@ func (o *Outlet) Ship(ctx context.Context, s Shipment) error {
 		l.events = append(l.events, usp.Event{Type: o.Feed, Time: s.timeOf(row), Payload: page.Record(row)})
 		l.versions = append(l.versions, row.Version)
 	}
-	batch := delivery.Batch{Events: l.events, Release: func() {
-		page.Release()
-		clear(l.events)
-		*l = lists{l.events[:0], l.versions[:0]}
-		spareLists.Put(l)
-	}}
+	batch := delivery.Batch{
+		Events: l.events,
+		Release: func() {
+			page.Release()
+			clear(l.events)
+			*l = lists{events: l.events[:0], versions: l.versions[:0]}
+			spareLists.Put(l)
+		},
+	}
 	if s.Remember {
 		batch.Versions = l.versions
 	}
@@ -143,8 +147,11 @@ func (o *Outlet) reportOversized(ctx context.Context, s Shipment) error {
 		batch.Versions = []state.Version{row.Version}
 	}
 	err := o.Report(ctx, batch, delivery.Notice{
-		Type: catalog.GapEvent, Reason: delivery.RecordTooLarge, Times: times, RecordID: string(s.Piece.ID(row)),
-		Detail: "the record is over max_record_bytes; raise that, or leave its large column out of fields",
+		Type:     catalog.GapEvent,
+		Reason:   delivery.RecordTooLarge,
+		Times:    times,
+		RecordID: string(s.Piece.ID(row)),
+		Detail:   "the record is over max_record_bytes; raise that, or leave its large column out of fields",
 	})
 	if err == nil {
 		o.dropped.Add(1)
@@ -157,7 +164,9 @@ func (o *Outlet) reportOversized(ctx context.Context, s Shipment) error {
 func (o *Outlet) Report(ctx context.Context, batch delivery.Batch, notices ...delivery.Notice) error {
 	for i := range notices {
 		n := &notices[i]
-		n.Adapter, n.Feed, n.Table = o.Adapter, o.Feed, o.Table
+		n.Adapter = o.Adapter
+		n.Feed = o.Feed
+		n.Table = o.Table
 		n.Log(o.Log)
 		batch.Events = append(batch.Events, n.Event(o.Clock.Now()))
 	}
@@ -175,10 +184,12 @@ func (o *Outlet) Report(ctx context.Context, batch delivery.Batch, notices ...de
 }
 
 var mismatchDetails = map[string]string{
-	delivery.RowsAppeared: "appeared in time that had been collected, later than checkpoint_lag and late_window allow; those that the feed's query matches have now been shipped",
+	delivery.RowsAppeared: "appeared in time that had been collected, " +
+		"later than checkpoint_lag and late_window allow; those that the feed's query matches have now been shipped",
 	delivery.RowsVanished: "were delivered and are no longer on the instance; lc_adapter verify --cloud names them",
-	delivery.RowsHidden:   "can no longer be read by this account: they are hidden or, if the instance gives no counts, may be gone",
-	delivery.RowsExpired:  "were delivered, and have been removed at an age that the instance's own settings explain",
+	delivery.RowsHidden: "can no longer be read by this account: they are hidden or, " +
+		"if the instance gives no counts, may be gone",
+	delivery.RowsExpired: "were delivered, and have been removed at an age that the instance's own settings explain",
 }
 
 // Mismatches returns a notice for each reason that has rows.
@@ -186,7 +197,10 @@ func Mismatches(rowsByReason map[string]reader.Span) (notices []delivery.Notice)
 	for _, reason := range delivery.MismatchReasons {
 		if span := rowsByReason[reason]; span.Rows > 0 {
 			notices = append(notices, delivery.Notice{
-				Type: catalog.MismatchEvent, Reason: reason, Times: span.Range, Count: span.Rows,
+				Type:   catalog.MismatchEvent,
+				Reason: reason,
+				Times:  span.Range,
+				Count:  span.Rows,
 				Detail: fmt.Sprintf("%d row(s) %s", span.Rows, mismatchDetails[reason]),
 			})
 		}

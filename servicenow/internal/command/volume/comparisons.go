@@ -38,8 +38,13 @@ func (s *survey) surveyComparisons(ctx context.Context, traits plan.Traits) erro
 }
 
 func (s *survey) countAll(ctx context.Context, condition string) (int, error) {
-	sample, err := s.reader.Sample(ctx, reader.Question{Query: s.Filter.And(condition), Columns: []string{s.IDField}, Limit: 1})
-	if s.requests += max(1, sample.Requests); err != nil {
+	sample, err := s.reader.Sample(ctx, reader.Question{
+		Query:   s.Filter.And(condition),
+		Columns: []string{s.IDField},
+		Limit:   1,
+	})
+	s.requests += max(1, sample.Requests)
+	if err != nil {
 		return reader.Unknown, err
 	}
 	return sample.Total, nil

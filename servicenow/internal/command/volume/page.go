@@ -54,7 +54,10 @@ func (s *survey) ask(ctx context.Context, q question) (sampledPage, error) {
 	}
 	rows := cmp.Or(q.limit, s.pageRows())
 	page, sample, err := s.reader.SampleRecords(ctx, reader.Question{
-		Query: query.Join(s.Filter.And(within), "ORDERBY"+q.order), Limit: rows, Offset: q.offset, NoCount: q.noCount,
+		Query:   query.Join(s.Filter.And(within), "ORDERBY"+q.order),
+		Limit:   rows,
+		Offset:  q.offset,
+		NoCount: q.noCount,
 	})
 	s.requests += max(1, sample.Requests)
 	s.hasAnswered = s.hasAnswered || !tableapi.Is(err, tableapi.Transient, tableapi.Failed)
@@ -81,12 +84,14 @@ func (s *survey) checkTimes(page *tableapi.Page, times when.Range) error {
 		return nil
 	}
 	if !slices.ContainsFunc(page.Rows, func(row record.Row) bool { return row.HasTime }) {
-		return fmt.Errorf("rows come without %s, so nothing tells how many come in a month: run lc_adapter check", s.TimeField)
+		return fmt.Errorf("rows come without %s, so nothing tells how many come in a month: run lc_adapter check",
+			s.TimeField)
 	}
 	for _, row := range page.Rows {
 		mayHaveMoved := s.TimeField != catalog.CreatedOn && row.At >= times.To
 		if row.HasTime && !times.Contains(row.At) && !mayHaveMoved {
-			return fmt.Errorf("the instance ignores ranges on %s, or does not read dates as UTC: run lc_adapter check", s.TimeField)
+			return fmt.Errorf("the instance ignores ranges on %s, or does not read dates as UTC: run lc_adapter check",
+				s.TimeField)
 		}
 	}
 	return nil

@@ -77,7 +77,9 @@ func (s *survey) largestSources(totalBytes float64) []Source {
 	sources := slices.SortedFunc(maps.Values(byValues), func(a, b Source) int {
 		return cmp.Or(cmp.Compare(b.BytesPercent, a.BytesPercent), slices.Compare(a.Values, b.Values))
 	})
-	sources = slices.DeleteFunc(sources[:min(len(sources), mostSources)], func(source Source) bool { return source.BytesPercent < leastPercent })
+	sources = slices.DeleteFunc(sources[:min(len(sources), mostSources)], func(source Source) bool {
+		return source.BytesPercent < leastPercent
+	})
 	for i := range sources {
 		sources[i].BytesPercent = math.Round(10*sources[i].BytesPercent) / 10
 		sources[i].ExtraQuery = s.queryWithout(sources[i])

@@ -54,8 +54,12 @@ type survey struct {
 func newSurvey(a *plan.Session, f *plan.Feed) *survey {
 	traits := f.Kind.Traits(f)
 	s := &survey{
-		Feed: *f, caveat: traits.Caveat, isOnce: a.HasEnd(), basis: Counted, mayDropByUpdater: catalog.IsUpdateTime(f.TimeField),
-		rows: limit.New(limit.Policy{Least: 1, Most: int64(min(surveyPageRows, f.PageSize))}),
+		Feed:             *f,
+		caveat:           traits.Caveat,
+		isOnce:           a.HasEnd(),
+		basis:            Counted,
+		mayDropByUpdater: catalog.IsUpdateTime(f.TimeField),
+		rows:             limit.New(limit.Policy{Least: 1, Most: int64(min(surveyPageRows, f.PageSize))}),
 	}
 	s.TimeField = traits.ChangeColumn
 	if len(s.Fields) > 0 && s.TimeField != "" && !slices.Contains(s.Fields, s.TimeField) {
@@ -118,9 +122,11 @@ func (s *survey) countDays(ctx context.Context, period when.Range) (hasCounts bo
 	for i, first := range days {
 		pages := []sampledPage{first}
 		if first.total > s.pageRows() && first.isInOrderOfTime() {
-			s.note("its ids rise with time, so the sample is a few runs of rows from each day, and may miss a small source")
+			s.note("its ids rise with time, so the sample is a few runs of rows from each day, " +
+				"and may miss a small source")
 			phase := (float64(i) + 0.5) / float64(len(days))
-			if pages, err = s.sampleByPosition(ctx, first, phase); err != nil {
+			pages, err = s.sampleByPosition(ctx, first, phase)
+			if err != nil {
 				return false, err
 			}
 		}
@@ -131,11 +137,14 @@ func (s *survey) countDays(ctx context.Context, period when.Range) (hasCounts bo
 
 // sampleByPosition is for ids that are not scattered. It takes pages that are
 // evenly spaced among the rows that first has counted, shifted by a phase from 0 to 1.
-func (s *survey) sampleByPosition(ctx context.Context, first sampledPage, phase float64) (pages []sampledPage, err error) {
+func (s *survey) sampleByPosition(
+	ctx context.Context, first sampledPage, phase float64,
+) (pages []sampledPage, err error) {
 	rowsApart := float64(first.total) / pagesByPosition
 	for i := 0; i < pagesByPosition && s.cancelled == 0; i++ {
 		q := first.question
-		q.noCount, q.limit = true, min(s.pageRows(), max(1, int(rowsApart)))
+		q.noCount = true
+		q.limit = min(s.pageRows(), max(1, int(rowsApart)))
 		q.offset = int(float64(i)*rowsApart + phase*max(0, rowsApart-float64(q.limit)))
 		if first.total > deepestOffset && !q.times.IsEmpty() { // Space them by time instead.
 			q.times.From += int64(float64(q.times.Width()) * float64(q.offset) / float64(first.total))
@@ -158,10 +167,15 @@ func (s *survey) sampleByPosition(ctx context.Context, first sampledPage, phase 
 // from the start of each, and takes the time that this covers to stand for the rest.
 func (s *survey) sampleWindows(ctx context.Context, period when.Range, why string) error {
 	width := period.Width() / windows
-	reach, covered := width, int64(0)
+	reach := width
+	covered := int64(0)
 	for i := int64(0); i < windows; {
 		from := period.From + i*width
-		page, err := s.ask(ctx, question{times: when.Range{From: from, To: from + reach}, order: s.TimeField, noCount: true})
+		page, err := s.ask(ctx, question{
+			times:   when.Range{From: from, To: from + reach},
+			order:   s.TimeField,
+			noCount: true,
+		})
 		if tableapi.TooHeavy(err) && s.cancelled <= mostCancelled {
 			reach /= 12
 			continue
@@ -181,7 +195,8 @@ func (s *survey) sampleWindows(ctx context.Context, period when.Range, why strin
 	if covered == windows*width {
 		s.note("%s, so the rows were read instead; any that lie behind a page of hidden ones are unknown", why)
 	} else {
-		s.note("%s, so the true number of rows is unknown. This is scaled up from %d samples that cover %.2g%% of the time, and can be far off: "+
+		s.note("%s, so the true number of rows is unknown. "+
+			"This is scaled up from %d samples that cover %.2g%% of the time, and can be far off: "+
 			"a nightly job may be missed or overweighted", why, windows, 100*float64(covered)/float64(period.Width()))
 	}
 	return nil
@@ -206,7 +221,12 @@ func (s *survey) startOfTable(ctx context.Context, period when.Range) int64 {
 	}
 	s.requests++
 	text := query.Join(query.Between(s.TimeField, before), "ORDERBY"+s.TimeField)
-	first, err := s.reader.Sample(ctx, reader.Question{Query: text, Columns: []string{s.TimeField}, Limit: 1, NoCount: true})
+	first, err := s.reader.Sample(ctx, reader.Question{
+		Query:   text,
+		Columns: []string{s.TimeField},
+		Limit:   1,
+		NoCount: true,
+	})
 	if err != nil || len(first.Rows) == 0 {
 		return period.From
 	}
@@ -215,7 +235,8 @@ func (s *survey) startOfTable(ctx context.Context, period when.Range) int64 {
 		return period.From
 	}
 	start := min(began.Unix(), period.To-day)
-	s.note("the table seems to be younger than a week, so the estimate goes by the last %.1f days", float64(period.To-start)/day)
+	s.note("the table seems to be younger than a week, so the estimate goes by the last %.1f days",
+		float64(period.To-start)/day)
 	return start
 }
 
@@ -235,14 +256,17 @@ func (s *survey) surveySnapshot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rows, isKnown := first.total, first.total != reader.Unknown
+	rows := first.total
+	isKnown := first.total != reader.Unknown
 	pages := []sampledPage{first}
 	switch {
 	case !isKnown && first.scanned < s.pageRows():
-		s.basis, rows = Extrapolated, first.scanned
+		s.basis = Extrapolated
+		rows = first.scanned
 		s.note("%s, so the rows were read instead; any that lie behind hidden ones are unknown", why)
 	case !isKnown:
-		s.basis, rows = Uncounted, first.scanned
+		s.basis = Uncounted
+		rows = first.scanned
 		s.note("%s, so the number of rows is unknown; each run has at least %d", why, first.received)
 	case rows > s.pageRows():
 		pages, err = s.sampleByPosition(ctx, first, 0.5)

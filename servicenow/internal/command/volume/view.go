@@ -20,7 +20,8 @@ func Text(v Volume) report.Document {
 	d.Add(estimatesOf(feeds))
 	withSources := slices.DeleteFunc(slices.Clone(feeds), func(f FeedVolume) bool { return len(f.Sources) == 0 })
 	for _, f := range withSources[:min(len(withSources), feedsWithSources)] {
-		d.Add(report.Heading(fmt.Sprintf("Largest sources of %s, by share of its bytes in a sample of %s:", f.Feed, report.Count(f.SampledRows, "row"))), sourcesOf(f))
+		d.Add(report.Heading(fmt.Sprintf("Largest sources of %s, by share of its bytes in a sample of %s:",
+			f.Feed, report.Count(f.SampledRows, "row"))), sourcesOf(f))
 	}
 	if len(withSources) > feedsWithSources {
 		d.Add(report.Textf("--json gives the sources of the smaller feeds too."))
@@ -32,7 +33,11 @@ func Text(v Volume) report.Document {
 
 func estimatesOf(feeds []FeedVolume) report.Table {
 	table := report.Table{Columns: []report.Column{
-		{Title: "FEED"}, {Title: "ROWS A MONTH", IsNumber: true}, {Title: "GB A MONTH", IsNumber: true}, {Title: "BYTES A ROW", IsNumber: true}, {Title: "BASIS"},
+		{Title: "FEED"},
+		{Title: "ROWS A MONTH", IsNumber: true},
+		{Title: "GB A MONTH", IsNumber: true},
+		{Title: "BYTES A ROW", IsNumber: true},
+		{Title: "BASIS"},
 	}}
 	row := func(cells ...string) { table.Rows = append(table.Rows, cells) }
 	var rows, bytes int64
@@ -57,7 +62,8 @@ func estimatesOf(feeds []FeedVolume) report.Table {
 	switch {
 	case missing == len(feeds):
 	case missing > 0:
-		row("total", report.Number(rows), gigabytes(bytes), "", "without "+report.Count(missing, "feed")+" of unknown size")
+		row("total", report.Number(rows), gigabytes(bytes), "",
+			"without "+report.Count(missing, "feed")+" of unknown size")
 	case len(feeds) > 1:
 		row("total", report.Number(rows), gigabytes(bytes), "", "")
 	}
@@ -70,7 +76,10 @@ func sourcesOf(f FeedVolume) (lines report.Lines) {
 		for i, column := range source.Columns {
 			names = append(names, fmt.Sprintf("%s=%.100q", column, source.Values[i]))
 		}
-		lines = append(lines, report.Line{Label: fmt.Sprintf("%7.1f%%", source.BytesPercent), Text: strings.Join(names, " ")})
+		lines = append(lines, report.Line{
+			Label: fmt.Sprintf("%7.1f%%", source.BytesPercent),
+			Text:  strings.Join(names, " "),
+		})
 		if source.Warning != "" {
 			lines = append(lines, report.Line{Text: "warning: " + source.Warning})
 		}

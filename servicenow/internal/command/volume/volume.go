@@ -26,7 +26,8 @@ const (
 // requests a feed, one at a time. Its error is for what stops all feeds.
 func Estimate(ctx context.Context, a *plan.Session) (Volume, error) {
 	volume := Volume{Adapter: a.Name}
-	directory := transform.NewDirectory(lookup.Offline()) // So _context holds only what the record itself says, and costs no request.
+	// So _context holds only what the record itself says, and costs no request.
+	directory := transform.NewDirectory(lookup.Offline())
 	hasAnswered := false
 	for _, f := range a.Feeds {
 		s := newSurvey(a, f)
@@ -57,13 +58,16 @@ func Estimate(ctx context.Context, a *plan.Session) (Volume, error) {
 		compared += f.ComparedValuesADay
 	}
 	if compared > 0 {
-		volume.Notes = append(volume.Notes, "The watches' comparisons ship nothing, and read about "+report.Number(compared)+" values a day from the instance.")
+		volume.Notes = append(volume.Notes,
+			"The watches' comparisons ship nothing, and read about "+report.Number(compared)+" values a day from the instance.")
 	}
 	if slices.ContainsFunc(a.Feeds, func(f *plan.Feed) bool { return f.HasContext }) {
 		volume.Notes = append(volume.Notes, "They leave out the names and addresses that _context would look up.")
 	}
 	if slices.ContainsFunc(volume.Feeds, func(f FeedVolume) bool { return len(f.Sources) > 0 }) {
-		volume.Notes = append(volume.Notes, "An extra_query takes the place of the feed's present one, which it includes. No rule sees the rows that it drops.")
+		volume.Notes = append(volume.Notes,
+			"An extra_query takes the place of the feed's present one, which it includes. "+
+				"No rule sees the rows that it drops.")
 	}
 	return volume, nil
 }
@@ -80,10 +84,12 @@ func (s *survey) result(err error) FeedVolume {
 	v := FeedVolume{Feed: s.Name, Table: s.Table, Requests: s.requests}
 	switch {
 	case s.IsPreset && tableapi.Is(err, tableapi.NoTable):
-		v.Basis, v.Notes = Absent, []string{"this instance has no such table, so the preset goes without it"}
+		v.Basis = Absent
+		v.Notes = []string{"this instance has no such table, so the preset goes without it"}
 		return v
 	case err != nil:
-		v.Basis, v.Error = Failed, s.Explain(err).Error()
+		v.Basis = Failed
+		v.Error = s.Explain(err).Error()
 		return v
 	}
 
@@ -92,21 +98,26 @@ func (s *survey) result(err error) FeedVolume {
 		rows += row.weight
 		bytes += row.weight * float64(row.bytes)
 	}
-	v.Basis, v.SampledRows, v.Sources = s.basis, len(s.sample), s.largestSources(bytes)
+	v.Basis = s.basis
+	v.SampledRows = len(s.sample)
+	v.Sources = s.largestSources(bytes)
 	if rows > 0 {
 		v.BytesPerRow = int64(math.Round(bytes / rows))
 	}
 	if s.basis != Uncounted {
-		v.RowsPerMonth, v.BytesPerMonth = new(int64(math.Round(rows*s.timesAMonth))), new(int64(math.Round(bytes*s.timesAMonth)))
+		v.RowsPerMonth = new(int64(math.Round(rows * s.timesAMonth)))
+		v.BytesPerMonth = new(int64(math.Round(bytes * s.timesAMonth)))
 	}
 
 	if s.hidden > 0 {
-		s.note("ACLs hide about %.0f%% of the rows, which would not ship and are left out", max(1, 100*s.hidden/(s.hidden+rows)))
+		s.note("ACLs hide about %.0f%% of the rows, which would not ship and are left out",
+			max(1, 100*s.hidden/(s.hidden+rows)))
 	}
 	if s.caveat != "" {
 		s.note("%s", s.caveat)
 	}
-	v.ComparedValuesADay, v.Notes = s.comparedValues, s.notes
+	v.ComparedValuesADay = s.comparedValues
+	v.Notes = s.notes
 	return v
 }
 

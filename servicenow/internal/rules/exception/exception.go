@@ -40,11 +40,13 @@ func Load(path string, ids IDs) ([]Exception, error) {
 	var problems []error
 	for _, root := range documents {
 		if root.Kind != yaml.MappingNode || len(root.Content) != 2 || root.Content[0].Value != "exceptions" || !isList(root.Content[1]) {
-			return nil, fmt.Errorf("%s: line %d: it must have the one key exceptions, with a list beneath it", path, root.Line)
+			return nil, fmt.Errorf("%s: line %d: it must have the one key exceptions, with a list beneath it",
+				path, root.Line)
 		}
 		for _, entry := range root.Content[1].Content {
 			e, line, err := parse(entry, ids)
-			if all = append(all, e); err != nil {
+			all = append(all, e)
+			if err != nil {
 				problems = append(problems, fmt.Errorf("%s: line %d: %w", path, line, err))
 			}
 		}
@@ -60,16 +62,19 @@ func parse(entry *yaml.Node, ids IDs) (e Exception, line int, err error) {
 	}
 	var given []string
 	for pair := range slices.Chunk(entry.Content, 2) {
-		key, value := pair[0].Value, cmp.Or(pair[1].Alias, pair[1])
+		key := pair[0].Value
+		value := cmp.Or(pair[1].Alias, pair[1])
 		switch text := strings.TrimSpace(value.Value); {
 		case slices.Contains(given, key):
 			err = fmt.Errorf("%s is given twice: begin each exception with a dash", key)
 		case value.Kind != yaml.ScalarNode || text == "" || value.Tag == "!!null":
-			err = fmt.Errorf("%s needs one value: write an exception for each, and put a value that has # or brackets in quotes", key)
+			err = fmt.Errorf("%s needs one value: write an exception for each, "+
+				"and put a value that has # or brackets in quotes", key)
 		default:
 			err = e.set(key, text, ids)
 		}
-		if given = append(given, key); err != nil {
+		given = append(given, key)
+		if err != nil {
 			return e, pair[0].Line, err
 		}
 	}

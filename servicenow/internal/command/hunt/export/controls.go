@@ -33,7 +33,8 @@ func (h *controlHider) Reset() { *h = controlHider{} }
 
 func (h *controlHider) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	for read < len(src) {
-		rest, room := src[read:], dst[written:]
+		rest := src[read:]
+		room := dst[written:]
 		if len(room) < longestMarkup {
 			return written, read, transform.ErrShortDst
 		}
@@ -74,7 +75,8 @@ func (h *controlHider) next(text []byte) (replacement []byte, length int) {
 		h.isLiteral = false
 	case !h.isLiteral && bytes.HasPrefix(text, []byte("&#")):
 		if parts := characterReference.FindSubmatch(text); parts != nil {
-			character, length = referredTo(string(parts[1]), string(parts[2])), len(parts[0])
+			character = referredTo(string(parts[1]), string(parts[2]))
+			length = len(parts[0])
 		}
 	}
 

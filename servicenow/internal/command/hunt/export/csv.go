@@ -109,7 +109,7 @@ func (r *Reader) readCSV(input *bufio.Reader, h header) error {
 func (r *Reader) noteCutRow(cells []string) {
 	text := strings.Trim(strings.Join(cells, ""), " \t"+endOfFileMark)
 	if text != "" && !r.noteLastWords(text) {
-		r.incomplete = Incomplete{fmt.Sprintf(
+		r.incomplete = Incomplete{reason: fmt.Sprintf(
 			"it is cut off in its last row, at line %d, which is left out: copy or export it again", r.number)}
 	}
 }

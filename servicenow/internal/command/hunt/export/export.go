@@ -67,7 +67,9 @@ func (r *Reader) Clock() Clock {
 
 // Read takes a file of any format, which may be gzipped.
 func (r *Reader) Read(file io.Reader) error {
-	r.number, r.clock, r.incomplete = 0, EitherClock, nil
+	r.number = 0
+	r.clock = EitherClock
+	r.incomplete = nil
 	input := bufio.NewReaderSize(file, bufferSize)
 	if startsWith(input, "\x1f\x8b") {
 		unzipped, err := gzip.NewReader(input)

@@ -10,11 +10,13 @@ import (
 
 // What a file can say of itself. These quote nothing of it, because an error's text can hold a secret.
 var (
-	errCancelled = Incomplete{"it says that the instance cancelled the answer: export fewer rows at a time"}
-	errFailed    = Incomplete{"it holds an error that the instance gave in place of rows: export them again"}
-	errStopped   = Incomplete{"it says that the export stopped at Excel's limit of cells: export the list as CSV"}
-	errSheet     = Incomplete{"it has a sheet whose rows were not read: give that a header in English, or delete it"}
-	errSearch    = Incomplete{"it says that Splunk's search failed or was stopped early: run the search again"}
+	errCancelled = Incomplete{reason: "it says that the instance cancelled the answer: export fewer rows at a time"}
+	errFailed    = Incomplete{reason: "it holds an error that the instance gave in place of rows: export them again"}
+	errStopped   = Incomplete{reason: "it says that the export stopped at Excel's limit of cells: export the list as CSV"}
+	errSheet     = Incomplete{
+		reason: "it has a sheet whose rows were not read: give that a header in English, or delete it",
+	}
+	errSearch = Incomplete{reason: "it says that Splunk's search failed or was stopped early: run the search again"}
 )
 
 var (

@@ -33,7 +33,7 @@ func (r *Reader) takeRow(built *rowBuilder, table string) error {
 
 func (r *Reader) skipUnparsed(cause error) {
 	if errors.Is(cause, detect.ErrTooWide) || errors.Is(cause, detect.ErrTooDeep) || isPastLimit(cause) {
-		cause = Unusable{cause}
+		cause = Unusable{Cause: cause}
 	}
 	r.Skip(r.number, cause)
 }
@@ -99,7 +99,7 @@ func (r *Reader) unwrapOwnLine(line detect.Object) error {
 			return r.visit(record, detect.Event{Adapter: line.Text("adapter"), Type: line.Text("event_type"), Time: at})
 		}
 	}
-	r.Skip(r.number, Unusable{errors.New(
+	r.Skip(r.number, Unusable{Cause: errors.New(
 		"it lacks the record, or the time such as 2026-03-01T09:30:00Z, that output=stdout writes")})
 	return nil
 }

@@ -70,14 +70,15 @@ func (r *Reader) readLines(input *bufio.Reader) error {
 
 		r.number++
 		if length > MaxItem {
-			r.Skip(r.number, Unusable{errTooLong})
+			r.Skip(r.number, Unusable{Cause: errTooLong})
 		} else if err := r.takeLine(line); err != nil {
 			return err
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		line, length = line[:0], 0
+		line = line[:0]
+		length = 0
 	}
 }
 
@@ -200,7 +201,8 @@ func (d documentReader) readObject() error {
 	}
 
 	others := []byte("{") // the members that are no list of records
-	hasList, hasID := false, false
+	hasList := false
+	hasID := false
 	for d.decoder.PeekKind() != '}' {
 		quotedName, err := d.decoder.ReadValue()
 		if err != nil {

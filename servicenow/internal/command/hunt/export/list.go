@@ -70,7 +70,8 @@ func newList(headings []string) (*list, error) {
 		if isTaken[name] { // A label repeats where a referenced row's column is shown too.
 			name = ""
 		}
-		l.columns[i], isTaken[name] = name, true
+		l.columns[i] = name
+		isTaken[name] = true
 	}
 	return l, nil
 }
@@ -104,7 +105,9 @@ func (r *Reader) takeCells(l *list, cells []string) error {
 		}
 		return nil
 	case strings.TrimSpace(strings.Join(beyondHeader, "")) != "":
-		r.Skip(r.number, Unusable{fmt.Errorf("it has %d cells, and the header has %d", len(cells), len(l.columns))})
+		r.Skip(r.number, Unusable{
+			Cause: fmt.Errorf("it has %d cells, and the header has %d", len(cells), len(l.columns)),
+		})
 		return nil
 	}
 

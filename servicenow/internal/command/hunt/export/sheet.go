@@ -45,7 +45,8 @@ func (s *sheet) read(t *tokens, element xml.StartElement) error {
 
 func (s *sheet) readRow(t *tokens) error {
 	clear(s.cells)
-	s.cells, s.rowLength = s.cells[:0], 0
+	s.cells = s.cells[:0]
+	s.rowLength = 0
 	_, err := t.eachChild(func(cell xml.StartElement) error { return s.readCell(t, cell) })
 	if err != nil {
 		return err
@@ -88,7 +89,8 @@ func (s *sheet) readCell(t *tokens, cell xml.StartElement) error {
 	if err != nil {
 		return err
 	}
-	if text, err = s.valueOf(text, attribute(cell, "t"), column); err != nil {
+	text, err = s.valueOf(text, attribute(cell, "t"), column)
+	if err != nil {
 		return err
 	}
 

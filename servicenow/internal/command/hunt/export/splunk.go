@@ -36,7 +36,7 @@ func (r *Reader) unwrapSplunk(o detect.Object, e detect.Event) error {
 		return r.unwrapPlain(o, e)
 	}
 	if err != nil {
-		r.Skip(r.number, Unusable{err})
+		r.Skip(r.number, Unusable{Cause: err})
 		return nil
 	}
 	return r.unwrap(inner, e)
@@ -46,7 +46,7 @@ func (r *Reader) unwrapSplunk(o detect.Object, e detect.Event) error {
 func (r *Reader) takeSplunkLine(line string) error {
 	columns, isWhole := columnsOfRaw(line)
 	if !isWhole {
-		r.Skip(r.number, Unusable{errors.New("it is only a part of an event: export the search as JSON or CSV")})
+		r.Skip(r.number, Unusable{Cause: errors.New("it is only a part of an event: export the search as JSON or CSV")})
 		return nil
 	}
 	record, err := columns.parse(&r.parser)
@@ -73,8 +73,11 @@ func columnsOfRaw(raw string) (columns *rowBuilder, isWhole bool) {
 }
 
 // readPairs passes over whatever is not a pair. cutValue is given the text after an opening quote.
-func readPairs(raw string, cutValue func(string) (value, rest string, isClosed bool)) (columns *rowBuilder, isWhole bool) {
-	columns, isWhole = &rowBuilder{}, true
+func readPairs(
+	raw string, cutValue func(string) (value, rest string, isClosed bool),
+) (columns *rowBuilder, isWhole bool) {
+	columns = &rowBuilder{}
+	isWhole = true
 	for {
 		before, after, isFound := strings.Cut(raw, `="`)
 		if !isFound {

@@ -21,7 +21,7 @@ func textOf(file io.Reader) *bufio.Reader {
 
 	start, _ := text.Peek(bufferSize) // A failure shows again at the next read.
 	if bytes.ContainsRune(start, '\r') && !bytes.ContainsRune(start, '\n') {
-		return bufio.NewReaderSize(macLines{text}, bufferSize)
+		return bufio.NewReaderSize(macLines{source: text}, bufferSize)
 	}
 	return text
 }
@@ -53,7 +53,8 @@ func (d *lineDecoder) Transform(dst, src []byte, atEOF bool) (written, read int,
 		part := src[read:]
 		decoder := d.rest
 		if decoder == nil {
-			part, decoder = part[:asciiLength(part)], transform.Nop
+			part = part[:asciiLength(part)]
+			decoder = transform.Nop
 		} else if end := bytes.IndexByte(part, '\n'); end >= 0 {
 			part = part[:end+1]
 		}

@@ -205,11 +205,14 @@ func (b *Batch) read(item entry) (row readRow, err error) {
 	}
 	columns := record.Texts(row.packed)
 	row.columns = maps.All(columns)
-	if row.importer, err = b.importerOf(item.adapter); err != nil {
+	row.importer, err = b.importerOf(item.adapter)
+	if err != nil {
 		return row, err
 	}
-	if row.feed = row.importer.feedOf(item.eventType, columns); row.feed != nil {
-		row.eventType, row.event.Shipped.Type = row.feed.Name, row.feed.Name
+	row.feed = row.importer.feedOf(item.eventType, columns)
+	if row.feed != nil {
+		row.eventType = row.feed.Name
+		row.event.Shipped.Type = row.feed.Name
 	}
 	return row, nil
 }
@@ -236,7 +239,8 @@ func (b *Batch) parse(e detect.Event, text []byte) (detect.Event, error) {
 		return e, err
 	}
 	if restored, isChanged := withWholeNames(&b.names, e.With(o)); isChanged {
-		if o, err = b.parser.Parse(restored); err != nil {
+		o, err = b.parser.Parse(restored)
+		if err != nil {
 			return e, err
 		}
 	}
@@ -244,7 +248,8 @@ func (b *Batch) parse(e detect.Event, text []byte) (detect.Event, error) {
 }
 
 func (b *Batch) sightingOf(row readRow) sighting {
-	o, isLog := row.event.Original.Object(), b.tables.isLog[row.eventType]
+	o := row.event.Original.Object()
+	isLog := b.tables.isLog[row.eventType]
 	s := sighting{
 		identity: identity{feed: row.eventType, instance: row.adapter, version: versionOf(o, isLog)},
 		moment:   row.moment(),

@@ -19,7 +19,9 @@ func isBeyondChance(near, ids int) bool {
 // UnclearTimes is the error for a file whose times could be misread. Its text names the flag that settles it.
 type UnclearTimes struct{ error }
 
-func unclearf(format string, args ...any) error { return UnclearTimes{fmt.Errorf(format, args...)} }
+func unclearf(format string, args ...any) error {
+	return UnclearTimes{error: fmt.Errorf(format, args...)}
+}
 
 // orderEvidence is what a file's rows show of the order of day and month.
 type orderEvidence struct {

@@ -46,7 +46,8 @@ func (b *Batch) Open() *File {
 
 // Add takes an event whose type is a feed's name, a table's, or empty. Its errors are those of export.Reader's Visit.
 func (f *File) Add(e detect.Event, clock export.Clock) error {
-	b, o := f.batch, e.Object()
+	b := f.batch
+	o := e.Object()
 	if e.Time.IsZero() {
 		f.rows++
 	}
@@ -54,7 +55,8 @@ func (f *File) Add(e detect.Event, clock export.Clock) error {
 	if e.Type == "" {
 		var err error
 		item.isTableInferred = b.options.Table == ""
-		if item.eventType, err = tableOf(o, b.options.Table); err != nil {
+		item.eventType, err = tableOf(o, b.options.Table)
+		if err != nil {
 			return err
 		}
 	}

@@ -39,7 +39,8 @@ type importer struct {
 func newImporter(p *plan.Plan, name string, digestKey []byte) (i *importer, err error) {
 	i = &importer{plan: p, digestKey: digestKey}
 	if name != "" {
-		if i.constants, err = transform.PackConstants(map[string]any{activity.InstanceKey: name}); err != nil {
+		i.constants, err = transform.PackConstants(map[string]any{activity.InstanceKey: name})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -66,7 +67,8 @@ func (i *importer) ship(f *plan.Feed, at time.Time, row []byte, original detect.
 	events[0].Payload = withFeedsColumns(f, events[0].Payload)
 
 	stage := f.Transforms
-	stage.Constants, stage.Scripts.Key = i.constants, i.digestKey
+	stage.Constants = i.constants
+	stage.Scripts.Key = i.digestKey
 	if original.Has(activity.ScriptKey) || !hasNewCode(original, stage.Scripts.Columns) {
 		stage.Scripts.Columns = nil
 	}

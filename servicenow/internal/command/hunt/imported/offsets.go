@@ -115,7 +115,8 @@ func (e *zoneEvidence) dropChance() {
 func (e *zoneEvidence) commonestOffset() (offset time.Duration, rows int) {
 	for _, other := range slices.Sorted(maps.Keys(e.showing)) {
 		if e.showing[other] > rows {
-			offset, rows = other, e.showing[other]
+			offset = other
+			rows = e.showing[other]
 		}
 	}
 	return offset, rows

@@ -42,7 +42,9 @@ type idRepeats struct {
 func (r *idRepeats) isRepeat(moment int64, id string, event identity) bool {
 	const mostSeen = 500 // more than there can be instances
 	if moment != r.moment || id != r.id {
-		r.moment, r.id, r.seen = moment, id, r.seen[:0]
+		r.moment = moment
+		r.id = id
+		r.seen = r.seen[:0]
 	}
 	for _, earlier := range slices.Backward(r.seen) {
 		if earlier.isSame(event) {
@@ -212,7 +214,8 @@ func agree(a, b []cell) bool {
 		case a[0].value != b[0].value:
 			return false
 		default:
-			a, b = a[1:], b[1:]
+			a = a[1:]
+			b = b[1:]
 			shared++
 		}
 	}

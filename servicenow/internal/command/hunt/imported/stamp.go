@@ -182,7 +182,10 @@ func parseDate(text string) (s stamp) {
 		return s
 	}
 
-	first, separator, second, third := parts[1], parts[2], parts[3], parts[4]
+	first := parts[1]
+	separator := parts[2]
+	second := parts[3]
+	third := parts[4]
 	if len(first) == len("2006") {
 		return stampOf(dateOf(first, second, third))
 	}

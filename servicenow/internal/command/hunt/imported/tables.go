@@ -61,10 +61,13 @@ type presetTables struct {
 func tablesOf(p *plan.Plan) presetTables {
 	t := presetTables{table: map[string]string{}, isRead: map[string]bool{}, isLog: map[string]bool{}}
 	for _, f := range p.Feeds {
-		t.table[f.Name], t.table[f.Table] = f.Table, f.Table
-		t.isRead[f.Name], t.isRead[f.Table] = true, true
+		t.table[f.Name] = f.Table
+		t.table[f.Table] = f.Table
+		t.isRead[f.Name] = true
+		t.isRead[f.Table] = true
 		if f.Settings.TimestampField != catalog.UpdatedOn && !f.Settings.Watch {
-			t.isLog[f.Name], t.isLog[f.Table] = true, true
+			t.isLog[f.Name] = true
+			t.isLog[f.Table] = true
 		}
 	}
 	return t

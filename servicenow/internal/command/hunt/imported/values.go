@@ -79,7 +79,8 @@ func partsOf(name, value []byte) (raw, shown []byte) {
 	if msgp.NextType(value) != msgp.MapType || bytes.HasPrefix(name, []byte("_")) {
 		return value, value
 	}
-	raw, shown = msgp.Locate("value", value), msgp.Locate("display_value", value)
+	raw = msgp.Locate("value", value)
+	shown = msgp.Locate("display_value", value)
 	switch {
 	case len(raw) > 0:
 		return raw, shown
