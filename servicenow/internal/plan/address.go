@@ -21,7 +21,7 @@ var (
 	pastedPath = regexp.MustCompile(`(/api/now(/.*)?|/now/nav/.*|/[^/]*\.do)?/*$`)
 )
 
-// compileAddress gives the instance's root URL one spelling, however it was given.
+// compileAddress sets Root, the instance's URL, in one spelling however it was given.
 func (p *Plan) compileAddress() error {
 	root, path, err := p.parseAddress()
 	switch {
@@ -49,7 +49,7 @@ func (p *Plan) parseAddress() (root *url.URL, path string, err error) {
 	}
 	u, err := url.Parse(text)
 	switch {
-	case err != nil || u.Hostname() == "" || (u.Scheme != "https" && u.Scheme != "http"):
+	case err != nil || !isWebURL(u):
 		return nil, "", errors.New("must be an instance's name, its host, " +
 			"or a URL such as https://example.service-now.com")
 	case p.BaseURL == "" && !hostName.MatchString(u.Hostname()) && !network.IsLoopback(u.Hostname()):
@@ -59,9 +59,14 @@ func (p *Plan) parseAddress() (root *url.URL, path string, err error) {
 		return nil, "", errors.New("must not hold credentials: give them as username and password")
 	}
 	defaultPort := map[string]string{"https": ":443", "http": ":80"}[u.Scheme]
-	root = &url.URL{
-		Scheme: u.Scheme,
-		Host:   strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), "."),
-	}
+	host := strings.ToLower(u.Host)
+	host = strings.TrimSuffix(host, defaultPort)
+	host = strings.TrimSuffix(host, ".")
+	root = &url.URL{Scheme: u.Scheme, Host: host}
 	return root, pastedPath.ReplaceAllString(u.Path, ""), nil
+}
+
+// isWebURL reports whether a URL has a host, and the scheme http or https.
+func isWebURL(u *url.URL) bool {
+	return u.Hostname() != "" && (u.Scheme == "https" || u.Scheme == "http")
 }

@@ -17,9 +17,8 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
-// Advice is what is allowed in a valid config, but is probably not meant. A
-// finding that fails means that collection would be wrong.
-
+// addAdvice notes a setting that is valid, but is probably not what the user means.
+// The status Fail means that collection would be wrong.
 func (p *Plan) addAdvice(status adapter.Status, key, cause, fix string) {
 	p.Advice = append(p.Advice, adapter.Finding{Status: status, Check: "config", Detail: key + ": " + cause, Fix: fix})
 }
@@ -48,16 +47,21 @@ func (p *Plan) advise() {
 	}
 }
 
+// isUnencrypted reports whether requests to a URL would cross the network as plain HTTP.
+func isUnencrypted(u *url.URL) bool {
+	return u.Scheme == "http" && !network.IsLoopback(u.Hostname())
+}
+
 func (p *Plan) adviseOnConnection() {
 	if p.TLS.InsecureSkipVerify {
 		p.warn("tls.insecure_skip_verify",
 			"anyone on the path can pose as the instance and take the credentials", "prefer tls.ca_file")
 	}
 	method := p.Auth
-	if p.Root != nil && p.Root.Scheme == "http" && method != tableapi.AuthNone && !network.IsLoopback(p.Root.Hostname()) {
+	if p.Root != nil && method != tableapi.AuthNone && isUnencrypted(p.Root) {
 		p.warn("base_url", "credentials will cross the network unencrypted, over plain HTTP", "use https")
 	}
-	if provider, err := url.Parse(p.OAuthTokenURL); err == nil && provider.Scheme == "http" && !network.IsLoopback(provider.Hostname()) {
+	if provider, err := url.Parse(p.OAuthTokenURL); err == nil && isUnencrypted(provider) {
 		p.warn("oauth_token_url", "credentials will cross the network unencrypted, over plain HTTP", "use https")
 	}
 	if p.written.Auth == "" && method == tableapi.AuthAPIKey && p.Password != "" {
@@ -93,8 +97,9 @@ func (p *Plan) adviseOnTiming() {
 		p.warn("schedule", "is ignored, because latest and once end the process after one run",
 			"leave them out to go on collecting")
 	}
-	if late := *p.LateWindow; p.written.LateWindow != nil && late < *p.written.LateWindow {
-		p.warn("late_window", "dedupe_ttl caps it at "+when.Short(late), "")
+	isCapped := p.written.LateWindow != nil && *p.LateWindow < *p.written.LateWindow
+	if isCapped {
+		p.warn("late_window", "dedupe_ttl caps it at "+when.Short(*p.LateWindow), "")
 	}
 }
 
@@ -110,18 +115,20 @@ func (p *Plan) adviseOnFeed(f *Feed) {
 	if f.own.Schedule != "" && f.own.PollInterval != 0 {
 		p.warn(key+".schedule", "is used, so the feed's poll_interval is ignored", "")
 	}
-	if kept := catalog.Retention(f.Table); kept > 0 && p.ReachBack() > kept+time.Minute {
-		p.warn(key+".table",
-			fmt.Sprintf("%s keeps rows for about %s, and backfill or earliest reaches further back than that",
-				f.Table, when.Short(kept)), "")
+	kept := catalog.Retention(f.Table)
+	if kept > 0 && p.ReachBack() > kept+time.Minute {
+		cause := fmt.Sprintf("%s keeps rows for about %s, and backfill or earliest reaches further back than that",
+			f.Table, when.Short(kept))
+		p.warn(key+".table", cause, "")
 	}
 	if catalog.MayRotate(f.Table) && f.Settings.TimestampField != catalog.CreatedOn {
-		p.warn(key+".timestamp_field",
-			fmt.Sprintf("%s is rotated by %s, so a range on any other column reads all of its shards",
-				f.Table, catalog.CreatedOn), "")
+		cause := fmt.Sprintf("%s is rotated by %s, so a range on any other column reads all of its shards",
+			f.Table, catalog.CreatedOn)
+		p.warn(key+".timestamp_field", cause, "")
 	}
 	optsIntoRechecks := f.own.RecheckWindow != nil && f.RecheckWindow > 0 && !f.isPlainLog()
-	if optsIntoRechecks && p.StateDir == "" && !p.HasDefaultStateDir() && !p.HasEnd() {
+	hasStateDir := p.StateDir != "" || p.HasDefaultStateDir()
+	if optsIntoRechecks && !hasStateDir && !p.HasEnd() {
 		p.warn(key+".recheck_window", "has no effect, because receipts are kept only in a state file", "set state_dir")
 	}
 }
@@ -135,9 +142,9 @@ func (p *Plan) adviseOnQuery(f *Feed, key string, filter query.Filter) {
 		}
 	}
 	for _, term := range filter.Malformed() {
-		p.addAdvice(adapter.Fail, key,
-			fmt.Sprintf("%q does not look like a condition such as name=login, and ServiceNow drops what it cannot read",
-				term), "check spaces and letter case")
+		cause := fmt.Sprintf("%q does not look like a condition such as name=login, "+
+			"and ServiceNow drops what it cannot read", term)
+		p.addAdvice(adapter.Fail, key, cause, "check spaces and letter case")
 	}
 	for _, doubt := range filter.Pasted() {
 		p.warn(key, fmt.Sprintf("%q %s", doubt.Term, doubt.Cause), "if it was copied from a URL, "+doubt.Fix)
@@ -145,7 +152,8 @@ func (p *Plan) adviseOnQuery(f *Feed, key string, filter query.Filter) {
 }
 
 func (p *Plan) adviseOnColumns(f *Feed) {
-	if secret := catalog.TableNamed(f.Table).SecretColumn; secret.Name != "" && !*p.RedactSecrets {
+	secret := catalog.TableNamed(f.Table).SecretColumn
+	if secret.Name != "" && !*p.RedactSecrets {
 		isShipped := len(f.Fields) == 0 || slices.Contains(f.Fields, secret.Name)
 		if isShipped && !slices.Contains(f.Transforms.Fields(), secret.Name) {
 			p.warn(f.key+".fields", fmt.Sprintf("%s.%s would ship, and it holds %s", f.Table, secret.Name, secret.Holds),

@@ -53,9 +53,10 @@ type Session struct {
 
 // Use says how a session's client is used.
 type Use struct {
-	// IsService is false beside what may be a running service. Their failed logins add up, so only one is tried.
+	// IsService is false for a command that may run beside the service. The failed logins of the two add up
+	// towards a lockout, so such a command tries only one.
 	IsService bool
-	// FailsFast is for a command at which someone is waiting: it reports a fault rather than sit it out.
+	// FailsFast reports a fault at once, without retries. It is for a command that someone is waiting for.
 	FailsFast bool
 	Budget    *tableapi.Budget  // nil for one of its own
 	Observer  tableapi.Observer // nil for none
@@ -102,7 +103,7 @@ func (p *Plan) Connect(use Use) (*Session, error) {
 // Close closes the connections that are idle.
 func (s *Session) Close() { s.Client.Close() }
 
-// RetryPolicy is the retry_* settings.
+// RetryPolicy returns the retry_* settings, in the form that the client takes.
 func (p *Plan) RetryPolicy() tableapi.RetryPolicy {
 	return tableapi.RetryPolicy{
 		Attempts:        p.MaxRetryAttempts,
@@ -114,7 +115,7 @@ func (p *Plan) RetryPolicy() tableapi.RetryPolicy {
 	}
 }
 
-// Limits are those of the budget.
+// Limits returns the caps on requests and load that the budget enforces.
 func (p *Plan) Limits() tableapi.Limits {
 	return tableapi.Limits{RequestsPerHour: p.MaxRequestsPerHour, LoadPercent: p.MaxLoadPercent}
 }

@@ -21,14 +21,17 @@ func (p *Plan) fillDefaults() {
 	if p.Root != nil {
 		p.Name = cmp.Or(p.Name, strings.TrimSuffix(p.Root.Host, hostedDomain))
 	}
-	p.Auth, p.Preset = p.authMethod(), strings.ToLower(p.Preset)
+	p.Auth = p.authMethod()
+	p.Preset = strings.ToLower(p.Preset)
 	p.RedactSecrets = cmp.Or(p.RedactSecrets, new(true))
 	p.PageSize = cmp.Or(p.PageSize, 1000)
 	p.PollInterval = cmp.Or(p.PollInterval, time.Minute)
 	p.Backfill = cmp.Or(p.Backfill, defaultBackfill)
 	p.CheckpointLag = cmp.Or(p.CheckpointLag, 5*time.Minute)
 	p.DedupeTTL = cmp.Or(p.DedupeTTL, 7*when.Day)
-	p.LateWindow = new(min(*cmp.Or(p.LateWindow, new(time.Hour)), max(0, p.DedupeTTL-p.CheckpointLag)))
+	wantedLateWindow := *cmp.Or(p.LateWindow, new(time.Hour))
+	longestLateWindow := max(0, p.DedupeTTL-p.CheckpointLag)
+	p.LateWindow = new(min(wantedLateWindow, longestLateWindow))
 	p.MaxConcurrentRequests = cmp.Or(p.MaxConcurrentRequests, 2)
 	p.RequestTimeout = cmp.Or(p.RequestTimeout, new(2*time.Minute))
 	p.RetryBaseDelay = cmp.Or(p.RetryBaseDelay, 5*time.Second)
@@ -50,6 +53,7 @@ func (p *Plan) fillDefaults() {
 	p.Heartbeat = cmp.Or(p.Heartbeat, new(time.Duration(0)))
 }
 
+// authMethod returns the key auth or, if that is not set, the method that the given credentials imply.
 func (p *Plan) authMethod() string {
 	oauth := p.ClientID != "" || p.ClientSecret != ""
 	switch {
@@ -65,10 +69,11 @@ func (p *Plan) authMethod() string {
 	return tableapi.AuthBasic
 }
 
-// fillFeedDefaults takes a plan that has its own.
+// fillFeedDefaults fills in what a feed leaves out. The plan's own defaults must be filled in first.
 func (p *Plan) fillFeedDefaults(f *settings.Feed) {
 	f.Name = nameOf(*f)
-	f.Query, f.ExtraQuery = strings.TrimSpace(f.Query), strings.TrimSpace(f.ExtraQuery)
+	f.Query = strings.TrimSpace(f.Query)
+	f.ExtraQuery = strings.TrimSpace(f.ExtraQuery)
 	f.Fields = strings.Join(columnsOf(*f), ",")
 	f.TimestampField = cmp.Or(f.TimestampField, catalog.CreatedOn)
 	f.IDField = cmp.Or(f.IDField, catalog.ID)
@@ -77,7 +82,8 @@ func (p *Plan) fillFeedDefaults(f *settings.Feed) {
 	}
 	f.PageSize = cmp.Or(f.PageSize, p.PageSize)
 	if f.PollInterval == 0 {
-		f.PollInterval, f.Schedule = p.PollInterval, cmp.Or(f.Schedule, p.Schedule)
+		f.PollInterval = p.PollInterval
+		f.Schedule = cmp.Or(f.Schedule, p.Schedule)
 	}
 	f.DisplayValue = cmp.Or(strings.ToLower(f.DisplayValue), "false")
 	f.Context = cmp.Or(f.Context, p.Context)

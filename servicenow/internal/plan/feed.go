@@ -30,7 +30,7 @@ type Feed struct {
 	Key      state.Key
 	// ExtraFilter is its extra_query, which is a part of its Filter.
 	ExtraFilter query.Filter
-	// Transforms lack their Directory, which is due if HasContext.
+	// Transforms have no Directory yet. If HasContext is set, whoever runs the feed gives them one.
 	Transforms transform.Stage
 	HasContext bool
 	// OwnRedactions are the columns that the user redacts in a preset's feed.
@@ -39,10 +39,11 @@ type Feed struct {
 	Form string
 
 	IsPreset        bool // the preset asks for its table, which the instance may lack
-	HasPresetFields bool // and the user has not chosen its columns
-	HasPresetQuery  bool // or its query
+	HasPresetFields bool // it is a preset's feed, and the user has not changed its columns
+	HasPresetQuery  bool // it is a preset's feed, and the user has not changed its query
 
-	Busy, Idle    when.Schedule // of the poll after one that has found rows, and after one that has not
+	Busy          when.Schedule // times the next poll after one that found rows
+	Idle          when.Schedule // times the next poll after one that found none
 	RecheckWindow time.Duration // 0 if it is not rechecked
 
 	key       string        // its place in the config, such as feeds[0]
@@ -59,7 +60,7 @@ type Selection struct {
 	Identity string
 }
 
-// FollowsTime reports whether the feed reads its table a range of time after another.
+// FollowsTime reports whether the feed reads its table by ranges of time.
 func (f *Feed) FollowsTime() bool { return f.TimeField != "" }
 
 // HasFixedPast reports whether the feed's rows stay at their time, so that receipts can be kept of them.
@@ -105,16 +106,21 @@ func (f *Feed) HasSelection(stored state.Selection) bool {
 // KeyColumns are those by which the feed keeps its place.
 func (f *Feed) KeyColumns() []string { return strings.Fields(f.IDField + " " + f.TimeField) }
 
-// HasPlatformKeys reports whether those are columns that nearly every table has.
+// HasPlatformKeys reports whether the key columns are ones that nearly every table has.
 func (f *Feed) HasPlatformKeys() bool {
 	return f.IDField == catalog.ID && (f.TimeField == catalog.CreatedOn || f.TimeField == catalog.UpdatedOn)
 }
 
-// isPlainLog reports whether a row of the feed, once there, should match for good.
+// isPlainLog reports whether the feed reads a log in which a row that matches its query once should always match.
 func (f *Feed) isPlainLog() bool {
+	if !catalog.IsLog(f.Table) || f.TimeField != catalog.CreatedOn {
+		return false
+	}
+	if f.Filter.IsScripted() || len(f.Filter.Relative()) > 0 || len(f.Filter.Opaque()) > 0 {
+		return false
+	}
 	canChange := func(column string) bool { return catalog.CanChange(f.Table, column) }
-	return catalog.IsLog(f.Table) && f.TimeField == catalog.CreatedOn &&
-		!f.Filter.IsScripted() && len(f.Filter.Relative())+len(f.Filter.Opaque()) == 0 && !slices.ContainsFunc(f.Filter.Columns(), canChange)
+	return !slices.ContainsFunc(f.Filter.Columns(), canChange)
 }
 
 func nameOf(f settings.Feed) string  { return cmp.Or(f.Name, f.Table) }
@@ -125,7 +131,7 @@ func columnsOf(f settings.Feed) []string {
 	return strings.Fields(strings.ReplaceAll(f.Fields, ",", " "))
 }
 
-// compileFeeds takes a plan that has its defaults.
+// compileFeeds compiles the preset's feeds and the user's. The plan's own defaults must be filled in first.
 func (p *Plan) compileFeeds(problems *problem.List) {
 	checkChoice(problems, "preset", p.written.Preset, catalog.Security, catalog.SecurityFull)
 	p.Config.Feeds = nil
@@ -147,7 +153,7 @@ func (p *Plan) compileFeeds(problems *problem.List) {
 	}
 }
 
-// compileFeed returns a feed even if it has problems. Those name the key at fault.
+// compileFeed compiles one feed, and returns it even if it has problems. Each problem names the key at fault.
 func (p *Plan) compileFeed(e entry) (*Feed, error) {
 	var problems problem.List
 	f := &Feed{Settings: e.Feed, Kind: kindOf(e.Feed), IsPreset: e.base != nil, key: e.key, own: e.Feed, base: e.base}
@@ -158,8 +164,10 @@ func (p *Plan) compileFeed(e entry) (*Feed, error) {
 	f.HasContext = *s.Context
 	f.HasPresetFields = f.IsPreset && e.base.Fields == s.Fields
 	f.HasPresetQuery = f.IsPreset && e.base.Query == s.Query
-	if f.IsPreset { // The user's follow the preset's.
-		for _, redaction := range e.Redact[min(len(e.Redact), len(e.base.Redact)):] {
+	if f.IsPreset {
+		// The user's redactions come after the preset's.
+		firstOwn := min(len(e.Redact), len(e.base.Redact))
+		for _, redaction := range e.Redact[firstOwn:] {
 			f.OwnRedactions = append(f.OwnRedactions, redaction.Field)
 		}
 	}
@@ -175,8 +183,8 @@ func (p *Plan) compileFeed(e entry) (*Feed, error) {
 }
 
 func (p *Plan) compileSchedule(f *Feed, problems *problem.List) {
-	f.Busy, f.Idle = when.Every(f.Settings.PollInterval), when.Every(max(f.Settings.PollInterval,
-		f.Settings.IdleInterval))
+	f.Busy = when.Every(f.Settings.PollInterval)
+	f.Idle = when.Every(max(f.Settings.PollInterval, f.Settings.IdleInterval))
 	schedule := p.schedule
 	if f.own.Schedule != "" {
 		schedule = compileSchedule(problems, f.own.Schedule)
@@ -187,7 +195,7 @@ func (p *Plan) compileSchedule(f *Feed, problems *problem.List) {
 	}
 }
 
-// compileTransforms leaves out the directory that _context needs.
+// compileTransforms sets up the feed's masking and added fields. It leaves out the directory that _context needs.
 func (p *Plan) compileTransforms(f *Feed, problems *problem.List) {
 	s := f.Settings
 	redactor, err := transform.NewRedactor(rulesOf(s.Redact))
@@ -237,7 +245,7 @@ func rulesOf(redactions []settings.Redaction) (rules []transform.Rule) {
 	return rules
 }
 
-// compileSelection leaves the time column to the feed's kind.
+// compileSelection parses the feed's queries, and fills in its Spec. The feed's kind sets the time column later.
 func compileSelection(f *Feed, problems *problem.List) {
 	s := f.Settings
 	var err error
@@ -260,9 +268,11 @@ func compileSelection(f *Feed, problems *problem.List) {
 	}
 }
 
+// compileRechecks decides how far back, and how often, the feed is rechecked.
 func (p *Plan) compileRechecks(f *Feed, problems *problem.List) {
 	s := &f.Settings
-	if s.RecheckWindow == nil && f.HasFixedPast() && (s.RecheckInterval != 0 || f.isPlainLog()) {
+	wantsRechecks := s.RecheckInterval != 0 || f.isPlainLog()
+	if s.RecheckWindow == nil && f.HasFixedPast() && wantsRechecks {
 		s.RecheckWindow = p.RecheckWindow
 	}
 	if s.RecheckWindow == nil || *s.RecheckWindow == 0 {

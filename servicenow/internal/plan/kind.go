@@ -30,11 +30,11 @@ type Traits struct {
 	ChangeColumn string
 	// Bookkeeping are the columns that it reads besides its fields and keys.
 	Bookkeeping []string
-	Unit        string // of the rows that its query matches
-	Caveat      string // on an estimate from ChangeColumn
+	Unit        string // what a count of the feed's rows means, such as "rows an hour"
+	Caveat      string // why an estimate that goes by ChangeColumn may be off
 	WhyNoPast   string // why verify cannot compare it; empty if it can
 	Load        Load
-	// ComparedColumns are how many each comparison reads of a row; 0 for all, or if it makes none.
+	// ComparedColumns is how many columns a comparison reads. It is 0 if it reads all, or if the feed makes none.
 	ComparedColumns int
 }
 
@@ -65,7 +65,8 @@ func (tail) needsStateDir(p *Plan) (key, why string) {
 }
 
 func (tail) Traits(f *Feed) Traits {
-	const busyPoll = 3.3 // It reads, lists the rows that pass the lag, counts, and now and then sweeps.
+	// The requests of a poll that finds rows: it reads, lists the rows that pass the lag, counts, and sometimes sweeps.
+	const busyPoll = 3.3
 	t := Traits{ChangeColumn: f.TimeField, Unit: "rows an hour", Load: pollLoad(f, busyPoll)}
 	if f.TimeField != catalog.CreatedOn {
 		t.Bookkeeping = []string{catalog.ModCountBeside(f.TimeField)}
@@ -88,13 +89,16 @@ func (snapshot) KeepsState() bool                      { return false }
 func (snapshot) needsStateDir(*Plan) (key, why string) { return "", "" }
 
 func (snapshot) compile(f *Feed, p *Plan, problems *problem.List) {
+	hasOwnTiming := f.own.Schedule != "" || f.own.PollInterval != 0
+	runsOnce := p.Once || p.Latest != ""
+	isRotatedLog := catalog.IsLog(f.Table) && catalog.MayRotate(f.Table) && catalog.Retention(f.Table) > 0
 	switch {
 	case f.own.Watch:
 		problems.Addf("watch", "cannot go with snapshot=true: a watch ships what has changed, and a snapshot all rows")
-	case f.own.Schedule == "" && f.own.PollInterval == 0 && !p.Once && p.Latest == "":
+	case !hasOwnTiming && !runsOnce:
 		problems.Addf("snapshot",
 			"ships the whole table on each run, so give this feed its own schedule or poll_interval, or set once=true")
-	case catalog.IsLog(f.Table) && catalog.MayRotate(f.Table) && catalog.Retention(f.Table) > 0:
+	case isRotatedLog:
 		problems.Addf("snapshot",
 			"%s is a rotated table, and reading it without a time range joins all of its shards: use earliest instead",
 			f.Table)
@@ -137,22 +141,27 @@ func (watch) needsStateDir(p *Plan) (key, why string) {
 }
 
 func (watch) Traits(f *Feed) Traits {
-	const busyPoll = 2.5 // It asks and fetches, and now and then lists or counts.
+	// The requests of a poll that finds changes: it asks, fetches, and sometimes lists or counts.
+	const busyPoll = 2.5
 	load := pollLoad(f, busyPoll)
 	load.Comparisons = timesAnHour(f.Settings.CompareInterval)
 	bookkeeping := []string{catalog.CreatedOn, catalog.UpdatedOn, catalog.ModCount}
 	if f.IsPreset && catalog.TravelsInReleases(f.Table) {
 		bookkeeping = append(bookkeeping, catalog.UpdateName, catalog.ClassName)
 	}
+	comparedColumns := 0
+	for _, name := range f.Fields {
+		if catalog.CanMakeChange(name) {
+			comparedColumns++
+		}
+	}
 	return Traits{
-		ComparedColumns: len(slices.DeleteFunc(slices.Clone(f.Fields), func(name string) bool {
-			return !catalog.CanMakeChange(name)
-		})),
-		ChangeColumn: catalog.UpdatedOn,
-		Bookkeeping:  bookkeeping,
-		Unit:         "rows to watch",
-		WhyNoPast:    "a watch compares its whole table as it runs",
-		Load:         load,
+		ComparedColumns: comparedColumns,
+		ChangeColumn:    catalog.UpdatedOn,
+		Bookkeeping:     bookkeeping,
+		Unit:            "rows to watch",
+		WhyNoPast:       "a watch compares its whole table as it runs",
+		Load:            load,
 		Caveat: "a watch ships changes, so this is a lower bound: " +
 			"it counts each row that was updated in the week once, and leaves out removals, silent edits and _change",
 	}

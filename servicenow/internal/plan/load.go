@@ -9,7 +9,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
-// Load is requests an hour, on tables that fit in one page.
+// Load is how many requests an hour each kind of work makes, on tables that fit in one page.
 type Load struct {
 	IdlePolls, BusyPolls float64
 	Rechecks             float64 // once the receipts cover the window
@@ -17,10 +17,10 @@ type Load struct {
 	ZoneProofs           float64
 }
 
-// Background is all but the polls.
+// Background returns the requests an hour of everything but the polls.
 func (l Load) Background() float64 { return l.Rechecks + l.Comparisons + l.ZoneProofs }
 
-// Load adds up that of the feeds.
+// Load adds up the loads of all feeds.
 func (p *Plan) Load() (total Load) {
 	for _, f := range p.Feeds {
 		own := f.Kind.Traits(f).Load
@@ -35,12 +35,13 @@ func (p *Plan) Load() (total Load) {
 	return total
 }
 
-// pollLoad takes the requests of a poll that finds rows. One that finds none makes one.
+// pollLoad returns the load of a feed's polls. A poll that finds rows makes busyPoll requests, and any other one.
 func pollLoad(f *Feed, busyPoll float64) Load {
 	return Load{IdlePolls: RunsAnHour(f.Idle), BusyPolls: busyPoll * RunsAnHour(f.Busy)}
 }
 
-// requestsOfRecheck is a count of the window, a day at a time on a rotated table, and one page of ids.
+// requestsOfRecheck returns how many requests one recheck makes. It counts the window, a day at a time on a rotated
+// table, and reads one page of ids.
 func requestsOfRecheck(f *Feed) float64 {
 	counts := 1.0
 	if catalog.MayRotate(f.Table) {
@@ -51,12 +52,17 @@ func requestsOfRecheck(f *Feed) float64 {
 
 func timesAnHour(interval time.Duration) float64 { return float64(time.Hour) / float64(interval) }
 
-// RunsAnHour is the average over four weeks, or as much of them as a very dense schedule allows.
+// RunsAnHour returns how often a schedule runs, on average over four weeks. A very dense one is followed for less.
 func RunsAnHour(next when.Schedule) float64 {
-	const period, mostRuns = 28 * when.Day, 100_000
+	const (
+		period   = 28 * when.Day
+		mostRuns = 100_000
+	)
 	first := next(time.Now())
-	if step := next(first).Sub(first); next(first.Add(time.Nanosecond)).Sub(first) == step+time.Nanosecond {
-		// It is an interval.
+	step := next(first).Sub(first)
+	// An interval runs a nanosecond later if it is asked a nanosecond later. A cron schedule does not.
+	isInterval := next(first.Add(time.Nanosecond)).Sub(first) == step+time.Nanosecond
+	if isInterval {
 		return timesAnHour(step)
 	}
 	last := first

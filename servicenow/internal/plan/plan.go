@@ -25,17 +25,17 @@ type Purpose int
 
 // The purposes.
 const (
-	ToCollect  Purpose = iota
-	ToVerify           // earliest and latest are the range to verify; the feeds and the state are the service's
-	ToRead             // nothing ships and no state is kept
-	ToDescribe         // and no request is made, so the instance and the account may be missing
+	ToCollect  Purpose = iota // the adapter runs, and ships
+	ToVerify                  // earliest and latest are the range to verify; the feeds and the state are the service's
+	ToRead                    // nothing ships and no state is kept
+	ToDescribe                // like ToRead, but no request is made, so the instance and the account may be missing
 )
 
 // Options are what a plan depends on besides its config.
 type Options struct {
 	Purpose Purpose
-	// StateHome, which only the binary sets, holds the folder of an adapter that ships to LimaCharlie
-	// and has no state_dir.
+	// StateHome is where an adapter that ships to LimaCharlie keeps its folder if it has no state_dir.
+	// Only the binary sets it.
 	StateHome string
 }
 
@@ -55,7 +55,7 @@ type Plan struct {
 
 	options  Options
 	written  settings.Config // as it was given to Compile
-	original settings.Config // and before its references were resolved
+	original settings.Config // as it was before its references were resolved
 	proxy    *url.URL
 	schedule when.Schedule // nil without that key
 }
@@ -66,8 +66,8 @@ const (
 	outputStdout = "stdout"
 )
 
-// Compile lists every problem that shows without a request. It leaves references
-// for Resolve to judge. The plan of a config that has problems is only fit to be printed.
+// Compile turns a config into a plan. Its error lists every problem that shows without a request, except in keys
+// whose values are references: Resolve checks those. If there are problems, the plan is only fit to be printed.
 func Compile(c settings.Config, o Options) (*Plan, error) {
 	p := &Plan{Config: c, options: o, written: c, original: c}
 	var problems problem.List
@@ -81,9 +81,10 @@ func Compile(c settings.Config, o Options) (*Plan, error) {
 	p.advise()
 
 	references := p.References()
-	return p, slices.DeleteFunc(problems, func(found problem.Problem) bool {
+	problems = slices.DeleteFunc(problems, func(found problem.Problem) bool {
 		return slices.Contains(references, found.Key)
-	}).Err()
+	})
+	return p, problems.Err()
 }
 
 // References returns the keys whose values are references, in the config as it was written.
@@ -123,7 +124,7 @@ var logLevels = map[string]slog.Level{
 	"error":   slog.LevelError,
 }
 
-// Logger returns the one that a config asks for, whatever else is wrong with it.
+// Logger returns the logger that a config asks for. It works even if the config has problems.
 func Logger(c settings.Config) *slog.Logger {
 	options := &slog.HandlerOptions{Level: logLevels[strings.ToLower(c.LogLevel)]}
 	switch {

@@ -21,10 +21,11 @@ type presetFeed struct {
 	Urgency catalog.Urgency
 }
 
-// presets are the feeds of each preset, which nothing may change.
+// presets returns the feeds of each preset. Callers must not change them.
 var presets func() map[string][]presetFeed
 
-func init() { presets = sync.OnceValue(readPresets) } // Sharing out the budget compiles feeds, which refers back to this.
+// Setting presets in its declaration would be a cycle: readPresets compiles feeds, which refers back to presets.
+func init() { presets = sync.OnceValue(readPresets) }
 
 func readPresets() map[string][]presetFeed {
 	var small, full []presetFeed
@@ -40,7 +41,10 @@ func readPresets() map[string][]presetFeed {
 			small = append(small, f)
 		}
 	}
-	return map[string][]presetFeed{catalog.Security: withinBudget(small), catalog.SecurityFull: withinBudget(full)}
+	return map[string][]presetFeed{
+		catalog.Security:     withinBudget(small),
+		catalog.SecurityFull: withinBudget(full),
+	}
 }
 
 func presetFeedOf(known *catalog.Feed) presetFeed {
@@ -64,10 +68,12 @@ func presetFeedOf(known *catalog.Feed) presetFeed {
 // idleBudget is the most requests an hour that a preset makes while nothing happens.
 const idleBudget = 720
 
-// pollShares are how often a feed is polled, beside one of normal urgency. An urgent one does not slow down.
+// pollShares say how often an idle feed is polled, compared with one of normal urgency.
+// Urgent feeds have no share, because they never slow down.
 var pollShares = map[catalog.Urgency]float64{catalog.Normal: 1, catalog.Low: 1.0 / 3}
 
-// withinBudget gives the feeds that are not urgent the idle intervals that the budget leaves them.
+// withinBudget sets the idle intervals of a preset's feeds, so that together they keep to idleBudget.
+// Urgent feeds and background work are paid for first, and the other feeds share what is left.
 func withinBudget(feeds []presetFeed) []presetFeed {
 	const spare = 10 // for lookups, tables that take more than a page, and tables that are empty
 	p := &Plan{}
@@ -83,10 +89,15 @@ func withinBudget(feeds []presetFeed) []presetFeed {
 		}
 	}
 	left -= p.Load().Background()
+	const (
+		step     = 5 * time.Second   // Intervals are rounded up to this.
+		shortest = 150 * time.Second // A small preset need not spend all of the budget.
+	)
 	for i := range feeds {
-		if share := pollShares[feeds[i].Urgency]; share > 0 {
-			const step, shortest = 5 * time.Second, 150 * time.Second // A small preset need not spend all of the budget.
-			feeds[i].IdleInterval = max(shortest, time.Duration(float64(time.Hour)*shares/left/share).Truncate(step)+step)
+		share := pollShares[feeds[i].Urgency]
+		if share > 0 {
+			interval := time.Duration(float64(time.Hour) * shares / left / share)
+			feeds[i].IdleInterval = max(shortest, interval.Truncate(step)+step)
 		}
 	}
 	return feeds
@@ -99,7 +110,7 @@ type entry struct {
 	base *presetFeed // nil unless it is the preset's
 }
 
-// entries returns the preset's feeds as the user's change them, and then the user's own.
+// entries returns the preset's feeds, with the user's changes to them, and then the user's own feeds.
 func (p *Plan) entries(problems *problem.List) (entries []entry) {
 	for _, base := range presets()[p.Preset] {
 		p.fitPreset(&base.Feed)
@@ -109,15 +120,15 @@ func (p *Plan) entries(problems *problem.List) (entries []entry) {
 		e := entry{Feed: own, key: fmt.Sprintf("feeds[%d]", i)}
 		place := slices.IndexFunc(entries, func(other entry) bool { return nameOf(other.Feed) == nameOf(own) })
 		switch {
-		case place < 0 || nameOf(own) == "":
+		case place < 0 || nameOf(own) == "": // It is a new feed.
 			entries = append(entries, e)
 		case entries[place].key != "preset":
 			problems.Addf(e.key+".name", "%q is also the name of %s: give each feed a name of its own",
 				nameOf(own), entries[place].key)
-		case own.Table == "" || own.Table == entries[place].Table:
+		case own.Table == "" || own.Table == entries[place].Table: // It changes the preset's feed.
 			entries[place].Feed = overPreset(own, entries[place].Feed)
 			entries[place].key = e.key
-		default:
+		default: // It has another table, so it replaces the preset's feed.
 			entries[place] = e
 		}
 	}
@@ -145,6 +156,7 @@ func (p *Plan) fitPreset(f *settings.Feed) {
 	}
 }
 
+// notOwnAccount matches the conditions in a preset's query that name the adapter's own account.
 var notOwnAccount = regexp.MustCompile(strings.ReplaceAll(`[a-z_]+!=OWN(\^OR[a-z_]+ISEMPTY)?\^|\^NQ[a-z_]+=OWN.*$`,
 	"OWN", regexp.QuoteMeta(catalog.OwnAccount)))
 
@@ -178,13 +190,15 @@ func overPreset(own, f settings.Feed) settings.Feed {
 	return f
 }
 
-// dropsGuards reports whether a feed lacks a part of the preset's that keeps secrets on the instance.
+// dropsGuards reports whether the user has undone the query or the list of fields by which the preset's feed,
+// base, keeps secrets on the instance.
 func dropsGuards(f, base settings.Feed) bool {
 	isGuardedByQuery := base.Table == "sys_audit" || base.Table == "sys_properties"
 	dropsQuery := isGuardedByQuery && !strings.Contains(f.Query, base.Query)
-	addsColumns := base.Fields != "" && slices.ContainsFunc(columnsOf(f), func(name string) bool { return !slices.Contains(columnsOf(base), name) })
+	isAdded := func(name string) bool { return !slices.Contains(columnsOf(base), name) }
+	addsColumns := base.Fields != "" && slices.ContainsFunc(columnsOf(f), isAdded)
 	return dropsQuery || addsColumns
 }
 
-// NoTables is the trouble of an adapter whose feeds are all absent.
+// NoTables is the message for an adapter that can see none of its feeds' tables.
 const NoTables = "the instance lets this account see none of the preset's tables, so nothing is collected"

@@ -25,10 +25,10 @@ func (p *Plan) compileState(problems *problem.List) {
 	if p.StateDir != "" && keepsState && !p.IsPastRange() {
 		p.StateFile = state.File(p.StateDir, p.IsPreview())
 	}
+	if hasFolder || p.options.Purpose == ToVerify {
+		return
+	}
 	for _, f := range p.Feeds {
-		if hasFolder || p.options.Purpose == ToVerify {
-			break
-		}
 		if key, why := f.Kind.needsStateDir(p); why != "" {
 			problems.Addf(key, "%s", why)
 			break
@@ -41,7 +41,7 @@ func (p *Plan) HasDefaultStateDir() bool {
 	return p.written.StateDir == "" && p.options.StateHome != "" && p.UsesCloud()
 }
 
-// stateKey names a feed's state. A preview's does not depend on settings that a preview can do without.
+// stateKey returns the key of a feed's saved state. A preview needs no oid or sensor, so its key has neither.
 func (p *Plan) stateKey(feed string) state.Key {
 	key := state.Key{Feed: feed}
 	if p.Root != nil {

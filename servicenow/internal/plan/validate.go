@@ -23,8 +23,14 @@ import (
 )
 
 const (
-	maxPageSize    = 10_000
-	maxConcurrency = 64
+	maxPageSize         = 10_000
+	maxConcurrency      = 64
+	mostRetryAttempts   = 1000
+	mostRequestsPerHour = 10_000_000
+	mostNameBytes       = 256
+
+	leastLoadPercent = 0.01
+	mostLoadPercent  = 100 * maxConcurrency
 
 	leastRecordBytes = 1 << 10
 	mostRecordBytes  = 1 << 30
@@ -42,7 +48,8 @@ func (p *Plan) compileConnection(problems *problem.List) {
 		key = "base_url"
 	}
 	err := p.compileAddress()
-	if address := cmp.Or(p.BaseURL, p.Instance); p.options.Purpose != ToDescribe || address != "" {
+	hasAddress := p.BaseURL != "" || p.Instance != ""
+	if hasAddress || p.options.Purpose != ToDescribe {
 		problems.Merge(key, err)
 	}
 	p.proxy, err = network.ParseProxy(string(p.Proxy))
@@ -53,10 +60,11 @@ func (p *Plan) compileConnection(problems *problem.List) {
 	}
 	checkRange(problems, "page_size", p.PageSize, maxPageSize)
 	checkRange(problems, "max_concurrent_requests", p.MaxConcurrentRequests, maxConcurrency)
-	checkRange(problems, "max_retry_attempts", p.MaxRetryAttempts, 1000)
-	checkRange(problems, "max_requests_per_hour", p.MaxRequestsPerHour, 10_000_000)
-	if p.MaxLoadPercent != 0 && !(0.01 <= p.MaxLoadPercent && p.MaxLoadPercent <= 100*maxConcurrency) {
-		problems.Addf("max_load_percent", "must be from 0.01 to %d, where 100 is all of one thread", 100*maxConcurrency)
+	checkRange(problems, "max_retry_attempts", p.MaxRetryAttempts, mostRetryAttempts)
+	checkRange(problems, "max_requests_per_hour", p.MaxRequestsPerHour, mostRequestsPerHour)
+	isLoadInRange := leastLoadPercent <= p.MaxLoadPercent && p.MaxLoadPercent <= mostLoadPercent
+	if p.MaxLoadPercent != 0 && !isLoadInRange {
+		problems.Addf("max_load_percent", "must be from 0.01 to %d, where 100 is all of one thread", mostLoadPercent)
 	}
 	if p.MaxRecordBytes != 0 && (p.MaxRecordBytes < leastRecordBytes || p.MaxRecordBytes > mostRecordBytes) {
 		problems.Addf("max_record_bytes", "must be a number of bytes from %d to %d", leastRecordBytes, mostRecordBytes)
@@ -74,20 +82,26 @@ func (p *Plan) compileConnection(problems *problem.List) {
 	}
 }
 
+// requiredKeys are the credentials that each way of signing in needs.
+var requiredKeys = map[string][]string{
+	tableapi.AuthBasic:             {"username", "password"},
+	tableapi.AuthPassword:          {"username", "password", "client_id", "client_secret"},
+	tableapi.AuthClientCredentials: {"client_id", "client_secret"},
+	tableapi.AuthAPIKey:            {"api_key"},
+}
+
 func (p *Plan) validateAuth(problems *problem.List) {
 	given := map[string]bool{
-		"username": p.Username != "", "password": p.Password != "", "api_key": p.APIKey != "",
-		"client_id": p.ClientID != "", "client_secret": p.ClientSecret != "",
+		"username":      p.Username != "",
+		"password":      p.Password != "",
+		"api_key":       p.APIKey != "",
+		"client_id":     p.ClientID != "",
+		"client_secret": p.ClientSecret != "",
 	}
 	method := p.authMethod()
 	checkChoice(problems, "auth", method, tableapi.AuthBasic, tableapi.AuthPassword, tableapi.AuthClientCredentials,
 		tableapi.AuthAPIKey, tableapi.AuthNone)
-	for _, key := range map[string][]string{
-		tableapi.AuthBasic:             {"username", "password"},
-		tableapi.AuthPassword:          {"username", "password", "client_id", "client_secret"},
-		tableapi.AuthClientCredentials: {"client_id", "client_secret"},
-		tableapi.AuthAPIKey:            {"api_key"},
-	}[method] {
+	for _, key := range requiredKeys[method] {
 		if !given[key] && p.options.Purpose != ToDescribe {
 			problems.Addf(key, "is required for auth=%s", method)
 		}
@@ -112,7 +126,7 @@ func checkTokenURL(text, method string) error {
 	switch {
 	case method != tableapi.AuthPassword && method != tableapi.AuthClientCredentials:
 		return errors.New("needs client_id and client_secret, with auth=oauth_client_credentials or oauth_password")
-	case err != nil || u.Hostname() == "" || (u.Scheme != "https" && u.Scheme != "http"):
+	case err != nil || !isWebURL(u):
 		return errors.New("must be the https URL of the provider's token endpoint, " +
 			"such as https://login.microsoftonline.com/TENANT/oauth2/v2.0/token")
 	case u.User != nil:
@@ -130,7 +144,7 @@ func checkHeaders(problems *problem.List, key string, headers map[string]usp.Sec
 }
 
 func (p *Plan) compileTiming(problems *problem.List) {
-	for _, d := range []struct {
+	durations := []struct {
 		key   string
 		value *time.Duration
 	}{
@@ -146,7 +160,8 @@ func (p *Plan) compileTiming(problems *problem.List) {
 		{key: "heartbeat", value: p.Heartbeat},
 		{key: "recheck_interval", value: &p.RecheckInterval},
 		{key: "compare_interval", value: &p.CompareInterval},
-	} {
+	}
+	for _, d := range durations {
 		if d.value != nil {
 			problems.Merge(d.key, when.CheckDuration(*d.value))
 		}
@@ -156,6 +171,7 @@ func (p *Plan) compileTiming(problems *problem.List) {
 	p.compileRange(problems)
 }
 
+// compileRange sets From and Until, from backfill, earliest and latest.
 func (p *Plan) compileRange(problems *problem.List) {
 	isVerify := p.options.Purpose == ToVerify
 	now := time.Now()
@@ -173,12 +189,16 @@ func (p *Plan) compileRange(problems *problem.List) {
 	until, err := when.ParseMoment(cmp.Or(p.Latest, defaultVerifyEnd))
 	problems.Merge("latest", err)
 	p.Until = &until
-	switch {
-	case err != nil || errEarliest != nil || p.From.At(now).Before(until.At(now)):
-	case p.Latest == "":
+	if err != nil || errEarliest != nil {
+		return
+	}
+	if p.From.At(now).Before(until.At(now)) {
+		return
+	}
+	if p.Latest == "" {
 		problems.Addf("earliest",
 			"must be before latest, which is %s unless you set it: go further back, or add latest=-1m", defaultVerifyEnd)
-	default:
+	} else {
 		problems.Addf("latest", "must be after the start, which is %s: set earliest to an earlier time",
 			when.Format(p.From.At(now).Unix()))
 	}
@@ -209,7 +229,7 @@ func checkChoice(problems *problem.List, key, value string, choices ...string) {
 }
 
 func checkName(problems *problem.List, key, name string) {
-	if len(name) > 256 || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+	if len(name) > mostNameBytes || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
 		problems.Addf(key, "must be one line of UTF-8 text, of at most 256 bytes")
 	}
 }

@@ -73,7 +73,10 @@ func validateReading(f *Feed, problems *problem.List) {
 		checkColumn("fields", name)
 	}
 	isLeftOut := func(name string) bool {
-		return len(f.Fields) > 0 && !slices.Contains(f.Fields, name) && !config.IsReference(name) && !config.IsReference(f.Settings.Fields)
+		if config.IsReference(name) || config.IsReference(f.Settings.Fields) {
+			return false // It cannot be told until the reference is resolved.
+		}
+		return len(f.Fields) > 0 && !slices.Contains(f.Fields, name)
 	}
 	for _, name := range f.KeyColumns() {
 		if isLeftOut(name) {

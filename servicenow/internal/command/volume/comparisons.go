@@ -14,7 +14,8 @@ import (
 // surveyComparisons works out how many values a day the full comparisons of a watch read.
 func (s *survey) surveyComparisons(ctx context.Context, traits plan.Traits) error {
 	rows, err := s.countAll(ctx, "")
-	if focus := catalog.FocusOf(s.Table); rows > catalog.ManyRows && focus.Condition() != "" {
+	focus := catalog.FocusOf(s.Table)
+	if rows > catalog.ManyRows && focus.Condition() != "" {
 		s.note("of its %s, it compares only %s", report.Count(rows, "row"), focus.Rows)
 		rows, err = s.countAll(ctx, focus.Condition())
 	}
@@ -29,7 +30,8 @@ func (s *survey) surveyComparisons(ctx context.Context, traits plan.Traits) erro
 	case rows > catalog.MostWatchedRows:
 		s.note("its %s are too many to compare, so it follows only their timestamps", report.Count(rows, "row"))
 	default:
-		s.comparedValues = int64(timesADay * float64(rows*cmp.Or(traits.ComparedColumns, usualColumns)))
+		columns := cmp.Or(traits.ComparedColumns, usualColumns)
+		s.comparedValues = int64(timesADay * float64(rows*columns))
 	}
 	if tableapi.TooHeavy(err) {
 		return nil
@@ -37,6 +39,7 @@ func (s *survey) surveyComparisons(ctx context.Context, traits plan.Traits) erro
 	return err
 }
 
+// countAll counts the feed's rows, of any age, that also meet a condition.
 func (s *survey) countAll(ctx context.Context, condition string) (int, error) {
 	sample, err := s.reader.Sample(ctx, reader.Question{
 		Query:   s.Filter.And(condition),

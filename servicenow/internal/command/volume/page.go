@@ -46,7 +46,7 @@ func (p sampledPage) isInOrderOfTime() bool {
 	return slices.IsSortedFunc(p.rows, func(a, b sampledRow) int { return cmp.Compare(a.at, b.at) })
 }
 
-// ask makes one request.
+// ask requests one page, and measures its rows.
 func (s *survey) ask(ctx context.Context, q question) (sampledPage, error) {
 	within := ""
 	if !q.times.IsEmpty() {
@@ -97,7 +97,8 @@ func (s *survey) checkTimes(page *tableapi.Page, times when.Range) error {
 	return nil
 }
 
-// measure gives the size of each record after the transforms of its feed, and the labels that those leave alone.
+// measure returns the size of each record after the feed's transforms, and its values in the columns that may name
+// its source.
 func (s *survey) measure(ctx context.Context, page *tableapi.Page) ([]sampledRow, error) {
 	events := make([]usp.Event, len(page.Rows))
 	for i, row := range page.Rows {

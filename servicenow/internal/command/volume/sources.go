@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	mostSources  = 5
-	leastPercent = 1
+	mostSources  = 5 // listed for one feed
+	leastPercent = 1 // of a feed's bytes; a smaller source is not listed
 )
 
 // sourceChoices returns the sets of columns by which the feed's rows could be told
@@ -48,7 +48,8 @@ func (s *survey) sourceColumns() []string {
 	return nil
 }
 
-// largestSources groups the sample, whose weighted size is totalBytes. A feed with only one source has none to drop.
+// largestSources groups the sampled rows by source, and returns the largest groups. totalBytes is the weighted size
+// of the whole sample. It returns nil for a feed with only one source, which has none to drop.
 func (s *survey) largestSources(totalBytes float64) []Source {
 	columns := s.sourceColumns()
 	if columns == nil {
@@ -77,7 +78,8 @@ func (s *survey) largestSources(totalBytes float64) []Source {
 	sources := slices.SortedFunc(maps.Values(byValues), func(a, b Source) int {
 		return cmp.Or(cmp.Compare(b.BytesPercent, a.BytesPercent), slices.Compare(a.Values, b.Values))
 	})
-	sources = slices.DeleteFunc(sources[:min(len(sources), mostSources)], func(source Source) bool {
+	sources = sources[:min(len(sources), mostSources)]
+	sources = slices.DeleteFunc(sources, func(source Source) bool {
 		return source.BytesPercent < leastPercent
 	})
 	for i := range sources {
@@ -88,8 +90,8 @@ func (s *survey) largestSources(totalBytes float64) []Source {
 	return sources
 }
 
-// plainValue is wider than query.IsSafe, as names such as "Business Rule" need. It
-// has no caret, colon or quote, and no letter that a collation may take for another.
+// plainValue matches the values that are safe to put in a query. It allows more than query.IsSafe does, for names
+// such as "Business Rule". It allows no caret, colon or quote, and no letter that a collation may take for another.
 var plainValue = regexp.MustCompile(`^[\w*]([\w .@/*()-]{0,98}[\w.*)/-])?$`)
 
 // queryWithout returns the feed's extra_query, narrowed to leave a source out, or "" if that cannot be done safely.

@@ -14,16 +14,19 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
-// With counts, a feed takes one request for each of 7 days, and pagesByPosition
-// more for each if its ids rise with time. Without, it takes at most 7 to find
-// that out, the windows, and mostCancelled. Finding the age of a table that has
-// an empty day takes 2, and the first to see a count tries it with one more. So no feed takes more than 30.
+// These bound a survey at 30 requests:
+//   - With counts, it takes one for each of 7 days, and pagesByPosition more a day if the ids rise with time.
+//   - Without counts, it takes at most 7 to find that out, one for each window, and mostCancelled.
+//   - Finding the age of a table that has an empty day takes 2.
+//   - The first feed to see a count tests it with one more.
 const (
 	week            = 7 * when.Day
 	pagesByPosition = 3
-	// windows shares no factor with the days, so each starts at another time of day.
+	// windows shares no factor with the number of days, so each window starts at another time of day.
 	windows       = 17
 	mostCancelled = 3
+	// reachDivisor shortens the part of a window that is asked for, after the instance has cancelled a request.
+	reachDivisor = 12
 
 	surveyPageRows = 250
 	deepestOffset  = 200_000 // beyond it, offsets are slow
@@ -40,15 +43,15 @@ type survey struct {
 	mayDropByUpdater bool
 
 	requests    int
-	cancelled   int  // of them
+	cancelled   int  // requests that were too heavy for the instance
 	hasAnswered bool // the instance has given some answer of its own
 	notes       []string
 
 	basis          Basis
 	sample         []sampledRow
 	hidden         float64 // the rows that ACLs withhold, weighed as the sample is
-	comparedValues int64   // a day
-	timesAMonth    float64 // that the rows which the sample stands for would ship
+	comparedValues int64   // how many values a day the comparisons of a watch read
+	timesAMonth    float64 // turns the rows that the sample stands for into rows a month
 }
 
 func newSurvey(a *plan.Session, f *plan.Feed) *survey {
@@ -71,7 +74,7 @@ func newSurvey(a *plan.Session, f *plan.Feed) *survey {
 
 func (s *survey) pageRows() int { return int(s.rows.Size()) }
 
-// keep adds pages to the sample, which together stand for a number of rows.
+// keep adds the rows of some pages to the sample. It weights them so that together they stand for the given number.
 func (s *survey) keep(rows float64, pages ...sampledPage) {
 	scanned := 0
 	for _, page := range pages {
@@ -84,12 +87,14 @@ func (s *survey) keep(rows float64, pages ...sampledPage) {
 		weight := rows / float64(scanned)
 		s.hidden += weight * float64(page.scanned-page.received)
 		for _, row := range page.rows {
-			row.weight = weight * float64(page.received) / float64(len(page.rows)) // A very large page is not kept whole.
+			// A very large page is not kept whole, so the rows that were kept also stand for the others.
+			row.weight = weight * float64(page.received) / float64(len(page.rows))
 			s.sample = append(s.sample, row)
 		}
 	}
 }
 
+// surveyWeek samples the last week of a feed that has a time column.
 func (s *survey) surveyWeek(ctx context.Context) error {
 	now := s.reader.Clock().Now().Unix()
 	period := when.Range{From: now - when.Seconds(catalog.WithinRetention(s.Table, week)), To: now}
@@ -108,8 +113,8 @@ func (s *survey) surveyWeek(ctx context.Context) error {
 	return nil
 }
 
-// countDays counts each day, and samples it in the same request. Ids are scattered,
-// so a day's lowest come from all of its hours, each in proportion to its rows.
+// countDays counts each day, and samples it in the same request. Ids are usually random, so the rows with the
+// lowest ids are a fair sample of the whole day.
 func (s *survey) countDays(ctx context.Context, period when.Range) (hasCounts bool, err error) {
 	var days []sampledPage
 	for to := period.To; to > period.From; to -= day {
@@ -121,7 +126,8 @@ func (s *survey) countDays(ctx context.Context, period when.Range) (hasCounts bo
 	}
 	for i, first := range days {
 		pages := []sampledPage{first}
-		if first.total > s.pageRows() && first.isInOrderOfTime() {
+		idsRiseWithTime := first.total > s.pageRows() && first.isInOrderOfTime()
+		if idsRiseWithTime {
 			s.note("its ids rise with time, so the sample is a few runs of rows from each day, " +
 				"and may miss a small source")
 			phase := (float64(i) + 0.5) / float64(len(days))
@@ -135,8 +141,8 @@ func (s *survey) countDays(ctx context.Context, period when.Range) (hasCounts bo
 	return true, nil
 }
 
-// sampleByPosition is for ids that are not scattered. It takes pages that are
-// evenly spaced among the rows that first has counted, shifted by a phase from 0 to 1.
+// sampleByPosition reads pages that are evenly spaced among the rows that first has counted. It is for tables
+// whose ids are not random. phase, from 0 to 1, says where in its share of the rows each page lies.
 func (s *survey) sampleByPosition(
 	ctx context.Context, first sampledPage, phase float64,
 ) (pages []sampledPage, err error) {
@@ -163,8 +169,8 @@ func (s *survey) sampleByPosition(
 	return pages, nil
 }
 
-// sampleWindows does without counts. It cuts the period into windows, reads a page
-// from the start of each, and takes the time that this covers to stand for the rest.
+// sampleWindows estimates a period when the instance gives no counts. It cuts the period into windows, reads one
+// page from the start of each, and scales that page up to its whole window.
 func (s *survey) sampleWindows(ctx context.Context, period when.Range, why string) error {
 	width := period.Width() / windows
 	reach := width
@@ -177,15 +183,17 @@ func (s *survey) sampleWindows(ctx context.Context, period when.Range, why strin
 			noCount: true,
 		})
 		if tableapi.TooHeavy(err) && s.cancelled <= mostCancelled {
-			reach /= 12
+			reach /= reachDivisor
 			continue
 		}
 		if err != nil {
 			return err
 		}
 		seconds := reach
-		if page.scanned >= s.pageRows() && len(page.rows) > 0 {
-			seconds = min(reach, max(1, page.rows[len(page.rows)-1].at+1-from))
+		isFull := page.scanned >= s.pageRows() && len(page.rows) > 0
+		if isFull { // It covers only the time up to its last row.
+			last := page.rows[len(page.rows)-1]
+			seconds = min(reach, max(1, last.at+1-from))
 		}
 		s.keep(float64(page.scanned)*float64(width)/float64(seconds), page)
 		covered += seconds
@@ -202,8 +210,8 @@ func (s *survey) sampleWindows(ctx context.Context, period when.Range, why strin
 	return nil
 }
 
-// startOfTable returns the start of the period or, if the table is younger, as
-// after a clone, that of its rows. It leaves at least a day to go by.
+// startOfTable returns the time of the table's first row if that lies within the period, as it may after a clone.
+// Otherwise it returns the start of the period. It always leaves at least a day to estimate from.
 func (s *survey) startOfTable(ctx context.Context, period when.Range) int64 {
 	if len(s.sample) == 0 || s.TimeField != catalog.CreatedOn {
 		return period.From
@@ -240,6 +248,7 @@ func (s *survey) startOfTable(ctx context.Context, period when.Range) int64 {
 	return start
 }
 
+// surveySnapshot samples a feed that ships its whole table on each run.
 func (s *survey) surveySnapshot(ctx context.Context) error {
 	s.timesAMonth = plan.RunsAnHour(s.Idle) * month.Hours()
 	if s.isOnce {

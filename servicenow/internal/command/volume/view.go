@@ -9,10 +9,15 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/report"
 )
 
-// Text gives the largest feeds first, and the sources of the very largest.
+// Text lays out an estimate as a report: the feeds, largest first, and then the sources of the largest few.
 func Text(v Volume) report.Document {
 	const feedsWithSources = 5
-	bytesOf := func(f FeedVolume) int64 { return *cmp.Or(f.BytesPerMonth, new(int64(-1))) }
+	bytesOf := func(f FeedVolume) int64 {
+		if f.BytesPerMonth == nil {
+			return -1 // A feed of unknown size comes last.
+		}
+		return *f.BytesPerMonth
+	}
 	feeds := slices.Clone(v.Feeds)
 	slices.SortStableFunc(feeds, func(a, b FeedVolume) int { return cmp.Compare(bytesOf(b), bytesOf(a)) })
 
@@ -20,8 +25,9 @@ func Text(v Volume) report.Document {
 	d.Add(estimatesOf(feeds))
 	withSources := slices.DeleteFunc(slices.Clone(feeds), func(f FeedVolume) bool { return len(f.Sources) == 0 })
 	for _, f := range withSources[:min(len(withSources), feedsWithSources)] {
-		d.Add(report.Heading(fmt.Sprintf("Largest sources of %s, by share of its bytes in a sample of %s:",
-			f.Feed, report.Count(f.SampledRows, "row"))), sourcesOf(f))
+		sample := report.Count(f.SampledRows, "row")
+		heading := fmt.Sprintf("Largest sources of %s, by share of its bytes in a sample of %s:", f.Feed, sample)
+		d.Add(report.Heading(heading), sourcesOf(f))
 	}
 	if len(withSources) > feedsWithSources {
 		d.Add(report.Textf("--json gives the sources of the smaller feeds too."))
@@ -60,7 +66,7 @@ func estimatesOf(feeds []FeedVolume) report.Table {
 		}
 	}
 	switch {
-	case missing == len(feeds):
+	case missing == len(feeds): // There is nothing to add up.
 	case missing > 0:
 		row("total", report.Number(rows), gigabytes(bytes), "",
 			"without "+report.Count(missing, "feed")+" of unknown size")

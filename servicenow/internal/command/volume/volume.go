@@ -1,4 +1,4 @@
-// Package volume takes a session, and gives an estimate of what each feed would ship. It ships nothing.
+// Package volume estimates how much each feed would ship in a month. It ships nothing.
 package volume
 
 import (
@@ -23,10 +23,10 @@ const (
 )
 
 // Estimate says what each feed would ship in a month. It makes at most 32
-// requests a feed, one at a time. Its error is for what stops all feeds.
+// requests a feed, one at a time. It returns an error only for a failure that stops all feeds.
 func Estimate(ctx context.Context, a *plan.Session) (Volume, error) {
 	volume := Volume{Adapter: a.Name}
-	// So _context holds only what the record itself says, and costs no request.
+	// With an offline directory, _context holds only what the record itself says, and costs no request.
 	directory := transform.NewDirectory(lookup.Offline())
 	hasAnswered := false
 	for _, f := range a.Feeds {
@@ -35,7 +35,8 @@ func Estimate(ctx context.Context, a *plan.Session) (Volume, error) {
 			s.Transforms.Directory = directory
 		}
 		err := s.run(ctx)
-		if traits := f.Kind.Traits(f); err == nil && traits.Load.Comparisons > 0 {
+		traits := f.Kind.Traits(f)
+		if err == nil && traits.Load.Comparisons > 0 {
 			err = s.surveyComparisons(ctx, traits)
 		}
 		hasAnswered = hasAnswered || s.hasAnswered
@@ -48,28 +49,32 @@ func Estimate(ctx context.Context, a *plan.Session) (Volume, error) {
 	if !slices.ContainsFunc(volume.Feeds, func(f FeedVolume) bool { return f.Basis != Absent }) {
 		return Volume{}, errors.New(plan.NoTables)
 	}
+	volume.Notes = generalNotes(a, volume.Feeds)
+	return volume, nil
+}
 
-	volume.Notes = []string{
+// generalNotes returns the notes that apply to the whole estimate.
+func generalNotes(a *plan.Session, feeds []FeedVolume) []string {
+	notes := []string{
 		"These are estimates, from the last week: a monthly job, an import or an upgrade can change them.",
 		"Bytes are those of the records as JSON, after fields and redaction, before compression. A GB is 10^9 bytes.",
 	}
 	var compared int64
-	for _, f := range volume.Feeds {
+	for _, f := range feeds {
 		compared += f.ComparedValuesADay
 	}
 	if compared > 0 {
-		volume.Notes = append(volume.Notes,
-			"The watches' comparisons ship nothing, and read about "+report.Number(compared)+" values a day from the instance.")
+		notes = append(notes, "The watches' comparisons ship nothing, and read about "+
+			report.Number(compared)+" values a day from the instance.")
 	}
 	if slices.ContainsFunc(a.Feeds, func(f *plan.Feed) bool { return f.HasContext }) {
-		volume.Notes = append(volume.Notes, "They leave out the names and addresses that _context would look up.")
+		notes = append(notes, "They leave out the names and addresses that _context would look up.")
 	}
-	if slices.ContainsFunc(volume.Feeds, func(f FeedVolume) bool { return len(f.Sources) > 0 }) {
-		volume.Notes = append(volume.Notes,
-			"An extra_query takes the place of the feed's present one, which it includes. "+
-				"No rule sees the rows that it drops.")
+	if slices.ContainsFunc(feeds, func(f FeedVolume) bool { return len(f.Sources) > 0 }) {
+		notes = append(notes, "An extra_query takes the place of the feed's present one, which it includes. "+
+			"No rule sees the rows that it drops.")
 	}
-	return volume, nil
+	return notes
 }
 
 func (s *survey) run(ctx context.Context) error {
@@ -110,8 +115,8 @@ func (s *survey) result(err error) FeedVolume {
 	}
 
 	if s.hidden > 0 {
-		s.note("ACLs hide about %.0f%% of the rows, which would not ship and are left out",
-			max(1, 100*s.hidden/(s.hidden+rows)))
+		hiddenPercent := max(1, 100*s.hidden/(s.hidden+rows))
+		s.note("ACLs hide about %.0f%% of the rows, which would not ship and are left out", hiddenPercent)
 	}
 	if s.caveat != "" {
 		s.note("%s", s.caveat)
@@ -121,8 +126,10 @@ func (s *survey) result(err error) FeedVolume {
 	return v
 }
 
+// note adds a note to the feed's estimate, unless it has that one already.
 func (s *survey) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(s.notes, text) {
+	text := fmt.Sprintf(format, args...)
+	if !slices.Contains(s.notes, text) {
 		s.notes = append(s.notes, text)
 	}
 }

@@ -1,4 +1,4 @@
-// Package exception takes a site's file of exceptions, and gives those of the rules and of the checks.
+// Package exception reads the file in which a site lists its exceptions to rules and checks.
 package exception
 
 import (
@@ -15,22 +15,33 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/config"
 )
 
-// Exception holds where all that it names matches.
+// Exception is one entry of the file. It applies only where every field that is set matches.
 type Exception struct {
-	Rule, Reason string
-	// Actor, Target and Address are for a rule. Subject is for a check, and stands for a rule's target.
-	Actor, Target, Subject string
-	Address                netip.Prefix
-	// It holds from From up to, but not including, Until. Either may be zero.
-	From, Until time.Time
+	Rule   string // the id of a rule or of a check
+	Reason string
+
+	// These narrow an exception to a rule.
+	Actor   string
+	Target  string
+	Address netip.Prefix
+
+	// Subject narrows an exception to a check. For a rule, it means the same as Target.
+	Subject string
+
+	// The exception applies from From up to, but not including, Until. Either may be zero.
+	From  time.Time
+	Until time.Time
 }
 
-// IDs are those that a file may name.
-type IDs struct{ Rules, Checks []string }
+// IDs are the rules and checks that a file may name.
+type IDs struct {
+	Rules  []string
+	Checks []string
+}
 
 var keys = []string{"rule", "reason", "actor", "target", "subject", "address", "from", "until"}
 
-// Load reads a file. Its error names the line of each problem.
+// Load reads a file of exceptions. Its error names the line of each problem.
 func Load(path string, ids IDs) ([]Exception, error) {
 	documents, err := config.ReadYAML(path)
 	if err != nil {
@@ -39,11 +50,12 @@ func Load(path string, ids IDs) ([]Exception, error) {
 	var all []Exception
 	var problems []error
 	for _, root := range documents {
-		if root.Kind != yaml.MappingNode || len(root.Content) != 2 || root.Content[0].Value != "exceptions" || !isList(root.Content[1]) {
+		entries, ok := entriesOf(root)
+		if !ok {
 			return nil, fmt.Errorf("%s: line %d: it must have the one key exceptions, with a list beneath it",
 				path, root.Line)
 		}
-		for _, entry := range root.Content[1].Content {
+		for _, entry := range entries {
 			e, line, err := parse(entry, ids)
 			all = append(all, e)
 			if err != nil {
@@ -54,8 +66,21 @@ func Load(path string, ids IDs) ([]Exception, error) {
 	return all, errors.Join(problems...)
 }
 
-func isList(n *yaml.Node) bool { return n.Kind == yaml.SequenceNode || n.Tag == "!!null" }
+// entriesOf returns the list under the key exceptions. It reports false if the document has any other shape.
+func entriesOf(root *yaml.Node) ([]*yaml.Node, bool) {
+	hasOneKey := root.Kind == yaml.MappingNode && len(root.Content) == 2
+	if !hasOneKey {
+		return nil, false
+	}
+	key := root.Content[0]
+	value := root.Content[1]
+	isList := value.Kind == yaml.SequenceNode || isNull(value)
+	return value.Content, key.Value == "exceptions" && isList
+}
 
+func isNull(n *yaml.Node) bool { return n.Tag == "!!null" }
+
+// parse reads one exception. If it has a problem, line says where the first one is.
 func parse(entry *yaml.Node, ids IDs) (e Exception, line int, err error) {
 	if entry.Kind != yaml.MappingNode {
 		return e, entry.Line, errors.New("an exception has keys, such as rule and reason")
@@ -64,39 +89,50 @@ func parse(entry *yaml.Node, ids IDs) (e Exception, line int, err error) {
 	for pair := range slices.Chunk(entry.Content, 2) {
 		key := pair[0].Value
 		value := cmp.Or(pair[1].Alias, pair[1])
-		switch text := strings.TrimSpace(value.Value); {
+		text := strings.TrimSpace(value.Value)
+		hasOneValue := value.Kind == yaml.ScalarNode && text != "" && !isNull(value)
+		switch {
 		case slices.Contains(given, key):
 			err = fmt.Errorf("%s is given twice: begin each exception with a dash", key)
-		case value.Kind != yaml.ScalarNode || text == "" || value.Tag == "!!null":
+		case !hasOneValue:
 			err = fmt.Errorf("%s needs one value: write an exception for each, "+
 				"and put a value that has # or brackets in quotes", key)
 		default:
 			err = e.set(key, text, ids)
 		}
-		given = append(given, key)
 		if err != nil {
 			return e, pair[0].Line, err
 		}
+		given = append(given, key)
 	}
-	switch {
-	case e.Rule == "":
-		err = errors.New("it needs a rule: the id of a rule or of a check")
-	case e.Reason == "":
-		err = errors.New("it needs a reason")
-	case !e.Until.IsZero() && !e.From.Before(e.Until):
-		err = errors.New("its until lies before its from")
-	case slices.Contains(ids.Checks, e.Rule) && (e.Actor+e.Target != "" || e.Address.IsValid()):
-		err = errors.New("a check has no actor, target or address: name its subject")
-	case e.Subject != "" && e.Target != "":
-		err = errors.New("for a rule, subject and target are the same: give one")
-	}
-	return e, entry.Line, err
+	return e, entry.Line, e.validate(ids)
 }
 
+// validate checks that the keys of an exception are complete, and make sense together.
+func (e *Exception) validate(ids IDs) error {
+	isForCheck := slices.Contains(ids.Checks, e.Rule)
+	hasKeysOfRule := e.Actor != "" || e.Target != "" || e.Address.IsValid()
+	switch {
+	case e.Rule == "":
+		return errors.New("it needs a rule: the id of a rule or of a check")
+	case e.Reason == "":
+		return errors.New("it needs a reason")
+	case !e.Until.IsZero() && !e.From.Before(e.Until):
+		return errors.New("its until lies before its from")
+	case isForCheck && hasKeysOfRule:
+		return errors.New("a check has no actor, target or address: name its subject")
+	case e.Subject != "" && e.Target != "":
+		return errors.New("for a rule, subject and target are the same: give one")
+	}
+	return nil
+}
+
+// set parses the value of one key, and stores it.
 func (e *Exception) set(key, text string, ids IDs) (err error) {
 	switch key {
 	case "rule":
-		if known := slices.Concat(ids.Rules, ids.Checks); !slices.Contains(known, text) {
+		known := slices.Concat(ids.Rules, ids.Checks)
+		if !slices.Contains(known, text) {
 			return fmt.Errorf("%q is no rule or check; the nearest is %s", text, config.Nearest(text, known))
 		}
 		e.Rule = text
@@ -113,14 +149,14 @@ func (e *Exception) set(key, text string, ids IDs) (err error) {
 	case "from":
 		e.From, err = parseTime(text, 0)
 	case "until":
-		e.Until, err = parseTime(text, 1)
+		e.Until, err = parseTime(text, 1) // A date includes the whole of its day.
 	default:
 		return fmt.Errorf("%q is no key of an exception; the nearest is %s", key, config.Nearest(key, keys))
 	}
 	return err
 }
 
-// ParseAddress takes an address or a network.
+// ParseAddress parses a network, or an address, which it returns as a network of one.
 func ParseAddress(text string) (netip.Prefix, error) {
 	if address, err := netip.ParseAddr(text); err == nil {
 		return netip.PrefixFrom(address, address.BitLen()), nil
@@ -132,10 +168,10 @@ func ParseAddress(text string) (netip.Prefix, error) {
 	return network.Masked(), nil
 }
 
-// parseTime adds some days to a date, so that until includes its day.
-func parseTime(text string, days int) (time.Time, error) {
+// parseTime parses a date or a time. It adds daysToAdd to a date, and nothing to a time.
+func parseTime(text string, daysToAdd int) (time.Time, error) {
 	if at, err := time.Parse(time.DateOnly, text); err == nil {
-		return at.AddDate(0, 0, days), nil
+		return at.AddDate(0, 0, daysToAdd), nil
 	}
 	at, err := time.Parse(time.RFC3339, text)
 	if err != nil {
