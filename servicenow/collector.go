@@ -89,8 +89,8 @@ func (c *collector) start() {
 	}
 	c.monitor.Measure(c.metrics)
 	close(c.running)
-	c.log.Info("collecting", "instance", c.Client.Root(), "feeds", len(c.feeds), "auth", c.Auth, "state",
-		c.whereStateIs())
+	c.log.Info("collecting",
+		"instance", c.Client.Root(), "feeds", len(c.feeds), "auth", c.Auth, "state", c.whereStateIs())
 	c.warnOfBackfill()
 	go func() {
 		if startsWithoutState {

@@ -37,8 +37,8 @@ func (c *collector) countGap(gap delivery.Notice) {
 	}
 }
 
-// finishJudging leaves the events that still wait to the next start only after a stop on request, and
-// only if they are saved.
+// finishJudging leaves the events that still wait to the next start only after a stop on request,
+// and only if they are saved.
 // An adapter that has been locked out may not run again for long.
 func (c *collector) finishJudging() {
 	cause := context.Cause(c.reading)

@@ -110,11 +110,11 @@ func (c *collector) handOverPositions() {
 func (c *collector) warnOfOrphans() {
 	orphans, _ := c.store.Orphans() // Loading the feeds has read the file.
 	for _, o := range orphans {
-		c.log.Warn("a saved position belongs to no feed; if a feed was renamed, or its instance, "+
-			"oid or sensor_seed_key changed, it has started afresh: "+
+		c.log.Warn("a saved position belongs to no feed; if a feed was renamed, "+
+			"or its instance, oid or sensor_seed_key changed, it has started afresh: "+
 			"use lc_adapter state set to move it back, and state reset to drop this position",
-			"saved_feed", o.Key.Feed, "instance", o.Key.Host, "sensor_seed_key", o.Key.Sensor, "position",
-			when.Format(o.Position.Head))
+			"saved_feed", o.Key.Feed, "instance", o.Key.Host, "sensor_seed_key", o.Key.Sensor,
+			"position", when.Format(o.Position.Head))
 	}
 }
 
@@ -153,7 +153,8 @@ func (c *collector) Verify(ctx context.Context) error {
 }
 
 func (f *feed) isSameAs(other *plan.Feed) bool {
-	return reflect.DeepEqual(f.Settings, other.Settings) && (f.Transforms.Credentials == nil) == (other.Transforms.Credentials == nil)
+	return reflect.DeepEqual(f.Settings, other.Settings) &&
+		(f.Transforms.Credentials == nil) == (other.Transforms.Credentials == nil)
 }
 
 // takeOver finishes at once, whatever the schedule, what the same feed of a replaced config left undone.

@@ -39,8 +39,8 @@ type tail struct {
 	// What was read when the lag, or the late window too, had already passed for
 	// it. The checkpoint and the floor jump over these.
 	readPastLag, readPastWindow when.Range
-	// a first reading may have skipped a row before this, so the floor must not jump there
-	doubtfulTo                  int64
+	// A first reading may have skipped a row before this, so the floor must not jump there.
+	doubtfulTo int64
 
 	newestRead int64 // the time of the newest row that this run has read
 	wasQuiet   bool  // the last poll found no new row

@@ -39,7 +39,8 @@ func (l lookBack) list(ctx context.Context, job listing) error {
 	var lost lossFinder
 	var versions []state.Version
 	var doubtful when.Range
-	read, err := l.reader.Read(ctx, reader.Selection{Keys: !job.readsRecords}, reader.Whole(job.Range), func(p reader.Piece) error {
+	selection := reader.Selection{Keys: !job.readsRecords}
+	read, err := l.reader.Read(ctx, selection, reader.Whole(job.Range), func(p reader.Piece) error {
 		versions = versions[:0]
 		for _, row := range p.Rows {
 			versions = append(versions, row.Version)

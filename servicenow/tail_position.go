@@ -99,8 +99,8 @@ func (t *tail) begin(saved *state.Position) {
 		}
 		if saved.Filter != t.start.identity.Filter {
 			log.Warn("the feed's query, id_field or domains have changed; it keeps its position, "+
-				"and history is not re-read "+
-				"before applies_from (lc_adapter state set does that); a new id_field repeats the records since then",
+				"and history is not re-read before applies_from (lc_adapter state set does that); "+
+				"a new id_field repeats the records since then",
 				"applies_from", when.Format(saved.Floor))
 		}
 		if saved.Head > saved.Start {
@@ -135,7 +135,10 @@ func (t *tail) startAfresh() {
 // since what lies behind it was not all read under these settings.
 func (t *tail) takeIdentity() {
 	at, identity := &t.at.Position, t.start.identity
-	at.Table, at.TimeField, at.Filter, at.Selection = identity.Table, identity.TimeField, identity.Filter, identity.Selection
+	at.Table = identity.Table
+	at.TimeField = identity.TimeField
+	at.Filter = identity.Filter
+	at.Selection = identity.Selection
 	if !t.start.keepsReceipts {
 		at.ReceiptsFrom = 0
 	} else if at.ReceiptsFrom == 0 {

@@ -123,8 +123,8 @@ func (t *tail) proveZone(ctx context.Context, sampleRow *reader.Key, times pollT
 		p.next = times.now + when.Seconds(t.lag)
 		if t.throttle.Allow("unproven", time.Hour) {
 			t.outlet.Log.Warn("cannot confirm that the instance reads dates as UTC, "+
-				"for want of a recent row that it will show; make sure that the account's time zone is UTC", "table",
-				t.outlet.Table)
+				"for want of a recent row that it will show; make sure that the account's time zone is UTC",
+				"table", t.outlet.Table)
 		}
 		return false, nil
 	}

@@ -15,7 +15,10 @@ import (
 // nil if that is the feed's present one, or if its versions cannot be carried over.
 func formerReader(p kind.Parts, saved *state.Position) *reader.Reader {
 	f := p.Feed
-	if saved == nil || saved.Filter == f.Identity || saved.ReceiptsFrom == 0 || saved.Table != f.Table || saved.TimeField != f.TimeField {
+	if saved == nil || saved.Filter == f.Identity || saved.ReceiptsFrom == 0 {
+		return nil
+	}
+	if saved.Table != f.Table || saved.TimeField != f.TimeField {
 		return nil
 	}
 	stored := saved.Selection

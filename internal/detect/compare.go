@@ -42,6 +42,7 @@ func (c condition) onValue(test func(*value) bool) matcher {
 	return func(s subject) bool { return at.reaches(s.root, test) }
 }
 
+// onText matches if a text at the condition's path, or in a list there, passes the test.
 func (c condition) onText(test func(text string) bool) matcher {
 	return c.onValue(orAnyItem(func(v *value) bool {
 		text, ok := v.asText()
@@ -49,7 +50,7 @@ func (c condition) onText(test func(text string) bool) matcher {
 	}))
 }
 
-// fold puts text in the case in which the condition compares it.
+// fold returns the function that prepares a text for comparison. It lowers the case, if the condition ignores case.
 func (c condition) fold() func(string) string {
 	if c.CaseSensitive != nil && !*c.CaseSensitive {
 		return strings.ToLower
@@ -74,7 +75,8 @@ func (c condition) wanted() (string, error) {
 func compileExists(c condition) (matcher, error) {
 	truthy := c.Truthy
 	return c.onValue(func(v *value) bool {
-		return !truthy || (v.kind != nullKind && (v.kind != stringKind || v.text != ""))
+		isEmpty := v.kind == nullKind || (v.kind == stringKind && v.text == "")
+		return !truthy || !isEmpty
 	}), nil
 }
 
@@ -90,7 +92,8 @@ func textOperator(compare func(got, want string) bool) func(condition) (matcher,
 			want = fold(want)
 			return c.onText(func(got string) bool { return compare(fold(got), want) })
 		}
-		if !strings.HasPrefix(want, "<<") || !strings.HasSuffix(want, ">>") {
+		isPath := strings.HasPrefix(want, "<<") && strings.HasSuffix(want, ">>")
+		if !isPath {
 			return against(want), nil
 		}
 		other := parsePath(strings.Trim(want, "<>"))
@@ -111,7 +114,7 @@ func compileContains(c condition) (matcher, error) {
 	return textOperator(func(got, want string) bool { return strings.Count(got, want) >= times })(c)
 }
 
-// compileMatches ignores case unless told otherwise, unlike every other operator.
+// compileMatches compiles the operator "matches". Unlike every other operator, it ignores case by default.
 func compileMatches(c condition) (matcher, error) {
 	if c.Re == nil {
 		return nil, errors.New("it needs a regular expression in re")
@@ -127,6 +130,7 @@ func compileMatches(c condition) (matcher, error) {
 	return c.onText(pattern.MatchString), nil
 }
 
+// compileDistance compiles the operator "string distance", whose value is one text or a list of them.
 func compileDistance(c condition) (matcher, error) {
 	var wanted []string
 	if c.Value.Decode(&wanted) != nil || len(wanted) == 0 {
@@ -190,8 +194,15 @@ func addressOperator(tests ...func(netip.Addr) bool) func(condition) (matcher, e
 	return func(c condition) (matcher, error) {
 		return c.onText(func(text string) bool {
 			address, err := netip.ParseAddr(text)
-			fails := func(test func(netip.Addr) bool) bool { return !test(address.Unmap()) }
-			return err == nil && !slices.ContainsFunc(tests, fails)
+			if err != nil {
+				return false
+			}
+			for _, test := range tests {
+				if !test(address.Unmap()) {
+					return false
+				}
+			}
+			return true
 		}), nil
 	}
 }

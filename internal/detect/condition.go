@@ -73,10 +73,17 @@ func (c condition) compile() (matcher, error) {
 		return holds, nil
 	}
 	return func(s subject) bool {
-		return (len(types) == 0 || slices.Contains(types, s.kind)) && holds(s) != negated
+		if len(types) > 0 && !slices.Contains(types, s.kind) {
+			return false
+		}
+		if negated {
+			return !holds(s)
+		}
+		return holds(s)
 	}, nil
 }
 
+// unknownKey returns the error for keys that are not known. It names the first in alphabetical order.
 func unknownKey(keys map[string]yaml.Node) error {
 	key := slices.Min(slices.Collect(maps.Keys(keys)))
 	return fmt.Errorf("line %d: the key %q is misspelt, or is one that only LimaCharlie can run", keys[key].Line, key)
@@ -118,7 +125,8 @@ func (c condition) compileList() (matcher, error) {
 		}
 		parts[i] = part
 	}
-	decisive := c.Op == "or" // the result of a part that settles the whole
+	// An "or" is settled by the first part that is true, and an "and" by the first that is false.
+	decisive := c.Op == "or"
 	return func(s subject) bool {
 		for _, part := range parts {
 			if part(s) == decisive {
@@ -149,7 +157,8 @@ func (c condition) compileScope() (matcher, error) {
 // columns returns the keys at the top of an event that a condition tests.
 func (c condition) columns() (names []string) {
 	for _, path := range c.paths() {
-		if name, isOfEvent := strings.CutPrefix(path, "event/"); isOfEvent && !strings.Contains(name, "/") {
+		name, isOfEvent := strings.CutPrefix(path, "event/")
+		if isOfEvent && !strings.Contains(name, "/") {
 			names = append(names, name)
 		}
 	}

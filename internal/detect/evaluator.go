@@ -10,14 +10,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// maxChain is how many rules on detections may follow each other. It ends a circle of them.
+// maxChain is how many rules on detections may follow each other. It stops rules that trigger each other in a circle.
 const maxChain = 4
 
 // Evaluator runs rules over the events of one sensor. It counts by each event's
 // own time, never by the clock. It is not safe for concurrent use.
 type Evaluator struct {
 	byType       map[string][]*Rule // the rules to try on the types that some rule names
-	anyType      []*Rule            // and on all other types
+	anyType      []*Rule            // the rules to try on all other types
 	onDetections []*Rule
 
 	// FalsePositives drop the findings that they match, and count them.
@@ -27,9 +27,10 @@ type Evaluator struct {
 	sequences map[*Rule]*progress
 
 	// These hold the current event, so that judging it allocates little.
-	parser           parser
-	root             value
-	members, routing [2]value
+	parser  parser
+	root    value
+	members [2]value // of root: the event and its routing
+	routing [2]value
 }
 
 // occurrence is a subject with the event that it comes from.
@@ -46,13 +47,14 @@ func NewEvaluator(rules []*Rule) *Evaluator {
 			e.sequences[rule] = &progress{mostBytes: openingBytes}
 		}
 		switch {
-		case !rule.Enabled:
+		case !rule.Enabled: // It is never run.
 		case rule.onDetections:
 			e.onDetections = append(e.onDetections, rule)
 		case rule.sequence != nil || len(rule.EventTypes) == 0:
 			e.anyType = append(e.anyType, rule)
 		default:
-			for _, eventType := range slices.Compact(slices.Sorted(slices.Values(rule.EventTypes))) {
+			distinctTypes := slices.Compact(slices.Sorted(slices.Values(rule.EventTypes)))
+			for _, eventType := range distinctTypes {
 				e.byType[eventType] = append(e.byType[eventType], rule)
 			}
 		}
@@ -85,14 +87,21 @@ func (e *Evaluator) Evaluate(event Event) ([]Finding, error) {
 		{name: "event_type", kind: stringKind, text: event.Type},
 		{name: "event_time", kind: numberKind, text: strconv.FormatInt(event.Time.UnixMilli(), 10)},
 	}
-	e.members = [...]value{record.named("event"), {name: "routing", kind: objectKind, parts: e.routing[:]}}
+	e.members = [...]value{
+		record.named("event"),
+		{name: "routing", kind: objectKind, parts: e.routing[:]},
+	}
 	e.root = value{kind: objectKind, parts: e.members[:]}
-	findings := e.run(nil, rules, occurrence{subject: subject{kind: event.Type, root: &e.root}, event: event}, 0)
-	e.members, e.routing = [2]value{}, [2]value{} // An idle evaluator must not keep a large event alive.
+	next := occurrence{subject: subject{kind: event.Type, root: &e.root}, event: event}
+	findings := e.run(nil, rules, next, 0)
+
+	// An idle evaluator must not keep a large event alive.
+	e.members = [2]value{}
+	e.routing = [2]value{}
 	return findings, nil
 }
 
-// ShareMemory makes it one of n evaluators, which together keep no more than a few would alone.
+// ShareMemory lowers the evaluator's limits, so that n of them together keep no more than a few would alone.
 // Call it before the first event.
 func (e *Evaluator) ShareMemory(n int) {
 	const fullShares = 4
@@ -130,6 +139,7 @@ func (e *Evaluator) run(findings []Finding, rules []*Rule, next occurrence, dept
 	return findings
 }
 
+// respond appends the reports of a rule that has matched, and what the rules on detections report of those.
 func (e *Evaluator) respond(findings []Finding, rule *Rule, matched occurrence, depth int) []Finding {
 	event := matched.event
 	for _, report := range rule.Reports {
@@ -137,15 +147,16 @@ func (e *Evaluator) respond(findings []Finding, rule *Rule, matched occurrence, 
 			continue
 		}
 		detection := object(
-			matched.root.named("detect"), *matched.root.member("routing"),
+			matched.root.named("detect"),
+			*matched.root.member("routing"),
 			value{name: "priority", kind: numberKind, text: strconv.Itoa(report.Priority)},
 		)
 		name := report.name.render(dataForName(matched.root))
 		detection.parts = append(detection.parts, value{name: "cat", kind: stringKind, text: name})
-		if !report.Internal() && e.isExcepted(rule, report, detection) {
-			continue
-		}
 		if !report.Internal() {
+			if e.isExcepted(rule, report, detection) {
+				continue
+			}
 			data := map[string]string{}
 			for key, text := range report.data {
 				data[key] = shortCopy(text.render(detection))
@@ -164,14 +175,14 @@ func (e *Evaluator) respond(findings []Finding, rule *Rule, matched occurrence, 
 		}
 		if depth < maxChain {
 			others := slices.DeleteFunc(slices.Clone(e.onDetections), func(other *Rule) bool { return other == rule })
-			findings = e.run(findings, others, occurrence{subject: subject{kind: name, root: detection}, event: event},
-				depth+1)
+			next := occurrence{subject: subject{kind: name, root: detection}, event: event}
+			findings = e.run(findings, others, next, depth+1)
 		}
 	}
 	return findings
 }
 
-// shortCopy returns a copy of a finding's text, without most of a huge value. The finding's record has all of it.
+// shortCopy returns a copy of a finding's text, cut short if it is huge. The finding's record still has all of it.
 func shortCopy(text string) string {
 	const longest = 16 << 10
 	if len(text) <= longest {
@@ -188,8 +199,8 @@ func copyOfRecord(event Event, findings []Finding) jsontext.Value {
 	return slices.Clone(event.Record)
 }
 
-// dataForName returns what a report's name sees. Sources disagree on whether that
-// is the rule's input, or the detection with the input beneath it, so it has both.
+// dataForName returns the data for the template of a report's name. Sources disagree on whether that is the rule's
+// input, or the detection with the input under "detect", so the data has both.
 func dataForName(input *value) *value {
 	beneath := input.named("detect")
 	if earlier := input.member("detect"); earlier != nil { // The input is itself a detection.
@@ -199,7 +210,7 @@ func dataForName(input *value) *value {
 	return object(append(others, beneath)...)
 }
 
-// Judge returns what the rules that need no count would report of an event, were it the first.
+// Judge runs rules over one event alone, with no earlier events counted, and returns what they report.
 func Judge(rules []*Rule, event Event) []Finding {
 	ofType := slices.DeleteFunc(slices.Clone(rules), func(r *Rule) bool {
 		return !slices.Contains(r.EventTypes, event.Type)

@@ -51,7 +51,8 @@ func Load(path string) ([]*Rule, error) {
 // LoadAll reads the rules in several files or folders. No two rules may have one name.
 func LoadAll(paths []string) ([]*Rule, error) {
 	var all []*Rule
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+	distinctPaths := slices.Compact(slices.Sorted(slices.Values(paths)))
+	for _, path := range distinctPaths {
 		rules, err := Load(path)
 		if err != nil {
 			return nil, err
@@ -70,10 +71,11 @@ func LoadFS(folder fs.FS, name string) ([]*Rule, error) {
 		}
 		hidden := path != "." && strings.HasPrefix(entry.Name(), ".")
 		extension := strings.ToLower(filepath.Ext(path))
+		isYAML := extension == ".yaml" || extension == ".yml"
 		switch {
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case hidden || entry.IsDir() || (extension != ".yaml" && extension != ".yml"):
+		case hidden || entry.IsDir() || !isYAML:
 			return nil
 		}
 		file, err := folder.Open(path)
@@ -107,7 +109,8 @@ func Parse(fileName string, file io.Reader) ([]*Rule, error) {
 		return nil, fmt.Errorf("%s has about a million values or more, too many for a file of rules: split it", fileName)
 	}
 	var rules []*Rule
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
 		records, err := nextRecords(decoder, fileName)
 		if errors.Is(err, io.EOF) {
 			break
@@ -166,6 +169,7 @@ func nextRecords(decoder *yaml.Decoder, fileName string) (map[string]yaml.Node, 
 	return records, nil
 }
 
+// checkNames returns an error if two rules have the same name.
 func checkNames(rules []*Rule) error {
 	files := map[string]string{}
 	for _, rule := range rules {

@@ -11,7 +11,7 @@ type Object struct {
 	source []byte // all that was parsed
 }
 
-// Parse does not copy the text.
+// Parse reads one JSON object. The object refers to the text, which the caller must leave unchanged.
 func (p *Parser) Parse(text []byte) (Object, error) {
 	root, err := p.parser.parse(text)
 	return Object{value: root, source: text}, err
@@ -29,9 +29,9 @@ func (o Object) Text(path ...string) string {
 	return text
 }
 
-// Names returns those of its members.
+// Names returns the names of the object's members.
 func (o Object) Names() (names []string) {
-	for i := 0; o.value != nil && i < len(o.value.parts); i++ {
+	for i := range o.Len() {
 		names = append(names, o.value.parts[i].name)
 	}
 	return names
@@ -49,7 +49,8 @@ func (o Object) Len() int {
 func (o Object) Members() iter.Seq2[string, string] {
 	return func(yield func(name, text string) bool) {
 		for i := range o.Len() {
-			if member := &o.value.parts[i]; !yield(member.name, member.text) {
+			member := &o.value.parts[i]
+			if !yield(member.name, member.text) {
 				return
 			}
 		}
@@ -64,7 +65,7 @@ func (o Object) Object(name string) Object {
 	return Object{}
 }
 
-// Objects returns those in a member, and whether that is a list.
+// Objects returns the objects in the list that a member holds. isList is false if it holds no list.
 func (o Object) Objects(name string) (items []Object, isList bool) {
 	list := o.value.member(name)
 	if list == nil || list.kind != listKind {
@@ -78,9 +79,11 @@ func (o Object) Objects(name string) (items []Object, isList bool) {
 	return items, true
 }
 
-// With returns the event with an object for its record.
+// With returns a copy of the event whose record is the given object.
 func (e Event) With(o Object) Event {
-	e.Record = o.source[o.value.offset:][:len(o.value.text)]
+	start := o.value.offset
+	end := start + len(o.value.text)
+	e.Record = o.source[start:end]
 	e.parsed = o.value
 	return e
 }

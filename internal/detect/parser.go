@@ -31,9 +31,9 @@ type parser struct {
 	source   bytes.Buffer
 	text     string  // a copy of the source, of which most texts are parts
 	pending  []value // the parts of the objects and lists that are still open
-	finished []value // and of those that are closed
+	finished []value // the parts of those that are closed
 
-	mostPending int // since the start of this text
+	mostPending int // the greatest length of pending since the start of this text
 }
 
 // parse reads a JSON object, which is valid until the next call.
@@ -50,12 +50,15 @@ func (p *parser) parse(text []byte) (*value, error) {
 	if p.decoder.PeekKind() != objectKind {
 		return nil, errNotObject
 	}
-	if err := p.readValue(""); errors.Is(err, ErrTooWide) || errors.Is(err, ErrTooDeep) {
+	err := p.readValue("")
+	if errors.Is(err, ErrTooWide) || errors.Is(err, ErrTooDeep) {
 		return nil, err
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, errNotObject
 	}
-	if rest := text[p.decoder.InputOffset():]; len(bytes.Trim(rest, " \t\r\n")) > 0 {
+	rest := text[p.decoder.InputOffset():]
+	if len(bytes.Trim(rest, " \t\r\n")) > 0 {
 		return nil, errNotObject
 	}
 	return &p.pending[0], nil
@@ -80,7 +83,7 @@ func (p *parser) push(v value) {
 	p.mostPending = max(p.mostPending, len(p.pending))
 }
 
-// readScalar allocates only for a string that has escapes.
+// readScalar reads a string, number, boolean or null as text. It allocates only for a string that has escapes.
 func (p *parser) readScalar() (string, error) {
 	written, err := p.decoder.ReadValue()
 	if err != nil {

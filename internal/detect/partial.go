@@ -2,7 +2,7 @@ package detect
 
 import "slices"
 
-// MayMatch reports whether the rule's condition can hold of an event of which only its type and some columns are known.
+// MayMatch reports whether the rule could match an event, when only its type and some of its columns are known.
 func (r *Rule) MayMatch(eventType string, columns map[string]string) bool {
 	if !r.Reads(eventType) {
 		return false
@@ -16,7 +16,7 @@ func (r *Rule) MayMatch(eventType string, columns map[string]string) bool {
 	return r.condition.mayHold(known)
 }
 
-// mayHold takes any comparison with a missing value to go either way.
+// mayHold reports whether the condition could be true. A comparison with a missing value could go either way.
 func (c condition) mayHold(known subject) bool {
 	mayHold := func(part condition) bool { return part.mayHold(known) }
 	cannotHold := func(part condition) bool { return !part.mayHold(known) }
@@ -34,7 +34,7 @@ func (c condition) mayHold(known subject) bool {
 	return err != nil || matches(known)
 }
 
-// Paths returns those that the rule's condition tests.
+// Paths returns the paths that the rule's condition tests.
 func (r *Rule) Paths() []string { return r.condition.paths() }
 
 func (c condition) paths() (all []string) {

@@ -14,6 +14,12 @@ import (
 // MaxPriority is the highest priority of a report. The lowest is 0.
 const MaxPriority = 10
 
+// The bounds of a suppression's period.
+const (
+	shortestPeriod = time.Second
+	longestPeriod  = 720 * time.Hour
+)
+
 // Rule is a detection rule that is ready to run. It holds no state, so
 // evaluators can share it.
 type Rule struct {
@@ -37,7 +43,10 @@ func (r *Rule) IsOnDetections() bool { return r.onDetections }
 
 // Reads reports whether it is run on events of a type.
 func (r *Rule) Reads(eventType string) bool {
-	return r.Enabled && !r.onDetections && (len(r.EventTypes) == 0 || slices.Contains(r.EventTypes, eventType))
+	if !r.Enabled || r.onDetections {
+		return false
+	}
+	return len(r.EventTypes) == 0 || slices.Contains(r.EventTypes, eventType)
 }
 
 // Report is one report action of a rule.
@@ -77,7 +86,7 @@ type action struct {
 	} `yaml:"metadata"`
 }
 
-// Suppression is that of a report, as it is written.
+// Suppression limits how often a report is made. This is its written form.
 type Suppression struct {
 	MinCount  int64    `yaml:"min_count,omitempty"`
 	MaxCount  int64    `yaml:"max_count"`
@@ -164,10 +173,11 @@ func (a action) compile() (report Report, err error) {
 	report.ID = a.Metadata.ID.Value
 	report.data = map[string]textTemplate{}
 	for key, source := range a.Data {
-		if text, err := parseTemplate(source.Value); err == nil {
-			// One that needs LimaCharlie's own functions is left out.
-			report.data[key] = text
+		text, err := parseTemplate(source.Value)
+		if err != nil {
+			continue // It may need LimaCharlie's own functions, so it is left out.
 		}
+		report.data[key] = text
 	}
 	if a.Suppression != nil {
 		report.suppression, err = a.Suppression.compile()
@@ -183,7 +193,7 @@ func (s Suppression) compile() (*suppression, error) {
 	switch {
 	case len(s.Unknown) > 0:
 		return nil, unknownKey(s.Unknown)
-	case err != nil || period < time.Second || period > 720*time.Hour:
+	case err != nil || period < shortestPeriod || period > longestPeriod:
 		return nil, fmt.Errorf("period is %q, and must be from 1s to 720h", s.Period)
 	case s.MaxCount < max(1, s.MinCount):
 		return nil, errors.New("it needs a max_count of at least 1, and at least min_count")

@@ -17,7 +17,8 @@ type sequence struct {
 
 func compileSequence(inner condition, reportLatest bool) (*sequence, error) {
 	if inner.Op == "and" && !inner.IsStateless {
-		return nil, errors.New(`an "and" under "with events" can span events, which only LimaCharlie can run: add "is stateless: true" if it is about one event`)
+		return nil, errors.New(`an "and" under "with events" can span events, which only LimaCharlie can run: ` +
+			`add "is stateless: true" if it is about one event`)
 	}
 	s := &sequence{
 		count:        max(1, inner.Count),
@@ -39,12 +40,14 @@ const (
 // progress is how far one rule's sequence has come.
 type progress struct {
 	openings  []opening // oldest first
-	followers int
-	forgotten int
+	followers int       // how many events have matched "with events"
+	forgotten int       // how many openings were dropped for want of room
 
-	bytes, mostBytes int // of the openings
+	bytes     int // that the openings take
+	mostBytes int
 }
 
+// opening is an event that has matched the rule, and waits for its followers.
 type opening struct {
 	occurrence
 	followersBefore int
@@ -54,7 +57,7 @@ type opening struct {
 // open keeps a copy of an event, and drops the oldest ones if there is no room for it.
 func (p *progress) open(next occurrence) {
 	bytes := 2*len(next.event.Record) + next.root.size()
-	for len(p.openings) == maxOpenings || (len(p.openings) > 0 && p.bytes+bytes > p.mostBytes) {
+	for p.isTooFullFor(bytes) {
 		p.dropOldest()
 		p.forgotten++
 	}
@@ -64,6 +67,21 @@ func (p *progress) open(next occurrence) {
 	kept.event.parsed = nil
 	p.openings = append(p.openings, opening{occurrence: kept, followersBefore: p.followers, bytes: bytes})
 	p.bytes += bytes
+}
+
+// isTooFullFor reports whether an opening must go before one of the given size is added.
+func (p *progress) isTooFullFor(bytes int) bool {
+	if len(p.openings) == 0 {
+		return false
+	}
+	return len(p.openings) == maxOpenings || p.bytes+bytes > p.mostBytes
+}
+
+// dropExpired drops the oldest openings, as long as they are further than within from now.
+func (p *progress) dropExpired(now time.Time, within time.Duration) {
+	for len(p.openings) > 0 && now.Sub(p.openings[0].event.Time).Abs() > within {
+		p.dropOldest()
+	}
 }
 
 func (p *progress) dropOldest() {
@@ -80,8 +98,8 @@ func (p *progress) advance(rule *Rule, next occurrence) (reported occurrence, co
 	if !opens && !follows {
 		return occurrence{}, false
 	}
-	for len(p.openings) > 0 && s.within > 0 && next.event.Time.Sub(p.openings[0].event.Time).Abs() > s.within {
-		p.dropOldest()
+	if s.within > 0 {
+		p.dropExpired(next.event.Time, s.within)
 	}
 	if opens {
 		p.open(next)

@@ -27,7 +27,7 @@ func (s *suppression) amount(root *value) int64 {
 	return int64(amount)
 }
 
-// hourlyKeys returns the keys for an event if one report is let through in an hour. s may be nil.
+// hourlyKeys returns an event's keys if the suppression allows one report an hour, and otherwise nil. s may be nil.
 func (s *suppression) hourlyKeys(root *value) (keys []string) {
 	if s == nil || s.maxCount != 1 || s.period != time.Hour.Milliseconds() {
 		return nil
@@ -91,8 +91,10 @@ func (c *counters) allows(s *suppression, root *value, at int64) bool {
 	}
 	c.store(id, w, at)
 
-	reachedMinimum := before < s.minCount && s.minCount <= w.count // count_path can step over both bounds
-	return reachedMinimum || (s.minCount <= w.count && w.count <= s.maxCount)
+	// With count_path, one event can step over both bounds. It is still reported.
+	reachedMinimum := before < s.minCount && s.minCount <= w.count
+	isWithinBounds := s.minCount <= w.count && w.count <= s.maxCount
+	return reachedMinimum || isWithinBounds
 }
 
 // find returns the window that an event belongs to, which may be new.
@@ -115,6 +117,7 @@ func (c *counters) find(key uint64, period, at int64) (windowID, window) {
 	return own, fallback
 }
 
+// store saves a window. When the recent generation is full, it takes the place of the older one, which is dropped.
 func (c *counters) store(id windowID, w window, now int64) {
 	c.recent[id] = w
 	if len(c.recent) < c.generationSize {

@@ -38,7 +38,7 @@ func WriteSyncFile(w io.Writer, rules []*Rule, falsePositives ...*FalsePositive)
 	return errors.Join(dumper.Dump(file), dumper.Close())
 }
 
-// addRecord takes a node that was read, or a struct.
+// addRecord adds a record to a hive. The record is either a node that was read from a file, or a struct.
 func addRecord(hive *yaml.Node, name string, record any) error {
 	node, wasRead := record.(*yaml.Node)
 	if !wasRead {
@@ -78,6 +78,7 @@ func isOneLiner(node *yaml.Node) bool {
 	return isComparison || slices.Contains(keys, "routing")
 }
 
+// resolve returns the node that an alias stands for. Any other node is returned as it is.
 func resolve(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias

@@ -23,13 +23,18 @@ type templateMemo struct {
 	known map[string]string
 }
 
-// memoFor returns nil unless all that a template can read is the field of its one "with".
+// memoFor returns a memo for a template that is one "with" on a field, and can read nothing else.
+// It returns nil for any other template.
 func memoFor(t *template.Template, source string) *templateMemo {
 	if len(t.Root.Nodes) != 1 || strings.Contains(source, "$") {
 		return nil
 	}
 	with, ok := t.Root.Nodes[0].(*parse.WithNode)
-	if !ok || with.ElseList != nil || len(with.Pipe.Cmds) != 1 || len(with.Pipe.Cmds[0].Args) != 1 {
+	if !ok || with.ElseList != nil {
+		return nil
+	}
+	hasOneArgument := len(with.Pipe.Cmds) == 1 && len(with.Pipe.Cmds[0].Args) == 1
+	if !hasOneArgument {
 		return nil
 	}
 	field, ok := with.Pipe.Cmds[0].Args[0].(*parse.FieldNode)
@@ -39,8 +44,12 @@ func memoFor(t *template.Template, source string) *templateMemo {
 	return &templateMemo{field: field.Ident, known: map[string]string{}}
 }
 
+// of returns the template's text for some data. It calls execute only if it does not have that text already.
 func (m *templateMemo) of(data *value, execute func(*value) string) string {
-	const longestKept, mostKept = 512, 2000
+	const (
+		longestKept = 512 // bytes of a field's text
+		mostKept    = 2000
+	)
 	field := data.field(m.field)
 	if field == nil || field.kind != stringKind || len(field.text) > longestKept {
 		return execute(data)
@@ -58,6 +67,7 @@ func (m *templateMemo) of(data *value, execute func(*value) string) string {
 	return text
 }
 
+// onlyFields matches a template such as {{ .event.user }} or {{ or .event.user .event.name }}.
 var onlyFields = regexp.MustCompile(`^\{\{ *(?:((?:\.\w+)+)|or((?: +(?:\.\w+)+)+)) *\}\}$`)
 
 func parseTemplate(source string) (textTemplate, error) {
@@ -78,8 +88,7 @@ func parseTemplate(source string) (textTemplate, error) {
 	return t, err
 }
 
-// render fills in the template. One that fails on this data stands for itself,
-// so that the finding is not lost.
+// render fills in the template. If that fails, it returns the template's source, so that the finding is not lost.
 func (t textTemplate) render(data *value) string {
 	if t.full == nil {
 		return t.source
@@ -102,7 +111,8 @@ func (t textTemplate) execute(data *value) string {
 	return text.String()
 }
 
-// lookUp renders a template that is only fields, unless that needs the rules of templates.
+// lookUp renders a template that is only fields, without running it.
+// It reports false if it cannot be sure of giving the same text as the template would.
 func (t textTemplate) lookUp(data *value) (text string, found bool) {
 	for i, names := range t.fields {
 		field := data.field(names)
@@ -110,6 +120,7 @@ func (t textTemplate) lookUp(data *value) (text string, found bool) {
 		case i == len(t.fields)-1:
 			return field.asText()
 		case field == nil || (field.kind == stringKind && field.text == ""):
+			continue // It is empty, so try the next field.
 		case field.kind == stringKind:
 			return field.text, true
 		default:

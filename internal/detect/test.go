@@ -21,13 +21,13 @@ type Test struct {
 	Rules         []Test `yaml:"rules,omitempty"`
 }
 
-// AnyOf returns the test that passes if one of some does.
+// AnyOf returns a test that passes if any of the given tests does.
 func AnyOf(tests ...Test) Test { return joined("or", tests) }
 
-// AllOf returns the test that passes if each of some does.
+// AllOf returns a test that passes if all of the given tests do.
 func AllOf(tests ...Test) Test { return joined("and", tests) }
 
-// joined leaves out the levels that add nothing: a list of one, and a list within one of its own kind.
+// joined joins tests with "and" or "or". It adds no level for a single test, and flattens parts that have the same op.
 func joined(op string, tests []Test) Test {
 	if len(tests) == 1 {
 		return tests[0]

@@ -61,7 +61,7 @@ func (v *value) asText() (text string, ok bool) {
 	return v.text, true
 }
 
-// asNumber refuses a string, as LimaCharlie's published reader of numbers does.
+// asNumber returns a JSON number. It refuses a number in a string, as LimaCharlie's published reader of numbers does.
 func (v *value) asNumber() (n float64, ok bool) {
 	if v.kind != numberKind {
 		return 0, false
@@ -82,8 +82,8 @@ func (v *value) clone() *value {
 
 // size returns about how many bytes it takes, apart from its text.
 func (v *value) size() int {
-	const ofOne = 72
-	total := ofOne
+	const bytesOfOneValue = 72
+	total := bytesOfOneValue
 	for i := range v.parts {
 		total += v.parts[i].size()
 	}

@@ -97,7 +97,8 @@ func (s *Lines) maxBatches() int {
 
 func isClosedPipe(err error) bool {
 	const noData, brokenPipe = syscall.Errno(232), syscall.Errno(109)
-	return errors.Is(err, syscall.EPIPE) || (runtime.GOOS == "windows" && (errors.Is(err, noData) || errors.Is(err, brokenPipe)))
+	isClosedOnWindows := runtime.GOOS == "windows" && (errors.Is(err, noData) || errors.Is(err, brokenPipe))
+	return errors.Is(err, syscall.EPIPE) || isClosedOnWindows
 }
 
 // writeLines never holds a record's JSON whole, as escapes can make that six times as long.

@@ -75,14 +75,10 @@ func (n Notice) Event(now time.Time) usp.Event {
 // Log writes the notice to a log that names its feed.
 func (n Notice) Log(log *slog.Logger) {
 	attributes := []any{
-		"reason",
-		n.Reason,
-		"from",
-		when.Format(n.Times.From),
-		"to",
-		when.Format(n.Times.To),
-		"detail",
-		n.Detail,
+		"reason", n.Reason,
+		"from", when.Format(n.Times.From),
+		"to", when.Format(n.Times.To),
+		"detail", n.Detail,
 	}
 	if n.RecordID != "" {
 		attributes = append(attributes, "record_id", n.RecordID)

@@ -8,10 +8,12 @@ import (
 
 var (
 	// plainTerm matches a column and the start of an operator.
-	plainTerm    = regexp.MustCompile(`^([a-z0-9_.]+)[=!<>A-Z]`)
-	exoticTerm   = regexp.MustCompile(`^((END)?(RLQUERY|SUBQUERY)|JOIN|GOTO|IR_|javascript:|sys_tags\b|(variables|questions)\.)|TEXTQUERY`)
+	plainTerm  = regexp.MustCompile(`^([a-z0-9_.]+)[=!<>A-Z]`)
+	exoticTerm = regexp.MustCompile(`^((END)?(RLQUERY|SUBQUERY)|JOIN|GOTO|IR_|javascript:|` +
+		`sys_tags\b|(variables|questions)\.)|TEXTQUERY`)
 	nestedQuery  = regexp.MustCompile(`^(END)?(RLQUERY|SUBQUERY|JOIN)`)
-	relativeTerm = regexp.MustCompile(`^[a-z0-9_.]+RELATIVE|javascript:.*(Ago|beginningOf|endOf|gs\.now|Glide(Date|DateTime)\(\))`)
+	relativeTerm = regexp.MustCompile(`^[a-z0-9_.]+RELATIVE|` +
+		`javascript:.*(Ago|beginningOf|endOf|gs\.now|Glide(Date|DateTime)\(\))`)
 )
 
 // judge sorts the conditions into those on the table's own columns, and those
@@ -79,7 +81,9 @@ func (f Filter) IsScripted() bool {
 	})
 }
 
-var operator = regexp.MustCompile(`^(NQ|OR)?[a-z0-9_.]+(!=|>=|<=|[=<>]|(NOT )?(LIKE|IN)|STARTSWITH|ENDSWITH|BETWEEN|ISEMPTY|ISNOTEMPTY)|^(ORDERBY(DESC)?|GROUPBY)[a-z0-9_.]+$|^EQ$`)
+var operator = regexp.MustCompile(`^(NQ|OR)?[a-z0-9_.]+(!=|>=|<=|[=<>]|(NOT )?(LIKE|IN)|` +
+	`STARTSWITH|ENDSWITH|BETWEEN|ISEMPTY|ISNOTEMPTY)` +
+	`|^(ORDERBY(DESC)?|GROUPBY)[a-z0-9_.]+$|^EQ$`)
 
 // Shape returns a query with its columns and operators, and with mask in place
 // of each value and of each term that cannot be read.

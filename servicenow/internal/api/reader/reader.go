@@ -122,11 +122,8 @@ func (s *Source) Reader(spec Spec) *Reader {
 	if r.timeCanChange() { // On the time of insert a row ships once, however it changes later.
 		layout.CountField = catalog.ModCountBeside(spec.TimeField)
 	}
-	keyColumns := slices.DeleteFunc([]string{
-		layout.IDField,
-		layout.TimeField,
-		layout.CountField,
-	}, func(name string) bool { return name == "" })
+	keyColumns := []string{layout.IDField, layout.TimeField, layout.CountField}
+	keyColumns = slices.DeleteFunc(keyColumns, func(name string) bool { return name == "" })
 	r.keys = &tableapi.View{Layout: layout, Fields: strings.Join(keyColumns, ",")}
 
 	fields := slices.Concat(spec.Fields, spec.Extra)
@@ -202,7 +199,8 @@ func rowsCovered(page *tableapi.Page, q tableapi.Request) int {
 
 // TookTooLong reports whether a request ran into the instance's time quota, or a gateway's.
 func TookTooLong(err error) bool {
-	return tableapi.Is(err, tableapi.Cut, tableapi.Cancelled) || tableapi.FailureIn(err).Status == http.StatusGatewayTimeout
+	return tableapi.Is(err, tableapi.Cut, tableapi.Cancelled) ||
+		tableapi.FailureIn(err).Status == http.StatusGatewayTimeout
 }
 
 // Key is a row of which only the version and id have been read.

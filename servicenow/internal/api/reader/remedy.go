@@ -39,9 +39,8 @@ func (s Spec) Remedy(err error) string {
 			"or an OAuth scope or a machine identity access control may leave the table out", s.Table, role,
 			GrantRanges(s.Table, ranged), tableapi.AccessRules)
 	case tableapi.Is(err, tableapi.Unauthorized, tableapi.Expired):
-		return "other requests are let in, " +
-			"so look for an API access policy that keeps this host's address or this way of " +
-			"signing in from " + s.Table + ", or for an IP rule"
+		return "other requests are let in, so look for an API access policy " +
+			"that keeps this host's address or this way of signing in from " + s.Table + ", or for an IP rule"
 	case tableapi.Is(err, tableapi.TooLong):
 		return "shorten query or fields, or raise the gateway's limit on the length of a URL"
 	case tableapi.Is(err, tableapi.Oversized):

@@ -21,9 +21,10 @@ type Selection struct {
 
 // Result is what a Read has found out besides its rows. It holds even after an error.
 type Result struct {
-	Complete bool   // it got to the end, rather than to MaxPages
-	// rows that were counted and not shown; their places are estimates, and their sum is exact if Complete
-	Hidden   []Span
+	Complete bool // it got to the end, rather than to MaxPages
+	// Hidden are the rows that were counted and not shown.
+	// Their places are estimates, and their sum is exact if Complete.
+	Hidden []Span
 }
 
 // Read reads slices a few pages ahead, and calls each for every piece of them, in

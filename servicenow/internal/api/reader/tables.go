@@ -50,7 +50,8 @@ func (t *Tables) Reader(table string, columns []string) *Reader {
 func (t *Tables) Each(
 	ctx context.Context, table string, columns []string, condition string, visit func(row map[string]string),
 ) (hidden int, err error) {
-	result, err := t.Reader(table, columns).Read(ctx, Selection{Condition: condition}, Whole(WholeTable), func(p Piece) error {
+	r := t.Reader(table, columns)
+	result, err := r.Read(ctx, Selection{Condition: condition}, Whole(WholeTable), func(p Piece) error {
 		defer p.Release()
 		for _, row := range p.Rows {
 			visit(record.Texts(p.Record(row)))
@@ -63,7 +64,8 @@ func (t *Tables) Each(
 
 // EachWith visits the rows that have one of some values in a column, which must be among the columns.
 func (t *Tables) EachWith(
-	ctx context.Context, table string, columns []string, column string, values []string, visit func(row map[string]string),
+	ctx context.Context, table string, columns []string, column string, values []string,
+	visit func(row map[string]string),
 ) error {
 	_, err := t.EachMatching(ctx, Matching{Table: table, Columns: columns, By: column, Values: values}, visit)
 	return err

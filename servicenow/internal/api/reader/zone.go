@@ -21,8 +21,8 @@ import (
 func (r *Reader) FindSampleRow(ctx context.Context) (*Key, error) {
 	_, reach := r.sizer.limits(false)
 	recent := around(r.now(), min(reach, day))
-	sampleRow, _, err := r.findKey(ctx, tableapi.Request{Query: r.within(recent), Limit: 1, NoCount: true},
-		recent.Width())
+	request := tableapi.Request{Query: r.within(recent), Limit: 1, NoCount: true}
+	sampleRow, _, err := r.findKey(ctx, request, recent.Width())
 	if errors.Is(err, ErrColumn) { // The row may be none of the feed's, so let FindSampleRowNear decide.
 		return nil, nil
 	}

@@ -181,8 +181,8 @@ func (c *Client) attempt(ctx context.Context, r Request) (page *Page, took time.
 	if err != nil {
 		return nil, took, err
 	}
-	c.options.Log.Debug("page", "feed", r.Feed, "query", r.Query, "limit", r.Limit, "offset", r.Offset, "rows",
-		page.Received, "count", page.Total, "took", took)
+	c.options.Log.Debug("page", "feed", r.Feed, "query", r.Query, "limit", r.Limit, "offset", r.Offset,
+		"rows", page.Received, "count", page.Total, "took", took)
 	return page, took, nil
 }
 

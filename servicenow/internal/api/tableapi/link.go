@@ -8,7 +8,8 @@ import (
 
 // nextLink finds a link by its brackets, because the instance leaves commas and
 // semicolons raw inside the URLs.
-var nextLink = regexp.MustCompile(`(?i)(?:<|^)([^<]*)>\s*(?:;[^<]*)?;\s*rel\s*=\s*(?:"(?:[^"]*\s)?next[\s"]|next(?:[\s,;]|$))`)
+var nextLink = regexp.MustCompile(`(?i)(?:<|^)([^<]*)>\s*(?:;[^<]*)?` +
+	`;\s*rel\s*=\s*(?:"(?:[^"]*\s)?next[\s"]|next(?:[\s,;]|$))`)
 
 var linkOffset = regexp.MustCompile(`[?&]sysparm_offset=([^&]*)`)
 

@@ -253,7 +253,8 @@ const providerCauses = "the provider at oauth_token_url refuses the credentials,
 
 var likelyCauses = map[string]string{
 	AuthBasic: "the username or password is wrong; the account is locked, inactive or must reset its password; " +
-		`or Basic auth is restricted, and the account needs "Web service access only" or the role snc_basic_auth_api_access`,
+		`or Basic auth is restricted, and the account needs "Web service access only" ` +
+		`or the role snc_basic_auth_api_access`,
 	AuthPassword: "the client_id, client_secret, username or password is wrong; " +
 		"the account or the OAuth client is locked or inactive; " +
 		"or the hardening property glide.oauth.inbound.ropc.grant_type.disabled has ended the password grant, " +

@@ -26,8 +26,8 @@ func NewTransport(settings TLS, proxy *url.URL, slots int) (*http.Transport, err
 	t := network.Transport(proxy)
 	t.MaxIdleConnsPerHost, t.ReadBufferSize, t.MaxResponseHeaderBytes = slots, 64<<10, 1<<20
 	t.TLSClientConfig = &tls.Config{
-		InsecureSkipVerify: settings.InsecureSkipVerify,
-	} //nolint:gosec // The user's choice, with a warning.
+		InsecureSkipVerify: settings.InsecureSkipVerify, //nolint:gosec // The user's choice, with a warning.
+	}
 	if settings.CAFile != "" {
 		roots, err := x509.SystemCertPool()
 		if err != nil {
