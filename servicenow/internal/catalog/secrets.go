@@ -30,7 +30,7 @@ var SecretEndings = []string{
 	"password1",
 }
 
-// SecretParameters are further whole names of URL parameters and HTTP headers that do.
+// SecretParameters are further URL parameters and HTTP headers that hold a credential. They are whole names.
 var SecretParameters = []string{
 	"sysparmck",
 	"jsessionid",
@@ -51,7 +51,8 @@ var SecretParameters = []string{
 	"setcookie",
 }
 
-// SecretPropertyEndings are further ends of a secret property's name. A column with such a name is usually a reference.
+// SecretPropertyEndings are further endings that make a property's name secret.
+// They do not apply to columns, as a column with such a name is usually a reference.
 var SecretPropertyEndings = []string{"key", "credential", "credentials"}
 
 // A property's type can settle the matter, whatever its name.
@@ -106,7 +107,8 @@ var (
 	HeaderEndings  = []string{"headers"}
 )
 
-// PasswordEndings are those of SecretEndings, and further ones for free text, whose value a person may have chosen.
+// PasswordEndings end the name of a secret that a person may have chosen. Some are in SecretEndings too, and the
+// others apply only to free text.
 var PasswordEndings = []string{
 	"password", "password1", "password2", "passwd", "pwd", "passphrase", "passcode",
 	// The ñ of contraseña is not compared.
@@ -133,7 +135,8 @@ var SecretQualifiers = []string{
 	"confirmation",
 }
 
-// SecretTextEndings are further ends of a secret name in free text. A column with such a name is usually something else.
+// SecretTextEndings are further endings that make a name secret in free text.
+// They do not apply to columns, as a column with such a name is usually something else.
 var SecretTextEndings = []string{
 	"accountkey",
 	"authkey",
@@ -162,7 +165,7 @@ var AuthorizationSchemes = []string{
 	"bot",
 }
 
-// SchemesWithParameters are the same for those whose credential is a list of names and values.
+// SchemesWithParameters are the authorization schemes whose credential is a list of names and values.
 var SchemesWithParameters = []string{"digest", "oauth", "aws4-hmac-sha256", "hawk", "signature", "sharedaccesssignature"}
 
 // TokenPrefix is how the tokens of some service begin.

@@ -6,21 +6,21 @@ import (
 )
 
 const (
-	// ManyRows are those above which a watch looks hardest at the rows that matter, if its table has such.
+	// ManyRows is the size of table above which a watch looks hardest at the rows that matter, if it can tell them.
 	ManyRows = 200_000
-	// MostWatchedRows are those above which a watch only follows the timestamps.
+	// MostWatchedRows is the size of table above which a watch only follows the timestamps.
 	MostWatchedRows = 1_000_000
 )
 
 // Focus is the rows of a large table that a watch still remembers. The zero value is for a table that has none.
 type Focus struct {
 	Rows    string // in words
-	derived string // a column that is true of the other rows
-	column  string // unless this one has one of the values
+	derived string // a row is left out if this column is true,
+	column  string // unless this column has one of the values
 	values  []string
 }
 
-// FocusOf returns that of a table. One that lists inherited grants has one.
+// FocusOf returns a table's focus. Only a table that lists inherited grants has one.
 func FocusOf(table string) Focus {
 	confers := TableNamed(table).Confers
 	if confers == nil || confers.Inherited == "" {
@@ -63,7 +63,10 @@ func VitalColumn(name string) string {
 // CanMakeChange reports whether a watch compares a column. A dot-walked one follows
 // another row, and the dates and authors move with each upgrade and each login.
 func CanMakeChange(column string) bool {
-	return !strings.Contains(column, ".") && !slices.Contains([]string{CreatedOn, CreatedBy, UpdatedOn, UpdatedBy, ModCount}, column)
+	if strings.Contains(column, ".") {
+		return false
+	}
+	return !slices.Contains([]string{CreatedOn, CreatedBy, UpdatedOn, UpdatedBy, ModCount}, column)
 }
 
 // SwitchesCodeOn reports whether a row's scripts run only while a column is true.

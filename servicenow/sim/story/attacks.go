@@ -77,8 +77,8 @@ var Attacks = []Step{
 		What:      "infers values from row counts",
 		Play: func(c *Company) {
 			for n := range 80 {
-				c.as("temp", "203.0.113.4").request(fmt.Sprint("/sys_user_list.do?sysparm_query=u_tax_idSTARTSWITH",
-					Secret, n), 30_000)
+				url := fmt.Sprint("/sys_user_list.do?sysparm_query=u_tax_idSTARTSWITH", Secret, n)
+				c.as("temp", "203.0.113.4").request(url, 30_000)
 			}
 		},
 		Alerts: []string{"temp at 203.0.113.4 ran 50 range filters"},
@@ -240,9 +240,11 @@ var Attacks = []Step{
 			})
 		},
 		Alerts: []string{
-			"svc.old (security_admin) was planted in role_grants", "someone granted security_admin to svc.old",
+			"svc.old (security_admin) was planted in role_grants",
+			"someone granted security_admin to svc.old",
 			"sys_user.* was planted in acl_changes",
-			"someone added sys_user.*, which is an ACL on reading", "incident (u_viewer) was planted in acl_roles",
+			"someone added sys_user.*, which is an ACL on reading",
+			"incident (u_viewer) was planted in acl_roles",
 		},
 	},
 	{

@@ -1,7 +1,6 @@
-// Package story takes a simulated instance, and gives a company on it: its
-// people and configuration, a working day, and the published attacks with the
-// alerts that each should raise. The tests of the rules and "lc_adapter demo
-// intrusion" both play it. All of it is model-written.
+// Package story puts a company on a simulated instance: its people and configuration, a working day, and the
+// published attacks with the alerts that each should raise. The tests of the rules and "lc_adapter demo intrusion"
+// both play it. All of it is model-written.
 package story
 
 import (
@@ -24,7 +23,7 @@ type Step struct {
 	Technique int // as numbered in docs/detections.md; 0 for honest work
 	What      string
 	Play      func(*Company)
-	// Alerts are how the names of all its findings of priority 5 or more begin.
+	// Alerts list its findings of priority 5 or more, each by the start of its name.
 	Alerts []string
 	// IsSlow means that only a full comparison or a recheck finds it.
 	IsSlow bool
@@ -118,7 +117,7 @@ func (c *Company) createTables() {
 		"sys_security_acl":  "sys_security_acl",
 		"user_criteria":     "user_criteria",
 	}
-	for table, columns := range map[string][]string{
+	references := map[string][]string{
 		"sys_audit_role":                 {"user", "role"},
 		"sys_user_has_role":              {"user", "role"},
 		"sys_user_has_role_time_limited": {"user", "role"},
@@ -128,7 +127,8 @@ func (c *Company) createTables() {
 		"sys_user_login_history":         {"user"},
 		"sys_security_acl_role":          {"sys_security_acl", "sys_user_role"},
 		"kb_uc_can_read_mtom":            {"kb_knowledge_base", "user_criteria"},
-	} {
+	}
+	for table, columns := range references {
 		for _, column := range columns {
 			c.Reference(table, column, targets[column])
 		}
@@ -208,8 +208,8 @@ type visit struct {
 	at                     time.Time
 }
 
-const chrome = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, " +
-	"like Gecko) Chrome/141.0.0.0 Safari/537.36"
+const chrome = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) " +
+	"AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36"
 
 func (c *Company) as(user, address string) visit {
 	return visit{company: c, user: user, address: address, browser: chrome, at: c.Now()}
@@ -267,8 +267,12 @@ func (v visit) logIn() string {
 
 func (v visit) request(url string, size int) {
 	v.record("syslog_transaction", row{
-		"type": "form", "url": url, "remote_ip": v.address, "user_agent": v.browser, "output_length": strconv.Itoa(size),
-		"session": Secret + id(v.user)[len(Secret):],
+		"type":          "form",
+		"url":           url,
+		"remote_ip":     v.address,
+		"user_agent":    v.browser,
+		"output_length": strconv.Itoa(size),
+		"session":       Secret + id(v.user)[len(Secret):],
 	})
 }
 
@@ -285,12 +289,16 @@ func (v visit) revoke(role, user string) {
 }
 
 func (v visit) sendToMID(topic, name, payload string) {
+	correlator := ""
+	if v.user == "system" {
+		correlator = id("a job")
+	}
 	v.record("ecc_queue", row{
 		"queue":            "output",
 		"agent":            "mid.server.eu",
 		"topic":            topic,
 		"name":             name,
 		"payload":          payload,
-		"agent_correlator": map[bool]string{true: id("a job")}[v.user == "system"],
+		"agent_correlator": correlator,
 	})
 }

@@ -35,7 +35,8 @@ func (c *Company) Work(minute int, at time.Time) {
 	}
 	agent.workOnTicket(minute)
 	c.as("guest", fmt.Sprint("198.51.100.", 100+minute%100)).on(at).browsePortal()
-	c.as("warehouse", "192.0.2.200").on(at).using("Java/21").request("/api/now/table/task?sysparm_query=sys_updated_on%3E1999-01-01&sysparm_limit=100", 300_000)
+	warehouse := c.as("warehouse", "192.0.2.200").on(at).using("Java/21")
+	warehouse.request("/api/now/table/task?sysparm_query=sys_updated_on%3E1999-01-01&sysparm_limit=100", 300_000)
 
 	switch minute % 60 {
 	case 10:
@@ -135,7 +136,9 @@ var Chores = []Step{
 				"script": "var password = '" + Secret + "2'; var retries = 3;",
 			})
 			c.sam().add("sysauto_script", "Close old tickets", row{
-				"name": "Close old tickets", "script": "closeOld(30);", "condition": "isUp({token: '" + Secret + "'})",
+				"name":      "Close old tickets",
+				"script":    "closeOld(30);",
+				"condition": "isUp({token: '" + Secret + "'})",
 			})
 		},
 	},
@@ -144,7 +147,8 @@ var Chores = []Step{
 		Play: func(c *Company) {
 			c.sam().edit("sys_properties", "x_billing.api_token", row{"value": Secret + "2"})
 			c.sam().audit("sys_properties", "value", Secret, Secret+"2")
-			for _, column := range []string{"client_secret", "password", "jdbc_password", "ssh_private_key", "u_vendor_api_key"} {
+			columns := []string{"client_secret", "password", "jdbc_password", "ssh_private_key", "u_vendor_api_key"}
+			for _, column := range columns {
 				c.sam().audit("u_integration", column, Secret, Secret+"2")
 			}
 			c.sam().record("sys_security_table_level_audit", row{"table_name": "sys_user", "new_value": Secret})
@@ -170,7 +174,8 @@ var Chores = []Step{
 			for n := range 300 {
 				upgrade := c.as("system", "")
 				name := fmt.Sprint("task.u_column_", n)
-				for _, file := range []string{"sys_security_acl_" + id(name), "sys_security_acl_role_" + id(name+" needs itil")} {
+				files := []string{"sys_security_acl_" + id(name), "sys_security_acl_role_" + id(name+" needs itil")}
+				for _, file := range files {
 					upgrade.record("sys_upgrade_history_log", row{
 						"upgrade_history": history,
 						"file_name":       file,

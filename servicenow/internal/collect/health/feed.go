@@ -24,7 +24,7 @@ type Feed struct {
 	state feedState
 }
 
-// FailedPollsAllowed in a row, without progress, make a feed unready.
+// FailedPollsAllowed is how many polls in a row must fail without progress to make a feed unready.
 const FailedPollsAllowed = 3
 
 type feedState struct {
@@ -43,27 +43,30 @@ type feedState struct {
 	losing       int         // samples in a row in which it was far behind and not gaining
 }
 
-// paceSamples are enough to even out the pages and sweeps of a slow instance.
+// paceSamples is how many samples a feed's pace is measured over. It evens out the pages of a slow instance.
 const paceSamples = 15
 
 func (s *feedState) addSample(sample lagSample) {
 	if sample.lag >= s.older.lag {
 		s.gaining = nil
 	}
-	s.gaining = append(slices.Clone(s.gaining[max(0, len(s.gaining)-paceSamples):]), sample)
+	dropped := max(0, len(s.gaining)-paceSamples)
+	s.gaining = append(slices.Clone(s.gaining[dropped:]), sample)
 	s.older = cmp.Or(s.newer, sample)
 	s.newer = sample
 }
 
-// timeToGain is how long the feed will take to gain some time at its recent pace,
-// given its lag now. It must be gaining.
+// timeToGain estimates how long the feed needs to make up the time that is left, at its recent pace.
+// lag is its lag now. Call it only while the feed is gaining.
 func (s *feedState) timeToGain(left, lag time.Duration) time.Duration {
 	since := s.older
 	if len(s.gaining) > 0 && s.gaining[0].lag > since.lag {
 		since = s.gaining[0]
 	}
 	share := float64(left) / float64(since.lag-lag)
-	return max(time.Second, time.Duration(share*float64(time.Since(since.taken))).Round(time.Second))
+	elapsed := time.Since(since.taken)
+	needed := time.Duration(share * float64(elapsed))
+	return max(time.Second, needed.Round(time.Second))
 }
 
 // lagSample is how far behind a tail was at some moment.
@@ -107,15 +110,19 @@ func (f *Feed) SetRange(run when.Range, now time.Time) {
 	f.sampleLag(now)
 }
 
-// SetAbsent follows a poll that found no such table.
+// SetAbsent notes that a poll found no such table.
 func (f *Feed) SetAbsent() {
-	f.change(func(s *feedState) { s.isAbsent, s.err, s.failures = true, nil, 0 })
+	f.change(func(s *feedState) {
+		s.isAbsent = true
+		s.err = nil
+		s.failures = 0
+	})
 }
 
 // SetRecheckError notes the outcome of a recheck.
 func (f *Feed) SetRecheckError(err error) { f.change(func(s *feedState) { s.recheckErr = err }) }
 
-// Succeed returns since when polls had been failing, if they had.
+// Succeed notes that a poll succeeded. It returns when polls began to fail, or zero if they were not failing.
 func (f *Feed) Succeed() (since time.Time) {
 	f.change(func(s *feedState) {
 		since = s.failingSince
@@ -128,7 +135,7 @@ func (f *Feed) Succeed() (since time.Time) {
 	return since
 }
 
-// Fail reports whether this failure is of another sort than the one before.
+// Fail notes that a poll failed. It reports whether this failure is of another sort than the one before.
 func (f *Feed) Fail(err error, failures int) (isNewSort bool) {
 	f.change(func(s *feedState) {
 		if s.failingSince.IsZero() {
@@ -136,7 +143,8 @@ func (f *Feed) Fail(err error, failures int) (isNewSort bool) {
 		}
 		this := tableapi.FailureIn(err)
 		last := tableapi.FailureIn(s.err)
-		isNewSort = this.Kind != last.Kind || this.Status != last.Status || reader.IsRefusal(err) != reader.IsRefusal(s.err)
+		refusalChanged := reader.IsRefusal(err) != reader.IsRefusal(s.err)
+		isNewSort = this.Kind != last.Kind || this.Status != last.Status || refusalChanged
 		s.err = err
 		s.failures = failures
 		s.isAbsent = false

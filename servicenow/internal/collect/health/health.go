@@ -1,5 +1,5 @@
-// Package health takes what the running feeds say of themselves, and gives how the
-// adapter is doing: for the log, the readiness probe, the metrics and the heartbeat.
+// Package health works out how an adapter is doing, from what its running feeds report.
+// It serves the log, the readiness probe, the metrics and the heartbeat.
 package health
 
 import (
@@ -67,10 +67,13 @@ func (m *Monitor) Progress() *float64 {
 	sum := 0.0
 	for _, f := range tails {
 		s := f.read()
-		if s.isAbsent || (s.run.To != 0 && s.run.IsEmpty()) {
+		hasEnd := s.run.To != 0
+		switch {
+		case s.isAbsent || (hasEnd && s.run.IsEmpty()): // It has nothing to read, so it is done.
 			sum++
-		} else if s.run.To != 0 {
-			sum += float64(f.Ledger.Position().Head-s.run.From) / float64(s.run.Width())
+		case hasEnd:
+			acknowledged := f.Ledger.Position().Head - s.run.From
+			sum += float64(acknowledged) / float64(s.run.Width())
 		}
 	}
 	return new(sum / float64(len(tails)))

@@ -26,9 +26,9 @@ type statusBody struct {
 	*tailProgress // nil for a snapshot or a watch
 }
 
-// tailProgress is a tail's position, and what it has shipped of the half-open range
-// for which the lag has passed since the last status. The ranges of one run
-// follow on from each other.
+// tailProgress is the part of a status that only a tail has. It gives the tail's position, and what it has shipped
+// of the time from From up to To. That is the time for which checkpoint_lag has passed since the last status, so
+// within one run each range begins where the last one ended.
 type tailProgress struct {
 	Position    string `json:"position"`
 	LagSeconds  int64  `json:"lag_seconds"`
@@ -47,7 +47,7 @@ type Heartbeat struct {
 	reported []delivery.Mark // of each feed, in its last status
 }
 
-// NewHeartbeat must be called before the feeds run.
+// NewHeartbeat returns a heartbeat that sends its events through ship. Call it before the feeds run.
 func (m *Monitor) NewHeartbeat(ship func(context.Context, ...usp.Event) (wasTaken bool)) *Heartbeat {
 	return &Heartbeat{monitor: m, ship: ship, reported: m.marks()}
 }
@@ -79,7 +79,8 @@ func (h *Heartbeat) Send(ctx context.Context, stopErr error) {
 func (m *Monitor) statusOf(f *Feed, stopErr error) statusBody {
 	s := f.read()
 	body := statusBody{Adapter: m.Adapter, Feed: f.Name, Table: f.Table, State: "ok"}
-	switch err := cmp.Or(stopErr, s.err); {
+	err := cmp.Or(stopErr, s.err)
+	switch {
 	case s.isAbsent:
 		body.State = "absent"
 		return body

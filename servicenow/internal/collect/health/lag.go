@@ -8,7 +8,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
-// A tail is in trouble if it is farBehind, and has not gained, in losingSamples in a row.
+// A tail is in trouble if, for losingSamples in a row, it has been at least farBehind and has not gained.
 const (
 	farBehind     = 15 * time.Minute
 	losingSamples = 3
@@ -34,7 +34,7 @@ var bottleneckAdvice = map[bottleneck]string{
 		"narrow the query or raise max_concurrent_requests",
 }
 
-// delay is how a tail that is far behind stands.
+// delay describes a tail that is far behind.
 type delay struct {
 	lag       time.Duration
 	cause     bottleneck
@@ -78,8 +78,9 @@ func (m *Monitor) delayOf(f *Feed) (d delay, isBehind bool) {
 	case s.err != nil:
 		d.cause = failedPolls
 		d.err = s.err
-	case waitsForAcks && time.Since(ledger.LastAck()) > firstLagLook,
-		m.Cloud != nil && (m.Cloud.Status().Away != nil || m.Cloud.Status().Throttled):
+	case waitsForAcks && time.Since(ledger.LastAck()) > firstLagLook:
+		d.cause = theCloud
+	case m.Cloud != nil && (m.Cloud.Status().Away != nil || m.Cloud.Status().Throttled):
 		d.cause = theCloud
 	case m.Budget.IsBottleneck():
 		d.cause = theBudget
@@ -107,7 +108,9 @@ func (m *Monitor) WatchLag(ctx context.Context) {
 	for _, f := range m.Feeds {
 		tell(f)
 	}
-	for wait := sampleEvery - firstLagLook; when.Sleep(ctx, wait) == nil; wait = sampleEvery {
+	wait := sampleEvery - firstLagLook
+	for when.Sleep(ctx, wait) == nil {
+		wait = sampleEvery
 		for _, f := range m.Feeds {
 			m.countLosing(f)
 			tell(f)
@@ -116,11 +119,15 @@ func (m *Monitor) WatchLag(ctx context.Context) {
 	}
 }
 
+// countLosing counts the samples in a row in which a feed without an end is far behind and has not gained.
 func (m *Monitor) countLosing(f *Feed) {
 	d, isBehind := m.delayOf(f)
 	f.change(func(s *feedState) {
-		s.losing++
-		if !isBehind || s.run.To != 0 || d.lag < s.newer.lag {
+		hasEnd := s.run.To != 0
+		hasGained := d.lag < s.newer.lag
+		if isBehind && !hasEnd && !hasGained {
+			s.losing++
+		} else {
 			s.losing = 0
 		}
 	})

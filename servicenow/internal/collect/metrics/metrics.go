@@ -1,5 +1,4 @@
-// Package metrics takes what an adapter does, and gives it as the Prometheus
-// metrics that docs/monitoring.md lists.
+// Package metrics keeps an adapter's Prometheus metrics, which docs/monitoring.md lists.
 package metrics
 
 import (
@@ -13,20 +12,37 @@ const namespace = "lc_adapter"
 
 // Adapter is the metrics of one adapter. They lack the label that names it, which the binary adds.
 type Adapter struct {
-	registry                          *prometheus.Registry
-	read, acked, late, hidden, failed *prometheus.CounterVec
-	gaps, mismatches, requests        *prometheus.CounterVec
-	lateness, requestTime             *prometheus.HistogramVec
-	lastSuccess, lastRecheck          *prometheus.GaugeVec
-	throttled                         prometheus.Counter
+	registry *prometheus.Registry
+
+	read       *prometheus.CounterVec
+	acked      *prometheus.CounterVec
+	late       *prometheus.CounterVec
+	hidden     *prometheus.CounterVec
+	failed     *prometheus.CounterVec
+	gaps       *prometheus.CounterVec
+	mismatches *prometheus.CounterVec
+	requests   *prometheus.CounterVec
+
+	lateness    *prometheus.HistogramVec
+	requestTime *prometheus.HistogramVec
+
+	lastSuccess *prometheus.GaugeVec
+	lastRecheck *prometheus.GaugeVec
+
+	throttled prometheus.Counter
 }
 
 // Feed is the metrics of one feed.
 type Feed struct {
-	Read, Acked, Late, Hidden, FailedPolls prometheus.Counter
-	Gaps, Mismatches                       *prometheus.CounterVec // by reason
-	Lateness                               prometheus.Observer
-	LastSuccess                            prometheus.Gauge
+	Read        prometheus.Counter
+	Acked       prometheus.Counter
+	Late        prometheus.Counter
+	Hidden      prometheus.Counter
+	FailedPolls prometheus.Counter
+	Gaps        *prometheus.CounterVec // by reason
+	Mismatches  *prometheus.CounterVec // by reason
+	Lateness    prometheus.Observer
+	LastSuccess prometheus.Gauge
 }
 
 // New returns metrics that have no feed yet.
@@ -34,19 +50,16 @@ func New() *Adapter {
 	registry := prometheus.NewRegistry()
 	with := promauto.With(registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return with.NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help},
-			append([]string{"feed"}, labels...))
+		options := prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}
+		return with.NewCounterVec(options, append([]string{"feed"}, labels...))
 	}
 	histogram := func(name, help string, buckets ...float64) *prometheus.HistogramVec {
-		return with.NewHistogramVec(prometheus.HistogramOpts{
-			Namespace: namespace,
-			Name:      name,
-			Help:      help,
-			Buckets:   buckets,
-		}, []string{"feed"})
+		options := prometheus.HistogramOpts{Namespace: namespace, Name: name, Help: help, Buckets: buckets}
+		return with.NewHistogramVec(options, []string{"feed"})
 	}
 	gauge := func(name, help string) *prometheus.GaugeVec {
-		return with.NewGaugeVec(prometheus.GaugeOpts{Namespace: namespace, Name: name, Help: help}, []string{"feed"})
+		options := prometheus.GaugeOpts{Namespace: namespace, Name: name, Help: help}
+		return with.NewGaugeVec(options, []string{"feed"})
 	}
 	return &Adapter{
 		registry: registry,
@@ -83,7 +96,8 @@ func throttledBy(cause string) prometheus.CounterOpts {
 // Collector returns all the metrics.
 func (a *Adapter) Collector() prometheus.Collector { return a.registry }
 
-// Feed returns the metrics of a feed, with a zero for each reason: an alert on an increase needs the zero before it.
+// Feed returns the metrics of a feed. The counter of each reason starts at zero, so that an alert on an increase
+// sees the first one.
 func (a *Adapter) Feed(name string, gapReasons, mismatchReasons []string) Feed {
 	label := prometheus.Labels{"feed": name}
 	f := Feed{

@@ -45,7 +45,8 @@ func (o *Outlet) ReportFailures(ctx context.Context, events []usp.Event, failure
 
 func (o *Outlet) noticeOf(reason, what string, events []usp.Event, failures []transform.Failure) delivery.Notice {
 	first := failures[0]
-	if fault, isPanic := errors.AsType[*transform.Panic](first.Err); isPanic && o.throttle.Allow(reason, time.Hour) {
+	fault, isPanic := errors.AsType[*transform.Panic](first.Err)
+	if isPanic && o.throttle.Allow(reason, time.Hour) {
 		o.Log.Error("a row has met a fault in the adapter; please report this, with its stack",
 			"error", fault, "stack", string(fault.Stack))
 	}
@@ -53,12 +54,13 @@ func (o *Outlet) noticeOf(reason, what string, events []usp.Event, failures []tr
 	for _, f := range failures {
 		times = times.Union(when.Second(events[f.Event].Time.Unix()))
 	}
+	firstID := record.Text(msgp.Locate(catalog.ID, events[first.Event].Payload))
 	return delivery.Notice{
 		Type:     catalog.GapEvent,
 		Reason:   reason,
 		Times:    times,
 		Count:    len(failures),
-		RecordID: fmt.Sprintf("%.200s", record.Text(msgp.Locate(catalog.ID, events[first.Event].Payload))),
+		RecordID: fmt.Sprintf("%.200s", firstID),
 		Detail:   fmt.Sprintf("%d row(s) %s (%v)", len(failures), what, first.Err),
 	}
 }

@@ -35,14 +35,14 @@ type Outlet struct {
 	Log                  *slog.Logger
 	// Annotate, unless it is nil, may give events new payloads before they pass the Stage.
 	Annotate func(context.Context, []usp.Event) enrich.Annotation
-	// KeepLosses is told of rows that the feed's receipts would pass off as delivered and still there.
+	// KeepLosses records lost rows, which the feed's receipts would otherwise count as delivered and still there.
 	KeepLosses func(...state.Loss)
 
 	dropped  atomic.Int64
 	throttle when.Throttle
 }
 
-// NoteHidden takes in rows that the instance counted and did not show. One goroutine may call it.
+// NoteHidden counts, and warns of, rows that the instance counted and did not show. Only one goroutine may call it.
 func (o *Outlet) NoteHidden(rows int) {
 	o.Metrics.Hidden.Add(float64(rows))
 	if rows > 0 && o.throttle.Allow("hidden", time.Hour) {
@@ -62,7 +62,7 @@ type Shipment struct {
 	Remember bool      // the ledger is to record the rows' versions
 }
 
-// lists are the slices of one batch, which are used again for another.
+// lists holds the slices of one batch. They are pooled, so that the next batch can use them again.
 type lists struct {
 	events   []usp.Event
 	versions []state.Version

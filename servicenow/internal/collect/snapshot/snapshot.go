@@ -47,12 +47,12 @@ type snapshotRun struct {
 	rest       []reader.Slice
 	taken      map[uint64]struct{} // what it has shipped, if it is sorted
 	isPaged    bool                // it has taken more than one page
-	leftovers  []delivery.Batch    // that the feed of a replaced config got no acks for
+	leftovers  []delivery.Batch    // sent by the feed of a replaced config, and never acknowledged
 }
 
-// Poll goes on from where a failed poll stopped.
+// Poll ships the table. If the last poll failed, it goes on from where that one stopped.
 func (s *snapshot) Poll(ctx context.Context, _ bool) (result kind.Result, err error) {
-	for ; len(s.run.leftovers) > 0; s.run.leftovers = s.run.leftovers[1:] {
+	for len(s.run.leftovers) > 0 {
 		if err := s.outlet.Ledger.Send(ctx, s.run.leftovers[0]); err != nil {
 			return result, err
 		}
@@ -60,6 +60,7 @@ func (s *snapshot) Poll(ctx context.Context, _ bool) (result kind.Result, err er
 			s.run.leftovers = nil
 			return kind.Result{FoundRows: true, IsAtEnd: true}, nil
 		}
+		s.run.leftovers = s.run.leftovers[1:]
 	}
 	isSorted := s.reader.HasOwnOrder()
 	if !s.run.isUnderWay {
@@ -102,8 +103,10 @@ func (s *snapshot) ship(ctx context.Context, p reader.Piece) error {
 	if err := s.outlet.Ship(ctx, outlet.Shipment{Piece: p, Rows: rows, Time: s.run.began}); err != nil {
 		return err
 	}
-	for i := 0; s.run.taken != nil && i < len(rows); i++ {
-		s.run.taken[rows[i].Digest] = struct{}{}
+	if s.run.taken != nil {
+		for _, row := range rows {
+			s.run.taken[row.Digest] = struct{}{}
+		}
 	}
 	return nil
 }
@@ -112,7 +115,8 @@ func (s *snapshot) ship(ctx context.Context, p reader.Piece) error {
 // so a row jumps over it if its sort column changes, or if rows before it are deleted.
 func (s *snapshot) shipMissed(ctx context.Context) error {
 	isMissed := func(key reader.Key) bool { return !s.isTaken(key.Digest) }
-	_, err := s.reader.Read(ctx, reader.Selection{Keys: true, Wide: true}, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
+	onlyKeys := reader.Selection{Keys: true, Wide: true}
+	_, err := s.reader.Read(ctx, onlyKeys, reader.Whole(reader.WholeTable), func(p reader.Piece) error {
 		var missed []reader.Key
 		for _, row := range p.Rows {
 			if row.HasID() && !s.isTaken(row.Digest) {

@@ -38,7 +38,8 @@ func (h *controlHider) Transform(dst, src []byte, atEOF bool) (written, read int
 		if len(room) < longestMarkup {
 			return written, read, transform.ErrShortDst
 		}
-		if plain := copy(room, rest[:plainLength(rest)]); plain > 0 {
+		plain := copy(room, rest[:plainLength(rest)])
+		if plain > 0 {
 			written += plain
 			read += plain
 			continue
@@ -90,7 +91,7 @@ func (h *controlHider) next(text []byte) (replacement []byte, length int) {
 	return text[:length], length
 }
 
-// referredTo takes the digits of a reference, in one of its two forms.
+// referredTo returns the character that a reference such as &#x1B; or &#27; names. One of hex and decimal is empty.
 func referredTo(hex, decimal string) rune {
 	code, err := strconv.ParseInt(decimal, 10, 32)
 	if hex != "" {

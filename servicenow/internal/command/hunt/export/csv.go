@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// separators are those of cells. Spreadsheets in much of the world use the semicolon.
+// separators are the characters that may stand between cells. Spreadsheets in much of the world use the semicolon.
 const separators = ",;\t|"
 
 var (
@@ -28,7 +28,7 @@ type header struct {
 	separator          byte
 }
 
-// findHeader takes the start of a file.
+// findHeader looks for a list's header in the start of a file.
 func findHeader(start []byte) (header, bool) {
 	for _, pattern := range []*regexp.Regexp{timeHeading, twoNames} {
 		h := header{}
@@ -49,7 +49,7 @@ var date = regexp.MustCompile(`\d[-/.]\d\d?[-/.]\d`)
 // isCaption reports whether a line is one such as "Created,2026-03-01", above a header.
 func isCaption(line []byte) bool { return date.Match(line) }
 
-// separatorOf returns the one that a header has most of.
+// separatorOf returns the separator that a header has most of.
 func separatorOf(line []byte) byte {
 	best := separators[0]
 	for _, other := range []byte(separators) {
@@ -104,13 +104,14 @@ func (r *Reader) readCSV(input *bufio.Reader, h header) error {
 	}
 }
 
-// noteCutRow takes a last row that lacks both some cells and its line's end. A spreadsheet may leave out
-// empty cells, but it ends each line.
+// noteCutRow notes that the file is cut off in its last row, which lacks both some cells and its line's end.
+// A spreadsheet may leave out empty cells, but it ends each line.
 func (r *Reader) noteCutRow(cells []string) {
 	text := strings.Trim(strings.Join(cells, ""), " \t"+endOfFileMark)
 	if text != "" && !r.noteLastWords(text) {
-		r.incomplete = Incomplete{reason: fmt.Sprintf(
-			"it is cut off in its last row, at line %d, which is left out: copy or export it again", r.number)}
+		reason := fmt.Sprintf("it is cut off in its last row, at line %d, which is left out: copy or export it again",
+			r.number)
+		r.incomplete = Incomplete{reason: reason}
 	}
 }
 
@@ -133,7 +134,7 @@ func (e *endReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// isInsideLine takes the offset at which a row ends, and reports whether the text stops there with no line's end.
+// isInsideLine reports whether the text stops at an offset, without a line's end.
 func (e *endReader) isInsideLine(offset int64) bool {
 	return offset == e.length && e.last != '\n' && e.last != '\r'
 }

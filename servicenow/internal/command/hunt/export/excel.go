@@ -43,7 +43,7 @@ type workbook struct {
 	cellText   int64   // the length of all cells so far
 }
 
-// readExcel takes the rows of every sheet, as an instance begins another sheet after 32,000 rows.
+// readExcel reads the rows of every sheet, because an instance begins another sheet after 32,000 rows.
 func (r *Reader) readExcel(input io.Reader) error {
 	r.clock = UsersClock
 	archive, err := openArchive(input)
@@ -71,7 +71,7 @@ func (r *Reader) readExcel(input io.Reader) error {
 	return nil
 }
 
-// openArchive refuses one that is past a limit before it unpacks anything.
+// openArchive opens a zip file. It refuses one that is past a limit, before anything is unpacked.
 func openArchive(input io.Reader) (*zip.Reader, error) {
 	const partHeader = "PK\x01\x02"
 	packed, err := io.ReadAll(io.LimitReader(input, maxWorkbook+1))
@@ -91,7 +91,9 @@ func openArchive(input io.Reader) (*zip.Reader, error) {
 	var total uint64 // Package zip fails a part that is longer than it says.
 	for _, part := range archive.File {
 		total += min(part.UncompressedSize64, maxUnpacked+1)
-		if part.UncompressedSize64 > MaxItem && part.UncompressedSize64/maxShrinking > part.CompressedSize64 {
+		isLarge := part.UncompressedSize64 > MaxItem
+		shrinksTooMuch := part.UncompressedSize64/maxShrinking > part.CompressedSize64
+		if isLarge && shrinksTooMuch {
 			return nil, tooLargeForExcel("it unpacks to over 200 times its size")
 		}
 	}
@@ -106,7 +108,8 @@ func openWorkbook(archive *zip.Reader) (*workbook, error) {
 	book := &workbook{}
 	for _, part := range archive.File {
 		var err error
-		switch name := strings.ToLower(strings.TrimPrefix(part.Name, "/")); {
+		name := strings.ToLower(strings.TrimPrefix(part.Name, "/"))
+		switch {
 		case name == "xl/workbook.xml":
 			err = readPart(part, book.readSetting)
 		case name == "xl/sharedstrings.xml":

@@ -23,7 +23,7 @@ type Reader struct {
 	parser, innerParser detect.Parser
 	number              int
 	clock               Clock // of the file
-	isFromSplunk        bool  // the current event is
+	isFromSplunk        bool  // the current event came from Splunk
 	incomplete          error // what the file has said of rows that it lacks
 }
 
@@ -57,7 +57,7 @@ const (
 // SplunkTime is the column in which Splunk gives an event's time, with its zone.
 const SplunkTime = "_time"
 
-// Clock returns that of the current event.
+// Clock returns the clock of the current event.
 func (r *Reader) Clock() Clock {
 	if r.isFromSplunk {
 		return EitherClock

@@ -25,9 +25,11 @@ var (
 	saysFinalized = regexp.MustCompile(`(?i)cancell?ed|finalized|incomplete|truncated`)
 )
 
-// noteFailure takes an answer, or what is left of one without its rows, and reports whether it tells of a failure.
+// noteFailure reports whether an answer tells of a failure, and if so marks the file as incomplete.
+// The answer's rows may have been taken out.
 func (r *Reader) noteFailure(answer detect.Object) bool {
-	if !answer.Object("error").IsZero() || answer.Text("error") != "" || answer.Text("status") == "failure" {
+	hasError := !answer.Object("error").IsZero() || answer.Text("error") != ""
+	if hasError || answer.Text("status") == "failure" {
 		r.noteError(answer.Text("error") + answer.Text("error", "message") + answer.Text("error", "detail"))
 		return true
 	}
@@ -48,7 +50,8 @@ func (r *Reader) noteError(text string) {
 	}
 }
 
-// noteLastWords takes a text that stands in place of a row, and reports whether it says that rows are missing.
+// noteLastWords reports whether a text in place of a row says that rows are missing.
+// If so, it marks the file as incomplete.
 func (r *Reader) noteLastWords(text string) bool {
 	switch {
 	case saysCancelled.MatchString(text):

@@ -99,8 +99,8 @@ func (r *Reader) unwrapOwnLine(line detect.Object) error {
 			return r.visit(record, detect.Event{Adapter: line.Text("adapter"), Type: line.Text("event_type"), Time: at})
 		}
 	}
-	r.Skip(r.number, Unusable{Cause: errors.New(
-		"it lacks the record, or the time such as 2026-03-01T09:30:00Z, that output=stdout writes")})
+	cause := errors.New("it lacks the record, or the time such as 2026-03-01T09:30:00Z, that output=stdout writes")
+	r.Skip(r.number, Unusable{Cause: cause})
 	return nil
 }
 

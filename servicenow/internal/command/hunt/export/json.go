@@ -39,7 +39,8 @@ func isDocument(head []byte) bool {
 		return false
 	}
 	_, err := jsontext.NewDecoder(bytes.NewReader(head), lenient...).ReadValue()
-	return err == nil || (len(head) > bufferSize/2 && errors.Is(err, io.ErrUnexpectedEOF))
+	runsPastHead := len(head) > bufferSize/2 && errors.Is(err, io.ErrUnexpectedEOF)
+	return err == nil || runsPastHead
 }
 
 // hasRecordLines reports whether a record has a line of its own before any header of a list.
@@ -95,7 +96,8 @@ func (r *Reader) takeLine(line []byte) error {
 	isLongAnswer := errors.Is(err, detect.ErrTooWide) && jsontext.Value(line).IsValid(lenient...)
 	isArray := documentStart.Match(line[:min(len(line), 2)]) && line[0] == '[' && len(line) > len("[]")
 	if isLongAnswer || (isArray && jsontext.Value(line).IsValid(lenient...)) {
-		defer func(number int) { r.number = number }(r.number)
+		lineNumber := r.number
+		defer func() { r.number = lineNumber }()
 		r.number--
 		return r.readDocuments(bytes.NewReader(line))
 	}
@@ -190,7 +192,7 @@ func (d documentReader) readList() error {
 	return err
 }
 
-// readObject takes one that is a record, or that has a list of them.
+// readObject reads an object, which is either a record or has a list of them.
 func (d documentReader) readObject() error {
 	start, err := d.decoder.ReadToken()
 	if err != nil {
@@ -210,7 +212,8 @@ func (d documentReader) readObject() error {
 		}
 		name := string(quotedName) // The decoder's next call may overwrite it.
 		hasID = hasID || name == `"sys_id"`
-		if !hasID && slices.Contains(listNames, strings.Trim(name, `"`)) && d.decoder.PeekKind() == '[' {
+		isListOfRecords := !hasID && slices.Contains(listNames, strings.Trim(name, `"`)) && d.decoder.PeekKind() == '['
+		if isListOfRecords {
 			hasList = true
 			if err := d.readList(); err != nil {
 				return err
@@ -231,8 +234,11 @@ func (d documentReader) readObject() error {
 			return errTooLong
 		}
 	}
-	if _, err := d.decoder.ReadToken(); err != nil || len(others) == 1 {
+	if _, err := d.decoder.ReadToken(); err != nil {
 		return err
+	}
+	if len(others) == len("{") { // It has no other members.
+		return nil
 	}
 	others = append(others, '}')
 

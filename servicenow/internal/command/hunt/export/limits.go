@@ -37,7 +37,10 @@ type boundedReader struct {
 }
 
 // nextRecord starts the count afresh.
-func (b *boundedReader) nextRecord() { b.bytes, b.marks = 0, 0 }
+func (b *boundedReader) nextRecord() {
+	b.bytes = 0
+	b.marks = 0
+}
 
 func (b *boundedReader) Read(p []byte) (int, error) {
 	switch {

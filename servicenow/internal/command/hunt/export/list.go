@@ -36,7 +36,7 @@ type list struct {
 	built    rowBuilder
 }
 
-// wordsOf returns a heading as a column's name is spelt.
+// wordsOf spells a heading as a column's name: "Created By" becomes created_by.
 func wordsOf(heading string) string {
 	heading = strings.Trim(strings.TrimPrefix(heading, byteOrderMark), `"`)
 	return strings.ToLower(strings.Join(strings.Fields(heading), "_"))
@@ -64,7 +64,8 @@ func newList(headings []string) (*list, error) {
 	hasLabels := !isNamed["sys_created_on"] && !isNamed["sys_updated_on"]
 	isTaken := map[string]bool{}
 	for i, name := range l.columns {
-		if column := columnsByLabel[name]; hasLabels && column != "" && !isNamed[column] {
+		column := columnsByLabel[name]
+		if hasLabels && column != "" && !isNamed[column] {
 			name = column
 		}
 		if isTaken[name] { // A label repeats where a referenced row's column is shown too.
@@ -114,7 +115,7 @@ func (r *Reader) takeCells(l *list, cells []string) error {
 	l.built.reset()
 	for i, name := range l.columns {
 		switch {
-		case name == "":
+		case name == "": // The column is left out.
 		case i < len(cells):
 			l.built.add(name, valueOf(cells[i]))
 		default:

@@ -15,7 +15,7 @@ import (
 // maxSheetColumns is Excel's own limit.
 const maxSheetColumns = 16_384
 
-// sheet reads one of a workbook's. Rows above its header are passed over.
+// sheet reads one sheet of a workbook. Rows above its header are passed over.
 type sheet struct {
 	*Reader
 	book      *workbook
@@ -66,7 +66,7 @@ func (s *sheet) readRow(t *tokens) error {
 	return err
 }
 
-// readCell puts one in its place in the row. A file leaves out those that are empty.
+// readCell reads a cell, and puts it in its place in the row. A file leaves out the cells that are empty.
 func (s *sheet) readCell(t *tokens, cell xml.StartElement) error {
 	if cell.Name.Local != "c" {
 		return nil
@@ -141,7 +141,7 @@ func (s *sheet) valueOf(stored, cellType string, column int) (string, error) {
 // lastExcelDay is in the year 9999.
 const lastExcelDay = 2_958_466
 
-// timeOf takes a number of days. Excel keeps no zone.
+// timeOf returns, as text, the time that a cell gives as a number of days. Excel keeps no zone.
 func (book *workbook) timeOf(days float64) string {
 	const daysUntil1904 = 1462
 	if book.is1904 {

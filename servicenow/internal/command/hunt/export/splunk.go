@@ -98,8 +98,11 @@ func readPairs(
 	}
 }
 
+// isInName reports whether a character can be part of a column's name.
 func isInName(c rune) bool {
-	return c == '_' || c == '.' || ('0' <= c && c <= '9') || ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z')
+	isDigit := '0' <= c && c <= '9'
+	isLetter := ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z')
+	return isDigit || isLetter || c == '_' || c == '.'
 }
 
 func cutPlain(text string) (value, rest string, isClosed bool) { return strings.Cut(text, `"`) }

@@ -80,7 +80,7 @@ func (d *lineDecoder) Transform(dst, src []byte, atEOF bool) (written, read int,
 	return written, read, err
 }
 
-// decoderFor takes a line from its first byte above 127.
+// decoderFor picks the decoder for the rest of a line. The text begins at the line's first byte above 127.
 func decoderFor(text []byte, atEOF bool) (transform.Transformer, error) {
 	const sampleSize = 1024            // The library reads no more.
 	end := bytes.IndexAny(text, "\n<") // It would obey a <meta> tag, which anyone can type into a row.

@@ -55,9 +55,11 @@ func (t *tokens) next() (xml.Token, error) {
 // Whatever visit leaves unread of a child is passed over. It returns the text of an element without children.
 func (t *tokens) eachChild(visit func(xml.StartElement) error) (string, error) {
 	var text []byte
-	for depth := t.depth; ; {
+	depth := t.depth
+	for {
 		token, err := t.next()
-		if errors.Is(err, io.EOF) || (err == nil && t.depth < depth) {
+		isClosed := err == nil && t.depth < depth
+		if isClosed || errors.Is(err, io.EOF) {
 			return withControls(string(text)), nil
 		}
 		if err != nil {
@@ -79,7 +81,7 @@ func (t *tokens) eachChild(visit func(xml.StartElement) error) (string, error) {
 	}
 }
 
-// text returns that of the element which was just opened.
+// text returns the text of the element that was just opened.
 func (t *tokens) text() (string, error) {
 	return t.eachChild(func(xml.StartElement) error { return nil })
 }

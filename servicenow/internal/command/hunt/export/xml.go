@@ -67,7 +67,8 @@ func readXMLColumn(t *tokens, column xml.StartElement, built *rowBuilder) error 
 		parts.add(part.Name.Local, text)
 		return err
 	})
-	if shown := cmp.Or(attribute(column, "name"), attribute(column, "display_value")); shown != "" && parts.isEmpty() {
+	shown := cmp.Or(attribute(column, "name"), attribute(column, "display_value"))
+	if shown != "" && parts.isEmpty() {
 		parts.add("display_value", shown)
 		parts.add("value", value)
 	}

@@ -40,8 +40,8 @@ type Batch struct {
 	sorter       spill.Sorter
 	calendars    []calendar // by file
 	names        username.Index
-	lacksIDs     bool // some row has none
-	lacksSeconds bool // some row does
+	lacksIDs     bool // some row has no sys_id
+	lacksSeconds bool // some row's time has no seconds
 	buffer       []byte
 	// fingerprint is a hash of all rows, in any order. It keys the digests of masked values, so those are the
 	// same for the same rows, and a guess at one cannot be tested without the rows.
@@ -53,7 +53,7 @@ type Batch struct {
 	repeats               int
 }
 
-// Event is one that a Batch gives. It is good only during the call.
+// Event is one event of a Batch. It is valid only during the call that is given it.
 type Event struct {
 	// Shipped is the event as the preset would ship it.
 	Shipped detect.Event
@@ -61,7 +61,7 @@ type Event struct {
 	Original detect.Event
 }
 
-// NewBatch returns one that must be closed.
+// NewBatch returns an empty batch, which the caller must close.
 func NewBatch(options Options) (*Batch, error) {
 	p, err := presetPlan()
 	if err != nil {
@@ -78,13 +78,13 @@ func NewBatch(options Options) (*Batch, error) {
 // Close removes the temporary file.
 func (b *Batch) Close() error { return b.sorter.Close() }
 
-// Instances returns how many the events name. Those that name none count as one.
+// Instances returns how many instances the events name. Events that name none count as one instance.
 func (b *Batch) Instances() int { return len(b.importers) }
 
 // Repeats returns how many copies of events Each has dropped.
 func (b *Batch) Repeats() int { return b.repeats }
 
-// Columns returns those that a feed of the preset reads, or nil if it reads all.
+// Columns returns the columns that a feed of the preset reads, or nil if it reads all.
 func (b *Batch) Columns(feed string) []string {
 	for _, f := range b.plan.Feeds {
 		if f.Name == feed {
@@ -131,8 +131,8 @@ func (b *Batch) add(p place, e entry) error {
 	return b.sorter.Add(p.keyAt(e.moment()), b.buffer, e.record)
 }
 
-// Each gives visit every event. It tells warn of one that could not be enriched, or could not be given at all.
-// It can be called once.
+// Each calls visit with every event. It calls warn for an event that could not be enriched, or could not be read
+// at all. It can be called only once.
 func (b *Batch) Each(visit func(Event) error, warn func(error)) error {
 	defer b.Close()
 	mayHaveCopies := true
@@ -194,7 +194,8 @@ func (b *Batch) read(item entry) (row readRow, err error) {
 
 	o := original.Object()
 	isAsShipped := !item.isRaw && o.Has(activity.InstanceKey) && o.Object(catalog.ID).IsZero()
-	if isAsShipped || (!item.isRaw && !b.tables.isRead[item.eventType]) {
+	isUnknownToPreset := !item.isRaw && !b.tables.isRead[item.eventType]
+	if isAsShipped || isUnknownToPreset {
 		row.columns = o.Members()
 		return row, nil
 	}

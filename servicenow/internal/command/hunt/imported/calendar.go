@@ -13,7 +13,8 @@ var utcOffset = regexp.MustCompile(`(?i)^(?:UTC|GMT)?([+-])(\d\d?)(?::?([0-5]\d)
 func ParseZone(text string) (*time.Location, error) {
 	const mostHours = 14
 	text = strings.TrimSpace(text)
-	if parts := utcOffset.FindStringSubmatch(text); parts != nil && number(parts[2]) <= mostHours {
+	parts := utcOffset.FindStringSubmatch(text)
+	if parts != nil && number(parts[2]) <= mostHours {
 		seconds := (number(parts[2])*60 + number(parts[3])) * 60
 		if parts[1] == "-" {
 			seconds = -seconds

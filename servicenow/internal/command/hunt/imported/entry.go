@@ -44,7 +44,7 @@ func (e entry) appendHeader(b []byte) []byte {
 	return msgp.AppendBool(b, e.isTableInferred)
 }
 
-// decodeEntry takes only what appendHeader has written, so it checks nothing. The record is not copied.
+// decodeEntry reads what appendHeader has written, and so checks nothing. The record is not copied.
 func decodeEntry(b []byte) (e entry) {
 	e.source, b, _ = msgp.ReadIntBytes(b)
 	e.adapter, b, _ = msgp.ReadStringBytes(b)
@@ -56,7 +56,7 @@ func decodeEntry(b []byte) (e entry) {
 	return e
 }
 
-// waitingEntry is one whose time is still text.
+// waitingEntry is an entry whose time is still text.
 type waitingEntry struct {
 	entry
 	place    place

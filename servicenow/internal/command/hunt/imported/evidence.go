@@ -53,7 +53,8 @@ func (e *orderEvidence) observe(text string, s stamp, made time.Time) {
 	}
 	e.ids++
 	for _, order := range dateOrders {
-		if reading := s.readings[order]; !reading.IsZero() && reading.Sub(made).Abs() < farthestZone {
+		reading := s.readings[order]
+		if !reading.IsZero() && reading.Sub(made).Abs() < farthestZone {
 			e.idsFor[order]++
 		}
 	}
@@ -89,7 +90,8 @@ func (e *orderEvidence) decide(given DateOrder) (order DateOrder, note string, e
 	return order, note, nil
 }
 
-// possibleOrders returns those that can read every date. If ids bear out some, it returns those with the most.
+// possibleOrders returns the orders that can read every date.
+// If ids confirm some of them, it returns only those that most ids confirm.
 func (e *orderEvidence) possibleOrders() (possible []DateOrder) {
 	mostIDs := 0
 	for _, order := range dateOrders {

@@ -48,7 +48,7 @@ func newImporter(p *plan.Plan, name string, digestKey []byte) (i *importer, err 
 	return i, err
 }
 
-// feedOf takes the name of a feed or of a table, and returns the feed that would ship a row, or nil.
+// feedOf returns the feed that would ship a row, or nil. name is that of a feed or of a table.
 func (i *importer) feedOf(name string, columns map[string]string) *plan.Feed {
 	for _, f := range i.plan.Feeds {
 		isNamed := f.Name == name && f.Name != f.Table
@@ -85,7 +85,7 @@ func (i *importer) ship(f *plan.Feed, at time.Time, row []byte, original detect.
 	return text, err
 }
 
-// withFeedsColumns leaves out those that the feed would not have asked for.
+// withFeedsColumns returns a row without the columns that the feed would not have asked for.
 func withFeedsColumns(f *plan.Feed, row []byte) []byte {
 	if len(f.Fields) == 0 {
 		return row
@@ -99,7 +99,7 @@ func withFeedsColumns(f *plan.Feed, row []byte) []byte {
 	return kept.Finish()
 }
 
-// hasNewCode is false for a watch's event that changed none of some columns.
+// hasNewCode reports whether a row may bring new code. A watch's event that changed none of the columns does not.
 func hasNewCode(o detect.Object, columns []string) bool {
 	kind := o.Text(activity.ChangeKey, "kind")
 	wasChanged := func(column string) bool { return o.Has(activity.ChangeKey, "previous", column) }

@@ -13,15 +13,18 @@ import (
 // jsonOf returns a record's JSON. Enrichment copies some values, and masking can make a text of many tiny
 // secrets far longer. If that takes a record past the limit for one, its huge values are cut short.
 func jsonOf(row []byte) ([]byte, error) {
-	const longestKept, roomForQuotes = 1 << 20, 256
+	const (
+		longestKept   = 1 << 20
+		roomForQuotes = 256
+	)
 	if len(row) > export.MaxItem {
 		return appendJSON(nil, row, longestKept)
 	}
 	return appendJSON(make([]byte, 0, len(row)+roomForQuotes), row, len(row))
 }
 
-// appendJSON cuts each text at a length. The library's own writes each < and & as six bytes, which a large
-// script or URL cannot afford, so that is left only the values that are not text.
+// appendJSON appends a row as JSON, with each text cut to at most longest bytes. It writes texts itself, because
+// the library writes each < and & as six bytes, which a large script or URL cannot afford.
 func appendJSON(text, row []byte, longest int) ([]byte, error) {
 	start := len(text)
 	text = append(text, '{')

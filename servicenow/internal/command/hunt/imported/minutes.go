@@ -23,7 +23,8 @@ func (b *Batch) dropCopiesByMinute() error {
 	return all.Each(func(data []byte) error {
 		item := decodeEntry(data)
 		var p place
-		if row, err := b.read(item); err == nil { // Each tells of the error.
+		row, err := b.read(item)
+		if err == nil { // Batch.Each reports the error later.
 			seen := b.sightingOf(row)
 			if b.isRepeat(seen) || minute.isRepeat(item, seen, b.mayOverlapWithoutIDs()) {
 				b.repeats++
@@ -45,16 +46,21 @@ type minuteRepeats struct {
 	sources map[int]bool // the files that the remembered rows are from
 }
 
-// mostIDsInAMinute bounds the memory that a crowded one takes. Past it, a copy may count twice.
+// mostIDsInAMinute bounds the memory that a crowded minute takes. Past it, a copy may count twice.
 const mostIDsInAMinute = 200_000
 
-// isRepeat takes only rows that are no copies of others with the same moment.
+// isRepeat reports whether a row without seconds is a copy of one that has them.
+// The caller has already dropped the copies that have the same moment.
 func (m *minuteRepeats) isRepeat(item entry, row sighting, comparesColumns bool) bool {
-	if start := item.at.Truncate(time.Minute); m.byID == nil || !start.Equal(m.start) {
+	start := item.at.Truncate(time.Minute)
+	if m.byID == nil || !start.Equal(m.start) {
 		*m = minuteRepeats{start: start, byID: map[uint64][]identity{}, sources: map[int]bool{}}
 	}
 	// To rowRepeats, the minute is one moment, with one file that has seconds and one that has none.
-	const withSeconds, withoutSeconds = 0, 1
+	const (
+		withSeconds    = 0
+		withoutSeconds = 1
+	)
 	idHash := xxhash.Sum64String(row.id)
 	row.moment = 0
 

@@ -22,7 +22,10 @@ var brokenHours = []float64{-9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.
 
 // isRealOffset reports whether the clocks of some place are that far from UTC.
 func isRealOffset(offset time.Duration) bool {
-	const westmost, eastmost = -11 * time.Hour, 14 * time.Hour
+	const (
+		westmost = -11 * time.Hour
+		eastmost = 14 * time.Hour
+	)
 	if offset%time.Hour == 0 {
 		return westmost <= offset && offset <= eastmost
 	}
@@ -76,7 +79,8 @@ func (e *zoneEvidence) observeReading(s stamp, reading, made time.Time) {
 	showsZone := isUsual && isRealOffset(reading.Sub(at)+offset)
 
 	isExactlyOff := showsZone && offset > 0 && lead-offset <= slack+idPrecision // as by half an hour
-	if -zoneStep/2 < lead && lead < longestLead && !isExactlyOff {
+	isNear := -zoneStep/2 < lead && lead < longestLead
+	if isNear && !isExactlyOff {
 		e.fits++
 		if isUsual && offset == 0 {
 			e.confirming++
@@ -130,7 +134,9 @@ func (e *zoneEvidence) showsAnotherZone() bool {
 		return false
 	}
 
-	first, last := offset, offset // The zone may have summer time.
+	// The zone may have summer time, so take in the hour on each side if some rows show it.
+	first := offset
+	last := offset
 	if e.showing[offset-time.Hour] > 0 {
 		first -= time.Hour
 	}

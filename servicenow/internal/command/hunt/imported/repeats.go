@@ -29,7 +29,7 @@ func (i identity) isSame(other identity) bool {
 	return isSameSave && mayBeSameInstance(i.instance, other.instance)
 }
 
-// mayBeSameInstance takes an event that names no instance to be of any.
+// mayBeSameInstance reports whether two names can be of one instance. An empty name can be of any.
 func mayBeSameInstance(a, b string) bool { return a == b || a == "" || b == "" }
 
 // idRepeats finds the copies among events with ids. Sorting has put those of one id together.
@@ -173,7 +173,8 @@ func (r *rowRepeats) remember(key uint64, like *likeRows, of shape) {
 func cellsOf(row sighting) (cells []cell, columns, values uint64) {
 	for name, text := range row.columns {
 		isOurs := strings.HasPrefix(name, "_") || strings.Contains(text, transform.Redacted)
-		if isOurs || name == catalog.ID || slices.Contains(export.TimeColumns, name) || hasMoved(row.logTable, name) {
+		isIDOrTime := name == catalog.ID || slices.Contains(export.TimeColumns, name)
+		if isOurs || isIDOrTime || hasMoved(row.logTable, name) {
 			continue
 		}
 		c := cell{name: xxhash.Sum64String(name), value: xxhash.Sum64String(plainValue(text))}

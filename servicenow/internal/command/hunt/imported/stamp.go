@@ -52,7 +52,7 @@ type stamp struct {
 	isYearFirstRare bool
 }
 
-// usualOrders returns those in which such a date is commonly written.
+// usualOrders returns the orders in which such a date is commonly written.
 func (s stamp) usualOrders() []DateOrder {
 	if s.isYearFirstRare {
 		return []DateOrder{DayFirst, MonthFirst}
@@ -74,7 +74,7 @@ func (s stamp) isAmbiguous(orders []DateOrder) bool {
 	return false
 }
 
-// stampOf returns one that means the same in any order.
+// stampOf returns a stamp that means the same time in any order.
 func stampOf(at time.Time) stamp {
 	return stamp{readings: [...]time.Time{DayFirst: at, MonthFirst: at, YearFirst: at}}
 }
@@ -139,13 +139,13 @@ func parseStamp(text string) (s stamp, isTime bool) {
 	return s, isTime
 }
 
-// number takes digits that a pattern has matched, or "".
+// number parses digits that a pattern has matched. It returns 0 for "".
 func number(digits string) int {
 	n, _ := strconv.Atoi(digits)
 	return n
 }
 
-// timeOfDay takes a clock's parts. half is AM, PM or "".
+// timeOfDay returns the time since midnight, and whether the parts make a valid time. half is AM, PM or "".
 func timeOfDay(hour, minute, second, half string) (time.Duration, bool) {
 	hours := number(hour)
 	if half != "" && hours <= 12 {
@@ -155,10 +155,11 @@ func timeOfDay(hour, minute, second, half string) (time.Duration, bool) {
 		}
 	}
 	seconds := (hours*60+number(minute))*60 + number(second)
-	return time.Duration(seconds) * time.Second, hours < 24 && number(minute) < 60 && number(second) < 60
+	isValid := hours < 24 && number(minute) < 60 && number(second) < 60
+	return time.Duration(seconds) * time.Second, isValid
 }
 
-// offsetOf takes one such as -08:00, +0530 or +01. Anything else is UTC.
+// offsetOf parses an offset such as -08:00, +0530 or +01. Anything else is UTC.
 func offsetOf(zone string) time.Duration {
 	if len(zone) < len("+01") || (zone[0] != '+' && zone[0] != '-') {
 		return 0

@@ -34,7 +34,7 @@ func tableBySignature(o detect.Object) string {
 	return ""
 }
 
-// tableOf believes the table that the user has named, unless the columns are plainly another's.
+// tableOf returns a row's table. It believes the one that the user has named, unless the columns are plainly another's.
 func tableOf(o detect.Object, named string) (string, error) {
 	signed := tableBySignature(o)
 	if signed != "" && !hasAll(o, catalog.TableNamed(named).Signature) {
@@ -76,7 +76,10 @@ func tablesOf(p *plan.Plan) presetTables {
 // timeColumnOf returns the column that has the time of what a row tells of.
 func (t presetTables) timeColumnOf(table string, o detect.Object) string {
 	isOfCreation := t.isLog[table] || isGrantByCreator(table, o)
-	if textOf(o, catalog.UpdatedOn) == "" || (isOfCreation && textOf(o, catalog.CreatedOn) != "") {
+	if isOfCreation && textOf(o, catalog.CreatedOn) != "" {
+		return catalog.CreatedOn
+	}
+	if textOf(o, catalog.UpdatedOn) == "" {
 		return catalog.CreatedOn
 	}
 	return catalog.UpdatedOn

@@ -105,7 +105,7 @@ func storedTime(value []byte, id string, times calendar) []byte {
 
 var withoutSeparators = strings.NewReplacer(",", "", ".", "", " ", "", "'", "", "’", "")
 
-// wholeNumber undoes the ways in which lists and spreadsheets show one, such as 52,000,000 and 5.2E+07.
+// wholeNumber returns a number as plain digits. Lists and spreadsheets show one as 52,000,000 or 5.2E+07.
 func wholeNumber(text string) string {
 	text = norm.NFKC.String(text) // for wide digits and odd spaces
 	if strings.ContainsAny(text, "eE") {
@@ -114,7 +114,8 @@ func wholeNumber(text string) string {
 		}
 	}
 	// A group of thousands has three digits, so anything else after the last mark is a fraction.
-	if mark := strings.LastIndexAny(text, ".,"); mark >= 0 && len(text)-mark-1 < len("000") {
+	mark := strings.LastIndexAny(text, ".,")
+	if mark >= 0 && len(text)-mark-1 < len("000") {
 		text = text[:mark]
 	}
 	return withoutSeparators.Replace(text)

@@ -125,8 +125,8 @@ func (z *zoneChoice) decide() (zone *time.Location, note string, err error) {
 	return time.UTC, z.doubtOfUTC(), nil
 }
 
-// decideForRawValues takes them for UTC. Display values look the same in a row that has no reference, so there
-// --zone holds if the ids bear it out.
+// decideForRawValues returns the zone of a file that seems to have raw values, which is normally UTC.
+// Display values look the same in a row that has no reference, so --zone is used if the ids confirm it.
 func (z *zoneChoice) decideForRawValues() (zone *time.Location, note string) {
 	const asUTC = "its times are read as UTC, in which the instance stores them"
 	if z.given != nil && !z.isStored && z.given.fits > z.utc.fits {
