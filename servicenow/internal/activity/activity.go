@@ -9,8 +9,10 @@ import "cmp"
 // Activity is what one row tells. A part that the row does not tell is empty.
 // Its texts may point into the row.
 type Activity struct {
-	// Verb is empty for a row that is nobody's doing, or that only repeats another.
+	// Verb is empty for a row that is nobody's doing, or that only echoes another table's.
 	Verb Verb
+	// IsRepeat means that an earlier event has told the same, as it has of a late verdict.
+	IsRepeat bool
 
 	// Actor is whoever really acted.
 	Actor Party

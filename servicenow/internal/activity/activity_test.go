@@ -41,7 +41,8 @@ var jo = named("jo")
 func TestAnEventMeansWhatItsNameSays(t *testing.T) {
 	for members, want := range map[string]Activity{
 		`"name":"login","parm1":"jo","parm2":"192.0.2.1"`:             {Verb: LogIn, Actor: jo, Address: "192.0.2.1"},
-		`"name":"login.failed","parm1":"jo","parm2":"locked out"`:     {Verb: FailLogin, Actor: jo},
+		`"name":"impersonation.other","parm1":"jo","parm2":"sam"`:     {Actor: jo, Target: named("sam")},
+		`"name":"login.failed","parm1":"jo","parm2":"192.0.2.1:443"`:  {Verb: FailLogin, Actor: jo, Address: "192.0.2.1:443"},
 		`"name":"logout","user_name":"jo"`:                            {Verb: LogOut, Actor: jo},
 		`"name":"external.authentication.succeeded","parm1":"jo"`:     {Verb: SignOn, Actor: jo},
 		`"name":"external.authentication.failed","parm1":"jo"`:        {Verb: FailSignOn, Actor: jo},
@@ -142,7 +143,12 @@ func TestEachKindOfRowHasItsReading(t *testing.T) {
 		{catalog.ReleaseEvent, `"by":"jo","kind":"update_set","name":"Spring"`,
 			Activity{Verb: ApplyRelease, Actor: jo, Target: named("Spring"), Subject: "update set"}},
 		{catalog.ReleaseEvent, `"kind":"bulk"`, Activity{}},
-		{catalog.VerdictEvent, `"sys_created_by":"jo"`, Activity{Actor: jo}},
+		{catalog.VerdictEvent, `"sys_id":"g1","sys_created_by":"jo","user.user_name":"sam","_verdict":{"feed":"role_grants"}`,
+			Activity{Verb: Grant, IsRepeat: true, Actor: jo, Target: user("sam"), RecordID: "g1"}},
+		{"new_users", `"sys_created_by":"jo","sys_updated_by":"system"`, Activity{Verb: Save, Actor: jo}},
+		{"new_users", `"sys_created_by":"sam","sys_updated_by":"jo","_change":{"kind":"changed"}`, Activity{Verb: Change, Actor: jo}},
+		{"own_audit", `"sys_created_by":"sam","_context":{"actor":"jo","impersonated":"sam"}`,
+			Activity{Verb: Save, Actor: jo, Impersonated: "sam"}},
 	} {
 		expectActivity(t, tt.eventType, tt.members, tt.want)
 	}

@@ -1,10 +1,9 @@
 package activity
 
 import (
-	"cmp"
-	"net/netip"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
@@ -45,7 +44,24 @@ var events = map[string]*event{
 
 var otherEvent = &event{layout: layout{actor: eventsUser}}
 
-func eventNamed(name string) *event { return cmp.Or(events[name], otherEvent) }
+// families have the parties of the events that are not listed, by how their names begin.
+var families = map[string]*event{
+	"external.authentication.": {layout: layout{actor: userInFirst}},
+	"security.elevated_role.":  {layout: elevation},
+	"impersonation.":           {layout: impersonation},
+}
+
+func eventNamed(name string) *event {
+	if e := events[name]; e != nil {
+		return e
+	}
+	for prefix, e := range families {
+		if strings.HasPrefix(name, prefix) {
+			return e
+		}
+	}
+	return otherEvent
+}
 
 // VerbOfEvent returns that of the rows of sysevent that have a name, or "".
 func VerbOfEvent(name string) Verb { return eventNamed(name).verb }
@@ -64,11 +80,6 @@ func readEvent(row Row) Activity {
 	e := eventNamed(row.Column("name"))
 	a := e.read(row)
 	a.Verb = e.verb
-	if a.Address != "" {
-		if _, err := netip.ParseAddr(a.Address); err != nil { // A failed login may have its reason there.
-			a.Address = ""
-		}
-	}
 	return a
 }
 

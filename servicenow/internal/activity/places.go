@@ -3,6 +3,7 @@ package activity
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
@@ -28,21 +29,24 @@ type Place struct {
 func PlacesOf(eventType string, part Part) Places {
 	r := readerOfType(eventType)
 	feed := catalog.FeedNamed(eventType)
-	isOfAnyTable := r.table.Name == "" && r != noticeReader
+	// A user's own feed, or a verdict, can have the rows of any table. All of sysevent is nearly as mixed.
+	isOfAnyTable := feed == nil && r != noticeReader && (r.table.Name == "" || r.table.RowsAre == catalog.Events)
 
 	var places Places
 	var needsLookup bool
-	if r.table.RowsAre == catalog.Events {
-		places.Columns, needsLookup = placesInEvents(feed, part)
-	} else {
+	switch {
+	case isOfAnyTable:
+		places.Columns = placesInAnyTable(part)
+	case r.table.RowsAre == catalog.Events:
+		places.Columns, needsLookup = placesInEvents(feed.Events, part)
+	default:
 		places.Columns, needsLookup = placesIn(r.columnsOf(part))
 	}
 	if feed != nil {
-		places.Columns = slices.DeleteFunc(places.Columns, func(p Place) bool { return !feed.Ships(p.Column) })
+		isNotShipped := func(p Place) bool { return !feed.Ships(p.Column) }
+		isLaterEditor := func(p Place) bool { return p.Column == catalog.UpdatedBy && tellsOfCreation(feed) }
+		places.Columns = slices.DeleteFunc(slices.DeleteFunc(places.Columns, isNotShipped), isLaterEditor)
 		needsLookup = needsLookup && shipsReference(feed, r, part)
-	}
-	if isOfAnyTable {
-		places.Columns = append(places.Columns, placesInOtherTypes(part)...)
 	}
 
 	switch part {
@@ -83,12 +87,8 @@ func shipsReference(feed *catalog.Feed, r *Reader, part Part) bool {
 	return r.table.RowsAre == catalog.Events || slices.ContainsFunc(r.columnsOf(part), isShippedReference)
 }
 
-// placesInEvents is placesIn for the events that a feed selects. Without a feed, that is all of them.
-func placesInEvents(feed *catalog.Feed, part Part) (places []Place, hasReference bool) {
-	names := slices.Sorted(maps.Keys(events))
-	if feed != nil {
-		names = feed.Events
-	}
+// placesInEvents is placesIn for the rows of sysevent that have some names.
+func placesInEvents(names []string, part Part) (places []Place, hasReference bool) {
 	for _, name := range names {
 		own, refers := placesIn(eventNamed(name).columnsOf(part))
 		hasReference = hasReference || refers
@@ -102,21 +102,25 @@ func placesInEvents(feed *catalog.Feed, part Part) (places []Place, hasReference
 		}
 	}
 	for i := range places {
-		if feed != nil && len(places[i].OnlyIn) == len(names) {
+		if len(places[i].OnlyIn) == len(names) {
 			places[i].OnlyIn = nil
 		}
 	}
 	return places, hasReference
 }
 
-// placesInOtherTypes are for events that could be a login, or the adapter's own, under another name.
-func placesInOtherTypes(part Part) []Place {
-	if part == Address {
-		places, _ := placesInEvents(nil, part)
-		return places
+// placesInAnyTable are the parameters of the known events, the usual columns, and those of the adapter's own events.
+func placesInAnyTable(part Part) []Place {
+	inEvents, _ := placesInEvents(slices.Sorted(maps.Keys(events)), part)
+	places := slices.DeleteFunc(inEvents, func(p Place) bool { return !strings.HasPrefix(p.Column, "parm") })
+
+	usual, _ := placesIn(slices.Concat(usualReader().columnsOf(part), noticeReader.columnsOf(part)))
+	for _, place := range usual {
+		if !slices.ContainsFunc(places, func(known Place) bool { return known.Column == place.Column }) {
+			places = append(places, place)
+		}
 	}
-	places, _ := placesIn(noticeReader.columnsOf(part))
-	return slices.DeleteFunc(places, func(p Place) bool { return slices.Contains(usualParts.Target, p.Column) })
+	return places
 }
 
 // notesOnTarget are what the adapter has read in a payload, which names the target better than any column does.

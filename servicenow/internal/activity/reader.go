@@ -107,16 +107,28 @@ func (r *Reader) readAudit(row Row) Activity {
 // Read returns all that an event tells. The type is the name of a preset's feed, of a table, or of one of
 // the adapter's own events. If the row has been enriched, it uses the names that were looked up.
 func Read(eventType string, row Row) Activity {
+	if eventType == catalog.VerdictEvent {
+		a := readAs(row.Note(VerdictKey, "feed"), row)
+		a.IsRepeat = true
+		return a
+	}
+	return readAs(eventType, row)
+}
+
+func readAs(eventType string, row Row) Activity {
 	r := readerOfType(eventType)
+	feed := catalog.FeedNamed(eventType)
 	a := r.Who(row)
+	if feed != nil && tellsOfCreation(feed) && ChangeKindOf(row) == "" {
+		a.Actor.Name = cmp.Or(row.Column(catalog.CreatedBy), a.Actor.Name)
+	}
 	a.takeContext(row)
 	a.Link = row.Column(LinkKey)
 
 	switch {
 	case eventType == catalog.ReleaseEvent:
 		a.describeRelease(row)
-	case eventType == catalog.VerdictEvent: // Its record has been an event of its own.
-	case r.table.RowsAre == catalog.Commands && catalog.FeedNamed(eventType) == nil:
+	case r.table.RowsAre == catalog.Commands && feed == nil:
 		// These are the rows that the feed leaves out. They are no commands, and nothing has masked them.
 	default:
 		a.describe(r.table, row)
@@ -124,14 +136,16 @@ func Read(eventType string, row Row) Activity {
 	return a
 }
 
-// takeContext takes the names that the adapter has looked up.
+// tellsOfCreation reports whether a feed's plain rows ship because they were made, whoever has saved them since.
+func tellsOfCreation(feed *catalog.Feed) bool { return feed.FollowsInSecurity == catalog.CreatedOn }
+
+// takeContext takes the names that the adapter has worked out. They win over the row's columns,
+// because the adapter knew the row's table, which the name of a user's own feed does not tell.
 func (a *Activity) takeContext(row Row) {
 	take := func(party *Party, part Part) {
-		if party.Name != "" {
-			return
-		}
 		name := row.Note(ContextKey, string(part))
-		if isUnresolved := IsID(name) && party.ID != ""; !isUnresolved {
+		isUnresolved := IsID(name) && party.ID != ""
+		if name != "" && !isUnresolved {
 			party.Name = name
 		}
 	}

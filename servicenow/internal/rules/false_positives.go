@@ -104,25 +104,49 @@ func (s subject) isOfRule(rule *detect.Rule) detect.Test {
 	return detect.AnyOf(isOwn, isName(s.path(activity.VerdictKey, "rule"), rule.Name))
 }
 
-// inAnyType returns the test that passes if that of any of the rule's types of event does.
-func (s subject) inAnyType(part activity.Part, testsOf func(activity.Places) []detect.Test) detect.Test {
-	var all []detect.Test
-	for _, eventType := range s.eventTypes {
-		for _, test := range testsOf(activity.PlacesOf(eventType, part)) {
-			if !slices.ContainsFunc(all, func(other detect.Test) bool { return isSameTest(test, other) }) {
-				all = append(all, test)
-			}
+// inItsPlaces returns the test that looks for a part wherever the event's own type has it.
+// One feed's columns must not speak for another's: what is the actor in a log may be forged in a watched row.
+func (s subject) inItsPlaces(part activity.Part, testsOf func(activity.Places) []detect.Test) detect.Test {
+	testOf := func(eventType string) detect.Test {
+		tests := testsOf(activity.PlacesOf(eventType, part))
+		if len(tests) == 0 { // Its events have no such part, so no exception that names one holds.
+			return lacks("detect")
+		}
+		return detect.AnyOf(tests...)
+	}
+	tests, groups := groupBy(s.eventTypes, testOf, isSameTest)
+	if len(tests) > 1 {
+		for i, group := range groups {
+			tests[i] = detect.AllOf(s.isOfFeed(group), tests[i])
 		}
 	}
-	if len(all) == 0 { // No event of the rule's has that part, so no exception that names one holds.
-		return lacks("detect")
+	return detect.AnyOf(tests...)
+}
+
+// isOfFeed also holds of a late verdict on a record of such a feed.
+func (s subject) isOfFeed(feeds []string) detect.Test {
+	tests := []detect.Test{isOfType(feeds)}
+	for _, feed := range feeds {
+		tests = append(tests, detect.Test{Op: "is", Path: s.path(activity.VerdictKey, "feed"), Value: feed})
 	}
-	return detect.AnyOf(all...)
+	return detect.AnyOf(tests...)
+}
+
+// at limits a test of a column to the events in which that column holds the part.
+func (s subject) at(place activity.Place, test detect.Test) detect.Test {
+	if len(place.OnlyIn) == 0 {
+		return test
+	}
+	var names []detect.Test
+	for _, name := range place.OnlyIn {
+		names = append(names, detect.Test{Op: "is", Path: s.path("name"), Value: name})
+	}
+	return detect.AllOf(detect.AnyOf(names...), test)
 }
 
 // hasActor goes by the first place that the event has, as a later one may name somebody else.
 func (s subject) hasActor(name string) detect.Test {
-	return s.inAnyType(activity.Actor, func(places activity.Places) (tests []detect.Test) {
+	return s.inItsPlaces(activity.Actor, func(places activity.Places) (tests []detect.Test) {
 		var lacksEarlier []detect.Test
 		for _, note := range places.Notes {
 			tests = append(tests, isAccount(s.path(note...), name))
@@ -133,8 +157,11 @@ func (s subject) hasActor(name string) detect.Test {
 		}
 		for _, place := range places.Columns {
 			path := s.path(place.Column)
-			tests = append(tests, detect.AllOf(append(slices.Clone(lacksEarlier), isAccount(path, name))...))
-			lacksEarlier = append(lacksEarlier, detect.Test{Op: "exists", Path: path, Truthy: true, Not: true})
+			isActor := s.at(place, isAccount(path, name))
+			tests = append(tests, detect.AllOf(append(slices.Clone(lacksEarlier), isActor)...))
+			if len(place.OnlyIn) == 0 {
+				lacksEarlier = append(lacksEarlier, detect.Test{Op: "exists", Path: path, Truthy: true, Not: true})
+			}
 		}
 		return tests
 	})
@@ -142,21 +169,24 @@ func (s subject) hasActor(name string) detect.Test {
 
 // hasTarget takes any name that the event has for its target, the row's own name, or that of its table.
 func (s subject) hasTarget(name string) detect.Test {
-	return s.inAnyType(activity.Target, func(places activity.Places) (tests []detect.Test) {
+	return s.inItsPlaces(activity.Target, func(places activity.Places) (tests []detect.Test) {
 		for _, note := range places.Notes {
 			tests = append(tests, isName(s.path(note...), name))
 		}
 		for _, place := range places.Columns {
-			tests = append(tests, isName(s.path(place.Column), name))
+			if place.Column != "name" && place.Column != "table" {
+				tests = append(tests, s.at(place, isName(s.path(place.Column), name)))
+			}
 		}
 		return append(tests, isName(s.path("name"), name), isName(s.path("table"), name))
 	})
 }
 
 func (s subject) hasAddressIn(network netip.Prefix) detect.Test {
-	return s.inAnyType(activity.Address, func(places activity.Places) (tests []detect.Test) {
+	return s.inItsPlaces(activity.Address, func(places activity.Places) (tests []detect.Test) {
 		for _, place := range places.Columns {
-			tests = append(tests, detect.Test{Op: "cidr", Path: s.path(place.Column), CIDR: network.String()})
+			isWithin := detect.Test{Op: "cidr", Path: s.path(place.Column), CIDR: network.String()}
+			tests = append(tests, s.at(place, isWithin))
 		}
 		return tests
 	})

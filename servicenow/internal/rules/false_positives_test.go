@@ -89,3 +89,40 @@ func TestAnExceptionHoldsOnlyWhereAllThatItNamesMatches(t *testing.T) {
 		expect.Equal(t, fmt.Sprintf("%+v", tt.exception), isSilenced(t, tt.exception, tt.eventType, tt.members), tt.want)
 	}
 }
+
+// A log's author is its actor. In a rule that reads a log and a watch, that must not hold of the watch's rows.
+func TestAnExceptionNeverBelievesAForgedOrStaleAuthor(t *testing.T) {
+	const byJo = `"sys_id":"r1","sys_created_by":"jo","sys_updated_by":"jo","_context":{},`
+	const planted, removed = `"_change":{"kind":"added","backdated":true},`, `"_change":{"kind":"removed"},`
+	for _, tt := range []struct{ rule, eventType, members string }{
+		{"privileged-role-granted", "role_grants", byJo + planted + `"_access":{"gives":"admin"}`},
+		{"script-role-granted", "group_members", byJo + planted + `"_access":{"gives":"path"}`},
+		{"collector-attacked", "role_grants", byJo + removed + `"_collector":"took a role"`},
+		{"script-changes-accounts", "business_rules", byJo + planted + `"_script":{"newly":{"grants_roles":true}}`},
+		{"script-changes-accounts", "business_rules", `"sys_created_by":"jo","sys_updated_by":"sam","_script":{"newly":{"grants_roles":true}}`},
+	} {
+		e := exception.Exception{Rule: tt.rule, Actor: "jo"}
+		expect.Equal(t, tt.rule+" on "+tt.members, isSilenced(t, e, tt.eventType, tt.members), false)
+	}
+}
+
+func TestALateVerdictHasThePartiesAndTheExceptionsOfItsRecord(t *testing.T) {
+	const verdict = `{"name":"impersonation.start","parm1":"jo","parm2":"sam","user_name":"jo","sys_created_by":"system",
+		"_verdict":{"feed":"privilege_events","rule":"servicenow-impersonation","priority":6,"title":"late"}}`
+	const grant = `{"sys_created_by":"jo","_verdict":{"feed":"role_audit","rule":"servicenow-privileged-role-granted","priority":8}}`
+	judge := func(record string, exceptions ...exception.Exception) []detect.Finding {
+		evaluator := detect.NewEvaluator(rules.BuiltIn())
+		var err error
+		evaluator.FalsePositives, err = rules.FalsePositives(exceptions, rules.BuiltIn())
+		expect.NoError(t, err)
+		findings, err := evaluator.Evaluate(detect.Event{Type: catalog.VerdictEvent, Time: exceptedAt, Record: []byte(record)})
+		expect.NoError(t, err)
+		return findings
+	}
+	data := judge(verdict)[0].Data
+	expect.Equal(t, "the parties", []string{data["actor"], data["target"]}, []string{"jo", "sam"})
+	onSam := exception.Exception{Rule: "servicenow-impersonation", Actor: "jo", Target: "sam"}
+	expect.Equal(t, "with an exception for them", len(judge(verdict, onSam)), 0)
+	byJo := exception.Exception{Rule: "servicenow-privileged-role-granted", Actor: "jo"}
+	expect.Equal(t, "of a rule that has several feeds", []int{len(judge(grant)), len(judge(grant, byJo))}, []int{1, 0})
+}

@@ -14,7 +14,7 @@ import (
 )
 
 // The second step follows the first, as the printed rules hold the samples.
-//go:generate go test . -run TestEachRule|TestReference -update
+//go:generate go test . -run TestEachRule|TestReference|TestTheSimulatedCompany -update
 //go:generate go test ../../../containers/lc_adapter -run TestGolden -update
 
 // AlertPriority is the lowest that is meant for a person to look at.

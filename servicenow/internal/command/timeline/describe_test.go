@@ -94,3 +94,19 @@ func TestARunEndsAtAnyDifferenceOrALongPause(t *testing.T) {
 		expect.Equal(t, name, runs, tt.runs)
 	}
 }
+
+func TestALateVerdictIsAnAlertOnItsRecordAndNoStepOfItsOwn(t *testing.T) {
+	var all Steps
+	const verdict = `{"sys_id":"g1","sys_created_by":"jo","user.user_name":"sam","_verdict":{"feed":"role_grants"}}`
+	object, err := new(detect.Parser).Parse([]byte(verdict))
+	expect.NoError(t, err)
+	expect.NoError(t, all.Add(detect.Event{Type: catalog.VerdictEvent}.With(object), []detect.Finding{{Name: "late", Priority: 8}}))
+
+	var got []string
+	_, err = all.Select(Selection{Records: []string{"g1"}}, func(s Step) error {
+		got = append(got, s.Kind+" on "+s.Target)
+		return nil
+	})
+	expect.NoError(t, err)
+	expect.Equal(t, "steps", got, []string{"alert on sam"})
+}

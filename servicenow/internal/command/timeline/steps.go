@@ -43,20 +43,17 @@ func (all *Steps) onlyInstance() string {
 // Add takes an event, and what the rules have found in it.
 func (all *Steps) Add(e detect.Event, findings []detect.Finding) error {
 	row := activity.Parsed{Object: e.Object()}
-	step := stepOf(e, activity.Read(e.Type, row))
+	a := activity.Read(e.Type, row)
+	step := stepOf(e, a)
 	step.shorten()
 	all.noteInstance(e.Adapter)
 	activity.LearnNames(&all.names, e.Type, row)
 	if username.IsLong(step.Actor) && !step.isFailedLogin() { // No column that cuts names could hold it.
 		all.names.Learn(step.Actor)
 	}
-	if err := all.addEdge(step); err != nil {
-		return err
-	}
-
 	key := spill.Key{step.Time.Unix(), step.placeInSecond()}
-	if step.Kind != "" {
-		if err := all.sorter.Add(key, step.encode()); err != nil {
+	if step.Kind != "" && !a.IsRepeat {
+		if err := errors.Join(all.addEdge(step), all.sorter.Add(key, step.encode())); err != nil {
 			return err
 		}
 	}

@@ -417,7 +417,7 @@
       preset: security
       steps:
         - {add: sys_user, name: nora, row: {user_name: nora, active: 'true'}}
-        - {change: sys_user, name: nora, row: {locked_out: 'false'}}
+        - {change: sys_user, name: nora, by: system, row: {locked_out: 'false'}}
         - {change: sys_user, name: temp, row: {locked_out: 'true'}}
       reports: [dana created the user nora]
     - name: an account is removed
