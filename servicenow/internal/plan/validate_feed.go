@@ -30,7 +30,7 @@ func (p *Plan) validateFeed(f settings.Feed, problems *problem.List) {
 			"%q is not a table's name, which is lower-case letters, digits and underscores, as in sys_audit", f.Table)
 	}
 	checkName(problems, "name", f.Name)
-	if f.Name == catalog.GapEvent || f.Name == catalog.StatusEvent || f.Name == catalog.MismatchEvent {
+	if slices.Contains(catalog.OwnEvents, f.Name) {
 		problems.Addf("name", "%q is the type of the adapter's own events: choose another", f.Name)
 	}
 	if f.MaxPages != nil && *f.MaxPages < -1 {

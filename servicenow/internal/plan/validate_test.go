@@ -94,6 +94,7 @@ func TestValidateSaysHowToMendAProblem(t *testing.T) {
 		`feeds\[0\].table: is required`:                       feeds(settings.Feed{Name: "a"}),
 		`feeds\[1\].name: "a" is also the name of feeds\[0\]`: feeds(settings.Feed{Table: "a"}, settings.Feed{Table: "b", Name: "a"}),
 		`feeds\[0\].name: .*adapter's own events`:             feeds(settings.Feed{Table: "a", Name: catalog.StatusEvent}),
+		`feeds\[0\].name: .*verdict.*adapter's own events`:    feeds(settings.Feed{Table: "a", Name: catalog.VerdictEvent}),
 		`feeds\[0\].display_value: .*user's zone.*use all`:    feeds(settings.Feed{Table: "a", DisplayValue: "true"}),
 		`feeds\[0\].fields: must include sys_created_on`:      feeds(settings.Feed{Table: "a", Fields: "sys_id,name"}),
 		`feeds\[0\].sort_by: sorting needs snapshot=true`:     feeds(settings.Feed{Table: "a", SortDirection: "desc"}),
