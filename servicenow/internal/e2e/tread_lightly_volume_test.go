@@ -204,7 +204,7 @@ func TestVolumeWarnsOfTheSourcesThatTheRulesNeed(t *testing.T) {
 		for table, rows := range map[string][]sim.Row{
 			"syslog_transaction": {{"sys_created_by": "Guest"}, {"sys_created_by": "jo"}},
 			"sysevent":           {{"name": "login"}, {"name": "login.failed"}},
-			"sys_audit":          {{"tablename": "sys_user", "fieldname": "active"}, {"tablename": "incident", "fieldname": "state"}},
+			"sys_audit":          {{"tablename": "sys_user", "fieldname": "locked_out"}, {"tablename": "incident", "fieldname": "state"}},
 		} {
 			for _, row := range rows {
 				w.now.Insert(table, w.now.Now().Add(-2*when.Day), row)
@@ -218,8 +218,13 @@ func TestVolumeWarnsOfTheSourcesThatTheRulesNeed(t *testing.T) {
 		}
 		expect.Equal(w, "sources", len(warnings), 8)
 		for source, want := range map[string]string{
-			"transactions Guest": "exploits", "transactions jo": "this account's", "login_events login": "logins of admin",
-			"login_events login.failed": "password guessing", "sys_audit sys_user": "unlocked", "sys_audit incident": "^$", "own login": "^$",
+			"transactions Guest":        "large-export",
+			"transactions jo":           "background-script",
+			"login_events login":        "vendor-login",
+			"login_events login.failed": "password-guessing,",
+			"sys_audit sys_user":        "user-unlocked",
+			"sys_audit incident":        "^$",
+			"own login":                 "^$",
 		} {
 			expect.Text(w, source, warnings[source], want)
 		}

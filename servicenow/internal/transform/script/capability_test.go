@@ -45,6 +45,18 @@ func TestAGrantIsFoundWhereItsSignsAddUp(t *testing.T) {
 	)
 }
 
+func TestEachWayOfSavingARecordCounts(t *testing.T) {
+	for _, save := range []string{
+		"insert", "insertWithReferences", "insertOrUpdate", "update", "updateWithReferences", "updateMultiple",
+	} {
+		expectEach(t, "grants_roles", opensGrants+"g.setValue('role', r); g."+save+"();")
+	}
+	expectEach(t, "changes_accounts",
+		"new GlideQuery('sys_user').where('user_name', 'x').updateMultiple({locked_out: false});",
+	)
+	expectEach(t, "", opensGrants+"g.setValue('role', r); g.query();")
+}
+
 func TestOnlyOpeningAnAccountChangesIt(t *testing.T) {
 	const opensUsers = "u = new GlideRecord('sys_user'); "
 	expectEach(t, "changes_accounts",
