@@ -23,7 +23,7 @@ linters:
     presets:
       - std-error-handling
     rules:
-      - path: (_test\.go|internal/sim/)
+      - path: (_test\.go|/sim/)
         linters: [gosec] # Seeded randomness and made-up credentials are what tests need.
 issues:
   max-issues-per-linter: 0
