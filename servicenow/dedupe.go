@@ -21,14 +21,14 @@ type window struct {
 	hidden  []reader.Span // rows that were counted but not shown
 }
 
-// mostSorted bounds the cost of inserting into a second's sorted digests.
-const mostSorted = 4096
+// maxSorted bounds the cost of inserting into a second's sorted digests.
+const maxSorted = 4096
 
 type second struct {
 	at       int64
 	rows     int                 // visible when the second was last read
 	digests  []uint64            // sorted; eight bytes a version is all that a busy feed can afford
-	overflow map[uint64]struct{} // the digests beyond mostSorted
+	overflow map[uint64]struct{} // the digests beyond maxSorted
 }
 
 func (s *second) has(digest uint64) bool {
@@ -77,7 +77,7 @@ func (w *window) add(v state.Version) bool {
 	switch {
 	case isSorted || isOver:
 		return false
-	case len(s.digests) < mostSorted:
+	case len(s.digests) < maxSorted:
 		s.digests = slices.Insert(s.digests, i, v.Digest)
 	case s.overflow == nil:
 		s.overflow = map[uint64]struct{}{v.Digest: {}}

@@ -65,7 +65,7 @@ func (b *backoff) fail(
 	allowed, wait := health.FailedPollsAllowed, min(scheduled, longestRetry)
 	switch {
 	case tableapi.TooHeavy(err):
-		allowed += limit.MostHalvings
+		allowed += limit.MaxHalvings
 		wait = min(p.RetryBaseDelay<<min(b.tooHeavy, 20), longestRest)
 		b.tooHeavy++
 	case reader.IsRefusal(err):
@@ -74,7 +74,7 @@ func (b *backoff) fail(
 		allowed = 1
 	case p.HasEnd() && tableapi.FailureIn(err).Status == http.StatusGatewayTimeout:
 		// The reader asks for less after this too.
-		allowed, wait = allowed+limit.MostHalvings, p.RetryPolicy().Delay(b.failures)
+		allowed, wait = allowed+limit.MaxHalvings, p.RetryPolicy().Delay(b.failures)
 	case p.HasEnd():
 		wait = p.RetryPolicy().Delay(b.failures)
 	}

@@ -28,10 +28,10 @@ func TestARunThatHasAnEndGivesAHeavyRequestMoreTriesThanARefusedOne(t *testing.T
 
 func TestTheWindowKnowsAVersionUntilTheFloorPassesIt(t *testing.T) {
 	var w window
-	for digest := range uint64(2 * mostSorted) {
+	for digest := range uint64(2 * maxSorted) {
 		w.add(state.Version{At: 10, Digest: digest})
 	}
-	first, last := state.Version{At: 10}, state.Version{At: 10, Digest: 2*mostSorted - 1}
+	first, last := state.Version{At: 10}, state.Version{At: 10, Digest: 2*maxSorted - 1}
 	expect.Equal(t, "are new", []bool{w.add(first), w.add(last), w.add(state.Version{At: 11})}, []bool{false, false, true})
 	w.forget(11)
 	expect.Equal(t, "are known", []bool{w.has(first), w.has(last)}, []bool{false, false})

@@ -44,7 +44,7 @@ func NewEvaluator(rules []*Rule) *Evaluator {
 	e := &Evaluator{byType: map[string][]*Rule{}, counters: newCounters(), sequences: map[*Rule]*progress{}}
 	for _, rule := range rules {
 		if rule.sequence != nil {
-			e.sequences[rule] = &progress{mostBytes: openingBytes}
+			e.sequences[rule] = &progress{maxBytes: openingBytes}
 		}
 		switch {
 		case !rule.Enabled: // It is never run.
@@ -101,14 +101,14 @@ func (e *Evaluator) Evaluate(event Event) ([]Finding, error) {
 	return findings, nil
 }
 
-// ShareMemory lowers the evaluator's limits, so that n of them together keep no more than a few would alone.
+// SplitMemoryBudget lowers the evaluator's limits, so that n of them together keep no more than a few would alone.
 // Call it before the first event.
-func (e *Evaluator) ShareMemory(n int) {
+func (e *Evaluator) SplitMemoryBudget(n int) {
 	const fullShares = 4
 	shares := max(n, fullShares)
 	e.counters.generationSize = generationSize * fullShares / shares
 	for _, p := range e.sequences {
-		p.mostBytes = openingBytes * fullShares / shares / len(e.sequences)
+		p.maxBytes = openingBytes * fullShares / shares / len(e.sequences)
 	}
 }
 
@@ -219,5 +219,5 @@ func Judge(rules []*Rule, event Event) []Finding {
 	return findings
 }
 
-// Names reports whether some rule names a type of event.
-func (e *Evaluator) Names(eventType string) bool { return e.byType[eventType] != nil }
+// HasRuleFor reports whether some rule names a type of event.
+func (e *Evaluator) HasRuleFor(eventType string) bool { return e.byType[eventType] != nil }

@@ -33,7 +33,7 @@ type parser struct {
 	pending  []value // the parts of the objects and lists that are still open
 	finished []value // the parts of those that are closed
 
-	mostPending int // the greatest length of pending since the start of this text
+	maxPending int // the greatest length of pending since the start of this text
 }
 
 // parse reads a JSON object, which is valid until the next call.
@@ -41,12 +41,12 @@ func (p *parser) parse(text []byte) (*value, error) {
 	p.source = *bytes.NewBuffer(text)
 	p.decoder.Reset(&p.source, lenient...)
 	// Values that stayed in the buffers would each keep an earlier text alive.
-	clear(p.pending[:p.mostPending])
+	clear(p.pending[:p.maxPending])
 	clear(p.finished)
 	p.text = string(text)
 	p.pending = p.pending[:0]
 	p.finished = p.finished[:0]
-	p.mostPending = 0
+	p.maxPending = 0
 	if p.decoder.PeekKind() != objectKind {
 		return nil, errNotObject
 	}
@@ -80,7 +80,7 @@ func (p *parser) readValue(name string) error {
 
 func (p *parser) push(v value) {
 	p.pending = append(p.pending, v)
-	p.mostPending = max(p.mostPending, len(p.pending))
+	p.maxPending = max(p.maxPending, len(p.pending))
 }
 
 // readScalar reads a string, number, boolean or null as text. It allocates only for a string that has escapes.

@@ -43,8 +43,8 @@ type progress struct {
 	followers int       // how many events have matched "with events"
 	forgotten int       // how many openings were dropped for want of room
 
-	bytes     int // that the openings take
-	mostBytes int
+	bytes    int // that the openings take
+	maxBytes int
 }
 
 // opening is an event that has matched the rule, and waits for its followers.
@@ -74,7 +74,7 @@ func (p *progress) isTooFullFor(bytes int) bool {
 	if len(p.openings) == 0 {
 		return false
 	}
-	return len(p.openings) == maxOpenings || p.bytes+bytes > p.mostBytes
+	return len(p.openings) == maxOpenings || p.bytes+bytes > p.maxBytes
 }
 
 // dropExpired drops the oldest openings, as long as they are further than within from now.

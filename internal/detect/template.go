@@ -48,7 +48,7 @@ func memoFor(t *template.Template, source string) *templateMemo {
 func (m *templateMemo) of(data *value, execute func(*value) string) string {
 	const (
 		longestKept = 512 // bytes of a field's text
-		mostKept    = 2000
+		maxKept     = 2000
 	)
 	field := data.field(m.field)
 	if field == nil || field.kind != stringKind || len(field.text) > longestKept {
@@ -58,7 +58,7 @@ func (m *templateMemo) of(data *value, execute func(*value) string) string {
 	defer m.mu.Unlock()
 	text, ok := m.known[field.text]
 	if !ok {
-		if len(m.known) == mostKept {
+		if len(m.known) == maxKept {
 			clear(m.known)
 		}
 		text = execute(data)

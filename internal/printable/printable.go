@@ -57,10 +57,10 @@ type Writer struct {
 func NewWriter(w io.Writer) *Writer { return &Writer{Raw: w} }
 
 func (w *Writer) Write(p []byte) (int, error) {
-	const mostAtOnce = 1 << 20 // Escaping can make it six times as long.
+	const maxAtOnce = 1 << 20 // Escaping can make it six times as long.
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for chunk := range slices.Chunk(p, mostAtOnce) {
+	for chunk := range slices.Chunk(p, maxAtOnce) {
 		if err := w.write(chunk); err != nil {
 			return 0, err
 		}

@@ -121,7 +121,7 @@ func copyToFirst(places []scratchPlace, original *os.File) (*os.File, error) {
 
 // copyLeavingRoom copies a whole file. It fails if the disk would then have no room for the next saves.
 func copyLeavingRoom(to, from *os.File) error {
-	const mostRoom = 4 << 20
+	const maxRoom = 4 << 20
 	if _, err := from.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func copyLeavingRoom(to, from *os.File) error {
 	if err != nil {
 		return err
 	}
-	if _, err := to.Write(make([]byte, min(size, mostRoom))); err != nil {
+	if _, err := to.Write(make([]byte, min(size, maxRoom))); err != nil {
 		return err
 	}
 	return to.Truncate(size)

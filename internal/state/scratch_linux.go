@@ -7,12 +7,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// mostInMemory is small beside a container's limit, which a command shares with the service.
-const mostInMemory = 32 << 20
+// maxInMemory is small beside a container's limit, which a command shares with the service.
+const maxInMemory = 32 << 20
 
 // inMemory makes a scratch file that needs no folder.
 func inMemory(size int64) (*os.File, error) {
-	if size > mostInMemory {
+	if size > maxInMemory {
 		return nil, errors.New("it is too large to copy to memory")
 	}
 	const name = "copy in memory"

@@ -70,9 +70,9 @@ func (w Watch) Relearning(reason string) Watch {
 
 // GoBlind begins a blind time, unless one for that reason has not ended.
 func (w *Watch) GoBlind(from int64, reason string) {
-	const mostKept = 100
+	const maxKept = 100
 	if !slices.ContainsFunc(w.Blind, func(g Gap) bool { return g.To == 0 && g.Reason == reason }) {
-		w.Blind = append(slices.Clone(w.Blind[max(0, len(w.Blind)-mostKept):]), Gap{when.Range{From: from}, reason})
+		w.Blind = append(slices.Clone(w.Blind[max(0, len(w.Blind)-maxKept):]), Gap{when.Range{From: from}, reason})
 		w.Untold = append(slices.Clone(w.Untold), w.Blind[len(w.Blind)-1])
 	}
 }

@@ -74,7 +74,7 @@ func (m Moment) At(now time.Time) time.Time {
 
 // Unix seconds from 1973 to 5138. A number outside them is far more likely to
 // be a compact date or milliseconds.
-const leastUnix, mostUnix = 1e8, 1e11
+const minUnix, maxUnix = 1e8, 1e11
 
 // ParseMoment reads RFC 3339, "2006-01-02 15:04:05" or a date (both as UTC),
 // Unix seconds, "now", or a negative duration such as -2h.
@@ -84,7 +84,7 @@ func ParseMoment(text string) (Moment, error) {
 		return Moment{}, nil
 	}
 	if n, err := strconv.ParseFloat(text, 64); err == nil {
-		if n == 0 || n >= leastUnix && n < mostUnix {
+		if n == 0 || n >= minUnix && n < maxUnix {
 			return Moment{fixed: time.Unix(int64(n), 0)}, nil
 		}
 		return Moment{}, fmt.Errorf("%q is not a likely time in Unix seconds: leave out any milliseconds, write a date as 2026-06-11, or add a unit as in -2h", text)

@@ -75,7 +75,7 @@ func (c *commands) newHunt(command *cobra.Command, flags eventFlags, files []str
 	}
 	return hunt.New(hunt.Options{
 		Rules:          rules,
-		HasOwnRules:    len(flags.rulesPaths) > 0,
+		HasCustomRules: len(flags.rulesPaths) > 0,
 		FalsePositives: falsePositives,
 		Import:         importOptions,
 		Stdin:          os.Stdin,

@@ -45,7 +45,7 @@ func (c *commands) hunt(command *cobra.Command, files []string, flags eventFlags
 	}
 	found, err := search.Rank(command.Context(), files, c.Stdout, format)
 	if err == nil {
-		fmt.Fprintf(c.Stderr, "events: %d, findings: %d, lines skipped: %d\n", search.Judged(), found, search.Skipped())
+		fmt.Fprintf(c.Stderr, "events: %d, findings: %d, lines skipped: %d\n", search.Evaluated(), found, search.Skipped())
 	}
 	return outcomeOf(search, err)
 }

@@ -22,8 +22,8 @@ import (
 
 // These bound the memory of a report. The lines of --json have no limit.
 const (
-	mostStepsShown = 20_000
-	mostBytesShown = 16 << 20
+	maxStepsShown = 20_000
+	maxBytesShown = 16 << 20
 )
 
 type timelineFlags struct {
@@ -145,10 +145,10 @@ func (c *commands) timeline(command *cobra.Command, files []string, flags timeli
 	switch {
 	case err != nil:
 		return err
-	case search.Judged() == 0: // The hunt has said why.
+	case search.Evaluated() == 0: // The hunt has said why.
 		return host.ErrReported
 	case selected.count == 0:
-		c.say(fmt.Sprintf("no step of %s is among the %d events that were read", flags.subject(), search.Judged()))
+		c.say(fmt.Sprintf("no step of %s is among the %d events that were read", flags.subject(), search.Evaluated()))
 		return host.ErrReported
 	}
 	return outcomeOf(search, c.printTimeline(selected, flags))
@@ -169,7 +169,7 @@ func (c *commands) selectSteps(all *timeline.Steps, selection timeline.Selection
 	summary, err := all.Select(selection, func(step timeline.Step) error {
 		selected.count++
 		bytes += step.Size()
-		if selected.count <= mostStepsShown && bytes <= mostBytesShown {
+		if selected.count <= maxStepsShown && bytes <= maxBytesShown {
 			selected.shown = append(selected.shown, step)
 		}
 		if !asJSON {

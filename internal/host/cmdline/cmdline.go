@@ -128,7 +128,7 @@ func looksLikeFlag(word string) bool {
 
 // unknownFlag returns the error for a word that looks like a flag, given the operands before it.
 func unknownFlag(command *cobra.Command, word string, before []string) error {
-	const mostSlips = 2
+	const maxSlips = 2
 	names := []string{"--help"}
 	for _, flag := range flagsOf(command) {
 		names = append(names, "--"+flag.Name)
@@ -136,7 +136,7 @@ func unknownFlag(command *cobra.Command, word string, before []string) error {
 	nearest := config.Nearest(word, names)
 	// After a setting, a word that is no slip for a flag may be the rest of a password that lacks its quotes.
 	afterSetting := len(before) > 0 && strings.Contains(before[len(before)-1], "=")
-	if afterSetting && levenshtein.ComputeDistance(word, nearest) > mostSlips {
+	if afterSetting && levenshtein.ComputeDistance(word, nearest) > maxSlips {
 		return errStrayDash
 	}
 	return fmt.Errorf("%q is not a flag of %s; the nearest is %s, and a setting is written key=value, as in once=true",

@@ -114,9 +114,9 @@ func (f *finder) explainNoType(document *config.Tree, origin string) {
 
 // typeLike returns the wanted type that a word may be a misspelling of, or "".
 func (f *finder) typeLike(word string) string {
-	const mostSlips = 2
+	const maxSlips = 2
 	nearest := config.Nearest(word, f.wanted)
-	if levenshtein.ComputeDistance(strings.ToLower(word), nearest) > mostSlips {
+	if levenshtein.ComputeDistance(strings.ToLower(word), nearest) > maxSlips {
 		return ""
 	}
 	return nearest

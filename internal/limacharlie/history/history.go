@@ -19,7 +19,7 @@ var limits = lcapi.Limits{
 	Attempts: 8,
 
 	Timeout:     2 * time.Minute,
-	AnswerBytes: mostPageBytes,
+	AnswerBytes: maxPageBytes,
 	TooLarge:    errors.New("a page of LimaCharlie's answer is over the limit of 128 MiB"),
 }
 

@@ -94,8 +94,8 @@ func (p page) list() (io.Reader, error) {
 	return &boundedList{unpacked: unpacked}, err
 }
 
-// mostPageBytes bounds a page as it comes, and each of its events once it is unpacked.
-const mostPageBytes = 64 << 20
+// maxPageBytes bounds a page as it comes, and each of its events once it is unpacked.
+const maxPageBytes = 64 << 20
 
 // boundedList fails if too much is read of it for one event.
 type boundedList struct {
@@ -104,8 +104,8 @@ type boundedList struct {
 }
 
 func (b *boundedList) Read(p []byte) (int, error) {
-	if b.read > mostPageBytes {
-		return 0, fmt.Errorf("an event is over %d MiB", mostPageBytes>>20)
+	if b.read > maxPageBytes {
+		return 0, fmt.Errorf("an event is over %d MiB", maxPageBytes>>20)
 	}
 	n, err := b.unpacked.Read(p[:min(len(p), 1<<20)])
 	b.read += n

@@ -26,7 +26,7 @@ const binaryVariable = "LC_BENCH_BINARY"
 const (
 	compareInterval = 6 * time.Hour // the adapter's default
 	comparisonsADay = 4
-	mostPollsADay   = 24 * 60 // by default. A preset polls most of its feeds less often.
+	maxPollsADay    = 24 * 60 // by default. A preset polls most of its feeds less often.
 )
 
 // BenchmarkLargeInstance measures preset=security_full on a large instance. It takes minutes:
@@ -113,7 +113,7 @@ func (t *largeTrial) measureDay() {
 	t.reportSizes("compared", peak)
 	poll := t.idlePollValues()
 	t.report(poll, "values/idle-poll")
-	t.report((compared+poll*mostPollsADay)/1e6, "Mvalues/day")
+	t.report((compared+poll*maxPollsADay)/1e6, "Mvalues/day")
 	if n := len(t.changes()) - shipped; n > 0 {
 		t.b.Errorf("%d changes shipped on a day without any", n)
 	}

@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"encoding/csv"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -16,21 +15,21 @@ import (
 //go:embed hardening.csv
 var hardeningCSV []byte
 
-// Setting is one that ServiceNow advises.
+// Setting is one of ServiceNow's hardening recommendations.
 type Setting struct {
 	Table string
 	// Name is a property's name, a plugin's id, or a query for rows, as Type says.
 	Name string
-	// Type is one of the three constants below. Any other is a property's: bool, int, string or list.
+	// Type is PluginSetting, ActiveRowSetting or RowCountSetting, or a property's type: bool, int, string or list.
 	Type string
 
-	// Op says how a value is compared with Secure. IsSecure lists the choices.
-	Op     string
-	Secure string
+	// Op says how a value is compared with SecureValue. It is a key of operators.
+	Op          string
+	SecureValue string
 
-	// Fallback is the value that holds without a row.
+	// Fallback is the default, which is in effect if the property is not set.
 	Fallback string
-	// WhenAbsent is the verdict on that: secure, insecure or unknown.
+	// WhenAbsent says whether that default is secure: secure, insecure or unknown.
 	WhenAbsent string
 
 	// Score is by CVSS, or 0 if there is none.
@@ -44,10 +43,10 @@ type Setting struct {
 	// AnyOf names a set of settings, of which one secure setting is enough.
 	AnyOf string
 
-	// Flag notes what is unclear or unusual in the vendor's pages.
-	Flag string
-	// Pages are those of the vendor's documentation.
-	Pages string
+	// Caveat notes what is unclear or unusual in the vendor's pages.
+	Caveat string
+	// DocPages are the names of its pages in the vendor's documentation.
+	DocPages string
 }
 
 // SettingCondition holds if a system property has a value.
@@ -56,7 +55,7 @@ type SettingCondition struct {
 	Value    string
 }
 
-// The types of the settings that are no properties.
+// The types of the settings that are not system properties.
 const (
 	// PluginSetting is whether a plugin is active.
 	PluginSetting = "plugin"
@@ -103,7 +102,7 @@ func parseSetting(titles, line []string) Setting {
 		Name:           cell("property"),
 		Type:           cell("type"),
 		Op:             cell("op"),
-		Secure:         cell("secure"),
+		SecureValue:    cell("secure"),
 		Fallback:       cell("fallback"),
 		WhenAbsent:     cell("when_absent"),
 		Score:          score,
@@ -111,112 +110,25 @@ func parseSetting(titles, line []string) Setting {
 		Plugin:         cell("plugin"),
 		OnlyIf:         SettingCondition{Property: property, Value: value},
 		AnyOf:          cell("any_of"),
-		Flag:           cell("flag"),
-		Pages:          cell("slug"),
+		Caveat:         cell("flag"),
+		DocPages:       cell("slug"),
 	}
 }
 
-// IsOfRows reports whether it is a row that a query finds, or a number of such rows.
-func (s Setting) IsOfRows() bool { return s.Type == ActiveRowSetting || s.Type == RowCountSetting }
+// IsQueryBased reports whether the setting is read by a query on its table.
+func (s Setting) IsQueryBased() bool { return s.Type == ActiveRowSetting || s.Type == RowCountSetting }
 
-// IsProperty reports whether it is a row with a name and a value.
-func (s Setting) IsProperty() bool { return s.Type != PluginSetting && !s.IsOfRows() }
+// IsProperty reports whether the setting is a system property.
+func (s Setting) IsProperty() bool { return s.Type != PluginSetting && !s.IsQueryBased() }
 
 // IsPerScope reports whether each application has a property of its own for it.
 func (s Setting) IsPerScope() bool { return strings.Contains(s.Name, AnyScope) }
 
 // IsInDoubt reports whether the vendor's pages leave it open which value is secure, or which one is in effect.
 func (s Setting) IsInDoubt() bool {
-	switch s.Flag {
+	switch s.Caveat {
 	case "pages_disagree", "direction_inferred", "direction_doubtful", "fallback_doubtful", "no_db_override":
 		return true
 	}
 	return false
-}
-
-// IsSecure judges a value. Switches are compared exactly, as the platform takes True for false.
-func (s Setting) IsSecure(value string) bool {
-	switch s.Op {
-	case "le":
-		return isAtMost(value, s.Secure)
-	case "ge":
-		return isAtMost(s.Secure, value)
-	case "range":
-		least, most, _ := strings.Cut(s.Secure, "..")
-		return isAtMost(least, value) && isAtMost(value, most)
-	case "in":
-		return slices.Contains(itemsOf(s.Secure), value)
-	case "not_in":
-		return !slices.Contains(itemsOf(s.Secure), value)
-	case "empty":
-		return strings.TrimSpace(value) == ""
-	case "nonempty":
-		return strings.TrimSpace(value) != ""
-	case "includes":
-		return isSubset(itemsOf(s.Secure), itemsOf(value))
-	case "subset":
-		return isSubset(itemsOf(value), itemsOf(s.Secure))
-	case "active":
-		return IsActive(value)
-	default: // eq
-		return value == s.Secure
-	}
-}
-
-// IsActive reports whether a plugin's column active says that it is. It takes either spelling.
-func IsActive(value string) bool { return value == "active" || value == "true" }
-
-// wordsOfOps come before a setting's secure value.
-var wordsOfOps = map[string]string{
-	"le":       "at most ",
-	"ge":       "at least ",
-	"range":    "within ",
-	"in":       "one of ",
-	"not_in":   "none of ",
-	"empty":    "empty",
-	"nonempty": "not empty",
-	"includes": "a list with all of ",
-	"subset":   "a list of none but ",
-	"active":   "active",
-}
-
-// Wanted says in words which values are secure.
-func (s Setting) Wanted() string {
-	allowsOnlySecure := s.Op == "subset" || s.Op == "eq"
-	if allowsOnlySecure && s.Secure == "" {
-		return "empty"
-	}
-	return wordsOfOps[s.Op] + s.Secure
-}
-
-// isAtMost reports whether both texts are numbers, and the first is no larger than the second.
-func isAtMost(a, b string) bool {
-	first, isFirstNumber := parseNumber(a)
-	second, isSecondNumber := parseNumber(b)
-	return isFirstNumber && isSecondNumber && first <= second
-}
-
-func parseNumber(text string) (number float64, isNumber bool) {
-	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	return number, err == nil
-}
-
-// itemsOf splits a list at its commas.
-func itemsOf(list string) []string {
-	var items []string
-	for item := range strings.SplitSeq(list, ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
-}
-
-func isSubset(some, all []string) bool {
-	for _, item := range some {
-		if !slices.Contains(all, item) {
-			return false
-		}
-	}
-	return true
 }

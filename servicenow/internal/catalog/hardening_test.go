@@ -23,12 +23,12 @@ func TestEachWayToCompareASettingHasItsLimits(t *testing.T) {
 		{op: "empty", good: []string{"", " "}, bad: []string{"a"}, wanted: "empty"},
 		{op: "nonempty", good: []string{"a"}, bad: []string{"", " "}, wanted: "not empty"},
 		{op: "includes", secure: "a,b", good: []string{"b, c, a"}, bad: []string{"a"}, wanted: "a list with all of a,b"},
-		{op: "subset", secure: "a,b", good: []string{"", "b,"}, bad: []string{"a,c"}, wanted: "a list of none but a,b"},
+		{op: "subset", secure: "a,b", good: []string{"", "b,"}, bad: []string{"a,c"}, wanted: "a list that has only a,b"},
 		{op: "subset", good: []string{""}, bad: []string{"a"}, wanted: "empty"},
 		{op: "active", good: []string{"active", "true"}, bad: []string{"inactive", ""}, wanted: "active"},
 	}
 	for _, c := range cases {
-		s := Setting{Op: c.op, Secure: c.secure}
+		s := Setting{Op: c.op, SecureValue: c.secure}
 		for _, value := range slices.Concat(c.good, c.bad) {
 			expect.Equal(t, c.op+" "+c.secure+" of "+value, s.IsSecure(value), slices.Contains(c.good, value))
 		}
@@ -48,13 +48,13 @@ func TestEachColumnOfTheBaselineIsRead(t *testing.T) {
 		Name:           "glide.stax.allow_entity_resolution",
 		Type:           "bool",
 		Op:             "eq",
-		Secure:         "false",
+		SecureValue:    "false",
 		Fallback:       "true",
 		WhenAbsent:     "insecure",
 		Score:          9,
 		IsIrreversible: true,
-		Flag:           "name_from_prose",
-		Pages:          "sc-disable-entity-expansion",
+		Caveat:         "name_from_prose",
+		DocPages:       "sc-disable-entity-expansion",
 	})
 	filter := settingNamed("com.glide.email_filter")
 	expect.Equal(t, "a condition", filter.OnlyIf, SettingCondition{Property: "glide.email.read.active", Value: "true"})
@@ -66,7 +66,7 @@ func TestEachColumnOfTheBaselineIsRead(t *testing.T) {
 func TestEachSettingIsOfOneSort(t *testing.T) {
 	sorts := func(name string) []bool {
 		s := settingNamed(name)
-		return []bool{s.IsProperty(), s.IsPerScope(), s.IsOfRows()}
+		return []bool{s.IsProperty(), s.IsPerScope(), s.IsQueryBased()}
 	}
 	expect.Equal(t, "a property", sorts("glide.ui.escape_text"), []bool{true, false, false})
 	expect.Equal(t, "one for each scope", sorts("<scope>.impersonateCheck"), []bool{true, true, false})
@@ -86,13 +86,13 @@ func TestOnlyAFlagAboutTheSecureValueIsADoubt(t *testing.T) {
 		"per_scope":          false,
 		"":                   false,
 	} {
-		expect.Equal(t, flag, Setting{Flag: flag}.IsInDoubt(), want)
+		expect.Equal(t, flag, Setting{Caveat: flag}.IsInDoubt(), want)
 	}
 }
 
 func TestEachSettingHasAKnownComparisonAndAFallbackThatGetsItsVerdict(t *testing.T) {
 	for _, s := range Hardening() {
-		expect.Equal(t, s.Name+" has a known op", s.Op == "eq" || wordsOfOps[s.Op] != "", true)
+		expect.Equal(t, s.Name+" has a known op", operators[s.Op].isSecure != nil, true)
 		hasVerdict := s.WhenAbsent == SecureWhenAbsent || s.WhenAbsent == "insecure"
 		if hasVerdict && !s.IsInDoubt() {
 			expect.Equal(t, s.Name, s.IsSecure(s.Fallback), s.WhenAbsent == SecureWhenAbsent)

@@ -38,9 +38,9 @@ func WithinRetention(name string, period time.Duration) time.Duration {
 // A query on one that spans more than a day reads a union of shards.
 func MayRotate(name string) bool { return TableNamed(name).Rotates }
 
-// LeastRetention is the least age at which the platform's defaults explain that a row
+// MinRetention is the least age at which the platform's defaults explain that a row
 // has gone, or 0 if they never do. Where the period is not known, it is that of the shortest stock rotation.
-func LeastRetention(name string) time.Duration {
+func MinRetention(name string) time.Duration {
 	if log := TableNamed(name).Log; log != nil && log.DropsOldRows {
 		return shortestRotation
 	}

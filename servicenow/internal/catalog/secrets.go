@@ -171,8 +171,8 @@ var SchemesWithParameters = []string{"digest", "oauth", "aws4-hmac-sha256", "haw
 // TokenPrefix is how the tokens of some service begin.
 type TokenPrefix struct {
 	Text string
-	// Least is the fewest characters that follow it.
-	Least int
+	// MinLength is the fewest characters that follow it.
+	MinLength int
 	// IsCommon means that ordinary words begin so too, so that the rest must look random.
 	IsCommon bool
 }
@@ -180,53 +180,53 @@ type TokenPrefix struct {
 // TokenPrefixes are the well-known ones. Their case counts.
 var TokenPrefixes = []TokenPrefix{
 	// ServiceNow's API keys
-	{Text: "now_", Least: 40, IsCommon: true},
+	{Text: "now_", MinLength: 40, IsCommon: true},
 	// AWS
-	{Text: "AKIA", Least: 16},
-	{Text: "ASIA", Least: 16, IsCommon: true},
+	{Text: "AKIA", MinLength: 16},
+	{Text: "ASIA", MinLength: 16, IsCommon: true},
 	// Google
-	{Text: "AIza", Least: 30},
-	{Text: "ya29.", Least: 10},
-	{Text: "GOCSPX-", Least: 10},
+	{Text: "AIza", MinLength: 30},
+	{Text: "ya29.", MinLength: 10},
+	{Text: "GOCSPX-", MinLength: 10},
 	// GitHub and GitLab
-	{Text: "ghp_", Least: 10},
-	{Text: "gho_", Least: 10},
-	{Text: "ghu_", Least: 10},
-	{Text: "ghs_", Least: 10},
-	{Text: "ghr_", Least: 10},
-	{Text: "github_pat_", Least: 10},
-	{Text: "glpat-", Least: 10},
-	{Text: "glrt-", Least: 10},
+	{Text: "ghp_", MinLength: 10},
+	{Text: "gho_", MinLength: 10},
+	{Text: "ghu_", MinLength: 10},
+	{Text: "ghs_", MinLength: 10},
+	{Text: "ghr_", MinLength: 10},
+	{Text: "github_pat_", MinLength: 10},
+	{Text: "glpat-", MinLength: 10},
+	{Text: "glrt-", MinLength: 10},
 	// Slack
-	{Text: "xoxb-", Least: 10},
-	{Text: "xoxp-", Least: 10},
-	{Text: "xoxa-", Least: 10},
-	{Text: "xoxr-", Least: 10},
-	{Text: "xoxs-", Least: 10},
-	{Text: "xoxe-", Least: 10},
-	{Text: "xapp-", Least: 20, IsCommon: true},
+	{Text: "xoxb-", MinLength: 10},
+	{Text: "xoxp-", MinLength: 10},
+	{Text: "xoxa-", MinLength: 10},
+	{Text: "xoxr-", MinLength: 10},
+	{Text: "xoxs-", MinLength: 10},
+	{Text: "xoxe-", MinLength: 10},
+	{Text: "xapp-", MinLength: 20, IsCommon: true},
 	// Stripe and Shopify
-	{Text: "sk_live_", Least: 10},
-	{Text: "sk_test_", Least: 10},
-	{Text: "rk_live_", Least: 10},
-	{Text: "whsec_", Least: 10},
-	{Text: "shpat_", Least: 10},
+	{Text: "sk_live_", MinLength: 10},
+	{Text: "sk_test_", MinLength: 10},
+	{Text: "rk_live_", MinLength: 10},
+	{Text: "whsec_", MinLength: 10},
+	{Text: "shpat_", MinLength: 10},
 	// OpenAI, Anthropic and Hugging Face
-	{Text: "sk-", Least: 20, IsCommon: true},
-	{Text: "sk-ant-", Least: 10},
-	{Text: "sk-proj-", Least: 10},
-	{Text: "hf_", Least: 30, IsCommon: true},
+	{Text: "sk-", MinLength: 20, IsCommon: true},
+	{Text: "sk-ant-", MinLength: 10},
+	{Text: "sk-proj-", MinLength: 10},
+	{Text: "hf_", MinLength: 30, IsCommon: true},
 	// Package registries
-	{Text: "npm_", Least: 30, IsCommon: true},
-	{Text: "pypi-", Least: 50, IsCommon: true},
-	{Text: "dckr_pat_", Least: 10},
+	{Text: "npm_", MinLength: 30, IsCommon: true},
+	{Text: "pypi-", MinLength: 50, IsCommon: true},
+	{Text: "dckr_pat_", MinLength: 10},
 	// SendGrid, Vault, Atlassian, DigitalOcean, Databricks and Grafana
-	{Text: "SG.", Least: 40, IsCommon: true},
-	{Text: "hvs.", Least: 20, IsCommon: true},
-	{Text: "ATATT", Least: 30},
-	{Text: "dop_v1_", Least: 10},
-	{Text: "dapi", Least: 32, IsCommon: true},
-	{Text: "glsa_", Least: 20},
+	{Text: "SG.", MinLength: 40, IsCommon: true},
+	{Text: "hvs.", MinLength: 20, IsCommon: true},
+	{Text: "ATATT", MinLength: 30},
+	{Text: "dop_v1_", MinLength: 10},
+	{Text: "dapi", MinLength: 32, IsCommon: true},
+	{Text: "glsa_", MinLength: 20},
 }
 
 // WebhookPaths begin the addresses whose rest lets anyone post to a chat.

@@ -8,8 +8,8 @@ import (
 const (
 	// ManyRows is the size of table above which a watch looks hardest at the rows that matter, if it can tell them.
 	ManyRows = 200_000
-	// MostWatchedRows is the size of table above which a watch only follows the timestamps.
-	MostWatchedRows = 1_000_000
+	// MaxWatchedRows is the size of table above which a watch only follows the timestamps.
+	MaxWatchedRows = 1_000_000
 )
 
 // Focus is the rows of a large table that a watch still remembers. The zero value is for a table that has none.

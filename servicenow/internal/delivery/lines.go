@@ -92,7 +92,7 @@ func (s *Lines) maxBatches() int {
 	if s.pipe == nil {
 		return maxBatches
 	}
-	return mostHeldBatches
+	return maxHeldBatches
 }
 
 func isClosedPipe(err error) bool {

@@ -14,8 +14,8 @@ const (
 	readerBuffer   = 1 << 20
 	readerPatience = time.Second
 
-	lookEvery       = 50 * time.Millisecond
-	mostHeldBatches = 256
+	lookEvery      = 50 * time.Millisecond
+	maxHeldBatches = 256
 )
 
 // heldAcks are the acks of batches that have been written to a pipe. A nil one holds none.

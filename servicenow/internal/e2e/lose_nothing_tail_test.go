@@ -45,8 +45,8 @@ func TestRecordsShipVerbatimInOrderAtTheirOwnTime(t *testing.T) {
 		}
 		// Each of the two slots starts a new session every five minutes.
 		allowedSessions := 2 * (1 + int(time.Since(began)/(5*time.Minute)))
-		if stats := w.now.Stats(); stats.MostAtOnce > 2 || stats.Sessions > allowedSessions {
-			w.Errorf("%d requests at once (2 allowed) in %d HTTP sessions (%d)", stats.MostAtOnce, stats.Sessions, allowedSessions)
+		if stats := w.now.Stats(); stats.MaxAtOnce > 2 || stats.Sessions > allowedSessions {
+			w.Errorf("%d requests at once (2 allowed) in %d HTTP sessions (%d)", stats.MaxAtOnce, stats.Sessions, allowedSessions)
 		}
 	})
 }

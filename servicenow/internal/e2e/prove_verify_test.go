@@ -56,7 +56,7 @@ func (w *world) verify(earliest, latest string, o verify.Options) (verify.Proof,
 		sum.Vanished += d.Vanished
 		sum.Altered += d.Altered
 		sum.Hidden += d.Hidden
-		sum.Unknown += time.Duration(d.Unknown) * time.Second
+		sum.Unknown += time.Duration(d.UnknownSeconds) * time.Second
 	}
 	return proof, sum
 }

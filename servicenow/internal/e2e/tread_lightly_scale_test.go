@@ -57,8 +57,8 @@ func TestScaleCatchUpKeepsTheRequestSlotsBusy(t *testing.T) {
 					w.pass(50 * time.Millisecond)
 				}
 				took, stats := time.Since(began), w.now.Stats()
-				if w.Logf("%v, %d requests", took, stats.Requests); took > test.within || stats.Requests > test.allowedRequests || stats.MostAtOnce > 4 {
-					w.Errorf("%v and %d requests are allowed, and 4 at once; there were %d at once", test.within, test.allowedRequests, stats.MostAtOnce)
+				if w.Logf("%v, %d requests", took, stats.Requests); took > test.within || stats.Requests > test.allowedRequests || stats.MaxAtOnce > 4 {
+					w.Errorf("%v and %d requests are allowed, and 4 at once; there were %d at once", test.within, test.allowedRequests, stats.MaxAtOnce)
 				}
 			})
 		})

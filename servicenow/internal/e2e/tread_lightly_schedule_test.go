@@ -81,7 +81,7 @@ func TestSlowRunSkipsTheTimesThatPassDuringIt(t *testing.T) {
 		w.spoil(func(sim.Request) sim.Fault { time.Sleep(45 * time.Second); return nil }) // A run is the page, and a look beyond it.
 		w.start()
 		w.pass(7*time.Minute - time.Second)
-		expect.Equal(w, "requests at once", w.now.Stats().MostAtOnce, 1)
+		expect.Equal(w, "requests at once", w.now.Stats().MaxAtOnce, 1)
 		expect.Equal(w, "runs", len(w.events("sys_audit")), 3)
 		var asked []string
 		for _, r := range w.takeRequests() {

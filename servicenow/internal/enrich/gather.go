@@ -14,8 +14,8 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/cause"
 )
 
-// mostNames is how many of its rows a batch or a release names.
-const mostNames = 20
+// maxNames is how many of its rows a batch or a release names.
+const maxNames = 20
 
 // bulkCause is that of more unexplained changes than anyone makes by hand.
 var bulkCause = cause.Cause{Kind: cause.Bulk, Release: cause.Bulk}
@@ -81,7 +81,7 @@ func (e *Enricher) noteBatch(key batchKey, batch []*row) {
 	first := batch[0]
 	note := batchNote{ID: fmt.Sprint(first.id(), "-", first.Time.Unix()), Count: len(batch)}
 	if !key.hasAuthor { // One author's may be an import of thousands, each of which would carry the names.
-		for _, r := range batch[:min(len(batch), mostNames)] {
+		for _, r := range batch[:min(len(batch), maxNames)] {
 			note.Names = append(note.Names, e.labelOf(r))
 		}
 	}

@@ -49,8 +49,8 @@ func inspectParameters(address string, isGuest bool) (note requestNote) {
 
 // unescape also undoes escapes that were escaped again.
 func unescape(text string) string {
-	const mostLayers = 3
-	for range mostLayers {
+	const maxLayers = 3
+	for range maxLayers {
 		if plain, err := url.QueryUnescape(text); err == nil {
 			text = plain
 		}

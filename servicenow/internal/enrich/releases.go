@@ -19,9 +19,9 @@ const (
 	bulkChanges = 20
 	bulkFeeds   = 4
 
-	mostConcerns = 50
-	// mostNamesWithLoners is the limit on a release's names, where rows that came alone are put ahead.
-	mostNamesWithLoners = 5 * mostNames
+	maxConcerns = 50
+	// maxNamesWithLoners is the limit on a release's names, where rows that came alone are put ahead.
+	maxNamesWithLoners = 5 * maxNames
 )
 
 // release is the changes of one cause that have shipped, and have not yet been summed up.
@@ -47,9 +47,9 @@ type release struct {
 func (r *release) addChange(name string, cameAlone bool) {
 	r.Changes++
 	switch {
-	case cameAlone && len(r.Names) < mostNamesWithLoners:
+	case cameAlone && len(r.Names) < maxNamesWithLoners:
 		r.Names = slices.Insert(r.Names, 0, name)
-	case len(r.Names) < mostNames:
+	case len(r.Names) < maxNames:
 		r.Names = append(r.Names, name)
 	}
 }
@@ -60,7 +60,7 @@ func (r *release) addConcern(c concern) {
 	}
 	r.Concerns = append(r.Concerns, c)
 	slices.SortStableFunc(r.Concerns, worstFirst)
-	r.Concerns = r.Concerns[:min(len(r.Concerns), mostConcerns)]
+	r.Concerns = r.Concerns[:min(len(r.Concerns), maxConcerns)]
 	r.Priority = r.Concerns[0].Priority
 	r.Worst = r.Concerns[0].What
 }

@@ -19,8 +19,8 @@ import (
 
 // Once so much is waiting, further events are judged at once by what is known.
 const (
-	mostWaiting      = 5000
-	mostWaitingBytes = 8 << 20
+	maxWaiting      = 5000
+	maxWaitingBytes = 8 << 20
 )
 
 // waitingRow is an event as it has shipped, so it holds no secret. It is stored as JSON.
@@ -112,7 +112,7 @@ func (room *waitingRoom) hasRoom() bool {
 	for _, w := range room.rows {
 		size += len(w.Record)
 	}
-	return len(room.rows) < mostWaiting && size < mostWaitingBytes
+	return len(room.rows) < maxWaiting && size < maxWaitingBytes
 }
 
 // admit takes rows of one feed that are about to ship, and keeps those to which an answer is owed.

@@ -55,8 +55,8 @@ func timesAnHour(interval time.Duration) float64 { return float64(time.Hour) / f
 // RunsAnHour returns how often a schedule runs, on average over four weeks. A very dense one is followed for less.
 func RunsAnHour(next when.Schedule) float64 {
 	const (
-		period   = 28 * when.Day
-		mostRuns = 100_000
+		period  = 28 * when.Day
+		maxRuns = 100_000
 	)
 	first := next(time.Now())
 	step := next(first).Sub(first)
@@ -67,7 +67,7 @@ func RunsAnHour(next when.Schedule) float64 {
 	}
 	last := first
 	runs := 0.0
-	for last.Sub(first) < period && runs < mostRuns {
+	for last.Sub(first) < period && runs < maxRuns {
 		following := next(last)
 		if following.IsZero() { // The next is years away.
 			return 0

@@ -23,17 +23,17 @@ import (
 )
 
 const (
-	maxPageSize         = 10_000
-	maxConcurrency      = 64
-	mostRetryAttempts   = 1000
-	mostRequestsPerHour = 10_000_000
-	mostNameBytes       = 256
+	maxPageSize        = 10_000
+	maxConcurrency     = 64
+	maxRetryAttempts   = 1000
+	maxRequestsPerHour = 10_000_000
+	maxNameBytes       = 256
 
-	leastLoadPercent = 0.01
-	mostLoadPercent  = 100 * maxConcurrency
+	minLoadPercent = 0.01
+	maxLoadPercent = 100 * maxConcurrency
 
-	leastRecordBytes = 1 << 10
-	mostRecordBytes  = 1 << 30
+	minRecordBytes = 1 << 10
+	maxRecordBytes = 1 << 30
 )
 
 var (
@@ -60,14 +60,14 @@ func (p *Plan) compileConnection(problems *problem.List) {
 	}
 	checkRange(problems, "page_size", p.PageSize, maxPageSize)
 	checkRange(problems, "max_concurrent_requests", p.MaxConcurrentRequests, maxConcurrency)
-	checkRange(problems, "max_retry_attempts", p.MaxRetryAttempts, mostRetryAttempts)
-	checkRange(problems, "max_requests_per_hour", p.MaxRequestsPerHour, mostRequestsPerHour)
-	isLoadInRange := leastLoadPercent <= p.MaxLoadPercent && p.MaxLoadPercent <= mostLoadPercent
+	checkRange(problems, "max_retry_attempts", p.MaxRetryAttempts, maxRetryAttempts)
+	checkRange(problems, "max_requests_per_hour", p.MaxRequestsPerHour, maxRequestsPerHour)
+	isLoadInRange := minLoadPercent <= p.MaxLoadPercent && p.MaxLoadPercent <= maxLoadPercent
 	if p.MaxLoadPercent != 0 && !isLoadInRange {
-		problems.Addf("max_load_percent", "must be from 0.01 to %d, where 100 is all of one thread", mostLoadPercent)
+		problems.Addf("max_load_percent", "must be from 0.01 to %d, where 100 is all of one thread", maxLoadPercent)
 	}
-	if p.MaxRecordBytes != 0 && (p.MaxRecordBytes < leastRecordBytes || p.MaxRecordBytes > mostRecordBytes) {
-		problems.Addf("max_record_bytes", "must be a number of bytes from %d to %d", leastRecordBytes, mostRecordBytes)
+	if p.MaxRecordBytes != 0 && (p.MaxRecordBytes < minRecordBytes || p.MaxRecordBytes > maxRecordBytes) {
+		problems.Addf("max_record_bytes", "must be a number of bytes from %d to %d", minRecordBytes, maxRecordBytes)
 	}
 	if p.RetryMultiplier != 0 && p.RetryMultiplier < 1 {
 		problems.Addf("retry_multiplier", "must be at least 1")
@@ -229,7 +229,7 @@ func checkChoice(problems *problem.List, key, value string, choices ...string) {
 }
 
 func checkName(problems *problem.List, key, name string) {
-	if len(name) > mostNameBytes || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+	if len(name) > maxNameBytes || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
 		problems.Addf(key, "must be one line of UTF-8 text, of at most 256 bytes")
 	}
 }

@@ -30,8 +30,8 @@ func compiled(c Config) *Plan {
 	return p
 }
 
-// leastConfig is valid, and is never started.
-func leastConfig(change func(*Config)) Config {
+// minimalConfig is valid, and is never started.
+func minimalConfig(change func(*Config)) Config {
 	c := Config{Instance: "example", Username: "user", Password: "password", Output: outputStdout}
 	change(&c)
 	return c
@@ -104,7 +104,7 @@ func TestValidateSaysHowToMendAProblem(t *testing.T) {
 		`feeds\[0\].snapshot: sysevent is a rotated table`: feeds(settings.Feed{Table: "sysevent", Snapshot: true, Schedule: "@daily"}),
 		`feeds\[0\].query: .*shorten it`:                   feeds(settings.Feed{Table: "a", Query: "a=" + strings.Repeat("b", tableapi.MaxURL)}),
 	} {
-		expectFailure(t, validate(leastConfig(change)), "^"+want+".*$")
+		expectFailure(t, validate(minimalConfig(change)), "^"+want+".*$")
 	}
 }
 
@@ -123,7 +123,7 @@ func TestValidateAcceptsSoundConfigs(t *testing.T) {
 			c.Feeds = []settings.Feed{{Table: "env://F", IDField: "env://G", Fields: "sys_created_on"}}
 		},
 	} {
-		if err := validate(leastConfig(change)); err != nil {
+		if err := validate(minimalConfig(change)); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -145,7 +145,7 @@ func TestUnsetKeysGetTheirDefaults(t *testing.T) {
 }
 
 func TestValidateLeavesTheCallersFeedsAlone(t *testing.T) {
-	c := leastConfig(func(c *Config) { c.Feeds = []settings.Feed{{Table: "incident"}} })
+	c := minimalConfig(func(c *Config) { c.Feeds = []settings.Feed{{Table: "incident"}} })
 	expect.Equal(t, "error", validate(c), nil)
 	expect.Equal(t, "feeds", c.Feeds, []settings.Feed{{Table: "incident"}})
 }
@@ -164,7 +164,7 @@ func TestEveryFormOfAddressHasOneSpelling(t *testing.T) {
 		{"", "http://[::1]:80", "http://[::1]"},
 		{"", "localhost", "https://localhost"},
 	} {
-		p, err := Compile(leastConfig(func(c *Config) { c.Instance, c.BaseURL = tt.instance, tt.baseURL }), Options{})
+		p, err := Compile(minimalConfig(func(c *Config) { c.Instance, c.BaseURL = tt.instance, tt.baseURL }), Options{})
 		if root := p.Root; err != nil || root.String() != tt.want || !strings.HasSuffix(tt.want, "://"+p.Feeds[0].Key.Host) {
 			t.Errorf("instance %q, base_url %q: got %v, %v; want %s", tt.instance, tt.baseURL, root, err, tt.want)
 		}
@@ -196,19 +196,19 @@ func TestDoubtfulSettingsDrawAdvice(t *testing.T) {
 		{`feeds\[0\].timestamp_field: .*shards`, feed(settings.Feed{Table: "syslog", TimestampField: "sys_updated_on"})},
 		{``, feed(settings.Feed{Table: "a", Query: "active=true^ORnameINa,b"})},
 	} {
-		expect.Text(t, "the advice", adviceText(leastConfig(tt.change)), "^"+tt.want+"$")
+		expect.Text(t, "the advice", adviceText(minimalConfig(tt.change)), "^"+tt.want+"$")
 	}
 }
 
 func TestMisspeltPresetFeedIsNamed(t *testing.T) {
-	c := leastConfig(func(c *Config) {
+	c := minimalConfig(func(c *Config) {
 		c.Preset, c.Feeds = "security", []settings.Feed{{Name: "attachment_read", Enabled: new(false)}}
 	})
 	expectFailure(t, validate(c), `feeds\[0\].table: .*the preset has no feed named "attachment_read".* attachment_reads,`)
 }
 
 func TestFeedsAddToOverrideAndDisableThePreset(t *testing.T) {
-	c := leastConfig(func(c *Config) {
+	c := minimalConfig(func(c *Config) {
 		c.Preset, c.Feeds = "security", []settings.Feed{
 			{Name: "login_events", PageSize: 7}, {Name: "deletions", Enabled: new(false)}, {Name: "new_users", Table: "u_people"}, {Table: "incident"},
 		}
@@ -238,7 +238,7 @@ func adviceText(c Config) string {
 
 func TestEachPresetSharesOutItsBudget(t *testing.T) {
 	for _, name := range []string{catalog.Security, catalog.SecurityFull} {
-		p, err := Compile(leastConfig(func(c *Config) { c.Preset = name }), Options{})
+		p, err := Compile(minimalConfig(func(c *Config) { c.Preset = name }), Options{})
 		expect.NoError(t, err)
 		load := p.Load()
 		if idle := load.IdlePolls + load.Background(); idle > idleBudget || name == catalog.SecurityFull && idle < 0.9*idleBudget {
@@ -250,7 +250,7 @@ func TestEachPresetSharesOutItsBudget(t *testing.T) {
 func TestTheSmallPresetIsAPartOfTheFullOne(t *testing.T) {
 	feedsOf := func(name string) map[string]string {
 		selections := map[string]string{}
-		for _, f := range compiled(leastConfig(func(c *Config) { c.Preset = name })).Feeds {
+		for _, f := range compiled(minimalConfig(func(c *Config) { c.Preset = name })).Feeds {
 			selections[f.Name] = fmt.Sprint(f.Table, f.Filter, f.Fields)
 			expect.Equal(t, f.Name+" needs no state", name == catalog.SecurityFull || f.FollowsTime(), true)
 		}

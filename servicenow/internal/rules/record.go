@@ -186,13 +186,13 @@ func (w *writer) report(d *draft) (detect.Action, error) {
 }
 
 func levelOf(priority int) string {
-	const leastCritical, leastMedium = 8, 3
+	const minCritical, minMedium = 8, 3
 	switch {
-	case priority >= leastCritical:
+	case priority >= minCritical:
 		return "critical"
 	case priority >= AlertPriority:
 		return "high"
-	case priority >= leastMedium:
+	case priority >= minMedium:
 		return "medium"
 	}
 	return "low"

@@ -1,7 +1,7 @@
 package transform
 
-// mostCached is the most entries of a cache.
-const mostCached = 20_000
+// maxCached is the most entries of a cache.
+const maxCached = 20_000
 
 // cache is a map of bounded size. When it is full, it drops what has not been used since it last was.
 type cache[V any] struct{ recent, older map[string]V }
@@ -19,7 +19,7 @@ func (c *cache[V]) get(key []byte) (V, bool) {
 }
 
 func (c *cache[V]) put(key string, value V) {
-	if c.recent == nil || len(c.recent) >= mostCached/2 {
+	if c.recent == nil || len(c.recent) >= maxCached/2 {
 		c.older, c.recent = c.recent, map[string]V{}
 	}
 	c.recent[key] = value

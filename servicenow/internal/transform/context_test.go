@@ -259,7 +259,7 @@ func (c *cache[V]) size() int { return len(c.recent) + len(c.older) }
 func TestWhatIsRememberedIsBoundedAndWhatIsInUseStays(t *testing.T) {
 	inOffice(t, func(o *office) {
 		o.redactor = redactorOf(o, Rule{Field: "note", Pattern: "x", IfField: "note", IfPattern: "."})
-		for batch := range 2 * mostCached / 1000 {
+		for batch := range 2 * maxCached / 1000 {
 			grants, logins := []string{`{"role":"r1"}`}, []string{}
 			for i := range 1000 {
 				grants = append(grants, fmt.Sprintf(`{"role":"r%d.%d","note":"%[1]d.%[2]d"}`, batch, i))
@@ -273,7 +273,7 @@ func TestWhatIsRememberedIsBoundedAndWhatIsInUseStays(t *testing.T) {
 			"logins":   o.directory.logins.size(),
 			"verdicts": rule.ifTest.verdicts.known.size(), "replacements": rule.replacements.known.size(),
 		} {
-			if size == 0 || size > mostCached {
+			if size == 0 || size > maxCached {
 				o.Errorf("%d %s are remembered", size, what)
 			}
 		}

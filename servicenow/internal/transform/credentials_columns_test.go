@@ -181,11 +181,11 @@ func TestACredentialIsFoundInAnyPartOfAPayload(t *testing.T) {
 
 func TestAPayloadThatWouldTakeTooLongIsMaskedToItsEnd(t *testing.T) {
 	prose := func(times int) string { return strings.Repeat("<a><sig></a>", times) }
-	closed := strings.Repeat("<sig>«a»</sig>", mostUnclosed+1)
-	expectEachMasked(t, "payload", prose(mostUnclosed)+"<b>", prose(mostUnclosed)+"<sig>«</a><b>»", closed+"<b>")
+	closed := strings.Repeat("<sig>«a»</sig>", maxUnclosed+1)
+	expectEachMasked(t, "payload", prose(maxUnclosed)+"<b>", prose(maxUnclosed)+"<sig>«</a><b>»", closed+"<b>")
 
 	const piece = "&sig=a"
-	for times, end := range map[int]string{mostSpans - 1: "&b=c", mostSpans: Redacted} {
+	for times, end := range map[int]string{maxSpans - 1: "&b=c", maxSpans: Redacted} {
 		masked, _ := urlText.mask([]byte(strings.Repeat(piece, times) + "&b=c"))
 		expect.Equal(t, fmt.Sprint("the end after ", times), strings.HasSuffix(string(masked), end), true)
 	}

@@ -22,7 +22,7 @@ func secretsInJSON(text []byte) (spans []span) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text),
 		jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	open := []jsonContainer{{parts: namedValue{}}}
-	for len(spans) < mostSpans {
+	for len(spans) < maxSpans {
 		kind, token, err := readJSONToken(decoder)
 		if err != nil {
 			break

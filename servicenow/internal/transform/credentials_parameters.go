@@ -49,7 +49,7 @@ func secretParameters(text []byte, isURL bool) (spans []span) {
 		beforeName = ' '
 	}
 
-	for i := 0; len(spans) < mostSpans; {
+	for i := 0; len(spans) < maxSpans; {
 		i += inParameterName.span(text[i:])
 		if i == len(text) {
 			break

@@ -31,7 +31,7 @@ func secretsInPayload(text []byte) []span {
 
 // secretPairs returns the values that have a secret name. The pattern's first group is a name, and its second a value.
 func secretPairs(text []byte, pair *regexp.Regexp) (spans []span) {
-	for at := 0; len(spans) < mostSpans; {
+	for at := 0; len(spans) < maxSpans; {
 		match := pair.FindSubmatchIndex(text[at:])
 		if match == nil {
 			break

@@ -30,14 +30,14 @@ func firstGroupIn(match []int, from int) (first span, isFound bool) {
 
 func byStart(a, b span) int { return a.start - b.start }
 
-// mostSpans bounds the work on one text. One that has more is masked up to its end.
-const mostSpans = 10_000
+// maxSpans bounds the work on one text. One that has more is masked up to its end.
+const maxSpans = 10_000
 
 // replaceSpans returns a text with Redacted in place of each span that can be a credential, or nil if none can.
 func replaceSpans(text []byte, spans []span) []byte {
 	slices.SortFunc(spans, byStart)
-	if len(spans) >= mostSpans {
-		const kept = mostSpans / 2
+	if len(spans) >= maxSpans {
+		const kept = maxSpans / 2
 		rest := span{spans[kept].start, len(text)}
 		spans = append(spans[:kept], rest)
 	}

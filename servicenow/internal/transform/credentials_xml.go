@@ -51,15 +51,15 @@ func nextTag(text []byte, from int) (tag xmlTag, isFound bool) {
 	}, true
 }
 
-// mostUnclosed is how many secret tags may turn out to be prose, before all the rest is masked.
+// maxUnclosed is how many secret tags may turn out to be prose, before all the rest is masked.
 // Each costs a search of the rest.
-const mostUnclosed = 100
+const maxUnclosed = 100
 
 // secretsInXML returns the content of each secret element, the secret attributes, and the secret named values.
 func secretsInXML(text []byte) (spans []span) {
 	row := namedValue{}
 	unclosed := 0
-	for at := 0; len(spans) < mostSpans; {
+	for at := 0; len(spans) < maxSpans; {
 		tag, isFound := nextTag(text, at)
 		if !isFound {
 			break
@@ -70,7 +70,7 @@ func secretsInXML(text []byte) (spans []span) {
 		switch {
 		case tag.isEmpty:
 		case isSecretName(tag.name):
-			if unclosed == mostUnclosed {
+			if unclosed == maxUnclosed {
 				return append(spans, span{at, len(text)})
 			}
 			length, isElement := elementLength(text[at:], tag)
@@ -138,7 +138,7 @@ func withoutCDATA(text []byte, body span) span {
 func secretAttributes(text []byte, tag xmlTag) (spans []span) {
 	attributes := tag.attributes.of(text)
 	values := map[string]span{}
-	for _, match := range attribute.FindAllSubmatchIndex(attributes, mostSpans) {
+	for _, match := range attribute.FindAllSubmatchIndex(attributes, maxSpans) {
 		name := groupIn(match, 1).of(attributes)
 		value, _ := firstGroupIn(match, 2)
 		value = value.movedBy(tag.attributes.start)

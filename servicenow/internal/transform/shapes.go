@@ -103,7 +103,7 @@ func allMarkers() []marker {
 		{letters: "auth=", isExact: true, read: (*scan).readVagueParameter},
 		{letters: "signature=", read: (*scan).readSignature},
 		{letters: "sig=", isExact: true, read: (*scan).readSignature},
-		{letters: " txid=", isExact: true, read: (*scan).readLogLine},
+		{letters: " txid=", isExact: true, read: (*scan).readSessionBeforeTxid},
 		{letters: "eyJ", isExact: true, read: (*scan).readJWT},
 		{letters: "PRIVATE KEY", isExact: true, read: (*scan).readPrivateKey},
 		{letters: "Private-Lines:", isExact: true, read: (*scan).readPuTTYKey},
@@ -191,7 +191,7 @@ func secretShapes(text []byte, isURL bool) ([]span, kinds) {
 		return nil, 0
 	}
 	s := &scan{text: text, isURL: isURL}
-	for group != nil && len(s.spans) < mostSpans {
+	for group != nil && len(s.spans) < maxSpans {
 		next := at + 1
 		for _, m := range group {
 			if m.isAt(text[at:]) {

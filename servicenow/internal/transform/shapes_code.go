@@ -35,13 +35,13 @@ func (s *scan) isCode(p pair, value span) bool {
 		return true
 	case bytes.HasSuffix(s.behind(p.name.start, 1), []byte("$")) && cmdlet.Match(text):
 		return true
-	case p.joint == tightEquals && s.isInConnectionString(p) && !isProperty:
+	case p.separator == tightEquals && s.isInConnectionString(p) && !isProperty:
 		return false
 	case hasAnyPrefix(text, "function("), goesOnAsCode && plainCall.Match(text):
 		return true
 	case isScrambled(text), yearInBrackets.Match(text):
 		return false
-	case p.joint != looseEquals && !goesOnAsCode && hasStrayBracket(text):
+	case p.separator != looseEquals && !goesOnAsCode && hasStrayBracket(text):
 		return false
 	case text[0] == '/': // It is a path or a pattern, unless it is Base64.
 		return !looksGenerated(text)
@@ -51,7 +51,7 @@ func (s *scan) isCode(p pair, value span) bool {
 		return true
 	case !identifier.Match(text):
 		return false
-	case p.joint == tightEquals:
+	case p.separator == tightEquals:
 		return isProperty && hasAnyPrefix(next, ";") && !isUnmistakable(text)
 	}
 	return !looksRandom(text) && (goesOnAsCode || isSecretName(text))
@@ -106,6 +106,6 @@ func countRunsOfLetters(text []byte) (letters, runs int) {
 // isLabelOfForm reports whether a pair is written as people write one, and code does not: "Password: x".
 func (s *scan) isLabelOfForm(p pair) bool {
 	name := p.name.of(s.text)
-	isLabel := p.class == passwordName && p.joint == colon && !p.isQuoted
+	isLabel := p.class == passwordName && p.separator == colon && !p.isQuoted
 	return isLabel && unicode.IsUpper(rune(name[0])) && isPlainWord(name)
 }

@@ -104,6 +104,7 @@ func TestAnAuthorizationHeaderIsToldFromProse(t *testing.T) {
 		"Authorization: Token missing",
 		"Authorization: Token goes in the header",
 		"Authorization: Token «letmein»",
+		"Authorization: Bearer '«Zk3Jq9Xw»'",
 		"Authorization: Token «abc-def» was refused",
 		"Authorization: Token YOUR_TOKEN",
 		"Authorization: Token «YWJj=» was refused",
@@ -123,6 +124,15 @@ func TestCookiesAndSessionsAreToldFromWordsAndReferences(t *testing.T) {
 		"Cookie: «a=12»",
 		"Cookie: a=1",
 		"Cookie: a=xxxx",
+		`Cookie: «sid="Zk3Jq9Xw"» was sent`,
+		`Cookie: «a="x"; sid=Zk3Jq9Xw»`,
+		`Cookie: «pref={"a":1,"b":2}; sid=Zk3Jq9Xw», Accept: a`,
+		"Cookie: «lang=en; pref=a,b; sid=Zk3Jq9Xw»",
+		"Cookie: «flag; sid=Zk3Jq9Xw»",
+		"Cookie: «$Version=1;sid=Zk3Jq9Xw»",
+		"Cookie: «a=[REDACTED]; sid=Zk3Jq9Xw»",
+		"Cookie: accepted; thanks",
+		`Cookie: sid="xxxx"`,
 		`Cookie: "«a=12 and more»"`,
 		"session_id=«46d44a23a9fe19810012d100»cca80666",
 		"Session ID: «46d44a23a9fe19810012d100»cca80666",
@@ -130,7 +140,7 @@ func TestCookiesAndSessionsAreToldFromWordsAndReferences(t *testing.T) {
 	)
 }
 
-func TestOnlySomeJointsTieAValueToASecretName(t *testing.T) {
+func TestOnlySomeSeparatorsTieAValueToASecretName(t *testing.T) {
 	expectFreeText(t,
 		"password => «hunter2»",
 		"password := «hunter2»",

@@ -18,16 +18,16 @@ const (
 )
 
 // isSecretValue reports whether what follows a secret name is a credential.
-// The less the name and the joint say, the more the value itself must look like one.
+// The less the name and the separator say, the more the value itself must look like one.
 func (s *scan) isSecretValue(p pair, v value) bool {
 	text := v.of(s.text)
 	switch {
 	case len(text) == 0:
 		return false
-	case p.joint == faintJoint || p.class == everydayName:
+	case p.separator == faintSeparator || p.class == everydayName:
 		return isUnmistakable(text) && s.isLiteral(p, v)
-	case p.joint == weakJoint || p.class == doubtfulName:
-		isToldPIN := p.joint == weakJoint && p.class == passwordName && isPIN(text) && !s.isProseAfter(v.end)
+	case p.separator == weakSeparator || p.class == doubtfulName:
+		isToldPIN := p.separator == weakSeparator && p.class == passwordName && isPIN(text) && !s.isProseAfter(v.end)
 		return (isToldPIN || looksRandom(text)) && s.isLiteral(p, v)
 	case isPlaceholder(text):
 		return false
@@ -57,16 +57,16 @@ func (s *scan) isSecretWithoutQuotes(p pair, v value) bool {
 	switch {
 	case isReference(text), isOrdinaryWord(text), isInCaselessScript(text), s.isCode(p, v.span):
 		return false
-	case p.joint == colon && diagnosis.Match(text):
+	case p.separator == colon && diagnosis.Match(text):
 		return false
 	case p.class != passwordName && len(text) < shortestToken:
 		return false
-	case p.joint == tightEquals:
+	case p.separator == tightEquals:
 		return true
 	case len(text) < shortestPassword:
 		return false
 	case isPlainWord(text):
-		isLastWord := !s.isProseAfter(v.end) || p.joint == flag
+		isLastWord := !s.isProseAfter(v.end) || p.separator == flag
 		return p.class == passwordName && isLastWord && !isParticiple(text) && !p.isQuoted
 	}
 	return true
@@ -195,8 +195,8 @@ func isMadeOfWords(text []byte) bool {
 // looksGenerated reports whether a text changes between digits, capitals and small letters more often than a name does.
 func looksGenerated(text []byte) bool {
 	const (
-		shortest     = 12
-		leastChanges = 3
+		shortest   = 12
+		minChanges = 3
 		// A text may have this many bytes for each change. One with only letters must change twice as often.
 		bytesWithDigits    = 10
 		bytesWithoutDigits = 5
@@ -210,7 +210,7 @@ func looksGenerated(text []byte) bool {
 		bytesForEachChange = bytesWithDigits
 	}
 	changes := countChanges(text)
-	return changes >= leastChanges && changes*bytesForEachChange >= len(text)
+	return changes >= minChanges && changes*bytesForEachChange >= len(text)
 }
 
 // countChanges counts the places at which a digit meets a letter, or a capital follows a small letter.

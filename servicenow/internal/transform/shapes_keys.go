@@ -59,7 +59,7 @@ func (s *scan) addKey(start int, closing *regexp.Regexp) int {
 // readEncodedKey reads a key that is in Base64 as a whole, as Kubernetes stores one. A certificate begins so too.
 func (s *scan) readEncodedKey(letters span) int {
 	const firstLine = 48
-	encoded := s.run(letters.start, &inBase64)
+	encoded := s.takeWhile(letters.start, &inBase64)
 	label, _ := base64.StdEncoding.AppendDecode(nil, s.ahead(letters.start, firstLine)) // What it could decode will do.
 	if bytes.Contains(label, []byte("PRIVATE")) {
 		s.add(encoded, privateKeyKind)

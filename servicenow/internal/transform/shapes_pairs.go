@@ -9,9 +9,9 @@ import (
 
 // pair is a secret name, and how it is joined to a value.
 type pair struct {
-	name  span
-	class nameClass
-	joint joint
+	name      span
+	class     nameClass
+	separator separator
 	// isQuoted means that the name stands in quotes, as in JSON.
 	isQuoted bool
 	value    int // where it starts
@@ -51,13 +51,13 @@ func (s *scan) readShortLabel(letters span) int {
 
 var (
 	inLowerCaseWord = setOf(lowerCase)
-	// jointWords begin the joints of a sentence, and go on the names of sessions.
-	jointWords = []string{
+	// separatorWords begin the separators of a sentence, and go on the names of sessions.
+	separatorWords = []string{
 		"is", "was", "has", "will", "set", "reset", "changed", "to", "for", "value", "id", "created", "started",
 	}
 )
 
-// isInPlainSentence reports whether a word follows a name that is neither a joint nor a value.
+// isInPlainSentence reports whether a word follows a name that is neither a separator nor a value.
 // This quick look settles most names in prose.
 func (s *scan) isInPlainSentence(name span) bool {
 	after, isApart := bytes.CutPrefix(s.ahead(name.end, longestName), []byte(" "))
@@ -66,14 +66,14 @@ func (s *scan) isInPlainSentence(name span) bool {
 	if !isWord || s.text[name.start] == '-' {
 		return false
 	}
-	return !slices.Contains(jointWords, string(word))
+	return !slices.Contains(separatorWords, string(word))
 }
 
-// readValue reads the joint and the value that follow a pair's name.
+// readValue reads the separator and the value that follow a pair's name.
 func (s *scan) readValue(p pair) int {
-	s.readJoint(&p)
+	s.readSeparator(&p)
 	s.hasSecretMember = s.hasSecretMember || p.isQuoted
-	if p.joint == noJoint || p.value >= len(s.text) {
+	if p.separator == noSeparator || p.value >= len(s.text) {
 		return 0
 	}
 

@@ -341,6 +341,9 @@ func BenchmarkShapes(b *testing.B) {
 		"equals":   "sig==",
 		"labels":   `pw:\`,
 		"unclosed": "password={secret ",
+		"cookies":  "cookie=a=,",
+		"jars":     "cookie=a;b;c;d;e;",
+		"flags":    "cookie: a; b; c; d; e; f; g; h; ",
 	} {
 		text := []byte(strings.Repeat(piece, (1<<20)/len(piece)))
 		b.Run(name, func(b *testing.B) {

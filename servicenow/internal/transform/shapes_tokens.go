@@ -18,8 +18,8 @@ var (
 	inURLValue    = setOf(lettersAndDigits + "_-.~+/=%!*$@,")
 )
 
-// run returns the bytes from a place on that are in a set, without the full stop of a sentence.
-func (s *scan) run(from int, set *byteSet) span {
+// takeWhile returns the bytes from a place on that are in a set, without the full stop of a sentence.
+func (s *scan) takeWhile(from int, set *byteSet) span {
 	run := s.text[from:]
 	run = bytes.TrimRight(run[:set.span(run)], ".,:")
 	return span{from, from + len(run)}
@@ -50,9 +50,9 @@ func (s *scan) readToken(letters span, prefix catalog.TokenPrefix) int {
 	if !s.startsWord(letters.start) {
 		return 0
 	}
-	rest := s.run(letters.end, &inToken)
+	rest := s.takeWhile(letters.end, &inToken)
 	text := rest.of(s.text)
-	if len(text) < prefix.Least {
+	if len(text) < prefix.MinLength {
 		return 0
 	}
 	if isPlaceholder(text) || (prefix.IsCommon && (!looksGenerated(text) || isMadeOfWords(text))) {
@@ -67,7 +67,7 @@ func (s *scan) readJWT(letters span) int {
 	if !s.startsWord(letters.start) {
 		return 0
 	}
-	token := s.run(letters.start, &inToken)
+	token := s.takeWhile(letters.start, &inToken)
 	if text := token.of(s.text); len(text) >= shortest && bytes.Count(text, []byte(".")) >= 2 {
 		return s.add(token, tokenKind)
 	}
@@ -75,7 +75,7 @@ func (s *scan) readJWT(letters span) int {
 }
 
 func (s *scan) readWebhook(letters span) int {
-	path := s.run(letters.end, &inURLValue)
+	path := s.takeWhile(letters.end, &inURLValue)
 	if looksRandom(bytes.ReplaceAll(path.of(s.text), []byte("/"), nil)) {
 		s.add(path, tokenKind)
 	}
@@ -84,7 +84,7 @@ func (s *scan) readWebhook(letters span) int {
 
 func (s *scan) readBearer(letters span) int {
 	const shortest = 8
-	token := s.run(letters.end, &inBearerToken)
+	token := s.takeWhile(letters.end, &inBearerToken)
 	text := token.of(s.text)
 	isNameOfToken := isSecretName(text) && bytes.IndexByte(text, '-') < 0 // as in "Bearer access_token"
 	isProse := isPlainWord(text) || hasPrefixInAnyCase(text, "token") || hasPrefixInAnyCase(text, "auth")
@@ -100,7 +100,7 @@ func (s *scan) readBearer(letters span) int {
 // readBasic reads what follows "Basic", if that is a name, a colon and a password in Base64.
 func (s *scan) readBasic(letters span) int {
 	const shortest = 4
-	token := s.run(letters.end, &inBase64)
+	token := s.takeWhile(letters.end, &inBase64)
 	login, err := base64.RawStdEncoding.AppendDecode(nil, bytes.TrimRight(token.of(s.text), "="))
 	isText := utf8.Valid(login) && !bytes.ContainsFunc(login, func(c rune) bool { return c < ' ' })
 	if err != nil || len(login) < shortest || !isText || !bytes.Contains(login, []byte(":")) {

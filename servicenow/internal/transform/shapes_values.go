@@ -33,10 +33,10 @@ var quotes = []struct{ opening, closing string }{
 	{opening: "%22", closing: "%22"},
 }
 
-// valueOf returns the value that follows a pair's joint.
+// valueOf returns the value that follows a pair's separator.
 func (s *scan) valueOf(p pair) value {
 	text := s.text[p.value:]
-	if p.joint == element {
+	if p.separator == element {
 		return value{span: s.contentOf(p.value), isContent: true}
 	}
 	for _, quote := range quotes {
@@ -44,7 +44,7 @@ func (s *scan) valueOf(p pair) value {
 			return s.quoted(p, p.value+len(quote.opening), quote.closing)
 		}
 	}
-	if isODBC := p.joint == tightEquals && text[0] == '{' && !hasAnyPrefix(text, "{{"); isODBC {
+	if isODBC := p.separator == tightEquals && text[0] == '{' && !hasAnyPrefix(text, "{{"); isODBC {
 		if inner := s.quoted(p, p.value+1, "}"); !isPlainWord(inner.of(s.text)) && !isSecretName(inner.of(s.text)) {
 			return inner
 		}
@@ -59,7 +59,7 @@ func (s *scan) valueOf(p pair) value {
 
 // isPassphraseLabel reports whether a value may be several words.
 func (s *scan) isPassphraseLabel(p pair) bool {
-	return p.joint == colon && string(p.name.of(s.text)) == "Passphrase"
+	return p.separator == colon && string(p.name.of(s.text)) == "Passphrase"
 }
 
 // quoted returns a value from after its opening quote. It is empty if that quote ends a string of some code instead.
@@ -87,7 +87,7 @@ func quotedLength(text []byte, closing string) int {
 // contentOf returns the text of an XML element.
 // It is empty for a tag that is only prose, as in "send <token> to me".
 func (s *scan) contentOf(start int) span {
-	text := s.ahead(start, longestHeader)
+	text := s.ahead(start, maxHeaderLength)
 	if content, isCDATA := bytes.CutPrefix(text, []byte(cdataStart)); isCDATA {
 		content, _, _ = bytes.Cut(content, []byte(cdataEnd))
 		return span{start + len(cdataStart), start + len(cdataStart) + len(content)}
@@ -131,7 +131,7 @@ func endsValue(rest []byte, next *regexp.Regexp) bool {
 // bareLength returns the length of a value without quotes, as far as it is judged.
 func (s *scan) bareLength(p pair) int {
 	text := s.ahead(p.value, judgedBytes)
-	if p.joint == tightEquals && s.isInConnectionString(p) {
+	if p.separator == tightEquals && s.isInConnectionString(p) {
 		if value := connectionValue.Find(text); value != nil {
 			return len(value) - 1
 		}
@@ -141,7 +141,7 @@ func (s *scan) bareLength(p pair) int {
 	}
 	ending := nextPair
 	standsApart := s.text[p.value-1] == ' '
-	if standsApart && p.joint != looseEquals { // Then it is in no tight list of pairs.
+	if standsApart && p.separator != looseEquals { // Then it is in no tight list of pairs.
 		ending = nextFormLine
 	}
 	for i := range text {
@@ -173,5 +173,5 @@ func (s *scan) whole(v value) span {
 	case v.closing != "":
 		return span{v.start, v.start + quotedLength(s.text[v.start:], v.closing)}
 	}
-	return span{v.start, s.run(v.end, &inBearerToken).end}
+	return span{v.start, s.takeWhile(v.end, &inBearerToken).end}
 }

@@ -140,11 +140,11 @@ var (
 	outputs    = sync.Pool{New: func() any { return new([]byte) }}
 )
 
-// mostKept is the bytes of the largest buffer that is used again.
-const mostKept = 4 << 20
+// maxKept is the bytes of the largest buffer that is used again.
+const maxKept = 4 << 20
 
 func (w *workspace) release() {
-	if cap(w.changed) <= mostKept {
+	if cap(w.changed) <= maxKept {
 		clear(w.row[:cap(w.row)])
 		clear(w.drafts)
 		clear(w.subjects)
@@ -206,7 +206,7 @@ func takeOutput() *[]byte {
 }
 
 func releaseOutput(output *[]byte) {
-	if cap(*output) <= mostKept {
+	if cap(*output) <= maxKept {
 		outputs.Put(output)
 	}
 }

@@ -31,8 +31,8 @@ var (
 const (
 	// longestTypedName is in characters.
 	longestTypedName = 100
-	// mostWordsInName allows for a person's full name. More are a passphrase.
-	mostWordsInName = 3
+	// maxWordsInName allows for a person's full name. More are a passphrase.
+	maxWordsInName = 3
 	// shortestByPolicy is the fewest characters that most policies allow a password.
 	shortestByPolicy = 8
 )
@@ -55,7 +55,7 @@ func IsShapedLikeName(text string) bool {
 	hasBothCases := strings.ContainsFunc(name, unicode.IsUpper) && strings.ContainsFunc(name, unicode.IsLower)
 
 	if words := len(strings.Fields(name)); words > 1 {
-		return words <= mostWordsInName && !hasDigit
+		return words <= maxWordsInName && !hasDigit
 	}
 	if mailDomain != "" {
 		return true

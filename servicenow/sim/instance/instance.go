@@ -126,7 +126,7 @@ type Stats struct {
 	FailedLogins  int // refused passwords, by Basic or by the password grant
 	TokenRequests int
 	Sessions      int // one for each authenticated request that returned no cookie
-	MostAtOnce    int // peak of authenticated table requests in progress, waiting ones included
+	MaxAtOnce     int // peak of authenticated table requests in progress, waiting ones included
 	OverQuota     int // requests that Options.Quota cancelled
 	RateLimited   int // requests that came before Options.RateLimitedUntil
 	TurnedAway    int // requests refused for MaxURL or RequiredHeaders, which count as nothing else

@@ -68,7 +68,7 @@ func (in *Instance) countInProgress() (done func()) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.atOnce++
-	in.stats.MostAtOnce = max(in.stats.MostAtOnce, in.atOnce)
+	in.stats.MaxAtOnce = max(in.stats.MaxAtOnce, in.atOnce)
 	return func() {
 		in.mu.Lock()
 		defer in.mu.Unlock()

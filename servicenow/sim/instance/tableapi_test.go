@@ -99,7 +99,7 @@ func TestThreadsAndSessionsQueueRequests(t *testing.T) {
 		r.client.Jar, _ = cookiejar.New(nil)
 		r.get("t", "sysparm_fields=n")
 		r.want("in one session", eight(), 40*time.Second)
-		r.want("stats", r.Stats(), Stats{Requests: 17, Values: 85, Counted: 85, Sessions: 9, MostAtOnce: 8})
+		r.want("stats", r.Stats(), Stats{Requests: 17, Values: 85, Counted: 85, Sessions: 9, MaxAtOnce: 8})
 
 		r.Configure(func(o *Options) { o.Latency = func(int) time.Duration { return time.Hour } })
 		r.want("over quota", strings.Contains(r.get("t", "").body, cancelled), true)

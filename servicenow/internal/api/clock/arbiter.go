@@ -67,9 +67,9 @@ func (a *Arbiter) now() int64 { return a.Clock.Now().Unix() }
 // settleAhead concedes if a row bears a time that the clock has not reached.
 // While the clock rests on few answers it asks again, so that a true Date can come.
 func (a *Arbiter) settleAhead(ctx context.Context, d dispute, rival int64) error {
-	const mostLooks = 3
+	const maxLooks = 3
 	unreached := when.Range{From: d.after.Unix() + margin, To: rival + margin}
-	for range mostLooks {
+	for range maxLooks {
 		at, err := a.Rows.Find(ctx, unreached)
 		if at < a.now()+margin { // The request may have waited until that time had come.
 			return err

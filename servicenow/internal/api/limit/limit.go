@@ -7,14 +7,14 @@ import (
 	"time"
 )
 
-// MostHalvings take the largest page down to one row. A caller that gives up should try as often.
-const MostHalvings = 14
+// MaxHalvings take the largest page down to one row. A caller that gives up should try as often.
+const MaxHalvings = 14
 
 const longestRest = 24 * time.Hour
 
 // Policy is how one limit moves.
 type Policy struct {
-	Least, Most int64
+	Min, Max int64
 	// It grows by GrowthPercent, once it has had Streak successes and its Rest.
 	// The rest doubles whenever the larger size fails too. With no growth, it stays down.
 	GrowthPercent int64
@@ -39,7 +39,7 @@ type Limit struct {
 }
 
 // New returns a limit that starts at its most.
-func New(p Policy) *Limit { return &Limit{policy: p, size: p.Most, rest: p.Rest} }
+func New(p Policy) *Limit { return &Limit{policy: p, size: p.Max, rest: p.Rest} }
 
 // Size returns how much to ask for now.
 func (l *Limit) Size() int64 {
@@ -60,11 +60,11 @@ func (l *Limit) IsSpent() bool {
 func (l *Limit) growIfDue() {
 	p := l.policy
 	isDue := l.streak >= p.Streak && !l.isOnTrial && !time.Now().Before(l.restsUntil)
-	if !isDue || p.GrowthPercent == 0 || l.size == p.Most && !l.isSpent {
+	if !isDue || p.GrowthPercent == 0 || (l.size == p.Max && !l.isSpent) {
 		return
 	}
 	if !l.isSpent {
-		l.size = min(p.Most, l.size+max(1, l.size*p.GrowthPercent/100))
+		l.size = min(p.Max, l.size+max(1, l.size*p.GrowthPercent/100))
 	}
 	l.streak, l.isOnTrial, l.isSpent = 0, p.Rest > 0, false
 }
@@ -91,8 +91,8 @@ func (l *Limit) Fail(size int64) {
 	if l.isOnTrial {
 		l.rest = min(2*l.rest, longestRest)
 	}
-	l.size = max(l.policy.Least, min(l.size, size/2))
-	l.streak, l.isOnTrial, l.isSpent = 0, false, size <= l.policy.Least
+	l.size = max(l.policy.Min, min(l.size, size/2))
+	l.streak, l.isOnTrial, l.isSpent = 0, false, size <= l.policy.Min
 	l.restsUntil = time.Now().Add(l.rest)
 }
 
@@ -100,5 +100,5 @@ func (l *Limit) Fail(size int64) {
 func (l *Limit) Reset() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.size, l.isSpent = l.policy.Most, false
+	l.size, l.isSpent = l.policy.Max, false
 }

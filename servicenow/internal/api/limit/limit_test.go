@@ -9,7 +9,7 @@ import (
 )
 
 func TestFailuresOfOneSizeHalveOnceAndSuccessesGrowItBack(t *testing.T) {
-	l := New(Policy{Least: 1, Most: 1000, GrowthPercent: 25, Streak: 2})
+	l := New(Policy{Min: 1, Max: 1000, GrowthPercent: 25, Streak: 2})
 	l.Fail(1000)
 	l.Fail(1000)
 	var sizes []int64
@@ -22,7 +22,7 @@ func TestFailuresOfOneSizeHalveOnceAndSuccessesGrowItBack(t *testing.T) {
 
 func TestTheRestDoublesWhenTheLargerSizeFailsAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := New(Policy{Least: 60, Most: 400, GrowthPercent: 100, Rest: time.Hour})
+		l := New(Policy{Min: 60, Max: 400, GrowthPercent: 100, Rest: time.Hour})
 		var sizes []int64
 		for range 2 {
 			l.Fail(400)
@@ -36,7 +36,7 @@ func TestTheRestDoublesWhenTheLargerSizeFailsAgain(t *testing.T) {
 
 func TestALimitIsSpentUntilItHasRested(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := New(Policy{Least: 60, Most: 400, GrowthPercent: 100, Rest: time.Hour, Forgives: true})
+		l := New(Policy{Min: 60, Max: 400, GrowthPercent: 100, Rest: time.Hour, Forgives: true})
 		l.Succeed(60)
 		l.Fail(60)
 		expect.Equal(t, "after one failure of a size that had worked", l.IsSpent(), false)

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// mostRemembered is the most answers that one Lookup keeps. Those used longest ago go first.
-	mostRemembered = 20_000
+	// maxRemembered is the most answers that one Lookup keeps. Those used longest ago go first.
+	maxRemembered = 20_000
 	// keysAtOnce is how many keys are read together. A failure loses no more than that.
 	keysAtOnce = 100
 )
@@ -82,7 +82,7 @@ func New[V any](source *Source, spec Spec[V]) *Lookup[V] {
 	if spec.IsAskable == nil {
 		spec.IsAskable = query.IsSafe
 	}
-	remembered, _ := simplelru.NewLRU[string, memory[V]](mostRemembered, nil) // It fails only for a size below one.
+	remembered, _ := simplelru.NewLRU[string, memory[V]](maxRemembered, nil) // It fails only for a size below one.
 	return &Lookup[V]{source: source, spec: spec, remembered: remembered, inFlight: map[string]chan struct{}{}}
 }
 

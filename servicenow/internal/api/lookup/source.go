@@ -267,8 +267,8 @@ func (s *Source) doubtedRefusals(q Question, err error) int {
 
 // doubled returns a rest that has doubled with each failure after the first.
 func doubled(first time.Duration, failures int) time.Duration {
-	const mostDoublings = 20
-	return first << min(failures-1, mostDoublings)
+	const maxDoublings = 20
+	return first << min(failures-1, maxDoublings)
 }
 
 func restAfterRefusal(err error, failures int) time.Duration {

@@ -10,9 +10,9 @@ import (
 // A text past any of these limits holds no row.
 // They are far above what a table has, and they bound the parser's memory.
 const (
-	mostColumns    = 10_000
-	mostDepth      = 100
-	mostAttributes = 500_000 // counted as equals signs, so code counts too
+	maxColumns    = 10_000
+	maxDepth      = 100
+	maxAttributes = 500_000 // counted as equals signs, so code counts too
 )
 
 // Row is the first row of a payload.
@@ -24,7 +24,7 @@ type Row struct {
 
 // Parse returns the first row of a payload. It reports false for a text that holds no row.
 func Parse(text string) (Row, bool) {
-	if strings.Count(text, "=") > mostAttributes {
+	if strings.Count(text, "=") > maxAttributes {
 		return Row{}, false
 	}
 	decoder := xml.NewDecoder(strings.NewReader(text))
@@ -72,7 +72,7 @@ func readColumns(decoder *xml.Decoder) (columns map[string]string, ok bool) {
 	columns = map[string]string{}
 	var value []byte
 	depth := inRow
-	for depth <= mostDepth && len(columns) <= mostColumns {
+	for depth <= maxDepth && len(columns) <= maxColumns {
 		token, err := decoder.Token()
 		if err != nil {
 			return nil, false

@@ -18,8 +18,8 @@ func TestParse(t *testing.T) {
 	}
 	for _, text := range []string{
 		"", "text", "<a>", "<record_update/>",
-		"<r>" + strings.Repeat("<a>", mostDepth+1) + strings.Repeat("</a>", mostDepth+1) + "</r>",
-		"<r><a" + strings.Repeat(` b=""`, mostAttributes+1) + "/></r>",
+		"<r>" + strings.Repeat("<a>", maxDepth+1) + strings.Repeat("</a>", maxDepth+1) + "</r>",
+		"<r><a" + strings.Repeat(` b=""`, maxAttributes+1) + "/></r>",
 	} {
 		_, ok := Parse(text)
 		expect.Equal(t, text, ok, false)

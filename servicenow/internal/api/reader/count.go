@@ -88,5 +88,5 @@ func (r *Reader) countOnce(ctx context.Context, times when.Range, condition stri
 // countPolicy is for how wide a range the instance can count within its time quota. A count
 // that fails there costs it a thread for a minute. Below a minute, listing is the cheaper way.
 func countPolicy(most int64) limit.Policy {
-	return limit.Policy{Least: 60, Most: most, GrowthPercent: 100, Rest: 30 * time.Minute, Forgives: true}
+	return limit.Policy{Min: 60, Max: most, GrowthPercent: 100, Rest: 30 * time.Minute, Forgives: true}
 }

@@ -20,8 +20,8 @@ const (
 	evidenceLife = 30 * time.Minute
 	// moments is how long it is believed where doubting costs only one request.
 	moments = 10 * time.Second
-	// mostSteps bounds the requests that are spent on one run of hidden rows while the instance's limit is unknown.
-	mostSteps = 32
+	// maxSteps bounds the requests that are spent on one run of hidden rows while the instance's limit is unknown.
+	maxSteps = 32
 )
 
 // endEvidence is what a reader has learnt about how the instance shows the end of a slice.
@@ -46,8 +46,8 @@ func (e *endEvidence) note(page *tableapi.Page, q tableapi.Request) {
 	}
 }
 
-// leastCap is the least that the instance's own limit on a page can be.
-func (e *endEvidence) leastCap() int {
+// minCap is the least that the instance's own limit on a page can be.
+func (e *endEvidence) minCap() int {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return max(1, e.longestPage)
@@ -120,8 +120,8 @@ func (r *Reader) probeEnds(ctx context.Context, s Slice, sel Selection) error {
 // stepOver returns how far to move the offset past a page that showed no row and
 // had no next link, given the slice's count. The step is proven if no row can lie within it unread.
 func (r *Reader) stepOver(total, limit int) (step int, isProven bool) {
-	least := r.ends.leastCap()
-	step = min(limit, max(least, total/mostSteps))
+	least := r.ends.minCap()
+	step = min(limit, max(least, total/maxSteps))
 	return step, step <= least
 }
 
@@ -186,7 +186,7 @@ func (r *Reader) findEnd(ctx context.Context, s Slice, sel Selection) (Piece, er
 		return goOn(max(1, page.NextOffset-s.offset)), nil
 	case total == Unknown && page.Total > 0: // It is the count of this page's hidden rows.
 		return goOn(page.Total), nil
-	case total == Unknown && page.Total == 0, total != Unknown && total <= s.offset+r.ends.leastCap():
+	case total == Unknown && page.Total == 0, total != Unknown && total <= s.offset+r.ends.minCap():
 		return ended, nil
 	}
 	if err := r.probeEnds(ctx, s, sel); err != nil {

@@ -16,7 +16,7 @@ import (
 // fewIDs fit any gateway. Failures that may be chance shrink a batch no further.
 const fewIDs = 12
 
-var idsPolicy = limit.Policy{Most: 100, GrowthPercent: 100, Rest: when.Day}
+var idsPolicy = limit.Policy{Max: 100, GrowthPercent: 100, Rest: when.Day}
 
 // Fetch reads the records of some keys, which are in order of time: by id where
 // the ids can go in a query, and then, for those that are still wanted, by their

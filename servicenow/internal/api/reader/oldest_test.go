@@ -21,7 +21,7 @@ func (f *fixture) logOf(table string) *Reader {
 }
 
 func TestTheOldestDayIsFoundInAnyLog(t *testing.T) {
-	const mostRequests = 30
+	const maxRequests = 30
 	for seed := range uint64(24) {
 		withReader(t, fmt.Sprint(seed), healthy, func(f *fixture) {
 			random := rand.New(rand.NewPCG(seed, 0))
@@ -41,7 +41,7 @@ func TestTheOldestDayIsFoundInAnyLog(t *testing.T) {
 			expect.NoError(f, err)
 			expect.Equal(f, "the day", oldest.Time.Format(time.DateOnly), want.Format(time.DateOnly))
 			expect.Equal(f, "it hides older rows", oldest.HidesOlder, false)
-			if requests := f.instance.Stats().Requests; requests > mostRequests {
+			if requests := f.instance.Stats().Requests; requests > maxRequests {
 				f.Errorf("%d requests", requests)
 			}
 		})

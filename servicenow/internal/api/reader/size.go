@@ -12,20 +12,20 @@ const (
 	day     = 24 * 60 * 60
 	forever = 200 * 365 * day
 
-	// usualLeastReach is as short as a range gets after a failure or two, which may be chance.
-	usualLeastReach = 60
-	growAfter       = 8 // pages in a row that came whole
-	strainedAfter   = 3 // pages in a row that were too heavy
+	// usualMinReach is as short as a range gets after a failure or two, which may be chance.
+	usualMinReach = 60
+	growAfter     = 8 // pages in a row that came whole
+	strainedAfter = 3 // pages in a row that were too heavy
 )
 
 // sizer decides how much a reader asks for at once. Rows and range shrink
 // together, because the time of a request goes either on checking each row's
 // ACLs or, without an index, on the range itself.
 type sizer struct {
-	mostRows int
-	rows     *limit.Limit
-	reach    *limit.Limit // the longest range, in seconds
-	isHeld   atomic.Bool
+	maxRows int
+	rows    *limit.Limit
+	reach   *limit.Limit // the longest range, in seconds
+	isHeld  atomic.Bool
 
 	mu       sync.Mutex
 	fit      int // how many records like the last ones fit in a page's memory
@@ -34,9 +34,9 @@ type sizer struct {
 
 func newSizer(rows int, reach int64) *sizer {
 	return &sizer{
-		mostRows: rows, fit: rows,
-		rows:  limit.New(limit.Policy{Least: 1, Most: int64(rows), GrowthPercent: 25, Streak: growAfter}),
-		reach: limit.New(limit.Policy{Least: 1, Most: reach, GrowthPercent: 100, Streak: growAfter}),
+		maxRows: rows, fit: rows,
+		rows:  limit.New(limit.Policy{Min: 1, Max: int64(rows), GrowthPercent: 25, Streak: growAfter}),
+		reach: limit.New(limit.Policy{Min: 1, Max: reach, GrowthPercent: 100, Streak: growAfter}),
 	}
 }
 
@@ -62,7 +62,7 @@ func (s *sizer) isStrained() bool {
 func (s *sizer) isWide() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.fit == 1 && s.mostRows > 1
+	return s.fit == 1 && s.maxRows > 1
 }
 
 // shrinkRows follows a request for some rows that was too heavy.
@@ -83,7 +83,7 @@ func (s *sizer) shrinkRows(rows int, failure tableapi.Failure) {
 // shrinkReach follows a request over the given seconds that was too heavy.
 func (s *sizer) shrinkReach(seconds int64) {
 	if !s.isStrained() {
-		seconds = max(seconds, 2*usualLeastReach)
+		seconds = max(seconds, 2*usualMinReach)
 	}
 	s.reach.Fail(seconds)
 }
@@ -119,6 +119,6 @@ func (s *sizer) weigh(rows, bytes int) {
 	defer s.mu.Unlock()
 	fit := max(1, int(aim*int64(rows)/int64(bytes+1)))
 	if bytes > aim || fit > s.fit {
-		s.fit = min(fit, 2*s.fit, s.mostRows)
+		s.fit = min(fit, 2*s.fit, s.maxRows)
 	}
 }

@@ -102,7 +102,7 @@ func (p *Piece) countHidden(offset, step int) {
 // lower limit of the instance's own, rather than hidden rows. Only a Link would
 // say so, and a gateway may drop that.
 func (r *Reader) mayBeCapped(p *Piece, s Slice) bool {
-	return !p.HasNext && !r.isLastPage(p) && p.Total-s.offset > r.ends.leastCap()
+	return !p.HasNext && !r.isLastPage(p) && p.Total-s.offset > r.ends.minCap()
 }
 
 // insteadOfShiftedPage returns what to read in place of a page whose offset may

@@ -83,7 +83,7 @@ type Matching struct {
 func (t *Tables) EachMatching(
 	ctx context.Context, l Matching, visit func(row map[string]string),
 ) (hidden int, err error) {
-	const mostStrays = 2000
+	const maxStrays = 2000
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	strays := 0
@@ -92,7 +92,7 @@ func (t *Tables) EachMatching(
 		unseen, err := t.Each(ctx, l.Table, l.Columns, query.Join(condition, l.Condition), func(row map[string]string) {
 			if slices.ContainsFunc(batch, func(value string) bool { return strings.EqualFold(value, row[l.By]) }) {
 				visit(row)
-			} else if strays++; strays > mostStrays {
+			} else if strays++; strays > maxStrays {
 				giveUp(fmt.Errorf("%w on %s.%s: let the account read that column", errIgnoredCondition, l.Table, l.By))
 			}
 		})

@@ -7,14 +7,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// mostValues is far more than any table has columns. Each value costs memory of
+// maxValues is far more than any table has columns. Each value costs memory of
 // its own on the way out, however short its JSON.
-const mostValues = 100_000
+const maxValues = 100_000
 
 // Fits reports whether a valid object stays within a limit on bytes once it is a record.
 func Fits(object jsontext.Value, limit int64) bool {
 	size := int64(len(object))
-	if size < mostValues && 3*size <= limit {
+	if size < maxValues && 3*size <= limit {
 		return true
 	}
 	// Each invalid byte becomes a U+FFFD of three.
@@ -31,7 +31,7 @@ func Fits(object jsontext.Value, limit int64) bool {
 func hasFewValues(object jsontext.Value) bool {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), jsontext.AllowInvalidUTF8(true),
 		jsontext.AllowDuplicateNames(true))
-	for range mostValues {
+	for range maxValues {
 		if _, err := decoder.ReadToken(); err != nil {
 			return true
 		}

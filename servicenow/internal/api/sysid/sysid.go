@@ -26,14 +26,14 @@ var timeDigits = []timeDigit{
 }
 
 const (
-	// An id is made when a form opens, so it may be up to mostLead older than its row.
-	mostLead = time.Hour
-	// It may be up to mostLag younger, and still agree with the row's date.
-	mostLag = 5 * time.Second
+	// An id is made when a form opens, so it may be up to maxLead older than its row.
+	maxLead = time.Hour
+	// It may be up to maxLag younger, and still agree with the row's date.
+	maxLag = 5 * time.Second
 	// An id that is over suspectLag younger than its row's date speaks against that date.
 	suspectLag = 24 * time.Hour
-	// An id that says a time more than mostClockError from now on holds no time at all.
-	mostClockError = time.Hour
+	// An id that says a time more than maxClockError from now on holds no time at all.
+	maxClockError = time.Hour
 )
 
 // Shape matches the ids that the platform makes. A row can be given any other.
@@ -67,7 +67,7 @@ func Agrees(id string, created time.Time) bool {
 		return false
 	}
 	lead := created.Sub(Time(id))
-	return -mostLag <= lead && lead <= mostLead
+	return -maxLag <= lead && lead <= maxLead
 }
 
 // Learn notes the node of a row whose id bears out its date, and reports whether it does.
@@ -86,7 +86,7 @@ func IsYounger(id string, created, now time.Time) bool {
 	}
 	made := Time(id)
 	isMuchLater := made.After(created.Add(suspectLag))
-	hasPassed := made.Before(now.Add(mostClockError))
+	hasPassed := made.Before(now.Add(maxClockError))
 	return isMuchLater && hasPassed
 }
 

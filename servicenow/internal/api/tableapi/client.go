@@ -134,7 +134,7 @@ func (c *Client) Get(ctx context.Context, r Request) (*Page, error) {
 }
 
 func (c *Client) recordLimits(feed string) recordLimits {
-	return recordLimits{mostBytes: c.options.MaxRecordBytes, takeTurn: func() func() { return c.large.take(feed) }}
+	return recordLimits{maxBytes: c.options.MaxRecordBytes, takeTurn: func() func() { return c.large.take(feed) }}
 }
 
 // attempt makes the request once, when its turn comes.

@@ -72,10 +72,10 @@ func describeBody(body []byte, secrets masker) string {
 	return "an HTML page"
 }
 
-// mostQuoted is how much is read of an answer that holds no rows. A provider's tokens take several KiB each.
-const mostQuoted = 64 << 10
+// maxQuoted is how much is read of an answer that holds no rows. A provider's tokens take several KiB each.
+const maxQuoted = 64 << 10
 
 func readSome(r io.Reader) []byte {
-	some, _ := io.ReadAll(io.LimitReader(r, mostQuoted)) // What came before an error still describes the answer.
+	some, _ := io.ReadAll(io.LimitReader(r, maxQuoted)) // What came before an error still describes the answer.
 	return some
 }

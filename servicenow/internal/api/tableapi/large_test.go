@@ -12,8 +12,8 @@ import (
 )
 
 // alone returns the limits of a feed that meets no other.
-func alone(mostBytes int64) recordLimits {
-	return recordLimits{mostBytes: mostBytes, takeTurn: func() func() { return func() {} }}
+func alone(maxBytes int64) recordLimits {
+	return recordLimits{maxBytes: maxBytes, takeTurn: func() func() { return func() {} }}
 }
 
 func TestOneFeedAtATimeHoldsLargeRecordsAndSmallOnesNeverWait(t *testing.T) {

@@ -23,10 +23,10 @@ const (
 	PageBytes = 8 << 20
 	// DefaultMaxRecordBytes keeps the process within 512 MiB, as a record is copied several times on its way.
 	DefaultMaxRecordBytes = 32 << 20
-	// mostResponseBytes is how much of a response is parsed, unless one record may be larger.
-	mostResponseBytes = 256 << 20
-	// mostRows is the widest page that is ever asked for, and as much again for an instance that ignores the limit.
-	mostRows = 20_000
+	// maxResponseBytes is how much of a response is parsed, unless one record may be larger.
+	maxResponseBytes = 256 << 20
+	// maxRows is the widest page that is ever asked for, and as much again for an instance that ignores the limit.
+	maxRows = 20_000
 	// Unknown stands for a count that the instance did not give.
 	Unknown = -1
 )
@@ -72,8 +72,8 @@ func (p *Page) takeTurn(take func() (release func())) bool {
 
 // recordLimits say how large a record may be.
 type recordLimits struct {
-	mostBytes int64
-	takeTurn  func() (release func()) // as largeTurn.take
+	maxBytes int64
+	takeTurn func() (release func()) // as largeTurn.take
 }
 
 // pageReader parses one response.
@@ -102,7 +102,7 @@ func readPage(
 	r := pageReader{
 		page:      page,
 		layout:    layout,
-		maxRecord: limits.mostBytes,
+		maxRecord: limits.maxBytes,
 		secrets:   secrets,
 		body:      &meteredBody{body: body},
 	}
@@ -152,7 +152,7 @@ func (m *meteredBody) Read(p []byte) (int, error) {
 // allowNextValue lets the body be read as far as one more record could reach.
 func (r *pageReader) allowNextValue() {
 	const punctuation = 64
-	wholeResponse := max(mostResponseBytes, r.maxRecord+PageBytes)
+	wholeResponse := max(maxResponseBytes, r.maxRecord+PageBytes)
 	r.body.limit = min(wholeResponse, r.decoder.InputOffset()+r.maxRecord+punctuation)
 	r.body.largeFrom = r.decoder.InputOffset() + largeRecordBytes
 }
@@ -206,7 +206,7 @@ func (r *pageReader) readEnvelope() error {
 
 func (r *pageReader) readComplaint() (complaint envelope, err error) {
 	text, err := r.decoder.ReadValue()
-	text = text[:min(len(text), mostQuoted)]
+	text = text[:min(len(text), maxQuoted)]
 	if json.Unmarshal(text, &complaint, jsontext.AllowInvalidUTF8(true)) != nil || complaint == (envelope{}) {
 		complaint = envelope{Message: string(text)}
 	}
@@ -228,7 +228,7 @@ func (r *pageReader) readRows() (hasStrays bool, err error) {
 				break
 			}
 			page.Received++
-			if page.Received > mostRows || !record.Fits(object, r.maxRecord) {
+			if page.Received > maxRows || !record.Fits(object, r.maxRecord) {
 				return hasStrays, errTooLarge
 			}
 			page.Trimmed = page.Size() >= PageBytes
@@ -253,7 +253,7 @@ func (r *pageReader) diagnose(err error) *Failure {
 		return failuref(Crowded, "%v", errCrowded)
 	}
 	unread := r.decoder.UnreadBuffer()
-	rest := slices.Concat(unread[max(0, len(unread)-mostQuoted):], readSome(r.body.body))
+	rest := slices.Concat(unread[max(0, len(unread)-maxQuoted):], readSome(r.body.body))
 	switch {
 	case errors.Is(err, errNotPage) && bytes.Contains(bytes.ToLower(rest), []byte("hibernat")):
 		return failuref(Transient, "HTTP 200 with %s: the instance is hibernating, so wake it from the developer portal",

@@ -49,7 +49,7 @@ type entry struct {
 
 // These bound the memory of an Index.
 const (
-	mostNames   = 100_000
+	maxNames    = 100_000
 	longestName = 255 // in bytes
 )
 
@@ -63,7 +63,7 @@ func (x *Index) Learn(name string) {
 	cut := strings.ToLower(Cut(name))
 	known, isKnown := x.byCut[cut]
 	switch {
-	case !isKnown && len(x.byCut) == mostNames:
+	case !isKnown && len(x.byCut) == maxNames:
 		x.isFull = true
 		return
 	case !isKnown:

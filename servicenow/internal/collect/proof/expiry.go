@@ -31,7 +31,7 @@ const (
 	cleanersTable  = "sys_auto_flush"
 
 	settingsLife = time.Hour // for which they are not read again
-	mostSettings = 100       // rows that are read of each table
+	maxSettings  = 100       // rows that are read of each table
 )
 
 // SettingsColumns are the tables that hold an instance's own settings, and what is read of them.
@@ -95,27 +95,27 @@ func (e *Expiry) readSettings(ctx context.Context) error {
 		return err
 	}
 
-	byDefault := when.Seconds(catalog.LeastRetention(e.Reader.Spec().Table))
+	byDefault := when.Seconds(catalog.MinRetention(e.Reader.Spec().Table))
 	e.readAt = time.Now()
 	e.emptyingAge = byDefault
 	e.cleaningAge = 0
 	for _, row := range rotations {
-		e.emptyingAge = leastSet(e.emptyingAge, catalog.RotationKeeps(row))
+		e.emptyingAge = shorterAge(e.emptyingAge, catalog.RotationKeeps(row))
 	}
 	for _, row := range cleaners {
 		age := catalog.CleanerKeeps(row)
 		if row["conditions"] == "" {
-			e.emptyingAge = leastSet(e.emptyingAge, age)
+			e.emptyingAge = shorterAge(e.emptyingAge, age)
 		} else if age > 0 && byDefault > 0 {
 			// Nothing shows whether a lost row met the conditions, so they explain no more than the defaults do.
-			e.cleaningAge = leastSet(e.cleaningAge, max(age, byDefault))
+			e.cleaningAge = shorterAge(e.cleaningAge, max(age, byDefault))
 		}
 	}
 	return nil
 }
 
-// leastSet returns the lesser of two ages, of which 0 stands for none.
-func leastSet(a, b int64) int64 {
+// shorterAge returns the lesser of two ages, of which 0 stands for none.
+func shorterAge(a, b int64) int64 {
 	if a == 0 || b == 0 {
 		return max(a, b)
 	}
@@ -130,7 +130,7 @@ func (e *Expiry) settingsIn(ctx context.Context, settings string) ([]map[string]
 	found, err := r.Sample(ctx, reader.Question{
 		Query:   query.In(tableColumn, []string{spec.Table}),
 		Columns: columns,
-		Limit:   mostSettings,
+		Limit:   maxSettings,
 		NoCount: true,
 	})
 	if tableapi.Is(err, tableapi.Forbidden, tableapi.NoTable) {

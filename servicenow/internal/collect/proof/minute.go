@@ -50,8 +50,8 @@ type Difference struct {
 // IsNone reports whether the minute agrees with its receipt.
 func (d Difference) IsNone() bool { return d.Appeared+d.Missing == 0 }
 
-// mostCulprits is the most new rows of a minute that its sum can name. Searching for more would take too long.
-const mostCulprits = 2
+// maxCulprits is the most new rows of a minute that its sum can name. Searching for more would take too long.
+const maxCulprits = 2
 
 // Compare returns how a minute's listing differs from its receipt.
 func Compare(m Minute, mix func(digest uint64) uint64) Difference {
@@ -66,7 +66,7 @@ func Compare(m Minute, mix func(digest uint64) uint64) Difference {
 		return Difference{Appeared: 1, Missing: 1}
 	case m.Delivered.Rows == 0:
 		return Difference{Appeared: gained, Culprits: slices.Clone(m.Keys)}
-	case gained > mostCulprits:
+	case gained > maxCulprits:
 		return Difference{Appeared: gained}
 	}
 	if culprits := m.keysThatSumTo(m.Listed.Sum-m.Delivered.Sum, gained, mix); culprits != nil {

@@ -35,7 +35,7 @@ func (r *Rechecker) report(ctx context.Context, found *findings) error {
 	if len(sum.repair.Amendments) == 0 {
 		return nil
 	}
-	if isEmptiedByDefault := catalog.LeastRetention(r.Reader.Spec().Table) > 0; isEmptiedByDefault {
+	if isEmptiedByDefault := catalog.MinRetention(r.Reader.Spec().Table) > 0; isEmptiedByDefault {
 		delete(sum.rows, delivery.RowsExpired) // That is no news.
 	}
 	err = r.send(ctx, outlet.Mismatches(sum.rows), sum.repair)

@@ -34,11 +34,11 @@ func (r *Rechecker) spotCheck(ctx context.Context, runs []stretches, found *find
 // pagesOf cuts the runs into parts that one request can list, and leaves out the empty ones.
 func (r *Rechecker) pagesOf(runs []stretches) (pages []stretches) {
 	pageRows := r.Reader.PageRows()
-	mostRows := pageRows - pageRows/10                     // That leaves room for rows that have appeared.
+	maxRows := pageRows - pageRows/10                      // That leaves room for rows that have appeared.
 	widest := min(day, cmp.Or(r.Reader.CountReach(), day)) // A listing is counted too.
 	for _, rest := range runs {
 		for len(rest) > 0 {
-			page := rest.first(widest, mostRows)
+			page := rest.first(widest, maxRows)
 			rest = rest[len(page):]
 			if page.expected() > 0 {
 				pages = append(pages, page)

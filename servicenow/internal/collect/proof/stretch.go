@@ -83,11 +83,11 @@ func (s stretches) hidden() (rows int) {
 func (s stretches) expected() int { return s.delivered() + s.hidden() }
 
 // first returns as many of the first stretches as stay within both limits, and at least one.
-func (s stretches) first(mostSeconds int64, mostRows int) stretches {
+func (s stretches) first(maxSeconds int64, maxRows int) stretches {
 	rows := s[:1].expected()
 	for n := 1; n < len(s); n++ {
 		rows += s[n : n+1].expected()
-		if rows > mostRows || s[:n+1].times().Width() > mostSeconds {
+		if rows > maxRows || s[:n+1].times().Width() > maxSeconds {
 			return s[:n]
 		}
 	}

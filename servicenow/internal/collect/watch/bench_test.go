@@ -222,9 +222,9 @@ func (b *bench) expectEvents(what string, want ...string) {
 }
 
 // expectCost checks the requests since the last look, and the rows in their answers.
-func (b *bench) expectCost(what string, mostRequests, mostRows int) {
+func (b *bench) expectCost(what string, maxRequests, maxRows int) {
 	b.Helper()
-	if requests, rows := b.TakeCost(); requests > mostRequests || rows > mostRows {
-		b.Errorf("%s took %d requests for %d rows, and may take %d for %d", what, requests, rows, mostRequests, mostRows)
+	if requests, rows := b.TakeCost(); requests > maxRequests || rows > maxRows {
+		b.Errorf("%s took %d requests for %d rows, and may take %d for %d", what, requests, rows, maxRequests, maxRows)
 	}
 }

@@ -15,8 +15,8 @@ import (
 
 // The outbox is sent early once it holds this much.
 const (
-	mostOutboxEvents = 500
-	mostOutboxBytes  = 4 << 20
+	maxOutboxEvents = 500
+	maxOutboxBytes  = 4 << 20
 )
 
 // commit is events, and the rows to remember anew with them.
@@ -81,7 +81,7 @@ func (w *Watch) keep(c *commit) {
 // commit saves the events in the outbox, in one save with the rows. So a kill loses neither an event, nor the
 // knowledge that LimaCharlie may have it. The events wait there for the others of their poll or comparison.
 func (w *Watch) commit(ctx context.Context, c *commit) error {
-	isFull := w.outboxed >= mostOutboxEvents || len(w.outbox) >= mostOutboxBytes
+	isFull := w.outboxed >= maxOutboxEvents || len(w.outbox) >= maxOutboxBytes
 	if isFull || w.isOutboxSent {
 		if err := w.sendOwed(ctx); err != nil {
 			return err

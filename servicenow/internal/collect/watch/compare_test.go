@@ -326,7 +326,7 @@ func TestTableThatIsTooLargeIsFollowedByItsTimestampsAndStaysBlind(t *testing.T)
 	} {
 		onTable(t, tt.table, func(b *bench) {
 			b.Instance.Configure(func(o *sim.Options) { o.NoTotalCount, o.NoAggregate = !tt.hasCounts, !tt.hasCounts })
-			b.adjust = func(o *Options) { o.ManyRows, o.MostRows = 10, 20 }
+			b.adjust = func(o *Options) { o.ManyRows, o.MaxRows = 10, 20 }
 			ids := b.fill(30, sim.Row{"role": "itil", "inherited": "false"})
 			b.start()
 			b.poll()
@@ -425,7 +425,7 @@ func TestNarrowingForgetsMoreRowsThanItHoldsAtOnce(t *testing.T) {
 			rows.remember(fmt.Sprint(i), nil, &memory{})
 		}
 		w.keep(&rows)
-		_, err := w.fitScope(w.MostRows + 1)
+		_, err := w.fitScope(w.MaxRows + 1)
 		expect.NoError(b, err)
 		expect.Equal(b, "the rows", len(b.storedKeys()), 0)
 	})

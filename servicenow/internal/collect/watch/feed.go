@@ -49,7 +49,7 @@ func New(p kind.Parts) (kind.Kind, error) {
 		Lateness:    p.Session.CheckpointLag + *p.Session.LateWindow,
 		Began:       p.Began,
 		ManyRows:    catalog.ManyRows,
-		MostRows:    catalog.MostWatchedRows,
+		MaxRows:     catalog.MaxWatchedRows,
 		VitalValues: func(ctx context.Context) ([]string, error) { return adminGroups(ctx, p.Enricher) },
 	}
 	if f.IsPreset {

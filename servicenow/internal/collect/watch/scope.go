@@ -66,10 +66,10 @@ func (w *Watch) fitScope(rows int) (hasNarrowed bool, err error) {
 		w.saved.Scope = state.FocusRows
 		w.Outlet.Log.Info("the table is large, so the watch compares only "+focus.Rows+
 			", and follows the others by their timestamps", "rows", rows)
-	case w.saved.Scope != state.NoRows && rows > w.MostRows:
+	case w.saved.Scope != state.NoRows && rows > w.MaxRows:
 		w.saved.Scope = state.NoRows
 		w.saved.GoBlind(w.now().Unix(), fmt.Sprintf("it has over %d rows, so it follows only their timestamps, "+
-			"and sees no removed, planted or silently edited row: narrow its query", w.MostRows))
+			"and sees no removed, planted or silently edited row: narrow its query", w.MaxRows))
 	default:
 		return false, nil
 	}

@@ -44,8 +44,8 @@ type Options struct {
 	ShipSince int64
 	Began     time.Time // when the adapter was opened, on the host
 	// Above ManyRows, a watch looks hardest at the rows that matter, if its table has such.
-	// Above MostRows, it only follows the timestamps.
-	ManyRows, MostRows int
+	// Above MaxRows, it only follows the timestamps.
+	ManyRows, MaxRows int
 	// VitalValues returns the values that mark a row as vital, in the column that catalog.VitalColumn names.
 	VitalValues func(context.Context) ([]string, error)
 	// TakeHints, unless it is nil, returns the ids of the rows that a release lists. They may keep their old times.
@@ -86,7 +86,7 @@ type Watch struct {
 func Open(o Options) (*Watch, error) {
 	w := &Watch{
 		Options:  o,
-		span:     limit.New(limit.Policy{Least: 1, Most: bucketCount, GrowthPercent: 100, Rest: time.Hour}),
+		span:     limit.New(limit.Policy{Min: 1, Max: bucketCount, GrowthPercent: 100, Rest: time.Hour}),
 		tooLarge: map[string]bool{},
 		counted:  reader.Unknown,
 	}

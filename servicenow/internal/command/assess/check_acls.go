@@ -100,11 +100,11 @@ func (f *facts) guardedACL(a *acl, evidence string) result {
 
 // guardedStockACLs returns one result for all of them, because every instance has many.
 func guardedStockACLs(titles []string) result {
-	const mostNamed = 20
+	const maxNamed = 20
 	slices.Sort(titles)
 	named := strings.Join(titles, ", ")
-	if len(titles) > mostNamed {
-		named = strings.Join(titles[:mostNamed], ", ") + ", and more"
+	if len(titles) > maxNamed {
+		named = strings.Join(titles[:maxNamed], ", ") + ", and more"
 	}
 	return result{
 		subject:  "ACLs with the role public and a further test",

@@ -92,7 +92,7 @@ func fixOf(s catalog.Setting) string {
 	case catalog.PluginSetting:
 		fix = "Activate the plugin."
 	case catalog.ActiveRowSetting:
-		fix = "Make the row's active " + s.Secure + "."
+		fix = "Make the row's active " + s.SecureValue + "."
 	case catalog.RowCountSetting:
 		fix = "Have " + s.Wanted() + " such rows."
 	default:
@@ -101,7 +101,7 @@ func fixOf(s catalog.Setting) string {
 	if s.IsIrreversible {
 		fix = "This change cannot be undone, so try it on a clone first. " + fix
 	}
-	return fix + " See ServiceNow's hardening settings: " + s.Pages + "."
+	return fix + " See ServiceNow's hardening settings: " + s.DocPages + "."
 }
 
 // judgeSetting returns no result for a setting that does not apply, and one for each application that has its own.
@@ -201,7 +201,7 @@ func isActivePlugin(plugin row, idOrName string) bool {
 // judgeEffectiveValue judges a setting by its value, or by its default if it has no row.
 func (f *facts) judgeEffectiveValue(s catalog.Setting) result {
 	subject := s.Name
-	if s.IsOfRows() {
+	if s.IsQueryBased() {
 		subject = s.Table + " (" + strings.Replace(s.Name, catalog.AllRows, "all rows", 1) + ")"
 	}
 	stored := f.storedValue(s)
@@ -220,7 +220,7 @@ func (f *facts) storedValue(s catalog.Setting) property {
 	switch {
 	case s.Type == catalog.PluginSetting:
 		return f.stateOfPlugin(s.Name)
-	case s.IsOfRows():
+	case s.IsQueryBased():
 		return f.stateOfRows(s)
 	default:
 		return f.properties[s.Table][s.Name]

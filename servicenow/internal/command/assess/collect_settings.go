@@ -133,7 +133,7 @@ func propertyOf(r row) property {
 // readSettingRows reads the settings that are a row, or a number of rows.
 func (c *collector) readSettingRows(ctx context.Context) {
 	for _, s := range catalog.Hardening() {
-		if !s.IsOfRows() {
+		if !s.IsQueryBased() {
 			continue
 		}
 		sample, err := c.tables.Reader(s.Table, nil).Sample(ctx, reader.Question{

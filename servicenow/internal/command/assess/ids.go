@@ -28,8 +28,8 @@ type suspect struct {
 	holder, held string
 }
 
-// mostLocalRowsPerNode is how many of a node's rows are kept, to tell whether the node is one of this instance's.
-const mostLocalRowsPerNode = 20
+// maxLocalRowsPerNode is how many of a node's rows are kept, to tell whether the node is one of this instance's.
+const maxLocalRowsPerNode = 20
 
 // canBeBackdated reports whether back-dating is looked for in a table.
 // In the platform's own bookkeeping, ids and dates can disagree for honest reasons.
@@ -57,7 +57,7 @@ func (f *facts) noteID(table string, r row) {
 
 func (f *facts) keepIfLocal(dated datedRow) {
 	node := sysid.NodeOf(dated.id)
-	if len(f.localRows[node]) < mostLocalRowsPerNode && hasLocalRows(catalog.TableNamed(dated.table)) {
+	if len(f.localRows[node]) < maxLocalRowsPerNode && hasLocalRows(catalog.TableNamed(dated.table)) {
 		f.localRows[node] = append(f.localRows[node], dated)
 	}
 }

@@ -112,7 +112,7 @@ func Needs() map[string][]string {
 	}
 	for _, s := range catalog.Hardening() {
 		switch {
-		case s.IsOfRows():
+		case s.IsQueryBased():
 			add(s.Table, "active")
 		case s.IsProperty():
 			add(s.Table, "name", "value")

@@ -72,7 +72,7 @@ type failureGroup struct {
 // firstThings gives a line to each of the checks with the worst failures. What is new comes first.
 // The findings must be sorted, as Add leaves them.
 func firstThings(a Assessment) report.Lines {
-	const mostLines = 10
+	const maxLines = 10
 
 	var newGroups, oldGroups []failureGroup
 	subjects := map[failureGroup][]string{}
@@ -97,7 +97,7 @@ func firstThings(a Assessment) report.Lines {
 
 	groups := slices.Concat(newGroups, oldGroups)
 	var lines report.Lines
-	for _, group := range groups[:min(len(groups), mostLines)] {
+	for _, group := range groups[:min(len(groups), maxLines)] {
 		lines = append(lines, group.line(subjects[group]))
 	}
 	return lines
@@ -105,7 +105,7 @@ func firstThings(a Assessment) report.Lines {
 
 // line spells a group, as in "new: dormant admin (4): ann, bob, eve, …".
 func (g failureGroup) line(subjects []string) report.Line {
-	const mostNamed = 3
+	const maxNamed = 3
 
 	what := strings.ReplaceAll(g.check, "-", " ")
 	if g.isNew {
@@ -115,8 +115,8 @@ func (g failureGroup) line(subjects []string) report.Line {
 		what += " (" + report.Number(int64(len(subjects))) + ")"
 	}
 	names := strings.Join(subjects, ", ")
-	if len(subjects) > mostNamed {
-		names = strings.Join(subjects[:mostNamed], ", ") + ", …"
+	if len(subjects) > maxNamed {
+		names = strings.Join(subjects[:maxNamed], ", ") + ", …"
 	}
 	return report.Line{Label: string(g.severity), Text: what + ": " + names}
 }

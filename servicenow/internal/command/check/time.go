@@ -17,8 +17,8 @@ import (
 
 const (
 	secondsInDay = 24 * 60 * 60
-	// mostSkew is how far the two clocks may be apart without a warning.
-	mostSkew = time.Minute
+	// maxSkew is how far the two clocks may be apart without a warning.
+	maxSkew = time.Minute
 )
 
 // checkRanges proves the time zone and the ranges by which a feed keeps its place, once for each table and its columns.
@@ -169,7 +169,7 @@ func (p *preflight) checkClock() {
 	switch {
 	case !clock.Known():
 		p.note(adapter.Unknown, "clock", "", "no page came with the instance's time")
-	case skew.Abs() > mostSkew:
+	case skew.Abs() > maxSkew:
 		p.note(adapter.Warn, "clock",
 			"set this host's clock, and any gateway's, by NTP; collection goes by the times of the instance's rows",
 			"clock skew: the instance is %s %s this host", when.Short(skew.Abs()), way)

@@ -24,14 +24,14 @@ func (p *preflight) checkVolume(recent reader.Sample) {
 		unit = strings.Replace(unit, "rows", "row", 1)
 	}
 	hasFocus := catalog.FocusOf(f.Table).Rows != ""
-	isTooLargeToWatch := f.Settings.Watch && recent.Total > catalog.MostWatchedRows && !hasFocus
+	isTooLargeToWatch := f.Settings.Watch && recent.Total > catalog.MaxWatchedRows && !hasFocus
 	switch {
 	case recent.Total == reader.Unknown:
 		p.note(adapter.Unknown, "volume", "",
 			"the instance gives no counts for this table, so each poll lists the lag window")
 	case isTooLargeToWatch:
 		p.note(adapter.Warn, "volume", "narrow its query, or split it into several feeds",
-			"%d %s; above %d a watch follows only their timestamps", recent.Total, unit, catalog.MostWatchedRows)
+			"%d %s; above %d a watch follows only their timestamps", recent.Total, unit, catalog.MaxWatchedRows)
 	default:
 		p.note(adapter.Pass, "volume", "", "%d %s", recent.Total, unit)
 		p.headline()

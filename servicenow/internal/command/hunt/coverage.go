@@ -10,8 +10,8 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
 
-// mostEventTypes bounds the memory of a coverage. Further types are judged, but not counted.
-const mostEventTypes = 1000
+// maxEventTypes bounds the memory of a coverage. Further types are judged, but not counted.
+const maxEventTypes = 1000
 
 // coverage notes how well the events fit the rules, so that "nothing was found" can be told from "nothing was seen".
 type coverage struct {
@@ -34,7 +34,7 @@ func newCoverage(rules []*detect.Rule, columnsOf func(feed string) []string) cov
 // add counts an event, and strikes its columns off those that are missing.
 func (c *coverage) add(e detect.Event) {
 	if isNewType := c.counts[e.Type] == 0; isNewType {
-		if len(c.counts) == mostEventTypes {
+		if len(c.counts) == maxEventTypes {
 			return
 		}
 		c.missingColumns[e.Type] = c.testedColumns(e.Type)
@@ -111,7 +111,7 @@ func (h *Hunt) sayWhatWasMissed() {
 	if unread := h.coverage.unreadTypes(); len(unread) > 0 {
 		h.say("no rule reads these event types: %s", strings.Join(unread, ", "))
 	}
-	if idle := h.coverage.idleRules(); len(idle) > 0 && h.judged > 0 {
+	if idle := h.coverage.idleRules(); len(idle) > 0 && h.evaluated > 0 {
 		h.say("%d of %d rules had no input: %s", len(idle), len(h.options.Rules), strings.Join(idle, ", "))
 	}
 	for _, exception := range h.options.FalsePositives {
@@ -130,6 +130,6 @@ func (h *Hunt) sayWhatWasMissed() {
 	table := h.options.Import.Table
 	isAnyTypeRead := slices.ContainsFunc(eventTypes, h.coverage.hasRuleFor)
 	if h.coverage.counts[table] > 0 && !isAnyTypeRead {
-		h.fail(fmt.Errorf("no rule has looked at any row: see whether --table %s is spelt right", table))
+		h.reportIncomplete(fmt.Errorf("no rule has looked at any row: see whether --table %s is spelt right", table))
 	}
 }

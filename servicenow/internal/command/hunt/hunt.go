@@ -1,7 +1,7 @@
 // Package hunt runs rules over the events in saved files, for the commands hunt and timeline.
 //
 // Package export reads the files, and package imported turns their rows into what the adapter would have shipped.
-// This package judges those events in order of time, and tells the user what it could not read or judge.
+// This package evaluates the rules on those events in order of time, and tells the user what it had to leave out.
 package hunt
 
 import (
@@ -21,14 +21,15 @@ var ErrUnclearTimes = errors.New("a file's times could be misread")
 
 var errInterrupted = errors.New("interrupted")
 
-// mostFaultsNamed is how many skipped lines are named, and how many events that could not be enriched.
-const mostFaultsNamed = 100
+// maxErrorsShown is how many errors of one kind are printed.
+// The kinds are skipped lines, and rows that could not be enriched.
+const maxErrorsShown = 100
 
 // Options say how to read the files, and what to look for.
 type Options struct {
 	Rules []*detect.Rule
-	// HasOwnRules is true if the rules are the user's. Those may name a table where ours name a feed.
-	HasOwnRules    bool
+	// HasCustomRules is true if the rules are the user's, and not the built-in ones.
+	HasCustomRules bool
 	FalsePositives []*detect.FalsePositive
 	// Import is what the user has said of the files.
 	Import imported.Options
@@ -45,13 +46,14 @@ type Hunt struct {
 	evaluators map[string]*detect.Evaluator // by instance
 	coverage   coverage
 
-	sources  []fs.FileInfo // the files that had events
-	read     int           // events
-	judged   int           // events
-	skipped  int           // lines
-	lastSkip error
+	sources   []fs.FileInfo // the files that had events
+	read      int           // events
+	evaluated int           // events
+	skipped   int           // lines
+	lastSkip  error
+	rowErrors int // rows that could not be enriched
 
-	isIncomplete    bool // a file or a row could not be read or judged
+	isIncomplete    bool // a file or a row could not be read or evaluated
 	hasUnclearTimes bool
 }
 
@@ -69,13 +71,13 @@ func New(options Options) (*Hunt, error) {
 	}, nil
 }
 
-// Close removes the temporary file.
+// Close removes the temporary file in which the batch sorts its events.
 func (h *Hunt) Close() {
 	_ = h.batch.Close() // Nothing in that file is needed any more.
 }
 
-// Judged returns how many events the rules have seen.
-func (h *Hunt) Judged() int { return h.judged }
+// Evaluated returns how many events the rules have seen.
+func (h *Hunt) Evaluated() int { return h.evaluated }
 
 // Skipped returns how many lines gave no event.
 func (h *Hunt) Skipped() int { return h.skipped }
@@ -84,52 +86,48 @@ func (h *Hunt) Skipped() int { return h.skipped }
 func (h *Hunt) IsComplete() bool { return !h.isIncomplete }
 
 // Run reads the files and folders, and gives visit each event with its findings, in order of time.
-// The end of ctx stops only the stage that is running: what was read is still judged, and what was judged stands.
+// If ctx ends while it reads, it still evaluates what it has read. If ctx ends after that, it stops early.
 func (h *Hunt) Run(ctx context.Context, names []string, visit func(detect.Event, []detect.Finding) error) error {
 	if err := h.readAll(ctx, names); err != nil {
 		return err
 	}
 	if ctx.Err() != nil {
+		// The interrupt has stopped the reading, and must not stop the evaluation too.
 		ctx = context.WithoutCancel(ctx)
 	}
 
-	judge := func(e imported.Event) error {
+	onEvent := func(e imported.Event) error {
 		if ctx.Err() != nil {
 			return errInterrupted
 		}
-		event, findings, err := h.judge(e)
+		event, findings, err := h.evaluate(e)
 		if err != nil {
 			return err
 		}
 		return visit(event, findings)
 	}
-	warnings := 0
-	warn := func(cause error) {
-		warnings++
-		if warnings <= mostFaultsNamed {
-			h.fail(cause)
-		}
-	}
-	err := h.batch.Each(judge, warn)
+	err := h.batch.Each(onEvent, h.reportRowError)
 	if errors.Is(err, errInterrupted) {
-		h.fail(fmt.Errorf("interrupted: only the earliest %d of %d events were judged", h.judged, h.read))
+		h.reportIncomplete(fmt.Errorf("interrupted: only the earliest %d of %d events were judged", h.evaluated, h.read))
 		return nil
 	}
 	return err
 }
 
-// judge runs the rules on an event. It returns the event in the form in which they saw it.
-func (h *Hunt) judge(e imported.Event) (detect.Event, []detect.Finding, error) {
+// evaluate runs the rules on an event. It returns the event in the form in which they saw it.
+func (h *Hunt) evaluate(e imported.Event) (detect.Event, []detect.Finding, error) {
 	event := e.Shipped
-	evaluator := h.evaluatorOf(event.Adapter)
+	instance := event.Adapter // Each adapter reads one instance.
+	evaluator := h.evaluatorOf(instance)
 
+	// A custom rule may name a table where a built-in one names a feed. It is then given the row as it was in the file.
 	table := e.Original.Type
-	ownRulesReadTable := h.options.HasOwnRules && table != event.Type && evaluator.Names(table)
-	if ownRulesReadTable {
+	customRuleReadsTable := h.options.HasCustomRules && table != event.Type && evaluator.HasRuleFor(table)
+	if customRuleReadsTable {
 		event = e.Original
 	}
 
-	h.judged++
+	h.evaluated++
 	h.coverage.add(event)
 	findings, err := evaluator.Evaluate(event)
 	return event, findings, err
@@ -141,7 +139,7 @@ func (h *Hunt) evaluatorOf(instance string) *detect.Evaluator {
 	if evaluator == nil {
 		evaluator = detect.NewEvaluator(h.options.Rules)
 		evaluator.FalsePositives = h.options.FalsePositives
-		evaluator.ShareMemory(h.batch.Instances())
+		evaluator.SplitMemoryBudget(h.batch.Instances())
 		h.evaluators[instance] = evaluator
 	}
 	return evaluator
@@ -151,8 +149,19 @@ func (h *Hunt) say(format string, args ...any) {
 	h.options.Say(fmt.Sprintf(format, args...))
 }
 
-// fail tells the user of something that makes the answer incomplete.
-func (h *Hunt) fail(err error) {
+// reportRowError tells the user of a row that could not be enriched, unless too many have been shown.
+func (h *Hunt) reportRowError(cause error) {
+	h.rowErrors++
+	switch {
+	case h.rowErrors <= maxErrorsShown:
+		h.reportIncomplete(cause)
+	case h.rowErrors == maxErrorsShown+1:
+		h.say("further rows were not fully judged, and are not named")
+	}
+}
+
+// reportIncomplete tells the user of something that makes the answer incomplete.
+func (h *Hunt) reportIncomplete(err error) {
 	h.options.Say(err.Error())
 	h.isIncomplete = true
 }

@@ -85,7 +85,7 @@ func TestFindingsComeByPriorityAndThenByTime(t *testing.T) {
 		"b.jsonl": line("alarms", 5, "first") + line("notes", 1, "third"),
 	})
 	expect.Equal(t, "the findings", b.titles("a.jsonl", "b.jsonl"), "first second third fourth")
-	expect.Equal(t, "events judged", b.Judged(), 4)
+	expect.Equal(t, "events judged", b.Evaluated(), 4)
 	expect.Equal(t, "what was said", b.said, "")
 	expect.Equal(t, "is complete", b.IsComplete(), true)
 }
@@ -128,13 +128,23 @@ func TestAnEmptyInputIsNoCleanResult(t *testing.T) {
 	expect.Equal(t, "is complete", b.IsComplete(), false)
 }
 
+func TestTheUserIsToldWhenErrorsOfRowsAreLeftOut(t *testing.T) {
+	b := newBench(t, onNotes(t), nil)
+	for range maxErrorsShown + 20 {
+		b.reportRowError(errors.New("too deep"))
+	}
+	const leftOut = "further rows were not fully judged, and are not named\n"
+	expect.Equal(t, "what was said", b.said, strings.Repeat("too deep\n", maxErrorsShown)+leftOut)
+	expect.Equal(t, "is complete", b.IsComplete(), false)
+}
+
 func TestEverySkippedLineIsCountedButOnlySoManyAreNamed(t *testing.T) {
-	const badLines = mostFaultsNamed + 20
+	const badLines = maxErrorsShown + 20
 	text := line("notes", 1, "first") + strings.Repeat("noise\n", badLines) + line("notes", 2, "last")
 	b := newBench(t, onNotes(t), map[string]string{"a.jsonl": text})
 	expect.Equal(t, "the findings", b.titles("a.jsonl"), "first last")
 	expect.Equal(t, "lines skipped", b.Skipped(), badLines)
-	expect.Equal(t, "lines named", strings.Count(b.said, "skipped, because"), mostFaultsNamed)
+	expect.Equal(t, "lines named", strings.Count(b.said, "skipped, because"), maxErrorsShown)
 	expect.Text(t, "what was said", b.said, `(?s)^a.jsonl:2: .*further skipped lines are only counted\n$`)
 }
 
@@ -150,14 +160,14 @@ func TestTimesThatCouldBeMisreadGiveNoAnswer(t *testing.T) {
 }
 
 func TestOnlyTheUsersOwnRulesReadATableUnderItsOwnName(t *testing.T) {
-	for hasOwnRules, want := range map[bool]string{true: "eve", false: ""} {
+	for hasCustomRules, want := range map[bool]string{true: "eve", false: ""} {
 		options := Options{
-			Rules:       []*detect.Rule{ruleOn(t, "sys_user_has_role", "sys_created_by", 3)},
-			HasOwnRules: hasOwnRules,
-			Import:      imported.Options{Table: "sys_user_has_role", DateOrder: imported.DayFirst},
+			Rules:          []*detect.Rule{ruleOn(t, "sys_user_has_role", "sys_created_by", 3)},
+			HasCustomRules: hasCustomRules,
+			Import:         imported.Options{Table: "sys_user_has_role", DateOrder: imported.DayFirst},
 		}
 		b := newBench(t, options, map[string]string{"a.csv": unclearGrant})
-		expect.Equal(t, fmt.Sprint("the findings with own rules ", hasOwnRules), b.titles("a.csv"), want)
+		expect.Equal(t, fmt.Sprint("the findings with own rules ", hasCustomRules), b.titles("a.csv"), want)
 	}
 }
 

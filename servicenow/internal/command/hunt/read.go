@@ -29,7 +29,7 @@ func (h *Hunt) readAll(ctx context.Context, names []string) error {
 			return err
 		}
 		if err != nil {
-			h.fail(err)
+			h.reportIncomplete(err)
 		}
 		if ctx.Err() != nil {
 			h.isIncomplete = true
@@ -40,7 +40,7 @@ func (h *Hunt) readAll(ctx context.Context, names []string) error {
 		return ErrUnclearTimes
 	}
 	if h.read == 0 && !h.isIncomplete {
-		h.fail(errors.New("no event was read, because the input is empty"))
+		h.reportIncomplete(errors.New("no event was read, because the input is empty"))
 	}
 	return nil
 }
@@ -69,7 +69,7 @@ func (h *Hunt) filesInFolder(folder string) (files []string) {
 		isLeftOut := path != "." && isHiddenOrLock(filepath.Base(path))
 		switch {
 		case err != nil:
-			h.fail(fmt.Errorf("%s: %w", folder, err))
+			h.reportIncomplete(fmt.Errorf("%s: %w", folder, err))
 		case isLeftOut && entry.IsDir():
 			return fs.SkipDir
 		case !isLeftOut && !entry.IsDir():
@@ -167,9 +167,9 @@ func (h *Hunt) skip(name string, line int, cause error, counts *fileCounts) {
 
 	hasEvents := counts.events > 0
 	switch {
-	case h.skipped <= mostFaultsNamed && (isNewCause || hasEvents):
+	case h.skipped <= maxErrorsShown && (isNewCause || hasEvents):
 		h.say("%s:%d: skipped, because %v", name, line, cause)
-	case h.skipped == mostFaultsNamed+1 && hasEvents:
+	case h.skipped == maxErrorsShown+1 && hasEvents:
 		h.say("further skipped lines are only counted")
 	}
 }

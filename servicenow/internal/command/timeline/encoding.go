@@ -23,7 +23,7 @@ func (s *Step) shorten() {
 		longestName    = 255
 		longestAddress = 64
 		longestID      = 64
-		mostRecords    = 10
+		maxRecords     = 10
 	)
 	cut := func(text *string, most int) {
 		if len(*text) > most {
@@ -35,7 +35,7 @@ func (s *Step) shorten() {
 	}
 	cut(&s.Actor, longestName)
 	cut(&s.Address, longestAddress)
-	s.Records = s.Records[:min(len(s.Records), mostRecords)]
+	s.Records = s.Records[:min(len(s.Records), maxRecords)]
 	for i := range s.Records {
 		cut(&s.Records[i], longestID)
 	}

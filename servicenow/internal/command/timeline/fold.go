@@ -10,8 +10,8 @@ import (
 const (
 	// longestPause is between two steps of one run.
 	longestPause = 30 * time.Minute
-	// mostRecordsInRun ends a run, so that no id is dropped.
-	mostRecordsInRun = 1000
+	// maxRecordsInRun ends a run, so that no id is dropped.
+	maxRecordsInRun = 1000
 )
 
 // folder makes one step of a run of like ones.
@@ -48,5 +48,5 @@ func (s *Step) goesOnWith(next Step) bool {
 	isSameActor := s.Actor == next.Actor && s.As == next.As && s.Doubt == next.Doubt
 	isSamePlace := s.Instance == next.Instance && s.Address == next.Address
 	isSoonAfter := next.Time.Sub(cmp.Or(s.Until, s.Time)) <= longestPause
-	return isSameAction && isSameActor && isSamePlace && isSoonAfter && len(s.Records) < mostRecordsInRun
+	return isSameAction && isSameActor && isSamePlace && isSoonAfter && len(s.Records) < maxRecordsInRun
 }

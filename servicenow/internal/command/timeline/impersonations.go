@@ -12,8 +12,8 @@ const (
 	longestUnlogged = 8 * time.Hour
 	// longestLogged is the most by which an end may follow its start.
 	longestLogged = 24 * time.Hour
-	// mostOpen is how many of one account's impersonations wait for their ends. Automated tests start thousands.
-	mostOpen = 100
+	// maxOpen is how many of one account's impersonations wait for their ends. Automated tests start thousands.
+	maxOpen = 100
 )
 
 // edgeKind is in the order in which the edges of one second are taken.
@@ -78,7 +78,7 @@ func pairOwn(edges []edge) (all []*impersonation) {
 	var previous time.Time
 	for n, e := range edges {
 		open = slices.DeleteFunc(open, func(i *impersonation) bool { return e.at.Sub(i.from) > longestLogged })
-		open = open[max(0, len(open)-mostOpen):]
+		open = open[max(0, len(open)-maxOpen):]
 
 		switch {
 		case e.kind == startEdge && e.namesAnother():

@@ -12,9 +12,9 @@ import (
 const (
 	// recently is how long before an impersonation the real user counts as active.
 	recently = 15 * time.Minute
-	// mostAddresses are remembered of one account.
-	mostAddresses = 8
-	mostAccounts  = 200_000
+	// maxAddresses are remembered of one account.
+	maxAddresses = 8
+	maxAccounts  = 200_000
 )
 
 type account struct{ instance, name string }
@@ -44,7 +44,7 @@ func (all presences) note(who account, s *Step) {
 	if s.Address == "" || slices.Contains(p.addresses, s.Address) {
 		return
 	}
-	if len(p.addresses) == mostAddresses {
+	if len(p.addresses) == maxAddresses {
 		p.addresses = p.addresses[1:]
 	}
 	p.addresses = append(p.addresses, strings.Clone(s.Address))
@@ -52,11 +52,11 @@ func (all presences) note(who account, s *Step) {
 
 // makeRoom forgets the accounts that are not active, and as many others as leave it half full.
 func (all presences) makeRoom(now time.Time) {
-	if len(all) < mostAccounts {
+	if len(all) < maxAccounts {
 		return
 	}
 	maps.DeleteFunc(all, func(_ account, p *presence) bool {
-		return now.Sub(p.lastSeen) > recently || len(all) > mostAccounts/2
+		return now.Sub(p.lastSeen) > recently || len(all) > maxAccounts/2
 	})
 }
 

@@ -105,11 +105,11 @@ func (run *selecting) hold(s Step, under *impersonation) {
 
 // release passes on the steps whose impersonations have ended, as only then is their doubt known.
 func (run *selecting) release(now time.Time) error {
-	const mostBytesHeld = 32 << 20
+	const maxBytesHeld = 32 << 20
 	for len(run.queue) > 0 {
 		s, under := run.queue[0].Step, run.queue[0].under
 		isOpen := under != nil && !under.to.Before(now)
-		if isOpen && run.queueBytes <= mostBytesHeld {
+		if isOpen && run.queueBytes <= maxBytesHeld {
 			return nil
 		}
 		run.queue[0] = held{}

@@ -87,7 +87,7 @@ func (s Step) placeInSecond() int64 {
 
 // addEdge keeps the start or end of an impersonation, or a logout. These all stay in memory.
 func (all *Steps) addEdge(s Step) error {
-	const mostBytes, bytesOfOne = 128 << 20, 96
+	const maxBytes, bytesOfOne = 128 << 20, 96
 	if s.Kind != Impersonation && !s.isEnd {
 		return nil
 	}
@@ -96,7 +96,7 @@ func (all *Steps) addEdge(s Step) error {
 		size += bytesOfOne // for the impersonation that it becomes
 	}
 	all.edgeBytes += size
-	if all.edgeBytes > mostBytes {
+	if all.edgeBytes > maxBytes {
 		return errors.New("the impersonations and logouts in these files take over 128 MiB: give files of a shorter time")
 	}
 	all.edges = append(all.edges, edge{

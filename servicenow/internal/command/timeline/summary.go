@@ -34,15 +34,15 @@ func newSummary() *Summary {
 
 // A tally has so many names, and counts all further ones as "others". Of each it keeps a few records.
 const (
-	mostNamesInTally   = 5000
-	mostRecordsInCount = 4
+	maxNamesInTally   = 5000
+	maxRecordsInCount = 4
 )
 
 func (t Tally) add(name string, bytes int64, records ...string) {
 	if name == "" {
 		return
 	}
-	if _, isKnown := t[name]; !isKnown && len(t) >= mostNamesInTally {
+	if _, isKnown := t[name]; !isKnown && len(t) >= maxNamesInTally {
 		name = "others"
 	}
 	count := t[name]
@@ -52,7 +52,7 @@ func (t Tally) add(name string, bytes int64, records ...string) {
 	count.Times++
 	count.Bytes += bytes
 	hasNewRecord := len(records) > 0 && !slices.Contains(count.Records, records[0])
-	if hasNewRecord && len(count.Records) < mostRecordsInCount {
+	if hasNewRecord && len(count.Records) < maxRecordsInCount {
 		count.Records = append(count.Records, strings.Clone(records[0]))
 	}
 	t[count.Name] = count

@@ -14,9 +14,9 @@ import (
 
 // These limit what is shown.
 const (
-	mostRecords = 3 // whose ids are on one line
-	mostOfAFact = 8
-	mostChanges = 50
+	maxRecords  = 3 // whose ids are on one line
+	maxOfAFact  = 8
+	maxChanges  = 50
 	longestName = 120
 )
 
@@ -113,7 +113,7 @@ func summaryOf(title string, s *Summary) report.Document {
 	}
 	addFact := func(label string, tally Tally) {
 		if len(tally) > 0 {
-			facts = append(facts, report.Line{Label: label, Text: strings.Join(countsIn(tally, mostOfAFact), ", ")})
+			facts = append(facts, report.Line{Label: label, Text: strings.Join(countsIn(tally, maxOfAFact), ", ")})
 		}
 	}
 	addFact("Instances", s.Instances)
@@ -123,7 +123,7 @@ func summaryOf(title string, s *Summary) report.Document {
 
 	d := report.Document{Title: title}
 	d.Add(facts)
-	d.Section("What was changed, and may need undoing", report.List(countsIn(s.Changes, mostChanges)))
+	d.Section("What was changed, and may need undoing", report.List(countsIn(s.Changes, maxChanges)))
 	return d
 }
 
@@ -147,7 +147,7 @@ func describeCount(c Count) string {
 	} else if c.Times > 1 {
 		text += " (" + times + ")"
 	}
-	if len(c.Records) > 0 && len(c.Records) <= mostRecords {
+	if len(c.Records) > 0 && len(c.Records) <= maxRecords {
 		text += " [" + strings.Join(c.Records, ", ") + "]"
 	}
 	return text
@@ -181,7 +181,7 @@ func detailsOf(s Step) string {
 	if s.Count > 1 {
 		details = append(details, report.Count(s.Count, "time")+", until "+s.Until.Format(time.TimeOnly))
 	}
-	if len(s.Records) > mostRecords {
+	if len(s.Records) > maxRecords {
 		details = append(details, report.Count(len(s.Records), "record"))
 	} else if s.Kind != Alert {
 		details = append(details, s.Records...)

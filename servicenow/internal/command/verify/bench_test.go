@@ -184,7 +184,7 @@ func totalsOf(proof Proof) totals {
 		sum.altered += d.Altered
 		sum.hidden += d.Hidden
 		sum.expired += d.Expired
-		sum.unknown += time.Duration(d.Unknown) * time.Second
+		sum.unknown += time.Duration(d.UnknownSeconds) * time.Second
 	}
 	return sum
 }

@@ -109,9 +109,9 @@ func (e *storedEvents) compare(
 	case part.IsEmpty():
 		return found, nil
 	case len(e.sensors) == 0:
-		return found.unknown(part, e.whyNone), nil
+		return found.markUnknown(part, e.whyNone), nil
 	case e.isReshaped(f):
-		return found.unknown(part, "client_options.mapping has LimaCharlie reshape the events, "+
+		return found.markUnknown(part, "client_options.mapping has LimaCharlie reshape the events, "+
 			"so they cannot be compared: verify without --cloud"), nil
 	}
 	found.Queries = []string{f.Filter.String()}
@@ -132,7 +132,7 @@ func (e *storedEvents) compare(
 		return nil, err
 	}
 	if hasKeyless {
-		return found.unknown(part, keylessNote), nil
+		return found.markUnknown(part, keylessNote), nil
 	}
 
 	// The records that are left have no row at their time.
@@ -152,9 +152,9 @@ func skipEmptied(
 	if err != nil || !isEmptied {
 		return part, err
 	}
-	oldestKept := now - when.Seconds(catalog.LeastRetention(f.Table))
+	oldestKept := now - when.Seconds(catalog.MinRetention(f.Table))
 	keptFrom := min(part.To, nextMultiple(oldestKept, hour))
-	found.unknown(when.Range{From: part.From, To: keptFrom}, emptiedNote(f))
+	found.markUnknown(when.Range{From: part.From, To: keptFrom}, emptiedNote(f))
 	return when.Range{From: keptFrom, To: part.To}, nil
 }
 
@@ -184,7 +184,7 @@ func (e *storedEvents) dropForeign(stored storedRows, part when.Range, found *co
 	for key, records := range stored {
 		if !e.isOurs[records[0].sensor] {
 			delete(stored, key)
-			found.Unknown = part.Width()
+			found.UnknownSeconds = part.Width()
 			found.note("another sensor has the same hostname, and its events may be another instance's: " +
 				"give each adapter its own client_options.hostname")
 		}
@@ -198,7 +198,7 @@ func emptiedNote(f *plan.Feed) string {
 
 // tooMuch returns errTooMuch if comparing a part holds too much memory, and the part can be cut.
 func tooMuch(found *comparison, part when.Range) error {
-	if found.held > mostHeld && part.Width() > 1 {
+	if found.held > maxPartBytes && part.Width() > 1 {
 		return errTooMuch
 	}
 	return nil
@@ -249,7 +249,7 @@ func (e *storedEvents) takeAt(
 		e.isOurs[stored.sensor] = true
 	}
 	if p.Oversized {
-		found.unknown(when.Second(key.at), "a record is over max_record_bytes, so its values were not compared")
+		found.markUnknown(when.Second(key.at), "a record is over max_record_bytes, so its values were not compared")
 		return
 	}
 	current := newCurrentRow(f, p.Record(row))
@@ -266,6 +266,6 @@ func (e *storedEvents) takeAt(
 	}
 	if isAltered {
 		found.Altered++
-		found.IDs.Altered = withNames(found.IDs.Altered, key.id)
+		found.IDs.Altered = appendCapped(found.IDs.Altered, key.id)
 	}
 }

@@ -155,7 +155,7 @@ func TestRecordThatIsTooLargeToReadIsUnknown(t *testing.T) {
 
 func TestDayThatIsTooLargeToHoldIsComparedInParts(t *testing.T) {
 	onTable(t, "sys_audit", when.Day, func(b *bench) {
-		large := sim.Row{"name": strings.Repeat("x", mostHeld/20)}
+		large := sim.Row{"name": strings.Repeat("x", maxPartBytes/20)}
 		ids := slices.Concat(b.insert(11, time.Hour, large), b.insert(11, 20*time.Hour, large))
 		b.collect()
 		b.delete(ids[0])
@@ -250,7 +250,7 @@ func TestRowOfALogThatHasMovedInTimeHasVanishedUnlessTheFeedFollowsUpdates(t *te
 }
 
 func TestSecondThatIsTooLargeToHoldIsComparedAllTheSame(t *testing.T) {
-	found := &comparison{held: mostHeld + 1}
+	found := &comparison{held: maxPartBytes + 1}
 	expect.Equal(t, "two seconds are too much", errors.Is(tooMuch(found, when.Range{To: 2}), errTooMuch), true)
 	expect.NoError(t, tooMuch(found, when.Range{To: 1}))
 }

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/limit"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
@@ -20,14 +18,12 @@ const (
 	hour   = 60 * minute
 	day    = 24 * hour
 
-	// mostHeld is the bytes that comparing one part may keep, so that memory is flat in the length of the range.
-	mostHeld = 16 << 20
-	// mostNamed is the ids that a day names for each kind of difference.
-	mostNamed = 1000
-	// littleHeld is few enough bytes that the next part may be wider.
-	littleHeld = mostHeld / 16
-	// heavyRest is the pause after a request that was too heavy for the instance.
-	heavyRest = 5 * time.Second
+	// maxPartBytes is the bytes that comparing one part may keep, so that memory is flat in the length of the range.
+	maxPartBytes = 16 << 20
+	// A part that keeps less than smallPartBytes lets the next one be wider.
+	smallPartBytes = maxPartBytes / 16
+	// overloadPause is the pause after a request that was too heavy for the instance.
+	overloadPause = 5 * time.Second
 
 	keylessNote = "field ACLs hide the id or time of some rows"
 )
@@ -37,128 +33,42 @@ var errTooMuch = errors.New("the part is too large to hold")
 // partWidths are the sizes of part to try, in seconds. Each divides the one before.
 var partWidths = []int64{day, 6 * hour, hour, 15 * minute, 5 * minute, minute, 10, 1}
 
-// comparison is what was found in one part of a day.
-type comparison struct {
-	Day
-	nowHidden   int          // rows that were delivered, and can no longer be read
-	toResend    []reader.Key // the missing rows that can be told, in order of time
-	held        int          // bytes
-	asOf        int64        // 0 unless rows have expired
-	needsRepair bool         // the receipts lack some rows
-}
-
-func (c *comparison) note(text string) { addOnce(&c.Notes, text) }
-
-func addOnce(list *[]string, text string) {
-	if !slices.Contains(*list, text) {
-		*list = append(*list, text)
-	}
-}
-
-// unknown marks some time as not compared, for a reason. It returns c.
-func (c *comparison) unknown(times when.Range, why string) *comparison {
-	if !times.IsEmpty() {
-		c.Unknown += times.Width()
-		c.note(why)
-	}
-	return c
-}
-
-// addMissing takes rows that are on the instance, and were not delivered.
-func (c *comparison) addMissing(keys ...reader.Key) {
-	const keySize = 100
-	for _, key := range keys {
-		c.Missing++
-		c.IDs.Missing = withNames(c.IDs.Missing, key.ID)
-		c.toResend = append(c.toResend, key)
-		c.held += keySize
-	}
-}
-
-// withNames appends ids, up to mostNamed in all.
-func withNames(ids []string, more ...string) []string {
-	room := mostNamed - len(ids)
-	return append(ids, more[:min(len(more), room)]...)
-}
-
-// add takes in another part of the same day.
-func (c *comparison) add(part *comparison) {
-	c.Rows += part.Rows
-	c.Missing += part.Missing
-	c.Appeared += part.Appeared
-	c.Expired += part.Expired
-	c.provenAsOf(part.asOf)
-	c.Vanished += part.Vanished
-	c.Altered += part.Altered
-	c.Hidden += part.Hidden
-	c.Unknown += part.Unknown
-	c.nowHidden += part.nowHidden
-	c.IDs.Missing = withNames(c.IDs.Missing, part.IDs.Missing...)
-	c.IDs.Vanished = withNames(c.IDs.Vanished, part.IDs.Vanished...)
-	c.IDs.Altered = withNames(c.IDs.Altered, part.IDs.Altered...)
-	c.IDs.Hidden = withNames(c.IDs.Hidden, part.IDs.Hidden...)
-	for _, text := range part.Notes {
-		c.note(text)
-	}
-	for _, text := range part.Queries {
-		addOnce(&c.Queries, text)
-	}
-}
-
-// provenAsOf takes a time at which the instance last agreed with receipts that it has since emptied, or 0.
-// The earliest such time counts.
-func (c *comparison) provenAsOf(agreed int64) {
-	if agreed != 0 {
-		c.asOf = min(agreed, cmp.Or(c.asOf, agreed))
-	}
-}
-
-// verdict closes a day of so many seconds. Rows that ACLs have always hidden do not fail it: they were never promised.
-func (c *comparison) verdict(seconds int64) Day {
-	if c.nowHidden > 0 {
-		c.note(fmt.Sprintf("%d of the hidden rows were delivered, and can no longer be read", c.nowHidden))
-	}
-	c.Unknown = min(c.Unknown, seconds) // One second can be unknown for two reasons.
-	if c.asOf != 0 {
-		c.AsOf = when.Format(c.asOf)
-	}
-	c.Proven = !c.differs() && c.nowHidden == 0 && c.Unknown == 0
-	return c.Day
-}
-
 // feedRun compares one feed's range, a part at a time.
 type feedRun struct {
 	*verifier
 	feed     verifiedFeed
 	progress func(share float64)
-	// The most seconds in a part: for memory's sake, and for the instance's.
-	holdable, bearable *limit.Limit
+	// memoryLimit is the most seconds in a part that fit in memory.
+	memoryLimit *limit.Limit
+	// loadLimit is the most seconds in a part that the instance can serve.
+	loadLimit *limit.Limit
 }
 
 // partWidth returns the widest that is within both limits.
 func (r *feedRun) partWidth() int64 {
-	most := min(r.holdable.Size(), r.bearable.Size())
-	return partWidths[slices.IndexFunc(partWidths, func(width int64) bool { return width <= most })]
+	maxWidth := min(r.memoryLimit.Size(), r.loadLimit.Size())
+	return partWidths[slices.IndexFunc(partWidths, func(width int64) bool { return width <= maxWidth })]
 }
 
 // verifyFeed compares a feed's range, day by day. It tells progress what share of the range it has done.
 func (v *verifier) verifyFeed(ctx context.Context, f verifiedFeed, progress func(share float64)) ([]Day, error) {
 	run := &feedRun{
-		verifier: v,
-		feed:     f,
-		progress: progress,
-		holdable: limit.New(limit.Policy{Least: 1, Most: day, GrowthPercent: 300, Streak: 1}),
-		bearable: limit.New(limit.Policy{Least: hour, Most: day}), // An old receipt cannot be cut.
+		verifier:    v,
+		feed:        f,
+		progress:    progress,
+		memoryLimit: limit.New(limit.Policy{Min: 1, Max: day, GrowthPercent: 300, Streak: 1}),
+		// An old receipt covers a whole hour, so a narrower part would be no lighter.
+		loadLimit: limit.New(limit.Policy{Min: hour, Max: day}),
 	}
 	var days []Day
-	for rest := v.times; !rest.IsEmpty(); {
-		times := firstPart(rest, day)
+	for remaining := v.times; !remaining.IsEmpty(); {
+		times := firstPart(remaining, day)
 		d, err := run.compareDay(ctx, times)
 		if err != nil {
 			return nil, err
 		}
 		days = append(days, d)
-		rest.From = times.To
+		remaining.From = times.To
 	}
 	if hasRows := slices.ContainsFunc(days, func(d Day) bool { return d.Rows > 0 }); !hasRows {
 		failHiddenDays(days)
@@ -170,20 +80,20 @@ func (v *verifier) verifyFeed(ctx context.Context, f verifiedFeed, progress func
 func (r *feedRun) compareDay(ctx context.Context, times when.Range) (Day, error) {
 	date := time.Unix(times.From, 0).UTC().Format(time.DateOnly)
 	whole := &comparison{Day: Day{Adapter: r.Name, Feed: r.feed.Name, Day: date}}
-	for rest := times; !rest.IsEmpty(); {
-		found, part, err := r.compareNext(ctx, rest)
+	for remaining := times; !remaining.IsEmpty(); {
+		found, part, err := r.compareNext(ctx, remaining)
 		if err != nil {
 			return Day{}, err
 		}
 		whole.add(found)
-		rest.From = part.To
+		remaining.From = part.To
 		r.progress(float64(part.To-r.times.From) / float64(r.times.Width()))
 	}
 	return whole.verdict(times.Width()), nil
 }
 
 // failHiddenDays takes the days of a feed that can read no row, and fails those that have hidden ones.
-// That all of nothing was delivered proves nothing.
+// With no row to compare, it proves nothing that none is missing.
 func failHiddenDays(days []Day) {
 	for i := range days {
 		if d := &days[i]; d.Hidden > 0 && d.Proven {
@@ -204,37 +114,51 @@ func firstPart(times when.Range, width int64) when.Range {
 	return when.Range{From: times.From, To: min(times.To, nextMultiple(times.From, width))}
 }
 
-// compareNext compares the first part of what is left of a day, and resends what that lacks. It tries a narrower part
-// if one is too large. Once the feed has failed, all that is left is unknown. It returns the time that it has dealt with.
-func (r *feedRun) compareNext(ctx context.Context, rest when.Range) (*comparison, when.Range, error) {
-	for tries := 0; r.feed.err == nil; {
-		width := r.partWidth()
-		part := firstPart(rest, width)
-		found, err := r.compare(ctx, part)
-		switch {
-		case err == nil:
-			if found.held < littleHeld {
-				r.holdable.Succeed(width)
-			}
+// compareNext compares the first part of what remains of a day, and resends the rows that are missing from it.
+// Once the feed has failed, all that remains is unknown. It returns the time that it has dealt with.
+func (r *feedRun) compareNext(ctx context.Context, remaining when.Range) (*comparison, when.Range, error) {
+	if r.feed.err == nil {
+		found, part, err := r.compareWithRetry(ctx, remaining)
+		if err == nil {
 			return found, part, r.resend(ctx, part, found)
-		case errors.Is(err, errTooMuch):
-			r.holdable.Fail(width)
-		case tableapi.TooHeavy(err) && tries < limit.MostHalvings: // The reader now asks for less.
-			tries++
-			r.bearable.Fail(width)
-			_ = when.Sleep(ctx, heavyRest)
-		default:
-			r.feed.err = err
 		}
+		r.feed.err = err
 	}
+
 	if stopsVerify(ctx, r.feed.err) {
-		return nil, rest, cmp.Or(context.Cause(ctx), r.feed.err)
+		return nil, remaining, cmp.Or(context.Cause(ctx), r.feed.err)
 	}
 	why := r.feed.err
 	if !errors.Is(why, errCloud) {
 		why = r.feed.Explain(why)
 	}
-	return new(comparison).unknown(rest, why.Error()), rest, nil
+	return new(comparison).markUnknown(remaining, why.Error()), remaining, nil
+}
+
+// compareWithRetry compares the first part of a range. It narrows the part while that is too large for memory,
+// or too heavy for the instance. It returns the part that it compared.
+func (r *feedRun) compareWithRetry(ctx context.Context, remaining when.Range) (*comparison, when.Range, error) {
+	overloads := 0
+	for {
+		width := r.partWidth()
+		part := firstPart(remaining, width)
+		found, err := r.compare(ctx, part)
+		switch {
+		case err == nil:
+			if found.held < smallPartBytes {
+				r.memoryLimit.Succeed(width)
+			}
+			return found, part, nil
+		case errors.Is(err, errTooMuch): // This comes to an end, as a part that cannot be cut is never too much.
+			r.memoryLimit.Fail(width)
+		case tableapi.TooHeavy(err) && overloads < limit.MaxHalvings:
+			overloads++
+			r.loadLimit.Fail(width) // The reader has halved its page too.
+			_ = when.Sleep(ctx, overloadPause)
+		default:
+			return nil, part, err
+		}
+	}
 }
 
 func (r *feedRun) resend(ctx context.Context, part when.Range, found *comparison) error {
@@ -244,9 +168,9 @@ func (r *feedRun) resend(ctx context.Context, part when.Range, found *comparison
 	return r.resender.resend(ctx, r.feed.Feed, part, found)
 }
 
-// compare compares one part with the evidence. It leaves no trace if it fails, so that it can be tried again.
+// compare compares one part with the evidence. If it fails, it can be tried again.
 func (r *feedRun) compare(ctx context.Context, part when.Range) (*comparison, error) {
-	r.hasUnprovenEnd = false
+	r.hasUnprovenEnd = false // Source.OnUnprovenEnd sets it while the rows are listed.
 	if err := r.feed.reader.ConfirmZone(ctx, part); err != nil {
 		return nil, err
 	}
@@ -261,9 +185,9 @@ func (r *feedRun) compare(ctx context.Context, part when.Range) (*comparison, er
 			"--resend ships them, and a watch finds such rows as they come")
 	}
 	if r.hasUnprovenEnd {
-		found.unknown(past, "nothing proves where a run of hidden rows ends: "+
+		found.markUnknown(past, "nothing proves where a run of hidden rows ends: "+
 			"let the gateway pass the headers Link and X-Total-Count, or the account use the Aggregate API")
 	}
 	future := when.Range{From: past.To, To: part.To}
-	return found.unknown(future, "the range reaches into the future: set an earlier latest"), nil
+	return found.markUnknown(future, "the range reaches into the future: set an earlier latest"), nil
 }

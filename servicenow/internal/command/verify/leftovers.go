@@ -50,7 +50,7 @@ func (e *storedEvents) judgeRest(
 		return err
 	}
 
-	found.unknown(when.Range{From: part.From, To: min(part.To, expiredTo)}, emptiedNote(f))
+	found.markUnknown(when.Range{From: part.From, To: min(part.To, expiredTo)}, emptiedNote(f))
 	for _, key := range lost {
 		if key.At >= expiredTo {
 			found.addLost(key, fates[key.ID], mayBeElsewhere)
@@ -66,12 +66,13 @@ func (c *comparison) addLost(key reader.Key, fate reader.Fate, mayBeElsewhere bo
 	switch {
 	case fate == reader.Hidden, fate == reader.Unreadable && wasAskedFor:
 		c.nowHidden++
-		c.IDs.Hidden = withNames(c.IDs.Hidden, key.ID)
+		c.IDs.Hidden = appendCapped(c.IDs.Hidden, key.ID)
 	case mayBeElsewhere && !wasAskedFor:
-		c.unknown(when.Second(key.At), "a row is no longer in the feed, and its id cannot go in a query to find out why")
+		c.markUnknown(when.Second(key.At),
+			"a row is no longer in the feed, and its id cannot go in a query to find out why")
 	default:
 		c.Vanished++
-		c.IDs.Vanished = withNames(c.IDs.Vanished, key.ID)
+		c.IDs.Vanished = appendCapped(c.IDs.Vanished, key.ID)
 	}
 }
 

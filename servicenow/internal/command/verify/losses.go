@@ -34,7 +34,7 @@ func (e *receipts) addLoss(loss state.Loss, part when.Range, found *comparison) 
 	}
 	between := fmt.Sprintf("between %s and %s", when.Format(loss.From), when.Format(loss.To))
 	if loss.InDoubt {
-		found.unknown(loss.Intersect(part),
+		found.markUnknown(loss.Intersect(part),
 			"LimaCharlie dropped events "+between+", and did not say which: --cloud can tell")
 		return
 	}
@@ -52,7 +52,7 @@ func (e *receipts) addLoss(loss state.Loss, part when.Range, found *comparison) 
 	wholeDay := when.Range{From: startOf(part.From, day), To: nextMultiple(part.From, day)}
 	verifiedOfDay := e.times.Intersect(wholeDay)
 	if reachesOut := loss.Intersect(verifiedOfDay) != loss.Range; reachesOut {
-		found.unknown(loss.Intersect(part),
+		found.markUnknown(loss.Intersect(part),
 			"the receipts do not say on which side of the range's or day's end those rows lay: widen the range")
 		return
 	}

@@ -43,16 +43,17 @@ func (p Proof) IsProven() bool {
 	return len(p.Days) > 0 && !slices.ContainsFunc(p.Days, func(d Day) bool { return !d.Proven })
 }
 
-// Watched is how a feed stands that remembers rows, and has no days. A time that is not known is empty.
+// Watched is the status of a watch, which is a feed that remembers a whole table and so has no days to compare.
+// A time that is not known is empty.
 type Watched struct {
-	Feed     string      `json:"feed"`
-	Learnt   string      `json:"learnt"`
-	Compared string      `json:"compared"`        // when its last full comparison began
-	Blind    []Blindness `json:"blind,omitempty"` // those that reach into the range
+	Feed       string      `json:"feed"`
+	BaselineAt string      `json:"learnt"`
+	ComparedAt string      `json:"compared"`        // when its last full comparison began
+	Blind      []BlindTime `json:"blind,omitempty"` // those that overlap the range
 }
 
-// Blindness is a time for which a watch could have missed a change.
-type Blindness struct {
+// BlindTime is a time for which a watch could have missed a change.
+type BlindTime struct {
 	From   string `json:"from"`
 	To     string `json:"to,omitempty"` // empty if it has not ended
 	Reason string `json:"reason"`
@@ -71,14 +72,14 @@ type Day struct {
 	Day     string `json:"day"`
 	Proven  bool   `json:"proven"`
 
-	Rows     int   `json:"rows"`     // on the instance
-	Missing  int   `json:"missing"`  // on the instance, and not delivered
-	Appeared int   `json:"appeared"` // came after their time had been collected, and have been delivered since
-	Vanished int   `json:"vanished"` // delivered, and no longer on the instance
-	Altered  int   `json:"altered"`  // on the instance with other values than LimaCharlie stores
-	Hidden   int   `json:"hidden"`   // not shown, and counted by the instance unless it gives no counts
-	Unknown  int64 `json:"unknown"`  // seconds that could not be compared
-	Expired  int   `json:"expired"`  // delivered, and since emptied by the source on schedule
+	Rows           int   `json:"rows"`     // on the instance
+	Missing        int   `json:"missing"`  // on the instance, and not delivered
+	Appeared       int   `json:"appeared"` // came after their time had been collected, and have been delivered since
+	Vanished       int   `json:"vanished"` // delivered, and no longer on the instance
+	Altered        int   `json:"altered"`  // on the instance with other values than LimaCharlie stores
+	Hidden         int   `json:"hidden"`   // not shown, and counted by the instance unless it gives no counts
+	UnknownSeconds int64 `json:"unknown"`  // could not be compared
+	Expired        int   `json:"expired"`  // delivered, and since emptied by the source on schedule
 
 	// AsOf is set if the source has emptied some of the day. It is when the source last agreed with the receipts.
 	AsOf string `json:"as_of,omitempty"`

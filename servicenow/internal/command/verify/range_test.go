@@ -688,9 +688,9 @@ func TestWatchesAreListedWithTheBlindTimesThatReachIntoTheRange(t *testing.T) {
 		}
 		expect.NoError(b, b.store.Flush())
 		expect.Equal(b, "the watches", b.verify(byReceipts).Watches, []Watched{{
-			Feed:     "watch",
-			Compared: "1999-12-31T20:00:00Z",
-			Blind: []Blindness{
+			Feed:       "watch",
+			ComparedAt: "1999-12-31T20:00:00Z",
+			Blind: []BlindTime{
 				{From: "1999-12-31T19:00:00Z", To: "1999-12-31T20:00:01Z", Reason: "into"},
 				{From: "1999-12-31T19:00:00Z", Reason: "open"},
 			},

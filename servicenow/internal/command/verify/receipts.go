@@ -220,7 +220,7 @@ func (e *receipts) countUncovered(ctx context.Context, r *reader.Reader, times w
 	if e.store == nil {
 		why = "there is no " + e.plan.StateFile + ", so check state_dir"
 	}
-	found.unknown(times, "no receipt covers some of it: "+why+"; --cloud needs no receipts")
+	found.markUnknown(times, "no receipt covers some of it: "+why+"; --cloud needs no receipts")
 	counted, err := r.Count(ctx, times)
 	found.Rows += max(0, counted.Total)
 	return err

@@ -31,7 +31,7 @@ func (e *receipts) compareRun(
 			listed = append(listed, listedMinute{Minute: m, lacking: lacking})
 		}
 		canBeCut := part.Width() > hour // An old receipt has one tally for its hour.
-		if found.held > mostHeld && canBeCut {
+		if found.held > maxPartBytes && canBeCut {
 			return errTooMuch
 		}
 		return nil
@@ -77,7 +77,7 @@ func (e *receipts) takeExpired(
 	for _, m := range listed {
 		if m.lacking > 0 && m.From < expiredTo {
 			found.Expired += m.lacking
-			found.provenAsOf(run.receiptOf(m.Minute).LastAgreed())
+			found.noteLastMatch(run.receiptOf(m.Minute).LastAgreed())
 		} else {
 			others.Add(m.Minute, m.lacking)
 		}
@@ -91,7 +91,7 @@ func (e *receipts) addExpiredEarlier(run coveredRun, part when.Range, found *com
 		start := max(receipt.From, e.times.From)
 		if receipt.Expired > 0 && part.Contains(start) {
 			found.Expired += receipt.Expired
-			found.provenAsOf(receipt.LastAgreed())
+			found.noteLastMatch(receipt.LastAgreed())
 		}
 	}
 }
@@ -103,7 +103,7 @@ func (c *comparison) addShortfalls(shortfalls []proof.Shortfall, mayLeave bool) 
 		c.nowHidden += s.Hidden
 		gone := s.Lacking - s.Hidden
 		if gone > 0 && mayLeave {
-			c.unknown(s.Range, "rows have gone, or an update has taken them out of their time or the feed's query: "+
+			c.markUnknown(s.Range, "rows have gone, or an update has taken them out of their time or the feed's query: "+
 				"--cloud can tell which")
 		} else {
 			c.Vanished += gone
@@ -126,7 +126,7 @@ func updateCanMoveRows(spec reader.Spec) bool {
 func doubtLateReceipts(
 	ctx context.Context, r *reader.Reader, run coveredRun, part when.Range, found *comparison,
 ) error {
-	kept := when.Seconds(catalog.LeastRetention(r.Spec().Table))
+	kept := when.Seconds(catalog.MinRetention(r.Spec().Table))
 	if kept == 0 {
 		return nil
 	}
@@ -145,7 +145,7 @@ func doubtLateReceipts(
 	}
 	isEmptied, err := wasEmptied(ctx, r, doubtful.From, now)
 	if isEmptied {
-		found.unknown(doubtful, r.Spec().Table+" drops its oldest rows, "+
+		found.markUnknown(doubtful, r.Spec().Table+" drops its oldest rows, "+
 			"and may have dropped these before the feed read that far: begin the range later")
 	}
 	return err
@@ -153,7 +153,7 @@ func doubtLateReceipts(
 
 // wasEmptied reports whether a table that drops its oldest rows no longer reaches back to a second.
 func wasEmptied(ctx context.Context, r *reader.Reader, second, now int64) (bool, error) {
-	kept := when.Seconds(catalog.LeastRetention(r.Spec().Table))
+	kept := when.Seconds(catalog.MinRetention(r.Spec().Table))
 	if kept == 0 || second >= now-kept {
 		return false, nil
 	}
@@ -170,7 +170,7 @@ func (e *receipts) compareMinute(m proof.Minute, part when.Range, found *compari
 		}
 	}
 	if m.HasKeyless {
-		found.unknown(m.Intersect(part), keylessNote)
+		found.markUnknown(m.Intersect(part), keylessNote)
 		return 0
 	}
 

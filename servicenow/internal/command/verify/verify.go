@@ -24,7 +24,7 @@ type evidence interface {
 	// canJudge reports whether it says anything of a tail like this.
 	canJudge(f *plan.Feed) bool
 	// compare holds one part of a feed's past against it. If the part holds more than
-	// mostHeld and can be cut further, it fails with errTooMuch.
+	// maxPartBytes and can be cut further, it fails with errTooMuch.
 	compare(ctx context.Context, f *plan.Feed, r *reader.Reader, part when.Range) (*comparison, error)
 }
 

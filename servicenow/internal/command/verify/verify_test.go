@@ -19,7 +19,7 @@ func TestTimeWithoutReceiptsIsUnknownHoweverManyRowsItHas(t *testing.T) {
 		proof, err := Range(b.Context(), b.Connect(plan.ToVerify), Options{Progress: func(float64) {}})
 		expect.NoError(b, err)
 		expect.Equal(b, "is proven", proof.IsProven(), false)
-		expect.Equal(b, "rows and unknown seconds", []int64{int64(proof.Days[0].Rows), proof.Days[0].Unknown},
+		expect.Equal(b, "rows and unknown seconds", []int64{int64(proof.Days[0].Rows), proof.Days[0].UnknownSeconds},
 			[]int64{1, 3600})
 	})
 }

@@ -85,7 +85,7 @@ func proofTable(days []Day, against string) report.Table {
 		if against == againstReceipts { // They hold no values.
 			altered = "-"
 		}
-		unknown := when.Short(time.Duration(d.Unknown) * time.Second)
+		unknown := when.Short(time.Duration(d.UnknownSeconds) * time.Second)
 		table.Rows = append(table.Rows, slices.Concat(
 			[]string{d.Feed, d.Day},
 			numbers(d.Rows, d.Missing, d.Appeared, d.Vanished),
@@ -227,11 +227,11 @@ func earlierQueries(proof Proof) report.List {
 func watchTable(proof Proof) report.Table {
 	table := report.Table{Columns: []report.Column{{Title: "WATCH"}, {Title: "LEARNT"}, {Title: "LAST FULL COMPARISON"}}}
 	for _, w := range proof.Watches {
-		learnt := cmp.Or(w.Learnt, "by an earlier release")
-		if w.Compared == "" {
+		learnt := cmp.Or(w.BaselineAt, "by an earlier release")
+		if w.ComparedAt == "" {
 			learnt = "not yet"
 		}
-		table.Rows = append(table.Rows, []string{w.Feed, learnt, cmp.Or(w.Compared, "-")})
+		table.Rows = append(table.Rows, []string{w.Feed, learnt, cmp.Or(w.ComparedAt, "-")})
 	}
 	return table
 }

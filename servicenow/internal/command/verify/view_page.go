@@ -33,7 +33,7 @@ func Lines(proofs []Proof) (table report.Table) {
 		for _, d := range proof.Days {
 			table.Rows = append(table.Rows, slices.Concat(
 				[]string{d.Adapter, proof.Instance, d.Feed, d.Day, strconv.FormatBool(d.Proven)},
-				numbers(d.Rows, d.Missing, d.Appeared, d.Vanished, d.Altered, d.Hidden, d.Expired, int(d.Unknown)),
+				numbers(d.Rows, d.Missing, d.Appeared, d.Vanished, d.Altered, d.Hidden, d.Expired, int(d.UnknownSeconds)),
 				[]string{d.AsOf, strings.Join(d.Queries, " | "), strings.Join(d.Notes, " | ")},
 			))
 		}
@@ -94,7 +94,7 @@ func cellOf(d Day) report.Cell {
 		cell.Detail = "proven as of " + d.AsOf
 	case d.Proven:
 		cell = provenCell
-	case d.Unknown > 0 && !d.differs():
+	case d.UnknownSeconds > 0 && !d.differs():
 		cell = unknownCell
 	}
 	cell.Detail = fmt.Sprintf("%s, %s: %s, %s", d.Feed, d.Day, report.Count(d.Rows+d.Expired, "row"), cell.Detail)

@@ -43,7 +43,7 @@ func TestTextSaysWhatIsNotProvenAndNothingElse(t *testing.T) {
 		"no days": {has: `^NOT PROVEN.* no feed has a past`, lacks: `lines differ`},
 		"receipts": {
 			proof: Proof{Against: againstReceipts, IsOfStdout: true, Resent: 2, Days: []Day{proven, {
-				Feed: "logs", Day: "03-02", Rows: 9, Missing: 1, Appeared: 2, Vanished: 3, Hidden: 4, Unknown: 60,
+				Feed: "logs", Day: "03-02", Rows: 9, Missing: 1, Appeared: 2, Vanished: 3, Hidden: 4, UnknownSeconds: 60,
 			}}},
 			has:   `1 of 2 lines differ.* 2 rows have now been sent again.* logs 03-02 9 1 2 3 - 4 1m .*standard output`,
 			lacks: `03-01|altered`,
@@ -76,7 +76,7 @@ func TestTextSaysWhatIsNotProvenAndNothingElse(t *testing.T) {
 			proof: Proof{
 				Watches: []Watched{
 					{Feed: "new"},
-					{Feed: "old", Compared: "03-02", Blind: []Blindness{{From: "03-01", Reason: "why"}}},
+					{Feed: "old", ComparedAt: "03-02", Blind: []BlindTime{{From: "03-01", Reason: "why"}}},
 				},
 				NotCovered: []Exclusion{{Feed: "old", Why: "it is a watch"}, {Feed: "off", Why: "it is off"}},
 			},
@@ -93,13 +93,13 @@ func TestTextSaysWhatIsNotProvenAndNothingElse(t *testing.T) {
 func TestGridMarksEachDayByWhatWasFound(t *testing.T) {
 	var days []Day
 	for i, d := range []Day{
-		{Proven: true}, {Proven: true, AsOf: "then"}, {Unknown: 1}, {Hidden: 1},
+		{Proven: true}, {Proven: true, AsOf: "then"}, {UnknownSeconds: 1}, {Hidden: 1},
 		{
-			Unknown: 1,
-			Missing: 1}, {Unknown: 1,
-			Appeared: 1}, {Unknown: 1,
+			UnknownSeconds: 1,
+			Missing:        1}, {UnknownSeconds: 1,
+			Appeared: 1}, {UnknownSeconds: 1,
 			Vanished: 1,
-			AsOf:     "then"}, {Unknown: 1,
+			AsOf:     "then"}, {UnknownSeconds: 1,
 			Altered: 1,
 		},
 	} {
@@ -120,7 +120,7 @@ func TestGridMarksEachDayByWhatWasFound(t *testing.T) {
 }
 
 func TestLinesHaveEachCountUnderItsTitle(t *testing.T) {
-	d := Day{Rows: 1, Missing: 2, Appeared: 3, Vanished: 4, Altered: 5, Hidden: 6, Expired: 7, Unknown: 8}
+	d := Day{Rows: 1, Missing: 2, Appeared: 3, Vanished: 4, Altered: 5, Hidden: 6, Expired: 7, UnknownSeconds: 8}
 	table := Lines([]Proof{{Days: []Day{d}}})
 	var cells []string
 	for i, column := range table.Columns {

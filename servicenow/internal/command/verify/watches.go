@@ -5,7 +5,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
-// addWatches says how each watch stands that has state.
+// addWatches adds to a proof the status of each watch that has saved state.
 func (v *verifier) addWatches(proof *Proof) error {
 	if v.store == nil {
 		return nil
@@ -15,27 +15,31 @@ func (v *verifier) addWatches(proof *Proof) error {
 		if err != nil {
 			return err
 		}
-		if saved == nil || f.FollowsTime() { // A tail may once have been a watch.
+		// A feed that now follows time may have state left from when it was a watch.
+		isWatch := saved != nil && !f.FollowsTime()
+		if !isWatch {
 			continue
 		}
 		proof.Watches = append(proof.Watches, Watched{
-			Feed:     f.Name,
-			Learnt:   formatIfKnown(saved.LearntAt),
-			Compared: formatIfKnown(saved.Compared),
-			Blind:    blindnessIn(v.times, saved.Blind),
+			Feed:       f.Name,
+			BaselineAt: formatIfKnown(saved.LearntAt),
+			ComparedAt: formatIfKnown(saved.Compared),
+			Blind:      blindTimesIn(v.times, saved.Blind),
 		})
 	}
 	return nil
 }
 
-// blindnessIn returns the blind times that reach into a range.
-func blindnessIn(times when.Range, all []state.Gap) (found []Blindness) {
+// blindTimesIn returns the times that overlap a range, of those in which a watch could have missed a change.
+func blindTimesIn(times when.Range, all []state.Gap) (found []BlindTime) {
 	for _, blind := range all {
-		hasEndedBefore := blind.To != 0 && blind.To <= times.From
-		if hasEndedBefore || blind.From >= times.To {
+		hasEnded := blind.To != 0
+		endedBefore := hasEnded && blind.To <= times.From
+		beganAfter := blind.From >= times.To
+		if endedBefore || beganAfter {
 			continue
 		}
-		found = append(found, Blindness{
+		found = append(found, BlindTime{
 			From:   formatIfKnown(blind.From),
 			To:     formatIfKnown(blind.To),
 			Reason: blind.Reason,

@@ -27,7 +27,7 @@ func (s *survey) surveyComparisons(ctx context.Context, traits plan.Traits) erro
 	switch {
 	case rows == reader.Unknown:
 		s.note("the instance did not count the table, so the cost of its comparisons is unknown")
-	case rows > catalog.MostWatchedRows:
+	case rows > catalog.MaxWatchedRows:
 		s.note("its %s are too many to compare, so it follows only their timestamps", report.Count(rows, "row"))
 	default:
 		columns := cmp.Or(traits.ComparedColumns, usualColumns)

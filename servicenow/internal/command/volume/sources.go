@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	mostSources  = 5 // listed for one feed
-	leastPercent = 1 // of a feed's bytes; a smaller source is not listed
+	maxSources = 5 // listed for one feed
+	minPercent = 1 // of a feed's bytes; a smaller source is not listed
 )
 
 // sourceChoices returns the sets of columns by which the feed's rows could be told
@@ -78,9 +78,9 @@ func (s *survey) largestSources(totalBytes float64) []Source {
 	sources := slices.SortedFunc(maps.Values(byValues), func(a, b Source) int {
 		return cmp.Or(cmp.Compare(b.BytesPercent, a.BytesPercent), slices.Compare(a.Values, b.Values))
 	})
-	sources = sources[:min(len(sources), mostSources)]
+	sources = sources[:min(len(sources), maxSources)]
 	sources = slices.DeleteFunc(sources, func(source Source) bool {
-		return source.BytesPercent < leastPercent
+		return source.BytesPercent < minPercent
 	})
 	for i := range sources {
 		sources[i].BytesPercent = math.Round(10*sources[i].BytesPercent) / 10

@@ -16,15 +16,15 @@ import (
 
 // These bound a survey at 30 requests:
 //   - With counts, it takes one for each of 7 days, and pagesByPosition more a day if the ids rise with time.
-//   - Without counts, it takes at most 7 to find that out, one for each window, and mostCancelled.
+//   - Without counts, it takes at most 7 to find that out, one for each window, and maxCancelled.
 //   - Finding the age of a table that has an empty day takes 2.
 //   - The first feed to see a count tests it with one more.
 const (
 	week            = 7 * when.Day
 	pagesByPosition = 3
 	// windows shares no factor with the number of days, so each window starts at another time of day.
-	windows       = 17
-	mostCancelled = 3
+	windows      = 17
+	maxCancelled = 3
 	// reachDivisor shortens the part of a window that is asked for, after the instance has cancelled a request.
 	reachDivisor = 12
 
@@ -62,7 +62,7 @@ func newSurvey(a *plan.Session, f *plan.Feed) *survey {
 		isOnce:           a.HasEnd(),
 		basis:            Counted,
 		mayDropByUpdater: catalog.IsUpdateTime(f.TimeField),
-		rows:             limit.New(limit.Policy{Least: 1, Most: int64(min(surveyPageRows, f.PageSize))}),
+		rows:             limit.New(limit.Policy{Min: 1, Max: int64(min(surveyPageRows, f.PageSize))}),
 	}
 	s.TimeField = traits.ChangeColumn
 	if len(s.Fields) > 0 && s.TimeField != "" && !slices.Contains(s.Fields, s.TimeField) {
@@ -182,7 +182,7 @@ func (s *survey) sampleWindows(ctx context.Context, period when.Range, why strin
 			order:   s.TimeField,
 			noCount: true,
 		})
-		if tableapi.TooHeavy(err) && s.cancelled <= mostCancelled {
+		if tableapi.TooHeavy(err) && s.cancelled <= maxCancelled {
 			reach /= reachDivisor
 			continue
 		}

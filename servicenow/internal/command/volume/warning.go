@@ -28,9 +28,9 @@ func warningOn(feed string, source Source) string {
 
 // someOf names the first few rules, and counts the others.
 func someOf(ids []string) string {
-	const mostNamed = 3
+	const maxNamed = 3
 	var names []string
-	for _, id := range ids[:min(len(ids), mostNamed)] {
+	for _, id := range ids[:min(len(ids), maxNamed)] {
 		names = append(names, rules.ShortID(id))
 	}
 	text := strings.Join(names, ", ")

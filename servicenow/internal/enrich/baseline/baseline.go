@@ -44,7 +44,7 @@ func (b *Baseline) add(at time.Time, amount uint32, k key) (was, now usage) {
 	now = was.with(at, amount)
 	b.usages[k] = now
 	b.isChanged = true
-	if len(b.usages) > mostUsages {
+	if len(b.usages) > maxUsages {
 		b.forgetOldest()
 	}
 	return was, now
@@ -65,8 +65,8 @@ func (b *Baseline) has(k key) bool {
 	return b.usages[k].Days > 0
 }
 
-// mostUsages bounds the memory, at about 4 MiB.
-const mostUsages = 60_000
+// maxUsages bounds the memory, at about 4 MiB.
+const maxUsages = 60_000
 
 // forgetOldest drops a tenth of the usages. Those that were seen on one day only go first,
 // so that a flood of names washes out nothing that is really usual.

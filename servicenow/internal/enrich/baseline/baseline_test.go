@@ -54,10 +54,10 @@ func TestAFloodOfNamesWashesOutNothingThatIsUsual(t *testing.T) {
 	b := New()
 	b.Login(onDay(0), "jo", "192.0.2.1")
 	b.Login(onDay(1), "jo", "192.0.2.1")
-	for i := range mostUsages {
+	for i := range maxUsages {
 		b.FailedLogin(onDay(2), fmt.Sprint("name", i), "")
 	}
-	expect.Equal(t, "it is bounded", len(b.usages) <= mostUsages, true)
+	expect.Equal(t, "it is bounded", len(b.usages) <= maxUsages, true)
 	expect.Equal(t, "jo is known", b.HasSeen("jo"), true)
 }
 

@@ -128,9 +128,9 @@ func (s seenRequest) judge(isMachine bool) Reading {
 // A scraper that spreads its requests makes this many in an hour, from this many addresses,
 // and this far above the guests' peak.
 const (
-	leastGuestReads     = 200
-	leastGuestAddresses = 20
-	timesTheGuestsPeak  = 5
+	minGuestReads      = 200
+	minGuestAddresses  = 20
+	timesTheGuestsPeak = 5
 )
 
 // GuestRead notes that a guest has read a record. It returns from how many addresses guests have done so
@@ -146,8 +146,8 @@ func (b *Baseline) GuestRead(at time.Time, address string) uint32 {
 	}
 	_, addresses := b.add(at, newAddresses, keyOf("guest addresses"))
 
-	isMuch := reads.Amount >= max(leastGuestReads, timesTheGuestsPeak*reads.Peak)
-	if isMuch && addresses.Amount >= leastGuestAddresses {
+	isMuch := reads.Amount >= max(minGuestReads, timesTheGuestsPeak*reads.Peak)
+	if isMuch && addresses.Amount >= minGuestAddresses {
 		return addresses.Amount
 	}
 	return 0

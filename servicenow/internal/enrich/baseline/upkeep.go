@@ -12,8 +12,8 @@ import (
 type Deletion struct{ User, Table string }
 
 const (
-	// leastDeletionPeak stands in for the peak of an account that usually deletes less in an hour.
-	leastDeletionPeak = 100
+	// minDeletionPeak stands in for the peak of an account that usually deletes less in an hour.
+	minDeletionPeak = 100
 	// daysForMachine is on how many days an integration must have deleted from a table.
 	daysForMachine = 2
 )
@@ -42,7 +42,7 @@ func (b *Baseline) MayAskOfDeleter(d Deletion) bool { return d.isOfPart() || b.h
 func (b *Baseline) Deletion(at time.Time, d Deletion, isMachine func() bool) (isRoutine bool) {
 	was := b.count(at, d.key())
 
-	isUsualAmount := was.Amount < timesThePeak*max(was.Peak, leastDeletionPeak)
+	isUsualAmount := was.Amount < timesThePeak*max(was.Peak, minDeletionPeak)
 	if was.Days >= daysToBeRoutine && isUsualAmount {
 		return true
 	}

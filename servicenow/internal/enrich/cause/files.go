@@ -9,8 +9,8 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
-// mostFiles is the most that are listed of one release.
-const mostFiles = 200_000
+// maxFiles is the most that are listed of one release.
+const maxFiles = 200_000
 
 // Files returns the ids of the rows that a release lists, by table. After an error they are those that were read.
 func (f *Finder) Files(ctx context.Context, release Cause) (map[string][]string, error) {
@@ -29,7 +29,7 @@ func (f *Finder) Files(ctx context.Context, release Cause) (map[string][]string,
 	files := 0
 	err := f.source.Each(ctx, "the files of a release", rows, func(row lookup.Row) {
 		class, id := payload.Named(row[listings.nameColumn])
-		if class == "" || files == mostFiles {
+		if class == "" || files == maxFiles {
 			return
 		}
 		table := catalog.BaseTable(class)

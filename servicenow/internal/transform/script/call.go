@@ -27,7 +27,7 @@ type call struct {
 
 func (f *findings) callOf(callee js.IExpr, list []js.Arg) call {
 	var c call
-	for _, argument := range list[:min(len(list), mostItems)] {
+	for _, argument := range list[:min(len(list), maxItems)] {
 		c.arguments = append(c.arguments, f.valueOf(argument.Value))
 	}
 	c.first = at(c.arguments, 0)
@@ -118,7 +118,7 @@ func (f *findings) noteMethod(c call) {
 
 // setColumns notes each property of an object as a column that is set.
 func (f *findings) setColumns(record value, columns *js.ObjectExpr) {
-	for _, column := range columns.List[:min(len(columns.List), mostItems)] {
+	for _, column := range columns.List[:min(len(columns.List), maxItems)] {
 		if column.Name != nil {
 			f.setColumn(record, string(column.Name.Literal.Data), f.valueOf(column.Value))
 		}

@@ -38,12 +38,12 @@ var capabilityNames = [capabilityCount]string{
 // A script that already grants roles is the best place to hide another grant, so one more place is news.
 type Capabilities [capabilityCount]uint8
 
-// mostPlaces is where a count stops.
-const mostPlaces = math.MaxUint8
+// maxPlaces is where a count stops.
+const maxPlaces = math.MaxUint8
 
 // note counts one more place.
 func (c *Capabilities) note(capability Capability) {
-	if c[capability] < mostPlaces {
+	if c[capability] < maxPlaces {
 		c[capability]++
 	}
 }

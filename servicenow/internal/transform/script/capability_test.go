@@ -177,8 +177,8 @@ func TestATextIsWorkedOutOnlyFromConstants(t *testing.T) {
 }
 
 func TestACountOfPlacesStopsAtItsLimit(t *testing.T) {
-	does := reader.Does([]byte(strings.Repeat("eval(a);", mostPlaces+1)))
-	expect.Equal(t, "the places", does[EvaluatesText], mostPlaces)
+	does := reader.Does([]byte(strings.Repeat("eval(a);", maxPlaces+1)))
+	expect.Equal(t, "the places", does[EvaluatesText], maxPlaces)
 }
 
 func TestCapabilitiesAreComparedAndJoinedByTheirCounts(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 
 // This file compares two versions of a script by the digests of their lines.
 
-// mostShipped is the bytes of a script's text after which further lines are left out.
-const mostShipped = 64 << 10
+// maxShipped is the bytes of a script's text after which further lines are left out.
+const maxShipped = 64 << 10
 
 // changedLines returns the lines that are new or have moved, and a note for each run of the others.
 // now has a digest for each of the lines, and earlier has those of the version before.
@@ -24,7 +24,7 @@ func changedLines(lines [][]byte, now, earlier []uint32) string {
 			text = fmt.Appendf(text, "[lines %d to %d as before]\n", number, i)
 			continue
 		}
-		if len(text)+len(lines[i]) > mostShipped {
+		if len(text)+len(lines[i]) > maxShipped {
 			text = fmt.Appendf(text, "[lines %d to %d left out]\n", number, len(now))
 			break
 		}

@@ -72,7 +72,7 @@ func (f *findings) arrayValue(e *js.ArrayExpr) value {
 	if len(e.List) == 0 {
 		return value{}
 	}
-	elements := make([]value, min(len(e.List), mostItems))
+	elements := make([]value, min(len(e.List), maxItems))
 	for i := range elements {
 		elements[i] = f.valueOf(e.List[i].Value)
 	}

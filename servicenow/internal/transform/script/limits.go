@@ -8,18 +8,18 @@ import (
 
 // A script past any of these limits counts as one that does not parse.
 const (
-	mostBytes = 2 << 20
-	// mostWords keeps the parser's time linear, as it searches a list for each variable.
-	mostWords = 20_000
-	// mostTokens bounds the memory of the tree, and mostDepth the stack of its walk.
-	mostTokens = 600_000
-	mostDepth  = 20_000
-	// mostLines bounds the summary.
-	mostLines = 200_000
+	maxBytes = 2 << 20
+	// maxWords keeps the parser's time linear, as it searches a list for each variable.
+	maxWords = 20_000
+	// maxTokens bounds the memory of the tree, and maxDepth the stack of its walk.
+	maxTokens = 600_000
+	maxDepth  = 20_000
+	// maxLines bounds the summary.
+	maxLines = 200_000
 )
 
 func isTooLarge(source []byte) bool {
-	return len(source) > mostBytes || countLines(source) > mostLines ||
+	return len(source) > maxBytes || countLines(source) > maxLines ||
 		hasTooManyWords(source) || hasTooManyTokens(source)
 }
 
@@ -33,7 +33,7 @@ func countLines(source []byte) int {
 
 // hasTooManyTokens counts words and signs, in strings and comments too, as only the parser can tell where those are.
 func hasTooManyTokens(source []byte) bool {
-	if len(source) <= mostTokens {
+	if len(source) <= maxTokens {
 		return false
 	}
 	tokens := 0
@@ -46,14 +46,14 @@ func hasTooManyTokens(source []byte) bool {
 		}
 		followsWord = isInWord
 	}
-	return tokens > mostTokens
+	return tokens > maxTokens
 }
 
 var wordSeed = maphash.MakeSeed()
 
 // hasTooManyWords counts the different words that could be the names of variables.
 func hasTooManyWords(source []byte) bool {
-	if len(source) < 2*mostWords { // Each word takes a letter, and something to end it.
+	if len(source) < 2*maxWords { // Each word takes a letter, and something to end it.
 		return false
 	}
 	words := map[uint64]struct{}{}
@@ -63,7 +63,7 @@ func hasTooManyWords(source []byte) bool {
 			words[maphash.Bytes(wordSeed, word)] = struct{}{}
 		}
 	}
-	return len(words) > mostWords
+	return len(words) > maxWords
 }
 
 // isOfWord reports whether a character may be a part of a name or a number. A backslash begins an escaped letter.

@@ -31,8 +31,8 @@ var (
 const (
 	// longestNumber is in bytes. A longer one may be a PIN.
 	longestNumber = 4
-	// mostNumbersInARow are those that ship of a list. More may be the bytes of a key.
-	mostNumbersInARow = 2
+	// maxNumbersInARow are those that ship of a list. More may be the bytes of a key.
+	maxNumbersInARow = 2
 	// shownBits is how much of its digest stands for a masked text.
 	shownBits = 24
 )
@@ -57,7 +57,7 @@ func (r Reader) mask(source []byte, places map[*byte]place) (masked []byte, ok b
 		} else if !standsBetweenNumbers(kind) {
 			numbersInARow = 0
 		}
-		if js.IsNumeric(kind) && (len(token) > longestNumber || numbersInARow > mostNumbersInARow) {
+		if js.IsNumeric(kind) && (len(token) > longestNumber || numbersInARow > maxNumbersInARow) {
 			masked = r.appendHidden(masked, token)
 		} else {
 			masked = r.appendToken(masked, kind, token, places)

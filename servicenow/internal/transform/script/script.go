@@ -59,8 +59,8 @@ func (r Reader) summarize(source []byte, earlier Summary) (summary Summary, line
 	masked, does, parses := r.parse(source)
 	if !parses {
 		summary.Does = earlier.Does // So that mending a typo makes no capability new.
-		hints := len(signatureWords.FindAllIndex(source, mostPlaces))
-		summary.Does[DoesNotParse] = uint8(min(1+hints, mostPlaces))
+		hints := len(signatureWords.FindAllIndex(source, maxPlaces))
+		summary.Does[DoesNotParse] = uint8(min(1+hints, maxPlaces))
 		return summary, nil
 	}
 

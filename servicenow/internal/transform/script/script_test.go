@@ -147,9 +147,9 @@ func manyVariables(n int) string {
 
 func TestAScriptPastALimitShipsNoText(t *testing.T) {
 	for _, source := range []string{
-		manyVariables(mostWords + 1),
+		manyVariables(maxWords + 1),
 		strings.Repeat("(", 100_000),
-		strings.Repeat("a+", mostDepth) + "a",
+		strings.Repeat("a+", maxDepth) + "a",
 	} {
 		expect.Equal(t, source[:20], textOf(source, Summary{}), NoText)
 	}
@@ -172,13 +172,13 @@ func TestAScriptIsTooLargeOnlyPastALimit(t *testing.T) {
 		limit int
 		build func(count int) string
 	}{
-		"bytes":         {limit: mostBytes, build: repeated("a")},
-		"lines":         {limit: mostLines, build: repeated("\r\n")},
-		"old Mac lines": {limit: mostLines, build: repeated("\r")},
-		"signs":         {limit: mostTokens, build: repeated(";")},
-		"tokens":        {limit: mostTokens, build: repeated("ab ")},
-		"both":          {limit: mostTokens / 2, build: repeated("a;")},
-		"words":         {limit: mostWords, build: words("$%[1]d+%[1]d;")},
+		"bytes":         {limit: maxBytes, build: repeated("a")},
+		"lines":         {limit: maxLines, build: repeated("\r\n")},
+		"old Mac lines": {limit: maxLines, build: repeated("\r")},
+		"signs":         {limit: maxTokens, build: repeated(";")},
+		"tokens":        {limit: maxTokens, build: repeated("ab ")},
+		"both":          {limit: maxTokens / 2, build: repeated("a;")},
+		"words":         {limit: maxWords, build: words("$%[1]d+%[1]d;")},
 	} {
 		expect.Equal(t, what+" at the limit", isTooLarge([]byte(tt.build(tt.limit))), false)
 		expect.Equal(t, what+" past it", isTooLarge([]byte(tt.build(tt.limit+1))), true)
@@ -195,8 +195,8 @@ func TestAWordHasTheCharactersOfANameOrANumber(t *testing.T) {
 }
 
 func TestALongTextIsCutAtALine(t *testing.T) {
-	line := strings.Repeat("a", mostShipped)
-	expect.Equal(t, "after the line that fills it", textOf(line+"\nb\nc", Summary{})[mostShipped:], "\n[lines 2 to 3 left out]")
+	line := strings.Repeat("a", maxShipped)
+	expect.Equal(t, "after the line that fills it", textOf(line+"\nb\nc", Summary{})[maxShipped:], "\n[lines 2 to 3 left out]")
 }
 
 func TestNoSummaryIsThatOfNoScript(t *testing.T) {
@@ -289,7 +289,7 @@ func TestCodeThatDoesNotParseIsNewsOnlyAsItGrowsMoreTelling(t *testing.T) {
 
 func TestAWalkStopsWhereATreeIsTooDeep(t *testing.T) {
 	var nested js.IExpr = &js.Var{Data: []byte("a")}
-	for range mostDepth {
+	for range maxDepth {
 		nested = &js.GroupExpr{X: nested}
 	}
 	tree := &js.AST{BlockStmt: js.BlockStmt{List: []js.IStmt{&js.ExprStmt{Value: nested}}}}

@@ -73,7 +73,7 @@ func (f *findings) capabilities() Capabilities {
 
 // Enter stops the walk where the tree is too deep. js.Walk calls it before the parts of a node.
 func (f *findings) Enter(js.INode) js.IVisitor {
-	if f.depth == mostDepth {
+	if f.depth == maxDepth {
 		f.isTooDeep = true
 		return nil
 	}

@@ -8,8 +8,8 @@ import (
 const (
 	// longestText is the bytes of the longest text that is worked out.
 	longestText = 256
-	// mostItems is how many items of an array, properties of an object or arguments of a call are looked at.
-	mostItems = 256
+	// maxItems is how many items of an array, properties of an object or arguments of a call are looked at.
+	maxItems = 256
 )
 
 // value is what is known of an expression without running it.

@@ -59,12 +59,12 @@ func (r *Reader) readExcel(input io.Reader) error {
 		if err := readPart(part, s.read); err != nil {
 			return err
 		}
-		if s.list != nil || s.mostCells == 0 {
+		if s.list != nil || s.maxCells == 0 {
 			continue
 		}
 		name := strings.TrimSuffix(path.Base(part.Name), ".xml")
 		r.Skip(1, fmt.Errorf("%.40s has no column Created or sys_created_on: export that column too", name))
-		if s.mostCells > 1 { // A sheet of titles or notes has one cell in each row.
+		if s.maxCells > 1 { // A sheet of titles or notes has one cell in each row.
 			r.incomplete = cmp.Or[error](r.incomplete, errSheet)
 		}
 	}

@@ -18,9 +18,9 @@ const maxSheetColumns = 16_384
 // sheet reads one sheet of a workbook. Rows above its header are passed over.
 type sheet struct {
 	*Reader
-	book      *workbook
-	list      *list // nil until the header is found
-	mostCells int   // that are filled in one row
+	book     *workbook
+	list     *list // nil until the header is found
+	maxCells int   // that are filled in one row
 
 	cells     []string // of the current row
 	rowLength int
@@ -56,7 +56,7 @@ func (s *sheet) readRow(t *tokens) error {
 		return tooLargeForExcel("its cells hold over 2 GiB")
 	}
 
-	s.mostCells = max(s.mostCells, countFilled(s.cells))
+	s.maxCells = max(s.maxCells, countFilled(s.cells))
 	switch {
 	case s.list != nil:
 		return s.takeCells(s.list, s.cells)

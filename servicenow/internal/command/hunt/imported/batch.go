@@ -20,7 +20,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
-const mostInstances = 200
+const maxInstances = 200
 
 // Options are what the user has said of the files.
 type Options struct {
@@ -98,8 +98,8 @@ func (b *Batch) noteInstance(name string) error {
 	if _, isKnown := b.importers[name]; isKnown {
 		return nil
 	}
-	if len(b.importers) == mostInstances {
-		return fmt.Errorf("its events name over %d instances", mostInstances)
+	if len(b.importers) == maxInstances {
+		return fmt.Errorf("its events name over %d instances", maxInstances)
 	}
 	b.importers[strings.Clone(name)] = nil
 	return nil

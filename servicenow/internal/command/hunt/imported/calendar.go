@@ -11,10 +11,10 @@ var utcOffset = regexp.MustCompile(`(?i)^(?:UTC|GMT)?([+-])(\d\d?)(?::?([0-5]\d)
 
 // ParseZone takes a name such as Europe/Paris, or an offset such as -08:00.
 func ParseZone(text string) (*time.Location, error) {
-	const mostHours = 14
+	const maxHours = 14
 	text = strings.TrimSpace(text)
 	parts := utcOffset.FindStringSubmatch(text)
-	if parts != nil && number(parts[2]) <= mostHours {
+	if parts != nil && number(parts[2]) <= maxHours {
 		seconds := (number(parts[2])*60 + number(parts[3])) * 60
 		if parts[1] == "-" {
 			seconds = -seconds

@@ -12,8 +12,8 @@ const farthestZone = 26 * time.Hour
 // isBeyondChance reports whether enough of a file's ids say a time near their rows'. An id of another kind
 // says a random time, and in a large file a few of those come near.
 func isBeyondChance(near, ids int) bool {
-	const leastShare = 10 // one in so many
-	return near > 0 && near*leastShare >= ids
+	const minShare = 10 // one in so many
+	return near > 0 && near*minShare >= ids
 }
 
 // UnclearTimes is the error for a file whose times could be misread. Its text names the flag that settles it.
@@ -93,15 +93,15 @@ func (e *orderEvidence) decide(given DateOrder) (order DateOrder, note string, e
 // possibleOrders returns the orders that can read every date.
 // If ids confirm some of them, it returns only those that most ids confirm.
 func (e *orderEvidence) possibleOrders() (possible []DateOrder) {
-	mostIDs := 0
+	maxIDs := 0
 	for _, order := range dateOrders {
 		if e.ruledOutBy[order] == "" {
 			possible = append(possible, order)
-			mostIDs = max(mostIDs, e.idsFor[order])
+			maxIDs = max(maxIDs, e.idsFor[order])
 		}
 	}
-	if !isBeyondChance(mostIDs, e.ids) {
+	if !isBeyondChance(maxIDs, e.ids) {
 		return possible
 	}
-	return slices.DeleteFunc(possible, func(o DateOrder) bool { return e.idsFor[o] < mostIDs })
+	return slices.DeleteFunc(possible, func(o DateOrder) bool { return e.idsFor[o] < maxIDs })
 }

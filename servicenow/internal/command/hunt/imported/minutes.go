@@ -46,8 +46,8 @@ type minuteRepeats struct {
 	sources map[int]bool // the files that the remembered rows are from
 }
 
-// mostIDsInAMinute bounds the memory that a crowded minute takes. Past it, a copy may count twice.
-const mostIDsInAMinute = 200_000
+// maxIDsInAMinute bounds the memory that a crowded minute takes. Past it, a copy may count twice.
+const maxIDsInAMinute = 200_000
 
 // isRepeat reports whether a row without seconds is a copy of one that has them.
 // The caller has already dropped the copies that have the same moment.
@@ -67,7 +67,7 @@ func (m *minuteRepeats) isRepeat(item entry, row sighting, comparesColumns bool)
 	switch {
 	case !item.lacksSeconds:
 		m.sources[item.source] = true
-		if row.id != "" && m.ids < mostIDsInAMinute {
+		if row.id != "" && m.ids < maxIDsInAMinute {
 			m.byID[idHash] = append(m.byID[idHash], row.identity)
 			m.ids++
 		}

@@ -40,7 +40,7 @@ type idRepeats struct {
 }
 
 func (r *idRepeats) isRepeat(moment int64, id string, event identity) bool {
-	const mostSeen = 500 // more than there can be instances
+	const maxSeen = 500 // more than there can be instances
 	if moment != r.moment || id != r.id {
 		r.moment = moment
 		r.id = id
@@ -51,7 +51,7 @@ func (r *idRepeats) isRepeat(moment int64, id string, event identity) bool {
 			return true
 		}
 	}
-	if len(r.seen) == mostSeen {
+	if len(r.seen) == maxSeen {
 		r.seen = r.seen[1:]
 	}
 	r.seen = append(r.seen, event)
@@ -87,10 +87,10 @@ type shape struct {
 
 // These bound the memory and the time that one crowded second takes. Past them, a copy may count twice.
 const (
-	mostCells       = 1 << 20
-	mostShapes      = 64
-	mostComparisons = 2000 // of one row with rows of another shape
-	cellsOfARow     = 16   // what remembering a row costs besides its cells
+	maxCells       = 1 << 20
+	maxShapes      = 64
+	maxComparisons = 2000 // of one row with rows of another shape
+	cellsOfARow    = 16   // what remembering a row costs besides its cells
 )
 
 // sighting is a row as one file has it.
@@ -107,7 +107,7 @@ type sighting struct {
 func (s sighting) isIdentified() bool { return s.id != "" || s.content != 0 }
 
 func (r *rowRepeats) isRepeat(row sighting) bool {
-	if row.moment != r.moment || r.exact == nil || r.cells > mostCells {
+	if row.moment != r.moment || r.exact == nil || r.cells > maxCells {
 		*r = rowRepeats{moment: row.moment, exact: map[uint64]*likeRows{}}
 	}
 	cells, columns, values := cellsOf(row)
@@ -144,7 +144,7 @@ func (r *rowRepeats) claimSimilar(row sighting, cells []cell, columns uint64) bo
 		if s.feed != row.feed {
 			continue
 		}
-		for _, like := range s.rows[:min(len(s.rows), mostComparisons)] {
+		for _, like := range s.rows[:min(len(s.rows), maxComparisons)] {
 			if s.columns == columns && like.instance == row.instance {
 				break // Those that name an instance come first, and the exact one has been tried.
 			}
@@ -163,7 +163,7 @@ func (r *rowRepeats) remember(key uint64, like *likeRows, of shape) {
 	switch {
 	case at >= 0:
 		r.byShape[at].rows = append(r.byShape[at].rows, like)
-	case len(r.byShape) < mostShapes:
+	case len(r.byShape) < maxShapes:
 		of.rows = []*likeRows{like}
 		r.byShape = append(r.byShape, of)
 	}

@@ -8,25 +8,25 @@ import (
 
 // This file reads what stands between a secret name and its value.
 
-type joint int
+type separator int
 
 const (
-	noJoint     joint = iota
-	tightEquals       // password=x
-	looseEquals       // password = x
-	colon             // Password: x
-	flag              // --password x
-	element           // <password>x
-	// weakJoint is one that ordinary text has as well:
+	noSeparator separator = iota
+	tightEquals           // password=x
+	looseEquals           // password = x
+	colon                 // Password: x
+	flag                  // --password x
+	element               // <password>x
+	// weakSeparator is one that ordinary text has as well:
 	// "password is x", "password x", a colon that ends its line, or an argument.
-	weakJoint
-	// faintJoint is one that ordinary text mostly has:
+	weakSeparator
+	// faintSeparator is one that ordinary text mostly has:
 	// "password to x", "password - x", or the next cell of a table.
-	faintJoint
+	faintSeparator
 )
 
 const (
-	longestJoint = 160
+	longestSeparator = 160
 	// longestNamespace has room for the start of a tag, as in &lt;soapenv:
 	longestNamespace = 12
 )
@@ -41,38 +41,39 @@ var (
 
 // A row may have a secret name in one part, and its value in the next.
 var (
-	namedValueJoint = regexp.MustCompile(`^(?:` +
+	namedValueSeparator = regexp.MustCompile(`^(?:` +
 		`\\?"\s*,\s*\\?"[Vv]alue\\?"\s*:\s*|` + // in JSON
 		`["'](?:\s+\w+="[^"]*")*?\s+value=|` + // in the attributes of XML
 		`["']?\r?\n\s+value: +|` + // in YAML
 		`"\r?\n\r?\n)`) // in a part of a posted form
-	namedValueTag = regexp.MustCompile(`^(?:</\w+>\s*<value>|["']>)`)
-	elementJoint  = regexp.MustCompile(`^(?:\s[^<>]*[^/<>])?(?:>|&gt;)`)
+	namedValueTag    = regexp.MustCompile(`^(?:</\w+>\s*<value>|["']>)`)
+	elementSeparator = regexp.MustCompile(`^(?:\s[^<>]*[^/<>])?(?:>|&gt;)`)
 )
 
-// jointReader takes the text that follows a name. It returns the joint with which that begins, and the text after it.
-type jointReader func(s *scan, p pair, after []byte) (joint, []byte)
+// separatorReader takes the text that follows a name.
+// It returns the separator with which that begins, and the text after it.
+type separatorReader func(s *scan, p pair, after []byte) (separator, []byte)
 
-// jointReaders are tried in order.
-var jointReaders = []jointReader{(*scan).signJoint, (*scan).structureJoint, (*scan).proseJoint}
+// separatorReaders are tried in order.
+var separatorReaders = []separatorReader{(*scan).signSeparator, (*scan).structureSeparator, (*scan).proseSeparator}
 
-// readJoint finds where a pair's value starts, if the name has one.
-func (s *scan) readJoint(p *pair) {
-	after := s.ahead(p.name.end, longestJoint)
+// readSeparator finds where a pair's value starts, if the name has one.
+func (s *scan) readSeparator(p *pair) {
+	after := s.ahead(p.name.end, longestSeparator)
 	_, p.isQuoted = cutAnyPrefix(after, nameQuotes)
 
-	for _, read := range jointReaders {
+	for _, read := range separatorReaders {
 		var rest []byte
-		p.joint, rest = read(s, *p, after)
-		if p.joint != noJoint {
+		p.separator, rest = read(s, *p, after)
+		if p.separator != noSeparator {
 			p.value = p.name.end + len(after) - len(rest)
 			return
 		}
 	}
 }
 
-// signJoint reads a colon or an equals sign.
-func (s *scan) signJoint(p pair, after []byte) (joint, []byte) {
+// signSeparator reads a colon or an equals sign.
+func (s *scan) signSeparator(p pair, after []byte) (separator, []byte) {
 	closed, _ := cutAnyPrefix(after, nameQuotes)
 	closed, _ = cutAnyPrefix(closed, []string{"]", "`", "**", "*", " value", " Value"})
 	sign, hasBreak := skipMarkup(closed)
@@ -80,7 +81,7 @@ func (s *scan) signJoint(p pair, after []byte) (joint, []byte) {
 
 	isOtherSign := hasAnyPrefix(sign, "==", "::", "://") // a comparison, a scope or an address
 	if hasBreak || isOtherSign || (p.isQuoted && s.followsQuestionMark(p.name)) {
-		return noJoint, nil
+		return noSeparator, nil
 	}
 	if rest, isAssigned := cutAnyPrefix(sign, []string{"=>", ":="}); isAssigned {
 		return looseEquals, trimBlanks(rest)
@@ -90,14 +91,14 @@ func (s *scan) signJoint(p pair, after []byte) (joint, []byte) {
 		case !isTight:
 			return looseEquals, trimBlanks(rest)
 		case hasAnyPrefix(rest, " "): // The value may be empty, and the next word something else.
-			return weakJoint, trimBlanks(rest)
+			return weakSeparator, trimBlanks(rest)
 		}
 		return tightEquals, rest
 	}
 	if rest, hasColon := cutAnyPrefix(sign, colons); hasColon {
 		return afterColon(p, rest)
 	}
-	return noJoint, nil
+	return noSeparator, nil
 }
 
 // followsQuestionMark reports whether a quoted name is a branch of ?:, rather than after a question.
@@ -113,12 +114,12 @@ var (
 	aside = regexp.MustCompile(`^\([\pL ]+\)(?:\s+|$)`)
 )
 
-// afterColon is the rest of signJoint, for the text that follows a colon.
-func afterColon(p pair, text []byte) (joint, []byte) {
+// afterColon is the rest of signSeparator, for the text that follows a colon.
+func afterColon(p pair, text []byte) (separator, []byte) {
 	if p.isQuoted {
 		text = bytes.TrimLeft(text, " \t\r\n")
 		if hasAnyPrefix(text, "{", "[") { // readJSON finds what lies beneath it.
-			return noJoint, nil
+			return noSeparator, nil
 		}
 		return colon, text
 	}
@@ -128,32 +129,32 @@ func afterColon(p pair, text []byte) (joint, []byte) {
 	text, _ = cutAnyPrefix(text, []string{"** ", "- "})
 	text, hasBreak := skipMarkup(text)
 	if hasBreak {
-		return weakJoint, text
+		return weakSeparator, text
 	}
 	if hasAnyPrefix(text, "(") && aside.Match(text) {
-		return weakJoint, text[len(aside.Find(text)):]
+		return weakSeparator, text[len(aside.Find(text)):]
 	}
 	return colon, text
 }
 
-// structureJoint reads the joints of XML, of rows with a name and a value, of calls and of command lines.
-func (s *scan) structureJoint(p pair, after []byte) (joint, []byte) {
+// structureSeparator reads the separators of XML, of rows with a name and a value, of calls and of command lines.
+func (s *scan) structureSeparator(p pair, after []byte) (separator, []byte) {
 	past := func(pattern *regexp.Regexp) []byte { return after[len(pattern.Find(after)):] }
 	closed, _ := cutAnyPrefix(after, nameQuotes)
 	isFirstArgument := p.isQuoted && bytes.Contains(s.behind(p.name.start, len(`( "`)), []byte("("))
 	switch {
-	case isTagStart(s.behind(p.name.start, longestNamespace)) && elementJoint.Match(after):
-		return element, past(elementJoint)
+	case isTagStart(s.behind(p.name.start, longestNamespace)) && elementSeparator.Match(after):
+		return element, past(elementSeparator)
 	case hasAnyPrefix(after, "</", `">`, `'>`) && s.isNamePart(p.name) && namedValueTag.Match(after):
 		return element, past(namedValueTag)
-	case hasAnyPrefix(after, `"`, `\"`, `'`, "\r", "\n") && namedValueJoint.Match(after):
-		return colon, past(namedValueJoint)
+	case hasAnyPrefix(after, `"`, `\"`, `'`, "\r", "\n") && namedValueSeparator.Match(after):
+		return colon, past(namedValueSeparator)
 	case isFirstArgument && hasAnyPrefix(trimBlanks(closed), ","):
-		return weakJoint, trimBlanks(trimBlanks(closed)[1:])
+		return weakSeparator, trimBlanks(trimBlanks(closed)[1:])
 	case s.text[p.name.start] == '-' && hasAnyPrefix(after, " ", "\t"):
 		return flag, trimBlanks(after)
 	}
-	return noJoint, nil
+	return noSeparator, nil
 }
 
 // isNamePart reports whether a name is an element's text, or its attribute name or key.
@@ -190,33 +191,33 @@ var (
 	dashes = []string{"->", "-", "–", "—", "|", "to ", "to:"}
 )
 
-// proseJoint reads the words of a sentence, or the mere gap before a value.
-func (s *scan) proseJoint(p pair, after []byte) (joint, []byte) {
+// proseSeparator reads the words of a sentence, or the mere gap before a value.
+func (s *scan) proseSeparator(p pair, after []byte) (separator, []byte) {
 	if p.isQuoted {
-		return noJoint, nil
+		return noSeparator, nil
 	}
 	if slices.ContainsFunc(tellingStarts, func(start string) bool { return hasPrefixInAnyCase(after, start) }) {
 		if found := telling.Find(after); found != nil {
 			rest, _ := skipMarkup(after[len(found):])
-			return weakJoint, rest
+			return weakSeparator, rest
 		}
 		if found := qualifiedLabel.Find(after); found != nil {
 			rest, _ := skipMarkup(after[len(found):])
-			return weakJoint, rest
+			return weakSeparator, rest
 		}
 	}
 
 	rest, hasBreak := skipMarkup(after)
 	if len(rest) == len(after) || hasBreak || p.class != passwordName {
-		return noJoint, nil
+		return noSeparator, nil
 	}
 	isSetTo := hasAnyPrefix(rest, "to ", "to:") && setting.Match(s.behind(p.name.start, longestName))
 	rest, hasDash := cutAnyPrefix(rest, dashes)
 	isNextWord := !hasDash && len(rest) == len(after)-1 && wordWithNumber.Match(rest)
 	if isSetTo || isNextWord {
-		return weakJoint, trimBlanks(rest)
+		return weakSeparator, trimBlanks(rest)
 	}
-	return faintJoint, trimBlanks(rest)
+	return faintSeparator, trimBlanks(rest)
 }
 
 var (
