@@ -104,3 +104,11 @@ func ParseMoment(text string) (Moment, error) {
 
 // Format spells a Unix second in RFC 3339, as UTC.
 func Format(second int64) string { return time.Unix(second, 0).UTC().Format(time.RFC3339) }
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

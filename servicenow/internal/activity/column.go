@@ -2,8 +2,8 @@ package activity
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
@@ -101,18 +101,11 @@ func (c *column) party(row Row) Party {
 		}
 	}
 	text := row.Column(c.name)
-	isName := c.table == "" || (c.mayHoldName && !IsID(text))
+	isName := c.table == "" || (c.mayHoldName && !sysid.HasShape(text))
 	if isName || text == "" {
 		return Party{Name: text}
 	}
 	return Party{ID: text, Table: c.table}
-}
-
-// IsID reports whether a text has the form of a sys_id.
-func IsID(text string) bool {
-	const length = 32
-	isOther := func(c rune) bool { return (c < '0' || c > '9') && (c < 'a' || c > 'f') }
-	return len(text) == length && !strings.ContainsFunc(text, isOther)
 }
 
 // layout is where the rows of one table, or one event of sysevent, hold each part.

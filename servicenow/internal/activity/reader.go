@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
@@ -82,7 +83,7 @@ func (r *Reader) Who(row Row) Activity {
 // namesItsActor is false for some of a watch's events. A row that was removed, or edited in
 // silence, still names whoever changed it before. One that was planted names whom it likes.
 func namesItsActor(row Row) bool {
-	return ChangeKindOf(row) != Removed && row.Note(ChangeKey, "backdated") != "true"
+	return ChangeKindOf(row) != Removed && !IsBackdated(row)
 }
 
 func (r *Reader) readAudit(row Row) Activity {
@@ -144,7 +145,7 @@ func tellsOfCreation(feed *catalog.Feed) bool { return feed.FollowsInSecurity ==
 func (a *Activity) takeContext(row Row) {
 	take := func(party *Party, part Part) {
 		name := row.Note(ContextKey, string(part))
-		isUnresolved := IsID(name) && party.ID != ""
+		isUnresolved := sysid.HasShape(name) && party.ID != ""
 		if name != "" && !isUnresolved {
 			party.Name = name
 		}

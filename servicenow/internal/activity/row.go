@@ -121,3 +121,6 @@ const (
 
 // ChangeKindOf returns that of a row.
 func ChangeKindOf(row Row) ChangeKind { return ChangeKind(row.Note(ChangeKey, "kind")) }
+
+// IsBackdated reports whether a watch has found that a row's own dates cannot be true.
+func IsBackdated(row Row) bool { return row.Note(ChangeKey, "backdated") == "true" }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
@@ -127,7 +128,7 @@ func (a *Activity) describeRequest(row Row) {
 // recordIn returns the value of the parameter sys_id, if that is an id.
 func recordIn(parameters string) (recordID string) {
 	for parameter := range strings.SplitSeq(parameters, "&") {
-		if id, isSysID := strings.CutPrefix(parameter, "sys_id="); isSysID && IsID(id) {
+		if id, isSysID := strings.CutPrefix(parameter, "sys_id="); isSysID && sysid.HasShape(id) {
 			recordID = id
 		}
 	}
@@ -138,7 +139,7 @@ func recordIn(parameters string) (recordID string) {
 func (a *Activity) takeRecordAfter(marker, path string) {
 	_, rest, _ := strings.Cut(path, marker)
 	a.Table, rest, _ = strings.Cut(rest, "/")
-	if id, _, _ := strings.Cut(rest, "/"); IsID(id) {
+	if id, _, _ := strings.Cut(rest, "/"); sysid.HasShape(id) {
 		a.RecordID = id
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -56,14 +57,12 @@ func (r *row) id() string     { return r.text(catalog.ID) }
 func (r *row) author() string { return r.text(catalog.CreatedBy) }
 
 // kind is what a watch has found of the row, or "" for a plain one.
-func (r *row) kind() activity.ChangeKind {
-	return activity.ChangeKind(r.text(activity.ChangeKey, "kind"))
-}
+func (r *row) kind() activity.ChangeKind { return activity.ChangeKindOf(r.packed()) }
 
 // mayBeNew is true of a row that a watch has found added, and of a plain one.
 func (r *row) mayBeNew() bool { return r.kind() == "" || r.kind() == activity.Added }
 
-func (r *row) isBackdated() bool { return r.text(activity.ChangeKey, "backdated") == "true" }
+func (r *row) isBackdated() bool { return activity.IsBackdated(r.packed()) }
 
 // hasChanged reports whether a watch has found a column to differ.
 func (r *row) hasChanged(column string) bool { return r.has(activity.ChangeKey, "previous", column) }
@@ -112,9 +111,7 @@ func textsOf[T typed](rows []T, column string) []string {
 
 func latestTime[T typed](rows []T) (latest time.Time) {
 	for _, r := range rows {
-		if at := r.base().Time; at.After(latest) {
-			latest = at
-		}
+		latest = when.Later(r.base().Time, latest)
 	}
 	return latest
 }

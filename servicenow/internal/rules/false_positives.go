@@ -114,13 +114,7 @@ func (s subject) inItsPlaces(part activity.Part, testsOf func(activity.Places) [
 		}
 		return detect.AnyOf(tests...)
 	}
-	tests, groups := groupBy(s.eventTypes, testOf, isSameTest)
-	if len(tests) > 1 {
-		for i, group := range groups {
-			tests[i] = detect.AllOf(s.isOfFeed(group), tests[i])
-		}
-	}
-	return detect.AnyOf(tests...)
+	return testByEventType(s.eventTypes, testOf, s.isOfFeed)
 }
 
 // isOfFeed also holds of a late verdict on a record of such a feed.

@@ -123,19 +123,27 @@ func (d *draft) condition() detect.Test {
 	}
 
 	testOf := func(eventType string) detect.Test { return d.readings[eventType].test }
-	tests, groups := groupBy(d.eventTypes, testOf, isSameTest)
-	if len(tests) > 1 {
-		for i, group := range groups {
-			tests[i] = detect.AllOf(isOfType(group), tests[i])
-		}
-	}
-	whole := detect.AnyOf(tests...)
+	whole := testByEventType(d.eventTypes, testOf, isOfType)
 	if len(d.eventTypes) == 1 {
 		whole.Event = d.eventTypes[0]
 	} else {
 		whole.Events = d.eventTypes
 	}
 	return whole
+}
+
+// testByEventType returns the condition that gives each type of event its own test.
+// isOfGroup tells the types apart, which is needed only if their tests differ.
+func testByEventType(
+	eventTypes []string, testOf func(eventType string) detect.Test, isOfGroup func(eventTypes []string) detect.Test,
+) detect.Test {
+	tests, groups := groupBy(eventTypes, testOf, isSameTest)
+	if len(tests) > 1 {
+		for i, group := range groups {
+			tests[i] = detect.AllOf(isOfGroup(group), tests[i])
+		}
+	}
+	return detect.AnyOf(tests...)
 }
 
 func isSameTest(a, b detect.Test) bool { return reflect.DeepEqual(a, b) }

@@ -10,8 +10,6 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 )
 
-func isSysID(text []byte) bool { return activity.IsID(msgp.UnsafeString(text)) }
-
 // subject is what becomes a record's _context.
 // Its texts point into the record, until the Directory fills in those that are missing.
 type subject struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 )
 
 // This file masks one value, once it is known what its column holds.
@@ -89,7 +90,7 @@ func (holds content) isSessionID(text []byte) bool {
 	case sessionID:
 		return len(text) > 2*keptOfSession && inSessionID.hasAll(text)
 	case maybeSessionID:
-		return isShapedLikeSessionID(text) && !isSysID(text)
+		return isShapedLikeSessionID(text) && !sysid.HasShape(text)
 	case eventParameter:
 		return isPlatformSessionID(text)
 	default:
@@ -103,7 +104,7 @@ var inPlatformSessionID = setOf(digits + "ABCDEF")
 
 // isPlatformSessionID reports whether a text is like a sys_id in capitals.
 func isPlatformSessionID(text []byte) bool {
-	return len(text) == platformSessionIDLength && inPlatformSessionID.hasAll(text) && !isSysID(text)
+	return len(text) == platformSessionIDLength && inPlatformSessionID.hasAll(text) && !sysid.HasShape(text)
 }
 
 // usualHeaderValue matches the values of headers that are no credentials.

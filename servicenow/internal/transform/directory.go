@@ -9,6 +9,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
@@ -128,7 +129,7 @@ func (d *Directory) fillTrackedActors(ctx context.Context, subjects []subject) {
 
 	var accounts []*activity.Party
 	for _, party := range unnamed {
-		if activity.IsID(party.Name) {
+		if sysid.HasShape(party.Name) {
 			party.ID, party.Name = party.Name, ""
 			accounts = append(accounts, party)
 		}

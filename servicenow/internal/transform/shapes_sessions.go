@@ -3,6 +3,8 @@ package transform
 import (
 	"bytes"
 	"regexp"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 )
 
 // This file reads cookies and session ids.
@@ -84,7 +86,7 @@ func (s *scan) readSession(name span) (resumeAt int) {
 
 	nameEndsInID := bytes.HasSuffix(bytes.ToLower(name.of(s.text)), []byte("id"))
 	isCalledID := nameEndsInID || hasPrefixInAnyCase(trimBlanks(separator), "id")
-	isReferenceToRow := !isCalledID && isSysID(text) // The column session refers to a row about the session.
+	isReferenceToRow := !isCalledID && sysid.HasShape(text) // The column session refers to a row about the session.
 	if isReferenceToRow || !isShapedLikeSessionID(text) {
 		return id.nearEnd()
 	}

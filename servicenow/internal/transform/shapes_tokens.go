@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
@@ -150,7 +151,7 @@ func (s *scan) readOAuthCode(letters span) int {
 	url := s.text[max(0, letters.start-around):min(len(s.text), value.end+around)]
 	mentions := func(word string) bool { return bytes.Contains(url, []byte(word)) }
 
-	isCodeByShape := len(code) >= shortestAnywhere && looksGenerated(code) && !isSysID(code)
+	isCodeByShape := len(code) >= shortestAnywhere && looksGenerated(code) && !sysid.HasShape(code)
 	isCode := isCodeByShape ||
 		(len(code) >= shortestOfState && mentions("state=")) ||
 		(len(code) >= shortestInOAuth && slices.ContainsFunc(oauthWords, mentions))
@@ -167,7 +168,7 @@ func (s *scan) readVagueParameter(letters span) int {
 	}
 	value := s.parameterValue(letters)
 	text := value.of(s.text)
-	if looksGenerated(text) && !isSysID(text) && !isMadeOfWords(text) && inURLValue.hasAll(text) {
+	if looksGenerated(text) && !sysid.HasShape(text) && !isMadeOfWords(text) && inURLValue.hasAll(text) {
 		s.add(value, tokenKind)
 	}
 	return value.end

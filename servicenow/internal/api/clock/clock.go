@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
 const (
@@ -172,13 +174,6 @@ func (c *Clock) isBehindEarlierRun(date time.Time) bool {
 	return c.recalled.exists() && date.Before(c.recalled.now().Add(-Tolerance)) && !hostReading().agrees(date)
 }
 
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
 func (c *Clock) changeTo(r reading) {
 	if r.now().Before(c.current.now()) {
 		c.setBackTo, c.setBackFrom = r.now().Add(-time.Since(c.agreed)), c.current.now()
@@ -285,7 +280,7 @@ func (c *Clock) dispute() (dispute, bool) {
 	isHostBetween := host.now().Sub(c.current.now()) > Tolerance && rival.now().After(host.now())
 	after := c.current.now()
 	if !rival.exists() || isHostBetween {
-		rival, after = host, later(after, c.setBackFrom)
+		rival, after = host, when.Later(after, c.setBackFrom)
 	}
 	return dispute{
 		ahead:     rival.now().Sub(c.current.now()),

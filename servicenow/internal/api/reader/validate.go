@@ -44,7 +44,7 @@ func (r *Reader) validatePage(page *tableapi.Page, s Slice, sel Selection) (move
 		// Only for the usual ids is the database's order known to be that of bytes.
 		id, isPlaced := page.ID(*row), row.HasTime || !r.hasTime()
 		descends := isPlaced && !sel.Sorted && bytes.Compare(id, before) < 0 &&
-			sysid.Shape.Match(id) && sysid.Shape.Match(before)
+			sysid.HasShape(id) && sysid.HasShape(before)
 		if descends || (s.after != "" && string(id) == s.after) {
 			return nil, r.unordered(r.spec.IDField)
 		}

@@ -3,7 +3,6 @@
 package sysid
 
 import (
-	"regexp"
 	"strconv"
 	"time"
 )
@@ -36,13 +35,27 @@ const (
 	maxClockError = time.Hour
 )
 
-// Shape matches the ids that the platform makes. A row can be given any other.
-var Shape = regexp.MustCompile(`^[0-9a-f]{32}$`)
+// HasShape reports whether a text is like the ids that the platform makes: 32 hexadecimal digits, in lower case.
+// A row can be given any other id.
+func HasShape[Text string | []byte](text Text) bool {
+	const length = 32
+	if len(text) != length {
+		return false
+	}
+	for i := range length {
+		isDigit := '0' <= text[i] && text[i] <= '9'
+		isLetter := 'a' <= text[i] && text[i] <= 'f'
+		if !isDigit && !isLetter {
+			return false
+		}
+	}
+	return true
+}
 
 // Time returns when an id says that it was made, or the zero time for one of another shape.
 // One in nine random ids says a date in the past, so see Nodes before believing it.
 func Time(id string) time.Time {
-	if !Shape.MatchString(id) {
+	if !HasShape(id) {
 		return time.Time{}
 	}
 	var ticks, shift int64
@@ -58,7 +71,7 @@ func Time(id string) time.Time {
 // Nodes are the servers that are known to put the time into their ids. Eight digits of an id name its node.
 type Nodes map[string]bool
 
-// NodeOf returns the node that has made an id. The id must have the usual Shape.
+// NodeOf returns the node that has made an id. The id must have the usual shape.
 func NodeOf(id string) string { return id[8:10] + id[24:30] }
 
 // Agrees reports whether an id bears out its row's date.

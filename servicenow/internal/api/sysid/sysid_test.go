@@ -24,6 +24,18 @@ func TestTimeOfPublishedIDs(t *testing.T) {
 	expect.Equal(t, "another shape", Time("glide.ui").IsZero(), true)
 }
 
+func TestOnly32HexadecimalDigitsInLowerCaseHaveTheShape(t *testing.T) {
+	const id = "0123456789abcdef0123456789abcdef"
+	expect.Equal(t, "as text", HasShape(id), true)
+	expect.Equal(t, "as bytes", HasShape([]byte(id)), true)
+	for _, other := range []string{"", id[1:], id + "0", id + "\n", strings.ToUpper(id), id[2:] + "é"} {
+		expect.Equal(t, other, HasShape(other), false)
+	}
+	for _, neighbour := range "/:`g" {
+		expect.Equal(t, string(neighbour), HasShape(id[1:]+string(neighbour)), false)
+	}
+}
+
 func TestOnlyAnIDOfAKnownNodeAccusesItsRow(t *testing.T) {
 	const honest = "cae59d61939d831023bdbd8a6aba1073"
 	now, claimed := Time(honest).AddDate(0, 6, 0), time.Date(2015, 1, 1, 0, 0, 0, 0, time.UTC)

@@ -108,16 +108,16 @@ func (b *Budget) delay(goesNow bool) time.Duration {
 		// A burst and an hour of evenly spaced requests together make the limit.
 		burst := max(1, min(largestBurst, perHour/3))
 		spacing = time.Hour/time.Duration(perHour-burst+1) + 1
-		allowedAt = later(allowedAt, b.requestAt.Add(-time.Duration(burst-1)*spacing))
+		allowedAt = when.Later(allowedAt, b.requestAt.Add(-time.Duration(burst-1)*spacing))
 	}
 	if !allowedAt.After(now) {
 		if goesNow {
-			b.requestAt = later(b.requestAt, now).Add(spacing)
+			b.requestAt = when.Later(b.requestAt, now).Add(spacing)
 		}
 		return 0
 	}
-	b.waited += max(0, allowedAt.Sub(later(now, b.waitsTo)))
-	b.waitsTo = later(b.waitsTo, allowedAt)
+	b.waited += max(0, allowedAt.Sub(when.Later(now, b.waitsTo)))
+	b.waitsTo = when.Later(b.waitsTo, allowedAt)
 	if b.throttle.Allow("bottleneck", time.Hour) {
 		b.log.Warn("the budget is the bottleneck: requests wait for it, live polls first; raise it if feeds fall behind",
 			"max_requests_per_hour", b.limits.RequestsPerHour, "max_load_percent", b.limits.LoadPercent)
@@ -135,13 +135,6 @@ func (b *Budget) charge(took time.Duration) {
 	defer b.mu.Unlock()
 	if percent := b.limits.LoadPercent; percent > 0 {
 		cost := time.Duration(float64(took) * 100 / percent)
-		b.loadAt = later(b.loadAt, time.Now().Add(-took-loadCredit)).Add(cost)
+		b.loadAt = when.Later(b.loadAt, time.Now().Add(-took-loadCredit)).Add(cost)
 	}
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

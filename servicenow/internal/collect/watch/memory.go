@@ -93,12 +93,11 @@ func appendCell(b []byte, c cell, key string) []byte {
 		b = msgp.AppendBytes(b, c.summary)
 	}
 
-	const idLength = 32
 	text, _ := record.PlainText(c.value)
 	switch {
 	case string(text) == key:
 		return msgp.AppendBytes(b, nil)
-	case len(text) == idLength && sysid.Shape.Match(text):
+	case sysid.HasShape(text):
 		packed, _ := hex.AppendDecode(nil, text)
 		return msgp.AppendBytes(b, packed)
 	}

@@ -200,7 +200,7 @@ func (w *Watch) readBuckets(
 func (w *Watch) noteListed(listed keySet, p reader.Piece, b buckets) error {
 	_, keys := keyedRows(p)
 	for _, key := range keys {
-		if !b.contains(bucketOf(key)) && sysid.Shape.MatchString(key) {
+		if !b.contains(bucketOf(key)) && sysid.HasShape(key) {
 			return fmt.Errorf("the instance ignores ranges on %s, so %w: %s",
 				w.Spec.IDField, reader.ErrColumn, reader.GrantRanges(w.Spec.Table, w.Spec.IDField))
 		}

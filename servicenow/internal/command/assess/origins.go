@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/payload"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -63,8 +64,8 @@ func (f *facts) originOf(key rowKey) origin {
 		if o := f.origins[name]; o != nil {
 			all.isSavedHere = all.isSavedHere || o.isSavedHere
 			all.isRetrieved = all.isRetrieved || o.isRetrieved
-			all.savedHere = later(all.savedHere, o.savedHere)
-			all.upgraded = later(all.upgraded, o.upgraded)
+			all.savedHere = when.Later(all.savedHere, o.savedHere)
+			all.upgraded = when.Later(all.upgraded, o.upgraded)
 			all.versions = append(all.versions, o.versions...)
 		}
 	}
@@ -73,7 +74,7 @@ func (f *facts) originOf(key rowKey) origin {
 
 func (o *origin) noteSaveHere(at time.Time) {
 	o.isSavedHere = true
-	o.savedHere = later(o.savedHere, at)
+	o.savedHere = when.Later(o.savedHere, at)
 }
 
 // takeUpdate takes a row of sys_update_xml. One that is only in a retrieved set may never have been committed.
@@ -87,7 +88,7 @@ func (f *facts) takeUpdate(r row) {
 	if isInLocalSet || !isRetrieved {
 		created := record.Time(r[catalog.CreatedOn])
 		updated := record.Time(r[catalog.UpdatedOn])
-		o.noteSaveHere(later(created, updated))
+		o.noteSaveHere(when.Later(created, updated))
 	}
 }
 
@@ -139,7 +140,7 @@ func (f *facts) versionOf(r row) version {
 func (f *facts) takeUpgradeLogRow(r row) {
 	if catalog.WasApplied(r["disposition"]) && !catalog.WasDeleted(r["disposition"]) {
 		o := f.originNamed(r["file_name"])
-		o.upgraded = later(o.upgraded, record.Time(r[catalog.CreatedOn]))
+		o.upgraded = when.Later(o.upgraded, record.Time(r[catalog.CreatedOn]))
 	}
 }
 
@@ -160,7 +161,7 @@ func (f *facts) deliveredAt(key rowKey) time.Time {
 	}
 	for _, v := range o.versions {
 		if v.isDelivered && !v.digests.differ(f.scriptsOf(key)) {
-			at = later(at, v.saved)
+			at = when.Later(at, v.saved)
 		}
 	}
 	return at
@@ -182,7 +183,7 @@ func (f *facts) contradictedVersion(c *code) (saved time.Time, isContradicted bo
 		return time.Time{}, false
 	}
 	for _, v := range versions {
-		saved = later(saved, v.saved)
+		saved = when.Later(saved, v.saved)
 	}
 	// If several versions claim to be current, the script must match the latest, or a revert.
 	for _, v := range versions {
@@ -192,11 +193,4 @@ func (f *facts) contradictedVersion(c *code) (saved time.Time, isContradicted bo
 		}
 	}
 	return saved, true
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -51,7 +51,7 @@ func (l *Lookup) Accounts(ctx context.Context, namesOrIDs ...string) lookup.Answ
 	}
 	var names, ids []string
 	for _, text := range namesOrIDs {
-		if sysid.Shape.MatchString(text) {
+		if sysid.HasShape(text) {
 			ids = append(ids, text)
 		} else {
 			names = append(names, text)

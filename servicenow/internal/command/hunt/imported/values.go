@@ -66,7 +66,7 @@ func withRawValues(text jsontext.Value, id string, times calendar) []byte {
 			shown = ofSplunk
 		}
 		walked := string(name) + "." + nameColumns()[string(name)]
-		isName := len(shown) > 0 && !sysid.Shape.Match(record.Text(shown))
+		isName := len(shown) > 0 && !sysid.HasShape(record.Text(shown))
 		if isName && len(msgp.Locate(walked, row)) == 0 {
 			plain.Add([]byte(walked), shown)
 		}

@@ -76,7 +76,7 @@ func clockOfReferences(o detect.Object) export.Clock {
 		switch {
 		case isObject && strings.Contains(text, `value"`): // The first such tells.
 			return clockOfParts(o.Object(name))
-		case nameColumns()[name] != "" && name != "user" && sysid.Shape.MatchString(text): // An audit row's user is text.
+		case nameColumns()[name] != "" && name != "user" && sysid.HasShape(text): // An audit row's user is text.
 			return export.StoredClock
 		}
 	}
