@@ -90,13 +90,6 @@ func TestOnlyTheTablesOwnColumnsAreNamed(t *testing.T) {
 	}
 }
 
-func TestShapeKeepsNoValue(t *testing.T) {
-	got := Shape("passwordSTARTSWITHab^ORactive=true^NQxISEMPTY^Loose text^a=x^^y^ORDERBYDESCname", "?")
-	if want := "passwordSTARTSWITH?^ORactive=?^NQxISEMPTY^?^a=?^ORDERBYDESCname"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
 func FuzzFilter(f *testing.F) {
 	f.Add("a=1^ORb=2^NQc=x^^y^EQ")
 	f.Add("^^^NQ^^^OR")

@@ -80,19 +80,3 @@ func (f Filter) IsScripted() bool {
 		return strings.Contains(term, "javascript:") || strings.Contains(term, "DYNAMIC")
 	})
 }
-
-var operator = regexp.MustCompile(`^(NQ|OR)?[a-z0-9_.]+(!=|>=|<=|[=<>]|(NOT )?(LIKE|IN)|` +
-	`STARTSWITH|ENDSWITH|BETWEEN|ISEMPTY|ISNOTEMPTY)` +
-	`|^(ORDERBY(DESC)?|GROUPBY)[a-z0-9_.]+$|^EQ$`)
-
-// Shape returns a query with its columns and operators, and with mask in place
-// of each value and of each term that cannot be read.
-func Shape(text, mask string) string {
-	parts := split(text)
-	for i, part := range parts {
-		if kept := operator.FindString(part); kept != part {
-			parts[i] = kept + mask
-		}
-	}
-	return strings.Join(parts, "^")
-}
