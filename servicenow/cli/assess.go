@@ -118,22 +118,16 @@ func (c *commands) printAssessment(a assess.Assessment, flags assessFlags) error
 // It names those that could not be made, as the short report does not.
 func (c *commands) failOn(a assess.Assessment, least assess.Severity) error {
 	unchecked := a.Unchecked(least)
-	var reasons []string
-	checksByReason := map[string][]string{}
+	var checksByReason report.Grouping
 	for _, f := range unchecked {
 		reason := f.Evidence
 		if f.ID != "" {
 			reason = f.Subject + ": " + reason
 		}
-		if checksByReason[reason] == nil {
-			reasons = append(reasons, reason)
-		}
-		if !slices.Contains(checksByReason[reason], f.Check) {
-			checksByReason[reason] = append(checksByReason[reason], f.Check)
-		}
+		checksByReason.Add(reason, f.Check)
 	}
-	for _, reason := range reasons {
-		checks := strings.Join(checksByReason[reason], ", ")
+	for _, reason := range checksByReason.Keys {
+		checks := strings.Join(checksByReason.Members[reason], ", ")
 		fmt.Fprintf(c.Stderr, "lc_adapter: --fail-on %s: could not check %s. %s\n",
 			least, checks, printable.Line(reason))
 	}

@@ -233,8 +233,11 @@ func (t *Table) Referenced(column string) string {
 	return cmp.Or(t.References[column], builtIn().referenced[column])
 }
 
+// ConfersNow reports whether its rows say who holds what now. A log of grants only says who once did.
+func (t *Table) ConfersNow() bool { return t.Confers != nil && t.Log == nil }
+
 // HoldsGrants reports whether each row is one grant, membership or nested role.
 // That leaves out a log of grants, and the groups, which confer something only if they have a parent.
 func (t *Table) HoldsGrants() bool {
-	return t.Confers != nil && t.Log == nil && t.Confers.Holder != ID
+	return t.ConfersNow() && t.Confers.Holder != ID
 }

@@ -33,10 +33,7 @@ type world struct {
 	config Config
 	logs   *logBuffer
 	serial int
-
-	mu       sync.Mutex
-	requests []sim.Request
-	fault    func(sim.Request) sim.Fault
+	tap    sim.Tap
 }
 
 // inWorld runs a test in a bubble, where time.Sleep only moves the fake clock.
@@ -48,18 +45,7 @@ func inWorld(t *testing.T, test func(w *world)) {
 func newWorld(tb testing.TB) *world {
 	w := &world{TB: tb, now: sim.New(), cloud: cloud.New(), logs: &logBuffer{}}
 	w.now.CreateTable("sys_audit")
-	w.now.Configure(func(o *sim.Options) {
-		o.Fault = func(r sim.Request) sim.Fault {
-			w.mu.Lock()
-			w.requests = append(w.requests, r)
-			fault := w.fault
-			w.mu.Unlock()
-			if fault == nil {
-				return nil
-			}
-			return fault(r)
-		}
-	})
+	w.now.Configure(func(o *sim.Options) { o.Fault = w.tap.Answer })
 	w.config = Config{
 		BaseURL: memnet.Serve(tb, w.now), Name: "test", Username: sim.Username, Password: sim.Password,
 		ClientOptions: usp.Options{
@@ -115,20 +101,10 @@ func (w *world) audit(n int, ago, apart time.Duration) []sim.Row {
 }
 
 // spoil has the instance ask fault about each table request; nil heals it.
-func (w *world) spoil(fault func(sim.Request) sim.Fault) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.fault = fault
-}
+func (w *world) spoil(fault func(sim.Request) sim.Fault) { w.tap.SetFault(fault) }
 
 // takeRequests returns the authenticated table requests since the last call.
-func (w *world) takeRequests() []sim.Request {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	requests := w.requests
-	w.requests = nil
-	return requests
-}
+func (w *world) takeRequests() []sim.Request { return w.tap.TakeRequests() }
 
 // events returns what the cloud holds of one event type.
 func (w *world) events(eventType string) []cloud.Event {

@@ -116,7 +116,7 @@ func (f *Feed) isPlainLog() bool {
 	if !catalog.IsLog(f.Table) || f.TimeField != catalog.CreatedOn {
 		return false
 	}
-	if f.Filter.IsScripted() || len(f.Filter.Relative()) > 0 || len(f.Filter.Opaque()) > 0 {
+	if f.Filter.MayDrift() {
 		return false
 	}
 	canChange := func(column string) bool { return catalog.CanChange(f.Table, column) }
@@ -230,6 +230,11 @@ func DigestKey(store *state.Store) []byte {
 		return processKey
 	}
 	return store.DigestKey()
+}
+
+// AddsContext reports whether any feed adds _context.
+func (p *Plan) AddsContext() bool {
+	return slices.ContainsFunc(p.Feeds, func(f *Feed) bool { return f.HasContext })
 }
 
 // LooksUpAllDomains reports whether lookups ask for the rows of all domains.

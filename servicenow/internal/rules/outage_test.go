@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,11 +23,14 @@ func (s *site) failLookups(table, inQuery string, lasts time.Duration) (hasFaile
 }
 
 func (s *site) failLookupsWith(status int, table, inQuery string, lasts time.Duration) (hasFailed func() bool) {
+	var mu sync.Mutex
 	var endsAt time.Time
-	s.setFault(func(r sim.Request) sim.Fault {
+	s.tap.SetFault(func(r sim.Request) sim.Fault {
 		if r.Table != table || !strings.Contains(r.Params.Get("sysparm_query"), inQuery) {
 			return nil
 		}
+		mu.Lock()
+		defer mu.Unlock()
 		if endsAt.IsZero() {
 			endsAt = time.Now().Add(lasts)
 		}
@@ -36,8 +40,8 @@ func (s *site) failLookupsWith(status int, table, inQuery string, lasts time.Dur
 		return nil
 	})
 	return func() bool {
-		s.mu.Lock()
-		defer s.mu.Unlock()
+		mu.Lock()
+		defer mu.Unlock()
 		return !endsAt.IsZero()
 	}
 }
@@ -206,7 +210,7 @@ func TestAnAdapterThatIsLockedOutJudgesWhatIsWaitingBeforeItExits(t *testing.T) 
 		plantRule(s)
 		s.start()
 		pass(time.Minute)
-		s.setFault(func(sim.Request) sim.Fault { return sim.Status(http.StatusUnauthorized) })
+		s.tap.SetFault(func(sim.Request) sim.Fault { return sim.Status(http.StatusUnauthorized) })
 		expect.Equal(s, "it has failed", s.adapter.Wait() != nil, true)
 		isNamed := slices.ContainsFunc(s.findings(), func(f detect.Finding) bool { return strings.HasPrefix(f.Name, "Planted was planted") })
 		expect.Equal(s, "an alert names the row", isNamed, true)
@@ -215,9 +219,9 @@ func TestAnAdapterThatIsLockedOutJudgesWhatIsWaitingBeforeItExits(t *testing.T) 
 
 func TestLikeRowsShareTheirLookups(t *testing.T) {
 	atSite(t, nil, func(s *site) {
-		s.takeRequests()
+		s.tap.TakeRequests()
 		s.runOnce()
-		quiet := len(s.takeRequests())
+		quiet := len(s.tap.TakeRequests())
 		for i := range 1000 {
 			s.add("sysevent", fmt.Sprint("event ", i), sim.Row{"name": "impersonation.start", "parm1": "dana", "parm2": "temp"})
 		}
@@ -229,7 +233,7 @@ func TestLikeRowsShareTheirLookups(t *testing.T) {
 			s.add("sys_update_version", fmt.Sprint("version ", i), version)
 		}
 		s.runOnce()
-		if more := len(s.takeRequests()) - quiet; more > 60 {
+		if more := len(s.tap.TakeRequests()) - quiet; more > 60 {
 			s.Errorf("1,600 like rows cost %d requests", more)
 		}
 	})
@@ -239,10 +243,10 @@ func TestAFeedsOwnDomainsCoverItsLookups(t *testing.T) {
 	atSite(t, nil, func(s *site) {
 		s.config.Feeds = []servicenow.Feed{{Name: "privilege_events", QueryNoDomain: true}}
 		impersonate("temp")(s)
-		s.takeRequests()
+		s.tap.TakeRequests()
 		s.runOnce()
 		lookups := 0
-		for _, r := range s.takeRequests() {
+		for _, r := range s.tap.TakeRequests() {
 			if query := r.Params.Get("sysparm_query"); strings.Contains(query, "user_nameIN") || strings.Contains(query, "userIN") {
 				lookups++
 				expect.Equal(s, query, r.Params.Get("sysparm_query_no_domain"), "true")

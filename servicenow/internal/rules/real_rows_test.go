@@ -216,7 +216,7 @@ func TestAPasswordThatWasTypedAsANameGoesNowhere(t *testing.T) {
 		}
 		s.runOnce()
 		shipped := fmt.Sprint(s.cloud.Events())
-		for _, r := range s.takeRequests() {
+		for _, r := range s.tap.TakeRequests() {
 			shipped += r.Params.Get("sysparm_query")
 		}
 		expect.Equal(s, "the password has gone out", strings.Contains(strings.ToLower(shipped+s.log.String()), "sommer"), false)

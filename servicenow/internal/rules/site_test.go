@@ -6,7 +6,6 @@ import (
 	"html"
 	"maps"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -21,15 +20,13 @@ type site struct {
 	*world
 	*story.Company
 
-	mu       sync.Mutex
-	fault    func(sim.Request) sim.Fault
-	requests []sim.Request
+	tap sim.Tap
 }
 
 func newSite(t *testing.T, preset string) *site {
 	s := &site{Company: story.New(sim.New())}
 	s.world = newWorld(t, s.Instance, preset)
-	s.Configure(func(o *sim.Options) { o.Fault = s.answer })
+	s.Configure(func(o *sim.Options) { o.Fault = s.tap.Answer })
 	s.old("sys_user_role", "public", sim.Row{"name": "public"})
 	return s
 }
@@ -47,30 +44,6 @@ func atSite(t *testing.T, prepare, test func(s *site)) {
 		pass(time.Hour)
 		test(s)
 	})
-}
-
-func (s *site) answer(r sim.Request) sim.Fault {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.requests = append(s.requests, r)
-	if s.fault == nil {
-		return nil
-	}
-	return s.fault(r)
-}
-
-func (s *site) setFault(fault func(sim.Request) sim.Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.fault = fault
-}
-
-func (s *site) takeRequests() []sim.Request {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	requests := s.requests
-	s.requests = nil
-	return requests
 }
 
 func (s *site) runOnce() {

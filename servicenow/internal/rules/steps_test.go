@@ -162,7 +162,7 @@ func (s *site) playOnAdapter(one step) {
 	s.Helper()
 	switch {
 	case one.Fail != "":
-		s.setFault(func(r sim.Request) sim.Fault {
+		s.tap.SetFault(func(r sim.Request) sim.Fault {
 			if r.Table == one.Fail && strings.Contains(r.Params.Get("sysparm_query"), one.Asking) {
 				return sim.Status(cmp.Or(one.Status, http.StatusServiceUnavailable))
 			}
@@ -171,7 +171,7 @@ func (s *site) playOnAdapter(one step) {
 	case one.Slow != "":
 		s.slowDown(one.Slow)
 	case one.Mend:
-		s.setFault(nil)
+		s.tap.SetFault(nil)
 	case one.Wait > 0:
 		pass(one.Wait)
 	case one.Stop:
@@ -192,7 +192,7 @@ func (s *site) slowDown(table string) {
 			if r.Table == table {
 				time.Sleep(55 * time.Second)
 			}
-			return s.answer(r)
+			return s.tap.Answer(r)
 		}
 	})
 }

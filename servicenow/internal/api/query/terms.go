@@ -80,3 +80,8 @@ func (f Filter) IsScripted() bool {
 		return strings.Contains(term, "javascript:") || strings.Contains(term, "DYNAMIC")
 	})
 }
+
+// MayDrift reports whether a row could start or stop matching though none of the columns that the filter names changes.
+func (f Filter) MayDrift() bool {
+	return f.IsScripted() || len(f.Relative()) > 0 || len(f.Opaque()) > 0
+}

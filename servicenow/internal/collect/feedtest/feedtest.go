@@ -40,9 +40,10 @@ type Bench struct {
 	Instance *sim.Instance
 	Config   settings.Config
 
+	tap sim.Tap
+
 	mu            sync.Mutex
 	events        []Event
-	requests      []sim.Request
 	withholdsAcks bool
 }
 

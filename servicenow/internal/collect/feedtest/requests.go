@@ -9,17 +9,8 @@ import (
 // Intercept has the instance ask fault about each table request, and notes the requests for TakeRequests.
 // With nil, it spoils none.
 func (b *Bench) Intercept(fault func(sim.Request) sim.Fault) {
-	b.Instance.Configure(func(o *sim.Options) {
-		o.Fault = func(r sim.Request) sim.Fault {
-			b.mu.Lock()
-			b.requests = append(b.requests, r)
-			b.mu.Unlock()
-			if fault == nil {
-				return nil
-			}
-			return fault(r)
-		}
-	})
+	b.tap.SetFault(fault)
+	b.Instance.Configure(func(o *sim.Options) { o.Fault = b.tap.Answer })
 }
 
 // FailRequest has the instance refuse only the nth table request from now, counted from 1.
@@ -36,13 +27,7 @@ func (b *Bench) FailRequest(n int) (hasFailed func() bool) {
 }
 
 // TakeRequests returns those that Intercept has noted since the last call.
-func (b *Bench) TakeRequests() []sim.Request {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	requests := b.requests
-	b.requests = nil
-	return requests
-}
+func (b *Bench) TakeRequests() []sim.Request { return b.tap.TakeRequests() }
 
 // TakeCost returns how many requests Intercept has noted since the last call, and how many rows their answers had.
 func (b *Bench) TakeCost() (requests, rows int) {

@@ -9,22 +9,16 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/clock"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
-// The kinds of change.
-const (
-	added   = "added"
-	changed = "changed"
-	removed = "removed"
-)
-
 // change is the _change of an event. The zero value means that nothing has changed.
 type change struct {
-	kind        string
+	kind        activity.ChangeKind
 	previous    []byte // a MessagePack map, or nil for an empty one
 	isBackdated bool
 	// hasReturned is for a row that is not new, and that the watch did not have just before.
@@ -36,16 +30,16 @@ type change struct {
 // changeOfKnown returns the change of a row that the watch remembers.
 func (w *Watch) changeOfKnown(own times, old *memory, r reading) (c change) {
 	if old.status == gone {
-		c = change{kind: changed, hasReturned: true}
+		c = change{kind: activity.Changed, hasReturned: true}
 	}
 	wasJustUpdated := own.stamp != old.stamp && w.isFresh(own.updated)
 	switch {
 	case r.differing != nil:
-		c.kind = changed
+		c.kind = activity.Changed
 		c.previous = w.asShipped(old, r.differing)
 		c.isBackdated = !w.accountsForChange(own, old)
 	case r.hasNewColumn && wasJustUpdated: // The new column may be the one that was edited.
-		c.kind = changed
+		c.kind = activity.Changed
 	}
 	return c
 }
@@ -56,9 +50,9 @@ func (w *Watch) changeByTimes(own times) change {
 	isRecent := func(at int64) bool { return at >= w.saved.Horizon && w.isFresh(at) }
 	switch {
 	case isRecent(own.created):
-		return change{kind: added}
+		return change{kind: activity.Added}
 	case isRecent(own.updated):
-		return change{kind: changed, hasReturned: true}
+		return change{kind: activity.Changed, hasReturned: true}
 	}
 	return change{}
 }
@@ -66,17 +60,17 @@ func (w *Watch) changeByTimes(own times) change {
 // changeOfNew returns the change of a row that the watch would remember, had it been there and readable.
 func (w *Watch) changeOfNew(ctx context.Context, key string, own times, shown shownRows) (change, error) {
 	if w.accountsForAdding(own) {
-		return change{kind: added}, nil
+		return change{kind: activity.Added}, nil
 	}
 	hasNewID := w.hasNewID(key, own)
 	if !hasNewID && w.mayHaveBeenActivated(own) {
-		return change{kind: changed, hasReturned: true}, nil
+		return change{kind: activity.Changed, hasReturned: true}, nil
 	}
 	wasHidden, err := shown.mayInclude(ctx, key)
 	if hasNewID {
-		return change{kind: added, isBackdated: true, made: sysid.Time(key)}, err
+		return change{kind: activity.Added, isBackdated: true, made: sysid.Time(key)}, err
 	}
-	return change{kind: added, isBackdated: !wasHidden}, err
+	return change{kind: activity.Added, isBackdated: !wasHidden}, err
 }
 
 // hasNewID reports whether a row's id was made since the last comparison, long after the date that the row claims.
@@ -115,10 +109,7 @@ func (w *Watch) accountsForAdding(own times) bool {
 // canMatchUntouchedRow reports whether a row can come to match a filter though nobody has updated it.
 func canMatchUntouchedRow(filter query.Filter) bool {
 	isDotWalked := func(column string) bool { return strings.Contains(column, ".") }
-	return filter.IsScripted() ||
-		len(filter.Relative()) > 0 ||
-		len(filter.Opaque()) > 0 ||
-		slices.ContainsFunc(filter.Columns(), isDotWalked)
+	return filter.MayDrift() || slices.ContainsFunc(filter.Columns(), isDotWalked)
 }
 
 // accountsForChange reports whether a row's times explain that it has changed.

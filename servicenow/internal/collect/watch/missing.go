@@ -6,6 +6,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/outlet"
@@ -101,7 +102,7 @@ func (w *Watch) locator() *reader.Reader {
 // addRemoval adds the event of a removed row to a commit, and sets the row aside.
 func (w *Watch) addRemoval(c *commit, key string, old *memory) {
 	now := w.now()
-	removal := change{kind: removed}
+	removal := change{kind: activity.Removed}
 	event := w.event(w.asShipped(old, nil), removal, now)
 	c.events = append(c.events, w.withQuestion(event, removal, key, old, nil))
 

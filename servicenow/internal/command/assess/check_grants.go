@@ -57,8 +57,7 @@ func (g grant) result(subject, evidence string) result {
 // findUnexplainedGrants lists the inherited grants that none of their account's groups and roles passes on.
 // It accuses none while a row that would explain it may be hidden.
 func findUnexplainedGrants(f *facts) []result {
-	passesRolesOn := func(t *catalog.Table) bool { return t.Confers != nil && t.Log == nil }
-	if f.mayHideRows(catalog.NamesOf(passesRolesOn)...) {
+	if f.mayHideRows(catalog.NamesOf((*catalog.Table).ConfersNow)...) {
 		return nil
 	}
 	const evidence = "This grant is stored as inherited, and no group or role that the account now has passes it on."

@@ -9,13 +9,12 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 // checkLookups tries the tables from which _context takes names and addresses.
 func (p *preflight) checkLookups(ctx context.Context) {
-	if !slices.ContainsFunc(p.Feeds, func(f *plan.Feed) bool { return f.HasContext }) {
+	if !p.AddsContext() {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(transform.LookupColumns)) {

@@ -35,7 +35,7 @@ func accessOf(p *plan.Plan) access {
 	for _, f := range p.Feeds {
 		needs.addFeed(f)
 	}
-	if slices.ContainsFunc(p.Feeds, hasContext) {
+	if p.AddsContext() {
 		for table, columns := range transform.LookupColumns {
 			needs.addContextLookup(table, columns)
 		}
@@ -48,8 +48,6 @@ func accessOf(p *plan.Plan) access {
 	}
 	return needs
 }
-
-func hasContext(f *plan.Feed) bool { return f.HasContext }
 
 // addOnce appends the names that a list does not have yet.
 func addOnce(list *[]string, names ...string) {

@@ -23,7 +23,7 @@ func (p *setupPage) writeLoad() {
 	if p.load.Comparisons > 0 {
 		notes = append(notes, p.describeComparisons())
 	}
-	if p.hasFeed(hasContext) {
+	if p.AddsContext() {
 		notes = append(notes, "Lookups for _context add a few requests when a new name or login appears.")
 	}
 	if p.load.Rechecks > 0 {

@@ -97,7 +97,7 @@ func proofTable(days []Day, against string) report.Table {
 
 // remarksOn names the rows that differ, and says each note once for all its days and feeds.
 func remarksOn(days []Day) (lines report.List) {
-	var notes grouping
+	var notes report.Grouping
 	for _, d := range days {
 		name := func(kind string, ids []string) {
 			if len(ids) > 0 {
@@ -109,11 +109,11 @@ func remarksOn(days []Day) (lines report.List) {
 		name("altered", d.IDs.Altered)
 		name("hidden", d.IDs.Hidden)
 		for _, note := range d.Notes {
-			notes.add(note, d.Feed)
+			notes.Add(note, d.Feed)
 		}
 	}
-	for _, note := range notes.keys {
-		lines = append(lines, strings.Join(notes.members[note], ", ")+": "+note)
+	for _, note := range notes.Keys {
+		lines = append(lines, strings.Join(notes.Members[note], ", ")+": "+note)
 	}
 	return lines
 }
@@ -166,16 +166,16 @@ func adviceOn(days []Day) (lines report.Lines) {
 
 // emptiedDays lists, for each feed, the days that are proven only as of an earlier time.
 func emptiedDays(proof Proof) (lines report.List) {
-	var days, times grouping
+	var days, times report.Grouping
 	for _, d := range proof.Days {
 		if d.AsOf != "" && d.Proven {
-			days.add(d.Feed, d.Day)
-			times.add(d.Feed, d.AsOf)
+			days.Add(d.Feed, d.Day)
+			times.Add(d.Feed, d.AsOf)
 		}
 	}
-	for _, feed := range days.keys {
+	for _, feed := range days.Keys {
 		lines = append(lines, fmt.Sprintf("%s, %s: since emptied by the platform, and proven as of %s",
-			feed, spanOf(days.members[feed]), spanOf(times.members[feed])))
+			feed, spanOf(days.Members[feed]), spanOf(times.Members[feed])))
 	}
 	return lines
 }
@@ -248,14 +248,31 @@ func blindTimes(proof Proof) (lines report.Lines) {
 
 // exclusions lists the feeds that are not covered, but for the watches, which have a table of their own.
 func exclusions(proof Proof) (lines report.List) {
-	var reasons grouping
+	var reasons report.Grouping
 	for _, excluded := range proof.NotCovered {
 		if !slices.ContainsFunc(proof.Watches, func(w Watched) bool { return w.Feed == excluded.Feed }) {
-			reasons.add(excluded.Why, excluded.Feed)
+			reasons.Add(excluded.Why, excluded.Feed)
 		}
 	}
-	for _, why := range reasons.keys {
-		lines = append(lines, fmt.Sprintf("Not covered, as %s: %s", why, strings.Join(reasons.members[why], ", ")))
+	for _, why := range reasons.Keys {
+		lines = append(lines, fmt.Sprintf("Not covered, as %s: %s", why, strings.Join(reasons.Members[why], ", ")))
 	}
 	return lines
+}
+
+func span(first, last string) string {
+	if first == last {
+		return first
+	}
+	return first + " to " + last
+}
+
+// spanOf returns the span from the least of some dates to the greatest.
+func spanOf(dates []string) string { return span(slices.Min(dates), slices.Max(dates)) }
+
+func numbers(values ...int) (texts []string) {
+	for _, n := range values {
+		texts = append(texts, strconv.Itoa(n))
+	}
+	return texts
 }

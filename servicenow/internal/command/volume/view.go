@@ -100,24 +100,21 @@ func sourcesOf(f FeedVolume) (lines report.Lines) {
 
 // notesOn gives each failure and note once, with the feeds that have it.
 func notesOn(feeds []FeedVolume) (paragraphs []report.Block) {
-	var notes []string
-	names := map[string][]string{}
+	var feedsByNote report.Grouping
 	for _, f := range feeds {
 		own := f.Notes
 		if f.Error != "" {
 			own = []string{"failed: " + f.Error}
 		}
 		for _, note := range own {
-			if names[note] == nil {
-				notes = append(notes, note)
-			}
-			names[note] = append(names[note], f.Feed)
+			feedsByNote.Add(note, f.Feed)
 		}
 	}
-	for _, note := range notes {
-		paragraph := report.Textf("%s: %s", names[note][0], note)
-		if len(names[note]) > 1 {
-			paragraph = report.Textf("%d feeds: %s (%s)", len(names[note]), note, strings.Join(names[note], ", "))
+	for _, note := range feedsByNote.Keys {
+		names := feedsByNote.Members[note]
+		paragraph := report.Textf("%s: %s", names[0], note)
+		if len(names) > 1 {
+			paragraph = report.Textf("%d feeds: %s (%s)", len(names), note, strings.Join(names, ", "))
 		}
 		paragraphs = append(paragraphs, paragraph)
 	}

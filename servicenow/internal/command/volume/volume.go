@@ -67,7 +67,7 @@ func generalNotes(a *plan.Session, feeds []FeedVolume) []string {
 		notes = append(notes, "The watches' comparisons ship nothing, and read about "+
 			report.Number(compared)+" values a day from the instance.")
 	}
-	if slices.ContainsFunc(a.Feeds, func(f *plan.Feed) bool { return f.HasContext }) {
+	if a.AddsContext() {
 		notes = append(notes, "They leave out the names and addresses that _context would look up.")
 	}
 	if slices.ContainsFunc(feeds, func(f FeedVolume) bool { return len(f.Sources) > 0 }) {

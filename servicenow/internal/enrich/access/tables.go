@@ -40,7 +40,7 @@ var (
 func edgeTablesAmong(tables []*catalog.Table) []conferringTable {
 	var edges []conferringTable
 	for _, table := range tables {
-		if isConferring(table) && conferring(table).holderKind != "" {
+		if table.ConfersNow() && conferring(table).holderKind != "" {
 			edges = append(edges, conferring(table))
 		}
 	}
@@ -55,7 +55,7 @@ func edgeTablesAmong(tables []*catalog.Table) []conferringTable {
 func holdingTablesAmong(tables []*catalog.Table) []conferringTable {
 	var usual, oftenAbsent []conferringTable
 	for _, table := range tables {
-		if !isConferring(table) || table.Referenced(table.Confers.Holder) != catalog.Users {
+		if !table.ConfersNow() || table.Referenced(table.Confers.Holder) != catalog.Users {
 			continue
 		}
 		if table.IsOftenAbsent {
@@ -66,9 +66,6 @@ func holdingTablesAmong(tables []*catalog.Table) []conferringTable {
 	}
 	return append(usual, oftenAbsent...)
 }
-
-// isConferring reports whether a table's rows say who holds what now. A log of grants only says who once did.
-func isConferring(table *catalog.Table) bool { return table.Confers != nil && table.Log == nil }
 
 // pathToName returns the column that has the name of the row to which a reference leads, such as role.name.
 func (t conferringTable) pathToName(reference string) string {

@@ -101,7 +101,7 @@ func withFeedsColumns(f *plan.Feed, row []byte) []byte {
 
 // hasNewCode reports whether a row may bring new code. A watch's event that changed none of the columns does not.
 func hasNewCode(o detect.Object, columns []string) bool {
-	kind := o.Text(activity.ChangeKey, "kind")
+	kind := activity.ChangeKindOf(activity.Parsed{Object: o})
 	wasChanged := func(column string) bool { return o.Has(activity.ChangeKey, "previous", column) }
-	return kind == "" || kind == "added" || slices.ContainsFunc(columns, wasChanged)
+	return kind == "" || kind == activity.Added || slices.ContainsFunc(columns, wasChanged)
 }
