@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"slices"
 	"strings"
@@ -217,8 +218,20 @@ func TestAnAdapterThatIsLockedOutJudgesWhatIsWaitingBeforeItExits(t *testing.T) 
 	})
 }
 
+// answerInFixedOrder gives each table a delay of its own, and lets no request queue for a slot.
+// Feeds share what they learn, so how many requests a run makes depends on which of them is answered first.
+func (s *site) answerInFixedOrder() {
+	s.config.MaxConcurrentRequests = 64
+	s.tap.SetFault(func(r sim.Request) sim.Fault {
+		const longest = uint32(time.Millisecond)
+		time.Sleep(time.Duration(crc32.ChecksumIEEE([]byte(r.Table)) % longest))
+		return nil
+	})
+}
+
 func TestLikeRowsShareTheirLookups(t *testing.T) {
 	atSite(t, nil, func(s *site) {
+		s.answerInFixedOrder()
 		s.tap.TakeRequests()
 		s.runOnce()
 		quiet := len(s.tap.TakeRequests())
