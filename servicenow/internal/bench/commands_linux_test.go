@@ -1,27 +1,40 @@
 package bench
 
 import (
-	"bufio"
-	"bytes"
-	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
+	"strconv"
 	"testing"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 )
 
-// measure runs the binary to its end, and reports its time and its peak memory.
-func (t *largeTrial) measure(arguments ...string) {
-	t.arguments = arguments
+// The variables that BenchmarkInvestigating reads.
+const (
+	// releaseVariable names another binary, which then gets each input too.
+	releaseVariable = "LC_BENCH_RELEASE"
+	// rowsVariable replaces the million rows of the large inputs.
+	rowsVariable = "LC_BENCH_ROWS"
+	// keepVariable names a folder in which the inputs are to stay.
+	keepVariable = "LC_BENCH_KEEP"
+)
+
+// timeOf runs a binary to its end. It returns how long that took, and its peak memory.
+func (t *largeTrial) timeOf(binary string, arguments ...string) (seconds, peakMiB float64) {
+	t.binary, t.arguments = binary, arguments
 	began := time.Now()
-	peak := t.run(10*time.Minute, func() bool { return false })
-	t.report(time.Since(began).Seconds(), "s")
-	t.report(float64(peak.allKiB)/1024, "peak-MiB")
+	peak := t.run(30*time.Minute, func() bool { return false })
+	return time.Since(began).Seconds(), float64(peak.allKiB) / 1024
+}
+
+// measure reports the time and the peak memory of the trial's binary, and returns the time.
+func (t *largeTrial) measure(arguments ...string) (seconds float64) {
+	seconds, peakMiB := t.timeOf(t.binary, arguments...)
+	t.report(seconds, "s")
+	t.report(peakMiB, "peak-MiB")
+	return seconds
 }
 
 // BenchmarkAssess assesses the large instance.
@@ -33,23 +46,46 @@ func BenchmarkAssess(b *testing.B) {
 	}
 }
 
-// BenchmarkMillionEvents repeats the demo's working day on later dates.
-func BenchmarkMillionEvents(b *testing.B) {
-	binary, day, all := buildBinary(b), filepath.Join(b.TempDir(), "day.jsonl"), filepath.Join(b.TempDir(), "all.jsonl")
-	expect.NoError(b, exec.CommandContext(b.Context(), binary, "demo", "intrusion", "--save", day).Run())
-	text, err := os.ReadFile(day)
-	expect.NoError(b, err)
-	file, err := os.Create(all)
-	expect.NoError(b, err)
-	out, year := bufio.NewWriter(file), regexp.MustCompile(`"time":"\d{4}`)
-	for n := range 1_000_000/bytes.Count(text, []byte("\n")) + 1 {
-		_, _ = out.Write(year.ReplaceAll(text, fmt.Append(nil, `"time":"`, 2030+n))) // Flush returns the error.
+// BenchmarkInvestigating times hunt and timeline on each kind of input.
+func BenchmarkInvestigating(b *testing.B) {
+	binary := buildBinary(b)
+	folder := os.Getenv(keepVariable)
+	if folder == "" {
+		folder = b.TempDir()
 	}
-	expect.NoError(b, errors.Join(out.Flush(), file.Close()))
-	for _, arguments := range [][]string{{"hunt", all}, {"timeline", all, "--user", "emil", "--json"}} {
-		b.Run(arguments[0], func(b *testing.B) {
+	rows := 1_000_000
+	if text := os.Getenv(rowsVariable); text != "" {
+		var err error
+		rows, err = strconv.Atoi(text)
+		expect.NoError(b, err)
+	}
+	day := filepath.Join(folder, "day.jsonl")
+	expect.NoError(b, exec.CommandContext(b.Context(), binary, "demo", "intrusion", "--save", day).Run())
+
+	hunt, timeline := []string{"hunt"}, []string{"timeline", "--user", "emil", "--json"}
+	for _, trial := range []struct {
+		name    string
+		input   input
+		command []string
+	}{
+		{"hunt-day", input{name: "day.jsonl"}, hunt},
+		{"timeline-day", input{name: "day.jsonl"}, timeline},
+		{"hunt-own", ownLines(day, rows), hunt},
+		{"timeline-own", ownLines(day, rows), timeline},
+		{"hunt-csv", requestsAsCSV(rows), hunt},
+		{"hunt-json", requestsAsJSON(rows), hunt},
+		{"timeline-impersonations", endlessImpersonations(50_000), timeline},
+	} {
+		b.Run(trial.name, func(b *testing.B) {
+			arguments := append(trial.command, trial.input.writeIn(b, folder))
 			for b.Loop() {
-				newLargeTrial(b, binary, 0).measure(arguments...)
+				t := newLargeTrial(b, binary, 0)
+				seconds := t.measure(arguments...)
+				if release := os.Getenv(releaseVariable); release != "" {
+					ofRelease, _ := t.timeOf(release, arguments...)
+					t.report(ofRelease, "release-s")
+					t.report(ofRelease/seconds, "times-as-fast")
+				}
 			}
 		})
 	}
