@@ -58,29 +58,30 @@ func (c condition) eventTypes() []string {
 
 // compile checks the condition and all below it.
 func (c condition) compile() (matcher, error) {
-	holds, err := c.compileOperator()
+	tree, err := c.compileTree()
+	if err != nil {
+		return nil, err
+	}
+	return tree.matcher(), nil
+}
+
+func (c condition) compileTree() (t tree, err error) {
+	t = tree{types: c.eventTypes(), isNegated: c.Not, isOr: c.Op == "or"}
+	if c.Op == "and" || c.Op == "or" {
+		t.parts, err = c.compileParts()
+	} else {
+		t.leaf, err = c.compileOperator()
+		t.testsTypeAlone = c.Op == "is" && c.Path == typePath && !strings.HasPrefix(resolve(&c.Value).Value, "<<")
+	}
 	switch {
 	case err != nil:
-		return nil, err
+		return t, err
 	case c.WithEvents != nil:
-		return nil, errors.New(`"with events" can be run only at the top of detect`)
+		return t, errors.New(`"with events" can be run only at the top of detect`)
 	case len(c.Unknown) > 0:
-		return nil, unknownKey(c.Unknown)
+		return t, unknownKey(c.Unknown)
 	}
-	types := c.eventTypes()
-	negated := c.Not
-	if len(types) == 0 && !negated {
-		return holds, nil
-	}
-	return func(s subject) bool {
-		if len(types) > 0 && !slices.Contains(types, s.kind) {
-			return false
-		}
-		if negated {
-			return !holds(s)
-		}
-		return holds(s)
-	}, nil
+	return t, nil
 }
 
 // unknownKey returns the error for keys that are not known. It names the first in alphabetical order.
@@ -90,11 +91,8 @@ func unknownKey(keys map[string]yaml.Node) error {
 }
 
 func (c condition) compileOperator() (matcher, error) {
-	switch c.Op {
-	case "":
+	if c.Op == "" {
 		return nil, errors.New("a condition has no op")
-	case "and", "or":
-		return c.compileList()
 	}
 	compile, known := comparisons[c.Op]
 	switch {
@@ -113,28 +111,19 @@ func (c condition) compileOperator() (matcher, error) {
 	return match, nil
 }
 
-func (c condition) compileList() (matcher, error) {
+func (c condition) compileParts() ([]tree, error) {
 	if len(c.Rules) == 0 {
 		return nil, fmt.Errorf("%q needs a list of rules", c.Op)
 	}
-	parts := make([]matcher, len(c.Rules))
+	parts := make([]tree, len(c.Rules))
 	for i, rule := range c.Rules {
-		part, err := rule.compile()
+		part, err := rule.compileTree()
 		if err != nil {
 			return nil, err
 		}
 		parts[i] = part
 	}
-	// An "or" is settled by the first part that is true, and an "and" by the first that is false.
-	decisive := c.Op == "or"
-	return func(s subject) bool {
-		for _, part := range parts {
-			if part(s) == decisive {
-				return decisive
-			}
-		}
-		return !decisive
-	}, nil
+	return parts, nil
 }
 
 // compileScope makes each value at the path the event of the inner rule, in turn.

@@ -50,7 +50,7 @@ func NewEvaluator(rules []*Rule) *Evaluator {
 		default:
 			distinctTypes := slices.Compact(slices.Sorted(slices.Values(rule.EventTypes)))
 			for _, eventType := range distinctTypes {
-				e.byType[eventType] = append(e.byType[eventType], rule)
+				e.byType[eventType] = append(e.byType[eventType], rule.forType(eventType))
 			}
 		}
 	}

@@ -1,6 +1,9 @@
 package detect
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Match is an event of which a rule's condition holds. It is good only during the call that is given it.
 type Match struct {
@@ -37,6 +40,17 @@ func (e *Evaluator) EachMatch(event Event, visit func(Match)) error {
 		}
 	})
 	return nil
+}
+
+// MatchesAny reports whether the condition of some rule holds of an event, whatever the exceptions. It changes nothing.
+func (e *Evaluator) MatchesAny(event Event) bool {
+	rules := e.rulesFor(event.Type)
+	if len(rules) == 0 {
+		return false
+	}
+	next, err := e.occurrenceOf(event)
+	defer e.release()
+	return err != nil || slices.ContainsFunc(rules, func(r *Rule) bool { return r.matches(next.subject) })
 }
 
 // Limit returns the report's, with its keys filled in.

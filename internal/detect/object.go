@@ -8,7 +8,7 @@ import (
 // Parser reads JSON objects. The zero value is ready for use.
 type Parser struct{ parser parser }
 
-// Object is a parsed JSON object. It is good until its Parser's next call.
+// Object is a parsed JSON object. It is good until its Parser's next Parse or Reset.
 type Object struct {
 	value  *value
 	source []byte // all that was parsed
@@ -17,6 +17,16 @@ type Object struct {
 // Parse reads one JSON object. The object refers to the text, which the caller must leave unchanged.
 func (p *Parser) Parse(text []byte) (Object, error) {
 	root, err := p.parser.parse(text)
+	return Object{value: root, source: text}, err
+}
+
+// Reset ends the life of the objects that ParseValid has given.
+func (p *Parser) Reset() { p.parser.reset() }
+
+// ParseValid is Parse for text that has been parsed before, or that this program has written. It is much faster,
+// and the objects that it gives all stay good until Reset or Parse is called.
+func (p *Parser) ParseValid(text []byte) (Object, error) {
+	root, err := p.parser.parseValid(text)
 	return Object{value: root, source: text}, err
 }
 
@@ -78,6 +88,16 @@ func (o Object) Object(name string) Object {
 	return Object{}
 }
 
+// Member returns what Text and Object would, of one name.
+func (o Object) Member(name string) (string, Object) {
+	member := o.value.member(name)
+	if member != nil && member.kind == objectKind {
+		return "", Object{value: member, source: o.source}
+	}
+	text, _ := member.asText()
+	return text, Object{}
+}
+
 // Objects returns the objects in the list that a member holds. isList is false if it holds no list.
 func (o Object) Objects(name string) (items []Object, isList bool) {
 	list := o.value.member(name)
@@ -94,7 +114,7 @@ func (o Object) Objects(name string) (items []Object, isList bool) {
 
 // With returns a copy of the event whose record is the given object.
 func (e Event) With(o Object) Event {
-	start := o.value.offset
+	start := int(o.value.offset)
 	end := start + len(o.value.text)
 	e.Record = o.source[start:end]
 	e.parsed = o.value

@@ -3,8 +3,11 @@ package detect
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/uspadapters/usp-adapters/internal/jsonscan"
 )
 
 // errNotObject quotes nothing, because the text can hold a secret.
@@ -27,115 +30,121 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 
 // parser builds values from JSON, in buffers that it reuses.
 type parser struct {
-	decoder  jsontext.Decoder
-	source   bytes.Buffer
+	scanner  jsonscan.Scanner
+	source   []byte
 	text     string  // a copy of the source, of which most texts are parts
 	pending  []value // the parts of the objects and lists that are still open
 	finished []value // the parts of those that are closed
+	// earlier is how many of the finished belong to earlier texts.
+	earlier int
 
-	maxPending int // the greatest length of pending since the start of this text
+	maxPending int // the greatest length of pending since the last reset
+}
+
+// reset ends the life of all that has been parsed.
+func (p *parser) reset() {
+	// Values that stayed in the buffers would each keep an earlier text alive.
+	clear(p.pending[:p.maxPending])
+	clear(p.finished)
+	p.finished = p.finished[:0]
+	p.maxPending = 0
 }
 
 // parse reads a JSON object, which is valid until the next call.
 func (p *parser) parse(text []byte) (*value, error) {
-	p.source = *bytes.NewBuffer(text)
-	p.decoder.Reset(&p.source, lenient...)
-	// Values that stayed in the buffers would each keep an earlier text alive.
-	clear(p.pending[:p.maxPending])
-	clear(p.finished)
-	p.text = string(text)
-	p.pending = p.pending[:0]
-	p.finished = p.finished[:0]
-	p.maxPending = 0
-	if p.decoder.PeekKind() != objectKind {
+	if !jsontext.Value(text).IsValid(lenient...) {
+		return nil, whyInvalid(text)
+	}
+	p.reset()
+	return p.parseValid(text)
+}
+
+// whyInvalid tells an object that is too deep even for jsontext from one that is broken.
+func whyInvalid(text []byte) error {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), lenient...)
+	if decoder.PeekKind() != objectKind {
+		return errNotObject
+	}
+	for decoder.StackDepth() <= MaxDepth {
+		if _, err := decoder.ReadToken(); err != nil {
+			return errNotObject
+		}
+	}
+	return ErrTooDeep
+}
+
+// parseValid reads an object from JSON that is known to be valid. The result is good until the next reset.
+func (p *parser) parseValid(text []byte) (*value, error) {
+	p.scanner.Reset(text)
+	if p.scanner.Peek() != '{' {
 		return nil, errNotObject
 	}
-	err := p.readValue("")
-	if errors.Is(err, ErrTooWide) || errors.Is(err, ErrTooDeep) {
+	p.source, p.text = text, string(text)
+	p.pending = p.pending[:0]
+	p.earlier = len(p.finished)
+	if err := p.readValue("", 0); err != nil {
 		return nil, err
 	}
-	if err != nil {
-		return nil, errNotObject
-	}
-	rest := text[p.decoder.InputOffset():]
-	if len(bytes.Trim(rest, " \t\r\n")) > 0 {
-		return nil, errNotObject
-	}
-	return &p.pending[0], nil
+	p.finished = append(p.finished, p.pending[0])
+	return &p.finished[len(p.finished)-1], nil
 }
 
 // readValue adds the next value to those that are pending.
-func (p *parser) readValue(name string) error {
-	if len(p.pending)+len(p.finished) >= MaxValues {
+func (p *parser) readValue(name string, depth int) error {
+	if len(p.pending)+len(p.finished)-p.earlier >= MaxValues {
 		return ErrTooWide
 	}
-	kind := p.decoder.PeekKind()
-	if kind == objectKind || kind == listKind {
-		return p.readParts(name, kind)
+	switch kind := jsontext.Kind(p.scanner.Peek()); kind {
+	case objectKind, listKind:
+		return p.readParts(name, kind, depth)
+	case stringKind:
+		p.push(name, kind, p.readString())
+	default:
+		start, end := p.scanner.Word()
+		p.push(name, jsontext.Value(p.source[start:end]).Kind(), p.text[start:end])
 	}
-	text, err := p.readScalar()
-	p.push(value{name: name, kind: kind, text: text})
-	return err
+	return nil
 }
 
-func (p *parser) push(v value) {
-	p.pending = append(p.pending, v)
+func (p *parser) push(name string, kind jsontext.Kind, text string) *value {
+	place := len(p.pending)
+	p.pending = slices.Grow(p.pending, 1)[:place+1]
 	p.maxPending = max(p.maxPending, len(p.pending))
+	v := &p.pending[place]
+	v.name, v.kind, v.text, v.parts = name, kind, text, nil
+	return v
 }
 
-// readScalar reads a string, number, boolean or null as text. It allocates only for a string that has escapes.
-func (p *parser) readScalar() (string, error) {
-	written, err := p.decoder.ReadValue()
-	if err != nil {
-		return "", err
+// readString allocates only for one that has escapes.
+func (p *parser) readString() string {
+	start, end, hasEscapes := p.scanner.Quoted()
+	if !hasEscapes {
+		return p.text[start+1 : end-1]
 	}
-	end := int(p.decoder.InputOffset())
-	start := end - len(written)
-	switch {
-	case written[0] != '"':
-		return p.text[start:end], nil
-	case bytes.IndexByte(written, '\\') < 0:
-		return p.text[start+1 : end-1], nil
-	}
-	text, _ := jsontext.AppendUnquote(nil, written) // Its one complaint is of invalid UTF-8, which it replaces.
-	return string(text), nil
+	text, _ := jsontext.AppendUnquote(nil, p.source[start:end]) // Its one complaint is of invalid UTF-8, which it replaces.
+	return string(text)
 }
 
 // readParts reads an object or list, from its opening bracket to its closing one.
-func (p *parser) readParts(name string, kind jsontext.Kind) error {
-	if p.decoder.StackDepth() >= MaxDepth {
+func (p *parser) readParts(name string, kind jsontext.Kind, depth int) error {
+	if depth >= MaxDepth {
 		return ErrTooDeep
 	}
-	if _, err := p.decoder.ReadToken(); err != nil {
-		return err
-	}
-	offset := int(p.decoder.InputOffset()) - 1
+	offset := p.scanner.Offset()
 	first := len(p.pending)
-	for next := p.decoder.PeekKind(); next != '}' && next != ']'; next = p.decoder.PeekKind() {
+	for p.scanner.Enter(); p.scanner.More(); {
 		var partName string
 		if kind == objectKind {
-			var err error
-			partName, err = p.readScalar()
-			if err != nil {
-				return err
-			}
+			partName = p.readString()
 		}
-		if err := p.readValue(partName); err != nil {
+		if err := p.readValue(partName, depth+1); err != nil {
 			return err
 		}
-	}
-	if _, err := p.decoder.ReadToken(); err != nil {
-		return err
 	}
 	start := len(p.finished)
 	p.finished = append(p.finished, p.pending[first:]...)
 	p.pending = p.pending[:first]
-	p.push(value{
-		name:   name,
-		kind:   kind,
-		parts:  p.finished[start:],
-		text:   p.text[offset:p.decoder.InputOffset()],
-		offset: offset,
-	})
+	whole := p.push(name, kind, p.text[offset:p.scanner.Offset()])
+	whole.parts, whole.offset = slices.Clip(p.finished[start:]), int32(offset)
 	return nil
 }

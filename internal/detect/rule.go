@@ -32,6 +32,7 @@ type Rule struct {
 
 	onDetections bool
 	condition    condition
+	tree         tree
 	matches      matcher
 	sequence     *sequence // nil unless the rule has "with events"
 	tests        Tests
@@ -160,8 +161,18 @@ func (r *Rule) compileDetect(detect condition) (err error) {
 		detect.WithEvents = nil
 	}
 	r.condition = detect
-	r.matches, err = detect.compile()
-	return err
+	if r.tree, err = detect.compileTree(); err != nil {
+		return err
+	}
+	r.matches = r.tree.matcher()
+	return nil
+}
+
+// forType returns a copy of the rule that can judge only events of one type, and is quicker at that.
+func (r *Rule) forType(eventType string) *Rule {
+	narrowed := *r
+	narrowed.matches = r.tree.forType(eventType).matcher()
+	return &narrowed
 }
 
 func (a action) compile() (report Report, err error) {

@@ -3,9 +3,7 @@ package detect
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"text/template"
-	"text/template/parse"
 )
 
 // textTemplate is a report's name or a suppression key.
@@ -13,58 +11,7 @@ type textTemplate struct {
 	source string
 	full   *template.Template // nil if the source is plain text
 	fields [][]string         // set if the source is only a field, or the first of some that has a value
-	memo   *templateMemo      // set if the source is one "with" on a field
-}
-
-// templateMemo keeps what a template gave for each text of the only field that it reads.
-type templateMemo struct {
-	field []string
-	mu    sync.Mutex
-	known map[string]string
-}
-
-// memoFor returns a memo for a template that is one "with" on a field, and can read nothing else.
-// It returns nil for any other template.
-func memoFor(t *template.Template, source string) *templateMemo {
-	if len(t.Root.Nodes) != 1 || strings.Contains(source, "$") {
-		return nil
-	}
-	with, ok := t.Root.Nodes[0].(*parse.WithNode)
-	if !ok || with.ElseList != nil {
-		return nil
-	}
-	hasOneArgument := len(with.Pipe.Cmds) == 1 && len(with.Pipe.Cmds[0].Args) == 1
-	if !hasOneArgument {
-		return nil
-	}
-	field, ok := with.Pipe.Cmds[0].Args[0].(*parse.FieldNode)
-	if !ok {
-		return nil
-	}
-	return &templateMemo{field: field.Ident, known: map[string]string{}}
-}
-
-// of returns the template's text for some data. It calls execute only if it does not have that text already.
-func (m *templateMemo) of(data *value, execute func(*value) string) string {
-	const (
-		longestKept = 512 // bytes of a field's text
-		maxKept     = 2000
-	)
-	field := data.field(m.field)
-	if field == nil || field.kind != stringKind || len(field.text) > longestKept {
-		return execute(data)
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	text, ok := m.known[field.text]
-	if !ok {
-		if len(m.known) == maxKept {
-			clear(m.known)
-		}
-		text = execute(data)
-		m.known[strings.Clone(field.text)] = text
-	}
-	return text
+	memo   *templateMemo      // set if it is known which fields the source reads
 }
 
 // onlyFields matches a template such as {{ .event.user }} or {{ or .event.user .event.name }}.
@@ -83,7 +30,7 @@ func parseTemplate(source string) (textTemplate, error) {
 	var err error
 	t.full, err = template.New("").Parse(source)
 	if err == nil {
-		t.memo = memoFor(t.full, source)
+		t.memo = memoFor(t.full)
 	}
 	return t, err
 }

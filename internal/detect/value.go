@@ -9,11 +9,11 @@ import (
 // value is a JSON value. A record has few columns and is judged once, so a list
 // of them is faster to build and search than a map.
 type value struct {
-	name   string // in the object that holds it
-	kind   jsontext.Kind
+	name   string  // in the object that holds it
 	text   string  // a string's content, or any other value as it is written
 	parts  []value // an object's members, or a list's items
-	offset int     // of an object or list, in what was parsed
+	offset int32   // of an object or list, in what was parsed
+	kind   jsontext.Kind
 }
 
 const (
@@ -29,8 +29,11 @@ func (v *value) member(name string) *value {
 	if v == nil || v.kind != objectKind {
 		return nil
 	}
+	last := len(name) - 1
 	for i := range v.parts {
-		if v.parts[i].name == name {
+		// Names of one length, such as sys_created_on and sys_created_by, mostly differ at their ends.
+		other := v.parts[i].name
+		if len(other) == len(name) && (last < 0 || other[last] == name[last]) && other == name {
 			return &v.parts[i]
 		}
 	}
@@ -82,7 +85,7 @@ func (v *value) clone() *value {
 
 // size returns about how many bytes it takes, apart from its text.
 func (v *value) size() int {
-	const bytesOfOneValue = 72
+	const bytesOfOneValue = 64
 	total := bytesOfOneValue
 	for i := range v.parts {
 		total += v.parts[i].size()

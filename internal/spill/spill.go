@@ -4,18 +4,13 @@ package spill
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
-	"io"
-	"os"
 	"slices"
-
-	"github.com/klauspost/compress/s2"
 )
 
 const (
-	// runSize is how many bytes a Sorter holds in memory before it writes them out.
-	runSize = 16 << 20
+	// runSize is how many bytes a Sorter holds in memory before it writes them out. It fills a second run meanwhile.
+	runSize = 12 << 20
 	// blockSize is the unit of compression. A merge holds two blocks of each run.
 	blockSize = 32 << 10
 	// headerSize is that of an item's key and length in the file.
@@ -30,45 +25,56 @@ func (k *Key) compare(other *Key) int { return slices.Compare(k[:], other[:]) }
 // Sorter collects items, and gives them back in the order of their keys. Items with equal keys keep the order
 // in which they were added. The zero value is ready for use.
 type Sorter struct {
-	held []item
-	data []byte // of the held items
-
-	file *os.File
-	runs []*io.SectionReader
-	end  int64 // of the file
+	held run
+	file *runFile // nil while all fits in memory
 }
 
-// item is one that is held in memory.
+// run is items that are in memory.
+type run struct {
+	items []item
+	data  []byte
+}
+
 type item struct {
 	key        Key
-	start, end int // in Sorter.data
+	start, end int // in run.data
 }
 
 // Add copies an item, which may be given in parts.
 func (s *Sorter) Add(key Key, parts ...[]byte) error {
-	start := len(s.data)
+	held := &s.held
+	start := len(held.data)
 	for _, part := range parts {
-		s.data = append(s.data, part...)
+		held.data = append(grown(held.data, len(part)), part...)
 	}
-	s.held = append(s.held, item{key: key, start: start, end: len(s.data)})
-	if len(s.data)+len(s.held)*headerSize < runSize {
+	held.items = append(held.items, item{key: key, start: start, end: len(held.data)})
+	if len(held.data)+len(held.items)*headerSize < runSize {
 		return nil
 	}
 	return s.writeRun()
 }
 
+// grown makes room in a run's data. Beyond a megabyte it does so in one step, which leaves less garbage.
+func grown(data []byte, room int) []byte {
+	const small = 1 << 20
+	if needed := len(data) + room; needed > cap(data) && needed > small {
+		return slices.Grow(data, max(room, runSize-len(data)))
+	}
+	return data
+}
+
 // Each gives every item to visit, in order. The bytes are good only during the call. It can be called once.
 func (s *Sorter) Each(visit func(data []byte) error) error {
 	if s.file != nil {
-		if err := s.writeRun(); err != nil {
+		if err := cmp.Or(s.writeRun(), s.file.finish()); err != nil {
 			return err
 		}
-		s.held, s.data = nil, nil
-		return merge(s.runs, visit)
+		s.held = run{}
+		return merge(s.file.runs, visit)
 	}
-	s.sortHeld()
-	for _, held := range s.held {
-		if err := visit(s.data[held.start:held.end:held.end]); err != nil {
+	s.held.sort()
+	for _, held := range s.held.items {
+		if err := visit(s.held.data[held.start:held.end:held.end]); err != nil {
 			return err
 		}
 	}
@@ -82,13 +88,11 @@ func (s *Sorter) Close() error {
 	if file == nil {
 		return nil
 	}
-	err := file.Close()
-	_ = os.Remove(file.Name()) // Except on Windows, it has already gone.
-	return err
+	return file.close()
 }
 
-func (s *Sorter) sortHeld() {
-	slices.SortFunc(s.held, func(a, b item) int {
+func (r *run) sort() {
+	slices.SortFunc(r.items, func(a, b item) int {
 		if order := a.key.compare(&b.key); order != 0 {
 			return order
 		}
@@ -96,42 +100,14 @@ func (s *Sorter) sortHeld() {
 	})
 }
 
-// writeRun moves the held items to the end of the file, in order.
-func (s *Sorter) writeRun() error {
+func (s *Sorter) writeRun() (err error) {
 	if s.file == nil {
-		file, err := os.CreateTemp("", "lc_adapter-")
-		if err != nil {
-			return FileError{err}
+		if s.file, err = newRunFile(); err != nil {
+			return err
 		}
-		s.file = file
-		// Then nothing outlives a kill. Windows refuses, and leaves it to Close.
-		_ = os.Remove(file.Name())
 	}
-
-	s.sortHeld()
-	out := s2.NewWriter(s.file, s2.WriterBlockSize(blockSize), s2.WriterConcurrency(1))
-	var header []byte
-	for _, held := range s.held {
-		header = header[:0]
-		for _, number := range held.key {
-			header = binary.LittleEndian.AppendUint64(header, uint64(number))
-		}
-		header = binary.LittleEndian.AppendUint64(header, uint64(held.end-held.start))
-		_, _ = out.Write(header) // Close returns the error of any write.
-		_, _ = out.Write(s.data[held.start:held.end])
-	}
-	if err := out.Close(); err != nil {
-		return FileError{err}
-	}
-
-	end, err := s.file.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return FileError{err}
-	}
-	s.runs = append(s.runs, io.NewSectionReader(s.file, s.end, end-s.end))
-	s.end = end
-	s.held, s.data = s.held[:0], s.data[:0]
-	return nil
+	s.held, err = s.file.exchange(s.held)
+	return err
 }
 
 // FileError is a failure of the temporary file. The Sorter cannot be used after it.

@@ -25,8 +25,8 @@ func TestItemsComeInOrderHoweverMany(t *testing.T) {
 			line := fmt.Sprintf("%02d %02d %*d", first, last, size, i)
 			want = append(want, line)
 			expect.NoError(t, sorter.Add(Key{0: first - 5, 5: last}, []byte(line[:3]), []byte(line[3:])))
-			if len(sorter.data) >= runSize {
-				t.Fatalf("it holds %d bytes", len(sorter.data))
+			if len(sorter.held.data) >= runSize {
+				t.Fatalf("it holds %d bytes", len(sorter.held.data))
 			}
 		}
 		expect.NoError(t, sorter.Each(func(data []byte) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -82,6 +83,7 @@ func (c *commands) newHunt(command *cobra.Command, flags eventFlags, files []str
 	if err != nil {
 		return nil, err
 	}
+	tuneCollector()
 	return hunt.New(hunt.Options{
 		Rules:          rules,
 		HasCustomRules: own != nil,
@@ -90,6 +92,16 @@ func (c *commands) newHunt(command *cobra.Command, flags eventFlags, files []str
 		Stdin:          os.Stdin,
 		Say:            c.say,
 	})
+}
+
+// tuneCollector trades memory for time, unless the user has tuned the garbage collector. A hunt makes much garbage,
+// and keeps little.
+func tuneCollector() {
+	const percent, softLimit = 400, 200 << 20
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(softLimit)
+	}
 }
 
 // say tells the user something, on one line of standard error.

@@ -3,6 +3,9 @@ package activity
 import (
 	"net/netip"
 	"strings"
+	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // Standing is how a network stands with the account that comes from it.
@@ -61,8 +64,31 @@ var (
 	systems  = []string{"Windows", "Macintosh", "CrOS", "Linux"}
 )
 
+// knownClients are the user agents that were read last. An instance sees the same few all day.
+var knownClients [256]atomic.Pointer[knownClient]
+
+type knownClient struct {
+	userAgent string
+	Client
+}
+
 // ClientOf reads a user agent.
 func ClientOf(userAgent string) Client {
+	const longestKept = 512
+	if len(userAgent) > longestKept {
+		return readClient(userAgent)
+	}
+	slot := &knownClients[xxhash.Sum64String(userAgent)%uint64(len(knownClients))]
+	known := slot.Load()
+	if known == nil || known.userAgent != userAgent {
+		kept := strings.Clone(userAgent)
+		known = &knownClient{userAgent: kept, Client: readClient(kept)}
+		slot.Store(known)
+	}
+	return known.Client
+}
+
+func readClient(userAgent string) Client {
 	phone := firstIn(userAgent, phones)
 	product, _, _ := strings.Cut(userAgent, "/")
 	if product != "Mozilla" {

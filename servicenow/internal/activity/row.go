@@ -53,10 +53,10 @@ type Parsed struct{ detect.Object }
 
 // Column also takes one that has a display value beside its raw one.
 func (p Parsed) Column(name string) string {
-	parts := p.Object.Object(name)
+	text, parts := p.Member(name)
 	switch {
 	case parts.IsZero():
-		return p.Text(name)
+		return text
 	case parts.Has("value"):
 		return parts.Text("value")
 	}
@@ -82,10 +82,7 @@ type Packed []byte
 func (p Packed) Value(path ...string) []byte {
 	value := []byte(p)
 	for _, key := range path {
-		if msgp.NextType(value) != msgp.MapType {
-			return nil
-		}
-		value = msgp.Locate(key, value)
+		value = record.Find(value, key)
 	}
 	return value
 }

@@ -44,8 +44,8 @@ var secretWords = []SecretWord{
 }
 
 var (
-	// searchMarks are in every URL that searchTerm matches, whatever its escapes. They are much quicker to test.
-	searchMarks = []string{"QUERY", "LIKE", "CONTAINS", "ENDSWITH", "search", "%4", "%5"}
+	// searchMarks are in every text that searchTerm matches. They are much quicker to test.
+	searchMarks = []string{"QUERY", "LIKE", "CONTAINS", "ENDSWITH", "search"}
 	// searchTerm finds what a list, the Table API or a global search looks for.
 	searchTerm = regexp.MustCompile(
 		`(?:TEXTQUERY321=|IR_(?:AND_)?(?:OR_)?QUERY=|LIKE|CONTAINS|ENDSWITH|sysparm_search=|search-term/)([^^&]+)`)
@@ -57,13 +57,13 @@ const knowledgeTable = "kb_knowledge"
 // SecretWords returns the kinds of secret that a request searches a table for. The URL must still have its values.
 func (u URL) SecretWords(table string) (found []SecretWord) {
 	text := string(u)
-	if firstIn(text, searchMarks) == "" {
-		return nil
-	}
 	for range 2 { // The framed pages escape a list's URL once more.
 		if plain, err := url.QueryUnescape(text); err == nil {
 			text = plain
 		}
+	}
+	if firstIn(text, searchMarks) == "" {
+		return nil
 	}
 	var terms []string
 	for _, match := range searchTerm.FindAllStringSubmatch(text, -1) {

@@ -1,11 +1,15 @@
 package activity
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
@@ -18,8 +22,11 @@ type URLPattern struct {
 	// Prefix, or one of Words, is in every URL that matches. They are much quicker to test than Re.
 	Prefix string
 	Words  []string
-	// Re is nil if the prefix is enough.
+	// Re is nil if those are enough.
 	Re *regexp.Regexp
+
+	// api is the name of the one that it calls, if it calls any. Each URL that matches has that.
+	api string
 }
 
 // URLPatterns are those that the rules can ask for, by verb.
@@ -30,24 +37,38 @@ var (
 		Words: []string{"CSV", "XLS", "XML", "JSON", "EXCEL", "PDF"},
 		Re:    regexp.MustCompile(`[?&](CSV|XLSX?|EXCEL|XML|JSON(v2)?|PDF)([&=]|$)`),
 	}
-	tableAPIURL = URLPattern{Prefix: "/api/now/", Re: regexp.MustCompile(`^/api/now/(v[0-9]+/)?table/`)}
+	tableAPIURL = apiURL("table/")
 	scriptsURL  = URLPattern{Prefix: "/sys.scripts"}
 
-	countURL      = URLPattern{Prefix: "/api/now/", Re: regexp.MustCompile(`^/api/now/(v[0-9]+/)?stats/`)}
-	batchURL      = URLPattern{Prefix: "/api/now/", Re: regexp.MustCompile(`^/api/now/(v[0-9]+/)?batch\b`)}
+	countURL      = apiURL("stats/")
+	batchURL      = apiURL(`batch\b`)
 	attachmentURL = URLPattern{
 		Words: []string{"attachment"},
 		Re:    regexp.MustCompile(`^/(sys_attachment\.do|api/now/(v[0-9]+/)?attachment/\w+/file)`),
 	}
 
-	// otherReading matches the further ways to get records in bulk.
-	otherReading = regexp.MustCompile(
-		`^/(api/now/(v\d+/)?(attachment|stats|graphql|batch)|api/sn_km_api|sys_attachment\.do)|[?&]SOAP([&=]|$)|_list\.do`)
+	// The further ways to get records in bulk.
+	otherBulkURLs = []URLPattern{
+		{Words: []string{"_list.do"}},
+		{Prefix: "/api/sn_km_api"},
+		{Prefix: "/sys_attachment.do"},
+		{Words: []string{"SOAP"}, Re: regexp.MustCompile(`[?&]SOAP([&=]|$)`)},
+		apiURL("attachment"), apiURL("stats"), apiURL("graphql"), apiURL("batch"),
+	}
 )
+
+// apiURL matches the calls of one of the platform's APIs, in any version. Its name may be followed by a pattern.
+func apiURL(name string) URLPattern {
+	return URLPattern{
+		Prefix: "/api/now/",
+		Re:     regexp.MustCompile(`^/api/now/(v[0-9]+/)?` + name),
+		api:    strings.TrimSuffix(name, `\b`),
+	}
+}
 
 func (p URLPattern) matches(u URL) bool {
 	text := string(u)
-	if !strings.HasPrefix(text, p.Prefix) {
+	if !strings.HasPrefix(text, p.Prefix) || !strings.Contains(text, p.api) {
 		return false
 	}
 	isIn := func(word string) bool { return strings.Contains(text, word) }
@@ -77,7 +98,8 @@ func (u URL) ReadsAttachment() bool { return attachmentURL.matches(u) }
 
 // ReadsInBulk reports whether its answer can be many records, or a file.
 func (u URL) ReadsInBulk() bool {
-	return u.CallsTableAPI() || exportURL.matches(u) || otherReading.MatchString(string(u))
+	isOfURL := func(p URLPattern) bool { return p.matches(u) }
+	return u.CallsTableAPI() || slices.ContainsFunc(otherBulkURLs, isOfURL) || exportURL.matches(u)
 }
 
 // split returns its path, without any session id, and its parameters.
@@ -97,23 +119,51 @@ type Visit struct {
 }
 
 // VisitOf reads a row of the request log.
-func VisitOf(row Row) Visit {
-	v := Visit{
-		User:    row.Column(catalog.CreatedBy),
-		Address: row.Column("remote_ip"),
-		Session: row.Column("session"),
-		Client:  row.Column("user_agent"),
-		URL:     URL(row.Column("url")),
-		Table:   row.Column("table"),
-	}
-	if size, err := strconv.ParseInt(row.Column("output_length"), 10, 64); err == nil {
-		v.Bytes = max(0, size)
+func VisitOf(row Row) (v Visit) {
+	for _, column := range [...]string{catalog.CreatedBy, "remote_ip", "session", "user_agent", "url", "table", "output_length"} {
+		v.set(column, row.Column(column))
 	}
 	return v
 }
 
+// VisitIn is VisitOf in one pass.
+func VisitIn(row Packed) (v Visit) {
+	for name, value := range record.Columns(row) {
+		v.set(msgp.UnsafeString(name), string(record.Text(value)))
+	}
+	return v
+}
+
+func (v *Visit) set(column, text string) {
+	switch column {
+	case catalog.CreatedBy:
+		v.User = text
+	case "remote_ip":
+		v.Address = text
+	case "session":
+		v.Session = text
+	case "user_agent":
+		v.Client = text
+	case "url":
+		v.URL = URL(text)
+	case "table":
+		v.Table = text
+	case "output_length":
+		if size, err := strconv.ParseInt(cmp.Or(text, "0"), 10, 64); err == nil {
+			v.Bytes = max(0, size)
+		}
+	}
+}
+
 // isTableName keeps whatever else a URL may hold out of the events that quote a table.
-var isTableName = regexp.MustCompile(`^\w{1,80}$`).MatchString
+func isTableName(text string) bool {
+	const longest = 80
+	isForeign := func(c rune) bool {
+		isLetter := ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z')
+		return !isLetter && c != '_' && (c < '0' || c > '9')
+	}
+	return text != "" && len(text) <= longest && !strings.ContainsFunc(text, isForeign)
+}
 
 // TableRead returns the table whose rows a request reads or counts, in lower case, or "".
 func (v Visit) TableRead() string {
@@ -123,6 +173,34 @@ func (v Visit) TableRead() string {
 		return ""
 	}
 	return strings.ToLower(a.Table)
+}
+
+// TableChanged returns the table in which a request may leave a row that rules read, or "".
+// The log does not say whether a request reads or writes.
+func TableChanged(row Row) string {
+	var a Activity
+	a.describeRequest(Visit{URL: URL(row.Column("url")), Table: row.Column("table")})
+	table := a.TableTouched()
+	isOfPlatform := strings.HasPrefix(table, "sys") && table != "sys_attachment"
+	if isOfPlatform || len(catalog.TableNamed(table).Feeds) > 0 {
+		return catalog.BaseTable(table)
+	}
+	return ""
+}
+
+// TableTouched returns the one in which a request leaves a row, if it writes at all.
+func (a *Activity) TableTouched() string {
+	const scriptRuns, events = "sys_script_execution_history", "sysevent"
+	switch {
+	case a.Verb == OpenScripts:
+		return scriptRuns
+	case strings.Contains(a.Subject, "impersonate"):
+		return events
+	}
+	if page, isPage := strings.CutSuffix(strings.TrimPrefix(a.Subject, "/"), ".do"); a.Table == "" && isPage {
+		return page // The form of a new row has no id.
+	}
+	return a.Table
 }
 
 // describeRequest takes from a URL its path, and of its parameters only a record's id.
@@ -164,6 +242,9 @@ func (a *Activity) describeRequest(visit Visit) {
 
 // recordIn returns the value of the parameter sys_id, if that is an id.
 func recordIn(parameters string) (recordID string) {
+	if !strings.Contains(parameters, "sys_id=") {
+		return ""
+	}
 	for parameter := range strings.SplitSeq(parameters, "&") {
 		if id, isSysID := strings.CutPrefix(parameter, "sys_id="); isSysID && sysid.HasShape(id) {
 			recordID = id

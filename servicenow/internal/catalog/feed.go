@@ -79,6 +79,14 @@ func Feeds() []*Feed { return builtIn().feeds }
 // FeedNamed returns the feed that ships a type of event, or nil.
 func FeedNamed(eventType string) *Feed { return builtIn().feedByName[eventType] }
 
+// TableOfType returns the table whose rows an event has. Its type is the name of a preset's feed, or of a table.
+func TableOfType(eventType string) *Table {
+	if feed := FeedNamed(eventType); feed != nil {
+		return feed.Table
+	}
+	return TableNamed(eventType)
+}
+
 // Ships reports whether the feed's records can have a column.
 func (f *Feed) Ships(column string) bool { return f.Fields == nil || slices.Contains(f.Fields, column) }
 

@@ -233,6 +233,9 @@ func IsOf(name string, class Class) bool {
 // IsAmong reports whether a table has one of some names. Each may have a * that stands for any text.
 func IsAmong(table string, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
+		if beginsOtherwise := name != "" && name[0] != '*' && !strings.HasPrefix(table, name[:1]); beginsOtherwise {
+			return false
+		}
 		start, end, hasStar := strings.Cut(name, "*")
 		rest, hasStart := strings.CutPrefix(table, start)
 		return table == name || (hasStar && hasStart && strings.HasSuffix(rest, end))

@@ -28,7 +28,7 @@ func (e *Enricher) noteRequests(ctx context.Context, _ *catalog.Table, rows []*r
 	requests := make([]request, len(rows))
 	var largeReaders []string
 	for i, r := range rows {
-		requests[i] = request{row: r, Visit: activity.VisitOf(r.packed())}
+		requests[i] = request{row: r, Visit: activity.VisitIn(r.packed())}
 		if baseline.IsLargeRead(requests[i].Visit) {
 			largeReaders = append(largeReaders, requests[i].User)
 		}
@@ -122,7 +122,7 @@ func (e *Enricher) sensitivityOf(table string) baseline.Sensitivity {
 
 // isExpectedReading reports whether one of the site's exceptions covers what a request reads.
 func (e *Enricher) isExpectedReading(r request) bool {
-	if e.Site == nil || !r.URL.ReadsInBulk() || !e.Site.ExceptsReading() {
+	if e.Site == nil || !e.Site.ExceptsReading() || !r.URL.ReadsInBulk() {
 		return false
 	}
 	event, ok := forRules(*r.Event)

@@ -17,7 +17,9 @@ func TestTheRequestLogKeepsItsBranchesWithOrWithoutAUsername(t *testing.T) {
 		expect.NoError(t, err)
 		filter := p.Feeds[slices.IndexFunc(p.Feeds, func(f *Feed) bool { return f.Name == "transactions" })].Filter
 		for url, isKept := range map[string]bool{"/incident.do": true, "/sys_user_list.do?x=/amb/": true, "/amb/connect": false} {
-			expect.Equal(t, username+" "+url, filter.Admits(map[string]string{"url": url, "sys_created_by": "sam"}), isKept)
+			row := map[string]string{"url": url, "sys_created_by": "sam"}
+			valueOf := func(column string) (string, bool) { return row[column], row[column] != "" }
+			expect.Equal(t, username+" "+url, filter.Sieve().Admits(valueOf), isKept)
 		}
 	}
 }

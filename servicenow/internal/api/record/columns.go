@@ -12,6 +12,9 @@ import (
 // that this package made. Both point into the record.
 func Columns(record []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
+		if msgp.NextType(record) != msgp.MapType {
+			return
+		}
 		n, rest, _ := msgp.ReadMapHeaderBytes(record)
 		for range n {
 			var name, value []byte
@@ -30,6 +33,16 @@ func Columns(record []byte) iter.Seq2[[]byte, []byte] {
 			}
 		}
 	}
+}
+
+// Find returns the value of a column, or nil. What is no map has none.
+func Find(record []byte, column string) []byte {
+	for name, value := range Columns(record) {
+		if string(name) == column {
+			return value
+		}
+	}
+	return nil
 }
 
 // shortTextEnd is 0 unless b begins with a string of under 32 bytes. Unlike cutText, it is small enough to be inlined.
@@ -54,6 +67,9 @@ func cutText(b []byte) (text, rest []byte) {
 		end := 2 + int(b[1])
 		return b[2:end], b[end:]
 	}
+	if msgp.NextType(b) != msgp.StrType { // The library's error would cost an allocation.
+		return nil, b
+	}
 	text, rest, err := msgp.ReadStringZC(b)
 	if err != nil {
 		return nil, b
@@ -64,10 +80,10 @@ func cutText(b []byte) (text, rest []byte) {
 // Text returns the raw text of a column's MessagePack value, which is inside a
 // map if display values were asked for.
 func Text(value []byte) []byte {
-	switch msgp.NextType(value) {
-	case msgp.StrType:
-		text, _, _ := msgp.ReadStringZC(value)
+	if text, rest := cutText(value); len(rest) < len(value) {
 		return text
+	}
+	switch msgp.NextType(value) {
 	case msgp.MapType:
 		return Text(msgp.Locate("value", value))
 	case msgp.IntType, msgp.UintType:
@@ -80,8 +96,8 @@ func Text(value []byte) []byte {
 
 // PlainText returns a value's text, unless it is something other than a string.
 func PlainText(value []byte) (text []byte, isText bool) {
-	text, _, err := msgp.ReadStringZC(value)
-	return text, err == nil
+	text, rest := cutText(value)
+	return text, len(rest) < len(value)
 }
 
 // Texts returns the raw text of each column of a record.

@@ -75,7 +75,7 @@ func (s *Set) Add(object jsontext.Value, layout *Layout) {
 	columns := 0
 	s.count = s.count[:0]
 	s.json.reset(object)
-	for s.json.enter(); s.json.more(); columns++ {
+	for s.json.Enter(); s.json.More(); columns++ {
 		pairStart := len(b)
 		text := s.json.text()
 		b = msgp.AppendStringFromBytes(b, text)

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
 	"strconv"
@@ -10,53 +9,26 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tinylib/msgp/msgp"
+
+	"github.com/uspadapters/usp-adapters/internal/jsonscan"
 )
 
-// transcoder turns one JSON value into MessagePack. It takes only what jsontext
-// has found valid, so it checks nothing. Asking jsontext for a whole row and
-// walking that is much cheaper than asking it for each name and value.
+// transcoder turns one JSON value into MessagePack. It takes only what jsontext has found valid.
 type transcoder struct {
-	rest     []byte
+	jsonscan.Scanner
+	source   []byte
 	validUTF bool
-	escape   int // how far from the end the next backslash is, or 0 if none is left
 	unquoted []byte
 }
 
 func (t *transcoder) reset(value jsontext.Value) {
-	t.rest, t.validUTF = value, utf8.Valid(value)
-	t.findEscape()
-}
-
-func (t *transcoder) findEscape() {
-	t.escape = 0
-	if i := bytes.IndexByte(t.rest, '\\'); i >= 0 {
-		t.escape = len(t.rest) - i
-	}
-}
-
-// peek returns the first byte of the next token.
-func (t *transcoder) peek() byte {
-	for t.rest[0] <= ' ' || t.rest[0] == ',' || t.rest[0] == ':' {
-		t.rest = t.rest[1:]
-	}
-	return t.rest[0]
-}
-
-// enter steps into an object or an array.
-func (t *transcoder) enter() { t.rest = t.rest[1:] }
-
-// more reports whether the object or array goes on, and steps out of it if not.
-func (t *transcoder) more() bool {
-	if c := t.peek(); c != '}' && c != ']' {
-		return true
-	}
-	t.rest = t.rest[1:]
-	return false
+	t.Reset(value)
+	t.source, t.validUTF = value, utf8.Valid(value)
 }
 
 // value appends the next value.
 func (t *transcoder) value(b []byte) []byte {
-	switch t.peek() {
+	switch t.Peek() {
 	case '"':
 		return msgp.AppendStringFromBytes(b, t.text())
 	case '{':
@@ -64,12 +36,8 @@ func (t *transcoder) value(b []byte) []byte {
 	case '[':
 		return t.collection(b, 1, msgp.AppendArrayHeader)
 	}
-	end := bytes.IndexAny(t.rest, ",]} \t\r\n")
-	if end < 0 {
-		end = len(t.rest)
-	}
-	word := string(t.rest[:end])
-	t.rest = t.rest[end:]
+	start, end := t.Word()
+	word := string(t.source[start:end])
 	switch word {
 	case "null":
 		return msgp.AppendNil(b)
@@ -82,38 +50,30 @@ func (t *transcoder) value(b []byte) []byte {
 func (t *transcoder) collection(b []byte, valuesPerEntry int, appendHeader func([]byte, uint32) []byte) []byte {
 	start, n := len(b), 0
 	b = append(b, 0)
-	for t.enter(); t.more(); n++ {
+	for t.Enter(); t.More(); n++ {
 		b = t.value(b)
 	}
 	return setHeader(b, start, n/valuesPerEntry, appendHeader)
 }
 
-// text reads the string that peek has found. The result is valid until the next call.
+// text reads the string that Peek has found. The result is valid until the next call.
 func (t *transcoder) text() []byte {
-	quoted := t.rest
-	end := 1 + bytes.IndexByte(quoted[1:], '"')
-	if t.escape < len(quoted)-end && (t.validUTF || utf8.Valid(quoted[1:end])) {
-		t.rest = quoted[end+1:]
-		return quoted[1:end]
+	start, end, hasEscapes := t.Quoted()
+	plain := t.source[start+1 : end-1]
+	if !hasEscapes && (t.validUTF || utf8.Valid(plain)) {
+		return plain
 	}
-	for isEscaped(quoted[:end]) {
-		end += 1 + bytes.IndexByte(quoted[end+1:], '"')
-	}
-	t.rest = quoted[end+1:]
-	if t.escape > len(t.rest) {
-		t.findEscape()
-	}
-	t.unquoted, _ = jsontext.AppendUnquote(t.unquoted[:0], quoted[:end+1]) // The error reports that U+FFFD was put in.
+	t.unquoted, _ = jsontext.AppendUnquote(t.unquoted[:0], t.source[start:end]) // The error reports that U+FFFD was put in.
 	return t.unquoted
-}
-
-// isEscaped reports whether a backslash applies to the byte that follows text.
-func isEscaped(text []byte) bool {
-	return (len(text)-len(bytes.TrimRight(text, `\`)))%2 == 1
 }
 
 // setHeader replaces the one byte that was left at start for a header.
 func setHeader(b []byte, start, n int, appendHeader func([]byte, uint32) []byte) []byte {
+	const mostInOneByte = 15
+	if n <= mostInOneByte {
+		appendHeader(b[:start], uint32(n))
+		return b
+	}
 	end := len(b)
 	b = appendHeader(b, uint32(n))
 	var header [5]byte
@@ -143,7 +103,12 @@ func Pack(value any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return AppendValue(nil, text), nil
+}
+
+// AppendValue appends as MessagePack a value that jsontext has found valid.
+func AppendValue(b []byte, value jsontext.Value) []byte {
 	var t transcoder
-	t.reset(text)
-	return t.value(nil), nil
+	t.reset(value)
+	return t.value(b)
 }

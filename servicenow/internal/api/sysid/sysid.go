@@ -3,7 +3,7 @@
 package sysid
 
 import (
-	"strconv"
+	"strings"
 	"time"
 )
 
@@ -35,6 +35,16 @@ const (
 	maxClockError = time.Hour
 )
 
+const noDigit = -1
+
+// digitValues are those of the characters of an id.
+var digitValues = func() (values [256]int8) {
+	for c := range values {
+		values[c] = int8(strings.IndexByte("0123456789abcdef", byte(c)))
+	}
+	return values
+}()
+
 // HasShape reports whether a text is like the ids that the platform makes: 32 hexadecimal digits, in lower case.
 // A row can be given any other id.
 func HasShape[Text string | []byte](text Text) bool {
@@ -43,9 +53,7 @@ func HasShape[Text string | []byte](text Text) bool {
 		return false
 	}
 	for i := range length {
-		isDigit := '0' <= text[i] && text[i] <= '9'
-		isLetter := 'a' <= text[i] && text[i] <= 'f'
-		if !isDigit && !isLetter {
+		if digitValues[text[i]] == noDigit {
 			return false
 		}
 	}
@@ -60,7 +68,7 @@ func Time(id string) time.Time {
 	}
 	var ticks, shift int64
 	for _, digit := range timeDigits {
-		value, _ := strconv.ParseInt(id[digit.at:digit.at+1], 16, 64)
+		value := int64(digitValues[id[digit.at]])
 		lowBits := int64(1)<<digit.bits - 1
 		ticks |= (value & lowBits) << shift
 		shift += int64(digit.bits)

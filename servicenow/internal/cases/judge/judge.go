@@ -35,6 +35,7 @@ type Judge struct {
 	Options
 	Evaluator *detect.Evaluator
 	parser    detect.Parser
+	seen      sighting // the current event
 	// findsSignals means that built-in single rules are in use. A shipped case would only repeat what they find.
 	findsSignals bool
 	// rowsWithoutIDs counts them, to tell them apart.
@@ -112,12 +113,32 @@ func (j *Judge) Judge(event detect.Event, now time.Time) (found []Found, err err
 	return found, err
 }
 
+// Screen finds the many events in which no built-in rule finds anything. It keeps nothing of them, so it can run
+// ahead of a Judge, on another core.
+type Screen struct{ evaluator *detect.Evaluator }
+
+// NewScreen returns one that one goroutine may use.
+func NewScreen() Screen { return Screen{evaluator: detect.NewEvaluator(rules.BuiltIn())} }
+
+// IsPlain reports whether a Judge of the built-in rules needs only to Note a parsed event.
+func (s Screen) IsPlain(event detect.Event) bool {
+	return event.Type != catalog.VerdictEvent && !s.evaluator.MatchesAny(event)
+}
+
+// Note is Judge for an event that a Screen has found plain.
+func (j *Judge) Note(event detect.Event, now time.Time) {
+	if catalog.TableOfType(event.Type).RowsAre == catalog.Requests {
+		j.newSighting(event, now).noteRequest(j.Book)
+	}
+}
+
 func (j *Judge) newSighting(event detect.Event, now time.Time) *sighting {
 	row := activity.Parsed{Object: event.Object()}
 	if event.Type == catalog.VerdictEvent { // It has the whole record, with what was not known when that shipped.
 		event.Type = row.Note(activity.VerdictKey, "feed")
 	}
-	seen := &sighting{event: event, row: row, instance: j.Instance, now: now.Unix(), id: row.Column(catalog.ID)}
+	seen := &j.seen
+	*seen = sighting{event: event, row: row, instance: j.Instance, now: now.Unix(), id: row.Column(catalog.ID)}
 	switch {
 	case seen.isOwnEvent():
 		seen.id = strings.Join([]string{row.Column("feed"), row.Column("reason"), row.Column("from"), row.Column("release")}, " ")

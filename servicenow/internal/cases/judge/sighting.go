@@ -42,12 +42,7 @@ func (s *sighting) activity() *activity.Activity {
 
 func (s *sighting) isOwnEvent() bool { return slices.Contains(catalog.OwnEvents, s.event.Type) }
 
-func (s *sighting) table() *catalog.Table {
-	if feed := catalog.FeedNamed(s.event.Type); feed != nil {
-		return feed.Table
-	}
-	return catalog.TableNamed(s.event.Type)
-}
+func (s *sighting) table() *catalog.Table { return catalog.TableOfType(s.event.Type) }
 
 func (s *sighting) isRequest() bool { return s.table().RowsAre == catalog.Requests }
 

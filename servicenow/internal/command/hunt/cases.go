@@ -14,13 +14,6 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
 
-// instance is the judge of one. Each counts toward thresholds, and has its cases, apart from the others.
-type instance struct {
-	*judge.Judge
-	// reviewed is the day on which its cases were last looked at.
-	reviewed time.Time
-}
-
 // summary is what is printed of a case.
 type summary struct {
 	id, instance, title string
@@ -31,37 +24,52 @@ type summary struct {
 	joinedAt string
 }
 
-func (h *Hunt) instanceNamed(name string) (*instance, error) {
-	if known := h.instances[name]; known != nil {
-		return known, nil
+// appointJudges gives each instance one. Each counts toward thresholds, and has its cases, apart from the others.
+func (h *Hunt) appointJudges() error {
+	names := h.batch.Instances()
+	for _, name := range names {
+		options := judge.Options{Instance: name, Exceptions: h.options.Exceptions, Book: cases.NewBook(false)}
+		if h.options.HasCustomRules {
+			options.OwnRules = h.options.Rules
+		}
+		made, err := judge.New(options)
+		if err != nil {
+			return err
+		}
+		made.Evaluator.SplitMemoryBudget(len(names))
+		h.instances[name] = made
 	}
-	name = strings.Clone(name)
-	options := judge.Options{Instance: name, Exceptions: h.options.Exceptions, Book: cases.NewBook(false)}
-	if h.options.HasCustomRules {
-		options.OwnRules = h.options.Rules
-	}
-	made, err := judge.New(options)
-	if err != nil {
-		return nil, err
-	}
-	made.Evaluator.SplitMemoryBudget(h.batch.Instances())
-	h.instances[name] = &instance{Judge: made}
-	return h.instances[name], nil
+	return nil
 }
 
-func (h *Hunt) siteOf(name string) (enrich.Site, error) { return h.instanceNamed(name) }
+func (h *Hunt) siteOf(name string) enrich.Site { return h.instances[name] }
+
+// beginDay tells enrichment of the cases so far, and forgets what can no longer matter.
+func (h *Hunt) beginDay(day time.Time) {
+	for _, on := range h.instances {
+		on.Review()
+		h.prune(on, day)
+	}
+}
+
+func (h *Hunt) prune(on *judge.Judge, now time.Time) {
+	h.noteCases(on)
+	h.forgotten += on.Book.Prune(now.Unix())
+}
 
 // judge runs the rules on an event. The events come in order of time.
-func (h *Hunt) judge(on *instance, event detect.Event) ([]judge.Found, error) {
-	if day := event.Time.Truncate(when.Day); day.After(on.reviewed) || on.Book.IsFull() {
-		on.reviewed = day
-		h.review(on)
-		h.forgotten += on.Book.Prune(event.Time.Unix())
+func (h *Hunt) judge(on *judge.Judge, event detect.Event, isPlain bool) ([]judge.Found, error) {
+	if on.Book.IsFull() {
+		h.prune(on, event.Time)
 	}
 	if event.Type == catalog.CaseEvent {
 		on.Book.NoteShipped(shippedCaseIn(event.Object()), event.Time.Unix())
 	}
-	return on.Judge.Judge(event, event.Time)
+	if isPlain {
+		on.Note(event, event.Time)
+		return nil, nil
+	}
+	return on.Judge(event, event.Time)
 }
 
 // shippedCaseIn returns the parts of a case's event by which its id is found again.
@@ -76,9 +84,8 @@ func shippedCaseIn(record detect.Object) cases.Event {
 	return shipped
 }
 
-// review notes which case each signal has now. The last note stands once the book has forgotten the signal.
-func (h *Hunt) review(on *instance) {
-	on.Review()
+// noteCases notes which case each signal has now. The last note stands once the book has forgotten the signal.
+func (h *Hunt) noteCases(on *judge.Judge) {
 	for _, c := range on.Book.Cases() {
 		s := &summary{
 			id:        c.ID,

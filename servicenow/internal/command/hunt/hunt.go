@@ -46,8 +46,8 @@ type Options struct {
 type Hunt struct {
 	options   Options
 	batch     *imported.Batch
-	instances map[string]*instance // by name
-	caseOf    map[string]*summary  // by signal
+	instances map[string]*judge.Judge // by name
+	caseOf    map[string]*summary     // by signal
 	coverage  coverage
 
 	sources   []fs.FileInfo // the files that had events
@@ -64,7 +64,7 @@ type Hunt struct {
 
 // New returns a hunt that must be closed.
 func New(options Options) (*Hunt, error) {
-	h := &Hunt{options: options, instances: map[string]*instance{}, caseOf: map[string]*summary{}}
+	h := &Hunt{options: options, instances: map[string]*judge.Judge{}, caseOf: map[string]*summary{}}
 	options.Import.SiteOf = h.siteOf
 	var err error
 	if h.batch, err = imported.NewBatch(options.Import); err != nil {
@@ -113,7 +113,11 @@ func (h *Hunt) each(ctx context.Context, names []string, visit func(detect.Event
 		ctx = context.WithoutCancel(ctx)
 	}
 
-	onEvent := func(e imported.Event) error {
+	if err := h.appointJudges(); err != nil {
+		return err
+	}
+
+	onEvent := func(e *imported.Event) error {
 		if ctx.Err() != nil {
 			return errInterrupted
 		}
@@ -123,7 +127,11 @@ func (h *Hunt) each(ctx context.Context, names []string, visit func(detect.Event
 		}
 		return visit(event, findings)
 	}
-	err := h.batch.Each(onEvent, h.reportRowError)
+	visitor := imported.Visitor{Event: onEvent, Warn: h.reportRowError, NewDay: h.beginDay}
+	if !h.options.HasCustomRules {
+		visitor.Screen = judge.NewScreen().IsPlain
+	}
+	err := h.batch.Each(visitor)
 	if errors.Is(err, errInterrupted) {
 		h.reportIncomplete(fmt.Errorf("interrupted: only the earliest %d of %d events were judged", h.evaluated, h.read))
 		return nil
@@ -132,12 +140,9 @@ func (h *Hunt) each(ctx context.Context, names []string, visit func(detect.Event
 }
 
 // evaluate runs the rules on an event. It returns the event in the form in which they saw it.
-func (h *Hunt) evaluate(e imported.Event) (detect.Event, []judge.Found, error) {
+func (h *Hunt) evaluate(e *imported.Event) (detect.Event, []judge.Found, error) {
 	event := e.Shipped
-	on, err := h.instanceNamed(event.Adapter) // Each adapter reads one instance.
-	if err != nil {
-		return event, nil, err
-	}
+	on := h.instances[event.Adapter] // Each adapter reads one instance.
 
 	// A custom rule may name a table where a built-in one names a feed. It is then given the row as it was in the file.
 	table := e.Original.Type
@@ -148,7 +153,7 @@ func (h *Hunt) evaluate(e imported.Event) (detect.Event, []judge.Found, error) {
 
 	h.evaluated++
 	h.coverage.add(event)
-	found, err := h.judge(on, event)
+	found, err := h.judge(on, event, e.IsPlain)
 	return event, found, err
 }
 

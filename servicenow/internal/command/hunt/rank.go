@@ -40,7 +40,7 @@ func (h *Hunt) Rank(ctx context.Context, names []string, w io.Writer, asJSON boo
 		return Counts{}, err
 	}
 	for _, on := range h.instances {
-		h.review(on)
+		h.noteCases(on)
 	}
 
 	r := ranking{caseOf: h.caseOf, asJSON: asJSON, limiter: newLimiter(), hasHeading: map[*summary]bool{}}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -109,7 +108,7 @@ type fileCounts struct {
 
 // readFile adds a file's events to the batch. Its error says what is missing from them.
 func (h *Hunt) readFile(ctx context.Context, name string, file *os.File) error {
-	input := interruptible(ctx, file)
+	input := readAhead(ctx, file)
 	defer input.Close()
 
 	var counts fileCounts
@@ -181,16 +180,4 @@ func (h *Hunt) HasRead(name string) bool {
 		return false
 	}
 	return slices.ContainsFunc(h.sources, func(source fs.FileInfo) bool { return os.SameFile(info, source) })
-}
-
-// interruptible returns a reader that fails when ctx ends, even while a pipe has nothing to give.
-func interruptible(ctx context.Context, source io.Reader) io.ReadCloser {
-	reader, writer := io.Pipe()
-	stop := context.AfterFunc(ctx, func() { writer.CloseWithError(errInterrupted) })
-	go func() {
-		defer stop()
-		_, err := io.Copy(writer, source)
-		writer.CloseWithError(err)
-	}()
-	return reader
 }

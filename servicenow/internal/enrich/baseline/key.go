@@ -1,6 +1,9 @@
 package baseline
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // key stands for one thing that is done, such as an account's coming from a network.
 type key struct {
@@ -13,7 +16,8 @@ type key struct {
 // keyOf takes no account of case, as the instance does not. The first word is the subject.
 // Saved state holds keys, so no caller may change its words.
 func keyOf(words ...string) key {
-	return key{hash: hashOf(words...), subject: hashOf(words[0]), life: ordinary}
+	subject := hashOf(words[0])
+	return key{hash: extended(subject, words[1:]), subject: subject, life: ordinary}
 }
 
 // inProfile is enough of its hash to tell it from the other keys of its subject.
@@ -38,12 +42,26 @@ func (k key) lasting() key {
 // hashOf is FNV-1a of the words, each in lower case and followed by a zero byte.
 // Each request takes a dozen, so this does without the allocations of hash/fnv.
 func hashOf(words ...string) uint64 {
-	const offset, prime = 14695981039346656037, 1099511628211
-	hash := uint64(offset)
+	const offset = 14695981039346656037
+	return extended(offset, words)
+}
+
+// extended goes on with a hash.
+func extended(hash uint64, words []string) uint64 {
+	const prime = 1099511628211
 	for _, word := range words {
-		lower := strings.ToLower(word)
-		for i := range len(lower) {
-			hash = (hash ^ uint64(lower[i])) * prime
+		for i := range len(word) {
+			c := word[i]
+			if c >= utf8.RuneSelf {
+				for _, lower := range []byte(strings.ToLower(word[i:])) {
+					hash = (hash ^ uint64(lower)) * prime
+				}
+				break
+			}
+			if 'A' <= c && c <= 'Z' {
+				c += 'a' - 'A'
+			}
+			hash = (hash ^ uint64(c)) * prime
 		}
 		hash *= prime
 	}

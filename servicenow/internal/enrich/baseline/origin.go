@@ -45,7 +45,16 @@ type Origin struct {
 	isBorrowed bool
 }
 
-func (t trail) historyKey() key                 { return keyOf("the instance", string(t)).lasting() }
+// Each request asks for this several times.
+var historyOfRequests = keyOf("the instance", string(requests)).lasting()
+
+func (t trail) historyKey() key {
+	if t == requests {
+		return historyOfRequests
+	}
+	return keyOf("the instance", string(t)).lasting()
+}
+
 func (t trail) accountKey(user string) key      { return keyOf(user, string(t)).lasting() }
 func (t trail) networkKey(user, net string) key { return keyOf(user, string(t), net) }
 func (t trail) peopleKey(network string) key    { return keyOf(network, "people", string(t)) }
@@ -128,8 +137,8 @@ func (b *Baseline) originOf(at time.Time, t trail, user, network string, isNewCl
 }
 
 // requestOrigin needs the lock.
-func (b *Baseline) requestOrigin(at time.Time, v activity.Visit) Origin {
-	network, client := activity.NetworkOf(v.Address), activity.ClientOf(v.Client)
+func (b *Baseline) requestOrigin(at time.Time, v activity.Visit, client activity.Client) Origin {
+	network := activity.NetworkOf(v.Address)
 	if standing, isBorrowed := b.lenderOf(v, network); isBorrowed {
 		if standing != activity.UsualNetwork {
 			standing = b.standingOf(at, requests, v.User, network)

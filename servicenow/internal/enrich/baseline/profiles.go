@@ -76,7 +76,12 @@ func (all *profiles) of(subject uint64) *profile {
 }
 
 func (p *profile) find(hash uint32) int {
-	return slices.IndexFunc(p.entries, func(e entry) bool { return e.hash == hash })
+	for i := range p.entries {
+		if p.entries[i].hash == hash {
+			return i
+		}
+	}
+	return -1
 }
 
 func (all *profiles) get(k key) (value words, isKnown bool) {

@@ -114,7 +114,7 @@ func (b *Baseline) addRequest(at time.Time, request Request) (r reading, doubts 
 	r = reading{Request: request, at: at, client: activity.ClientOf(request.Client)}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	r.origin = b.requestOrigin(at, request.Visit)
+	r.origin = b.requestOrigin(at, request.Visit, r.client)
 	if !request.IsExcepted {
 		b.addAmount(&r)
 	}

@@ -36,7 +36,10 @@ func usageIn(w words) usage {
 func hourOf(at time.Time) uint32 { return uint32(max(0, at.Unix()/when.Seconds(time.Hour))) }
 
 // startOfDay is the time at which to add what is counted by the day, so that all of it falls in one hour.
-func startOfDay(at time.Time) time.Time { return at.Truncate(when.Day) }
+func startOfDay(at time.Time) time.Time {
+	second := max(0, at.Unix())
+	return time.Unix(second-second%when.Seconds(when.Day), 0)
+}
 
 // isUnseenOn reports whether it has not been seen on the day of a time, or later.
 func (u usage) isUnseenOn(at time.Time) bool {

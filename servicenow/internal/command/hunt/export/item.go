@@ -11,9 +11,10 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// takeJSON takes one record, with whatever has been put around it.
+// takeJSON takes one record that a decoder has found valid, with whatever has been put around it.
 func (r *Reader) takeJSON(text []byte) error {
-	root, err := r.parser.Parse(text)
+	r.parser.Reset()
+	root, err := r.parser.ParseValid(text)
 	if err != nil {
 		r.skipUnparsed(err)
 		return nil

@@ -73,5 +73,6 @@ func (b *rowBuilder) parse(parser *detect.Parser) (detect.Object, error) {
 	if b.isTooLong {
 		return detect.Object{}, errTooLong
 	}
-	return parser.Parse(b.finish())
+	parser.Reset()
+	return parser.ParseValid(b.finish())
 }

@@ -1,11 +1,10 @@
 package imported
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
-	"iter"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/spill"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
@@ -31,7 +29,7 @@ type Options struct {
 	// SensitiveTables are as in a config.
 	SensitiveTables []string
 	// SiteOf, unless it is nil, returns what enrichment must know of an instance's exceptions and cases.
-	SiteOf func(instance string) (enrich.Site, error)
+	SiteOf func(instance string) enrich.Site
 }
 
 // Batch takes the events of any number of files, in any order, and gives each once, in order of time. Enrichment
@@ -40,6 +38,7 @@ type Batch struct {
 	options   Options
 	plan      *plan.Plan
 	tables    presetTables
+	feeds     feedChoice
 	importers map[string]*importer // by instance; nil until a row needs one
 
 	sorter       spill.Sorter
@@ -52,10 +51,10 @@ type Batch struct {
 	// same for the same rows, and a guess at one cannot be tested without the rows.
 	fingerprint uint64
 
-	parser, shippedParser detect.Parser
-	idRepeats             idRepeats
-	rowRepeats            rowRepeats
-	repeats               int
+	idRepeats  idRepeats
+	rowRepeats rowRepeats
+	repeats    int
+	leftOut    int
 }
 
 // Event is one event of a Batch. It is valid only during the call that is given it.
@@ -64,6 +63,8 @@ type Event struct {
 	Shipped detect.Event
 	// Original is the event as its file has it. Its type is empty unless the file or the user has named one.
 	Original detect.Event
+	// IsPlain is what the Screen of a Visitor has said.
+	IsPlain bool
 }
 
 // NewBatch returns an empty batch, which the caller must close.
@@ -76,6 +77,7 @@ func NewBatch(options Options) (*Batch, error) {
 		options:   options,
 		plan:      p,
 		tables:    tablesOf(p),
+		feeds:     feedChoiceOf(p),
 		importers: map[string]*importer{},
 	}, nil
 }
@@ -83,11 +85,14 @@ func NewBatch(options Options) (*Batch, error) {
 // Close removes the temporary file.
 func (b *Batch) Close() error { return b.sorter.Close() }
 
-// Instances returns how many instances the events name. Events that name none count as one instance.
-func (b *Batch) Instances() int { return len(b.importers) }
+// Instances returns the names of those that the events name. That of the events which name none is "".
+func (b *Batch) Instances() []string { return slices.Sorted(maps.Keys(b.importers)) }
 
 // Repeats returns how many copies of events Each has dropped.
 func (b *Batch) Repeats() int { return b.repeats }
+
+// LeftOut returns how many events Each has passed over, because its visitor did not need them.
+func (b *Batch) LeftOut() int { return b.leftOut }
 
 // Columns returns the columns that a feed of the preset reads, or nil if it reads all.
 func (b *Batch) Columns(feed string) []string {
@@ -114,9 +119,9 @@ func (b *Batch) importerOf(instance string) (*importer, error) {
 	if known := b.importers[instance]; known != nil {
 		return known, nil
 	}
-	made, err := newImporter(b.plan, instance, binary.BigEndian.AppendUint64(nil, b.fingerprint))
+	made, err := newImporter(b.plan, strings.Clone(instance), binary.BigEndian.AppendUint64(nil, b.fingerprint))
 	if err == nil && b.options.SiteOf != nil {
-		made.enricher.Site, err = b.options.SiteOf(instance)
+		made.enricher.Site = b.options.SiteOf(instance)
 	}
 	if err == nil {
 		b.importers[instance] = made
@@ -139,124 +144,7 @@ func (b *Batch) add(p place, e entry) error {
 	return b.sorter.Add(p.keyAt(e.moment()), b.buffer, e.record)
 }
 
-// Each calls visit with every event. It calls warn for an event that could not be enriched, or could not be read
-// at all. It can be called only once.
-func (b *Batch) Each(visit func(Event) error, warn func(error)) error {
-	defer b.Close()
-	mayHaveCopies := true
-	if b.lacksSeconds {
-		if err := b.dropCopiesByMinute(); err != nil {
-			return err
-		}
-		mayHaveCopies = false
-	}
-	return b.sorter.Each(func(data []byte) error {
-		row, err := b.read(decodeEntry(data))
-		warnOf := func(cause error) {
-			at := row.at.Format(time.RFC3339)
-			warn(fmt.Errorf("the row of %s at %s was not fully judged: %w", row.eventType, at, cause))
-		}
-		if err != nil {
-			warnOf(err)
-			return nil
-		}
-		// A copy goes before enrichment sees it, or it would count twice toward what is usual.
-		if mayHaveCopies && b.isRepeat(b.sightingOf(row)) {
-			b.repeats++
-			return nil
-		}
-		e, isUsable, err := b.ship(row)
-		if err != nil {
-			warnOf(err)
-		}
-		if !isUsable {
-			return nil
-		}
-		return visit(e)
-	})
-}
-
-// readRow is an entry that has been parsed. Its type is that of its feed, if it has one.
-type readRow struct {
-	entry
-	event   Event
-	columns iter.Seq2[string, string] // with raw values
-
-	// These are set if the row has still to be enriched and masked.
-	feed     *plan.Feed
-	importer *importer
-	packed   []byte
-}
-
-// read returns a row that is good until the next call.
-func (b *Batch) read(item entry) (row readRow, err error) {
-	row.entry = item
-	original, err := b.parse(detect.Event{Adapter: item.adapter, Type: item.eventType, Time: item.at}, item.record)
-	if err != nil {
-		return row, err
-	}
-	row.event = Event{Shipped: original, Original: original}
-	if item.isTableInferred {
-		row.event.Original.Type = ""
-	}
-
-	o := original.Object()
-	isAsShipped := !item.isRaw && o.Has(activity.InstanceKey) && o.Object(catalog.ID).IsZero()
-	isUnknownToPreset := !item.isRaw && !b.tables.isRead[item.eventType]
-	if isAsShipped || isUnknownToPreset {
-		row.columns = o.Members()
-		return row, nil
-	}
-
-	row.packed = withRawValues(original.Record, textOf(o, catalog.ID), b.calendars[item.source])
-	if item.isRaw && isGrantByCreator(item.eventType, o) {
-		row.packed = record.Without(row.packed, catalog.UpdatedOn, catalog.UpdatedBy)
-	}
-	columns := record.Texts(row.packed)
-	row.columns = maps.All(columns)
-	row.importer, err = b.importerOf(item.adapter)
-	if err != nil {
-		return row, err
-	}
-	row.feed = row.importer.feedOf(item.eventType, columns)
-	if row.feed != nil {
-		row.eventType = row.feed.Name
-		row.event.Shipped.Type = row.feed.Name
-	}
-	return row, nil
-}
-
-// ship returns a row as its feed would ship it. It may be usable even with an error.
-func (b *Batch) ship(row readRow) (e Event, isUsable bool, err error) {
-	e = row.event
-	if row.feed == nil {
-		return e, true, nil
-	}
-	text, errShip := row.importer.ship(row.feed, row.at, row.packed, e.Original.Object())
-	shipped, err := b.shippedParser.Parse(text)
-	if err != nil {
-		return e, false, cmp.Or(errShip, err)
-	}
-	e.Shipped = e.Shipped.With(shipped)
-	return e, true, errShip
-}
-
-// parse gives an event its record, with whole names.
-func (b *Batch) parse(e detect.Event, text []byte) (detect.Event, error) {
-	o, err := b.parser.Parse(text)
-	if err != nil {
-		return e, err
-	}
-	if restored, isChanged := withWholeNames(&b.names, e.With(o)); isChanged {
-		o, err = b.parser.Parse(restored)
-		if err != nil {
-			return e, err
-		}
-	}
-	return e.With(o), nil
-}
-
-func (b *Batch) sightingOf(row readRow) sighting {
+func (b *Batch) sightingOf(row *row) sighting {
 	o := row.event.Original.Object()
 	isLog := b.tables.isLog[row.eventType]
 	s := sighting{
@@ -264,7 +152,7 @@ func (b *Batch) sightingOf(row readRow) sighting {
 		moment:   row.moment(),
 		source:   row.source,
 		id:       textOf(o, catalog.ID),
-		columns:  row.columns,
+		row:      row,
 	}
 	if isLog {
 		s.logTable = b.tables.table[row.eventType]

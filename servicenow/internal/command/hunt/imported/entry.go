@@ -21,7 +21,9 @@ type entry struct {
 	isRaw              bool // its time is from a column, and is not an event's own
 	isTableInferred    bool // from its columns
 	lacksSeconds       bool // as when a spreadsheet has saved it again
-	record             []byte
+	// account is set only for a request that is as an adapter has shipped it.
+	account string
+	record  []byte
 }
 
 // moment orders entries for the search for copies. One that lacks seconds comes after all others of its minute.
@@ -38,6 +40,7 @@ func (e entry) appendHeader(b []byte) []byte {
 	b = msgp.AppendInt(b, e.source)
 	b = msgp.AppendString(b, e.adapter)
 	b = msgp.AppendString(b, e.eventType)
+	b = msgp.AppendString(b, e.account)
 	b = msgp.AppendTime(b, e.at)
 	b = msgp.AppendBool(b, e.isRaw)
 	b = msgp.AppendBool(b, e.lacksSeconds)
@@ -49,6 +52,7 @@ func decodeEntry(b []byte) (e entry) {
 	e.source, b, _ = msgp.ReadIntBytes(b)
 	e.adapter, b, _ = msgp.ReadStringBytes(b)
 	e.eventType, b, _ = msgp.ReadStringBytes(b)
+	e.account, b, _ = msgp.ReadStringBytes(b)
 	e.at, b, _ = msgp.ReadTimeUTCBytes(b)
 	e.isRaw, b, _ = msgp.ReadBoolBytes(b)
 	e.lacksSeconds, b, _ = msgp.ReadBoolBytes(b)

@@ -70,6 +70,9 @@ func (f *File) Add(e detect.Event, clock export.Clock) error {
 
 	place := placeOf(o, item, b.tables.isLog[item.eventType])
 	if !e.Time.IsZero() {
+		if b.tables.isOfRequests[item.eventType] && isAsShipped(o) {
+			item.account = textOf(o, catalog.CreatedBy)
+		}
 		return b.add(place, item)
 	}
 	timeColumn := b.tables.timeColumnOf(item.eventType, o)
@@ -95,26 +98,24 @@ func (f *File) observe(o detect.Object, timeColumn string, clock export.Clock) e
 	}
 	f.zones.observeRow(o, s, clock)
 
+	f.observeStamp(o, timeColumn, s)
 	for _, column := range export.TimeColumns {
-		f.observeColumn(o, column)
+		if column == timeColumn {
+			continue
+		}
+		if other, isTime := parseStamp(textOf(o, column)); isTime {
+			f.observeStamp(o, column, other)
+		}
 	}
 	return nil
 }
 
-func (f *File) observeColumn(o detect.Object, column string) {
-	text := textOf(o, column)
-	if text == "" {
-		return
-	}
-	s, isTime := parseStamp(text)
-	if !isTime {
-		return
-	}
+func (f *File) observeStamp(o detect.Object, column string, s stamp) {
 	var made time.Time
 	if column == catalog.CreatedOn {
 		made = sysid.Time(textOf(o, catalog.ID))
 	}
-	f.orders.observe(text, s, made)
+	f.orders.observe(textOf(o, column), s, made)
 	f.zones.observeTime(s, made)
 }
 

@@ -4,6 +4,7 @@
 package imported
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
@@ -35,7 +37,6 @@ func presetPlan(sensitiveTables []string) (*plan.Plan, error) {
 
 // importer enriches and masks the rows of one instance.
 type importer struct {
-	plan      *plan.Plan
 	enricher  *enrich.Enricher
 	constants transform.Constants
 	digestKey []byte
@@ -47,7 +48,7 @@ const sweepInterval = 7 * when.Day
 
 // newImporter takes the name of the instance's adapter, or "", and the key of the digests that stand for secrets.
 func newImporter(p *plan.Plan, name string, digestKey []byte) (i *importer, err error) {
-	i = &importer{plan: p, digestKey: digestKey}
+	i = &importer{digestKey: digestKey}
 	if name != "" {
 		i.constants, err = transform.PackConstants(map[string]any{activity.InstanceKey: name})
 		if err != nil {
@@ -58,58 +59,98 @@ func newImporter(p *plan.Plan, name string, digestKey []byte) (i *importer, err 
 	return i, err
 }
 
-// feedOf returns the feed that would ship a row, or nil. name is that of a feed or of a table.
-func (i *importer) feedOf(name string, columns map[string]string) *plan.Feed {
-	for _, f := range i.plan.Feeds {
-		isNamed := f.Name == name && f.Name != f.Table
-		if isNamed || (f.Table == name && f.Filter.Admits(columns)) {
-			return f
+// feedChoice has the feeds that may ship a row, by the name of a feed or of a table.
+type feedChoice map[string][]candidate
+
+type candidate struct {
+	feed  *plan.Feed
+	sieve query.Sieve
+}
+
+func feedChoiceOf(p *plan.Plan) feedChoice {
+	choice := feedChoice{}
+	for _, f := range p.Feeds {
+		choice[f.Table] = append(choice[f.Table], candidate{feed: f, sieve: f.Filter.Sieve()})
+		if f.Name != f.Table {
+			choice[f.Name] = append(choice[f.Name], candidate{feed: f})
+		}
+	}
+	return choice
+}
+
+// of returns the feed that would ship a row, or nil.
+func (choice feedChoice) of(name string, row activity.Packed) *plan.Feed {
+	valueOf := func(column string) (string, bool) {
+		value := row.Value(column)
+		return string(record.Text(value)), len(value) > 0
+	}
+	for _, c := range choice[name] {
+		if c.sieve.Admits(valueOf) {
+			return c.feed
 		}
 	}
 	return nil
 }
 
-// ship returns a row's JSON as its feed would ship it. original is the row as its file has it.
-// If a step fails on the row, it returns what the adapter would ship then, and the error too.
-func (i *importer) ship(f *plan.Feed, at time.Time, row []byte, original detect.Object) ([]byte, error) {
-	var errSweep error
-	if at.Sub(i.sweptAt) >= sweepInterval {
-		i.sweptAt = at
-		if dropped := i.enricher.SweepBaseline(at); dropped > 0 {
-			errSweep = fmt.Errorf("%d habits were dropped to bound memory, and now count as new: hunt less at a time", dropped)
+func (i *importer) isSweepDue(at time.Time) bool { return at.Sub(i.sweptAt) >= sweepInterval }
+
+// annotate enriches some rows of one feed. A row on which a step fails is left as the adapter would ship it then.
+func (i *importer) annotate(rows []row, events []usp.Event) {
+	first := &rows[0]
+	if i.isSweepDue(first.at) {
+		i.sweptAt = first.at
+		if dropped := i.enricher.SweepBaseline(first.at); dropped > 0 {
+			first.err = fmt.Errorf("%d habits were dropped to bound memory, and now count as new: hunt less at a time", dropped)
 		}
 	}
-	events := []usp.Event{{Type: f.Name, Time: at, Payload: row}}
-	annotation := i.enricher.Annotate(context.Background(), f, events)
-	events[0].Payload = withFeedsColumns(f, events[0].Payload)
+	noteFailures(rows, i.enricher.Annotate(context.Background(), first.feed, events).Failures)
+	for n := range rows {
+		rows[n].packed = events[n].Payload
+	}
+}
 
-	stage := f.Transforms
+func noteFailures(rows []row, failures []transform.Failure) {
+	for _, failure := range failures {
+		rows[failure.Event].err = cmp.Or(rows[failure.Event].err, failure.Err)
+	}
+}
+
+// needs are the transforms that a row has not passed yet, of those that must not run twice.
+type needs struct{ scripts, context bool }
+
+func needsOf(r *row) needs {
+	original, scripts := r.event.Original.Object(), r.feed.Transforms.Scripts.Columns
+	return needs{
+		scripts: len(scripts) > 0 && !original.Has(activity.ScriptKey) && hasNewCode(original, scripts),
+		context: r.feed.HasContext && !original.Has(activity.ContextKey),
+	}
+}
+
+// mask runs a feed's transforms on some rows that have the same needs. The payloads are good until release is called.
+func (i *importer) mask(rows []row, events []usp.Event) (release func()) {
+	stage, needed := rows[0].feed.Transforms, needsOf(&rows[0])
 	stage.Constants = i.constants
 	stage.Scripts.Key = i.digestKey
-	if original.Has(activity.ScriptKey) || !hasNewCode(original, stage.Scripts.Columns) {
+	if !needed.scripts {
 		stage.Scripts.Columns = nil
 	}
-	if f.HasContext && !original.Has(activity.ContextKey) {
+	if needed.context {
 		stage.Directory = i.enricher.Directory
 	}
 	release, failures := stage.Apply(context.Background(), events)
-	defer release()
-
-	text, err := jsonOf(events[0].Payload)
-	for _, failure := range slices.Concat(annotation.Failures, failures) {
-		err = cmp.Or(err, failure.Err)
-	}
-	return text, cmp.Or(err, errSweep)
+	noteFailures(rows, failures)
+	return release
 }
 
-// withFeedsColumns returns a row without the columns that the feed would not have asked for.
-func withFeedsColumns(f *plan.Feed, row []byte) []byte {
+// appendFeedsColumns appends a row without the columns that the feed would not have asked for.
+func appendFeedsColumns(buffer []byte, f *plan.Feed, row []byte) []byte {
 	if len(f.Fields) == 0 {
-		return row
+		return append(buffer, row...)
 	}
-	kept := record.Build(nil)
+	kept := record.Build(buffer)
 	for name, value := range record.Columns(row) {
-		if slices.Contains(f.Fields, string(name)) || slices.Contains(activity.Keys, string(name)) {
+		isNote := bytes.HasPrefix(name, []byte("_")) && slices.Contains(activity.Keys, string(name))
+		if isNote || slices.Contains(f.Fields, string(name)) {
 			kept.Add(name, value)
 		}
 	}

@@ -27,10 +27,11 @@ func importAll(t *testing.T, options Options, files ...string) (events []string,
 		}
 		said += strings.Join(notes, "; ")
 	}
-	expect.NoError(t, batch.Each(func(e Event) error {
+	keep := func(e *Event) error {
 		events = append(events, fmt.Sprintf("%s %s %s", e.Shipped.Type, e.Shipped.Time.Format("15:04 Jan 2"), e.Shipped.Record))
 		return nil
-	}, func(cause error) { t.Error(cause) }))
+	}
+	expect.NoError(t, batch.Each(Visitor{Event: keep, Warn: func(cause error) { t.Error(cause) }}))
 	return events, said
 }
 

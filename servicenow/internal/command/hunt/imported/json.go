@@ -2,6 +2,7 @@ package imported
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tinylib/msgp/msgp"
@@ -10,17 +11,14 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
 )
 
-// jsonOf returns a record's JSON. Enrichment copies some values, and masking can make a text of many tiny
+// appendRecord appends a record's JSON. Enrichment copies some values, and masking can make a text of many tiny
 // secrets far longer. If that takes a record past the limit for one, its huge values are cut short.
-func jsonOf(row []byte) ([]byte, error) {
-	const (
-		longestKept   = 1 << 20
-		roomForQuotes = 256
-	)
+func appendRecord(text, row []byte) ([]byte, error) {
+	const longestKept = 1 << 20
 	if len(row) > export.MaxItem {
-		return appendJSON(nil, row, longestKept)
+		return appendJSON(text, row, longestKept)
 	}
-	return appendJSON(make([]byte, 0, len(row)+roomForQuotes), row, len(row))
+	return appendJSON(slices.Grow(text, len(row)), row, len(row))
 }
 
 // appendJSON appends a row as JSON, with each text cut to at most longest bytes. It writes texts itself, because

@@ -20,11 +20,12 @@ func (b *Batch) dropCopiesByMinute() error {
 	b.sorter = spill.Sorter{}
 
 	var minute minuteRepeats
+	var one chunk
 	return all.Each(func(data []byte) error {
 		item := decodeEntry(data)
 		var p place
-		row, err := b.read(item)
-		if err == nil { // Batch.Each reports the error later.
+		one.reset()
+		if row := b.read(item, &one); row.isUsable { // Batch.Each reports the error later.
 			seen := b.sightingOf(row)
 			if b.isRepeat(seen) || minute.isRepeat(item, seen, b.mayOverlapWithoutIDs()) {
 				b.repeats++

@@ -2,7 +2,6 @@ package imported
 
 import (
 	"cmp"
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -100,7 +99,7 @@ type sighting struct {
 	source   int
 	id       string
 	logTable string // its table, if that is a log
-	columns  iter.Seq2[string, string]
+	row      *row
 }
 
 // isIdentified reports whether idRepeats finds a row's copies. Then rowRepeats only remembers it.
@@ -170,11 +169,11 @@ func (r *rowRepeats) remember(key uint64, like *likeRows, of shape) {
 }
 
 // cellsOf returns the columns by which rows can be compared, a hash of their names, and one of their values too.
-func cellsOf(row sighting) (cells []cell, columns, values uint64) {
-	for name, text := range row.columns {
+func cellsOf(seen sighting) (cells []cell, columns, values uint64) {
+	for name, text := range seen.row.columns() {
 		isOurs := strings.HasPrefix(name, "_") || strings.Contains(text, transform.Redacted)
 		isIDOrTime := name == catalog.ID || slices.Contains(export.TimeColumns, name)
-		if isOurs || isIDOrTime || hasMoved(row.logTable, name) {
+		if isOurs || isIDOrTime || hasMoved(seen.logTable, name) {
 			continue
 		}
 		c := cell{name: xxhash.Sum64String(name), value: xxhash.Sum64String(plainValue(text))}

@@ -98,7 +98,7 @@ var (
 func parseStamp(text string) (s stamp, isTime bool) {
 	const longest = 100
 	text = strings.TrimSpace(text)
-	if len(text) > longest {
+	if text == "" || len(text) > longest {
 		return s, false
 	}
 	if at, err := time.Parse(time.DateTime, text); err == nil {

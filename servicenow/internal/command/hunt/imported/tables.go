@@ -56,13 +56,21 @@ type presetTables struct {
 	table  map[string]string
 	isRead map[string]bool
 	isLog  map[string]bool // its rows tell of the time at which they were made
+	// isOfRequests takes only the names of feeds.
+	isOfRequests map[string]bool
 }
 
 func tablesOf(p *plan.Plan) presetTables {
-	t := presetTables{table: map[string]string{}, isRead: map[string]bool{}, isLog: map[string]bool{}}
+	t := presetTables{
+		table:        map[string]string{},
+		isRead:       map[string]bool{},
+		isLog:        map[string]bool{},
+		isOfRequests: map[string]bool{},
+	}
 	for _, f := range p.Feeds {
 		t.table[f.Name] = f.Table
 		t.table[f.Table] = f.Table
+		t.isOfRequests[f.Name] = catalog.TableNamed(f.Table).RowsAre == catalog.Requests
 		t.isRead[f.Name] = true
 		t.isRead[f.Table] = true
 		if f.Settings.TimestampField != catalog.UpdatedOn && !f.Settings.Watch {

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tinylib/msgp/msgp"
 	"golang.org/x/text/unicode/norm"
 
@@ -36,22 +35,15 @@ var nameColumns = sync.OnceValue(func() map[string]string {
 	return columns
 })
 
-// withRawValues returns a row as MessagePack, with its values as the instance stores them. It undoes
-// display_value=all, reference links, and a user's zone and formats. A reference's name goes beside it.
-func withRawValues(text jsontext.Value, id string, times calendar) []byte {
-	var set record.Set
-	set.Add(text, &record.Layout{})
-	plain := record.Build(nil)
-	if len(set.Rows) == 0 {
-		return plain.Finish()
-	}
-
-	row := set.Record(set.Rows[0])
+// appendWithRawValues appends a row, with its values as the instance stores them. It undoes display_value=all,
+// reference links, and a user's zone and formats. A reference's name goes beside it.
+func appendWithRawValues(buffer, row []byte, id string, times calendar) []byte {
+	plain := record.Build(buffer)
 	isNamed := map[string]bool{} // Searching the row again for each of many like columns would take long.
 	for name, value := range record.Columns(row) {
 		raw, shown := partsOf(name, value)
 		switch {
-		case string(name) == "output_length":
+		case string(name) == "output_length" && !isDigits(raw):
 			raw = msgp.AppendString(nil, wholeNumber(string(record.Text(raw))))
 		case slices.Contains(export.TimeColumns, string(name)):
 			raw = storedTime(raw, id, times)
@@ -74,6 +66,11 @@ func withRawValues(text jsontext.Value, id string, times calendar) []byte {
 	return plain.Finish()
 }
 
+func isDigits(value []byte) bool {
+	text, isText := record.PlainText(value)
+	return isText && !bytes.ContainsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
+}
+
 // partsOf returns a column's raw value, and the one that a user is shown. A list gives one value for both.
 func partsOf(name, value []byte) (raw, shown []byte) {
 	if msgp.NextType(value) != msgp.MapType || bytes.HasPrefix(name, []byte("_")) {
@@ -92,7 +89,7 @@ func partsOf(name, value []byte) (raw, shown []byte) {
 
 // storedTime returns a time in UTC, as the instance writes it. It leaves alone what is no time.
 func storedTime(value []byte, id string, times calendar) []byte {
-	s, isTime := parseStamp(string(record.Text(value)))
+	s, isTime := parseStamp(msgp.UnsafeString(record.Text(value)))
 	if !isTime || (s.isStored && times.zone == time.UTC) {
 		return value
 	}

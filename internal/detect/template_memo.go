@@ -1,0 +1,126 @@
+package detect
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+	"text/template"
+	"text/template/parse"
+)
+
+// templateMemo keeps what a template gave for each set of values of the fields that it reads.
+// A suppression key is rendered for every event that matches, and running its template takes far longer than this.
+type templateMemo struct {
+	fields [][]string
+	mu     sync.Mutex
+	known  map[string]string
+}
+
+// memoFor returns nil for a template of which it cannot tell what it reads.
+func memoFor(t *template.Template) *templateMemo {
+	m := &templateMemo{known: map[string]string{}}
+	if !m.noteFields(t.Root, true) {
+		return nil
+	}
+	return m
+}
+
+// noteFields adds the fields that some nodes read of the template's data. It reports false if they may read more.
+// Inside a "with", the dot stands for what its pipeline has read already.
+func (m *templateMemo) noteFields(node parse.Node, isDotWhole bool) bool {
+	switch n := node.(type) {
+	case *parse.TextNode, *parse.StringNode, *parse.NumberNode, *parse.BoolNode, *parse.IdentifierNode:
+		return true
+	case *parse.DotNode:
+		return !isDotWhole
+	case *parse.FieldNode:
+		if isDotWhole {
+			m.addField(n.Ident)
+		}
+		return true
+	case *parse.VariableNode:
+		m.addField(n.Ident[1:])
+		return n.Ident[0] == "$"
+	case *parse.ActionNode:
+		return m.noteFields(n.Pipe, isDotWhole)
+	case *parse.ListNode:
+		return n == nil || noteEach(m, n.Nodes, isDotWhole)
+	case *parse.PipeNode:
+		return len(n.Decl) == 0 && noteEach(m, n.Cmds, isDotWhole)
+	case *parse.CommandNode:
+		return noteEach(m, n.Args, isDotWhole)
+	case *parse.IfNode:
+		return noteEach(m, []parse.Node{n.Pipe, n.List, n.ElseList}, isDotWhole)
+	case *parse.WithNode:
+		return noteEach(m, []parse.Node{n.Pipe, n.ElseList}, isDotWhole) && m.noteFields(n.List, false)
+	}
+	return false
+}
+
+func noteEach[N parse.Node](m *templateMemo, nodes []N, isDotWhole bool) bool {
+	return !slices.ContainsFunc(nodes, func(node N) bool { return !m.noteFields(node, isDotWhole) })
+}
+
+func (m *templateMemo) addField(names []string) {
+	if !slices.ContainsFunc(m.fields, func(known []string) bool { return slices.Equal(known, names) }) {
+		m.fields = append(m.fields, names)
+	}
+}
+
+// of returns the template's text for some data. It calls execute only if it does not have that text already.
+func (m *templateMemo) of(data *value, execute func(*value) string) string {
+	const (
+		longestKey = 1024
+		maxKept    = 5000
+	)
+	key := make([]byte, 0, longestKey)
+	for _, names := range m.fields {
+		field, depth := deepestOn(names, data)
+		key = append(key, byte(depth), byte(field.kind))
+		if depth < len(names) {
+			continue
+		}
+		isWhole := field.kind == objectKind || field.kind == listKind
+		if isWhole || len(key)+len(field.text) > longestKey {
+			return execute(data)
+		}
+		key = binary.AppendUvarint(key, uint64(len(field.text)))
+		key = append(key, field.text...)
+	}
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	text, isKnown := m.known[string(key)]
+	if !isKnown {
+		if len(m.known) == maxKept {
+			clear(m.known)
+		}
+		text = execute(m.partOf(data))
+		m.known[string(key)] = text
+	}
+	return text
+}
+
+// partOf returns some data without the members of its event that the template does not read.
+func (m *templateMemo) partOf(data *value) *value {
+	part := object(slices.Clone(data.parts)...)
+	if event := part.member("event"); event != nil && event.kind == objectKind {
+		event.parts = slices.DeleteFunc(slices.Clone(event.parts), func(member value) bool {
+			isMember := func(names []string) bool { return len(names) > 1 && names[1] == member.name }
+			return !slices.ContainsFunc(m.fields, isMember)
+		})
+	}
+	return part
+}
+
+// deepestOn follows the names of a field as far as they lead, and says how far that is.
+func deepestOn(names []string, data *value) (reached *value, depth int) {
+	for i, name := range names {
+		member := data.member(name)
+		if member == nil {
+			return data, i
+		}
+		data = member
+	}
+	return data, len(names)
+}

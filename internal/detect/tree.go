@@ -1,0 +1,89 @@
+package detect
+
+import "slices"
+
+// typePath leads to an event's type.
+const typePath = "routing/event_type"
+
+// tree is a condition whose comparisons are ready to run. It has either a leaf or parts.
+type tree struct {
+	leaf  matcher
+	parts []tree
+	// isOr says how the parts are joined. Without any, an "or" is false and an "and" is true.
+	isOr      bool
+	isNegated bool
+	// types, if there are any, are the only kinds of subject of which it can hold.
+	types          []string
+	testsTypeAlone bool
+}
+
+func constant(holds bool) tree { return tree{isOr: !holds} }
+
+// settled returns what a tree gives for every subject, if it is a constant.
+func (t tree) settled() (holds, isSettled bool) {
+	return t.isOr == t.isNegated, t.leaf == nil && len(t.parts) == 0
+}
+
+// forType returns the tree for events of one type, without all that their type alone settles.
+// A rule that reads twenty feeds then costs each of them no more than its own part.
+func (t tree) forType(eventType string) tree {
+	if len(t.types) > 0 && !slices.Contains(t.types, eventType) {
+		return constant(false)
+	}
+	t.types = nil
+	if t.testsTypeAlone {
+		routing := object(value{name: "event_type", kind: stringKind, text: eventType})
+		holds := t.leaf(subject{kind: eventType, root: object(routing.named("routing"))})
+		return constant(holds != t.isNegated)
+	}
+
+	var open []tree
+	for _, part := range t.parts {
+		part = part.forType(eventType)
+		switch holds, isSettled := part.settled(); {
+		case !isSettled:
+			open = append(open, part)
+		case holds == t.isOr:
+			return constant(holds != t.isNegated)
+		}
+	}
+	t.parts = open
+	return t
+}
+
+func (t tree) matcher() matcher {
+	holds := t.leaf
+	if holds == nil {
+		holds = t.matcherOfParts()
+	}
+	types, isNegated := t.types, t.isNegated
+	if len(types) == 0 && !isNegated {
+		return holds
+	}
+	return func(s subject) bool {
+		if len(types) > 0 && !slices.Contains(types, s.kind) {
+			return false
+		}
+		return holds(s) != isNegated
+	}
+}
+
+func (t tree) matcherOfParts() matcher {
+	parts := make([]matcher, len(t.parts))
+	for i, part := range t.parts {
+		parts[i] = part.matcher()
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	// An "or" is settled by the first part that is true, and an "and" by the first that is false.
+	decisive := t.isOr
+	return func(s subject) bool {
+		for _, part := range parts {
+			if part(s) == decisive {
+				return decisive
+			}
+		}
+		return !decisive
+	}
+}
