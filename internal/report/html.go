@@ -7,6 +7,7 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/uspadapters/usp-adapters/internal/printable"
 )
@@ -19,11 +20,14 @@ var (
 )
 
 var page = template.Must(template.New("page").Funcs(template.FuncMap{
-	"kind":        func(b Block) string { return reflect.TypeOf(b).Name() },
-	"tagClasses":  tagClasses,
-	"beginsGroup": func(filters []Filter, i int) bool { return i == 0 || filters[i-1].Group != filters[i].Group },
-	"isLast":      func(steps []Line, i int) bool { return i == len(steps)-1 },
-	"style":       func() template.CSS { return template.CSS(pageStyle + filterStyle()) }, //nolint:gosec // It is our own.
+	"kind":          func(b Block) string { return reflect.TypeOf(b).Name() },
+	"tagClasses":    tagClasses,
+	"layOutDrawing": Drawing.layout,
+	"layOutAxis":    Axis.layout,
+	"rounded":       func(n float64) string { return strconv.FormatFloat(n, 'f', 1, 64) },
+	"beginsGroup":   func(filters []Filter, i int) bool { return i == 0 || filters[i-1].Group != filters[i].Group },
+	"isLast":        func(steps []Line, i int) bool { return i == len(steps)-1 },
+	"style":         func() template.CSS { return template.CSS(pageStyle + filterStyle()) }, //nolint:gosec // It is our own.
 }).Parse(pageTemplate))
 
 // WriteHTML writes a document as one page that loads nothing from elsewhere.

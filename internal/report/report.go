@@ -124,7 +124,9 @@ type Filter struct {
 type Card struct {
 	Tone                      Tone
 	Label, Title, Aside, Text string
-	Link                      string // a URL for the title, or empty
+	Link                      string   // a URL for the title, or empty
+	Anchor                    string   // by which the page's drawings can link to it, or empty
+	Notes                     []string // further lines
 	Next                      Line
 	Tags                      []string
 }

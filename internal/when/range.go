@@ -41,3 +41,9 @@ func (r Range) Union(other Range) Range {
 	}
 	return Range{From: min(r.From, other.From), To: max(r.To, other.To)}
 }
+
+// Span is the time from From up to To, which it leaves out. An end that is zero is open.
+type Span struct{ From, To time.Time }
+
+// Has reports whether a time lies in it.
+func (s Span) Has(at time.Time) bool { return !at.Before(s.From) && (s.To.IsZero() || at.Before(s.To)) }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -18,6 +19,8 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/servicenow"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/timeline"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules/analyst"
 	"github.com/uspadapters/usp-adapters/servicenow/sim/story"
@@ -33,22 +36,31 @@ type intrusionDemo struct {
 	analyst *analyst.Analyst
 }
 
+type intrusionFlags struct {
+	saveAs string
+	files  reportFiles
+}
+
 func (c *commands) demoIntrusionCommand() *cobra.Command {
-	var saveAs string
+	var flags intrusionFlags
 	command := &cobra.Command{
 		Use:   "intrusion",
 		Short: "Play a working day and an intrusion, and show its case",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return c.demoIntrusion(command.Context(), story.Intrusion, saveAs)
+			if err := flags.files.check(command); err != nil {
+				return err
+			}
+			return c.demoIntrusion(command.Context(), story.Intrusion, flags)
 		},
 	}
-	command.Flags().StringVar(&saveAs, "save", "", "also write the events to `FILE`, for hunt and timeline")
+	command.Flags().StringVar(&flags.saveAs, "save", "", "also write the events to `FILE`, for hunt and timeline")
+	command.Flags().StringVar(&flags.files.html, "html", "", "also write the case's page to `FILE`")
 	return command
 }
 
-// save writes what the cloud holds, as output=stdout would have.
-func (i intrusionDemo) save(name string) error {
+// lines returns what the cloud holds, as output=stdout would have written it.
+func (i intrusionDemo) lines() ([]byte, error) {
 	type line struct {
 		Type    string         `json:"event_type"`
 		Time    time.Time      `json:"time"`
@@ -60,16 +72,48 @@ func (i intrusionDemo) save(name string) error {
 		saved := line{Type: event.Type, Time: event.Time.UTC(), Adapter: i.config.Name, Record: event.Record}
 		text, err := json.Marshal(saved, json.Deterministic(true))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		lines = append(lines, text...)
 		lines = append(lines, '\n')
 	}
-	i.say("\nNow try: lc_adapter timeline %s --user dana", printable.Line(name))
-	return os.WriteFile(name, lines, 0o600)
+	return lines, nil
 }
 
-func (c *commands) demoIntrusion(ctx context.Context, steps []story.Step, saveAs string) error {
+// writeIntrusion makes the files that the flags ask for. The id is empty if the demo has failed.
+func (c *commands) writeIntrusion(ctx context.Context, i intrusionDemo, caseID string, flags intrusionFlags) error {
+	if flags == (intrusionFlags{}) {
+		return nil
+	}
+	lines, err := i.lines()
+	if err == nil && flags.saveAs != "" {
+		err = os.WriteFile(flags.saveAs, lines, 0o600)
+	}
+	if err != nil || caseID == "" {
+		return err
+	}
+	if flags.saveAs != "" {
+		i.say("\nNow try: lc_adapter timeline %s --case %s", printable.Line(flags.saveAs), caseID)
+	}
+	if flags.files.html == "" {
+		return nil
+	}
+
+	options := &hunt.Options{Rules: rules.BuiltIn(), Stdin: bytes.NewReader(lines), Case: caseID, Say: c.say}
+	search, err := c.newSearch(ctx, eventFlags{}, nil, options, timeline.Needs)
+	if err != nil {
+		return err
+	}
+	defer search.close()
+	response, err := c.respond(ctx, search, timeline.Selection{}, timelineFlags{caseID: caseID})
+	if err != nil {
+		return err
+	}
+	i.say("\nThe case's page is in %s.", printable.Line(flags.files.html))
+	return flags.files.write(response.Page, response.Lines)
+}
+
+func (c *commands) demoIntrusion(ctx context.Context, steps []story.Step, flags intrusionFlags) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, 2*time.Minute, errors.New("the demo ran out of time"))
 	defer cancel()
 	return c.betweenSimulators(func(d *demo) error {
@@ -82,11 +126,8 @@ func (c *commands) demoIntrusion(ctx context.Context, steps []story.Step, saveAs
 		if err := i.playDay(ctx); err != nil {
 			return err
 		}
-		err := i.playIntrusion(ctx, steps)
-		if saveAs == "" {
-			return err
-		}
-		return errors.Join(err, i.save(saveAs))
+		caseID, err := i.playIntrusion(ctx, steps)
+		return errors.Join(err, c.writeIntrusion(ctx, i, caseID, flags))
 	})
 }
 
@@ -107,13 +148,13 @@ func (i intrusionDemo) playDay(ctx context.Context) error {
 }
 
 // playIntrusion plays the steps, and prints their case. It fails unless one case holds a signal of each.
-func (i intrusionDemo) playIntrusion(ctx context.Context, steps []story.Step) error {
+func (i intrusionDemo) playIntrusion(ctx context.Context, steps []story.Step) (caseID string, _ error) {
 	opened, err := i.casesOf(ctx, steps)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if len(opened) != 1 {
-		return fmt.Errorf("the intrusion opened %d cases", len(opened))
+		return "", fmt.Errorf("the intrusion opened %d cases", len(opened))
 	}
 	one := opened[0]
 
@@ -123,7 +164,7 @@ func (i intrusionDemo) playIntrusion(ctx context.Context, steps []story.Step) er
 		isExpected := func(s cases.ShownSignal) bool { return strings.HasPrefix(s.Title, step.Alerts[0]) }
 		found := slices.IndexFunc(one.Signals, isExpected)
 		if found < 0 {
-			return fmt.Errorf("the case lacks the signal %q", step.Alerts[0])
+			return "", fmt.Errorf("the case lacks the signal %q", step.Alerts[0])
 		}
 		headline := alertDetails.ReplaceAllString(one.Signals[found].Title, "")
 		i.say(line, "  "+step.What, one.Signals[found].Priority, printable.Line(headline))
@@ -131,7 +172,7 @@ func (i intrusionDemo) playIntrusion(ctx context.Context, steps []story.Step) er
 	i.say("\nLimaCharlie gets 1 case, of priority %d, with %d signals.", one.Priority, one.SignalCount)
 	i.say("  Accounts:  %s", printable.Line(strings.Join(one.Accounts, ", ")))
 	i.say("  Addresses: %s", printable.Line(strings.Join(one.Addresses, ", ")))
-	return nil
+	return one.Case, nil
 }
 
 // casesOf plays the steps, and returns the last event of each case that the rules have reported since it was last called.

@@ -41,10 +41,16 @@ func (f *reportFiles) check(command *cobra.Command) error {
 			return host.Usagef("--%s %q looks like no name for a report, and would overwrite an input: "+
 				"write --%[1]s report.%[1]s", flag, name)
 		}
-		folder, err := os.Stat(filepath.Dir(name))
-		if err != nil || !folder.IsDir() {
-			return host.Usagef("--%s: there is no folder %q", flag, filepath.Dir(name))
+		if err := checkFolderOf(flag, name); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func checkFolderOf(flag, name string) error {
+	if folder, err := os.Stat(filepath.Dir(name)); err != nil || !folder.IsDir() {
+		return host.Usagef("--%s: there is no folder %q", flag, filepath.Dir(name))
 	}
 	return nil
 }

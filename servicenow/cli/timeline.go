@@ -3,11 +3,11 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,24 +16,20 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/respond"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/timeline"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules/exception"
-)
-
-// These bound the memory of a report. The lines of --json have no limit.
-const (
-	maxStepsShown = 20_000
-	maxBytesShown = 16 << 20
 )
 
 type timelineFlags struct {
 	events    eventFlags
 	files     reportFiles
+	caseID    string
 	users     []string
 	addresses []string
 	records   []string
-	from      string
-	to        string
 	asJSON    bool
 }
 
@@ -41,24 +37,25 @@ func (c *commands) timelineCommand() *cobra.Command {
 	var flags timelineFlags
 	command := &cobra.Command{
 		Use:   "timeline [FILE ...]",
-		Short: "Show what one account or address did, or what befell a record",
-		Long: `Read what hunt reads, and give one actor's steps in order of time, with the alerts in their places.
+		Short: "Show a case, what one account or address did, or what befell a record",
+		Long: `Read what hunt reads, and give the steps in order of time, with the alerts in their places.
+With --case it begins with the story, and with what to contain, undo and rotate.
 What was done under an impersonation is credited to the impersonator. Runs of like steps fold into one.
-The exit code is 1 if a file cannot be read, or if no step matches.`,
-		Example: "  lc_adapter timeline week.jsonl --user dana --html dana.html",
-		RunE: func(command *cobra.Command, files []string) error {
-			return c.timeline(command, files, flags)
+The exit code is 1 if some events cannot be read, or if no step matches.`,
+		Example: `  LC_API_KEY=... lc_adapter timeline --cloud config.yaml --case 17b6dd10b191bae9 --html case.html
+  lc_adapter timeline week.jsonl --user dana`,
+		RunE: func(command *cobra.Command, words []string) error {
+			return c.timeline(command, words, flags)
 		},
 	}
 	flags.events.declare(command)
 	flags.files.declare(command)
+	command.Flags().StringVar(&flags.caseID, "case", "", "the steps of the case that has the `ID`, from a detection or from hunt")
 	command.Flags().StringArrayVar(&flags.users, "user", nil, "the steps of the account `NAME`; may be repeated")
 	command.Flags().StringArrayVar(&flags.addresses, "address", nil,
-		"the logins and requests from an `ADDRESS` or network; may be repeated")
+		"the steps from an `ADDRESS` or network; may be repeated")
 	command.Flags().StringArrayVar(&flags.records, "record", nil,
 		"the steps on the record that has a sys_id or `NAME`; may be repeated")
-	command.Flags().StringVar(&flags.from, "from", "", "leave out what came before `TIME`")
-	command.Flags().StringVar(&flags.to, "to", "", "leave out what came at or after `TIME`")
 	command.Flags().BoolVar(&flags.asJSON, "json", false, "print each step as a line of JSON")
 	return command
 }
@@ -73,12 +70,12 @@ func trimmed(values []string) (kept []string) {
 	return kept
 }
 
-// subject names all that was asked for.
+// subject names all that was asked for, other than a case.
 func (f timelineFlags) subject() string {
 	return strings.Join(trimmed(slices.Concat(f.users, f.addresses, f.records)), ", ")
 }
 
-// selection returns which steps the flags ask for.
+// selection returns which steps the flags ask for. That of a case is complete only once the case has been found.
 func (f timelineFlags) selection() (selection timeline.Selection, err error) {
 	selection.Users = trimmed(f.users)
 	selection.Records = trimmed(f.records)
@@ -89,117 +86,113 @@ func (f timelineFlags) selection() (selection timeline.Selection, err error) {
 		}
 		selection.Addresses = append(selection.Addresses, network)
 	}
-	if selection.From, err = parseTimeFlag("from", f.from); err != nil {
-		return selection, err
-	}
-	if selection.To, err = parseTimeFlag("to", f.to); err != nil {
-		return selection, err
-	}
 
 	switch {
-	case f.subject() == "":
-		return selection, host.Usagef("say whose steps to show, with --user, --address or --record")
-	case !selection.To.IsZero() && !selection.From.Before(selection.To):
-		return selection, host.Usagef("--from must lie before --to")
+	case f.subject() == "" && f.caseID == "":
+		return selection, host.Usagef("say whose steps to show, with --case, --user, --address or --record")
+	case f.subject() != "" && f.caseID != "":
+		return selection, host.Usagef("--case shows the whole case, so that its lists lack nothing: " +
+			"leave out --user, --address and --record")
 	}
 	return selection, nil
 }
 
-// parseTimeFlag returns the time that a flag gives, or the zero time if the flag is empty.
-func parseTimeFlag(flag, text string) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
+func (c *commands) timeline(command *cobra.Command, words []string, flags timelineFlags) error {
+	flags.caseID = strings.ToLower(strings.TrimSpace(flags.caseID))
+	selection, err := flags.selection()
+	if err = cmp.Or(err, flags.events.check(command, words), flags.files.check(command)); err != nil {
+		return err
 	}
-	moment, err := when.ParseMoment(text)
+	selection.Span = flags.events.span
+
+	options, err := c.huntOptions(command, flags.events)
 	if err != nil {
-		return time.Time{}, host.Usagef("--%s: %v", flag, err)
+		return err
 	}
-	return moment.At(time.Now()), nil
+	options.Case = flags.caseID
+	if !slices.ContainsFunc(selection.Users, sysid.HasShape) {
+		options.Accounts = selection.Users
+	}
+	search, err := c.newSearch(command.Context(), flags.events, words, options, timeline.Needs)
+	if err != nil {
+		return err
+	}
+	defer search.close()
+
+	response, err := c.respond(command.Context(), search, selection, flags)
+	if err != nil {
+		return search.outcome(err)
+	}
+	return search.outcome(c.printTimeline(response, flags))
 }
 
-func (c *commands) timeline(command *cobra.Command, files []string, flags timelineFlags) error {
-	selection, err := flags.selection()
-	if err != nil {
-		return err
-	}
-	if err := flags.files.check(command); err != nil {
-		return err
-	}
-	search, err := c.newHunt(command, flags.events, files)
-	if err != nil {
-		return err
-	}
-	defer search.Close()
-
+// respond reads the events, and adds up the steps that were asked for. With --json it prints each one as it comes.
+func (c *commands) respond(
+	ctx context.Context, from search, selection timeline.Selection, flags timelineFlags,
+) (*respond.Response, error) {
 	var steps timeline.Steps
 	defer steps.Close()
-	if err := search.Run(command.Context(), files, steps.Add); err != nil {
-		return outcomeOf(search, err)
+	if flags.caseID != "" {
+		steps.Census = &cases.Census{}
 	}
-	search.SayRepeats()
-	if search.HasRead(flags.files.csv) || search.HasRead(flags.files.html) {
-		return host.Usagef("--csv or --html names one of the inputs, and would overwrite it")
+	if err := from.Run(ctx, from.files, steps.Add); err != nil {
+		return nil, err
 	}
-
-	selected, err := c.selectSteps(&steps, selection, flags.asJSON)
+	from.SayRepeats()
 	switch {
-	case err != nil:
-		return err
-	case search.Evaluated() == 0: // The hunt has said why.
-		return host.ErrReported
-	case selected.count == 0:
-		c.say(fmt.Sprintf("no step of %s is among the %d events that were read", flags.subject(), search.Evaluated()))
-		return host.ErrReported
+	case from.HasRead(flags.files.csv) || from.HasRead(flags.files.html):
+		return nil, host.Usagef("--csv or --html names one of the inputs, and would overwrite it")
+	case from.Evaluated() == 0: // The hunt has said why.
+		return nil, host.ErrReported
 	}
-	return outcomeOf(search, c.printTimeline(selected, flags))
+
+	subject := respond.Subject{Name: flags.subject(), IsPartial: !from.IsComplete()}
+	if flags.caseID != "" {
+		var err error
+		if subject.Case, subject.Instance, err = from.WantedCase(); err != nil {
+			return nil, err
+		}
+		subject.Trail = cases.TrailOf(subject.Case, steps.Census)
+		selection.Trail, selection.Instance = subject.Trail, subject.Instance
+		subject.IsPartial = subject.IsPartial || from.LacksSignals() || selection.Span != when.Span{}
+	}
+
+	response := respond.New(subject, &steps.Known)
+	out := jsonLines{Writer: bufio.NewWriter(c.Stdout), isOn: flags.asJSON}
+	err := steps.Select(selection, response.Listener(func(run timeline.Step) error { return out.print(run) }))
+	switch {
+	case err == nil && response.IsEmpty():
+		err = fmt.Errorf("no step of %s is among the %d events that were read", cmp.Or(subject.Name, "the case"), from.Evaluated())
+	case err == nil && subject.Case != nil && flags.asJSON:
+		err = out.print(response.Outcome())
+	}
+	return response, errors.Join(err, out.Flush())
 }
 
-// selectedSteps are the steps that were asked for.
-type selectedSteps struct {
-	summary *timeline.Summary
-	count   int
-	shown   []timeline.Step // the first of them, as many as a report holds
+// jsonLines prints nothing unless it is on.
+type jsonLines struct {
+	*bufio.Writer
+	isOn bool
 }
 
-// selectSteps keeps the steps for a report. With asJSON it also prints each one as it comes.
-func (c *commands) selectSteps(all *timeline.Steps, selection timeline.Selection, asJSON bool) (selectedSteps, error) {
-	var selected selectedSteps
-	bytes := 0
-	out := bufio.NewWriter(c.Stdout)
-	summary, err := all.Select(selection, func(step timeline.Step) error {
-		selected.count++
-		bytes += step.Size()
-		if selected.count <= maxStepsShown && bytes <= maxBytesShown {
-			selected.shown = append(selected.shown, step)
-		}
-		if !asJSON {
-			return nil
-		}
-		if err := json.MarshalWrite(out, step, jsontext.AllowInvalidUTF8(true)); err != nil {
-			return err
-		}
-		return out.WriteByte('\n')
-	})
-	selected.summary = summary
-	return selected, errors.Join(err, out.Flush())
+func (out jsonLines) print(value any) error {
+	if !out.isOn {
+		return nil
+	}
+	if err := json.MarshalWrite(out, value, jsontext.AllowInvalidUTF8(true)); err != nil {
+		return err
+	}
+	return out.WriteByte('\n')
 }
 
 // printTimeline writes the report in each form that the flags ask for.
-func (c *commands) printTimeline(selected selectedSteps, flags timelineFlags) error {
-	title := "Timeline of " + flags.subject()
-	if selected.count > len(selected.shown) {
-		title += fmt.Sprintf(": the first %s of %s lines; narrow it with --from and --to, or use --json",
-			report.Number(int64(len(selected.shown))), report.Number(int64(selected.count)))
-		if flags.files.csv != "" { // A spreadsheet has no title to say so.
-			c.say(title)
-		}
+func (c *commands) printTimeline(response *respond.Response, flags timelineFlags) error {
+	if response.IsCutShort() && flags.files.csv != "" { // A spreadsheet has no title to say so.
+		c.say(response.Title())
 	}
-
 	var errPrint error
 	if !flags.asJSON {
-		errPrint = c.Print(report.WriteText, timeline.Text(title, selected.summary, selected.shown))
+		errPrint = c.Print(report.WriteText, response.Text())
 	}
-	page := func() report.Document { return timeline.Page(title, selected.summary, selected.shown) }
-	lines := func() report.Table { return timeline.Lines(selected.shown) }
-	return cmp.Or(errPrint, flags.files.write(page, lines))
+	return cmp.Or(errPrint, flags.files.write(response.Page, response.Lines))
 }

@@ -13,9 +13,10 @@ import (
 )
 
 var limits = lcapi.Limits{
-	// LimaCharlie allows a key 500 requests a minute. Take 400 at most, and if
-	// others use the key too, keep trying for longer than that minute.
+	// LimaCharlie allows a key 500 requests a minute. Take 400, and 80 more in the first.
+	// If others use the key too, keep trying for longer than that minute.
 	Interval: time.Minute / 400,
+	Burst:    80,
 	Attempts: 8,
 
 	Timeout:     2 * time.Minute,

@@ -61,12 +61,13 @@ func (s *Session) call(ctx context.Context, r request, answer any) error {
 
 // exchange makes one attempt, when the pace allows it.
 func (s *Session) exchange(ctx context.Context, r request) (status int, body []byte, err error) {
-	if early := s.Limits.Interval - time.Since(s.lastAttempt); early > 0 {
+	s.nextAttempt = when.Later(s.nextAttempt, time.Now().Add(-time.Duration(s.Limits.Burst)*s.Limits.Interval))
+	if early := time.Until(s.nextAttempt); early > 0 {
 		if err := when.Sleep(ctx, early); err != nil {
 			return 0, nil, err
 		}
 	}
-	s.lastAttempt = time.Now()
+	s.nextAttempt = s.nextAttempt.Add(s.Limits.Interval)
 
 	ctx, cancel := context.WithTimeout(ctx, s.Limits.Timeout)
 	defer cancel()

@@ -21,7 +21,8 @@ import (
 type Limits struct {
 	Attempts    int           // at one call
 	Timeout     time.Duration // of one attempt
-	Interval    time.Duration // the least time from one attempt's start to the next
+	Interval    time.Duration // from one attempt's start to the next, in the long run
+	Burst       int           // how many attempts may be ahead of that pace
 	AnswerBytes int
 	TooLarge    error // what a longer answer gives
 }
@@ -33,7 +34,7 @@ type Session struct {
 	Limits Limits
 
 	token       string
-	lastAttempt time.Time
+	nextAttempt time.Time
 	proxyLogins network.ProxyLogins
 }
 

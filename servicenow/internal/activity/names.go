@@ -22,3 +22,21 @@ func LearnNames(index *username.Index, eventType string, row Row) {
 		index.Learn(row.Column("parm2"))
 	}
 }
+
+// EachReference calls visit for each account, group, role or other row to which an event refers by both its id and its name.
+func EachReference(eventType string, row Row, visit func(Party)) {
+	r := readerOfType(eventType)
+	if r.table.RowsAre == catalog.Requests {
+		return
+	}
+	for _, all := range [...]columns{r.actor, r.target, r.role, r.group} {
+		for _, c := range all {
+			if c.walked == "" {
+				continue
+			}
+			if party := (Party{Name: row.Column(c.walked), ID: row.Column(c.name), Table: c.table}); party.Name != "" {
+				visit(party)
+			}
+		}
+	}
+}

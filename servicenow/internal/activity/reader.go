@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/payload"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
@@ -224,6 +225,10 @@ func (a *Activity) describeThing(table *catalog.Table, row Row) {
 	}
 	a.RecordID = row.Column(catalog.ID)
 	a.Table = row.Note(VersionKey, "table")
+	if table.RowsAre == catalog.Versions {
+		_, saved := payload.Named(row.Column("name"))
+		a.RecordID = cmp.Or(saved, a.RecordID)
+	}
 	if name := row.Note(VersionKey, "name"); name != "" {
 		a.Target = Party{Name: name}
 	}

@@ -2,6 +2,7 @@ package activity
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/tinylib/msgp/msgp"
 
@@ -123,3 +124,11 @@ func ChangeKindOf(row Row) ChangeKind { return ChangeKind(row.Note(ChangeKey, "k
 
 // IsBackdated reports whether a watch has found that a row's own dates cannot be true.
 func IsBackdated(row Row) bool { return row.Note(ChangeKey, "backdated") == "true" }
+
+// MadeAt returns the time in the id of a row that was planted, and the zero time for any other.
+func MadeAt(row Row) (made time.Time) {
+	if text := row.Note(ChangeKey, "made"); text != "" {
+		made, _ = time.Parse(time.RFC3339, text)
+	}
+	return made
+}

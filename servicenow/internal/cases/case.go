@@ -24,6 +24,17 @@ type Case struct {
 	Opener *Signal
 }
 
+// Union returns one case that has the signals of several. The first of those is the first to have opened.
+func Union(id string, parts []*Case) *Case {
+	whole := &Case{ID: id, Opener: parts[0].Opener}
+	for _, part := range parts {
+		whole.Signals = append(whole.Signals, part.Signals...)
+	}
+	slices.SortFunc(whole.Signals, earlierFirst)
+	whole.Signals = slices.CompactFunc(whole.Signals, func(a, b *Signal) bool { return a.ID == b.ID })
+	return whole
+}
+
 // worst returns the first of the signals that have the highest priority.
 func (c *Case) worst() *Signal { return slices.MinFunc(c.Signals, worstFirst) }
 
@@ -48,6 +59,9 @@ func (c *Case) Title() string {
 	}
 	return strings.Join(titles, ", and ")
 }
+
+// Triage is the first steps for a responder, which are those of the worst signal's rule.
+func (c *Case) Triage() []string { return rules.TriageOf(c.worst().Rule) }
 
 // Accounts are those that have acted, or have been taken over or raised, in the order in which they came in.
 func (c *Case) Accounts() []string {
@@ -115,6 +129,7 @@ type Event struct {
 	// SignalCount includes those that Signals has no room for.
 	SignalCount int      `json:"signal_count"`
 	Merged      []string `json:"merged"`
+	Triage      []string `json:"triage"`
 
 	// revision tells an ack of this event from that of an earlier one.
 	revision int
@@ -129,6 +144,14 @@ type ShownSignal struct {
 	Link     string `json:"link,omitempty"`
 }
 
+// IsKnownAs reports whether an id is that of the case, or of one that it has absorbed.
+func (e Event) IsKnownAs(id string) bool { return e.Case == id || slices.Contains(e.Merged, id) }
+
+// Shown returns the signal as an Event lists it.
+func (s *Signal) Shown() ShownSignal {
+	return ShownSignal{Rule: s.Rule, Priority: s.Priority, Time: when.Format(s.Time), Title: s.Title, Link: s.Link}
+}
+
 func (c *Case) event() Event {
 	distinct := c.distinctSignals()
 	e := Event{
@@ -139,10 +162,10 @@ func (c *Case) event() Event {
 		Accounts:    c.Accounts(),
 		Addresses:   c.Addresses(),
 		SignalCount: len(distinct),
+		Triage:      c.Triage(),
 	}
 	for _, s := range distinct[:min(len(distinct), maxSignalsListed)] {
-		shown := ShownSignal{Rule: s.Rule, Priority: s.Priority, Time: when.Format(s.Time), Title: s.Title, Link: s.Link}
-		e.Signals = append(e.Signals, shown)
+		e.Signals = append(e.Signals, s.Shown())
 	}
 	return e
 }

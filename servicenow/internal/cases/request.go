@@ -12,8 +12,8 @@ import (
 const (
 	// sameActWithin is how far a change may lie from a request for its table.
 	sameActWithin = Minute
-	// nearbyWithin is how far it may lie from any other.
-	nearbyWithin = 2 * Minute
+	// NearbyWithin is how far it may lie from any other.
+	NearbyWithin = 2 * Minute
 	// slotLength is that of the slots under which requests and signals are filed, to find each other.
 	slotLength = 10 * Minute
 )
@@ -37,8 +37,8 @@ func (r *Request) id() string {
 	return fmt.Sprint(period, " ", r.Account, " ", r.Table, " ", r.Place.Address, " ", r.Place.Session)
 }
 
-// fit is how well a request agrees with a change.
-type fit struct {
+// Fit is how well a request agrees with a change.
+type Fit struct {
 	IsOfSameTable bool  `json:"same_table,omitzero"`
 	Seconds       int64 `json:"seconds"`
 }
@@ -64,17 +64,23 @@ func (s *Signal) needsRequest() bool {
 
 // consider takes the place of a request of the signal's actor, if that is the best so far. It reports whether it has.
 func (s *Signal) consider(r *Request) bool {
-	seconds := max(0, r.First-s.Time, s.Time-r.Last)
-	offered := fit{IsOfSameTable: r.Table != "" && r.Table == s.Table && seconds <= sameActWithin, Seconds: seconds}
-	if seconds > nearbyWithin || (s.Fit != nil && compareFits(offered, r.Place, *s.Fit, s.Place) >= 0) {
+	offered, isNearby := r.FitTo(s.Table, s.Time)
+	if !isNearby || (s.Fit != nil && CompareFits(offered, r.Place, *s.Fit, s.Place) >= 0) {
 		return false
 	}
 	s.Place, s.Fit = r.Place, &offered
 	return true
 }
 
-// compareFits puts the better first. Of two that fit alike, the one from a foothold is the more likely to matter.
-func compareFits(a fit, ofA Place, b fit, ofB Place) int {
+// FitTo returns how well it agrees with a change of some table. It reports false if the two lie too far apart.
+func (r *Request) FitTo(table string, at int64) (_ Fit, isNearby bool) {
+	seconds := max(0, r.First-at, at-r.Last)
+	isOfSameTable := r.Table != "" && r.Table == table && seconds <= sameActWithin
+	return Fit{IsOfSameTable: isOfSameTable, Seconds: seconds}, seconds <= NearbyWithin
+}
+
+// CompareFits puts the better first. Of two that fit alike, the one from a foothold is the more likely to matter.
+func CompareFits(a Fit, ofA Place, b Fit, ofB Place) int {
 	return cmp.Or(
 		trueFirst(a.IsOfSameTable, b.IsOfSameTable),
 		cmp.Compare(a.Seconds, b.Seconds),

@@ -59,7 +59,7 @@ type Signal struct {
 
 	// Place is that of its request. If that is another row, Fit says how well the two agree.
 	Place Place `json:"place,omitzero"`
-	Fit   *fit  `json:"fit,omitzero"`
+	Fit   *Fit  `json:"fit,omitzero"`
 
 	// Series is the same for all signals that their rule's limit makes one finding of.
 	Series Tie   `json:"series,omitzero"`

@@ -48,6 +48,8 @@ type Table struct {
 	// Sources are the columns that tell what has made a row. They never hold secrets.
 	Sources      []string     `yaml:"sources"`
 	SecretColumn SecretColumn `yaml:"secret_column"`
+	// Keeps says which credentials its rows hold, for whoever has to rotate them.
+	Keeps string `yaml:"keeps"`
 
 	// NameColumn holds what a row is called, where another row refers to it.
 	NameColumn string `yaml:"name_column"`
@@ -178,6 +180,9 @@ const (
 	Roles  = "sys_user_role"
 	Groups = "sys_user_group"
 )
+
+// Grants is the table whose rows give roles to accounts.
+const Grants = "sys_user_has_role"
 
 // Tables returns every entry, in the order of the file. Nothing may change them.
 func Tables() []*Table { return builtIn().tables }

@@ -318,6 +318,7 @@
       redact: [{field: mobile_phone, pattern: '.+'}]
 
 - name: user_multifactor_auth
+  keeps: the secrets of second factors
   why: second factors that are reset
   classes: [second_factor]
   stays_out_of_releases: true
@@ -478,6 +479,7 @@
 # ---- Settings ----
 
 - name: sys_properties
+  keeps: the passwords and keys in properties
   why: settings of sign-in, auditing and hardening
   rows_are: properties
   is_core: true
@@ -535,6 +537,7 @@
 # ---- Whom the instance trusts ----
 
 - name: oauth_entity
+  keeps: the secrets of OAuth clients
   why: OAuth clients and providers
   noun: OAuth client
   classes: [trust]
@@ -548,6 +551,7 @@
       redact: [{field: redirect_url, pattern: '[?#](?P<secret>.+)'}]
 
 - name: api_key
+  keeps: API keys
   why: API keys, and whose they are
   classes: [trust]
   activity: {target: [user, name]}
@@ -580,6 +584,7 @@
       columns: [name, active, idp, idp_authnrequest_url, user_field, x509_certificate, auto_provision]
 
 - name: sys_certificate
+  keeps: private keys, and the passwords of key stores
   why: the certificates that the instance believes
   classes: [trust]
   feeds:
@@ -591,6 +596,7 @@
       redact: [{field: pem_certificate}]
 
 - name: ldap_server_config
+  keeps: the passwords of directories
   why: the directories that check passwords
   classes: [trust]
   destinations: [server_url]
@@ -623,6 +629,7 @@
       columns: [type, active, direction, range_start, range_end]
 
 - name: instance
+  keeps: the passwords of clone targets
   why: the instances to which a clone may copy everything
   classes: [trust]
   activity: {target: [instance_name]}
@@ -708,6 +715,7 @@
       redact: [{field: connection_url, pattern: '^(?:\w+://[^/?#]+|[^/?#]*[^/?#:])[/?#](?P<secret>.+)'}]
 
 - name: sys_email_account
+  keeps: the passwords of mail accounts
   why: the servers through which mail goes
   classes: [egress]
   destinations: [server]
@@ -719,6 +727,7 @@
 
 # Saves of these are tracked, so their versions tell of them.
 - name: sys_rest_message
+  keeps: the passwords of outbound REST calls
   classes: [egress]
   family: [sys_soap_message*, sys_hub_*, sys_data_source, sysevent_in_email_action]
   destinations: [rest_endpoint]
@@ -977,13 +986,16 @@
   sources: [name, element]
 
 - name: ecc_agent_property
+  keeps: the passwords and keys in MID Servers' properties
   rows_are: properties
 
 - name: sys_user_preference
   rows_are: properties
 
 - name: sys_rest_message_headers
+  keeps: the tokens in headers of outbound calls
   rows_are: headers
 
 - name: sys_rest_message_fn_headers
+  keeps: the tokens in headers of outbound calls
   rows_are: headers

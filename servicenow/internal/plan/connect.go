@@ -157,3 +157,24 @@ func unmasked(secrets map[string]usp.Secret) map[string]string {
 	}
 	return texts
 }
+
+// ResolveCloud compiles a config for a command that reads only LimaCharlie. It resolves no credential of the instance's,
+// as whoever investigates may well lack those.
+func ResolveCloud(ctx context.Context, written settings.Config) (*Plan, error) {
+	needed := settings.Config{
+		Name:          written.Name,
+		Instance:      written.Instance,
+		BaseURL:       written.BaseURL,
+		Preset:        written.Preset,
+		Exceptions:    written.Exceptions,
+		ClientOptions: written.ClientOptions,
+	}
+	needed, err := secret.Resolve(ctx, needed, organizationOf(written))
+	if err != nil {
+		return nil, err
+	}
+	needed.Username = written.Username // A feed's query may name it.
+	needed.Feeds, needed.SensitiveTables = written.Feeds, written.SensitiveTables
+	p, err := Compile(needed, Options{Purpose: ToDescribe})
+	return p, adapter.Mark(adapter.ErrConfig, err)
+}

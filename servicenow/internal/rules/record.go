@@ -217,6 +217,8 @@ var caseData = map[string]string{
 	"case":      caseID,
 	"accounts":  "{{ range $i, $one := .detect.event.accounts }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}",
 	"addresses": "{{ range $i, $one := .detect.event.addresses }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}",
+	"command":   "lc_adapter timeline --cloud config.yaml --case " + caseID + " --html case.html",
+	"triage":    "{{ range $i, $one := .detect.event.triage }}{{ if $i }} {{ end }}{{ $one }}{{ end }}",
 }
 
 func (d *draft) data() map[string]string {

@@ -73,6 +73,14 @@ func FiresOnAnySave(id string) bool {
 	return s != nil && s.FiresOnAnySave
 }
 
+// TriageOf returns what a responder should do about a built-in rule's finding.
+func TriageOf(id string) []string {
+	if s := builtIn().sources[id]; s != nil {
+		return slices.Clone(s.Triage)
+	}
+	return nil
+}
+
 // ShortID returns a rule's id without what all built-in ones begin with.
 func ShortID(id string) string { return strings.TrimPrefix(id, idPrefix) }
 

@@ -135,3 +135,19 @@ func (c *Credentials) resolve(holds content, about subjectColumns) content {
 	}
 	return c.fields.of(about.field, contentByEnding)
 }
+
+// MaskValue returns one value of a table's column without its credentials. Its row may have a name.
+func MaskValue(table, column, nameOfRow, value string) string {
+	c := Credentials{table: table}
+	holds := c.contentOf([]byte(column))
+	switch {
+	case holds == propertyValue && nameOfRow == "", holds == auditedValue:
+		holds = secretText
+	case holds == propertyValue:
+		holds = c.resolve(holds, subjectColumns{name: []byte(nameOfRow)})
+	}
+	if masked, _ := holds.mask([]byte(value)); masked != nil {
+		return string(masked)
+	}
+	return value
+}

@@ -80,6 +80,15 @@ type Found struct {
 	Period time.Duration
 }
 
+// Judged is an event, with what a Judge has made of it.
+type Judged struct {
+	detect.Event
+	// Found are its findings, before their rules' limits.
+	Found []Found
+	// Signals are the ids of those that it has begun or gone on with.
+	Signals []string
+}
+
 // Reads reports whether an event of some type can matter to it.
 func (j *Judge) Reads(eventType string) bool { return j.Evaluator.HasRuleFor(eventType) }
 
@@ -127,10 +136,11 @@ func (s Screen) IsPlain(event detect.Event) bool {
 
 // Note is Judge for an event that a Screen has found plain.
 func (j *Judge) Note(event detect.Event, now time.Time) {
-	if catalog.TableOfType(event.Type).RowsAre == catalog.Requests {
-		j.newSighting(event, now).noteRequest(j.Book)
-	}
+	j.newSighting(event, now).noteRequest(j.Book)
 }
+
+// Signals returns the ids of those that the last event has begun or gone on with. They are good until the next.
+func (j *Judge) Signals() []string { return j.seen.signals }
 
 func (j *Judge) newSighting(event detect.Event, now time.Time) *sighting {
 	row := activity.Parsed{Object: event.Object()}
@@ -161,6 +171,7 @@ func (j *Judge) takeMatch(seen *sighting, m detect.Match) (_ Found, isNew bool) 
 	}
 	id := seen.signalID(m.Rule.Name, series, limit.Period)
 	if j.Book.Extend(id, seen.rowHash(), seen.time(), seen.now) {
+		seen.signals = append(seen.signals, id)
 		return Found{}, false
 	}
 
@@ -188,6 +199,7 @@ func (j *Judge) add(seen *sighting, id string, found *Found) {
 		signal.IsRoutine, signal.Place = true, cases.Place{}
 	}
 	found.Signal = id
+	seen.signals = append(seen.signals, id)
 	j.Book.Add(signal)
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/api/payload"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
@@ -27,6 +26,8 @@ type sighting struct {
 	now      int64
 	// id tells it from other events of its type and time.
 	id string
+	// signals are those of which it is a row.
+	signals []string
 
 	act    activity.Activity
 	isRead bool
@@ -47,8 +48,8 @@ func (s *sighting) table() *catalog.Table { return catalog.TableOfType(s.event.T
 func (s *sighting) isRequest() bool { return s.table().RowsAre == catalog.Requests }
 
 func (s *sighting) timing() (cases.Timing, int64) {
-	if made := timeIn(s.row.Note(activity.ChangeKey, "made")); made != 0 {
-		return cases.Made, made
+	if made := activity.MadeAt(s.row); !made.IsZero() {
+		return cases.Made, made.Unix()
 	}
 	isUndated := activity.IsBackdated(s.row) || activity.ChangeKindOf(s.row) == activity.Removed
 	if isUndated || s.isOwnEvent() {
@@ -173,8 +174,7 @@ func (s *sighting) record() (table, id string) {
 	case s.isRequest():
 		return "", s.id
 	case s.table().RowsAre == catalog.Versions:
-		_, id = payload.Named(s.row.Column("name"))
-		return catalog.BaseTable(a.Table), cmp.Or(id, s.id)
+		return catalog.BaseTable(a.Table), cmp.Or(a.RecordID, s.id)
 	}
 	return cmp.Or(a.Table, s.table().Name), cmp.Or(a.RecordID, s.id)
 }

@@ -1,12 +1,10 @@
 package hunt
 
 import (
-	"maps"
 	"strings"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
-	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -22,6 +20,8 @@ type summary struct {
 	accounts, addresses []string
 	// joinedAt is the signal with which weak ones have opened it. It is empty if it has a strong one.
 	joinedAt string
+	// whole is kept only if a case will be asked for.
+	whole *cases.Case
 }
 
 // appointJudges gives each instance one. Each counts toward thresholds, and has its cases, apart from the others.
@@ -63,7 +63,9 @@ func (h *Hunt) judge(on *judge.Judge, event detect.Event, isPlain bool) ([]judge
 		h.prune(on, event.Time)
 	}
 	if event.Type == catalog.CaseEvent {
-		on.Book.NoteShipped(shippedCaseIn(event.Object()), event.Time.Unix())
+		shipped := shippedCaseIn(event.Object())
+		on.Book.NoteShipped(shipped, event.Time.Unix())
+		h.noteIfWanted(shipped)
 	}
 	if isPlain {
 		on.Note(event, event.Time)
@@ -78,8 +80,12 @@ func shippedCaseIn(record detect.Object) cases.Event {
 	shipped := cases.Event{Case: textOf(record, "case"), Merged: record.Texts("merged")}
 	signals, _ := record.Objects("signals")
 	for _, s := range signals {
-		shown := cases.ShownSignal{Rule: textOf(s, "rule"), Title: textOf(s, "title"), Link: textOf(s, "link")}
-		shipped.Signals = append(shipped.Signals, shown)
+		shipped.Signals = append(shipped.Signals, cases.ShownSignal{
+			Rule:  textOf(s, "rule"),
+			Time:  textOf(s, "time"),
+			Title: textOf(s, "title"),
+			Link:  textOf(s, "link"),
+		})
 	}
 	return shipped
 }
@@ -99,6 +105,9 @@ func (h *Hunt) noteCases(on *judge.Judge) {
 		if c.IsOfWeakSignals() {
 			s.joinedAt = c.Opener.ID
 		}
+		if h.options.Case != "" {
+			s.whole = c
+		}
 		for _, signal := range c.Signals {
 			h.caseOf[signal.ID] = s
 		}
@@ -112,30 +121,3 @@ func (s *summary) joinedFinding(last detect.Finding) detect.Finding {
 	last.Priority = s.priority
 	return last
 }
-
-// limiter applies the rules' limits to findings that come in order of time.
-type limiter struct {
-	quietUntil map[seriesInCase]time.Time
-	prunedAt   time.Time
-}
-
-// seriesInCase has a case, so that one case's findings never hide another's.
-type seriesInCase struct{ series, caseID string }
-
-func (l *limiter) allows(found judge.Found, caseID string) bool {
-	if found.Series == "" {
-		return true
-	}
-	if found.Time.Sub(l.prunedAt) >= when.Day {
-		l.prunedAt = found.Time
-		maps.DeleteFunc(l.quietUntil, func(_ seriesInCase, until time.Time) bool { return until.Before(found.Time) })
-	}
-	key := seriesInCase{series: found.Series, caseID: caseID}
-	if found.Time.Before(l.quietUntil[key]) {
-		return false
-	}
-	l.quietUntil[key] = found.Time.Add(found.Period)
-	return true
-}
-
-func newLimiter() *limiter { return &limiter{quietUntil: map[seriesInCase]time.Time{}} }

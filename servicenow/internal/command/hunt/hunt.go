@@ -9,11 +9,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
-	"os"
+	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/imported"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules/exception"
 )
@@ -36,10 +38,23 @@ type Options struct {
 	Exceptions     []exception.Exception
 	// Import is what the user has said of the files.
 	Import imported.Options
-	// Stdin is read for the name "-", and if no file is named.
-	Stdin *os.File
+	// Stdin is read for the name "-", and if no file is named. StdinName is what messages call it.
+	Stdin     io.Reader
+	StdinName string
+	// Accounts, unless it is empty, are the only ones whose requests matter.
+	Accounts []string
+	// Case is the id of one that will be asked for.
+	Case string
 	// Say takes each thing that the user should know. The text may hold anything that was in a file.
 	Say func(text string)
+}
+
+// Needs reports whether the events of some type can matter. Requests place the changes, and shipped cases give the ids.
+func (o Options) Needs(eventType string) bool {
+	reads := func(rule *detect.Rule) bool { return rule.Enabled && rule.Reads(eventType) }
+	isOfRequests := catalog.TableOfType(eventType).RowsAre == catalog.Requests
+	isJudgedAgain := eventType == catalog.VerdictEvent && !o.HasCustomRules
+	return isOfRequests || isJudgedAgain || eventType == catalog.CaseEvent || slices.ContainsFunc(o.Rules, reads)
 }
 
 // Hunt is one pass over some files. Either Run or Rank may be called, once.
@@ -48,7 +63,9 @@ type Hunt struct {
 	batch     *imported.Batch
 	instances map[string]*judge.Judge // by name
 	caseOf    map[string]*summary     // by signal
-	coverage  coverage
+	// shipped are the signals that an adapter has listed in the events of Options.Case.
+	shipped  map[listed]bool
+	coverage coverage
 
 	sources   []fs.FileInfo // the files that had events
 	read      int           // events
@@ -60,11 +77,17 @@ type Hunt struct {
 
 	isIncomplete    bool // a file or a row could not be read or evaluated
 	hasUnclearTimes bool
+	lacksSignals    bool // of the case that was asked for
 }
 
 // New returns a hunt that must be closed.
 func New(options Options) (*Hunt, error) {
-	h := &Hunt{options: options, instances: map[string]*judge.Judge{}, caseOf: map[string]*summary{}}
+	h := &Hunt{
+		options:   options,
+		instances: map[string]*judge.Judge{},
+		caseOf:    map[string]*summary{},
+		shipped:   map[listed]bool{},
+	}
 	options.Import.SiteOf = h.siteOf
 	var err error
 	if h.batch, err = imported.NewBatch(options.Import); err != nil {
@@ -90,21 +113,7 @@ func (h *Hunt) IsComplete() bool { return !h.isIncomplete }
 
 // Run reads the files and folders, and gives visit each event with its findings, in order of time.
 // If ctx ends while it reads, it still evaluates what it has read. If ctx ends after that, it stops early.
-func (h *Hunt) Run(ctx context.Context, names []string, visit func(detect.Event, []detect.Finding) error) error {
-	limits := newLimiter()
-	return h.each(ctx, names, func(event detect.Event, all []judge.Found) error {
-		var findings []detect.Finding
-		for _, found := range all {
-			if limits.allows(found, "") {
-				findings = append(findings, found.Finding)
-			}
-		}
-		return visit(event, findings)
-	})
-}
-
-// each is Run, before the rules' limits have been applied.
-func (h *Hunt) each(ctx context.Context, names []string, visit func(detect.Event, []judge.Found) error) error {
+func (h *Hunt) Run(ctx context.Context, names []string, visit func(judge.Judged) error) error {
 	if err := h.readAll(ctx, names); err != nil {
 		return err
 	}
@@ -121,17 +130,22 @@ func (h *Hunt) each(ctx context.Context, names []string, visit func(detect.Event
 		if ctx.Err() != nil {
 			return errInterrupted
 		}
-		event, findings, err := h.evaluate(e)
+		judged, err := h.evaluate(e)
 		if err != nil {
 			return err
 		}
-		return visit(event, findings)
+		return visit(judged)
 	}
 	visitor := imported.Visitor{Event: onEvent, Warn: h.reportRowError, NewDay: h.beginDay}
 	if !h.options.HasCustomRules {
 		visitor.Screen = judge.NewScreen().IsPlain
+		visitor.Accounts = h.options.Accounts
 	}
 	err := h.batch.Each(visitor)
+	h.evaluated += h.batch.LeftOut()
+	for _, on := range h.instances {
+		h.noteCases(on)
+	}
 	if errors.Is(err, errInterrupted) {
 		h.reportIncomplete(fmt.Errorf("interrupted: only the earliest %d of %d events were judged", h.evaluated, h.read))
 		return nil
@@ -140,7 +154,7 @@ func (h *Hunt) each(ctx context.Context, names []string, visit func(detect.Event
 }
 
 // evaluate runs the rules on an event. It returns the event in the form in which they saw it.
-func (h *Hunt) evaluate(e *imported.Event) (detect.Event, []judge.Found, error) {
+func (h *Hunt) evaluate(e *imported.Event) (judge.Judged, error) {
 	event := e.Shipped
 	on := h.instances[event.Adapter] // Each adapter reads one instance.
 
@@ -154,7 +168,7 @@ func (h *Hunt) evaluate(e *imported.Event) (detect.Event, []judge.Found, error) 
 	h.evaluated++
 	h.coverage.add(event)
 	found, err := h.judge(on, event, e.IsPlain)
-	return event, found, err
+	return judge.Judged{Event: event, Found: found, Signals: on.Signals()}, err
 }
 
 func (h *Hunt) say(format string, args ...any) {

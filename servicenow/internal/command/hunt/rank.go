@@ -22,13 +22,13 @@ type Counts struct{ Findings, Cases int }
 
 // Rank reads the files and folders, and writes their findings. As JSON they come by priority and then by time.
 // As text the cases come in that order, each with its findings beneath, and then the findings that are in none.
-// It does so even if ctx ends or some files cannot be read.
-func (h *Hunt) Rank(ctx context.Context, names []string, w io.Writer, asJSON bool) (Counts, error) {
+// It does so even if ctx ends or some files cannot be read. The events outside shown are judged too.
+func (h *Hunt) Rank(ctx context.Context, names []string, shown when.Span, w io.Writer, asJSON bool) (Counts, error) {
 	// A finding's case is known only at the end, so they all wait until then.
 	var waiting spill.Sorter
 	defer waiting.Close()
-	keep := func(_ detect.Event, all []judge.Found) error {
-		for _, found := range all {
+	keep := func(event judge.Judged) error {
+		for _, found := range event.Found {
 			text, err := json.Marshal(waitingOf(found), lenient)
 			if err := cmp.Or(err, waiting.Add(spill.Key{}, text)); err != nil {
 				return err
@@ -36,14 +36,11 @@ func (h *Hunt) Rank(ctx context.Context, names []string, w io.Writer, asJSON boo
 		}
 		return nil
 	}
-	if err := h.each(ctx, names, keep); err != nil {
+	if err := h.Run(ctx, names, keep); err != nil {
 		return Counts{}, err
 	}
-	for _, on := range h.instances {
-		h.noteCases(on)
-	}
 
-	r := ranking{caseOf: h.caseOf, asJSON: asJSON, limiter: newLimiter(), hasHeading: map[*summary]bool{}}
+	r := ranking{caseOf: h.caseOf, shown: shown, asJSON: asJSON, hasHeading: map[*summary]bool{}}
 	defer r.lines.Close()
 	if err := cmp.Or(waiting.Each(r.take), r.write(w)); err != nil {
 		return Counts{}, err
@@ -71,8 +68,9 @@ func (w waitingFinding) found() judge.Found {
 // ranking takes the findings in order of time, and puts their lines in the order in which they are written.
 type ranking struct {
 	caseOf  map[string]*summary
+	shown   when.Span
 	asJSON  bool
-	limiter *limiter
+	limiter judge.Limiter
 
 	lines      spill.Sorter
 	hasHeading map[*summary]bool // under nil, that of the findings which are in no case
@@ -85,8 +83,11 @@ func (r *ranking) take(text []byte) error {
 		return err
 	}
 	found, in := waiting.found(), r.caseOf[waiting.Signal]
+	if !r.shown.Has(found.Time) {
+		return nil
+	}
 	if in == nil {
-		if !r.limiter.allows(found, "") {
+		if !r.allows(found, "") {
 			return nil
 		}
 		return r.add(found.Finding, nil)
@@ -94,7 +95,7 @@ func (r *ranking) take(text []byte) error {
 
 	found.Data = maps.Collect(maps.All(found.Data)) // It may be nil.
 	found.Data["case"] = in.id
-	if r.limiter.allows(found, in.id) {
+	if r.allows(found, in.id) {
 		if err := r.add(found.Finding, in); err != nil {
 			return err
 		}
@@ -103,6 +104,11 @@ func (r *ranking) take(text []byte) error {
 		return r.add(in.joinedFinding(found.Finding), in)
 	}
 	return nil
+}
+
+// allows counts each case apart, so that one's findings never hide another's.
+func (r *ranking) allows(found judge.Found, caseID string) bool {
+	return found.Series == "" || r.limiter.Allows(found.Series+" "+caseID, found.Period, found.Time)
 }
 
 // add takes a finding, and its case or nil.

@@ -1,9 +1,11 @@
 package hunt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -89,7 +91,7 @@ func isHiddenOrLock(name string) bool {
 
 func (h *Hunt) openAndRead(ctx context.Context, name string) error {
 	if name == standardInput {
-		return h.readFile(ctx, "standard input", h.options.Stdin)
+		return h.readFile(ctx, cmp.Or(h.options.StdinName, "standard input"), h.options.Stdin)
 	}
 	file, err := os.Open(name)
 	if err != nil {
@@ -107,8 +109,8 @@ type fileCounts struct {
 }
 
 // readFile adds a file's events to the batch. Its error says what is missing from them.
-func (h *Hunt) readFile(ctx context.Context, name string, file *os.File) error {
-	input := readAhead(ctx, file)
+func (h *Hunt) readFile(ctx context.Context, name string, source io.Reader) error {
+	input := readAhead(ctx, source)
 	defer input.Close()
 
 	var counts fileCounts
@@ -124,8 +126,8 @@ func (h *Hunt) readFile(ctx context.Context, name string, file *os.File) error {
 	}
 	errRead := reader.Read(input)
 	h.read += counts.events
-	if info, err := file.Stat(); err == nil && counts.events > 0 {
-		h.sources = append(h.sources, info)
+	if counts.events > 0 {
+		h.noteSource(source)
 	}
 
 	notes, err := rows.Close()
@@ -170,6 +172,16 @@ func (h *Hunt) skip(name string, line int, cause error, counts *fileCounts) {
 		h.say("%s:%d: skipped, because %v", name, line, cause)
 	case h.skipped == maxErrorsShown+1 && hasEvents:
 		h.say("further skipped lines are only counted")
+	}
+}
+
+func (h *Hunt) noteSource(source io.Reader) {
+	file, isFile := source.(*os.File)
+	if !isFile {
+		return
+	}
+	if info, err := file.Stat(); err == nil {
+		h.sources = append(h.sources, info)
 	}
 }
 

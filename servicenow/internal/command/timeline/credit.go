@@ -3,6 +3,9 @@ package timeline
 import (
 	"slices"
 	"time"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
 )
 
 // crediting gives the steps under an impersonation to the impersonator. It takes steps in order of time.
@@ -48,30 +51,33 @@ func (c *crediting) begin(i *impersonation) {
 	if c.presences.wasJustActive(target, i.from) {
 		i.addDoubt(i.of + " was active just before")
 	}
-	c.begun[target] = append(c.begun[target], i)
+	i.impersonator = accountOf(i.instance, i.by)
+	open := c.begun[target]
+	c.begun[target] = append(open[max(0, len(open)-maxOpen+1):], i)
 }
 
 // credit gives a step to whoever really took it. If that is not certain, it returns the impersonation
 // under which the step may have been taken. That one's doubt can grow until it ends.
 func (c *crediting) credit(s *Step) *impersonation {
 	c.beginUpTo(s.Time)
-	if s.isFailedLogin() || s.As != "" {
+	if s.Verb.IsFailure() || s.As != "" {
 		return nil
 	}
 	who := accountOf(s.Instance, s.Actor)
 	open := c.openOn(who, s.Time)
 
 	if isOwn := len(open) == 0 || s.Kind == Login || s.isCertain; isOwn {
-		if showsPresence := s.Kind != Alert && s.Kind != Impersonation && s.ActorID == ""; showsPresence {
+		if showsPresence := s.Kind != "" && !s.isRepeat && s.Kind != Impersonation && s.ActorID == ""; showsPresence {
 			c.presences.note(who, s)
 		}
 		noteRealUser(open)
 		return nil
 	}
 
-	isAtOwnAddress := c.presences.isAt(who, s.Address)
+	address := s.sureAddress()
+	isAtOwnAddress := c.presences.isAt(who, address)
 	for _, i := range open {
-		if !c.presences.isAt(accountOf(s.Instance, i.by), s.Address) {
+		if address == "" || !c.presences.isAt(i.impersonator, address) {
 			continue
 		}
 		s.Actor, s.As = i.by, i.of
@@ -82,12 +88,15 @@ func (c *crediting) credit(s *Step) *impersonation {
 	}
 
 	latest := open[len(open)-1]
-	isImpersonatorElsewhere := c.presences.hasAnyAddress(accountOf(s.Instance, latest.by))
-	if s.Address != "" && (isAtOwnAddress || isImpersonatorElsewhere) {
+	isImpersonatorElsewhere := c.presences.hasAnyAddress(latest.impersonator)
+	if address != "" && (isAtOwnAddress || isImpersonatorElsewhere) {
 		noteRealUser(open)
 		return nil
 	}
 	s.Actor, s.As = latest.by, latest.of
+	if isOwnersAddress := s.IsAddressLikely && isImpersonatorElsewhere && !c.presences.isAt(latest.impersonator, s.Address); isOwnersAddress {
+		s.leaveUnplaced()
+	}
 	if first := open[0]; first.by != latest.by {
 		latest.addDoubt(first.by + " was impersonating " + latest.of + " too")
 	}
@@ -97,6 +106,21 @@ func (c *crediting) credit(s *Step) *impersonation {
 // noteRealUser follows a step that the impersonated user has taken themselves.
 func noteRealUser(open []*impersonation) {
 	for _, i := range open {
-		i.addDoubt(i.of + " was active at the same time")
+		if i.doubt == "" {
+			i.doubt = i.of + " was active at the same time"
+		}
 	}
+}
+
+// sureAddress returns "" for one that is only likely.
+func (s *Step) sureAddress() string {
+	if s.IsAddressLikely {
+		return ""
+	}
+	return s.Address
+}
+
+func (s *Step) leaveUnplaced() {
+	s.Address, s.Session, s.Client, s.IsAddressLikely = "", "", "", false
+	s.standing, s.rival = activity.UsualNetwork, cases.Place{}
 }

@@ -24,13 +24,16 @@ func (f *folder) add(s Step) error {
 	if !f.run.goesOnWith(s) {
 		err := f.flush()
 		f.run = s
+		f.run.Records = slices.Clip(s.Records)
 		return err
 	}
 	f.run.Count++
 	f.run.Bytes += s.Bytes
 	f.run.Until = s.Time
-	if len(s.Records) > 0 && !slices.Contains(f.run.Records, s.Records[0]) {
-		f.run.Records = append(f.run.Records, strings.Clone(s.Records[0]))
+	for _, id := range s.Records {
+		if !slices.Contains(f.run.Records, id) {
+			f.run.Records = append(f.run.Records, strings.Clone(id))
+		}
 	}
 	return nil
 }
@@ -46,7 +49,7 @@ func (f *folder) flush() error {
 func (s *Step) goesOnWith(next Step) bool {
 	isSameAction := s.Kind == next.Kind && s.What == next.What
 	isSameActor := s.Actor == next.Actor && s.As == next.As && s.Doubt == next.Doubt
-	isSamePlace := s.Instance == next.Instance && s.Address == next.Address
+	isSamePlace := s.Instance == next.Instance && s.Address == next.Address && s.IsAddressLikely == next.IsAddressLikely
 	isSoonAfter := next.Time.Sub(cmp.Or(s.Until, s.Time)) <= longestPause
 	return isSameAction && isSameActor && isSamePlace && isSoonAfter && len(s.Records) < maxRecordsInRun
 }

@@ -12,7 +12,8 @@ const (
 	longestUnlogged = 8 * time.Hour
 	// longestLogged is the most by which an end may follow its start.
 	longestLogged = 24 * time.Hour
-	// maxOpen is how many of one account's impersonations wait for their ends. Automated tests start thousands.
+	// maxOpen is how many impersonations by one account, or of one, wait for their ends.
+	// Automated tests start thousands.
 	maxOpen = 100
 )
 
@@ -39,8 +40,10 @@ func (e edge) namesAnother() bool { return e.target != "" && !strings.EqualFold(
 type impersonation struct {
 	instance string
 	// by has impersonated of.
-	by, of   string
-	from, to time.Time
+	by, of string
+	// impersonator is the account of by, once it has begun.
+	impersonator account
+	from, to     time.Time
 	// doubt says why the steps under it may be the real user's.
 	doubt string
 }

@@ -41,7 +41,7 @@ func (all presences) note(who account, s *Step) {
 		all[account{instance: strings.Clone(who.instance), name: strings.Clone(who.name)}] = p
 	}
 	p.lastSeen = s.Time
-	if s.Address == "" || slices.Contains(p.addresses, s.Address) {
+	if s.sureAddress() == "" || slices.Contains(p.addresses, s.Address) {
 		return
 	}
 	if len(p.addresses) == maxAddresses {

@@ -1,12 +1,13 @@
 package timeline
 
 import (
-	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 )
 
@@ -14,15 +15,34 @@ import (
 type Selection struct {
 	Users, Records []string
 	Addresses      []netip.Prefix
-	From, To       time.Time // To is left out; either may be zero
+	when.Span
+	// Trail, unless it is nil, is that of the case whose steps are wanted. Instance is then the case's.
+	Trail    *cases.Trail
+	Instance string
 }
 
-func (sel Selection) wants(s Step) bool {
-	isInRange := !s.Time.Before(sel.From) && (sel.To.IsZero() || s.Time.Before(sel.To))
-	return isInRange &&
-		matchesAny(sel.Users, s.isOf) &&
-		matchesAny(sel.Records, s.isOn) &&
-		matchesAny(sel.Addresses, s.isFrom)
+// withNames returns the selection with the names of the ids in it, as most steps have only a name.
+func (sel Selection) withNames(known *Known) Selection {
+	add := func(texts []string) []string {
+		all := slices.Clone(texts)
+		for _, id := range texts {
+			if name := known.parties[strings.ToLower(id)].name; name != "" {
+				all = append(all, name)
+			}
+		}
+		return all
+	}
+	sel.Users, sel.Records = add(sel.Users), add(sel.Records)
+	return sel
+}
+
+// wants takes a step that may be the real user's, if isInDoubt.
+func (sel Selection) wants(s *Step, isInDoubt bool) bool {
+	isOf := func(user string) bool {
+		mayBeOwn := isInDoubt && username.MayBeSame(s.As, user)
+		return mayBeOwn || username.MayBeSame(s.Actor, user) || strings.EqualFold(s.ActorID, user)
+	}
+	return sel.Has(s.Time) && matchesAny(sel.Users, isOf) && matchesAny(sel.Records, s.isOn) && matchesAny(sel.Addresses, s.isFrom)
 }
 
 // matchesAny is true of an empty list.
@@ -30,102 +50,41 @@ func matchesAny[T any](wanted []T, matches func(T) bool) bool {
 	return len(wanted) == 0 || slices.ContainsFunc(wanted, matches)
 }
 
-// isOf is also true of a step that may be the user's own, although it is credited to an impersonator.
-func (s Step) isOf(user string) bool {
-	mayBeOwn := s.Doubt != "" && username.MayBeSame(s.As, user)
-	return mayBeOwn || username.MayBeSame(s.Actor, user) || strings.EqualFold(s.ActorID, user)
-}
-
-func (s Step) isOn(record string) bool {
+func (s *Step) isOn(record string) bool {
 	isRecord := func(id string) bool { return strings.EqualFold(id, record) }
-	return slices.ContainsFunc(s.Records, isRecord) || username.MayBeSame(s.Target, record)
+	return slices.ContainsFunc(s.Records, isRecord) ||
+		username.MayBeSame(s.Target, record) ||
+		(s.Kind == Grant && (strings.EqualFold(s.Role, record) || strings.EqualFold(s.Group, record)))
 }
 
-func (s Step) isFrom(network netip.Prefix) bool {
+func (s *Step) isFrom(network netip.Prefix) bool {
 	address, err := netip.ParseAddr(s.Address)
 	return err == nil && network.Contains(address.Unmap())
 }
 
-// held is a step that waits for the end of its impersonation, or behind one that does.
-type held struct {
-	Step
-	under *impersonation
-}
-
-// selecting is one run of Select.
-type selecting struct {
-	Selection
-	summary    *Summary
-	folder     folder
-	queue      []held
-	queueBytes int
-}
-
-// Select gives each run of like steps to visit, in order of time, and returns their summary. It can be called once.
-func (all *Steps) Select(sel Selection, visit func(Step) error) (*Summary, error) {
-	for i := range all.edges {
-		all.edges[i].instance = cmp.Or(all.edges[i].instance, all.onlyInstance())
+// follow reports whether a step is on the trail, if there is one. If it only may be, it says why it may not.
+func (sel Selection) follow(s *Step) (belongs bool, doubt string) {
+	if sel.Trail == nil {
+		return true, ""
 	}
-	for _, user := range sel.Users {
-		all.names.Learn(user)
+	if sel.Instance != "" && s.Instance != sel.Instance {
+		return false, ""
 	}
-	c := newCrediting(all.edges)
-	all.edges = nil
-
-	run := selecting{Selection: sel, summary: newSummary(), folder: folder{visit: visit}}
-	err := all.sorter.Each(func(data []byte) error {
-		s := decode(data)
-		s.Instance = cmp.Or(s.Instance, all.onlyInstance())
-		isShared := all.names.IsShared(s.Actor)
-		under := c.credit(&s)
-		switch {
-		case isShared:
-			s.Doubt = "several accounts' names begin with the 40 characters that the row has"
-		case s.ActorID != "" && s.As == "":
-			s.Doubt = "the row gives whoever really acted only as the id " + s.ActorID
-		}
-		run.hold(s, under)
-		return run.release(s.Time)
-	})
-	endOfTime := time.Unix(1<<40, 0)
-	return run.summary, cmp.Or(err, run.release(endOfTime), run.folder.flush())
-}
-
-// hold keeps a step that may turn out to be wanted.
-func (run *selecting) hold(s Step, under *impersonation) {
-	maybe := s
-	if under != nil {
-		maybe.Doubt = "perhaps"
+	act := cases.Act{
+		Time:     s.Time.Unix(),
+		Actor:    s.Actor,
+		As:       s.As,
+		Place:    s.place(),
+		Rival:    s.rival,
+		Signals:  s.signals,
+		IsChange: s.IsChange(),
+		RunsCode: s.RunsCode,
 	}
-	if run.wants(maybe) {
-		run.queue = append(run.queue, held{Step: s, under: under})
-		run.queueBytes += s.Size()
+	if s.Verb.IsFailure() {
+		act.Actor = catalog.Guest
 	}
-}
-
-// release passes on the steps whose impersonations have ended, as only then is their doubt known.
-func (run *selecting) release(now time.Time) error {
-	const maxBytesHeld = 32 << 20
-	for len(run.queue) > 0 {
-		s, under := run.queue[0].Step, run.queue[0].under
-		isOpen := under != nil && !under.to.Before(now)
-		if isOpen && run.queueBytes <= maxBytesHeld {
-			return nil
-		}
-		run.queue[0] = held{}
-		run.queue = run.queue[1:]
-		run.queueBytes -= s.Size()
-
-		if under != nil {
-			s.Doubt = cmp.Or(s.Doubt, under.doubt)
-		}
-		if !run.wants(s) {
-			continue
-		}
-		run.summary.add(s)
-		if err := run.folder.add(s); err != nil {
-			return err
-		}
+	if act.Handover = s.Handover(); act.Handover != "" {
+		act.Account = s.Target
 	}
-	return nil
+	return sel.Trail.Follow(act)
 }

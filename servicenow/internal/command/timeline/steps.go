@@ -6,9 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/spill"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
@@ -16,7 +18,12 @@ import (
 // Steps are those of all actors, as it shows only in the end who has impersonated whom.
 // What does not fit in memory waits in a temporary file. The zero value is ready for use.
 type Steps struct {
+	Known Known
+	// Census, unless it is nil, is told who works where.
+	Census *cases.Census
+
 	sorter spill.Sorter
+	buffer []byte
 	names  username.Index
 	// instances are the first two that events have named.
 	instances []string
@@ -40,55 +47,66 @@ func (all *Steps) onlyInstance() string {
 	return all.instances[0]
 }
 
+// Needs reports whether the events of some type can be steps.
+func Needs(eventType string) bool {
+	if slices.Contains(catalog.OwnEvents, eventType) {
+		return eventType == catalog.ReleaseEvent
+	}
+	rowsAre := catalog.TableOfType(eventType).RowsAre
+	return rowsAre != catalog.Echoes && rowsAre != catalog.Calls
+}
+
 // Add takes an event, and what the rules have found in it.
-func (all *Steps) Add(e detect.Event, findings []detect.Finding) error {
+func (all *Steps) Add(e judge.Judged) error {
 	row := activity.Parsed{Object: e.Object()}
 	a := activity.Read(e.Type, row)
-	step := stepOf(e, a)
-	step.shorten()
+	s := stepOf(e.Event, &a)
+	s.signals = slices.Clone(e.Signals)
+	for _, f := range e.Found {
+		title := cut(rules.ShortTitle(f.Finding), longestText)
+		found := finding{title: title, rule: f.Rule, signal: f.Signal, series: f.Series, priority: int64(f.Priority), period: f.Period}
+		s.findings = append(s.findings, found)
+	}
+	s.shorten()
+
 	all.noteInstance(e.Adapter)
+	all.Known.learn(row, &a, s)
+	if all.Census != nil && s.IsByAccount() {
+		all.Census.Note(s.Actor, s.place(), s.Time.Unix())
+	}
 	activity.LearnNames(&all.names, e.Type, row)
-	if username.IsLong(step.Actor) && !step.isFailedLogin() { // No column that cuts names could hold it.
-		all.names.Learn(step.Actor)
+	if username.IsLong(s.Actor) && !s.Verb.IsFailure() { // No column that cuts names could hold it.
+		all.names.Learn(s.Actor)
 	}
-	key := spill.Key{step.Time.Unix(), step.placeInSecond()}
-	if step.Kind != "" && !a.IsRepeat {
-		if err := errors.Join(all.addEdge(step), all.sorter.Add(key, step.encode())); err != nil {
-			return err
-		}
+
+	if s.Kind == "" && len(s.findings) == 0 {
+		return nil
 	}
-	for _, f := range findings {
-		if f.Priority < rules.AlertPriority {
-			continue
-		}
-		alert := step
-		alert.Kind = Alert
-		alert.Priority = f.Priority
-		alert.Bytes = 0
-		alert.What = rules.ShortTitle(f)
-		alert.shorten()
-		if err := all.sorter.Add(key, alert.encode()); err != nil {
-			return err
-		}
-	}
-	return nil
+	all.buffer = s.appendTo(all.buffer[:0])
+	return errors.Join(all.addEdge(s), all.sorter.Add(spill.Key{s.Time.Unix(), s.placeInSecond()}, all.buffer))
 }
 
 // placeInSecond lets an impersonation take in the other steps of its first and last seconds.
-func (s Step) placeInSecond() int64 {
+// Of the others, whatever names nobody comes after the script that may have done it.
+func (s *Step) placeInSecond() int64 {
+	const login, start, signed, unsigned, end = 0, 1, 2, 3, 4
 	switch {
-	case s.Kind != Impersonation:
-		return 0
-	case s.isEnd:
-		return 1
+	case s.Verb.IsSignIn():
+		return login
+	case s.Verb == activity.Impersonate:
+		return start
+	case s.isEnd():
+		return end
+	case s.Actor == "":
+		return unsigned
 	}
-	return -1
+	return signed
 }
 
 // addEdge keeps the start or end of an impersonation, or a logout. These all stay in memory.
-func (all *Steps) addEdge(s Step) error {
+func (all *Steps) addEdge(s *Step) error {
 	const maxBytes, bytesOfOne = 128 << 20, 96
-	if s.Kind != Impersonation && !s.isEnd {
+	if s.isRepeat || (s.Kind != Impersonation && !s.isEnd()) {
 		return nil
 	}
 	size := bytesOfOne + len(s.Instance) + len(s.Actor) + len(s.Target)
@@ -109,11 +127,11 @@ func (all *Steps) addEdge(s Step) error {
 	return nil
 }
 
-func (s Step) edgeKind() edgeKind {
+func (s *Step) edgeKind() edgeKind {
 	switch {
 	case s.Kind == Login:
 		return logoutEdge
-	case s.isEnd:
+	case s.isEnd():
 		return endEdge
 	}
 	return startEdge

@@ -2,20 +2,17 @@ package verify
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
-	"os"
-	"slices"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/limacharlie/history"
-	"github.com/uspadapters/usp-adapters/internal/network"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/stored"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/usp"
 )
@@ -39,7 +36,7 @@ type storedEvents struct {
 
 func newStoredEvents(ctx context.Context, p *plan.Plan, source *reader.Source, kept *receipts) (*storedEvents, error) {
 	options := &p.ClientOptions
-	proxy, err := network.ParseProxyLogin(options.Proxy.URL, options.Proxy.Username, string(options.Proxy.Password))
+	client, err := stored.NewClient(options)
 	if err != nil {
 		return nil, err
 	}
@@ -47,10 +44,10 @@ func newStoredEvents(ctx context.Context, p *plan.Plan, source *reader.Source, k
 		options:  options,
 		source:   source,
 		receipts: kept,
-		client:   history.New(options.Identity.OID, proxy),
+		client:   client,
 		isOurs:   map[string]bool{},
 	}
-	hostname := sensorHostname(options)
+	hostname := stored.Hostname(options)
 	sensors, err := e.client.Sensors(ctx, string(options.Identity.InstallationKey), hostname)
 	if errors.Is(err, history.ErrNoSensor) {
 		e.whyNone = err.Error()
@@ -63,29 +60,7 @@ func newStoredEvents(ctx context.Context, p *plan.Plan, source *reader.Source, k
 	return e, err
 }
 
-// sensorHostname returns the name by which the adapter's sensor is found. Without one, every sensor of the key is read.
-func sensorHostname(options *usp.Options) string {
-	mapsToManySensors := options.Mapping.SensorKeyPath != "" || options.Mapping.SensorHostnamePath != ""
-	if mapsToManySensors {
-		return ""
-	}
-	ofHost, _ := os.Hostname()
-	return cmp.Or(options.Hostname, ofHost)
-}
-
 func (*storedEvents) canJudge(*plan.Feed) bool { return true }
-
-// isReshaped reports whether a mapping has LimaCharlie store a feed's events in
-// some other form, or under another type or time, in which they would seem missing.
-func (e *storedEvents) isReshaped(f *plan.Feed) bool {
-	m := e.options.Mapping
-	movesTime := m.EventTimePath != "" && m.EventTimePath != f.TimeField
-	movesType := m.EventTypePath != ""
-	parses := m.EventsPath != "" || m.ParsingRE != "" || len(m.ParsingGrok) > 0
-	rewrites := len(m.Transform) > 0 || len(m.Mappings) > 0 || len(e.options.Mappings) > 0
-	dropsID := slices.Contains(m.DropFields, f.IDField)
-	return movesTime || movesType || parses || rewrites || dropsID
-}
 
 // placedID is a row at one time. A feed on a time of update ships a row at several.
 type placedID struct {
@@ -110,7 +85,7 @@ func (e *storedEvents) compare(
 		return found, nil
 	case len(e.sensors) == 0:
 		return found.markUnknown(part, e.whyNone), nil
-	case e.isReshaped(f):
+	case stored.IsReshaped(e.options, f):
 		return found.markUnknown(part, "client_options.mapping has LimaCharlie reshape the events, "+
 			"so they cannot be compared: verify without --cloud"), nil
 	}
@@ -123,11 +98,11 @@ func (e *storedEvents) compare(
 	if part.IsEmpty() {
 		return found, nil
 	}
-	stored, err := e.read(ctx, f, part, found)
+	held, err := e.read(ctx, f, part, found)
 	if err != nil {
 		return nil, err
 	}
-	hasKeyless, err := e.takeRows(ctx, stored, f, r, part, found)
+	hasKeyless, err := e.takeRows(ctx, held, f, r, part, found)
 	if err != nil {
 		return nil, err
 	}
@@ -136,8 +111,8 @@ func (e *storedEvents) compare(
 	}
 
 	// The records that are left have no row at their time.
-	e.dropForeign(stored, part, found)
-	if err := e.judgeRest(ctx, stored, r, f, part, found); err != nil {
+	e.dropForeign(held, part, found)
+	if err := e.judgeRest(ctx, held, r, f, part, found); err != nil {
 		return nil, err
 	}
 	return found, e.receipts.addAppeared(f, part, found)

@@ -6,9 +6,10 @@
   title: '{title}'
   feeds: [servicenow_adapter_case]
   triage:
-    - Read signals in the event, the worst first. Each has its rule, whose own steps apply, and a link to the record.
+    - Run the command in detect_data, with your config. It gives the story, and what to contain, undo and rotate.
+    - Follow triage in detect_data, which has the steps for the worst signal.
     - Ask the accounts' owners, by another channel, whether the acts and the addresses are theirs.
-    - If not, end the accounts' sessions and lock them, and run lc_adapter timeline for all else that they did.
+    - If not, end the sessions, lock the accounts and revoke their tokens and keys, in that order.
     - If the act is honest and will be done again, add an exception to the adapter's file.
   false_positives: A rare and honest act, such as a new administrator or a new integration.
   attack: [initial_access, t1078.004]

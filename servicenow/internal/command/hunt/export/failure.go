@@ -17,7 +17,11 @@ var (
 		reason: "it has a sheet whose rows were not read: give that a header in English, or delete it",
 	}
 	errSearch = Incomplete{reason: "it says that Splunk's search failed or was stopped early: run the search again"}
+	errCloud  = Incomplete{reason: "some of its events could not be read from LimaCharlie: run the command with --cloud again"}
 )
+
+// GapsKey is that of the line with which a file from LimaCharlie says what it lacks.
+const GapsKey = "could_not_be_read"
 
 var (
 	saysCancelled = regexp.MustCompile(`(?i)transaction cancell?ed|maximum execution time`)
@@ -28,6 +32,10 @@ var (
 // noteFailure reports whether an answer tells of a failure, and if so marks the file as incomplete.
 // The answer's rows may have been taken out.
 func (r *Reader) noteFailure(answer detect.Object) bool {
+	if answer.Has(GapsKey) {
+		r.incomplete = errCloud
+		return true
+	}
 	hasError := !answer.Object("error").IsZero() || answer.Text("error") != ""
 	if hasError || answer.Text("status") == "failure" {
 		r.noteError(answer.Text("error") + answer.Text("error", "message") + answer.Text("error", "detail"))

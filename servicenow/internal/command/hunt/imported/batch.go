@@ -41,12 +41,13 @@ type Batch struct {
 	feeds     feedChoice
 	importers map[string]*importer // by instance; nil until a row needs one
 
-	sorter       spill.Sorter
-	calendars    []calendar // by file
-	names        username.Index
-	lacksIDs     bool // some row has no sys_id
-	lacksSeconds bool // some row's time has no seconds
-	buffer       []byte
+	sorter        spill.Sorter
+	calendars     []calendar // by file
+	names         username.Index
+	impersonating parties
+	lacksIDs      bool // some row has no sys_id
+	lacksSeconds  bool // some row's time has no seconds
+	buffer        []byte
 	// fingerprint is a hash of all rows, in any order. It keys the digests of masked values, so those are the
 	// same for the same rows, and a guess at one cannot be tested without the rows.
 	fingerprint uint64
@@ -132,6 +133,7 @@ func (b *Batch) importerOf(instance string) (*importer, error) {
 // note takes in what must be known of all rows before the first is judged.
 func (b *Batch) note(eventType string, o detect.Object) {
 	activity.LearnNames(&b.names, eventType, activity.Parsed{Object: o})
+	b.impersonating.note(eventType, activity.Parsed{Object: o})
 	b.lacksIDs = b.lacksIDs || (textOf(o, catalog.ID) == "" && !isAdaptersOwn(o))
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
-// Visitor is told of a Batch's events. Its functions are never called at the same time, but for Screen and Needs.
+// Visitor is told of a Batch's events. Its functions are never called at the same time, but for Screen.
 type Visitor struct {
 	Event func(*Event) error
 	// Screen, unless it is nil, is given each event some time before Event is. Its answer becomes IsPlain.
@@ -20,8 +20,9 @@ type Visitor struct {
 	// NewDay, unless it is nil, is called before the first event of each day, when all earlier ones have been visited
 	// and no later one has been enriched. Only then may what a Site answers change, or the result would depend on timing.
 	NewDay func(day time.Time)
-	// Needs, unless it is nil, can leave out the requests that an adapter has shipped, by their accounts.
-	Needs func(account string) bool
+	// Accounts, unless it is empty, leaves out the requests that an adapter has shipped of other accounts.
+	// Those of an account that has had a part in an impersonation stay.
+	Accounts []string
 }
 
 // Each gives a visitor every event. It can be called only once.
@@ -37,10 +38,11 @@ func (b *Batch) Each(v Visitor) error {
 
 	line := assemblyLine{Relay: relay.Start((*chunk).annotate, (*chunk).mask, v.screen, v.visit)}
 	line.begin()
+	isNeeded := b.impersonating.with(v.Accounts)
 	var today time.Time
 	err := b.sorter.Each(func(data []byte) error {
 		item := decodeEntry(data)
-		if item.account != "" && v.Needs != nil && !v.Needs(item.account) {
+		if item.account != "" && !isNeeded(item.account) {
 			b.leftOut++
 			return nil
 		}
