@@ -40,7 +40,7 @@ type axisLayout struct {
 	Lanes     []lane
 }
 
-type stretch struct{ Day, Times string }
+type stretch struct{ From, To string }
 
 type lane struct {
 	Title string
@@ -106,13 +106,13 @@ func cutAtPauses(marks []Mark) (parts [][]Mark) {
 }
 
 func stretchOf(from, to time.Time) stretch {
-	const day = "2 Jan"
-	s := stretch{Day: from.Format(day), Times: from.Format(time.TimeOnly)}
-	if to.Format(time.DateOnly) != from.Format(time.DateOnly) {
-		s.Day += " to " + to.Format(day)
-	}
-	if to.After(from) {
-		s.Times += " to " + to.Format(time.TimeOnly)
+	const withDay = "2 Jan 15:04:05"
+	s := stretch{From: from.Format(withDay)}
+	switch {
+	case to.Format(time.DateOnly) != from.Format(time.DateOnly):
+		s.To = to.Format(withDay)
+	case to.After(from):
+		s.To = to.Format(time.TimeOnly)
 	}
 	return s
 }

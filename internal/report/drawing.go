@@ -33,9 +33,9 @@ func (d Drawing) isEmpty() bool { return len(d.Right) == 0 }
 
 // A drawing is laid out in hundredths of its width and of its height, so that it fits any screen while its text keeps its size.
 const (
-	leftEnds    = 31.0
-	rightBegins = 50.0
-	rightEnds   = 81.0
+	leftEnds    = 34.0
+	rightBegins = 52.0
+	rightEnds   = 82.0
 	rowHeight   = 4.2 // rem
 )
 
@@ -95,7 +95,7 @@ func (c *curve) cross(fromY float64, turn int) {
 
 // bow leads from the right column back to it.
 func (c *curve) bow(fromY float64, turn int) {
-	reaches := [...]float64{9, 15, 21}
+	reaches := [...]float64{8, 14, 20}
 	far := rightEnds + reaches[turn%len(reaches)]
 	c.HeadX = rightEnds
 	c.follow([4]float64{rightEnds, far, far, rightEnds}, [4]float64{fromY, fromY, c.HeadY, c.HeadY}, 0.5)

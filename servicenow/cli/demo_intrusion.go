@@ -23,11 +23,15 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/timeline"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules/analyst"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 	"github.com/uspadapters/usp-adapters/servicenow/sim/story"
 )
 
 // alertDetails matches the ends of the alerts that would wrap a line.
 var alertDetails = regexp.MustCompile(`, (dated|whose) .*`)
+
+// intrudersPause passes on the instance's clock before each of the intruder's steps.
+const intrudersPause = 4 * time.Minute
 
 // intrusionDemo plays the story, with rules behind the simulated cloud.
 type intrusionDemo struct {
@@ -121,6 +125,7 @@ func (c *commands) demoIntrusion(ctx context.Context, steps []story.Step, flags 
 		d.config.Once = true // A single run ends with the comparisons and rechecks that otherwise come hours apart.
 		d.config.Backfill = story.DayLength + time.Hour
 		d.config.Logger = slog.New(slog.DiscardHandler)
+		d.instance.Configure(func(o *instance.Options) { o.Skew = -time.Duration(len(steps)) * intrudersPause })
 		i := intrusionDemo{demo: d, company: story.New(d.instance), analyst: analyst.New(d.cloud, rules.OfCases())}
 		d.say("The real adapter and rules, on a simulated ServiceNow and LimaCharlie.")
 		if err := i.playDay(ctx); err != nil {
@@ -134,8 +139,11 @@ func (c *commands) demoIntrusion(ctx context.Context, steps []story.Step, flags 
 // playDay plays honest work, and fails if that opens a case.
 func (i intrusionDemo) playDay(ctx context.Context) error {
 	i.company.WorkUntilNow()
-	ofLogs, errLogs := i.casesOf(ctx, nil) // The watches learn their tables.
-	ofChores, errChores := i.casesOf(ctx, story.Chores)
+	ofLogs, errLogs := i.casesOf(ctx) // The watches learn their tables.
+	for _, chore := range story.Chores {
+		chore.Play(i.company)
+	}
+	ofChores, errChores := i.casesOf(ctx)
 	if err := cmp.Or(errLogs, errChores); err != nil {
 		return err
 	}
@@ -149,7 +157,11 @@ func (i intrusionDemo) playDay(ctx context.Context) error {
 
 // playIntrusion plays the steps, and prints their case. It fails unless one case holds a signal of each.
 func (i intrusionDemo) playIntrusion(ctx context.Context, steps []story.Step) (caseID string, _ error) {
-	opened, err := i.casesOf(ctx, steps)
+	for _, step := range steps {
+		i.instance.Configure(func(o *instance.Options) { o.Skew += intrudersPause })
+		step.Play(i.company)
+	}
+	opened, err := i.casesOf(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -175,12 +187,9 @@ func (i intrusionDemo) playIntrusion(ctx context.Context, steps []story.Step) (c
 	return one.Case, nil
 }
 
-// casesOf plays the steps, and returns the last event of each case that the rules have reported since it was last called.
+// casesOf collects, and returns the last event of each case that the rules have reported since it was last called.
 // It leaves out the case with which every first start says that it has no saved state.
-func (i intrusionDemo) casesOf(ctx context.Context, steps []story.Step) (opened []cases.Event, err error) {
-	for _, step := range steps {
-		step.Play(i.company)
-	}
+func (i intrusionDemo) casesOf(ctx context.Context) (opened []cases.Event, err error) {
 	if err := i.collectOnce(ctx); err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ func TestDemoIntrusionFailsIfTheCaseIsNotAsItSays(t *testing.T) {
 		`the case lacks the signal "nothing"`: {story.Intrusion[0], unseen},
 	} {
 		c := &commands{Host: &host.Host{Stdout: t.Output()}}
-		expect.Text(t, "the error", fmt.Sprint(c.demoIntrusion(t.Context(), steps, "")), want)
+		expect.Text(t, "the error", fmt.Sprint(c.demoIntrusion(t.Context(), steps, intrusionFlags{})), want)
 	}
 }
 

@@ -168,7 +168,7 @@ func (r *Response) sessionItems(a *account) (items []Item) {
 		}
 		note := "Last seen at " + stamp(here.last) + "."
 		if len(here.sessions) > 0 {
-			note += " Their ids end in " + listed(here.sessions, maxSessionsNamed) + "."
+			note += " Look for an id that ends in " + listed(here.sessions, maxSessionsNamed) + "."
 		}
 		item.Notes = []string{note}
 		a.markIfClosed(&item)

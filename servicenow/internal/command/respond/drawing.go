@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
@@ -18,6 +19,9 @@ const (
 	maxArrows = 20
 	maxLanes  = 10
 )
+
+// scriptTakes is how long after a script has run it is taken to explain what names nobody.
+const scriptTakes = 2 * time.Minute
 
 // anchorOf takes a place among the steps that are shown.
 func anchorOf(place int) string { return "step-" + strconv.Itoa(place+1) }
@@ -33,16 +37,28 @@ type sketch struct {
 // drawing has the addresses on the left and the accounts on the right. It leaves out the steps that are in doubt.
 func (r *Response) drawing() (_ report.Drawing, isCutShort bool) {
 	k := sketch{Drawing: report.Drawing{LeftTitle: "Addresses", RightTitle: "Accounts"}, steps: map[int]int{}}
+	var script *timeline.Step // the last that has run
 	for i := range r.shown {
 		s := &r.shown[i]
 		if s.Doubt != "" || s.IsFinding() {
 			continue
 		}
+		if s.RunsCode {
+			script = s
+		}
 		if s.Address != "" {
 			k.addUse(r.addressNode(s.Address), r.accountNode(actorOf(s)), s, i)
 		}
-		if s.Handover() != "" {
-			k.addHandover(r.accountNode(actorOf(s)), r.accountNode(s.Target), s, i)
+		if s.Handover() == "" {
+			continue
+		}
+		giver, arrow := actorOf(s), report.Arrow{IsOnRight: true, Text: stamp(s.Time) + ": " + headlineOf(s, false), Anchor: anchorOf(i)}
+		if s.Actor == "" && script != nil && s.Time.Sub(cmp.Or(script.Until, script.Time)) <= scriptTakes {
+			giver = actorOf(script)
+			arrow.Text += ", just as " + headlineOf(script, false)
+		}
+		if from, to := r.accountNode(giver), r.accountNode(s.Target); from != to {
+			k.addArrow(&k.Right, from, to, arrow)
 		}
 	}
 	for i, n := range k.steps {
@@ -89,13 +105,6 @@ func (k *sketch) addUse(address, account report.Node, s *timeline.Step, place in
 	text := stamp(s.Time) + ": " + headlineOf(s, false) + ", from " + s.Address
 	if i := k.addArrow(&k.Left, address, account, report.Arrow{Text: text, Anchor: anchorOf(place)}); i >= 0 {
 		k.steps[i] += s.Count
-	}
-}
-
-func (k *sketch) addHandover(giver, given report.Node, s *timeline.Step, place int) {
-	if giver != given {
-		text := stamp(s.Time) + ": " + headlineOf(s, false)
-		k.addArrow(&k.Right, giver, given, report.Arrow{IsOnRight: true, Text: text, Anchor: anchorOf(place)})
 	}
 }
 

@@ -146,7 +146,7 @@ func (r *Response) Outcome() Outcome {
 		Kind:      "case",
 		Case:      r.Case.ID,
 		Priority:  r.Case.Priority(),
-		What:      r.Case.Title(),
+		What:      r.worst(),
 		IsPartial: r.IsPartial,
 		Story:     r.story(),
 		Triage:    r.Case.Triage(),

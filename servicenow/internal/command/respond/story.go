@@ -22,7 +22,6 @@ func (r *Response) story() (sentences []string) {
 	}
 	say(r.opening())
 	say(r.whenceAndWho())
-	say("The worst is that " + r.worst())
 	say(r.deeds())
 	say(r.ending())
 	return sentences

@@ -214,7 +214,7 @@ func (r *Response) undoItem(c *changed) Item {
 		var withheld []string
 		item.Earlier, withheld = earlierValues(s, c.unrestored())
 		if len(withheld) > 0 {
-			note("The earlier value of " + strings.Join(withheld, ", ") + " is secret, or in no event." + adviceOnEarlier(s))
+			note("Secret, or in no event: the earlier " + listed(withheld, len(withheld)) + "." + adviceOnEarlier(s))
 		}
 	}
 	return item

@@ -96,10 +96,13 @@ func (r *Response) head() report.Document {
 		d.Add(r.facts())
 		return d
 	}
-	d.Add(report.Verdict{Tone: report.Bad, Word: "Priority " + strconv.Itoa(r.Case.Priority()), Text: strings.Join(r.story(), " ")})
-	d.Section("First steps", report.List(r.Case.Triage()))
+	d.Add(report.Verdict{Tone: report.Bad, Word: "Priority " + strconv.Itoa(r.Case.Priority()), Text: r.worst()})
+	d.Add(report.List(r.story()))
 	return d
 }
+
+// neutralWords stand for the statuses in a timeline that is not a case's, as its changes may well be honest.
+var neutralWords = map[Status]Status{ToDo: "stands", ToCheck: "unknown", Done: "undone"}
 
 func (r *Response) addLists(d *report.Document, blockOf func([]Item) report.Block) {
 	add := func(heading string, items []Item, most int, ifEmpty string) {
@@ -113,12 +116,17 @@ func (r *Response) addLists(d *report.Document, blockOf func([]Item) report.Bloc
 		d.Section(heading, blocks...)
 	}
 	if r.Case == nil {
-		add("What was changed, and may need undoing", r.undoList(), maxItems, "")
+		changes := r.undoList()
+		for i, item := range changes {
+			changes[i].Status = neutralWords[item.Status]
+		}
+		add("What was changed, and may need undoing", changes, maxItems, "")
 		return
 	}
 	add("Contain", r.containList(), maxItemsOfCase, "No step names an account or an unfamiliar address.")
 	add("Undo", r.undoList(), maxItemsOfCase, "No event shows a change.")
 	add("Rotate", r.rotateList(), maxItemsOfCase, "No step has read a table that is known to hold credentials.")
+	d.Section("About the worst signal", report.List(r.Case.Triage()))
 }
 
 // notesOf returns the lines beneath an item.
@@ -164,7 +172,7 @@ func itemCards(items []Item) report.Block {
 	var cards report.Cards
 	for _, item := range items {
 		cards.Cards = append(cards.Cards, report.Card{
-			Tone:  statusTones[item.Status],
+			Tone:  cmp.Or(statusTones[item.Status], report.Neutral),
 			Label: string(item.Status),
 			Title: item.What,
 			Link:  item.Link,

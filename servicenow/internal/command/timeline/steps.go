@@ -89,8 +89,10 @@ func (all *Steps) Add(e judge.Judged) error {
 // placeInSecond lets an impersonation take in the other steps of its first and last seconds.
 // Of the others, whatever names nobody comes after the script that may have done it.
 func (s *Step) placeInSecond() int64 {
-	const login, start, signed, unsigned, end = 0, 1, 2, 3, 4
+	const probe, login, start, signed, unsigned, end = 0, 1, 2, 3, 4, 5
 	switch {
+	case s.Actor == catalog.Guest:
+		return probe
 	case s.Verb.IsSignIn():
 		return login
 	case s.Verb == activity.Impersonate:

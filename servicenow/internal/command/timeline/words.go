@@ -25,6 +25,13 @@ var fixedWords = map[activity.Verb]string{
 
 // words says what was done, without who did it.
 func (s *Step) words() string {
+	if s.isRequest && s.RunsCode && s.Verb != activity.OpenScripts {
+		return s.wordsOfVerb() + ", with code in a parameter"
+	}
+	return s.wordsOfVerb()
+}
+
+func (s *Step) wordsOfVerb() string {
 	switch s.Verb {
 	case activity.Elevate:
 		return "elevated to " + s.Role
