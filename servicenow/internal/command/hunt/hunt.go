@@ -138,7 +138,7 @@ func (h *Hunt) Run(ctx context.Context, names []string, visit func(judge.Judged)
 	}
 	visitor := imported.Visitor{Event: onEvent, Warn: h.reportRowError, NewDay: h.beginDay}
 	if !h.options.HasCustomRules {
-		visitor.Screen = judge.NewScreen().IsPlain
+		visitor.NewScreen = func() func(detect.Event) bool { return judge.NewScreen().IsPlain }
 		visitor.Accounts = h.options.Accounts
 	}
 	err := h.batch.Each(visitor)

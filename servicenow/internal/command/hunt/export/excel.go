@@ -63,7 +63,8 @@ func (r *Reader) readExcel(input io.Reader) error {
 			continue
 		}
 		name := strings.TrimSuffix(path.Base(part.Name), ".xml")
-		r.Skip(1, fmt.Errorf("%.40s has no column Created or sys_created_on: export that column too", name))
+		r.number = 1
+		r.skip(fmt.Errorf("%.40s has no column Created or sys_created_on: export that column too", name))
 		if s.maxCells > 1 { // A sheet of titles or notes has one cell in each row.
 			r.incomplete = cmp.Or[error](r.incomplete, errSheet)
 		}

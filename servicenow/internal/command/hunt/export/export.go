@@ -5,11 +5,13 @@ package export
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"io"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/relay"
 )
 
 // Reader reads files. Set its fields before the first call.
@@ -20,11 +22,14 @@ type Reader struct {
 	// Skip is told of each line or record that gives no event, by its number. The cause is an Unusable if a row is lost.
 	Skip func(number int, cause error)
 
-	parser, innerParser detect.Parser
-	number              int
-	clock               Clock // of the file
-	isFromSplunk        bool  // the current event came from Splunk
-	incomplete          error // what the file has said of rows that it lacks
+	completeness
+	parser detect.Parser
+	number int
+	clock  Clock // of the file
+
+	relay *relay.Relay[queue]
+	// unwrapper belongs to the relay's stage, which is what calls Visit and Skip.
+	unwrapper unwrapper
 }
 
 // Unusable marks an error that costs one row. Visit may return it, and reading goes on.
@@ -59,17 +64,25 @@ const SplunkTime = "_time"
 
 // Clock returns the clock of the current event.
 func (r *Reader) Clock() Clock {
-	if r.isFromSplunk {
+	if r.unwrapper.isFromSplunk {
 		return EitherClock
 	}
-	return r.clock
+	return r.unwrapper.clock
 }
 
-// Read takes a file of any format, which may be gzipped.
+// Read takes a file of any format, which may be gzipped. It calls Visit and Skip one at a time, on other goroutines.
 func (r *Reader) Read(file io.Reader) error {
 	r.number = 0
 	r.clock = EitherClock
 	r.incomplete = nil
+	r.unwrapper = unwrapper{onEvent: r.Visit, onSkip: r.Skip}
+	r.relay = relay.Start(relay.InOrder(r.unwrapper.takeAll))
+	errRead := r.readAnyFormat(file)
+	errVisit := r.relay.Close()
+	return cmp.Or(errVisit, errRead, r.incomplete, r.unwrapper.incomplete)
+}
+
+func (r *Reader) readAnyFormat(file io.Reader) error {
 	input := bufio.NewReaderSize(file, bufferSize)
 	if startsWith(input, "\x1f\x8b") {
 		unzipped, err := gzip.NewReader(input)
@@ -90,10 +103,7 @@ func (r *Reader) Read(file io.Reader) error {
 	default:
 		err = r.readText(textOf(input))
 	}
-	if err != nil {
-		return err
-	}
-	return r.incomplete
+	return err
 }
 
 func startsWith(input *bufio.Reader, magic string) bool {

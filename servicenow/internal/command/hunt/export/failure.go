@@ -29,9 +29,12 @@ var (
 	saysFinalized = regexp.MustCompile(`(?i)cancell?ed|finalized|incomplete|truncated`)
 )
 
+// completeness is what a file has said of rows that it lacks.
+type completeness struct{ incomplete error }
+
 // noteFailure reports whether an answer tells of a failure, and if so marks the file as incomplete.
 // The answer's rows may have been taken out.
-func (r *Reader) noteFailure(answer detect.Object) bool {
+func (r *completeness) noteFailure(answer detect.Object) bool {
 	if answer.Has(GapsKey) {
 		r.incomplete = errCloud
 		return true
@@ -52,7 +55,7 @@ func (r *Reader) noteFailure(answer detect.Object) bool {
 	return false
 }
 
-func (r *Reader) noteError(text string) {
+func (r *completeness) noteError(text string) {
 	if !r.noteLastWords(text) {
 		r.incomplete = cmp.Or[error](r.incomplete, errFailed)
 	}
@@ -60,7 +63,7 @@ func (r *Reader) noteError(text string) {
 
 // noteLastWords reports whether a text in place of a row says that rows are missing.
 // If so, it marks the file as incomplete.
-func (r *Reader) noteLastWords(text string) bool {
+func (r *completeness) noteLastWords(text string) bool {
 	switch {
 	case saysCancelled.MatchString(text):
 		r.incomplete = errCancelled

@@ -11,43 +11,57 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// takeJSON takes one record that a decoder has found valid, with whatever has been put around it.
-func (r *Reader) takeJSON(text []byte) error {
+// unwrapper takes the items that a Reader has cut out of a file, and gives their events.
+type unwrapper struct {
+	onEvent func(detect.Event) error
+	onSkip  func(number int, cause error)
+	completeness
+
+	parser, innerParser detect.Parser
+	// These are of the current item.
+	number       int
+	clock        Clock
+	isFromSplunk bool
+}
+
+func (r *unwrapper) take(next item, text []byte) error {
+	r.number, r.clock = next.number, next.clock
+	switch {
+	case next.skipped != nil:
+		r.skipUnparsed(next.skipped)
+		return nil
+	case next.isSplunkLine:
+		return r.takeSplunkLine(string(text))
+	}
+
 	r.parser.Reset()
 	root, err := r.parser.ParseValid(text)
 	if err != nil {
 		r.skipUnparsed(err)
 		return nil
 	}
-	return r.unwrap(root, detect.Event{})
+	return r.unwrap(root, detect.Event{Type: next.table})
 }
 
-// takeRow takes a record that was built from another format. Its table may be unknown.
-func (r *Reader) takeRow(built *rowBuilder, table string) error {
-	root, err := built.parse(&r.parser)
-	if err != nil {
-		r.skipUnparsed(err)
-		return nil
-	}
-	return r.unwrap(root, detect.Event{Type: table})
-}
+func (r *unwrapper) skip(cause error) { r.onSkip(r.number, cause) }
 
-func (r *Reader) skipUnparsed(cause error) {
-	if errors.Is(cause, detect.ErrTooWide) || errors.Is(cause, detect.ErrTooDeep) || isPastLimit(cause) {
+func (r *unwrapper) skipUnparsed(cause error) {
+	_, isMarked := errors.AsType[Unusable](cause)
+	if !isMarked && (errors.Is(cause, detect.ErrTooWide) || errors.Is(cause, detect.ErrTooDeep) || isPastLimit(cause)) {
 		cause = Unusable{Cause: cause}
 	}
-	r.Skip(r.number, cause)
+	r.skip(cause)
 }
 
 // unwrap takes a record out of whatever has been put around it. The event has what the outer layers have told.
-func (r *Reader) unwrap(o detect.Object, e detect.Event) error {
+func (r *unwrapper) unwrap(o detect.Object, e detect.Event) error {
 	if o.Has("_raw") || o.Has("sourcetype") || o.Has(SplunkTime) {
 		return r.unwrapSplunk(o, e)
 	}
 	return r.unwrapPlain(o, e)
 }
 
-func (r *Reader) unwrapPlain(o detect.Object, e detect.Event) error {
+func (r *unwrapper) unwrapPlain(o detect.Object, e detect.Event) error {
 	if o.Has("sys_id") {
 		return r.visit(o, e)
 	}
@@ -79,7 +93,7 @@ func (r *Reader) unwrapPlain(o detect.Object, e detect.Event) error {
 	return r.visit(o, e)
 }
 
-func (r *Reader) unwrapEach(items []detect.Object, e detect.Event) error {
+func (r *unwrapper) unwrapEach(items []detect.Object, e detect.Event) error {
 	for _, item := range items {
 		if err := r.unwrap(item, e); err != nil {
 			return err
@@ -92,7 +106,7 @@ func (r *Reader) unwrapEach(items []detect.Object, e detect.Event) error {
 var timeLayouts = []string{time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700"}
 
 // unwrapOwnLine takes a line that output=stdout has written.
-func (r *Reader) unwrapOwnLine(line detect.Object) error {
+func (r *unwrapper) unwrapOwnLine(line detect.Object) error {
 	record := line.Object("record")
 	for _, layout := range timeLayouts {
 		at, err := time.Parse(layout, line.Text("time"))
@@ -101,17 +115,17 @@ func (r *Reader) unwrapOwnLine(line detect.Object) error {
 		}
 	}
 	cause := errors.New("it lacks the record, or the time such as 2026-03-01T09:30:00Z, that output=stdout writes")
-	r.Skip(r.number, Unusable{Cause: cause})
+	r.skip(Unusable{Cause: cause})
 	return nil
 }
 
-func (r *Reader) visit(record detect.Object, e detect.Event) error {
+func (r *unwrapper) visit(record detect.Object, e detect.Event) error {
 	e.Adapter = cmp.Or(e.Adapter, record.Text("_instance"))
-	err := r.Visit(e.With(record))
+	err := r.onEvent(e.With(record))
 	_, isUnusable := errors.AsType[Unusable](err)
 	_, isNoRow := errors.AsType[NoRow](err)
 	if isUnusable || isNoRow {
-		r.Skip(r.number, err)
+		r.skip(err)
 		return nil
 	}
 	return err

@@ -71,7 +71,7 @@ func (r *Reader) readLines(input *bufio.Reader) error {
 
 		r.number++
 		if length > MaxItem {
-			r.Skip(r.number, Unusable{Cause: errTooLong})
+			r.skip(Unusable{Cause: errTooLong})
 		} else if err := r.takeLine(line); err != nil {
 			return err
 		}
@@ -89,10 +89,14 @@ func (r *Reader) takeLine(line []byte) error {
 		return nil
 	}
 	if bytes.HasPrefix(line, []byte(splunkRawStart)) {
-		return r.takeSplunkLine(string(line))
+		return r.enqueue(item{isSplunkLine: true}, line)
+	}
+	mayBeTooWide := len(line) > detect.MaxValues
+	if !mayBeTooWide && line[0] == '{' && jsontext.Value(line).IsValid(lenient...) {
+		return r.takeJSON(line)
 	}
 
-	root, err := r.parser.Parse(line)
+	_, err := r.parser.Parse(line)
 	isLongAnswer := errors.Is(err, detect.ErrTooWide) && jsontext.Value(line).IsValid(lenient...)
 	isArray := documentStart.Match(line[:min(len(line), 2)]) && line[0] == '[' && len(line) > len("[]")
 	if isLongAnswer || (isArray && jsontext.Value(line).IsValid(lenient...)) {
@@ -104,10 +108,10 @@ func (r *Reader) takeLine(line []byte) error {
 	if err != nil {
 		const lastWords = 1000 // An answer that the instance cancelled can break off inside a row, and then say so.
 		r.noteLastWords(string(line[max(0, len(line)-lastWords):]))
-		r.skipUnparsed(err)
+		r.skip(err)
 		return nil
 	}
-	return r.unwrap(root, detect.Event{})
+	return r.takeJSON(line)
 }
 
 // documentReader holds one record at a time, however long their list is.
@@ -125,19 +129,37 @@ type joinedDocuments struct {
 
 func (j *joinedDocuments) Read(p []byte) (int, error) {
 	n, err := j.source.Read(p)
-	for i, c := range p[:n] {
-		switch {
+	for rest := p[:n]; len(rest) > 0; {
+		if j.isInString && !j.isEscaped {
+			rest = rest[endOfPlainText(rest):]
+		}
+		if len(rest) == 0 {
+			break
+		}
+		switch c := rest[0]; {
 		case j.isEscaped:
 			j.isEscaped = false
 		case c == '"':
 			j.isInString = !j.isInString
 		case j.isInString:
-			j.isEscaped = c == '\\'
+			j.isEscaped = true
 		case c >= utf8.RuneSelf && strings.IndexByte(byteOrderMark, c) >= 0:
-			p[i] = ' '
+			rest[0] = ' '
 		}
+		rest = rest[1:]
 	}
 	return n, err
+}
+
+// endOfPlainText returns the place of the first quote or backslash, or else the length.
+func endOfPlainText(text []byte) int {
+	if quote := bytes.IndexByte(text, '"'); quote >= 0 {
+		text = text[:quote]
+	}
+	if backslash := bytes.IndexByte(text, '\\'); backslash >= 0 {
+		return backslash
+	}
+	return len(text)
 }
 
 // readDocuments takes a series of arrays and objects.

@@ -102,11 +102,11 @@ func (r *Reader) takeCells(l *list, cells []string) error {
 		return nil
 	case filled == 1 && len(l.columns) > 1:
 		if !r.noteLastWords(strings.Join(cells, "")) {
-			r.Skip(r.number, errors.New("it has only one cell, as a note or a total has"))
+			r.skip(errors.New("it has only one cell, as a note or a total has"))
 		}
 		return nil
 	case strings.TrimSpace(strings.Join(beyondHeader, "")) != "":
-		r.Skip(r.number, Unusable{
+		r.skip(Unusable{
 			Cause: fmt.Errorf("it has %d cells, and the header has %d", len(cells), len(l.columns)),
 		})
 		return nil

@@ -13,7 +13,7 @@ import (
 const splunkRawStart = `endpoint="`
 
 // unwrapSplunk takes one result of a search, or one event for Splunk's collector.
-func (r *Reader) unwrapSplunk(o detect.Object, e detect.Event) error {
+func (r *unwrapper) unwrapSplunk(o detect.Object, e detect.Event) error {
 	if table, isOfAddOn := strings.CutPrefix(o.Text("sourcetype"), "snow:"); isOfAddOn {
 		e.Type = table
 	}
@@ -36,17 +36,17 @@ func (r *Reader) unwrapSplunk(o detect.Object, e detect.Event) error {
 		return r.unwrapPlain(o, e)
 	}
 	if err != nil {
-		r.Skip(r.number, Unusable{Cause: err})
+		r.skip(Unusable{Cause: err})
 		return nil
 	}
 	return r.unwrap(inner, e)
 }
 
 // takeSplunkLine takes a line of an export of raw events.
-func (r *Reader) takeSplunkLine(line string) error {
+func (r *unwrapper) takeSplunkLine(line string) error {
 	columns, isWhole := columnsOfRaw(line)
 	if !isWhole {
-		r.Skip(r.number, Unusable{Cause: errors.New("it is only a part of an event: export the search as JSON or CSV")})
+		r.skip(Unusable{Cause: errors.New("it is only a part of an event: export the search as JSON or CSV")})
 		return nil
 	}
 	record, err := columns.parse(&r.parser)

@@ -51,7 +51,7 @@ func (r *Reader) readXMLRow(t *tokens, element xml.StartElement, built *rowBuild
 	case built.isEmpty():
 		return nil
 	case strings.EqualFold(attribute(element, "action"), "DELETE"):
-		r.Skip(r.number, errors.New("it tells an import to delete a row, and does not say who did so"))
+		r.skip(errors.New("it tells an import to delete a row, and does not say who did so"))
 		return nil
 	case table == "result": // The Table API does not name the table.
 		table = ""

@@ -64,7 +64,7 @@ type Event struct {
 	Shipped detect.Event
 	// Original is the event as its file has it. Its type is empty unless the file or the user has named one.
 	Original detect.Event
-	// IsPlain is what the Screen of a Visitor has said.
+	// IsPlain is what a screen of the Visitor has said.
 	IsPlain bool
 }
 

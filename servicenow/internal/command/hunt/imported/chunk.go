@@ -1,7 +1,6 @@
 package imported
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -15,8 +14,8 @@ import (
 
 // A chunk is small enough to stay in a core's cache, and large enough that passing it on costs little.
 const (
-	chunkBytes = 96 << 10
-	chunkRows  = 256
+	chunkBytes = 64 << 10
+	chunkRows  = 128
 	hugeBytes  = 512 << 10
 )
 
@@ -25,6 +24,8 @@ type chunk struct {
 	rows   []row
 	bytes  []byte
 	parser detect.Parser
+	// isPlain is the screen of whichever goroutine has the chunk.
+	isPlain func(detect.Event) bool
 
 	// These are used again for each row or run.
 	scratch []byte
@@ -55,11 +56,6 @@ func (c *chunk) reset() {
 func (c *chunk) isFull() bool { return len(c.rows) >= chunkRows || len(c.bytes) >= chunkBytes }
 func (c *chunk) isHuge() bool { return len(c.bytes) >= hugeBytes }
 
-func (c *chunk) dropLast() {
-	last := len(c.rows) - 1
-	c.rows = slices.Delete(c.rows, last, last+1)
-}
-
 // keep takes the chunk's bytes with something appended, and returns that.
 func (c *chunk) keep(grown []byte) []byte {
 	start := len(c.bytes)
@@ -81,14 +77,19 @@ func (r *row) columns() iter.Seq2[string, string] {
 	}
 }
 
-// read adds an entry to a chunk, and returns its row.
-func (b *Batch) read(item entry, c *chunk) *row {
+func (c *chunk) add(item entry) {
 	item.record = c.keep(append(c.bytes, item.record...))
 	c.rows = append(c.rows, row{entry: item})
-	r := &c.rows[len(c.rows)-1]
-	r.err = b.prepare(r, c)
-	r.isUsable = r.err == nil
-	return r
+}
+
+// prepareAll is the stage that parses.
+func (b *Batch) prepareAll(c *chunk) error {
+	for i := range c.rows {
+		r := &c.rows[i]
+		r.err = b.prepare(r, c)
+		r.isUsable = r.err == nil
+	}
+	return nil
 }
 
 // prepare parses a row, and finds its feed.
@@ -119,8 +120,7 @@ func (b *Batch) prepare(r *row, c *chunk) error {
 	}
 	r.eventType = r.feed.Name
 	r.event.Shipped.Type = r.feed.Name
-	r.importer, err = b.importerOf(r.adapter)
-	return err
+	return nil
 }
 
 // isAsShipped reports whether an adapter has enriched a record, and left it its raw values.
@@ -194,17 +194,15 @@ func (c *chunk) mask() error {
 		}
 		release := rows[0].importer.mask(rows, events)
 		for i := range rows {
-			if err := c.setShipped(&rows[i], events[i].Payload); err != nil {
-				rows[i].err, rows[i].isUsable = cmp.Or(rows[i].err, err), false
-			}
+			rows[i].packed = c.keep(append(c.bytes, events[i].Payload...))
 		}
 		release()
 	}
 	return nil
 }
 
-func (c *chunk) setShipped(r *row, payload []byte) error {
-	grown, err := appendRecord(c.bytes, payload)
+func (c *chunk) setShipped(r *row) error {
+	grown, err := appendRecord(c.bytes, r.packed)
 	if err != nil {
 		return err
 	}

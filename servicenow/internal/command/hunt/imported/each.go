@@ -10,11 +10,12 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
 
-// Visitor is told of a Batch's events. Its functions are never called at the same time, but for Screen.
+// Visitor is told of a Batch's events. Its functions are never called at the same time, but for the screens.
 type Visitor struct {
 	Event func(*Event) error
-	// Screen, unless it is nil, is given each event some time before Event is. Its answer becomes IsPlain.
-	Screen func(shipped detect.Event) (isPlain bool)
+	// NewScreen, unless it is nil, returns a test for one goroutine. Each event passes one some time before
+	// Event is given it, and the answer becomes its IsPlain.
+	NewScreen func() func(shipped detect.Event) (isPlain bool)
 	// Warn is told of an event that could not be enriched, or could not be read at all.
 	Warn func(error)
 	// NewDay, unless it is nil, is called before the first event of each day, when all earlier ones have been visited
@@ -36,8 +37,15 @@ func (b *Batch) Each(v Visitor) error {
 		mayHaveCopies = false
 	}
 
-	line := assemblyLine{Relay: relay.Start((*chunk).annotate, (*chunk).mask, v.screen, v.visit)}
-	line.begin()
+	dropCopies := func(c *chunk) error { return b.admit(c, mayHaveCopies) }
+	line := relay.Start(
+		relay.AnyOrder(b.prepareAll),
+		relay.InOrder(dropCopies),
+		relay.InOrder((*chunk).annotate),
+		relay.InOrder((*chunk).mask),
+		relay.AnyOrder(v.finish),
+		relay.InOrder(v.visit),
+	)
 	isNeeded := b.impersonating.with(v.Accounts)
 	var today time.Time
 	err := b.sorter.Each(func(data []byte) error {
@@ -48,70 +56,62 @@ func (b *Batch) Each(v Visitor) error {
 		}
 		if day := item.at.Truncate(when.Day); day.After(today) && v.NewDay != nil {
 			today = day
-			if err := line.drain(); err != nil {
+			if err := line.Drain(); err != nil {
 				return err
 			}
 			v.NewDay(day)
 		}
 
-		row := b.read(item, line.current)
-		// A copy goes before enrichment sees it, or it would count twice toward what is usual.
-		if mayHaveCopies && row.isUsable && b.isRepeat(b.sightingOf(row)) {
-			b.repeats++
-			line.current.dropLast()
+		line.Current.add(item)
+		switch {
+		case line.Current.isHuge():
+			return line.PassHuge()
+		case line.Current.isFull():
+			return line.Pass()
 		}
-		return line.passIfFull()
+		return nil
 	})
-	if err == nil {
-		line.Pass(line.current)
-	}
 	return cmp.Or(line.Close(), err)
 }
 
-// assemblyLine is the stages that rows pass, and the chunk that is being filled for them.
-type assemblyLine struct {
-	*relay.Relay[chunk]
-	current *chunk
-}
-
-func (l *assemblyLine) begin() {
-	l.current = l.Take()
-	l.current.reset()
-}
-
-func (l *assemblyLine) drain() error {
-	l.Pass(l.current)
-	l.begin()
-	return l.Drain()
-}
-
-func (l *assemblyLine) passIfFull() error {
-	switch {
-	case l.current.isHuge(): // Only one such is in memory at a time.
-		huge := l.current
-		l.Pass(huge)
-		err := l.Drain()
-		*huge = chunk{}
-		l.begin()
-		return err
-	case l.current.isFull():
-		l.Pass(l.current)
-		l.begin()
-		return l.Err()
-	}
-	return nil
-}
-
-func (v Visitor) screen(c *chunk) error {
+// admit is the stage that drops the copies. They go before enrichment sees them, or they would count twice toward what is usual.
+func (b *Batch) admit(c *chunk, mayHaveCopies bool) error {
 	for i := range c.rows {
-		if row := &c.rows[i]; row.isUsable && v.Screen != nil {
-			row.event.IsPlain = v.Screen(row.event.Shipped)
+		r := &c.rows[i]
+		if mayHaveCopies && r.isUsable && b.isRepeat(b.sightingOf(r)) {
+			b.repeats++
+			r.isUsable = false
+		}
+		if r.isUsable && r.feed != nil {
+			r.importer, r.err = b.importerOf(r.adapter)
+			r.isUsable = r.err == nil
 		}
 	}
 	return nil
 }
 
+// finish is the stage that parses what would ship, and screens it.
+func (v Visitor) finish(c *chunk) error {
+	if c.isPlain == nil && v.NewScreen != nil {
+		c.isPlain = v.NewScreen()
+	}
+	for i := range c.rows {
+		r := &c.rows[i]
+		if r.isUsable && r.importer != nil {
+			if err := c.setShipped(r); err != nil {
+				r.err, r.isUsable = cmp.Or(r.err, err), false
+			}
+		}
+		if r.isUsable && c.isPlain != nil {
+			r.event.IsPlain = c.isPlain(r.event.Shipped)
+		}
+	}
+	return nil
+}
+
+// visit is the last stage. It leaves the chunk empty.
 func (v Visitor) visit(c *chunk) error {
+	defer c.reset()
 	for i := range c.rows {
 		row := &c.rows[i]
 		if row.err != nil {

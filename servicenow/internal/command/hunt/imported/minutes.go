@@ -25,7 +25,8 @@ func (b *Batch) dropCopiesByMinute() error {
 		item := decodeEntry(data)
 		var p place
 		one.reset()
-		if row := b.read(item, &one); row.isUsable { // Batch.Each reports the error later.
+		one.add(item)
+		if row := &one.rows[0]; b.prepare(row, &one) == nil { // Batch.Each reports the error later.
 			seen := b.sightingOf(row)
 			if b.isRepeat(seen) || minute.isRepeat(item, seen, b.mayOverlapWithoutIDs()) {
 				b.repeats++

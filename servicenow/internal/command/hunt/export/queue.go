@@ -1,0 +1,70 @@
+package export
+
+// One core cuts a file into items, while another parses those and hands on their events.
+
+// item is a record, with whatever has been put around it, or else a line that is skipped.
+type item struct {
+	number int
+	clock  Clock
+	table  string // if the format tells it
+	// Its text is valid JSON, unless isSplunkLine. It ends at end in its queue's.
+	end          int
+	isSplunkLine bool
+	skipped      error
+}
+
+// queue is some items, in the order of the file.
+type queue struct {
+	items []item
+	texts []byte
+}
+
+// A queue is large enough that passing it on costs little.
+const (
+	queueBytes = 128 << 10
+	queueItems = 512
+	hugeBytes  = 1 << 20
+)
+
+func (r *unwrapper) takeAll(q *queue) error {
+	start := 0
+	for _, next := range q.items {
+		if err := r.take(next, q.texts[start:next.end]); err != nil {
+			return err
+		}
+		start = next.end
+	}
+	q.items, q.texts = q.items[:0], q.texts[:0]
+	return nil
+}
+
+// enqueue returns the error of an earlier item, if one has failed.
+func (r *Reader) enqueue(next item, text []byte) error {
+	q := r.relay.Current
+	q.texts = append(q.texts, text...)
+	next.number, next.clock, next.end = r.number, r.clock, len(q.texts)
+	q.items = append(q.items, next)
+	switch {
+	case len(q.texts) >= hugeBytes:
+		return r.relay.PassHuge()
+	case len(q.texts) >= queueBytes || len(q.items) >= queueItems:
+		return r.relay.Pass()
+	}
+	return nil
+}
+
+// takeJSON takes one record that has been found valid.
+func (r *Reader) takeJSON(text []byte) error { return r.enqueue(item{}, text) }
+
+// takeRow takes a record that was built from another format. Its table may be unknown.
+func (r *Reader) takeRow(built *rowBuilder, table string) error {
+	if built.isTooLong {
+		return r.enqueue(item{skipped: errTooLong}, nil)
+	}
+	return r.enqueue(item{table: table}, built.finish())
+}
+
+// skip tells of the current line or record, in its turn.
+func (r *Reader) skip(cause error) {
+	_ = r.enqueue(item{skipped: cause}, nil) // An earlier item's error comes again with the next, or at the end.
+}
