@@ -71,6 +71,7 @@ func (c condition) compileTree() (t tree, err error) {
 		t.parts, err = c.compileParts()
 	} else {
 		t.leaf, err = c.compileOperator()
+		t.path = parsePath(c.Path)
 		t.testsTypeAlone = c.Op == "is" && c.Path == typePath && !strings.HasPrefix(resolve(&c.Value).Value, "<<")
 	}
 	switch {

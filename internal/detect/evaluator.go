@@ -15,6 +15,7 @@ type Evaluator struct {
 	byType       map[string][]*Rule // the rules to try on the types that some rule names
 	anyType      []*Rule            // the rules to try on all other types
 	onDetections []*Rule
+	byShape      map[string][]*Rule
 
 	Exceptions []*Exception
 
@@ -23,6 +24,7 @@ type Evaluator struct {
 
 	// These hold the current event, so that judging it allocates little.
 	parser  parser
+	shape   []byte
 	root    value
 	members [2]value // of root: the event and its routing
 	routing [2]value
@@ -36,7 +38,12 @@ type occurrence struct {
 
 // NewEvaluator returns an evaluator of those rules that are enabled.
 func NewEvaluator(rules []*Rule) *Evaluator {
-	e := &Evaluator{byType: map[string][]*Rule{}, counters: newCounters(), sequences: map[*Rule]*progress{}}
+	e := &Evaluator{
+		byType:    map[string][]*Rule{},
+		byShape:   map[string][]*Rule{},
+		counters:  newCounters(),
+		sequences: map[*Rule]*progress{},
+	}
 	for _, rule := range rules {
 		if rule.sequence != nil {
 			e.sequences[rule] = &progress{maxBytes: openingBytes}
@@ -50,7 +57,7 @@ func NewEvaluator(rules []*Rule) *Evaluator {
 		default:
 			distinctTypes := slices.Compact(slices.Sorted(slices.Values(rule.EventTypes)))
 			for _, eventType := range distinctTypes {
-				e.byType[eventType] = append(e.byType[eventType], rule.forType(eventType))
+				e.byType[eventType] = append(e.byType[eventType], rule)
 			}
 		}
 	}
@@ -72,7 +79,7 @@ func (e *Evaluator) Evaluate(event Event) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.run(nil, rules, next, 0), nil
+	return e.run(nil, e.narrowed(rules, next.subject), next, 0), nil
 }
 
 func (e *Evaluator) rulesFor(eventType string) []*Rule {

@@ -34,7 +34,7 @@ func (e *Evaluator) EachMatch(event Event, visit func(Match)) error {
 	if err != nil {
 		return err
 	}
-	e.eachMatching(rules, next, func(rule *Rule, matched occurrence) {
+	e.eachMatching(e.narrowed(rules, next.subject), next, func(rule *Rule, matched occurrence) {
 		for i := range rule.Reports {
 			visit(Match{Rule: rule, report: &rule.Reports[i], matched: matched})
 		}
@@ -50,7 +50,7 @@ func (e *Evaluator) MatchesAny(event Event) bool {
 	}
 	next, err := e.occurrenceOf(event)
 	defer e.release()
-	return err != nil || slices.ContainsFunc(rules, func(r *Rule) bool { return r.matches(next.subject) })
+	return err != nil || slices.ContainsFunc(e.narrowed(rules, next.subject), func(r *Rule) bool { return r.matches(next.subject) })
 }
 
 // Limit returns the report's, with its keys filled in.

@@ -168,13 +168,6 @@ func (r *Rule) compileDetect(detect condition) (err error) {
 	return nil
 }
 
-// forType returns a copy of the rule that can judge only events of one type, and is quicker at that.
-func (r *Rule) forType(eventType string) *Rule {
-	narrowed := *r
-	narrowed.matches = r.tree.forType(eventType).matcher()
-	return &narrowed
-}
-
 func (a action) compile() (report Report, err error) {
 	switch {
 	case a.Name == "":

@@ -11,9 +11,15 @@ import (
 // templateMemo keeps what a template gave for each set of values of the fields that it reads.
 // A suppression key is rendered for every event that matches, and running its template takes far longer than this.
 type templateMemo struct {
-	fields [][]string
+	fields []memoField
 	mu     sync.Mutex
 	known  map[string]string
+}
+
+type memoField struct {
+	names []string
+	// isOnlyTested means that all that counts is whether it is empty.
+	isOnlyTested bool
 }
 
 // memoFor returns nil for a template of which it cannot tell what it reads.
@@ -35,11 +41,11 @@ func (m *templateMemo) noteFields(node parse.Node, isDotWhole bool) bool {
 		return !isDotWhole
 	case *parse.FieldNode:
 		if isDotWhole {
-			m.addField(n.Ident)
+			m.addField(memoField{names: n.Ident})
 		}
 		return true
 	case *parse.VariableNode:
-		m.addField(n.Ident[1:])
+		m.addField(memoField{names: n.Ident[1:]})
 		return n.Ident[0] == "$"
 	case *parse.ActionNode:
 		return m.noteFields(n.Pipe, isDotWhole)
@@ -48,6 +54,10 @@ func (m *templateMemo) noteFields(node parse.Node, isDotWhole bool) bool {
 	case *parse.PipeNode:
 		return len(n.Decl) == 0 && noteEach(m, n.Cmds, isDotWhole)
 	case *parse.CommandNode:
+		if tested, isField := n.Args[len(n.Args)-1].(*parse.FieldNode); isField && isDotWhole && isNegation(n) {
+			m.addField(memoField{names: tested.Ident, isOnlyTested: true})
+			return true
+		}
 		return noteEach(m, n.Args, isDotWhole)
 	case *parse.IfNode:
 		return noteEach(m, []parse.Node{n.Pipe, n.List, n.ElseList}, isDotWhole)
@@ -61,9 +71,16 @@ func noteEach[N parse.Node](m *templateMemo, nodes []N, isDotWhole bool) bool {
 	return !slices.ContainsFunc(nodes, func(node N) bool { return !m.noteFields(node, isDotWhole) })
 }
 
-func (m *templateMemo) addField(names []string) {
-	if !slices.ContainsFunc(m.fields, func(known []string) bool { return slices.Equal(known, names) }) {
-		m.fields = append(m.fields, names)
+func isNegation(command *parse.CommandNode) bool {
+	return len(command.Args) == 2 && command.Args[0].String() == "not"
+}
+
+func (m *templateMemo) addField(fresh memoField) {
+	isSame := func(known memoField) bool {
+		return known.isOnlyTested == fresh.isOnlyTested && slices.Equal(known.names, fresh.names)
+	}
+	if !slices.ContainsFunc(m.fields, isSame) {
+		m.fields = append(m.fields, fresh)
 	}
 }
 
@@ -74,13 +91,17 @@ func (m *templateMemo) of(data *value, execute func(*value) string) string {
 		maxKept    = 5000
 	)
 	key := make([]byte, 0, longestKey)
-	for _, names := range m.fields {
-		field, depth := deepestOn(names, data)
+	for _, read := range m.fields {
+		field, depth := deepestOn(read.names, data)
 		key = append(key, byte(depth), byte(field.kind))
-		if depth < len(names) {
+		if depth < len(read.names) {
 			continue
 		}
 		isWhole := field.kind == objectKind || field.kind == listKind
+		if isWhole && read.isOnlyTested {
+			key = append(key, byte(min(len(field.parts), 1)))
+			continue
+		}
 		if isWhole || len(key)+len(field.text) > longestKey {
 			return execute(data)
 		}
@@ -106,7 +127,7 @@ func (m *templateMemo) partOf(data *value) *value {
 	part := object(slices.Clone(data.parts)...)
 	if event := part.member("event"); event != nil && event.kind == objectKind {
 		event.parts = slices.DeleteFunc(slices.Clone(event.parts), func(member value) bool {
-			isMember := func(names []string) bool { return len(names) > 1 && names[1] == member.name }
+			isMember := func(read memoField) bool { return len(read.names) == 1 || read.names[1] == member.name }
 			return !slices.ContainsFunc(m.fields, isMember)
 		})
 	}

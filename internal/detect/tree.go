@@ -15,6 +15,8 @@ type tree struct {
 	// types, if there are any, are the only kinds of subject of which it can hold.
 	types          []string
 	testsTypeAlone bool
+	// path is that of a leaf, which cannot hold where that leads nowhere.
+	path path
 }
 
 func constant(holds bool) tree { return tree{isOr: !holds} }
@@ -24,22 +26,23 @@ func (t tree) settled() (holds, isSettled bool) {
 	return t.isOr == t.isNegated, t.leaf == nil && len(t.parts) == 0
 }
 
-// forType returns the tree for events of one type, without all that their type alone settles.
+// forShapeOf returns the tree for the events that have the type and the shape of one, without all that those settle.
 // A rule that reads twenty feeds then costs each of them no more than its own part.
-func (t tree) forType(eventType string) tree {
-	if len(t.types) > 0 && !slices.Contains(t.types, eventType) {
+func (t tree) forShapeOf(s subject) tree {
+	if len(t.types) > 0 && !slices.Contains(t.types, s.kind) {
 		return constant(false)
 	}
 	t.types = nil
 	if t.testsTypeAlone {
-		routing := object(value{name: "event_type", kind: stringKind, text: eventType})
-		holds := t.leaf(subject{kind: eventType, root: object(routing.named("routing"))})
-		return constant(holds != t.isNegated)
+		return constant(t.leaf(s) != t.isNegated)
+	}
+	if t.leaf != nil && t.path.isMissingFromShapeOf(s.root) {
+		return constant(t.isNegated)
 	}
 
 	var open []tree
 	for _, part := range t.parts {
-		part = part.forType(eventType)
+		part = part.forShapeOf(s)
 		switch holds, isSettled := part.settled(); {
 		case !isSettled:
 			open = append(open, part)
