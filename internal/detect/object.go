@@ -20,6 +20,14 @@ func (p *Parser) Parse(text []byte) (Object, error) {
 	return Object{value: root, source: text}, err
 }
 
+// ParseAnother is Parse, but the earlier objects stay good.
+func (p *Parser) ParseAnother(text []byte) (Object, error) {
+	if err := validate(text); err != nil {
+		return Object{}, err
+	}
+	return p.ParseValid(text)
+}
+
 // Reset ends the life of the objects that ParseValid has given.
 func (p *Parser) Reset() { p.parser.reset() }
 

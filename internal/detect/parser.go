@@ -52,15 +52,18 @@ func (p *parser) reset() {
 
 // parse reads a JSON object, which is valid until the next call.
 func (p *parser) parse(text []byte) (*value, error) {
-	if !jsontext.Value(text).IsValid(lenient...) {
-		return nil, whyInvalid(text)
+	if err := validate(text); err != nil {
+		return nil, err
 	}
 	p.reset()
 	return p.parseValid(text)
 }
 
-// whyInvalid tells an object that is too deep even for jsontext from one that is broken.
-func whyInvalid(text []byte) error {
+// validate tells an object that is too deep even for jsontext from one that is broken.
+func validate(text []byte) error {
+	if jsontext.Value(text).IsValid(lenient...) {
+		return nil
+	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), lenient...)
 	if decoder.PeekKind() != objectKind {
 		return errNotObject

@@ -111,7 +111,7 @@ func (c *commands) timeline(command *cobra.Command, words []string, flags timeli
 	}
 	options.Case = flags.caseID
 	if !slices.ContainsFunc(selection.Users, sysid.HasShape) {
-		options.Accounts = selection.Users
+		options.Import.Accounts = selection.Users
 	}
 	search, err := c.newSearch(command.Context(), flags.events, words, options, timeline.Needs)
 	if err != nil {

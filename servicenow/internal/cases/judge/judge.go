@@ -87,6 +87,8 @@ type Judged struct {
 	Found []Found
 	// Signals are the ids of those that it has begun or gone on with.
 	Signals []string
+	// IsAside means that it has not been judged, as its actor does not matter.
+	IsAside bool
 }
 
 // Reads reports whether an event of some type can matter to it.
@@ -132,6 +134,12 @@ func NewScreen() Screen { return Screen{evaluator: detect.NewEvaluator(rules.Bui
 // IsPlain reports whether a Judge of the built-in rules needs only to Note a parsed event.
 func (s Screen) IsPlain(event detect.Event) bool {
 	return event.Type != catalog.VerdictEvent && !s.evaluator.MatchesAny(event)
+}
+
+// IsIdleRequest reports whether a parsed request means nothing at all to a Judge of the built-in rules.
+func (s Screen) IsIdleRequest(request detect.Event) bool {
+	_, mayPlace := tableIfMayPlace(activity.Parsed{Object: request.Object()})
+	return !mayPlace && s.IsPlain(request)
 }
 
 // Note is Judge for an event that a Screen has found plain.

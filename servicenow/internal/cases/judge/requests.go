@@ -6,13 +6,20 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
-// noteRequest keeps a request that may have made a change which is a signal, and any from a new network.
+// tableIfMayPlace reports whether a request may have made a change which is a signal, or comes from a new network.
+// It returns the table of that change, if there is any.
+func tableIfMayPlace(request activity.Row) (table string, mayPlace bool) {
+	table = activity.TableChanged(request)
+	return table, table != "" || activity.StandingOf(request) == activity.NewNetwork
+}
+
+// noteRequest keeps one that may give a signal its place.
 func (s *sighting) noteRequest(book *cases.Book) {
 	if !s.isRequest() {
 		return
 	}
-	table := activity.TableChanged(s.row)
-	if table == "" && activity.StandingOf(s.row) != activity.NewNetwork {
+	table, mayPlace := tableIfMayPlace(s.row)
+	if !mayPlace {
 		return
 	}
 	actor, place := s.actor(), s.place()

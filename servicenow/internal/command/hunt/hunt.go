@@ -41,8 +41,6 @@ type Options struct {
 	// Stdin is read for the name "-", and if no file is named. StdinName is what messages call it.
 	Stdin     io.Reader
 	StdinName string
-	// Accounts, unless it is empty, are the only ones whose requests matter.
-	Accounts []string
 	// Case is the id of one that will be asked for.
 	Case string
 	// Say takes each thing that the user should know. The text may hold anything that was in a file.
@@ -75,6 +73,9 @@ type Hunt struct {
 	rowErrors int // rows that could not be enriched
 	forgotten int // signals and counts for which there was no room
 
+	// countsIdleRequests means that those need not be kept, as nothing but findings is wanted of one file.
+	countsIdleRequests bool
+
 	isIncomplete    bool // a file or a row could not be read or evaluated
 	hasUnclearTimes bool
 	lacksSignals    bool // of the case that was asked for
@@ -89,6 +90,9 @@ func New(options Options) (*Hunt, error) {
 		shipped:   map[listed]bool{},
 	}
 	options.Import.SiteOf = h.siteOf
+	if options.HasCustomRules { // They may join the events of several accounts.
+		options.Import.Accounts = nil
+	}
 	var err error
 	if h.batch, err = imported.NewBatch(options.Import); err != nil {
 		return nil, err
@@ -139,7 +143,6 @@ func (h *Hunt) Run(ctx context.Context, names []string, visit func(judge.Judged)
 	visitor := imported.Visitor{Event: onEvent, Warn: h.reportRowError, NewDay: h.beginDay}
 	if !h.options.HasCustomRules {
 		visitor.NewScreen = func() func(detect.Event) bool { return judge.NewScreen().IsPlain }
-		visitor.Accounts = h.options.Accounts
 	}
 	err := h.batch.Each(visitor)
 	h.evaluated += h.batch.LeftOut()
@@ -168,7 +171,7 @@ func (h *Hunt) evaluate(e *imported.Event) (judge.Judged, error) {
 	h.evaluated++
 	h.coverage.add(event)
 	found, err := h.judge(on, event, e.IsPlain)
-	return judge.Judged{Event: event, Found: found, Signals: on.Signals()}, err
+	return judge.Judged{Event: event, Found: found, Signals: on.Signals(), IsAside: e.IsAside}, err
 }
 
 func (h *Hunt) say(format string, args ...any) {

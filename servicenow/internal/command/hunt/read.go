@@ -14,6 +14,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/spill"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/imported"
 )
@@ -24,7 +25,9 @@ const standardInput = "-"
 // readAll reads the files into the batch, and goes on after one that cannot be read.
 // It fails only if no answer should be given at all.
 func (h *Hunt) readAll(ctx context.Context, names []string) error {
-	for _, name := range h.filesIn(names) {
+	files := h.filesIn(names)
+	h.countsIdleRequests = h.countsIdleRequests && len(files) == 1
+	for _, name := range files {
 		err := h.openAndRead(ctx, name)
 		if _, isFatal := errors.AsType[spill.FileError](err); isFatal {
 			return err
@@ -116,9 +119,16 @@ func (h *Hunt) readFile(ctx context.Context, name string, source io.Reader) erro
 	var counts fileCounts
 	rows := h.batch.Open()
 	reader := &export.Reader{}
+	if h.countsIdleRequests {
+		reader.NewScreen = h.newIdleScreen
+	}
 	reader.Skip = func(line int, cause error) { h.skip(name, line, cause, &counts) }
 	reader.Visit = func(e detect.Event) error {
-		err := rows.Add(e, reader.Clock())
+		add := rows.Add
+		if reader.IsIdle() {
+			add = rows.AddIdle
+		}
+		err := add(e, reader.Clock())
 		if err == nil {
 			counts.events++
 		}
@@ -153,6 +163,12 @@ func (h *Hunt) readFile(ctx context.Context, name string, source io.Reader) erro
 		return fmt.Errorf("%s has %d rows that could not be used", name, counts.unusable)
 	}
 	return nil
+}
+
+// newIdleScreen returns the test for the requests that can matter to no case, which most events are.
+func (h *Hunt) newIdleScreen() func(detect.Event) bool {
+	screen := judge.NewScreen()
+	return func(e detect.Event) bool { return h.batch.IsShippedRequest(e) && screen.IsIdleRequest(e) }
 }
 
 // skip counts a line that gave no event, and names it. Until a file has given an event, it may be no export at all,

@@ -24,7 +24,9 @@ type Steps struct {
 
 	sorter spill.Sorter
 	buffer []byte
-	names  username.Index
+	// changed are the records of the steps that are not set aside.
+	changed limited[string, bool]
+	names   username.Index
 	// instances are the first two that events have named.
 	instances []string
 
@@ -79,11 +81,23 @@ func (all *Steps) Add(e judge.Judged) error {
 		all.names.Learn(s.Actor)
 	}
 
-	if s.Kind == "" && len(s.findings) == 0 {
+	if (s.Kind == "" && len(s.findings) == 0) || !all.mayMatter(s, e.IsAside) {
 		return nil
 	}
 	all.buffer = s.appendTo(all.buffer[:0])
 	return errors.Join(all.addEdge(s), all.sorter.Add(spill.Key{s.Time.Unix(), s.placeInSecond()}, all.buffer))
+}
+
+// mayMatter is false of a step that is set aside, unless it may undo an earlier one that is not.
+func (all *Steps) mayMatter(s *Step, isAside bool) bool {
+	switch {
+	case !isAside && s.IsChange():
+		all.changed.put(kept(s.Record()), true, maxThings)
+		return true
+	case !isAside, s.Kind == Grant, s.IsRemoval():
+		return true
+	}
+	return s.IsChange() && (all.changed[s.Record()] || len(all.changed) == maxThings)
 }
 
 // placeInSecond lets an impersonation take in the other steps of its first and last seconds.

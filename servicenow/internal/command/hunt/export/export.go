@@ -21,6 +21,8 @@ type Reader struct {
 	Visit func(detect.Event) error
 	// Skip is told of each line or record that gives no event, by its number. The cause is an Unusable if a row is lost.
 	Skip func(number int, cause error)
+	// NewScreen, unless it is nil, returns a test for one goroutine. Each event passes one before it is visited.
+	NewScreen func() func(detect.Event) (isIdle bool)
 
 	completeness
 	parser detect.Parser
@@ -28,8 +30,9 @@ type Reader struct {
 	clock  Clock // of the file
 
 	relay *relay.Relay[queue]
-	// unwrapper belongs to the relay's stage, which is what calls Visit and Skip.
-	unwrapper unwrapper
+	// These belong to the relay's last stage. ofItems is what those have said of rows that the file lacks.
+	current *outcome
+	ofItems error
 }
 
 // Unusable marks an error that costs one row. Visit may return it, and reading goes on.
@@ -63,23 +66,20 @@ const (
 const SplunkTime = "_time"
 
 // Clock returns the clock of the current event.
-func (r *Reader) Clock() Clock {
-	if r.unwrapper.isFromSplunk {
-		return EitherClock
-	}
-	return r.unwrapper.clock
-}
+func (r *Reader) Clock() Clock { return r.current.clock }
+
+// IsIdle returns what the screen has said of the current event.
+func (r *Reader) IsIdle() bool { return r.current.isIdle }
 
 // Read takes a file of any format, which may be gzipped. It calls Visit and Skip one at a time, on other goroutines.
 func (r *Reader) Read(file io.Reader) error {
 	r.number = 0
 	r.clock = EitherClock
-	r.incomplete = nil
-	r.unwrapper = unwrapper{onEvent: r.Visit, onSkip: r.Skip}
-	r.relay = relay.Start(relay.InOrder(r.unwrapper.takeAll))
+	r.incomplete, r.ofItems = nil, nil
+	r.relay = relay.Start(relay.AnyOrder(r.unwrapAll), relay.InOrder(r.handOn))
 	errRead := r.readAnyFormat(file)
 	errVisit := r.relay.Close()
-	return cmp.Or(errVisit, errRead, r.incomplete, r.unwrapper.incomplete)
+	return cmp.Or(errVisit, errRead, r.incomplete, r.ofItems)
 }
 
 func (r *Reader) readAnyFormat(file io.Reader) error {

@@ -13,37 +13,47 @@ const byteOrderMark = "\uFEFF"
 
 // unwrapper takes the items that a Reader has cut out of a file, and gives their events.
 type unwrapper struct {
-	onEvent func(detect.Event) error
-	onSkip  func(number int, cause error)
+	found []outcome
 	completeness
 
-	parser, innerParser detect.Parser
+	parser detect.Parser
 	// These are of the current item.
 	number       int
 	clock        Clock
 	isFromSplunk bool
 }
 
-func (r *unwrapper) take(next item, text []byte) error {
+// outcome is an event, or the reason for which a line or a record gives none.
+type outcome struct {
+	event   detect.Event
+	skipped error
+	number  int
+	clock   Clock
+	isIdle  bool
+}
+
+func (r *unwrapper) take(next item, text []byte) {
 	r.number, r.clock = next.number, next.clock
 	switch {
 	case next.skipped != nil:
 		r.skipUnparsed(next.skipped)
-		return nil
+		return
 	case next.isSplunkLine:
-		return r.takeSplunkLine(string(text))
+		r.takeSplunkLine(string(text))
+		return
 	}
 
-	r.parser.Reset()
 	root, err := r.parser.ParseValid(text)
 	if err != nil {
 		r.skipUnparsed(err)
-		return nil
+		return
 	}
-	return r.unwrap(root, detect.Event{Type: next.table})
+	r.unwrap(root, detect.Event{Type: next.table})
 }
 
-func (r *unwrapper) skip(cause error) { r.onSkip(r.number, cause) }
+func (r *unwrapper) skip(cause error) {
+	r.found = append(r.found, outcome{skipped: cause, number: r.number})
+}
 
 func (r *unwrapper) skipUnparsed(cause error) {
 	_, isMarked := errors.AsType[Unusable](cause)
@@ -54,24 +64,28 @@ func (r *unwrapper) skipUnparsed(cause error) {
 }
 
 // unwrap takes a record out of whatever has been put around it. The event has what the outer layers have told.
-func (r *unwrapper) unwrap(o detect.Object, e detect.Event) error {
+func (r *unwrapper) unwrap(o detect.Object, e detect.Event) {
 	if o.Has("_raw") || o.Has("sourcetype") || o.Has(SplunkTime) {
-		return r.unwrapSplunk(o, e)
+		r.unwrapSplunk(o, e)
+		return
 	}
-	return r.unwrapPlain(o, e)
+	r.unwrapPlain(o, e)
 }
 
-func (r *unwrapper) unwrapPlain(o detect.Object, e detect.Event) error {
+func (r *unwrapper) unwrapPlain(o detect.Object, e detect.Event) {
 	if o.Has("sys_id") {
-		return r.visit(o, e)
+		r.visit(o, e)
+		return
 	}
 	if o.Has("event_type") && o.Has("record") {
-		return r.unwrapOwnLine(o)
+		r.unwrapOwnLine(o)
+		return
 	}
 	for _, name := range listNames {
 		if items, isList := o.Objects(name); isList {
 			r.noteFailure(o)
-			return r.unwrapEach(items, e)
+			r.unwrapEach(items, e)
+			return
 		}
 	}
 	if event := o.Object("event"); !event.IsZero() { // LimaCharlie's, or one for Splunk's collector
@@ -80,53 +94,49 @@ func (r *unwrapper) unwrapPlain(o detect.Object, e detect.Event) error {
 		}
 		e.Type = cmp.Or(o.Text("routing", "event_type"), e.Type)
 		e.Adapter = cmp.Or(event.Text("_instance"), event.Text("adapter"), o.Text("routing", "hostname"), e.Adapter)
-		return r.unwrap(event, e)
+		r.unwrap(event, e)
+		return
 	}
 	if result := o.Object("result"); !result.IsZero() {
 		r.noteFailure(o)
-		return r.unwrap(result, e)
+		r.unwrap(result, e)
+		return
 	}
 	isRow := e.Type != "" || o.Has("sys_created_on") || o.Has("sys_updated_on")
 	if !isRow && r.noteFailure(o) {
-		return nil
+		return
 	}
-	return r.visit(o, e)
+	r.visit(o, e)
 }
 
-func (r *unwrapper) unwrapEach(items []detect.Object, e detect.Event) error {
+func (r *unwrapper) unwrapEach(items []detect.Object, e detect.Event) {
 	for _, item := range items {
-		if err := r.unwrap(item, e); err != nil {
-			return err
-		}
+		r.unwrap(item, e)
 	}
-	return nil
 }
 
 // timeLayouts are that of output=stdout, and those in which other tools write such a time again.
 var timeLayouts = []string{time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700"}
 
 // unwrapOwnLine takes a line that output=stdout has written.
-func (r *unwrapper) unwrapOwnLine(line detect.Object) error {
+func (r *unwrapper) unwrapOwnLine(line detect.Object) {
 	record := line.Object("record")
 	for _, layout := range timeLayouts {
 		at, err := time.Parse(layout, line.Text("time"))
 		if err == nil && !record.IsZero() {
-			return r.visit(record, detect.Event{Adapter: line.Text("adapter"), Type: line.Text("event_type"), Time: at})
+			r.visit(record, detect.Event{Adapter: line.Text("adapter"), Type: line.Text("event_type"), Time: at})
+			return
 		}
 	}
 	cause := errors.New("it lacks the record, or the time such as 2026-03-01T09:30:00Z, that output=stdout writes")
 	r.skip(Unusable{Cause: cause})
-	return nil
 }
 
-func (r *unwrapper) visit(record detect.Object, e detect.Event) error {
+func (r *unwrapper) visit(record detect.Object, e detect.Event) {
 	e.Adapter = cmp.Or(e.Adapter, record.Text("_instance"))
-	err := r.onEvent(e.With(record))
-	_, isUnusable := errors.AsType[Unusable](err)
-	_, isNoRow := errors.AsType[NoRow](err)
-	if isUnusable || isNoRow {
-		r.skip(err)
-		return nil
+	found := outcome{event: e.With(record), number: r.number, clock: r.clock}
+	if r.isFromSplunk {
+		found.clock = EitherClock
 	}
-	return err
+	r.found = append(r.found, found)
 }

@@ -1,6 +1,13 @@
 package export
 
-// One core cuts a file into items, while another parses those and hands on their events.
+import (
+	"cmp"
+	"errors"
+
+	"github.com/uspadapters/usp-adapters/internal/detect"
+)
+
+// One goroutine cuts a file into items. Others parse those, and hand on their events in order.
 
 // item is a record, with whatever has been put around it, or else a line that is skipped.
 type item struct {
@@ -17,25 +24,65 @@ type item struct {
 type queue struct {
 	items []item
 	texts []byte
+	unwrapper
+	// isIdle is the screen of whichever goroutine has the queue.
+	isIdle func(detect.Event) bool
 }
 
 // A queue is large enough that passing it on costs little.
 const (
-	queueBytes = 128 << 10
-	queueItems = 512
+	queueBytes = 64 << 10
+	queueItems = 256
 	hugeBytes  = 1 << 20
 )
 
-func (r *unwrapper) takeAll(q *queue) error {
+// unwrapAll is the stage that parses.
+func (r *Reader) unwrapAll(q *queue) error {
 	start := 0
 	for _, next := range q.items {
-		if err := r.take(next, q.texts[start:next.end]); err != nil {
-			return err
-		}
+		q.take(next, q.texts[start:next.end])
 		start = next.end
 	}
-	q.items, q.texts = q.items[:0], q.texts[:0]
+	if r.NewScreen == nil {
+		return nil
+	}
+	if q.isIdle == nil {
+		q.isIdle = r.NewScreen()
+	}
+	for i := range q.found {
+		found := &q.found[i]
+		found.isIdle = found.skipped == nil && q.isIdle(found.event)
+	}
 	return nil
+}
+
+// handOn is the stage that calls Visit and Skip. It leaves the queue empty.
+func (r *Reader) handOn(q *queue) error {
+	defer q.reset()
+	r.ofItems = cmp.Or(r.ofItems, q.incomplete)
+	for i := range q.found {
+		r.current = &q.found[i]
+		cause := r.current.skipped
+		if cause == nil {
+			cause = r.Visit(r.current.event)
+		}
+		if cause == nil {
+			continue
+		}
+		_, isUnusable := errors.AsType[Unusable](cause)
+		_, isNoRow := errors.AsType[NoRow](cause)
+		if r.current.skipped == nil && !isUnusable && !isNoRow {
+			return cause
+		}
+		r.Skip(r.current.number, cause)
+	}
+	return nil
+}
+
+func (q *queue) reset() {
+	clear(q.found)
+	q.items, q.texts, q.found, q.incomplete = q.items[:0], q.texts[:0], q.found[:0], nil
+	q.parser.Reset()
 }
 
 // enqueue returns the error of an earlier item, if one has failed.

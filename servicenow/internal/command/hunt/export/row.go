@@ -73,6 +73,5 @@ func (b *rowBuilder) parse(parser *detect.Parser) (detect.Object, error) {
 	if b.isTooLong {
 		return detect.Object{}, errTooLong
 	}
-	parser.Reset()
 	return parser.ParseValid(b.finish())
 }

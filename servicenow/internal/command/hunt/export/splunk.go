@@ -13,15 +13,16 @@ import (
 const splunkRawStart = `endpoint="`
 
 // unwrapSplunk takes one result of a search, or one event for Splunk's collector.
-func (r *unwrapper) unwrapSplunk(o detect.Object, e detect.Event) error {
+func (r *unwrapper) unwrapSplunk(o detect.Object, e detect.Event) {
 	if table, isOfAddOn := strings.CutPrefix(o.Text("sourcetype"), "snow:"); isOfAddOn {
 		e.Type = table
 	}
 	raw := cmp.Or(o.Text("_raw"), o.Text("event"))
 	e.Adapter = cmp.Or(endpointOf(raw), hostOf(o.Text("endpoint")), hostOf(o.Text("source")), e.Adapter)
 
-	if r.isFromSplunk { // The inner parser is in use.
-		return r.unwrapPlain(o, e)
+	if r.isFromSplunk { // It is inside another already.
+		r.unwrapPlain(o, e)
+		return
 	}
 	r.isFromSplunk = true
 	defer func() { r.isFromSplunk = false }()
@@ -29,32 +30,33 @@ func (r *unwrapper) unwrapSplunk(o detect.Object, e detect.Event) error {
 	var inner detect.Object
 	var err error
 	if strings.HasPrefix(raw, "{") {
-		inner, err = r.innerParser.Parse([]byte(raw))
+		inner, err = r.parser.ParseAnother([]byte(raw))
 	} else if columns, _ := columnsOfRaw(raw); !columns.isEmpty() {
-		inner, err = columns.parse(&r.innerParser)
+		inner, err = columns.parse(&r.parser)
 	} else {
-		return r.unwrapPlain(o, e)
+		r.unwrapPlain(o, e)
+		return
 	}
 	if err != nil {
 		r.skip(Unusable{Cause: err})
-		return nil
+		return
 	}
-	return r.unwrap(inner, e)
+	r.unwrap(inner, e)
 }
 
 // takeSplunkLine takes a line of an export of raw events.
-func (r *unwrapper) takeSplunkLine(line string) error {
+func (r *unwrapper) takeSplunkLine(line string) {
 	columns, isWhole := columnsOfRaw(line)
 	if !isWhole {
 		r.skip(Unusable{Cause: errors.New("it is only a part of an event: export the search as JSON or CSV")})
-		return nil
+		return
 	}
 	record, err := columns.parse(&r.parser)
 	if err != nil {
 		r.skipUnparsed(err)
-		return nil
+		return
 	}
-	return r.visit(record, detect.Event{Adapter: endpointOf(line)})
+	r.visit(record, detect.Event{Adapter: endpointOf(line)})
 }
 
 // columnsOfRaw reads name="value",name="value", and reports whether that was all of the text.

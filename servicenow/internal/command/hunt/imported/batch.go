@@ -28,6 +28,9 @@ type Options struct {
 	DateOrder DateOrder
 	// SensitiveTables are as in a config.
 	SensitiveTables []string
+	// Accounts, unless it is empty, are those that matter, with any that has had a part in an impersonation.
+	// Of the events that an adapter has shipped of others, the reading is left out, and the rest is not judged.
+	Accounts []string
 	// SiteOf, unless it is nil, returns what enrichment must know of an instance's exceptions and cases.
 	SiteOf func(instance string) enrich.Site
 }
@@ -47,6 +50,7 @@ type Batch struct {
 	impersonating parties
 	lacksIDs      bool // some row has no sys_id
 	lacksSeconds  bool // some row's time has no seconds
+	hasRawRows    bool // some row may have to be enriched
 	buffer        []byte
 	// fingerprint is a hash of all rows, in any order. It keys the digests of masked values, so those are the
 	// same for the same rows, and a guess at one cannot be tested without the rows.
@@ -66,6 +70,8 @@ type Event struct {
 	Original detect.Event
 	// IsPlain is what a screen of the Visitor has said.
 	IsPlain bool
+	// IsAside means that it is by none of Options.Accounts. It is then plain too.
+	IsAside bool
 }
 
 // NewBatch returns an empty batch, which the caller must close.
@@ -133,7 +139,10 @@ func (b *Batch) importerOf(instance string) (*importer, error) {
 // note takes in what must be known of all rows before the first is judged.
 func (b *Batch) note(eventType string, o detect.Object) {
 	activity.LearnNames(&b.names, eventType, activity.Parsed{Object: o})
-	b.impersonating.note(eventType, activity.Parsed{Object: o})
+	if len(b.options.Accounts) > 0 {
+		b.impersonating.note(eventType, activity.Parsed{Object: o})
+	}
+	b.hasRawRows = b.hasRawRows || !(isAsShipped(o) || isAdaptersOwn(o))
 	b.lacksIDs = b.lacksIDs || (textOf(o, catalog.ID) == "" && !isAdaptersOwn(o))
 }
 

@@ -3,6 +3,7 @@ package imported
 import (
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
@@ -24,6 +25,8 @@ type chunk struct {
 	rows   []row
 	bytes  []byte
 	parser detect.Parser
+	// nextDay is set if the rows are the last before that day.
+	nextDay time.Time
 	// isPlain is the screen of whichever goroutine has the chunk.
 	isPlain func(detect.Event) bool
 
@@ -37,8 +40,8 @@ type row struct {
 	entry
 	event Event
 	// err says what it lacks. It may still be usable.
-	err      error
-	isUsable bool
+	err               error
+	isUsable, isAside bool
 
 	// packed is the row with raw values, unless it is as an adapter has shipped it.
 	packed []byte
@@ -49,7 +52,7 @@ type row struct {
 
 func (c *chunk) reset() {
 	clear(c.rows)
-	c.rows, c.bytes = c.rows[:0], c.bytes[:0]
+	c.rows, c.bytes, c.nextDay = c.rows[:0], c.bytes[:0], time.Time{}
 	c.parser.Reset()
 }
 
@@ -77,9 +80,9 @@ func (r *row) columns() iter.Seq2[string, string] {
 	}
 }
 
-func (c *chunk) add(item entry) {
+func (c *chunk) add(item entry, isAside bool) {
 	item.record = c.keep(append(c.bytes, item.record...))
-	c.rows = append(c.rows, row{entry: item})
+	c.rows = append(c.rows, row{entry: item, isAside: isAside})
 }
 
 // prepareAll is the stage that parses.

@@ -21,9 +21,6 @@ type Visitor struct {
 	// NewDay, unless it is nil, is called before the first event of each day, when all earlier ones have been visited
 	// and no later one has been enriched. Only then may what a Site answers change, or the result would depend on timing.
 	NewDay func(day time.Time)
-	// Accounts, unless it is empty, leaves out the requests that an adapter has shipped of other accounts.
-	// Those of an account that has had a part in an impersonation stay.
-	Accounts []string
 }
 
 // Each gives a visitor every event. It can be called only once.
@@ -46,23 +43,27 @@ func (b *Batch) Each(v Visitor) error {
 		relay.AnyOrder(v.finish),
 		relay.InOrder(v.visit),
 	)
-	isNeeded := b.impersonating.with(v.Accounts)
+	isNeeded := b.impersonating.with(b.options.Accounts)
+	endDay := line.Pass
+	if b.hasRawRows {
+		endDay = line.Drain
+	}
 	var today time.Time
 	err := b.sorter.Each(func(data []byte) error {
 		item := decodeEntry(data)
-		if item.account != "" && !isNeeded(item.account) {
+		isAside := item.account != "" && !isNeeded(item.account)
+		if isAside && item.isReading {
 			b.leftOut++
 			return nil
 		}
 		if day := item.at.Truncate(when.Day); day.After(today) && v.NewDay != nil {
-			today = day
-			if err := line.Drain(); err != nil {
+			today, line.Current.nextDay = day, day
+			if err := endDay(); err != nil {
 				return err
 			}
-			v.NewDay(day)
 		}
 
-		line.Current.add(item)
+		line.Current.add(item, isAside)
 		switch {
 		case line.Current.isHuge():
 			return line.PassHuge()
@@ -102,9 +103,8 @@ func (v Visitor) finish(c *chunk) error {
 				r.err, r.isUsable = cmp.Or(r.err, err), false
 			}
 		}
-		if r.isUsable && c.isPlain != nil {
-			r.event.IsPlain = c.isPlain(r.event.Shipped)
-		}
+		r.event.IsAside = r.isAside
+		r.event.IsPlain = r.isPlain || r.isAside || (r.isUsable && c.isPlain != nil && c.isPlain(r.event.Shipped))
 	}
 	return nil
 }
@@ -124,6 +124,9 @@ func (v Visitor) visit(c *chunk) error {
 		if err := v.Event(&row.event); err != nil {
 			return err
 		}
+	}
+	if !c.nextDay.IsZero() {
+		v.NewDay(c.nextDay)
 	}
 	return nil
 }

@@ -21,9 +21,12 @@ type entry struct {
 	isRaw              bool // its time is from a column, and is not an event's own
 	isTableInferred    bool // from its columns
 	lacksSeconds       bool // as when a spreadsheet has saved it again
-	// account is set only for a request that is as an adapter has shipped it.
-	account string
-	record  []byte
+	// isPlain means that no rule needs to see it.
+	isPlain bool
+	// account has acted, and perhaps only read. It is set only if Options.Accounts is, and an adapter has shipped the event.
+	account   string
+	isReading bool
+	record    []byte
 }
 
 // moment orders entries for the search for copies. One that lacks seconds comes after all others of its minute.
@@ -42,6 +45,8 @@ func (e entry) appendHeader(b []byte) []byte {
 	b = msgp.AppendString(b, e.eventType)
 	b = msgp.AppendString(b, e.account)
 	b = msgp.AppendTime(b, e.at)
+	b = msgp.AppendBool(b, e.isPlain)
+	b = msgp.AppendBool(b, e.isReading)
 	b = msgp.AppendBool(b, e.isRaw)
 	b = msgp.AppendBool(b, e.lacksSeconds)
 	return msgp.AppendBool(b, e.isTableInferred)
@@ -54,6 +59,8 @@ func decodeEntry(b []byte) (e entry) {
 	e.eventType, b, _ = msgp.ReadStringBytes(b)
 	e.account, b, _ = msgp.ReadStringBytes(b)
 	e.at, b, _ = msgp.ReadTimeUTCBytes(b)
+	e.isPlain, b, _ = msgp.ReadBoolBytes(b)
+	e.isReading, b, _ = msgp.ReadBoolBytes(b)
 	e.isRaw, b, _ = msgp.ReadBoolBytes(b)
 	e.lacksSeconds, b, _ = msgp.ReadBoolBytes(b)
 	e.isTableInferred, e.record, _ = msgp.ReadBoolBytes(b)

@@ -7,11 +7,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/spill"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
 )
 
@@ -29,6 +32,8 @@ type File struct {
 	source  int
 	waiting spill.Sorter
 	rows    int // those that the file gives no event's time for
+	idle    int
+	stub    []byte
 
 	orders orderEvidence
 	zones  *zoneChoice
@@ -70,8 +75,8 @@ func (f *File) Add(e detect.Event, clock export.Clock) error {
 
 	place := placeOf(o, item, b.tables.isLog[item.eventType])
 	if !e.Time.IsZero() {
-		if b.tables.isOfRequests[item.eventType] && isAsShipped(o) {
-			item.account = textOf(o, catalog.CreatedBy)
+		if len(b.options.Accounts) > 0 && isAsShipped(o) {
+			item.account, item.isReading = b.tables.actorOf(item.eventType, o)
 		}
 		return b.add(place, item)
 	}
@@ -83,6 +88,31 @@ func (f *File) Add(e detect.Event, clock export.Clock) error {
 	waiting := waitingEntry{place: place, time: textOf(o, timeColumn), id: textOf(o, catalog.ID), entry: item}
 	b.buffer = waiting.appendHeader(b.buffer[:0])
 	return f.waiting.Add(spill.Key{}, b.buffer, item.record)
+}
+
+// AddIdle is Add for an event that IsShippedRequest, and that only has to be counted. It keeps just enough to find its
+// copies by their ids. So the batch must have no other file, in which a copy might lack its id.
+func (f *File) AddIdle(e detect.Event, clock export.Clock) error {
+	const keptWhole = 1000 // They show which columns the feed has.
+	o := e.Object()
+	_, isInstanceKnown := f.batch.importers[e.Adapter]
+	if f.idle++; f.idle <= keptWhole || !isInstanceKnown {
+		return f.Add(e, clock)
+	}
+	f.stub = append(f.stub[:0], `{"_instance":"","sys_id":`...)
+	f.stub, _ = jsontext.AppendQuote(f.stub, textOf(o, catalog.ID)) // Its one complaint is of invalid UTF-8.
+	f.stub = append(f.stub, '}')
+	item := entry{source: f.source, adapter: e.Adapter, eventType: e.Type, at: e.Time, record: f.stub, isPlain: true}
+	return f.batch.add(placeOf(o, item, true), item)
+}
+
+// IsShippedRequest reports whether an event is a request that is as an adapter has shipped it, with an id and a whole name.
+func (b *Batch) IsShippedRequest(e detect.Event) bool {
+	o := e.Object()
+	if !b.tables.isOfRequests[e.Type] || e.Time.IsZero() || !isAsShipped(o) {
+		return false
+	}
+	return textOf(o, catalog.ID) != "" && len(textOf(o, catalog.CreatedBy)) < username.Kept
 }
 
 // observe gathers what a row shows of the way in which the file writes times.

@@ -25,7 +25,7 @@ func (b *Batch) dropCopiesByMinute() error {
 		item := decodeEntry(data)
 		var p place
 		one.reset()
-		one.add(item)
+		one.add(item, false)
 		if row := &one.rows[0]; b.prepare(row, &one) == nil { // Batch.Each reports the error later.
 			seen := b.sightingOf(row)
 			if b.isRepeat(seen) || minute.isRepeat(item, seen, b.mayOverlapWithoutIDs()) {

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
@@ -79,6 +81,20 @@ func tablesOf(p *plan.Plan) presetTables {
 		}
 	}
 	return t
+}
+
+// actorOf takes a record that an adapter has shipped. It returns who has acted, if that is plain to see,
+// and whether that was only reading.
+func (t presetTables) actorOf(feed string, o detect.Object) (account string, isReading bool) {
+	if t.isOfRequests[feed] {
+		return textOf(o, catalog.CreatedBy), true
+	}
+	isOfEvents := catalog.TableOfType(feed).RowsAre == catalog.Events
+	isReading = isOfEvents && activity.VerbOfEvent(textOf(o, "name")) == activity.ReadAttachment
+	if account = o.Text(activity.ContextKey, string(activity.Actor)); sysid.HasShape(account) {
+		return "", false
+	}
+	return account, isReading
 }
 
 // timeColumnOf returns the column that has the time of what a row tells of.
