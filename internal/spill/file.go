@@ -1,6 +1,8 @@
 package spill
 
 import (
+	"bufio"
+	"cmp"
 	"encoding/binary"
 	"io"
 	"os"
@@ -8,6 +10,9 @@ import (
 
 	"github.com/klauspost/compress/s2"
 )
+
+// writeSize is how many bytes go to the file at once.
+const writeSize = 256 << 10
 
 // runFile sorts and writes one run at a time, in the background.
 type runFile struct {
@@ -64,7 +69,8 @@ func (f *runFile) close() error {
 // write puts the items of a run at the end of the file, in order.
 func (f *runFile) write(r run) error {
 	r.sort()
-	out := s2.NewWriter(f.file, s2.WriterBlockSize(blockSize), s2.WriterConcurrency(1))
+	buffered := bufio.NewWriterSize(f.file, writeSize)
+	out := s2.NewWriter(buffered, s2.WriterBlockSize(blockSize), s2.WriterConcurrency(1))
 	var header []byte
 	for _, held := range r.items {
 		header = header[:0]
@@ -75,7 +81,7 @@ func (f *runFile) write(r run) error {
 		_, _ = out.Write(header) // Close returns the error of any write.
 		_, _ = out.Write(r.data[held.start:held.end])
 	}
-	if err := out.Close(); err != nil {
+	if err := cmp.Or(out.Close(), buffered.Flush()); err != nil {
 		return err
 	}
 

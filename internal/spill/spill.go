@@ -4,7 +4,9 @@ package spill
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 )
 
@@ -27,6 +29,8 @@ func (k *Key) compare(other *Key) int { return slices.Compare(k[:], other[:]) }
 type Sorter struct {
 	held run
 	file *runFile // nil while all fits in memory
+	// taken are the files of other sorters.
+	taken []*runFile
 }
 
 // run is items that are in memory.
@@ -63,14 +67,43 @@ func grown(data []byte, room int) []byte {
 	return data
 }
 
+// Take moves all items of another Sorter to this one, without writing any a second time. That one must have taken none.
+// Items of the two that have equal keys come in no promised order.
+func (s *Sorter) Take(other *Sorter) error {
+	if other.file == nil {
+		for _, held := range other.held.items {
+			if err := s.Add(held.key, other.held.data[held.start:held.end]); err != nil {
+				return err
+			}
+		}
+		return other.Close()
+	}
+	err := other.writeAll()
+	s.taken = append(s.taken, other.file)
+	*other = Sorter{}
+	return err
+}
+
+// writeAll leaves nothing in memory.
+func (s *Sorter) writeAll() error {
+	if err := s.writeRun(); err != nil {
+		return err
+	}
+	s.held = run{}
+	return s.file.finish()
+}
+
 // Each gives every item to visit, in order. The bytes are good only during the call. It can be called once.
 func (s *Sorter) Each(visit func(data []byte) error) error {
-	if s.file != nil {
-		if err := cmp.Or(s.writeRun(), s.file.finish()); err != nil {
+	if len(s.files()) > 0 {
+		if err := s.writeAll(); err != nil {
 			return err
 		}
-		s.held = run{}
-		return merge(s.file.runs, visit)
+		var runs []*io.SectionReader
+		for _, file := range s.files() {
+			runs = append(runs, file.runs...)
+		}
+		return merge(runs, visit)
 	}
 	s.held.sort()
 	for _, held := range s.held.items {
@@ -81,14 +114,20 @@ func (s *Sorter) Each(visit func(data []byte) error) error {
 	return nil
 }
 
-// Close frees the memory, and removes the temporary file.
-func (s *Sorter) Close() error {
-	file := s.file
-	*s = Sorter{}
-	if file == nil {
-		return nil
+func (s *Sorter) files() []*runFile {
+	if s.file == nil {
+		return s.taken
 	}
-	return file.close()
+	return append(slices.Clip(s.taken), s.file)
+}
+
+// Close frees the memory, and removes the temporary files.
+func (s *Sorter) Close() (err error) {
+	for _, file := range s.files() {
+		err = errors.Join(err, file.close())
+	}
+	*s = Sorter{}
+	return err
 }
 
 func (r *run) sort() {

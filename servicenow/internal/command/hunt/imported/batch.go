@@ -11,7 +11,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
-	"github.com/uspadapters/usp-adapters/internal/spill"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
@@ -44,17 +43,12 @@ type Batch struct {
 	feeds     feedChoice
 	importers map[string]*importer // by instance; nil until a row needs one
 
-	sorter        spill.Sorter
+	pile
 	calendars     []calendar // by file
 	names         username.Index
 	impersonating parties
 	lacksIDs      bool // some row has no sys_id
-	lacksSeconds  bool // some row's time has no seconds
 	hasRawRows    bool // some row may have to be enriched
-	buffer        []byte
-	// fingerprint is a hash of all rows, in any order. It keys the digests of masked values, so those are the
-	// same for the same rows, and a guess at one cannot be tested without the rows.
-	fingerprint uint64
 
 	idRepeats  idRepeats
 	rowRepeats rowRepeats
@@ -147,13 +141,6 @@ func (b *Batch) note(eventType string, o detect.Object) {
 }
 
 func isAdaptersOwn(o detect.Object) bool { return o.Has("adapter") && !o.Has(catalog.ID) }
-
-func (b *Batch) add(p place, e entry) error {
-	b.fingerprint += p.content()
-	b.lacksSeconds = b.lacksSeconds || e.lacksSeconds
-	b.buffer = e.appendHeader(b.buffer[:0])
-	return b.sorter.Add(p.keyAt(e.moment()), b.buffer, e.record)
-}
 
 func (b *Batch) sightingOf(row *row) sighting {
 	o := row.event.Original.Object()

@@ -67,32 +67,6 @@ func decodeEntry(b []byte) (e entry) {
 	return e
 }
 
-// waitingEntry is an entry whose time is still text.
-type waitingEntry struct {
-	entry
-	place    place
-	time, id string
-}
-
-func (w waitingEntry) appendHeader(b []byte) []byte {
-	for _, number := range w.place {
-		b = msgp.AppendInt64(b, number)
-	}
-	b = msgp.AppendString(b, w.time)
-	b = msgp.AppendString(b, w.id)
-	return w.entry.appendHeader(b)
-}
-
-func decodeWaiting(b []byte) (w waitingEntry) {
-	for i := range w.place {
-		w.place[i], b, _ = msgp.ReadInt64Bytes(b)
-	}
-	w.time, b, _ = msgp.ReadStringBytes(b)
-	w.id, b, _ = msgp.ReadStringBytes(b)
-	w.entry = decodeEntry(b)
-	return w
-}
-
 // place orders the events of one second. It follows from an event alone, never from where in a file that stood.
 type place [len(spill.Key{}) - 1]int64
 

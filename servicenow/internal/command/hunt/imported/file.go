@@ -1,6 +1,7 @@
 package imported
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
-	"github.com/uspadapters/usp-adapters/internal/spill"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -25,25 +25,30 @@ const (
 	longestName = 256
 )
 
-// File adds the events of one file to a Batch. What a row's time means can depend on a later
-// row, such as the first whose day is past 12, so rows wait until the file is closed.
+// File adds the events of one file to a Batch. What a row's time means can depend on a later row, such as
+// the first whose day is past 12. So rows are sorted apart, by a guess at the calendar, until the file is closed.
 type File struct {
 	batch   *Batch
 	source  int
-	waiting spill.Sorter
+	guess   calendar
+	waiting pile
 	rows    int // those that the file gives no event's time for
 	idle    int
 	stub    []byte
 
 	orders orderEvidence
-	zones  *zoneChoice
+	// dependsOnOrder means that some row's time is another, or none, in some order.
+	dependsOnOrder bool
+	zones          *zoneChoice
 }
 
 // Open starts a file, which must be closed before the next.
 func (b *Batch) Open() *File {
-	b.calendars = append(b.calendars, calendar{order: DayFirst, zone: time.UTC})
+	guess := calendar{order: cmp.Or(b.options.DateOrder, DayFirst), zone: cmp.Or(b.options.Zone, time.UTC)}
+	b.calendars = append(b.calendars, guess)
 	return &File{
 		batch:  b,
+		guess:  guess,
 		source: len(b.calendars) - 1,
 		zones:  newZoneChoice(b.options.Zone),
 	}
@@ -80,14 +85,23 @@ func (f *File) Add(e detect.Event, clock export.Clock) error {
 		}
 		return b.add(place, item)
 	}
-	timeColumn := b.tables.timeColumnOf(item.eventType, o)
-	if err := f.observe(o, timeColumn, clock); err != nil {
+	s, err := f.observe(o, b.tables.timeColumnOf(item.eventType, o), clock)
+	if err != nil {
 		return export.Unusable{Cause: err}
 	}
+	f.dependsOnOrder = f.dependsOnOrder || s.readings != stampOf(s.readings[DayFirst]).readings
 	item.isRaw = true
-	waiting := waitingEntry{place: place, time: textOf(o, timeColumn), id: textOf(o, catalog.ID), entry: item}
-	b.buffer = waiting.appendHeader(b.buffer[:0])
-	return f.waiting.Add(spill.Key{}, b.buffer, item.record)
+	item.lacksSeconds = s.lacksSeconds
+	item.at = f.guess.timeOfRow(o, s)
+	return f.waiting.add(place, item)
+}
+
+func (c calendar) timeOfRow(o detect.Object, s stamp) time.Time {
+	var made time.Time
+	if c.zone != time.UTC {
+		made = sysid.Time(textOf(o, catalog.ID))
+	}
+	return c.timeOf(s, made)
 }
 
 // AddIdle is Add for an event that IsShippedRequest, and that only has to be counted. It keeps just enough to find its
@@ -115,15 +129,15 @@ func (b *Batch) IsShippedRequest(e detect.Event) bool {
 	return textOf(o, catalog.ID) != "" && len(textOf(o, catalog.CreatedBy)) < username.Kept
 }
 
-// observe gathers what a row shows of the way in which the file writes times.
-func (f *File) observe(o detect.Object, timeColumn string, clock export.Clock) error {
+// observe gathers what a row shows of the way in which the file writes times. It returns the row's own.
+func (f *File) observe(o detect.Object, timeColumn string, clock export.Clock) (stamp, error) {
 	text := textOf(o, timeColumn)
 	s, isTime := parseStamp(text)
 	switch {
 	case strings.TrimSpace(text) == "":
-		return errors.New("it has no sys_created_on: export that column too")
+		return s, errors.New("it has no sys_created_on: export that column too")
 	case !isTime:
-		return fmt.Errorf("its time is %.30q, which is no date with a time of day: export it as 2026-03-01 09:30:00",
+		return s, fmt.Errorf("its time is %.30q, which is no date with a time of day: export it as 2026-03-01 09:30:00",
 			text)
 	}
 	f.zones.observeRow(o, s, clock)
@@ -137,7 +151,7 @@ func (f *File) observe(o detect.Object, timeColumn string, clock export.Clock) e
 			f.observeStamp(o, column, other)
 		}
 	}
-	return nil
+	return s, nil
 }
 
 func (f *File) observeStamp(o detect.Object, column string, s stamp) {
@@ -152,7 +166,7 @@ func (f *File) observeStamp(o detect.Object, column string, s stamp) {
 // Close hands the file's rows to the batch, and returns what the user should know of them.
 // If their times could be misread, it hands over none, and returns an UnclearTimes.
 func (f *File) Close() (notes []string, err error) {
-	defer f.waiting.Close()
+	defer f.waiting.sorter.Close()
 	b := f.batch
 	order, orderNote, err := f.orders.decide(b.options.DateOrder)
 	if err != nil {
@@ -170,16 +184,26 @@ func (f *File) Close() (notes []string, err error) {
 
 	c := calendar{order: order, zone: zone}
 	b.calendars[f.source] = c
-	return notes, f.waiting.Each(func(data []byte) error {
-		row := decodeWaiting(data)
-		s, _ := parseStamp(row.time) // Add has seen that it is one.
-		var made time.Time
-		if zone != time.UTC {
-			made = sysid.Time(row.id)
+	if f.guess.zone == zone && (f.guess.order == order || !f.dependsOnOrder) {
+		return notes, b.take(&f.waiting)
+	}
+	return notes, f.addAgain(c)
+}
+
+// addAgain gives the batch the rows, with their times as the right calendar has them.
+func (f *File) addAgain(c calendar) error {
+	var parser detect.Parser
+	b := f.batch
+	return f.waiting.sorter.Each(func(data []byte) error {
+		item := decodeEntry(data)
+		parser.Reset()
+		o, err := parser.ParseValid(item.record)
+		if err != nil {
+			return err
 		}
-		row.at = c.timeOf(s, made)
-		row.lacksSeconds = s.lacksSeconds
-		return b.add(row.place, row.entry)
+		s, _ := parseStamp(textOf(o, b.tables.timeColumnOf(item.eventType, o))) // Add has seen that it is one.
+		item.at = c.timeOfRow(o, s)
+		return b.add(placeOf(o, item, b.tables.isLog[item.eventType]), item)
 	})
 }
 
