@@ -140,7 +140,7 @@ func (h *Hunt) Run(ctx context.Context, names []string, visit func(judge.Judged)
 		}
 		return visit(judged)
 	}
-	visitor := imported.Visitor{Event: onEvent, Warn: h.reportRowError, NewDay: h.beginDay}
+	visitor := imported.Visitor{Event: onEvent, Idle: h.countIdle, Warn: h.reportRowError, NewDay: h.beginDay}
 	if !h.options.HasCustomRules {
 		visitor.NewScreen = func() func(detect.Event) bool { return judge.NewScreen().IsPlain }
 	}
@@ -172,6 +172,11 @@ func (h *Hunt) evaluate(e *imported.Event) (judge.Judged, error) {
 	h.coverage.add(event)
 	found, err := h.judge(on, event, e.IsPlain)
 	return judge.Judged{Event: event, Found: found, Signals: on.Signals(), IsAside: e.IsAside}, err
+}
+
+func (h *Hunt) countIdle(eventType string) {
+	h.evaluated++
+	h.coverage.add(detect.Event{Type: eventType})
 }
 
 func (h *Hunt) say(format string, args ...any) {

@@ -15,6 +15,8 @@ const byteOrderMark = "\uFEFF"
 type unwrapper struct {
 	found []outcome
 	completeness
+	// isIdle, unless it is nil, is the screen of whichever goroutine has the unwrapper.
+	isIdle func(detect.Event) bool
 
 	parser detect.Parser
 	// These are of the current item.
@@ -138,5 +140,6 @@ func (r *unwrapper) visit(record detect.Object, e detect.Event) {
 	if r.isFromSplunk {
 		found.clock = EitherClock
 	}
+	found.isIdle = r.isIdle != nil && r.isIdle(found.event)
 	r.found = append(r.found, found)
 }

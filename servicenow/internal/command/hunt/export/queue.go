@@ -3,8 +3,6 @@ package export
 import (
 	"cmp"
 	"errors"
-
-	"github.com/uspadapters/usp-adapters/internal/detect"
 )
 
 // One goroutine cuts a file into items. Others parse those, and hand on their events in order.
@@ -25,8 +23,6 @@ type queue struct {
 	items []item
 	texts []byte
 	unwrapper
-	// isIdle is the screen of whichever goroutine has the queue.
-	isIdle func(detect.Event) bool
 }
 
 // A queue is large enough that passing it on costs little.
@@ -38,20 +34,13 @@ const (
 
 // unwrapAll is the stage that parses.
 func (r *Reader) unwrapAll(q *queue) error {
+	if q.isIdle == nil && r.NewScreen != nil {
+		q.isIdle = r.NewScreen()
+	}
 	start := 0
 	for _, next := range q.items {
 		q.take(next, q.texts[start:next.end])
 		start = next.end
-	}
-	if r.NewScreen == nil {
-		return nil
-	}
-	if q.isIdle == nil {
-		q.isIdle = r.NewScreen()
-	}
-	for i := range q.found {
-		found := &q.found[i]
-		found.isIdle = found.skipped == nil && q.isIdle(found.event)
 	}
 	return nil
 }

@@ -143,6 +143,10 @@ func (b *Batch) note(eventType string, o detect.Object) {
 func isAdaptersOwn(o detect.Object) bool { return o.Has("adapter") && !o.Has(catalog.ID) }
 
 func (b *Batch) sightingOf(row *row) sighting {
+	if row.isIdle {
+		feed := identity{feed: row.eventType, instance: row.adapter}
+		return sighting{identity: feed, moment: row.moment(), id: string(row.record), row: row}
+	}
 	o := row.event.Original.Object()
 	isLog := b.tables.isLog[row.eventType]
 	s := sighting{

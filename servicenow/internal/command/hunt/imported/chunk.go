@@ -97,6 +97,9 @@ func (b *Batch) prepareAll(c *chunk) error {
 
 // prepare parses a row, and finds its feed.
 func (b *Batch) prepare(r *row, c *chunk) error {
+	if r.isIdle {
+		return nil
+	}
 	original, err := b.parse(&r.entry, &c.parser)
 	if err != nil {
 		return err

@@ -13,6 +13,8 @@ import (
 // Visitor is told of a Batch's events. Its functions are never called at the same time, but for the screens.
 type Visitor struct {
 	Event func(*Event) error
+	// Idle is told in its stead of each that was added by File.AddIdle.
+	Idle func(eventType string)
 	// NewScreen, unless it is nil, returns a test for one goroutine. Each event passes one some time before
 	// Event is given it, and the answer becomes its IsPlain.
 	NewScreen func() func(shipped detect.Event) (isPlain bool)
@@ -98,13 +100,16 @@ func (v Visitor) finish(c *chunk) error {
 	}
 	for i := range c.rows {
 		r := &c.rows[i]
+		if r.isIdle {
+			continue
+		}
 		if r.isUsable && r.importer != nil {
 			if err := c.setShipped(r); err != nil {
 				r.err, r.isUsable = cmp.Or(r.err, err), false
 			}
 		}
 		r.event.IsAside = r.isAside
-		r.event.IsPlain = r.isPlain || r.isAside || (r.isUsable && c.isPlain != nil && c.isPlain(r.event.Shipped))
+		r.event.IsPlain = r.isAside || (r.isUsable && c.isPlain != nil && c.isPlain(r.event.Shipped))
 	}
 	return nil
 }
@@ -119,6 +124,10 @@ func (v Visitor) visit(c *chunk) error {
 			v.Warn(fmt.Errorf("the row of %s at %s was not fully judged: %w", row.eventType, at, row.err))
 		}
 		if !row.isUsable {
+			continue
+		}
+		if row.isIdle {
+			v.Idle(row.eventType)
 			continue
 		}
 		if err := v.Event(&row.event); err != nil {

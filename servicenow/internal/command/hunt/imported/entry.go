@@ -21,8 +21,8 @@ type entry struct {
 	isRaw              bool // its time is from a column, and is not an event's own
 	isTableInferred    bool // from its columns
 	lacksSeconds       bool // as when a spreadsheet has saved it again
-	// isPlain means that no rule needs to see it.
-	isPlain bool
+	// isIdle means that it only has to be counted. Its record is then just its id.
+	isIdle bool
 	// account has acted, and perhaps only read. It is set only if Options.Accounts is, and an adapter has shipped the event.
 	account   string
 	isReading bool
@@ -45,7 +45,7 @@ func (e entry) appendHeader(b []byte) []byte {
 	b = msgp.AppendString(b, e.eventType)
 	b = msgp.AppendString(b, e.account)
 	b = msgp.AppendTime(b, e.at)
-	b = msgp.AppendBool(b, e.isPlain)
+	b = msgp.AppendBool(b, e.isIdle)
 	b = msgp.AppendBool(b, e.isReading)
 	b = msgp.AppendBool(b, e.isRaw)
 	b = msgp.AppendBool(b, e.lacksSeconds)
@@ -59,7 +59,7 @@ func decodeEntry(b []byte) (e entry) {
 	e.eventType, b, _ = msgp.ReadStringBytes(b)
 	e.account, b, _ = msgp.ReadStringBytes(b)
 	e.at, b, _ = msgp.ReadTimeUTCBytes(b)
-	e.isPlain, b, _ = msgp.ReadBoolBytes(b)
+	e.isIdle, b, _ = msgp.ReadBoolBytes(b)
 	e.isReading, b, _ = msgp.ReadBoolBytes(b)
 	e.isRaw, b, _ = msgp.ReadBoolBytes(b)
 	e.lacksSeconds, b, _ = msgp.ReadBoolBytes(b)

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
@@ -34,7 +32,6 @@ type File struct {
 	waiting pile
 	rows    int // those that the file gives no event's time for
 	idle    int
-	stub    []byte
 
 	orders orderEvidence
 	// dependsOnOrder means that some row's time is another, or none, in some order.
@@ -113,11 +110,10 @@ func (f *File) AddIdle(e detect.Event, clock export.Clock) error {
 	if f.idle++; f.idle <= keptWhole || !isInstanceKnown {
 		return f.Add(e, clock)
 	}
-	f.stub = append(f.stub[:0], `{"_instance":"","sys_id":`...)
-	f.stub, _ = jsontext.AppendQuote(f.stub, textOf(o, catalog.ID)) // Its one complaint is of invalid UTF-8.
-	f.stub = append(f.stub, '}')
-	item := entry{source: f.source, adapter: e.Adapter, eventType: e.Type, at: e.Time, record: f.stub, isPlain: true}
-	return f.batch.add(placeOf(o, item, true), item)
+	id := []byte(textOf(o, catalog.ID))
+	item := entry{source: f.source, adapter: e.Adapter, eventType: e.Type, at: e.Time, record: id, isIdle: true}
+	place := placeOf(o, entry{adapter: e.Adapter, eventType: e.Type, record: e.Record}, true)
+	return f.batch.add(place, item)
 }
 
 // IsShippedRequest reports whether an event is a request that is as an adapter has shipped it, with an id and a whole name.
