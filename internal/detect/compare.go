@@ -15,7 +15,7 @@ import (
 
 // comparisons are the operators that test the values at a path. A path that
 // leads nowhere fails every one of them.
-var comparisons = map[string]func(condition) (matcher, error){
+var comparisons = map[string]func(condition) (leaf, error){
 	"exists":          compileExists,
 	"is":              textOperator(func(got, want string) bool { return got == want }),
 	"starts with":     textOperator(strings.HasPrefix),
@@ -37,13 +37,13 @@ var comparisons = map[string]func(condition) (matcher, error){
 }
 
 // onValue matches if a value at the condition's path passes the test.
-func (c condition) onValue(test func(*value) bool) matcher {
+func (c condition) onValue(test func(*value) bool) leaf {
 	at := parsePath(c.Path)
-	return func(s subject) bool { return at.reaches(s.root, test) }
+	return leaf{test: test, holds: func(s subject) bool { return at.reaches(s.root, test) }}
 }
 
 // onText matches if a text at the condition's path, or in a list there, passes the test.
-func (c condition) onText(test func(text string) bool) matcher {
+func (c condition) onText(test func(text string) bool) leaf {
 	return c.onValue(orAnyItem(func(v *value) bool {
 		text, ok := v.asText()
 		return ok && test(text)
@@ -72,7 +72,7 @@ func (c condition) wanted() (string, error) {
 	return node.Value, nil
 }
 
-func compileExists(c condition) (matcher, error) {
+func compileExists(c condition) (leaf, error) {
 	truthy := c.Truthy
 	return c.onValue(func(v *value) bool {
 		isEmpty := v.kind == nullKind || (v.kind == stringKind && v.text == "")
@@ -81,14 +81,14 @@ func compileExists(c condition) (matcher, error) {
 }
 
 // textOperator compares with the condition's value or, for <<path>>, with the values at that path.
-func textOperator(compare func(got, want string) bool) func(condition) (matcher, error) {
-	return func(c condition) (matcher, error) {
+func textOperator(compare func(got, want string) bool) func(condition) (leaf, error) {
+	return func(c condition) (leaf, error) {
 		want, err := c.wanted()
 		if err != nil {
-			return nil, err
+			return leaf{}, err
 		}
 		fold := c.fold()
-		against := func(want string) matcher {
+		against := func(want string) leaf {
 			want = fold(want)
 			return c.onText(func(got string) bool { return compare(fold(got), want) })
 		}
@@ -97,16 +97,16 @@ func textOperator(compare func(got, want string) bool) func(condition) (matcher,
 			return against(want), nil
 		}
 		other := parsePath(strings.Trim(want, "<>"))
-		return func(s subject) bool {
+		return leaf{holds: func(s subject) bool {
 			return other.reaches(s.root, orAnyItem(func(v *value) bool {
 				want, ok := v.asText()
-				return ok && against(want)(s)
+				return ok && against(want).holds(s)
 			}))
-		}, nil
+		}}, nil
 	}
 }
 
-func compileContains(c condition) (matcher, error) {
+func compileContains(c condition) (leaf, error) {
 	times := c.Count
 	if times <= 1 {
 		return textOperator(strings.Contains)(c)
@@ -115,9 +115,9 @@ func compileContains(c condition) (matcher, error) {
 }
 
 // compileMatches compiles the operator "matches". Unlike every other operator, it ignores case by default.
-func compileMatches(c condition) (matcher, error) {
+func compileMatches(c condition) (leaf, error) {
 	if c.Re == nil {
-		return nil, errors.New("it needs a regular expression in re")
+		return leaf{}, errors.New("it needs a regular expression in re")
 	}
 	expression := *c.Re
 	if c.CaseSensitive == nil || !*c.CaseSensitive {
@@ -125,18 +125,18 @@ func compileMatches(c condition) (matcher, error) {
 	}
 	pattern, err := regexp.Compile(expression)
 	if err != nil {
-		return nil, err
+		return leaf{}, err
 	}
 	return c.onText(pattern.MatchString), nil
 }
 
 // compileDistance compiles the operator "string distance", whose value is one text or a list of them.
-func compileDistance(c condition) (matcher, error) {
+func compileDistance(c condition) (leaf, error) {
 	var wanted []string
 	if c.Value.Decode(&wanted) != nil || len(wanted) == 0 {
 		one, err := c.wanted()
 		if err != nil {
-			return nil, err
+			return leaf{}, err
 		}
 		wanted = []string{one}
 	}
@@ -149,11 +149,11 @@ func compileDistance(c condition) (matcher, error) {
 	}), nil
 }
 
-func numberOperator(compare func(got, want float64) bool) func(condition) (matcher, error) {
-	return func(c condition) (matcher, error) {
+func numberOperator(compare func(got, want float64) bool) func(condition) (leaf, error) {
+	return func(c condition) (leaf, error) {
 		var want *float64
 		if c.Value.Decode(&want) != nil || want == nil {
-			return nil, errors.New("its value must be a number")
+			return leaf{}, errors.New("its value must be a number")
 		}
 		if c.LengthOf {
 			return c.onText(func(got string) bool { return compare(float64(len(got)), *want) }), nil
@@ -166,9 +166,9 @@ func numberOperator(compare func(got, want float64) bool) func(condition) (match
 }
 
 // compileOlder reads Unix seconds or milliseconds, and compares them with this machine's clock.
-func compileOlder(c condition) (matcher, error) {
+func compileOlder(c condition) (leaf, error) {
 	if c.Seconds <= 0 {
-		return nil, errors.New("it needs an age in seconds")
+		return leaf{}, errors.New("it needs an age in seconds")
 	}
 	const tooLateForSeconds = 1e11 // the year 5138
 	age := c.Seconds
@@ -181,17 +181,17 @@ func compileOlder(c condition) (matcher, error) {
 	}), nil
 }
 
-func compileCIDR(c condition) (matcher, error) {
+func compileCIDR(c condition) (leaf, error) {
 	network, err := netip.ParsePrefix(c.CIDR)
 	if err != nil {
-		return nil, fmt.Errorf("cidr is %q, not a range such as 10.0.0.0/8", c.CIDR)
+		return leaf{}, fmt.Errorf("cidr is %q, not a range such as 10.0.0.0/8", c.CIDR)
 	}
 	return addressOperator(network.Contains)(c)
 }
 
 // addressOperator matches an IP address that passes all of the tests.
-func addressOperator(tests ...func(netip.Addr) bool) func(condition) (matcher, error) {
-	return func(c condition) (matcher, error) {
+func addressOperator(tests ...func(netip.Addr) bool) func(condition) (leaf, error) {
+	return func(c condition) (leaf, error) {
 		return c.onText(func(text string) bool {
 			address, err := netip.ParseAddr(text)
 			if err != nil {

@@ -91,23 +91,23 @@ func unknownKey(keys map[string]yaml.Node) error {
 	return fmt.Errorf("line %d: the key %q is misspelt, or is one that only LimaCharlie can run", keys[key].Line, key)
 }
 
-func (c condition) compileOperator() (matcher, error) {
+func (c condition) compileOperator() (leaf, error) {
 	if c.Op == "" {
-		return nil, errors.New("a condition has no op")
+		return leaf{}, errors.New("a condition has no op")
 	}
 	compile, known := comparisons[c.Op]
 	switch {
 	case !known && c.Op != "scope":
 		names := append(slices.Sorted(maps.Keys(comparisons)), "scope", "and", "or")
-		return nil, fmt.Errorf("unknown operator %q: those that can be run here are %s", c.Op, strings.Join(names, ", "))
+		return leaf{}, fmt.Errorf("unknown operator %q: those that can be run here are %s", c.Op, strings.Join(names, ", "))
 	case c.Path == "":
-		return nil, fmt.Errorf("%q needs a path, such as event/name", c.Op)
+		return leaf{}, fmt.Errorf("%q needs a path, such as event/name", c.Op)
 	case c.Op == "scope":
 		return c.compileScope()
 	}
 	match, err := compile(c)
 	if err != nil {
-		return nil, fmt.Errorf("%q on %s: %w", c.Op, c.Path, err)
+		return leaf{}, fmt.Errorf("%q on %s: %w", c.Op, c.Path, err)
 	}
 	return match, nil
 }
@@ -128,20 +128,20 @@ func (c condition) compileParts() ([]tree, error) {
 }
 
 // compileScope makes each value at the path the event of the inner rule, in turn.
-func (c condition) compileScope() (matcher, error) {
+func (c condition) compileScope() (leaf, error) {
 	if c.Rule == nil {
-		return nil, errors.New(`"scope" needs a rule`)
+		return leaf{}, errors.New(`"scope" needs a rule`)
 	}
 	inner, err := c.Rule.compile()
 	if err != nil {
-		return nil, err
+		return leaf{}, err
 	}
 	at := parsePath(c.Path)
-	return func(s subject) bool {
+	return leaf{holds: func(s subject) bool {
 		return at.reaches(s.root, orAnyItem(func(v *value) bool {
 			return inner(subject{kind: s.kind, root: object(v.named("event"))})
 		}))
-	}, nil
+	}}, nil
 }
 
 // columns returns the keys at the top of an event that a condition tests.

@@ -1,6 +1,9 @@
 package detect
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // The shape of an event is the names of its members, and of theirs. A feed's events have few shapes, and most
 // conditions test a member that most events lack. So the rules are narrowed once for each shape.
@@ -27,21 +30,35 @@ func (v *value) appendShape(key []byte, levels int) []byte {
 	return append(key, '}')
 }
 
-// isMissingFromShapeOf reports whether the path leads nowhere in all events that have the shape of one.
-func (p path) isMissingFromShapeOf(root *value) bool {
-	if p[0] != "event" {
-		return false
+// leafForShapeOf follows a leaf's path as far as the shape of an event settles it. The leaf then needs no search for those names.
+func (t tree) leafForShapeOf(root *value) tree {
+	if t.path[0] != "event" {
+		return t
 	}
-	at := root.member("event")
-	for _, name := range p[1:min(len(p), 1+shapeDepth)] {
+	var places []int
+	at := root
+	for _, name := range t.path[:min(len(t.path), 1+shapeDepth)] {
 		if at.kind != objectKind || name == "*" || name == "?" {
-			return false
+			break
 		}
-		if at = at.member(name); at == nil {
-			return true
+		place := slices.IndexFunc(at.parts, func(member value) bool { return member.name == name })
+		if place < 0 {
+			return constant(t.isNegated)
+		}
+		places, at = append(places, place), &at.parts[place]
+	}
+
+	rest, test := t.path[len(places):], t.leaf.test
+	if test != nil {
+		t.leaf.holds = func(s subject) bool {
+			at := s.root
+			for _, place := range places {
+				at = &at.parts[place]
+			}
+			return rest.reaches(at, test)
 		}
 	}
-	return false
+	return t
 }
 
 // narrowed returns those of the rules for an event's type that may match it, each in a form that is quick at that.

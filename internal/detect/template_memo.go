@@ -90,6 +90,7 @@ func (m *templateMemo) of(data *value, execute func(*value) string) string {
 		longestKey = 1024
 		maxKept    = 5000
 	)
+	executeOnPart := func() string { return execute(new(partOf(*data, m.fields, 0))) }
 	key := make([]byte, 0, longestKey)
 	for _, read := range m.fields {
 		field, depth := deepestOn(read.names, data)
@@ -103,7 +104,7 @@ func (m *templateMemo) of(data *value, execute func(*value) string) string {
 			continue
 		}
 		if isWhole || len(key)+len(field.text) > longestKey {
-			return execute(data)
+			return executeOnPart()
 		}
 		key = binary.AppendUvarint(key, uint64(len(field.text)))
 		key = append(key, field.text...)
@@ -116,22 +117,32 @@ func (m *templateMemo) of(data *value, execute func(*value) string) string {
 		if len(m.known) == maxKept {
 			clear(m.known)
 		}
-		text = execute(m.partOf(data))
+		text = executeOnPart()
 		m.known[string(key)] = text
 	}
 	return text
 }
 
-// partOf returns some data without the members of its event that the template does not read.
-func (m *templateMemo) partOf(data *value) *value {
-	part := object(slices.Clone(data.parts)...)
-	if event := part.member("event"); event != nil && event.kind == objectKind {
-		event.parts = slices.DeleteFunc(slices.Clone(event.parts), func(member value) bool {
-			isMember := func(read memoField) bool { return len(read.names) == 1 || read.names[1] == member.name }
-			return !slices.ContainsFunc(m.fields, isMember)
-		})
+// partOf returns a value without the members that the template does not read. The fields lead through it, and it lies at some depth.
+func partOf(v value, fields []memoField, depth int) value {
+	endsHere := func(read memoField) bool { return len(read.names) == depth }
+	if v.kind != objectKind || slices.ContainsFunc(fields, endsHere) {
+		return v
 	}
-	return part
+	members := v.parts
+	v.parts = nil
+	for _, member := range members {
+		var through []memoField
+		for _, read := range fields {
+			if read.names[depth] == member.name {
+				through = append(through, read)
+			}
+		}
+		if len(through) > 0 {
+			v.parts = append(v.parts, partOf(member, through, depth+1))
+		}
+	}
+	return v
 }
 
 // deepestOn follows the names of a field as far as they lead, and says how far that is.

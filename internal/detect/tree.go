@@ -7,7 +7,7 @@ const typePath = "routing/event_type"
 
 // tree is a condition whose comparisons are ready to run. It has either a leaf or parts.
 type tree struct {
-	leaf  matcher
+	leaf  leaf
 	parts []tree
 	// isOr says how the parts are joined. Without any, an "or" is false and an "and" is true.
 	isOr      bool
@@ -19,11 +19,20 @@ type tree struct {
 	path path
 }
 
+// leaf is a comparison.
+type leaf struct {
+	holds matcher
+	// test is what some value at its path must pass. It is nil if the comparison looks elsewhere too.
+	test func(*value) bool
+}
+
+func (t tree) isLeaf() bool { return t.leaf.holds != nil }
+
 func constant(holds bool) tree { return tree{isOr: !holds} }
 
 // settled returns what a tree gives for every subject, if it is a constant.
 func (t tree) settled() (holds, isSettled bool) {
-	return t.isOr == t.isNegated, t.leaf == nil && len(t.parts) == 0
+	return t.isOr == t.isNegated, !t.isLeaf() && len(t.parts) == 0
 }
 
 // forShapeOf returns the tree for the events that have the type and the shape of one, without all that those settle.
@@ -34,10 +43,10 @@ func (t tree) forShapeOf(s subject) tree {
 	}
 	t.types = nil
 	if t.testsTypeAlone {
-		return constant(t.leaf(s) != t.isNegated)
+		return constant(t.leaf.holds(s) != t.isNegated)
 	}
-	if t.leaf != nil && t.path.isMissingFromShapeOf(s.root) {
-		return constant(t.isNegated)
+	if t.isLeaf() {
+		return t.leafForShapeOf(s.root)
 	}
 
 	var open []tree
@@ -55,8 +64,8 @@ func (t tree) forShapeOf(s subject) tree {
 }
 
 func (t tree) matcher() matcher {
-	holds := t.leaf
-	if holds == nil {
+	holds := t.leaf.holds
+	if !t.isLeaf() {
 		holds = t.matcherOfParts()
 	}
 	types, isNegated := t.types, t.isNegated

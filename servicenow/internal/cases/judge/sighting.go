@@ -29,8 +29,10 @@ type sighting struct {
 	// signals are those of which it is a row.
 	signals []string
 
-	act    activity.Activity
-	isRead bool
+	act      activity.Activity
+	isRead   bool
+	where    cases.Place
+	isPlaced bool
 }
 
 // activity reads the row only once, and only if it is needed.
@@ -85,6 +87,13 @@ func (s *sighting) actor() string {
 
 // place is known only of requests and logins.
 func (s *sighting) place() cases.Place {
+	if !s.isPlaced {
+		s.where, s.isPlaced = s.findPlace(), true
+	}
+	return s.where
+}
+
+func (s *sighting) findPlace() cases.Place {
 	a := s.activity()
 	if (!s.isRequest() && !a.Verb.IsSignIn()) || activity.NetworkOf(a.Address) == "" {
 		return cases.Place{}
