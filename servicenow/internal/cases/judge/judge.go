@@ -136,10 +136,14 @@ func (s Screen) IsPlain(event detect.Event) bool {
 	return event.Type != catalog.VerdictEvent && !s.evaluator.MatchesAny(event)
 }
 
-// IsIdleRequest reports whether a parsed request means nothing at all to a Judge of the built-in rules.
-func (s Screen) IsIdleRequest(request detect.Event) bool {
-	_, mayPlace := tableIfMayPlace(activity.Parsed{Object: request.Object()})
-	return !mayPlace && s.IsPlain(request)
+// IsIdle reports whether a parsed row of a log means nothing at all to a Judge of the built-in rules.
+func (s Screen) IsIdle(event detect.Event) bool {
+	if catalog.TableOfType(event.Type).RowsAre == catalog.Requests {
+		if _, mayPlace := tableIfMayPlace(activity.Parsed{Object: event.Object()}); mayPlace {
+			return false
+		}
+	}
+	return s.IsPlain(event)
 }
 
 // Note is Judge for an event that a Screen has found plain.

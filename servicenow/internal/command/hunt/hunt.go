@@ -73,8 +73,8 @@ type Hunt struct {
 	rowErrors int // rows that could not be enriched
 	forgotten int // signals and counts for which there was no room
 
-	// countsIdleRequests means that those need not be kept, as nothing but findings is wanted of one file.
-	countsIdleRequests bool
+	// onlyCountsIdle means that such events need not be kept, as nothing but findings is wanted of one file.
+	onlyCountsIdle bool
 
 	isIncomplete    bool // a file or a row could not be read or evaluated
 	hasUnclearTimes bool

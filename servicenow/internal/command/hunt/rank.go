@@ -36,7 +36,7 @@ func (h *Hunt) Rank(ctx context.Context, names []string, shown when.Span, w io.W
 		}
 		return nil
 	}
-	h.countsIdleRequests = !h.options.HasCustomRules
+	h.onlyCountsIdle = !h.options.HasCustomRules
 	if err := h.Run(ctx, names, keep); err != nil {
 		return Counts{}, err
 	}

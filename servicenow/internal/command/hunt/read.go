@@ -26,7 +26,7 @@ const standardInput = "-"
 // It fails only if no answer should be given at all.
 func (h *Hunt) readAll(ctx context.Context, names []string) error {
 	files := h.filesIn(names)
-	h.countsIdleRequests = h.countsIdleRequests && len(files) == 1
+	h.onlyCountsIdle = h.onlyCountsIdle && len(files) == 1
 	for _, name := range files {
 		err := h.openAndRead(ctx, name)
 		if _, isFatal := errors.AsType[spill.FileError](err); isFatal {
@@ -119,7 +119,7 @@ func (h *Hunt) readFile(ctx context.Context, name string, source io.Reader) erro
 	var counts fileCounts
 	rows := h.batch.Open()
 	reader := &export.Reader{}
-	if h.countsIdleRequests {
+	if h.onlyCountsIdle {
 		reader.NewScreen = h.newIdleScreen
 	}
 	reader.Skip = func(line int, cause error) { h.skip(name, line, cause, &counts) }
@@ -165,10 +165,10 @@ func (h *Hunt) readFile(ctx context.Context, name string, source io.Reader) erro
 	return nil
 }
 
-// newIdleScreen returns the test for the requests that can matter to no case, which most events are.
+// newIdleScreen returns the test for the events that can matter to no case, which most are.
 func (h *Hunt) newIdleScreen() func(detect.Event) bool {
 	screen := judge.NewScreen()
-	return func(e detect.Event) bool { return h.batch.IsShippedRequest(e) && screen.IsIdleRequest(e) }
+	return func(e detect.Event) bool { return h.batch.IsFinal(e) && screen.IsIdle(e) }
 }
 
 // skip counts a line that gave no event, and names it. Until a file has given an event, it may be no export at all,

@@ -12,7 +12,6 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
 )
 
@@ -30,8 +29,8 @@ type File struct {
 	source  int
 	guess   calendar
 	waiting pile
-	rows    int // those that the file gives no event's time for
-	idle    int
+	rows    int            // those that the file gives no event's time for
+	idle    map[string]int // by type
 
 	orders orderEvidence
 	// dependsOnOrder means that some row's time is another, or none, in some order.
@@ -45,6 +44,7 @@ func (b *Batch) Open() *File {
 	b.calendars = append(b.calendars, guess)
 	return &File{
 		batch:  b,
+		idle:   map[string]int{},
 		guess:  guess,
 		source: len(b.calendars) - 1,
 		zones:  newZoneChoice(b.options.Zone),
@@ -99,30 +99,6 @@ func (c calendar) timeOfRow(o detect.Object, s stamp) time.Time {
 		made = sysid.Time(textOf(o, catalog.ID))
 	}
 	return c.timeOf(s, made)
-}
-
-// AddIdle is Add for an event that IsShippedRequest, and that only has to be counted. It keeps just enough to find its
-// copies by their ids. So the batch must have no other file, in which a copy might lack its id.
-func (f *File) AddIdle(e detect.Event, clock export.Clock) error {
-	const keptWhole = 1000 // They show which columns the feed has.
-	o := e.Object()
-	_, isInstanceKnown := f.batch.importers[e.Adapter]
-	if f.idle++; f.idle <= keptWhole || !isInstanceKnown {
-		return f.Add(e, clock)
-	}
-	id := []byte(textOf(o, catalog.ID))
-	item := entry{source: f.source, adapter: e.Adapter, eventType: e.Type, at: e.Time, record: id, isIdle: true}
-	place := placeOf(o, entry{adapter: e.Adapter, eventType: e.Type, record: e.Record}, true)
-	return f.batch.add(place, item)
-}
-
-// IsShippedRequest reports whether an event is a request that is as an adapter has shipped it, with an id and a whole name.
-func (b *Batch) IsShippedRequest(e detect.Event) bool {
-	o := e.Object()
-	if !b.tables.isOfRequests[e.Type] || e.Time.IsZero() || !isAsShipped(o) {
-		return false
-	}
-	return textOf(o, catalog.ID) != "" && len(textOf(o, catalog.CreatedBy)) < username.Kept
 }
 
 // observe gathers what a row shows of the way in which the file writes times. It returns the row's own.
