@@ -16,6 +16,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
+	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt"
@@ -126,7 +127,7 @@ func (w *world) huntedCases() map[string]int {
 	expect.NoError(w, err)
 	defer hunter.Close()
 	var output strings.Builder
-	_, err = hunter.Rank(w.Context(), []string{file}, &output, true)
+	_, err = hunter.Rank(w.Context(), []string{file}, when.Span{}, &output, true)
 	expect.NoError(w, err)
 
 	priorities := map[string]int{}

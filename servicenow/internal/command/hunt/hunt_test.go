@@ -13,6 +13,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/imported"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
@@ -48,7 +49,7 @@ func newBench(t *testing.T, options Options, files map[string]string) *bench {
 func (b *bench) titles(names ...string) string {
 	b.t.Helper()
 	var out strings.Builder
-	counts, err := b.Rank(b.t.Context(), names, &out, true)
+	counts, err := b.Rank(b.t.Context(), names, when.Span{}, &out, true)
 	expect.NoError(b.t, err)
 	var titles []string
 	for text := range strings.Lines(out.String()) {

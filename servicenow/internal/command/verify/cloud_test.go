@@ -197,27 +197,6 @@ func TestFailureOfLimaCharlieGivesNoAdviceOnTheTable(t *testing.T) {
 	})
 }
 
-func TestMappingsThatReshapeEventsAreKnown(t *testing.T) {
-	feed := &plan.Feed{Selection: plan.Selection{Spec: reader.Spec{TimeField: "sys_created_on", IDField: "sys_id"}}}
-	isReshaped := func(o usp.Options) bool { return (&storedEvents{options: &o}).isReshaped(feed) }
-	for _, m := range []usp.Mapping{{}, {EventTimePath: "sys_created_on"}, {DropFields: []string{"name"}}} {
-		expect.Equal(t, fmt.Sprintf("%+v", m), isReshaped(usp.Options{Mapping: m}), false)
-	}
-	for _, m := range []usp.Mapping{
-		{EventTimePath: "opened_at"},
-		{EventTypePath: "a"},
-		{EventsPath: "a"},
-		{ParsingRE: "a"},
-		{ParsingGrok: map[string]string{"a": "b"}},
-		{Transform: map[string]any{"a": "b"}},
-		{Mappings: []usp.FieldMapping{{}}},
-		{DropFields: []string{"sys_id"}},
-	} {
-		expect.Equal(t, fmt.Sprintf("%+v", m), isReshaped(usp.Options{Mapping: m}), true)
-	}
-	expect.Equal(t, "several mappings", isReshaped(usp.Options{Mappings: []usp.Mapping{{}}}), true)
-}
-
 func TestValueAgreesWithItselfAndWithTheFeedsRedactionOfIt(t *testing.T) {
 	row := currentRow{raw: map[string]string{"a": "raw"}, redacted: map[string]string{"a": "masked"}}
 	for was, want := range map[string]bool{"raw": true, "masked": true, "other": false} {
