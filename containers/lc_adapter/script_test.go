@@ -2,9 +2,11 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
+	"github.com/uspadapters/usp-adapters/servicenow/sim/story"
 )
 
 // TestCommandLine runs testdata/script. Each script has its own services, with
@@ -47,6 +50,26 @@ func TestCommandLine(t *testing.T) {
 				if s := servicesOf(ts); s.instance.Stats().Requests+len(s.cloud.Handshakes()) > 0 {
 					ts.Fatalf("%d requests and %d handshakes", s.instance.Stats().Requests, len(s.cloud.Handshakes()))
 				}
+			},
+			// probe has a guest attack the login page.
+			"probe": func(ts *testscript.TestScript, _ bool, _ []string) {
+				story.Intrusion[0].Play(story.New(servicesOf(ts).instance))
+			},
+			// requests prints how many the instance has had.
+			"requests": func(ts *testscript.TestScript, _ bool, _ []string) {
+				fmt.Fprintln(ts.Stdout(), servicesOf(ts).instance.Stats().Requests)
+			},
+			// withhold PERMISSION takes one from the API key.
+			"withhold": func(ts *testscript.TestScript, _ bool, args []string) {
+				servicesOf(ts).cloud.Configure(func(o *cloud.Options) { o.MissingPermission = args[0] })
+			},
+			// capture NAME PATTERN sets a variable to the pattern's group in standard output.
+			"capture": func(ts *testscript.TestScript, _ bool, args []string) {
+				match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+				if match == nil {
+					ts.Fatalf("standard output has no match")
+				}
+				ts.Setenv(args[0], match[1])
 			},
 			// isjson fails unless standard output is one JSON value.
 			"isjson": func(ts *testscript.TestScript, _ bool, _ []string) {

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
@@ -41,5 +42,24 @@ func TestTheQuickWayThroughFieldsGivesWhatTheTemplateWould(t *testing.T) {
 		expect.NoError(t, err)
 		expect.Equal(t, source+" is only fields", len(template.fields) > 0, true)
 		expect.Equal(t, source, template.render(data), template.execute(data))
+	}
+}
+
+func TestARememberedTextIsThatOfTheWholeEvent(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for _, source := range []string{
+		"{{ .a.b }}-{{ .b }}", "{{ if not .a }}none{{ end }}", "{{ if not .a }}{{ .a.b }}{{ else }}{{ .a.a }}{{ end }}",
+		"{{ with .a }}{{ .b }}{{ $.b.a }}{{ end }}", "{{ if .a.a }}{{ len .a }}{{ end }}", "{{ len $ }}",
+	} {
+		parsed, err := parseTemplate(source)
+		expect.NoError(t, err)
+		for range 500 {
+			text := randomObject(random, 3)
+			data, err := new(parser).parse([]byte(text))
+			expect.NoError(t, err)
+			if got, want := parsed.render(data), parsed.execute(data); got != want {
+				t.Fatalf("%s gives %q for %s, and should give %q", source, got, text, want)
+			}
+		}
 	}
 }

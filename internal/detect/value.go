@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -98,7 +99,7 @@ func (v *value) forTemplate() any {
 	switch v.kind {
 	case objectKind:
 		members := make(map[string]any, len(v.parts))
-		for i := range v.parts {
+		for i := range slices.Backward(v.parts) { // Of two with one name the first counts, as in a condition.
 			members[v.parts[i].name] = v.parts[i].forTemplate()
 		}
 		return members

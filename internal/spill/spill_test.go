@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
@@ -51,4 +53,31 @@ func TestOnlyMuchNeedsATemporaryFolder(t *testing.T) {
 	var sorter Sorter
 	expect.NoError(t, sorter.Add(Key{}, make([]byte, runSize/2)))
 	expect.Text(t, "the error", fmt.Sprint(sorter.Add(Key{}, make([]byte, runSize/2))), "set TMPDIR")
+}
+
+func TestASorterTakesAllItemsOfOthers(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	const size, few, many = 100_000, 3, 2 * runSize / 100_000
+	for _, counts := range [][]int{{few, few}, {0, many}, {many, few, many}} {
+		var all Sorter
+		var want, got []int
+		for which, count := range counts {
+			var other Sorter
+			for i := range count {
+				number := i*len(counts) + which
+				want = append(want, number)
+				expect.NoError(t, other.Add(Key{int64(number)}, fmt.Appendf(nil, "%-*d", size, number)))
+			}
+			expect.NoError(t, all.Take(&other))
+			expect.NoError(t, other.Close())
+		}
+		expect.NoError(t, all.Each(func(data []byte) error {
+			number, err := strconv.Atoi(strings.TrimSpace(string(data)))
+			got = append(got, number)
+			return err
+		}))
+		slices.Sort(want)
+		expect.Equal(t, fmt.Sprint(counts), got, want)
+		expect.NoError(t, all.Close())
+	}
 }

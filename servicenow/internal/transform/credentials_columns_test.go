@@ -202,3 +202,19 @@ func TestSpansThatTouchOrOverlapAreAllTakenOut(t *testing.T) {
 	expect.Equal(t, "touching", string(replaceSpans(text, []span{{1, 3}, {3, 5}})), "a[redacted][redacted]fg")
 	expect.Equal(t, "none", replaceSpans(text, nil), nil)
 }
+
+func TestOneValueIsMaskedByItsColumnAndTheNameOfItsRow(t *testing.T) {
+	const value = "correct horse"
+	for _, tt := range []struct {
+		table, column, row string
+		isShown            bool
+	}{
+		{"sys_properties", "value", "glide.ui.session_timeout", true},
+		{"sys_properties", "value", "vendor.api.password", false},
+		{"sys_properties", "value", "", false},
+		{"oauth_entity", "client_secret", "Backup", false},
+		{"incident", "state", "", true},
+	} {
+		expect.Equal(t, tt.table+" "+tt.row, MaskValue(tt.table, tt.column, tt.row, value) == value, tt.isShown)
+	}
+}

@@ -16,6 +16,8 @@ hives:
               accounts: '{{ range $i, $one := .detect.event.accounts }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}'
               addresses: '{{ range $i, $one := .detect.event.addresses }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}'
               case: '{{ .detect.event.case }}'
+              command: lc_adapter timeline --cloud config.yaml --case {{ .detect.event.case }} --html case.html
+              triage: '{{ range $i, $one := .detect.event.triage }}{{ if $i }} {{ end }}{{ $one }}{{ end }}'
             metadata:
               id: servicenow-case-5
               description: The adapter has opened a case of priority 5, or such a case has grown.
@@ -26,9 +28,10 @@ hives:
               falsepositives:
                 - A rare and honest act, such as a new administrator or a new integration.
               triage:
-                - Read signals in the event, the worst first. Each has its rule, whose own steps apply, and a link to the record.
+                - Run the command in detect_data, with your config. It gives the story, and what to contain, undo and rotate.
+                - Follow triage in detect_data, which has the steps for the worst signal.
                 - Ask the accounts' owners, by another channel, whether the acts and the addresses are theirs.
-                - If not, end the accounts' sessions and lock them, and run lc_adapter timeline for all else that they did.
+                - If not, end the sessions, lock the accounts and revoke their tokens and keys, in that order.
                 - If the act is honest and will be done again, add an exception to the adapter's file.
               case_group_key: '{{ .detect.event.case }}'
         tests:
@@ -54,6 +57,8 @@ hives:
               accounts: '{{ range $i, $one := .detect.event.accounts }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}'
               addresses: '{{ range $i, $one := .detect.event.addresses }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}'
               case: '{{ .detect.event.case }}'
+              command: lc_adapter timeline --cloud config.yaml --case {{ .detect.event.case }} --html case.html
+              triage: '{{ range $i, $one := .detect.event.triage }}{{ if $i }} {{ end }}{{ $one }}{{ end }}'
             metadata:
               id: servicenow-case-6
               description: The adapter has opened a case of priority 6, or such a case has grown.
@@ -64,9 +69,10 @@ hives:
               falsepositives:
                 - A rare and honest act, such as a new administrator or a new integration.
               triage:
-                - Read signals in the event, the worst first. Each has its rule, whose own steps apply, and a link to the record.
+                - Run the command in detect_data, with your config. It gives the story, and what to contain, undo and rotate.
+                - Follow triage in detect_data, which has the steps for the worst signal.
                 - Ask the accounts' owners, by another channel, whether the acts and the addresses are theirs.
-                - If not, end the accounts' sessions and lock them, and run lc_adapter timeline for all else that they did.
+                - If not, end the sessions, lock the accounts and revoke their tokens and keys, in that order.
                 - If the act is honest and will be done again, add an exception to the adapter's file.
               case_group_key: '{{ .detect.event.case }}'
         tests:
@@ -92,6 +98,8 @@ hives:
               accounts: '{{ range $i, $one := .detect.event.accounts }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}'
               addresses: '{{ range $i, $one := .detect.event.addresses }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}'
               case: '{{ .detect.event.case }}'
+              command: lc_adapter timeline --cloud config.yaml --case {{ .detect.event.case }} --html case.html
+              triage: '{{ range $i, $one := .detect.event.triage }}{{ if $i }} {{ end }}{{ $one }}{{ end }}'
             metadata:
               id: servicenow-case-7
               description: The adapter has opened a case of priority 7, or such a case has grown.
@@ -102,9 +110,10 @@ hives:
               falsepositives:
                 - A rare and honest act, such as a new administrator or a new integration.
               triage:
-                - Read signals in the event, the worst first. Each has its rule, whose own steps apply, and a link to the record.
+                - Run the command in detect_data, with your config. It gives the story, and what to contain, undo and rotate.
+                - Follow triage in detect_data, which has the steps for the worst signal.
                 - Ask the accounts' owners, by another channel, whether the acts and the addresses are theirs.
-                - If not, end the accounts' sessions and lock them, and run lc_adapter timeline for all else that they did.
+                - If not, end the sessions, lock the accounts and revoke their tokens and keys, in that order.
                 - If the act is honest and will be done again, add an exception to the adapter's file.
               case_group_key: '{{ .detect.event.case }}'
         tests:
@@ -130,6 +139,8 @@ hives:
               accounts: '{{ range $i, $one := .detect.event.accounts }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}'
               addresses: '{{ range $i, $one := .detect.event.addresses }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}'
               case: '{{ .detect.event.case }}'
+              command: lc_adapter timeline --cloud config.yaml --case {{ .detect.event.case }} --html case.html
+              triage: '{{ range $i, $one := .detect.event.triage }}{{ if $i }} {{ end }}{{ $one }}{{ end }}'
             metadata:
               id: servicenow-case-8
               description: The adapter has opened a case of priority 8, or such a case has grown.
@@ -140,9 +151,10 @@ hives:
               falsepositives:
                 - A rare and honest act, such as a new administrator or a new integration.
               triage:
-                - Read signals in the event, the worst first. Each has its rule, whose own steps apply, and a link to the record.
+                - Run the command in detect_data, with your config. It gives the story, and what to contain, undo and rotate.
+                - Follow triage in detect_data, which has the steps for the worst signal.
                 - Ask the accounts' owners, by another channel, whether the acts and the addresses are theirs.
-                - If not, end the accounts' sessions and lock them, and run lc_adapter timeline for all else that they did.
+                - If not, end the sessions, lock the accounts and revoke their tokens and keys, in that order.
                 - If the act is honest and will be done again, add an exception to the adapter's file.
               case_group_key: '{{ .detect.event.case }}'
         tests:
@@ -168,6 +180,8 @@ hives:
               accounts: '{{ range $i, $one := .detect.event.accounts }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}'
               addresses: '{{ range $i, $one := .detect.event.addresses }}{{ if $i }}, {{ end }}{{ $one }}{{ end }}'
               case: '{{ .detect.event.case }}'
+              command: lc_adapter timeline --cloud config.yaml --case {{ .detect.event.case }} --html case.html
+              triage: '{{ range $i, $one := .detect.event.triage }}{{ if $i }} {{ end }}{{ $one }}{{ end }}'
             metadata:
               id: servicenow-case-9
               description: The adapter has opened a case of priority 9, or such a case has grown.
@@ -178,9 +192,10 @@ hives:
               falsepositives:
                 - A rare and honest act, such as a new administrator or a new integration.
               triage:
-                - Read signals in the event, the worst first. Each has its rule, whose own steps apply, and a link to the record.
+                - Run the command in detect_data, with your config. It gives the story, and what to contain, undo and rotate.
+                - Follow triage in detect_data, which has the steps for the worst signal.
                 - Ask the accounts' owners, by another channel, whether the acts and the addresses are theirs.
-                - If not, end the accounts' sessions and lock them, and run lc_adapter timeline for all else that they did.
+                - If not, end the sessions, lock the accounts and revoke their tokens and keys, in that order.
                 - If the act is honest and will be done again, add an exception to the adapter's file.
               case_group_key: '{{ .detect.event.case }}'
         tests:

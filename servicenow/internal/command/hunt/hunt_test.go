@@ -8,12 +8,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/imported"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
@@ -166,7 +168,7 @@ const unclearGrant = "user,role,sys_created_on,sys_created_by\nJo,admin,03/02/20
 func TestTimesThatCouldBeMisreadGiveNoAnswer(t *testing.T) {
 	b := newBench(t, onNotes(t), map[string]string{"a.csv": unclearGrant, "b.jsonl": line("notes", 1, "found")})
 	var out strings.Builder
-	_, err := b.Rank(t.Context(), []string{"a.csv", "b.jsonl"}, &out, false)
+	_, err := b.Rank(t.Context(), []string{"a.csv", "b.jsonl"}, when.Span{}, &out, false)
 	expect.Equal(t, "the times are unclear", errors.Is(err, ErrUnclearTimes), true)
 	expect.Equal(t, "the output", out.String(), "")
 	expect.Text(t, "what was said", b.said, "a.csv: .*--date-order")
@@ -234,8 +236,8 @@ func TestAnInterruptKeepsWhatWasJudgedAndSaysHowMuchThatIs(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	var titles []string
-	err := b.Run(ctx, []string{"a.jsonl"}, func(_ detect.Event, findings []detect.Finding) error {
-		titles = append(titles, findings[0].Name)
+	err := b.Run(ctx, []string{"a.jsonl"}, func(e judge.Judged) error {
+		titles = append(titles, e.Found[0].Name)
 		interrupt()
 		return nil
 	})
@@ -253,4 +255,36 @@ func TestALineOfTextNamesTheInstanceOnceAndCannotDriveTheTerminal(t *testing.T) 
 		got := textLine(detect.Finding{Rule: "r", Name: title, Priority: 5, Adapter: "prod"})
 		expect.Equal(t, "the line", string(got), " 5  0001-01-01T00:00:00Z  "+want+"  [r]\n")
 	}
+}
+
+func TestIdleEventsCountOnceAndHideNoFinding(t *testing.T) {
+	const idle = 1500 // more than are kept whole
+	request := func(number int, url string) string {
+		return fmt.Sprintf(`{"event_type":"transactions","time":"2026-03-02T09:00:00Z","adapter":"a","record":`+
+			`{"_instance":"a","sys_id":"%032x","sys_created_by":"jo","remote_ip":"192.0.2.1","url":%q}}`+"\n", number, url)
+	}
+	var lines strings.Builder
+	for range 2 {
+		for number := range idle {
+			lines.WriteString(request(number, "/incident_list.do"))
+		}
+		lines.WriteString(request(idle, "/sys.scripts.do"))
+	}
+	b := newBench(t, Options{}, map[string]string{"a.jsonl": lines.String()})
+	expect.Text(t, "the findings", b.titles("a.jsonl"), `^ServiceNow: jo at 192.0.2.1 opened or ran a background script \(on a\)$`)
+	expect.Equal(t, "events", b.Evaluated(), idle+1)
+	expect.Text(t, "what was said", b.said, "1501 events came more than once")
+}
+
+func TestARangeHidesFindingsButNotTheEventsThatLeadToThem(t *testing.T) {
+	b := newBench(t, onNotes(t), map[string]string{"a.jsonl": line("notes", 1, "early") + line("notes", 2, "late")})
+	var late struct {
+		Time time.Time `json:"time"`
+	}
+	expect.NoError(t, json.Unmarshal([]byte(line("notes", 2, "")), &late))
+	var out strings.Builder
+	counts, err := b.Rank(t.Context(), []string{"a.jsonl"}, when.Span{From: late.Time}, &out, true)
+	expect.NoError(t, err)
+	expect.Equal(t, "findings and events", []int{counts.Findings, b.Evaluated()}, []int{1, 2})
+	expect.Text(t, "the output", out.String(), `"name":"late"`)
 }

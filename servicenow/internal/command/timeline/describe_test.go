@@ -9,6 +9,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
@@ -48,26 +49,37 @@ func TestEachActivityHasItsKindAndItsWords(t *testing.T) {
 		"script: saved jo in job, whose code erases logs": {Verb: activity.Save, Target: jo, Table: "job", Danger: "erases logs"},
 		": ": {},
 	} {
-		step := stepOf(detect.Event{Type: "feed"}, a)
-		expect.Equal(t, string(a.Verb), step.Kind+": "+step.What, want)
+		step := stepOf(detect.Event{Type: "feed"}, &a)
+		expect.Equal(t, string(a.Verb), step.Kind+": "+step.words(), want)
 	}
+}
+
+func found(name string, priority int) judge.Found {
+	return judge.Found{Finding: detect.Finding{Rule: name, Name: "ServiceNow: " + name, Priority: priority}}
 }
 
 func TestOnlyFindingsThatAlertBecomeSteps(t *testing.T) {
 	var all Steps
-	object, err := new(detect.Parser).Parse([]byte(`{"sys_created_by":"jo","url":"/task_list.do","output_length":"7"}`))
-	expect.NoError(t, err)
-	findings := []detect.Finding{{Name: "ServiceNow: background", Priority: 4}, {Name: "ServiceNow: an alert", Priority: 5}}
-	expect.NoError(t, all.Add(detect.Event{Type: "transactions"}.With(object), findings))
+	findings := []judge.Found{found("background", 4), found("an alert", 5)}
+	expect.NoError(t, all.Add(judge.Judged{Event: ask("jo", "", "/task_list.do").at(t, time.Time{}), Found: findings}))
 
 	var got []string
-	summary, err := all.Select(Selection{Users: []string{"jo"}}, func(s Step) error {
+	for _, s := range selected(t, &all, Selection{Users: []string{"jo"}}) {
 		got = append(got, fmt.Sprint(s.Kind, ": ", s.What, " ", s.Priority, s.Bytes))
-		return nil
-	})
-	expect.NoError(t, err)
-	expect.Equal(t, "steps", got, []string{"read: listed task 0 7", "alert: an alert 5 0"})
-	expect.Equal(t, "counts", []int{summary.Steps, summary.Alerts}, []int{1, 1})
+	}
+	expect.Equal(t, "steps", got, []string{"read: listed task 0 1000", "alert: an alert 5 0"})
+}
+
+func TestAnAlertOnWorkUnderAnImpersonationNamesTheRealActor(t *testing.T) {
+	var all Steps
+	start := time.Unix(1e9, 0)
+	findings := []judge.Found{found("jo ran a script", 7), found("payroll was changed", 6)}
+	expect.NoError(t, all.Add(judge.Judged{Event: impersonate("start").at(t, start)}))
+	expect.NoError(t, all.Add(judge.Judged{Event: change("jo", "payroll").at(t, start.Add(time.Second)), Found: findings}))
+
+	steps := selected(t, &all, Selection{Users: []string{"eve"}})
+	expect.Equal(t, "alerts", []string{steps[2].What, steps[3].What},
+		[]string{"eve, as jo, ran a script", "payroll was changed (by eve, as jo)"})
 }
 
 func TestARunEndsAtAnyDifferenceOrALongPause(t *testing.T) {
@@ -97,16 +109,13 @@ func TestARunEndsAtAnyDifferenceOrALongPause(t *testing.T) {
 
 func TestALateVerdictIsAnAlertOnItsRecordAndNoStepOfItsOwn(t *testing.T) {
 	var all Steps
-	const verdict = `{"sys_id":"g1","sys_created_by":"jo","user.user_name":"sam","_verdict":{"feed":"role_grants"}}`
-	object, err := new(detect.Parser).Parse([]byte(verdict))
-	expect.NoError(t, err)
-	expect.NoError(t, all.Add(detect.Event{Type: catalog.VerdictEvent}.With(object), []detect.Finding{{Name: "late", Priority: 8}}))
+	const verdict = `"sys_id":"g1","sys_created_by":"jo","user.user_name":"sam","_verdict":{"feed":"role_grants"}`
+	late := event{feed: catalog.VerdictEvent, columns: verdict}.at(t, time.Time{})
+	expect.NoError(t, all.Add(judge.Judged{Event: late, Found: []judge.Found{found("late", 8)}}))
 
 	var got []string
-	_, err = all.Select(Selection{Records: []string{"g1"}}, func(s Step) error {
+	for _, s := range selected(t, &all, Selection{Records: []string{"g1"}}) {
 		got = append(got, s.Kind+" on "+s.Target)
-		return nil
-	})
-	expect.NoError(t, err)
+	}
 	expect.Equal(t, "steps", got, []string{"alert on sam"})
 }

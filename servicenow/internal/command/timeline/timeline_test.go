@@ -9,13 +9,15 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
 )
 
 const caseID = "0123456789abcdef0123456789abcdef"
 
 type event struct{ instance, feed, columns string }
 
-func request(user, address, url string) event {
+func ask(user, address, url string) event {
 	return event{"a", "transactions", fmt.Sprintf(`"sys_created_by":%q,"remote_ip":%q,"url":%q,"output_length":"1000"`, user, address, url)}
 }
 
@@ -34,8 +36,8 @@ func logged(name, first, second string) event {
 // These stand between two events that have one time, or are nine hours apart.
 var sameSecond, hoursLater = event{feed: "same"}, event{feed: "later"}
 
-// lines takes events a second apart, and adds them in the wrong order.
-func lines(t *testing.T, sel Selection, events ...event) (got []string, summary *Summary) {
+// stepsOf takes events a second apart, and adds them in the wrong order. It returns the runs that are selected.
+func stepsOf(t *testing.T, sel Selection, events ...event) []Step {
 	var all Steps
 	back := 0
 	for i, e := range slices.Backward(events) {
@@ -43,41 +45,56 @@ func lines(t *testing.T, sel Selection, events ...event) (got []string, summary 
 			back += shift
 			continue
 		}
-		o, err := new(detect.Parser).Parse([]byte("{" + e.columns + "}"))
-		expect.NoError(t, err)
-		expect.NoError(t, all.Add(detect.Event{Adapter: e.instance, Type: e.feed, Time: time.Unix(int64(1e9+i+back), 0)}.With(o), nil))
+		expect.NoError(t, all.Add(judge.Judged{Event: e.at(t, time.Unix(int64(1e9+i+back), 0))}))
 	}
-	summary, err := all.Select(sel, func(s Step) error {
-		got = append(got, strings.Join(strings.Fields(fmt.Sprint(s.Count, " ", s.What, " ", s.As, " ", s.Doubt, " ", strings.Join(s.Records, " "))), " "))
-		return nil
-	})
+	return selected(t, &all, sel)
+}
+
+func (e event) at(t *testing.T, at time.Time) detect.Event {
+	o, err := new(detect.Parser).Parse([]byte("{" + e.columns + "}"))
 	expect.NoError(t, err)
-	return got, summary
+	return detect.Event{Adapter: e.instance, Type: e.feed, Time: at}.With(o)
+}
+
+func selected(t *testing.T, all *Steps, sel Selection) (runs []Step) {
+	ignore := func(*Step) {}
+	keep := func(s Step) error {
+		runs = append(runs, s)
+		return nil
+	}
+	expect.NoError(t, all.Select(sel, Listener{Step: ignore, Run: keep, OtherChange: ignore}))
+	return runs
+}
+
+func lines(t *testing.T, sel Selection, events ...event) (got []string) {
+	for _, s := range stepsOf(t, sel, events...) {
+		line := fmt.Sprint(s.Count, " ", s.What, " ", s.As, " ", s.Doubt, " ", strings.Join(s.Records, " "))
+		got = append(got, strings.Join(strings.Fields(line), " "))
+	}
+	return got
 }
 
 func TestWorkUnderAnImpersonationIsTheImpersonators(t *testing.T) {
-	read, elsewhere := request("eve", "203.0.113.1", "/hr_case.do?sys_id="+caseID+"&sysparm_ck=hunter2"), change("jo", "on_another_instance")
+	read, elsewhere := ask("eve", "203.0.113.1", "/hr_case.do?sys_id="+caseID+"&sysparm_ck=hunter2"), change("jo", "on_another_instance")
 	elsewhere.instance = "b"
 	events := []event{read, read, change("kim", "others"), impersonate("start"), change("jo", "payroll"), elsewhere, impersonate("end"), change("jo", "own_work")}
-	got, summary := lines(t, Selection{Users: []string{"EVE"}}, events...)
+	got := lines(t, Selection{Users: []string{"EVE"}}, events...)
 	expect.Equal(t, "eve's", got, []string{"2 read hr_case " + caseID, "1 began to impersonate jo", "1 changed f in payroll jo", "1 stopped impersonating jo"})
-	expect.Equal(t, "tables read", summary.Tables.Sorted(), []Count{{"hr_case", 2, 2000, nil}})
-	expect.Equal(t, "to undo", summary.Changes.Sorted(), []Count{{"changed f in payroll", 1, 0, nil}})
-	got, _ = lines(t, Selection{Users: []string{"jo"}}, events...)
+	got = lines(t, Selection{Users: []string{"jo"}}, events...)
 	expect.Equal(t, "jo's", got, []string{"1 changed f in on_another_instance", "1 changed f in own_work"})
-	got, _ = lines(t, Selection{Records: []string{caseID}, From: time.Unix(1e9+1, 0)}, events...)
+	got = lines(t, Selection{Records: []string{caseID}, Span: when.Span{From: time.Unix(1e9+1, 0)}}, events...)
 	expect.Equal(t, "the record's", got, []string{"1 read hr_case " + caseID})
 }
 
 func TestItIsUncertainWhereTheRealUserWasActiveToo(t *testing.T) {
 	events := []event{
-		request("eve", "203.0.113.1", "/a_list.do"), impersonate("start"), change("jo", "payroll"),
-		request("jo", "203.0.113.1", "/b_list.do"), request("jo", "192.0.2.1", "/own_list.do"), impersonate("end"),
+		ask("eve", "203.0.113.1", "/a_list.do"), impersonate("start"), change("jo", "payroll"),
+		ask("jo", "203.0.113.1", "/b_list.do"), ask("jo", "192.0.2.1", "/own_list.do"), impersonate("end"),
 	}
 	const doubted = "1 changed f in payroll jo jo was active at the same time"
-	got, _ := lines(t, Selection{Users: []string{"eve"}}, events...)
+	got := lines(t, Selection{Users: []string{"eve"}}, events...)
 	expect.Equal(t, "eve's", got, []string{"1 listed a", "1 began to impersonate jo", doubted, "1 listed b jo", "1 stopped impersonating jo"})
-	got, _ = lines(t, Selection{Users: []string{"jo"}}, events...)
+	got = lines(t, Selection{Users: []string{"jo"}}, events...)
 	expect.Equal(t, "jo's", got, []string{doubted, "1 listed own"})
 }
 
@@ -113,20 +130,20 @@ func TestTheImpersonatorIsFollowedThroughSwitchesChainsAndLogouts(t *testing.T) 
 			[]string{"1 changed f in a jo"},
 		},
 	} {
-		got, _ := lines(t, Selection{Users: []string{"eve"}}, tt.events...)
+		got := lines(t, Selection{Users: []string{"eve"}}, tt.events...)
 		expect.Equal(t, name, slices.DeleteFunc(got, func(line string) bool { return !strings.Contains(line, "changed") }), tt.want)
 	}
 }
 
 func TestARowThatNothingHasMaskedIsNotShown(t *testing.T) {
-	got, _ := lines(t, Selection{Users: []string{"eve"}}, event{"a", "ecc_queue", `"sys_created_by":"eve","name":"mysql --password=hunter2"`})
+	got := lines(t, Selection{Users: []string{"eve"}}, event{"a", "ecc_queue", `"sys_created_by":"eve","name":"mysql --password=hunter2"`})
 	expect.Equal(t, "steps", len(got), 0)
 }
 
 func TestAnAddressThatBothUseProvesNothing(t *testing.T) {
 	const office = "192.0.2.1"
-	got, _ := lines(t, Selection{Users: []string{"jo"}},
-		logged("login", "eve", office), impersonate("start"), logged("login", "jo", office), request("jo", office, "/now/sow/record/incident/"+caseID), impersonate("end"))
+	got := lines(t, Selection{Users: []string{"jo"}},
+		logged("login", "eve", office), impersonate("start"), logged("login", "jo", office), ask("jo", office, "/now/sow/record/incident/"+caseID), impersonate("end"))
 	expect.Equal(t, "jo's", got, []string{"1 logged in", "1 read incident jo jo was active at the same time " + caseID})
 }
 
@@ -148,28 +165,28 @@ func TestAnAuditRowThatGivesAnIDIsCreditedToWhoeverReallyActed(t *testing.T) {
 		"an id with no name":    {"jo", []event{audit("")}, []string{doubted}},
 		"that id as a user":     {caseID, []event{audit(`,"_context":{"actor":"` + caseID + `"}`)}, []string{doubted}},
 	} {
-		got, _ := lines(t, Selection{Users: []string{tt.user}}, tt.events...)
+		got := lines(t, Selection{Users: []string{tt.user}}, tt.events...)
 		expect.Equal(t, name, got, tt.want)
 	}
 }
 
 func TestALongNameFindsTheRowsThatCutIt(t *testing.T) {
 	const whole = "annabelle.featherstonehaugh@partners.example.org"
-	read := request(whole[:40], "", "/a_list.do")
-	got, _ := lines(t, Selection{Users: []string{whole}}, read)
+	read := ask(whole[:40], "", "/a_list.do")
+	got := lines(t, Selection{Users: []string{whole}}, read)
 	expect.Equal(t, "alone", got, []string{"1 listed a"})
-	got, _ = lines(t, Selection{Users: []string{"eve"}}, logged("impersonation.start", "eve", whole), read, logged("impersonation.end", "eve", whole))
+	got = lines(t, Selection{Users: []string{"eve"}}, logged("impersonation.start", "eve", whole), read, logged("impersonation.end", "eve", whole))
 	expect.Equal(t, "impersonated", got[1], "1 listed a "+whole)
-	got, _ = lines(t, Selection{Users: []string{whole}}, logged("login", whole+".uk", ""), read)
+	got = lines(t, Selection{Users: []string{whole}}, logged("login", whole+".uk", ""), read)
 	expect.Text(t, "with a namesake", fmt.Sprint(got), "^.1 listed a several accounts")
 }
 
 func TestAStepIsUncertainIfItsNameIsBothAnAccountsAndTheStartOfAnothers(t *testing.T) {
 	const whole = "annabelle.featherstonehaugh@partners.example.org"
-	read := request(whole[:40], "", "/a_list.do")
+	read := ask(whole[:40], "", "/a_list.do")
 	account := event{"a", "new_users", fmt.Sprintf(`"sys_created_by":"jo","user_name":%q`, whole[:40])}
 	for _, known := range []event{logged("login", whole[:40], ""), account} {
-		got, _ := lines(t, Selection{Users: []string{whole}}, known, logged("login", whole, ""), read)
+		got := lines(t, Selection{Users: []string{whole}}, known, logged("login", whole, ""), read)
 		expect.Text(t, known.feed, got[len(got)-1], "^1 listed a several accounts")
 	}
 }
