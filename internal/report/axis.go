@@ -40,7 +40,11 @@ type axisLayout struct {
 	Lanes     []lane
 }
 
-type stretch struct{ From, To string }
+type stretch struct {
+	From, To string
+	// Width is in proportion to the others'.
+	Width int
+}
 
 type lane struct {
 	Title string
@@ -60,10 +64,15 @@ func (a Axis) layout() axisLayout {
 	for _, title := range a.Lanes {
 		l.Lanes = append(l.Lanes, lane{Title: title, Dots: make([][]dot, len(parts))})
 	}
+	whole := 0
+	for _, marks := range parts {
+		s := stretchOf(marks)
+		l.Stretches = append(l.Stretches, s)
+		whole += s.Width
+	}
 	for i, marks := range parts {
 		from, to := marks[0].Time, marks[len(marks)-1].Time
-		l.Stretches = append(l.Stretches, stretchOf(from, to))
-		slots := float64(slotsOnAxis / len(parts))
+		slots := float64(slotsOnAxis * l.Stretches[i].Width / whole)
 		for _, mark := range marks {
 			share := 0.5
 			if to.After(from) {
@@ -105,9 +114,12 @@ func cutAtPauses(marks []Mark) (parts [][]Mark) {
 	return parts
 }
 
-func stretchOf(from, to time.Time) stretch {
+// stretchOf gives more room to one that has more marks.
+func stretchOf(marks []Mark) stretch {
 	const withDay = "2 Jan 15:04:05"
-	s := stretch{From: from.Format(withDay)}
+	const marksPerWidth, widest = 8, 4
+	from, to := marks[0].Time, marks[len(marks)-1].Time
+	s := stretch{From: from.Format(withDay), Width: min(1+len(marks)/marksPerWidth, widest)}
 	switch {
 	case to.Format(time.DateOnly) != from.Format(time.DateOnly):
 		s.To = to.Format(withDay)

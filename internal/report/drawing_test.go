@@ -38,7 +38,7 @@ func TestAnAxisCutsOutItsLongestPausesAndLosesNoMark(t *testing.T) {
 	}
 	l := axis.layout()
 	expect.Equal(t, "stretches", l.Stretches, []stretch{
-		{"1 Jan 00:00:00", "00:30:00"}, {"1 Jan 16:40:00", ""}, {"3 Jan 02:00:00", "02:01:00"}, {"5 Jan 04:00:00", ""},
+		{"1 Jan 00:00:00", "00:30:00", 1}, {"1 Jan 16:40:00", "", 1}, {"3 Jan 02:00:00", "02:01:00", 1}, {"5 Jan 04:00:00", "", 1},
 	})
 	marks := 0
 	for _, dots := range l.Lanes[0].Dots {

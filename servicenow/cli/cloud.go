@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -35,6 +33,8 @@ const (
 // cloudFlags are those by which hunt and timeline read from LimaCharlie.
 type cloudFlags struct {
 	config, saveAs string
+	// margin is how much is read beyond --from and --to.
+	margin time.Duration
 }
 
 func (f *cloudFlags) declare(command *cobra.Command) {
@@ -56,11 +56,10 @@ func (f *cloudFlags) check(command *cobra.Command, words []string) error {
 		return nil
 	case f.config == "":
 		return host.Usagef("--save keeps the events that --cloud reads: give both, or neither")
-	case f.saveAs == "" || f.saveAs == "-" || f.saveAs == f.config || slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(f.saveAs)):
-		return host.Usagef("--save %q looks like no name for events, and could overwrite a config: write --save events.jsonl", f.saveAs)
-	}
-	if existing, err := os.Stat(f.saveAs); err == nil && !existing.Mode().IsRegular() {
-		return host.Usagef("--save: %q is no plain file", f.saveAs)
+	case f.saveAs == "" || f.saveAs == "-":
+		return host.Usagef("--save needs the name of a file: write --save events.jsonl")
+	case holdsOtherThanEvents(f.saveAs):
+		return host.Usagef("--save: %q holds no events, so it will not be overwritten: give another name", f.saveAs)
 	}
 	return checkFolderOf("save", f.saveAs)
 }
@@ -147,6 +146,12 @@ func (c *commands) cloudSpan(ctx context.Context, flags eventFlags, sources []*s
 	if !span.From.Before(span.To) {
 		return span, host.Usagef("--from lies in the future")
 	}
+	if !given.From.IsZero() {
+		span.From = span.From.Add(-flags.cloud.margin)
+	}
+	if !given.To.IsZero() {
+		span.To = span.To.Add(flags.cloud.margin)
+	}
 	return span, nil
 }
 
@@ -170,10 +175,12 @@ func (c *commands) copyEvents(ctx context.Context, sources []*stored.Source, req
 	}
 	span := "from " + when.Format(request.From.Unix()) + " to " + when.Format(min(request.To.Unix(), time.Now().Unix()))
 	switch {
+	case ctx.Err() != nil:
+		return errors.New("interrupted: nothing was saved")
 	case all.Events == 0 && len(all.Gaps) > 0:
 		return host.ErrReported
 	case all.Events == 0:
-		return errors.New("LimaCharlie stores no event of this adapter " + span + ": give an earlier --from")
+		return errors.New("LimaCharlie stores no event of this adapter " + span + ": give another range with --from and --to")
 	case len(all.Gaps) > 0:
 		if err := stored.MarkIncomplete(file.lines, all.Gaps); err != nil {
 			return err

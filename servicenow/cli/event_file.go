@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 )
@@ -69,4 +70,24 @@ func (f *eventFile) Close() error {
 		_ = os.Remove(f.Name()) // It may have gone already.
 	}
 	return nil
+}
+
+// holdsOtherThanEvents reports whether something has a name that an eventFile must not take, such as a config.
+func holdsOtherThanEvents(name string) bool {
+	const startOfEvents, startOfGzip = `{"event_type"`, "\x1f\x8b"
+	existing, err := os.Stat(name)
+	if err != nil || (existing.Mode().IsRegular() && existing.Size() == 0) {
+		return false
+	}
+	if !existing.Mode().IsRegular() {
+		return true
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	start, _ := bufio.NewReader(file).Peek(len(startOfEvents)) // A shorter one has no event.
+	isPacked := filepath.Ext(name) == ".gz" && strings.HasPrefix(string(start), startOfGzip)
+	return string(start) != startOfEvents && !isPacked
 }

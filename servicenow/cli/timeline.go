@@ -35,6 +35,7 @@ type timelineFlags struct {
 
 func (c *commands) timelineCommand() *cobra.Command {
 	var flags timelineFlags
+	flags.events.cloud.margin = timeline.LongestImpersonation // Or the steps under one would be its victim's.
 	command := &cobra.Command{
 		Use:   "timeline [FILE ...]",
 		Short: "Show a case, what one account or address did, or what befell a record",

@@ -57,7 +57,7 @@ func (c *Client) sensorsWithKey(ctx context.Context, installationKey string) ([]
 	route := lcapi.Route{
 		Path:       "/sensors/" + url.PathEscape(c.session.OID),
 		Query:      url.Values{"selector": {`iid == "` + key.String() + `"`}},
-		Permission: "sensor.list",
+		Permission: "sensor.list, and insight.evt.get for the events",
 		Secret:     key.String(),
 	}
 	var sensors []Sensor

@@ -197,7 +197,7 @@ func (t *Trail) IsFoothold(address string) bool { return t.addresses[address] }
 
 // Follow reports whether an act is the case's. If it only may be, it says why it may not.
 func (t *Trail) Follow(act Act) (belongs bool, doubt string) {
-	if slices.ContainsFunc(act.Signals, t.HasSignal) {
+	if slices.ContainsFunc(act.Signals, t.HasSignal) && !t.isCleanUp(act) {
 		t.noteTime(act)
 		return true, ""
 	}
@@ -215,6 +215,14 @@ func (t *Trail) Follow(act Act) (belongs bool, doubt string) {
 		return true, doubtOfRival
 	}
 	return belongs, doubt
+}
+
+// isCleanUp takes an act that has one of the case's signals. A watch does not see who has removed a row,
+// so its signal joins the case that made the row, although a log shows that a colleague did it, from a usual place.
+func (t *Trail) isCleanUp(act Act) bool {
+	isByAccount := act.Actor != "" && act.Actor != catalog.Guest && act.Actor != catalog.System
+	isAtHome := act.Place.isKnown() && !t.isAway(act.Actor, act.Place) && !t.addresses[act.Place.Address]
+	return isByAccount && isAtHome && !t.HasAccount(act.Actor) && act.Account == ""
 }
 
 func (t *Trail) belongsAt(act Act, place Place) bool {

@@ -34,13 +34,19 @@ func verdictOn(census *Census, signals []Signal, acts ...Act) (verdict string) {
 }
 
 func TestATrailHasTheIntrudersActsAndNotTheOwners(t *testing.T) {
-	signals := []Signal{strong("script", "dana", hideout.in("s1"), 0).runningCode()}
+	signals := []Signal{strong("script", "dana", hideout.in("s9"), 0).runningCode()}
 	nextDoor := Place{Address: "203.0.113.2", Standing: activity.NewNetwork}
 	create := act("dana", hideout, Minute)
 	create.Account, create.Handover = "svc", rules.Created
 	unsigned := func(at int64) Act { return Act{Time: monday + at, IsChange: true} }
 	contested := act("dana", office, Minute)
 	contested.Rival = hideout
+
+	removal := func(actor string, from Place) Act {
+		signed := act(actor, from, Hour)
+		signed.Signals = []string{"script"}
+		return signed
+	}
 
 	for name, tt := range map[string]struct {
 		acts []Act
@@ -52,12 +58,14 @@ func TestATrailHasTheIntrudersActsAndNotTheOwners(t *testing.T) {
 		"another account from there":          {[]Act{act("sam", hideout, Hour)}, "ours"},
 		"a guest from there":                  {[]Act{act("guest", hideout, Hour)}, "ours"},
 		"a stranger next door":                {[]Act{act("sam", nextDoor, Hour)}, doubtOfStranger},
-		"the owner, in the stolen session":    {[]Act{act("dana", office.in("s1"), Minute)}, "not ours"},
+		"the owner, in the stolen session":    {[]Act{act("dana", office.in("s9"), Minute)}, "not ours"},
 		"a colleague":                         {[]Act{act("sam", office, Minute)}, "not ours"},
 		"from another unfamiliar network":     {[]Act{act("dana", hotel, Hour)}, doubtOfNetwork},
-		"the session goes on there":           {[]Act{act("dana", hotel.in("s1"), Hour)}, "ours"},
+		"the session goes on there":           {[]Act{act("dana", hotel.in("s9"), Hour)}, "ours"},
 		"with no request, just after":         {[]Act{act("dana", nowhere, Minute)}, doubtOfPlace},
 		"with no request, a day after":        {[]Act{act("dana", nowhere, Day)}, "not ours"},
+		"a colleague cleans up":               {[]Act{removal("sam", office)}, "not ours"},
+		"a stranger has its signal":           {[]Act{removal("sam", hotel)}, "ours"},
 		"in two places":                       {[]Act{contested}, doubtOfRival},
 		"an account that it has made":         {[]Act{create, act("svc", office, Day)}, "ours"},
 		"a guest from where that account was": {[]Act{create, act("svc", hotel, Day), act("guest", hotel, 2*Day)}, "ours"},

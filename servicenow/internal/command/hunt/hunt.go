@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/imported"
@@ -61,8 +62,9 @@ type Hunt struct {
 	batch     *imported.Batch
 	instances map[string]*judge.Judge // by name
 	caseOf    map[string]*summary     // by signal
-	// shipped are the signals that an adapter has listed in the events of Options.Case.
-	shipped  map[listed]bool
+	// listed are the signals in the events that an adapter has shipped of Options.Case, and shipped their likenesses.
+	listed   map[cases.ShownSignal]bool
+	shipped  map[likeness]bool
 	coverage coverage
 
 	sources   []fs.FileInfo // the files that had events
@@ -87,7 +89,8 @@ func New(options Options) (*Hunt, error) {
 		options:   options,
 		instances: map[string]*judge.Judge{},
 		caseOf:    map[string]*summary{},
-		shipped:   map[listed]bool{},
+		listed:    map[cases.ShownSignal]bool{},
+		shipped:   map[likeness]bool{},
 	}
 	options.Import.SiteOf = h.siteOf
 	if options.HasCustomRules { // They may join the events of several accounts.

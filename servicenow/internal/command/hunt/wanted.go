@@ -14,20 +14,25 @@ import (
 // This file finds the case that Options.Case names. The id may be one that a hunt has printed, or that an adapter has
 // shipped. It may be that of a case which has since been merged into another.
 
-// listed tells a signal from the others, although its id and its time may depend on when it was judged.
-type listed struct{ rule, link, title, time string }
+// likeness tells a signal from the others. Its id, and either its title or its time, may depend on when it was judged.
+type likeness struct{ rule, link, title, time string }
 
-func listedAs(s cases.ShownSignal) listed {
-	if s.Link != "" { // It names the row.
-		return listed{rule: s.Rule, link: s.Link}
+// likenessesOf returns two, of which one is enough. A link alone is not: it may be that of a record, which whoever
+// cleans up will save too.
+func likenessesOf(s cases.ShownSignal) []likeness {
+	if s.Link == "" {
+		return []likeness{{rule: s.Rule, title: s.Title, time: s.Time}}
 	}
-	return listed{rule: s.Rule, title: s.Title, time: s.Time}
+	return []likeness{{rule: s.Rule, link: s.Link, title: s.Title}, {rule: s.Rule, link: s.Link, time: s.Time}}
 }
 
 func (h *Hunt) noteIfWanted(shipped cases.Event) {
 	if shipped.IsKnownAs(h.options.Case) {
 		for _, s := range shipped.Signals {
-			h.shipped[listedAs(s)] = true
+			for _, like := range likenessesOf(s) {
+				h.shipped[like] = true
+			}
+			h.listed[s] = true
 		}
 	}
 }
@@ -36,24 +41,30 @@ func (h *Hunt) noteIfWanted(shipped cases.Event) {
 func (h *Hunt) WantedCase() (_ *cases.Case, instance string, _ error) {
 	id := h.options.Case
 	isPart := map[*summary]bool{}
-	missing := maps.Clone(h.shipped)
+	isShown := map[likeness]bool{}
 	for s := range h.summaries() {
 		for _, signal := range s.whole.Signals {
 			if isCurrent := h.caseOf[signal.ID] == s; !isCurrent {
 				continue
 			}
-			if s.id == id || signal.ID == id || h.shipped[listedAs(signal.Shown())] {
-				isPart[s] = true
+			isPart[s] = isPart[s] || s.id == id || signal.ID == id
+			for _, like := range likenessesOf(signal.Shown()) {
+				if h.shipped[like] {
+					isPart[s], isShown[like] = true, true
+				}
 			}
-			delete(missing, listedAs(signal.Shown()))
 		}
 	}
+	maps.DeleteFunc(isPart, func(_ *summary, isOne bool) bool { return !isOne })
 	if len(isPart) == 0 {
 		return nil, "", h.whyNoCase()
 	}
 
 	byOpening := func(a, b *summary) int { return cmp.Or(cmp.Compare(a.opened, b.opened), strings.Compare(a.id, b.id)) }
 	parts := slices.SortedFunc(maps.Keys(isPart), byOpening)
+	missing := slices.DeleteFunc(slices.Collect(maps.Keys(h.listed)), func(s cases.ShownSignal) bool {
+		return slices.ContainsFunc(likenessesOf(s), func(like likeness) bool { return isShown[like] })
+	})
 	if len(missing) > 0 {
 		h.lacksSignals = true
 		h.say("these events do not show %s that the adapter has listed for the case, so steps may be missing",

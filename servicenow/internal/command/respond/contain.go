@@ -64,7 +64,7 @@ func (h *holdings) accountNamed(name string) *account {
 }
 
 // keyTables hold the ways in that need no password.
-var keyTables = []string{"api_key", "oauth_entity", "oauth_credential"}
+var keyTables = []string{timeline.APIKeys, "oauth_entity", "oauth_credential"}
 
 func (h *holdings) add(s *timeline.Step) {
 	if s.Doubt != "" {
@@ -83,7 +83,8 @@ func (h *holdings) add(s *timeline.Step) {
 		}
 		a.closed = touch{}
 	}
-	if s.IsChange() && !s.IsRemoval() && slices.Contains(keyTables, s.Table) && len(h.keys) < maxHeld {
+	mayBeNew := s.IsChange() && (s.Verb == activity.Add || s.Verb == activity.Save)
+	if mayBeNew && slices.Contains(keyTables, s.Table) && len(h.keys) < maxHeld {
 		h.keys = append(h.keys, *s)
 	}
 }
@@ -110,18 +111,20 @@ func (h *holdings) addOther(s *timeline.Step) {
 	if a == nil || s.Table != catalog.Users {
 		return
 	}
-	closing := touch{at: s.Time, by: s.Actor}
-	if s.IsRemoval() {
-		a.closed = closing
-	}
+	// The platform locks an account after failed logins, and opens it again later. That contains nothing.
+	closes := s.IsRemoval()
 	for _, column := range s.Columns {
 		if column.Name != "locked_out" {
 			continue
 		}
-		a.closed = touch{}
-		if column.After.Text == "true" || column.After.Text == "1" {
-			a.closed = closing
+		closes = column.After.Is(true)
+		if !closes {
+			a.closed = touch{}
 		}
+	}
+	isByPlatform := s.Actor == catalog.Guest || s.Actor == catalog.System
+	if closes && !isByPlatform && a.closed.at.IsZero() {
+		a.closed = touch{at: s.Time, by: s.Actor}
 	}
 }
 
@@ -149,7 +152,7 @@ func (r *Response) containList() []Item {
 		item := Item{Status: ToDo, What: "Revoke " + cmp.Or(s.Thing(), "a row of "+s.Table), Time: s.Time, Table: s.Table, Record: s.Record()}
 		item.Notes = []string{sentence(headlineOf(&s, false))}
 		item.Link = r.linkTo(s.Instance, s.Table, s.Record())
-		if c := r.undoing.byKey[keyOf(&s)]; c != nil && c.isGone {
+		if c := r.undoing.byKey[keyOf(&s)]; c != nil && (c.isGone || c.isInactive) {
 			item.Status = Done
 		}
 		keys = append(keys, item)
@@ -237,6 +240,10 @@ func handoverWords(s *timeline.Step) string {
 	switch {
 	case s.IsPlanted && s.Verb != activity.Grant:
 		return "planted"
+	case s.Handover() == rules.Created && s.Verb != activity.Add:
+		return "revived"
+	case s.Table == timeline.APIKeys:
+		return "given an API key"
 	case s.Handover() == rules.Raised:
 		return "given " + s.Given()
 	}
@@ -250,7 +257,7 @@ func (r *Response) tokenItems(a *account) []Item {
 	}
 	return []Item{
 		{Status: ToDo, What: "Revoke any OAuth tokens of " + a.name, Link: r.listOf("oauth_credential", "user.user_name", a.name)},
-		{Status: ToDo, What: "Revoke any API keys of " + a.name, Link: r.listOf("api_key", "user.user_name", a.name)},
+		{Status: ToDo, What: "Revoke any API keys of " + a.name, Link: r.listOf(timeline.APIKeys, "user.user_name", a.name)},
 	}
 }
 

@@ -52,8 +52,9 @@ func edit(user, table, id, column, before, after string) act {
 		`"user":%q,"tablename":%q,"documentkey":%q,"fieldname":%q,"oldvalue":%q,"newvalue":%q`, user, table, id, column, before, after)})
 }
 
-func add(user, feed, table, id, columns string) act {
-	return save(user, table, row{feed, fmt.Sprintf(`"sys_id":%q,"sys_created_by":%q,"sys_updated_by":%[2]q,"sys_mod_count":"0",%s`, id, user, columns)})
+// add is eve's.
+func add(feed, table, id, columns string) act {
+	return save("eve", table, row{feed, fmt.Sprintf(`"sys_id":%q,"sys_created_by":"eve","sys_updated_by":"eve","sys_mod_count":"0",%s`, id, columns)})
 }
 
 func remove(user, table, id string) act {
@@ -97,21 +98,22 @@ func linesOf(items []Item) (lines []string) {
 func TestAStoryTellsHowItBeganWhoWasUsedAndWhatIsLeft(t *testing.T) {
 	r := respondTo(t,
 		ask("eve", hideout, "/incident_list.do"),
-		add("eve", "new_users", "sys_user", idOf("1"), `"user_name":"svc"`),
+		add("new_users", "sys_user", idOf("1"), `"user_name":"svc"`),
 		ask("eve", office, "/problem_list.do"),
 		edit("eve", "task", idOf("2"), "state", "1", "2"),
 		edit("sam", "task", idOf("2"), "state", "2", "1"),
 	)
 	expect.Equal(t, "the story", r.Outcome().Story, []string{
 		"It began at 2026-03-02 09:00:00 UTC, when eve listed incident, from 203.0.113.1.",
-		"The account eve was used from 203.0.113.1; svc was created by eve.",
+		"The account eve was used from 203.0.113.1.",
+		"The account svc was created by eve.",
 		"In all they changed 2 records (1 not yet undone) and read 2.0 kB of incident.",
 		"The last step was at 09:30:00.",
 	})
 }
 
 func TestADrawingLeadsFromTheAddressToEachAccount(t *testing.T) {
-	r := respondTo(t, ask("eve", hideout, "/incident_list.do"), add("eve", "new_users", "sys_user", idOf("1"), `"user_name":"svc"`))
+	r := respondTo(t, ask("eve", hideout, "/incident_list.do"), add("new_users", "sys_user", idOf("1"), `"user_name":"svc"`))
 	drawing, _ := r.drawing()
 	var arrows []string
 	for _, arrow := range drawing.Arrows {

@@ -72,7 +72,7 @@ func (e *exposure) add(s *timeline.Step) {
 	if s.Sought != "" {
 		e.note(s, exposed{what: "what was found by a search for " + s.Sought})
 	}
-	if s.IsReading() || s.Verb == activity.CallWebService {
+	if s.IsReading() || s.Verb == activity.CallWebService || s.Verb == activity.SubmitForm {
 		e.addReading(s)
 	}
 }
@@ -80,7 +80,7 @@ func (e *exposure) add(s *timeline.Step) {
 func (e *exposure) addReading(s *timeline.Step) {
 	id := s.Record()
 	if s.Verb == activity.ReadAttachment {
-		what := "any credential in an attachment"
+		what := "any credential in " + cmp.Or(s.Thing(), "an attachment")
 		e.note(s, exposed{what: what, table: s.Table, record: id, isNamed: id != ""})
 		return
 	}
@@ -103,7 +103,7 @@ func (e *exposure) addReading(s *timeline.Step) {
 func keptIn(s *timeline.Step) string {
 	table := catalog.TableNamed(s.Table)
 	// A form or a list shows only the columns that are meant to be seen.
-	givesWholeRows := s.Verb != activity.ReadRecord && s.Verb != activity.List
+	givesWholeRows := s.Verb != activity.ReadRecord && s.Verb != activity.List && s.Verb != activity.SubmitForm
 	switch {
 	case table.Keeps != "":
 		return table.Keeps
@@ -135,7 +135,7 @@ func (r *Response) rotateList() []Item {
 		}
 
 		if x.isNamed && x.isSure {
-			item.Status, item.What = ToDo, "Read "+x.what
+			item.Status, item.What = ToDo, "Has read "+x.what
 			read = append(read, item)
 		} else {
 			mayHaveRead = append(mayHaveRead, item)

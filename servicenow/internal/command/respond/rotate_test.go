@@ -11,8 +11,8 @@ func TestOnlyARecordThatARequestNamesHasSurelyBeenRead(t *testing.T) {
 	ticket := act{{"sys_audit", `"user":"jo","tablename":"incident","documentkey":"` + idOf("1") + `","fieldname":"description","_secrets":["aws_key"]`}}
 	for url, want := range map[string]string{
 		"/discovery_credentials_list.do":                `^check: May have read discovery_credentials, which holds passwords`,
-		"/discovery_credentials.do?sys_id=" + idOf("2"): `^to do: Read a record of discovery_credentials`,
-		"/incident.do?sys_id=" + idOf("1"):              `^to do: Read a record of incident, which has a credential in its text \(aws_key\)$`,
+		"/discovery_credentials.do?sys_id=" + idOf("2"): `^to do: Has read a record of discovery_credentials`,
+		"/incident.do?sys_id=" + idOf("1"):              `^to do: Has read a record of incident, which has a credential in its text \(aws_key\)$`,
 		"/api/now/table/incident?sysparm_limit=9":       `^check: May have read the credentials in 1 record of incident$`,
 		"/incident.do?sys_id=" + idOf("3"):              `^$`,
 		"/problem_list.do":                              `^$`,

@@ -1,6 +1,7 @@
 package respond
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +22,10 @@ func (r *Response) story() (sentences []string) {
 		}
 	}
 	say(r.opening())
-	say(r.whenceAndWho())
+	for _, fate := range r.fates() {
+		say(fate)
+	}
+	say(r.otherAlerts())
 	say(r.deeds())
 	say(r.ending())
 	return sentences
@@ -30,28 +34,45 @@ func (r *Response) story() (sentences []string) {
 func (r *Response) opening() string {
 	sure := slices.IndexFunc(r.shown, func(s timeline.Step) bool { return s.Doubt == "" })
 	first := &r.shown[max(0, sure)]
-	text := "It began at " + stamp(first.Time) + " UTC, when " + headlineOf(first, false)
+	began := "It began at "
+	if r.IsPartial {
+		began = "As far as these events go, it began at "
+	}
+	text := began + stamp(first.Time) + " UTC, when " + headlineOf(first, false)
 	if first.Address != "" && !strings.Contains(text, first.Address) {
 		text += ", from " + first.Address
 	}
 	return text
 }
 
-func (r *Response) whenceAndWho() string {
-	var fates []string
+// fates has a sentence for each of the first accounts.
+func (r *Response) fates() (fates []string) {
 	for _, a := range r.holdings.accounts {
 		if !r.isColleagues(a) {
-			fates = append(fates, a.name+" was "+a.fate())
+			fates = append(fates, "The account "+a.name+" was "+a.fate())
 		}
 	}
-	if len(fates) == 0 {
+	if more := len(fates) - maxNamedInStory; more > 0 {
+		return append(fates[:maxNamedInStory], "The lists have "+report.Count(more, "more account"))
+	}
+	return fates
+}
+
+// otherAlerts names the worst but for the case's title.
+func (r *Response) otherAlerts() string {
+	const maxNamed = 3
+	alerts := slices.DeleteFunc(slices.Clone(r.shown), func(s timeline.Step) bool { return s.Kind != timeline.Alert || s.Doubt != "" })
+	slices.SortStableFunc(alerts, func(a, b timeline.Step) int { return cmp.Compare(b.Priority, a.Priority) })
+	var titles []string
+	for _, s := range alerts[min(1, len(alerts)):] {
+		if title := r.withoutInstance(s.What); len(titles) < maxNamed && !slices.Contains(titles, title) {
+			titles = append(titles, title)
+		}
+	}
+	if len(titles) == 0 {
 		return ""
 	}
-	text := strings.Join(fates[:min(len(fates), maxNamedInStory)], "; ")
-	if more := len(fates) - maxNamedInStory; more > 0 {
-		return "Of " + report.Count(len(fates), "account") + ", " + text + "; the lists have the rest"
-	}
-	return "The account " + text
+	return "The next worst: " + strings.Join(titles, "; ")
 }
 
 // worst has the case's title, but with the real actor if a step has that.

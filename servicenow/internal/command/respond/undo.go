@@ -7,12 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/timeline"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 // maxChanged is how many records are followed of the tables that decide security, and how many of all others.
@@ -36,9 +34,9 @@ type changed struct {
 	step  timeline.Step
 	times int
 	// isSure means that some step on it is not in doubt.
-	isSure           bool
-	wasAdded, isGone bool
-	columns          []changedColumn
+	isSure                       bool
+	wasAdded, isGone, isInactive bool
+	columns                      []changedColumn
 	// last is the last change of it by anyone.
 	last touch
 }
@@ -67,17 +65,25 @@ func keyOf(s *timeline.Step) changeKey {
 		return changeKey{instance: s.Instance, what: s.Given(), holder: strings.ToLower(s.Holder())}
 	case s.IsChange() && s.Record() != "":
 		return changeKey{instance: s.Instance, what: s.Record()}
+	case s.Verb == activity.SubmitForm:
+		return changeKey{instance: s.Instance, what: s.What, holder: s.Record()}
 	}
 	return changeKey{instance: s.Instance, what: s.What}
 }
 
 // leavesUnknownTraces is true of a step whose changes may be in no event.
 func leavesUnknownTraces(s *timeline.Step) bool {
-	return s.Kind == timeline.Command || (s.Kind == timeline.Script && !s.IsChange()) || s.Verb == activity.ApplyRelease
+	isUnloggedSave := s.Kind == timeline.Request && s.Verb == activity.SubmitForm && isOfSecurity(s.Table)
+	return s.Kind == timeline.Command || (s.Kind == timeline.Script && !s.IsChange()) || isUnloggedSave ||
+		(s.Kind == timeline.Change && s.Verb == activity.ApplyRelease)
+}
+
+func isOfSecurity(table string) bool {
+	return catalog.TableNamed(catalog.BaseTable(table)).Name != "" || catalog.IsOf(table, catalog.Credentials)
 }
 
 func decidesSecurity(s *timeline.Step) bool {
-	return s.Kind != timeline.Change || catalog.TableNamed(catalog.BaseTable(s.Table)).Name != ""
+	return s.Kind != timeline.Change || isOfSecurity(s.Table)
 }
 
 func (u *undoing) add(s *timeline.Step) {
@@ -114,6 +120,9 @@ func (c *changed) apply(s *timeline.Step, isByOther bool) {
 	c.last = touch{at: s.Time, by: s.Actor, isByOther: isByOther}
 	c.isGone = s.IsRemoval()
 	for _, column := range s.Columns {
+		if column.Name == "active" {
+			c.isInactive = column.After.Is(false)
+		}
 		i := slices.IndexFunc(c.columns, func(own changedColumn) bool { return own.name == column.Name })
 		switch {
 		case i >= 0:
@@ -135,6 +144,8 @@ func (c *changed) standing() (Status, string) {
 		return ToCheck, "Examine that host: what the command has changed there is in no event."
 	case c.step.Verb == activity.ApplyRelease:
 		return ToCheck, "Read what it holds. Backing it out can lose data."
+	case c.step.Verb == activity.SubmitForm:
+		return ToCheck, "Examine the record: no event shows what was saved."
 	case leavesUnknownTraces(&c.step):
 		return ToCheck, "Read the script: it can change rows and leave no trace."
 	case c.wasAdded && c.isGone, c.step.IsRemoval() && !c.isGone:
@@ -188,7 +199,8 @@ func (r *Response) undoItem(c *changed) Item {
 	s := &c.step
 	item := Item{What: headlineOf(s, len(r.summary.instances) > 1), Time: s.Time, Table: s.Table, Record: s.Record(), Link: s.Link}
 	isInLog := catalog.TableNamed(s.Table).Log != nil
-	if s.IsChange() && !s.IsRemoval() && !isInLog && s.Record() != "" { // The log of deletions can bring a record back.
+	isSave := s.IsChange() || s.Verb == activity.SubmitForm
+	if isSave && !s.IsRemoval() && !isInLog && s.Record() != "" { // The log of deletions can bring a record back.
 		item.Link = r.linkTo(s.Instance, s.Table, s.Record())
 	}
 	note := func(text string) {
@@ -214,35 +226,8 @@ func (r *Response) undoItem(c *changed) Item {
 		var withheld []string
 		item.Earlier, withheld = earlierValues(s, c.unrestored())
 		if len(withheld) > 0 {
-			note("Secret, or in no event: the earlier " + listed(withheld, len(withheld)) + "." + adviceOnEarlier(s))
+			note("Not shown here: the earlier " + listed(withheld, len(withheld)) + ". " + adviceOnEarlier(s, withheld))
 		}
 	}
 	return item
-}
-
-// earlierValues returns those that may be shown, and the columns of the others. A page is passed around, and a
-// config may have turned masking off, so they are masked once more.
-func earlierValues(s *timeline.Step, columns []changedColumn) (shown []EarlierValue, withheld []string) {
-	const longestShown = 200
-	isConfidential := catalog.IsOf(s.Table, catalog.Personal) || catalog.IsOf(s.Table, catalog.Credentials)
-	for _, column := range columns {
-		text := column.before.Text
-		isCode := slices.Contains(catalog.TableNamed(s.Table).Scripts, column.name)
-		if !column.before.IsKnown() || isConfidential || isCode || transform.MaskValue(s.Table, column.name, s.Target, text) != text {
-			withheld = append(withheld, column.name)
-			continue
-		}
-		shown = append(shown, EarlierValue{Column: column.name, Value: printable.Shortened(text, longestShown)})
-	}
-	return shown, withheld
-}
-
-func adviceOnEarlier(s *timeline.Step) string {
-	switch {
-	case catalog.TableNamed(s.Table).IsTracked:
-		return " Revert to an earlier version of the record."
-	case s.Handover() != "":
-		return " Have the owner set a new one."
-	}
-	return ""
 }

@@ -71,8 +71,8 @@ func (r *Response) Page() report.Document {
 			d.Add(report.Textf("The drawing has only the first. The lists and the steps have all."))
 		}
 	}
-	d.Section("When, in UTC", r.axis())
 	r.addLists(&d, itemCards)
+	d.Section("When, in UTC", r.axis())
 
 	var cards report.Cards
 	for i := range r.shown {

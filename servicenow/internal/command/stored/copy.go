@@ -59,8 +59,13 @@ func (s *Source) neededTypes(needs func(string) bool) (types []eventType) {
 			types = append(types, eventType{stored: f.Name, readAs: f.Table})
 		}
 	}
-	for _, name := range catalog.OwnEvents {
-		if needs(name) {
+	// The config in hand may lack the preset under which the events were shipped.
+	others := slices.Clone(catalog.OwnEvents)
+	for _, f := range catalog.Feeds() {
+		others = append(others, f.Name)
+	}
+	for _, name := range others {
+		if needs(name) && !slices.ContainsFunc(types, func(t eventType) bool { return t.stored == name }) {
 			types = append(types, eventType{stored: name, readAs: name})
 		}
 	}

@@ -107,6 +107,14 @@ func TestOnlyTheNeededTypesAndTimesAreRead(t *testing.T) {
 	})
 }
 
+func TestAFeedOfALargerPresetIsReadToo(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.ship("collector", "api_keys", time.Hour, anyRecord)
+		_, copied := w.lastDay("api_keys")
+		expect.Equal(w, "events", copied.Events, 1)
+	})
+}
+
 func TestATypeThatFailsIsNamedAndTheOthersAreRead(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.ship("collector", "login_events", time.Hour, anyRecord)

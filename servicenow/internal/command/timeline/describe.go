@@ -44,7 +44,10 @@ var kinds = map[activity.Verb]string{
 	activity.Revoke:            Grant,
 }
 
-const attachments = "sys_attachment"
+const (
+	attachments       = "sys_attachment"
+	passwordResetPage = "/$pwd_reset.do"
+)
 
 // stepOf takes an event and its activity. One that is nobody's doing gives a step without a kind.
 func stepOf(e detect.Event, a *activity.Activity) *Step {
@@ -100,6 +103,9 @@ func (s *Step) describeRequest(a *activity.Activity, row activity.Parsed) {
 	url := activity.URL(row.Column("url"))
 	s.isRequest = true
 	s.touched = catalog.BaseTable(a.TableTouched())
+	if strings.HasPrefix(string(url), passwordResetPage) {
+		s.touched = catalog.Users
+	}
 	if url.ReadsAttachment() {
 		s.Verb, s.Table, s.touched = activity.ReadAttachment, attachments, attachments
 	}
@@ -129,8 +135,10 @@ func (s *Step) describeRow(a *activity.Activity, row activity.Parsed, table *cat
 	switch a.Verb {
 	case activity.Impersonate, activity.StopImpersonating:
 		s.TargetTable, s.touched = catalog.Users, table.Name
-	case activity.Export, activity.ReadAttachment:
+	case activity.Export:
 		s.Target, s.touched = "", a.Table
+	case activity.ReadAttachment:
+		s.Target, s.touched = row.Column("parm1"), a.Table
 	case activity.RunScript:
 		s.Target, s.touched = "", table.Name
 	case activity.RunCommand:
@@ -178,6 +186,9 @@ func (s *Step) describeThing(a *activity.Activity, row activity.Parsed, table *c
 	}
 	if s.Target != "" && s.Target == row.Column("user.user_name") {
 		s.TargetTable = catalog.Users
+	}
+	if s.Table == APIKeys {
+		s.Subject = row.Column("name")
 	}
 	if confers := table.Confers; confers != nil {
 		s.IsInherited = (confers.Inherited != "" && row.Column(confers.Inherited) == "true") || (table.Log != nil && s.Group != "")

@@ -148,6 +148,7 @@ func (s *Step) merge(echo *Step) {
 		s.Target, s.TargetTable = echo.Target, echo.TargetTable
 	}
 	s.Link = cmp.Or(s.Link, echo.Link)
+	s.Subject = cmp.Or(s.Subject, echo.Subject)
 	s.Reset = cmp.Or(s.Reset, echo.Reset)
 	s.Danger = cmp.Or(s.Danger, echo.Danger)
 	s.ReadsCredentials = s.ReadsCredentials || echo.ReadsCredentials

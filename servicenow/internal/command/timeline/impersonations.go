@@ -10,8 +10,8 @@ import (
 const (
 	// longestUnlogged is how far an impersonation is taken to reach, where its start or its end was not logged.
 	longestUnlogged = 8 * time.Hour
-	// longestLogged is the most by which an end may follow its start.
-	longestLogged = 24 * time.Hour
+	// LongestImpersonation is the most by which an end may follow its start.
+	LongestImpersonation = 24 * time.Hour
 	// maxOpen is how many impersonations by one account, or of one, wait for their ends.
 	// Automated tests start thousands.
 	maxOpen = 100
@@ -80,7 +80,7 @@ func pairOwn(edges []edge) (all []*impersonation) {
 	var open []*impersonation
 	var previous time.Time
 	for n, e := range edges {
-		open = slices.DeleteFunc(open, func(i *impersonation) bool { return e.at.Sub(i.from) > longestLogged })
+		open = slices.DeleteFunc(open, func(i *impersonation) bool { return e.at.Sub(i.from) > LongestImpersonation })
 		open = open[max(0, len(open)-maxOpen):]
 
 		switch {

@@ -54,6 +54,7 @@ func (s *Step) isOn(record string) bool {
 	isRecord := func(id string) bool { return strings.EqualFold(id, record) }
 	return slices.ContainsFunc(s.Records, isRecord) ||
 		username.MayBeSame(s.Target, record) ||
+		(s.Table == APIKeys && strings.EqualFold(s.Subject, record)) ||
 		(s.Kind == Grant && (strings.EqualFold(s.Role, record) || strings.EqualFold(s.Group, record)))
 }
 

@@ -142,3 +142,13 @@ func TestNoEarlierValueIsKeptThatWasMasked(t *testing.T) {
 	}
 	expect.Equal(t, "a switch in an audit and in a watch", valueOf("1").Digest, valueOf("true").Digest)
 }
+
+func TestAnAttachmentIsKnownByItsFilesName(t *testing.T) {
+	read := event{"a", "attachment_reads", `"name":"attachment.read","user_name":"eve","parm1":"keys.zip","instance":"` + caseID + `"`}
+	expect.Equal(t, "steps", words(t, Selection{Records: []string{"keys.zip"}}, read), []string{"read the attachment keys.zip"})
+}
+
+func TestAGuestsResetComesFromTheRequestForThatPage(t *testing.T) {
+	got := places(t, Selection{Users: []string{"guest"}}, ask("guest", hideout, "/$pwd_reset.do"), audit("guest", "sys_user", caseID, "user_password"))
+	expect.Equal(t, "steps", got, []string{"changed user_password in sys_user " + hideout})
+}

@@ -6,6 +6,8 @@ package timeline
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -69,9 +71,11 @@ type Deed struct {
 	TargetTable string
 	Role, Group string
 	// Brought are the roles that came or went with a grant.
-	Brought         []string
-	Subject, Danger string
-	Columns         []Column
+	Brought []string
+	// Subject is a path, a command, a kind of release, or the name of an API key.
+	Subject string
+	Danger  string
+	Columns []Column
 	// Reset is the way into an account that the adapter has found changed.
 	Reset string
 	// Sought is the kinds of secret that a request has searched for, in words.
@@ -97,6 +101,11 @@ type Value struct {
 
 // IsKnown is true of an empty value too.
 func (v Value) IsKnown() bool { return v.Digest != 0 }
+
+// Is reports whether it is that of a switch, and is on or off as given.
+func (v Value) Is(isOn bool) bool {
+	return cmp.Or(switches[v.Text], v.Text) == strconv.FormatBool(isOn)
+}
 
 // passage is what only the stages need of a step.
 type passage struct {
@@ -178,12 +187,22 @@ func (s *Step) Handover() rules.Handover {
 		return rules.Impersonated
 	case s.Verb == activity.Grant:
 		return rules.Raised
-	case s.Verb == activity.Add && s.Table == catalog.Users:
+	case s.Table == catalog.Users && (s.Verb == activity.Add || s.switches("active", true)):
 		return rules.Created
+	case s.Table == catalog.Users && s.switches("locked_out", false), s.Table == APIKeys && s.Verb == activity.Add:
+		return rules.Reset
 	case s.IsChange() && len(s.waysIn()) > 0:
 		return rules.Reset
 	}
 	return ""
+}
+
+// APIKeys is the table of those. Each lets its holder in as some account.
+const APIKeys = "api_key"
+
+// switches reports whether it turns a column on or off, as given.
+func (s *Step) switches(name string, isOn bool) bool {
+	return slices.ContainsFunc(s.Columns, func(c Column) bool { return c.Name == name && c.Before.Is(!isOn) && c.After.Is(isOn) })
 }
 
 // signedBy returns the name under which it was logged.

@@ -147,13 +147,18 @@ func (run *selecting) tell(s *Step) error {
 // tellFindings makes a step of each that is worth one. Several feeds may have raised the same.
 func (run *selecting) tellFindings(s *Step) error {
 	var told []string // the rules
+	var toldOf []rules.Kind
 	slices.SortStableFunc(s.findings, func(a, b finding) int { return cmp.Compare(b.priority, a.priority) })
 	for _, f := range s.findings {
 		kind := run.kindOf(f)
 		if kind == "" || slices.Contains(told, f.rule) || !run.limiter.Allows(f.series, f.period, s.Time) {
 			continue
 		}
-		told = append(told, f.rule)
+		about := rules.SignalOf(f.rule).Kind
+		if tellsLess := kind == Signal && slices.Contains(toldOf, about); tellsLess {
+			continue
+		}
+		told, toldOf = append(told, f.rule), append(toldOf, about)
 
 		found := *s
 		found.Kind, found.What, found.Priority, found.Bytes = kind, s.titleOf(f), int(f.priority), 0

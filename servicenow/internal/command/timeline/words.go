@@ -12,15 +12,14 @@ import (
 
 // fixedWords are for the verbs that have no object.
 var fixedWords = map[activity.Verb]string{
-	activity.LogIn:          "logged in",
-	activity.FailLogin:      "failed to log in",
-	activity.SignOn:         "logged in by single sign-on",
-	activity.FailSignOn:     "failed to log in by single sign-on",
-	activity.LogOut:         "logged out",
-	activity.EndElevation:   "ended an elevation",
-	activity.ReadAttachment: "read an attachment",
-	activity.OpenScripts:    "opened or ran a background script",
-	activity.RunScript:      "ran a background script",
+	activity.LogIn:        "logged in",
+	activity.FailLogin:    "failed to log in",
+	activity.SignOn:       "logged in by single sign-on",
+	activity.FailSignOn:   "failed to log in by single sign-on",
+	activity.LogOut:       "logged out",
+	activity.EndElevation: "ended an elevation",
+	activity.OpenScripts:  "opened or ran a background script",
+	activity.RunScript:    "ran a background script",
 }
 
 // words says what was done, without who did it.
@@ -42,6 +41,8 @@ func (s *Step) wordsOfVerb() string {
 
 	case activity.ReadRecord:
 		return "read " + cmp.Or(s.Thing(), s.Table)
+	case activity.ReadAttachment:
+		return "read " + cmp.Or(s.Thing(), "an attachment")
 	case activity.List:
 		return "listed " + s.Table
 	case activity.CallTableAPI:
@@ -78,6 +79,10 @@ func (s *Step) Thing() string {
 	switch {
 	case s.Target == "":
 		return ""
+	case s.Table == attachments:
+		return "the attachment " + s.Target
+	case s.Table == APIKeys && s.TargetTable == catalog.Users && !s.isRequest:
+		return strings.TrimSpace("the API key "+s.Subject) + " of " + s.Target
 	case s.TargetTable == catalog.Users && s.Table != catalog.Users:
 		return "a row of " + s.Target + " in " + s.Table
 	case noun != "":

@@ -136,7 +136,7 @@ func (b *Batch) note(eventType string, o detect.Object) {
 	if len(b.options.Accounts) > 0 {
 		b.impersonating.note(eventType, activity.Parsed{Object: o})
 	}
-	b.hasRawRows = b.hasRawRows || !(isAsShipped(o) || isAdaptersOwn(o))
+	b.hasRawRows = b.hasRawRows || (!isAsShipped(o) && !isAdaptersOwn(o))
 	b.lacksIDs = b.lacksIDs || (textOf(o, catalog.ID) == "" && !isAdaptersOwn(o))
 }
 
