@@ -12,7 +12,8 @@ import (
 func TestWhoeverCleansUpARecordIsNotDrawnIntoItsCase(t *testing.T) {
 	const link = "https://acme.test/oauth_entity.do?sys_id=1"
 	const saved = `{"event_type":"oauth_clients","time":%q,"record":{"_instance":"a","_link":"` + link + `","sys_id":"1","name":"Backup",` +
-		`"sys_updated_by":%q,"sys_mod_count":"%d","_change":{"kind":"changed","previous":{"redirect_url":"x"}}}}` + "\n"
+		`"sys_updated_by":%q,"sys_mod_count":"%d","_context":{"actor":%[2]q,"target":"Backup"},` +
+		`"_change":{"kind":"changed","previous":{"redirect_url":"x"}}}}` + "\n"
 	const shipped = `{"event_type":"servicenow_adapter_case","time":"2026-03-02T09:01:00Z","record":{"adapter":"a","case":"c1","signals":[` +
 		`{"rule":"servicenow-trust-changed","link":"` + link + `","title":%q,"time":%q}]}}` + "\n"
 	saves := fmt.Sprintf(saved, "2026-03-02T09:00:00Z", "eve", 1) + fmt.Sprintf(saved, "2026-03-02T11:00:00Z", "nora", 2)
