@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
@@ -104,7 +102,9 @@ func (j *Judge) Judge(event detect.Event, now time.Time) (found []Found, err err
 		event = event.With(object)
 	}
 	seen := j.newSighting(event, now)
-	seen.noteRequest(j.Book)
+	if request, isKept := seen.request(); isKept {
+		j.Book.AddRequest(request)
+	}
 
 	if event.Type == catalog.CaseEvent && j.findsSignals {
 		return nil, nil
@@ -117,79 +117,61 @@ func (j *Judge) Judge(event detect.Event, now time.Time) (found []Found, err err
 		return found, err
 	}
 	err = j.Evaluator.EachMatch(seen.event, func(m detect.Match) {
-		if one, isNew := j.takeMatch(seen, m); isNew {
-			found = append(found, one)
+		if h := seen.hitOf(m); j.isNew(seen, h) {
+			found = append(found, j.begin(seen, h, m))
 		}
 	})
 	return found, err
-}
-
-// Screen finds the many events in which no built-in rule finds anything. It keeps nothing of them, so it can run
-// ahead of a Judge, on another core.
-type Screen struct{ evaluator *detect.Evaluator }
-
-// NewScreen returns one that one goroutine may use.
-func NewScreen() Screen { return Screen{evaluator: detect.NewEvaluator(rules.BuiltIn())} }
-
-// IsPlain reports whether a Judge of the built-in rules needs only to Note a parsed event.
-func (s Screen) IsPlain(event detect.Event) bool {
-	return event.Type != catalog.VerdictEvent && !s.evaluator.MatchesAny(event)
-}
-
-// IsIdle reports whether a parsed row of a log means nothing at all to a Judge of the built-in rules.
-func (s Screen) IsIdle(event detect.Event) bool {
-	if catalog.TableOfType(event.Type).RowsAre == catalog.Requests {
-		if _, mayPlace := tableIfMayPlace(activity.Parsed{Object: event.Object()}); mayPlace {
-			return false
-		}
-	}
-	return s.IsPlain(event)
-}
-
-// Note is Judge for an event that a Screen has found plain.
-func (j *Judge) Note(event detect.Event, now time.Time) {
-	j.newSighting(event, now).noteRequest(j.Book)
 }
 
 // Signals returns the ids of those that the last event has begun or gone on with. They are good until the next.
 func (j *Judge) Signals() []string { return j.seen.signals }
 
 func (j *Judge) newSighting(event detect.Event, now time.Time) *sighting {
-	row := activity.Parsed{Object: event.Object()}
-	if event.Type == catalog.VerdictEvent { // It has the whole record, with what was not known when that shipped.
-		event.Type = row.Note(activity.VerdictKey, "feed")
-	}
 	seen := &j.seen
-	*seen = sighting{event: event, row: row, instance: j.Instance, now: now.Unix(), id: row.Column(catalog.ID)}
-	switch {
-	case seen.isOwnEvent():
-		seen.id = strings.Join([]string{row.Column("feed"), row.Column("reason"), row.Column("from"), row.Column("release")}, " ")
-	case seen.id == "":
+	seen.reset(event, j.Instance, now)
+	if seen.id == "" {
 		j.rowsWithoutIDs++
 		seen.id = strconv.Itoa(j.rowsWithoutIDs)
 	}
 	return seen
 }
 
-// takeMatch counts a match toward its rule's threshold, and makes a signal of it or adds it to one.
-func (j *Judge) takeMatch(seen *sighting, m detect.Match) (_ Found, isNew bool) {
+// hit is what a match means to a book. It follows from the event alone.
+type hit struct {
+	signal, series string
+	count          int
+	period         time.Duration
+	rowHash        uint32
+	at             int64
+}
+
+func (s *sighting) hitOf(m detect.Match) hit {
 	limit := m.Limit()
-	series := seen.seriesOf(limit)
-	if limit.Count > 1 {
-		threshold := cases.Threshold{Key: series, Count: limit.Count, Period: when.Seconds(limit.Period)}
-		if !j.Book.Reaches(threshold, seen.rowHash(), seen.time(), seen.now) {
-			return Found{}, false
+	h := hit{series: s.seriesOf(limit), count: limit.Count, period: limit.Period, rowHash: s.rowHash(), at: s.time()}
+	h.signal = s.signalID(m.Rule.Name, h.series, h.period)
+	return h
+}
+
+// isNew counts a hit toward its rule's threshold, and adds it to its signal. It reports whether that has yet to begin.
+func (j *Judge) isNew(seen *sighting, h hit) bool {
+	if h.count > 1 {
+		threshold := cases.Threshold{Key: h.series, Count: h.count, Period: when.Seconds(h.period)}
+		if !j.Book.Reaches(threshold, h.rowHash, h.at, seen.now) {
+			return false
 		}
 	}
-	id := seen.signalID(m.Rule.Name, series, limit.Period)
-	if j.Book.Extend(id, seen.rowHash(), seen.time(), seen.now) {
-		seen.signals = append(seen.signals, id)
-		return Found{}, false
+	if j.Book.Extend(h.signal, h.rowHash, h.at, seen.now) {
+		seen.signals = append(seen.signals, h.signal)
+		return false
 	}
+	return true
+}
 
-	found := Found{Finding: m.Finding(), Series: series, Period: limit.Period}
-	j.add(seen, id, &found)
-	return found, true
+func (j *Judge) begin(seen *sighting, h hit, m detect.Match) Found {
+	found := Found{Finding: m.Finding(), Series: h.series, Period: h.period}
+	j.add(seen, h.signal, &found)
+	return found
 }
 
 // takeFinding takes one of the user's own rules, whose evaluator has done the counting.

@@ -13,26 +13,26 @@ func tableIfMayPlace(request activity.Row) (table string, mayPlace bool) {
 	return table, table != "" || activity.StandingOf(request) == activity.NewNetwork
 }
 
-// noteRequest keeps one that may give a signal its place.
-func (s *sighting) noteRequest(book *cases.Book) {
+// request returns one that may give a signal its place.
+func (s *sighting) request() (none cases.Request, isKept bool) {
 	if !s.isRequest() {
-		return
+		return none, false
 	}
 	table, mayPlace := tableIfMayPlace(s.row)
 	if !mayPlace {
-		return
+		return none, false
 	}
 	actor, place := s.actor(), s.place()
 	if actor == "" || actor == catalog.Guest || place.Address == "" {
-		return
+		return none, false
 	}
 	at := s.event.Time.Unix()
-	book.AddRequest(cases.Request{
+	return cases.Request{
 		Account: kept(actor),
 		Table:   kept(table),
 		Place:   place,
 		First:   at,
 		Last:    at,
 		Judged:  max(s.now, at),
-	})
+	}, true
 }

@@ -35,6 +35,18 @@ type sighting struct {
 	isPlaced bool
 }
 
+// reset leaves the id empty if the row has none.
+func (s *sighting) reset(event detect.Event, instance string, now time.Time) {
+	row := activity.Parsed{Object: event.Object()}
+	if event.Type == catalog.VerdictEvent { // It has the whole record, with what was not known when that shipped.
+		event.Type = row.Note(activity.VerdictKey, "feed")
+	}
+	*s = sighting{event: event, row: row, instance: instance, now: now.Unix(), id: row.Column(catalog.ID)}
+	if s.isOwnEvent() {
+		s.id = strings.Join([]string{row.Column("feed"), row.Column("reason"), row.Column("from"), row.Column("release")}, " ")
+	}
+}
+
 // activity reads the row only once, and only if it is needed.
 func (s *sighting) activity() *activity.Activity {
 	if !s.isRead {

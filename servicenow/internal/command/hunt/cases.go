@@ -58,7 +58,7 @@ func (h *Hunt) prune(on *judge.Judge, now time.Time) {
 }
 
 // judge runs the rules on an event. The events come in order of time.
-func (h *Hunt) judge(on *judge.Judge, event detect.Event, isPlain bool) ([]judge.Found, error) {
+func (h *Hunt) judge(on *judge.Judge, event detect.Event, brief judge.Brief) ([]judge.Found, error) {
 	if on.Book.IsFull() {
 		h.prune(on, event.Time)
 	}
@@ -67,11 +67,7 @@ func (h *Hunt) judge(on *judge.Judge, event detect.Event, isPlain bool) ([]judge
 		on.Book.NoteShipped(shipped, event.Time.Unix())
 		h.noteIfWanted(shipped)
 	}
-	if isPlain {
-		on.Note(event, event.Time)
-		return nil, nil
-	}
-	return on.Judge(event, event.Time)
+	return on.JudgeBriefed(event, brief)
 }
 
 // shippedCaseIn returns the parts of a case's event by which its id is found again.

@@ -144,9 +144,7 @@ func (h *Hunt) Run(ctx context.Context, names []string, visit func(judge.Judged)
 		return visit(judged)
 	}
 	visitor := imported.Visitor{Event: onEvent, Idle: h.countIdle, Warn: h.reportRowError, NewDay: h.beginDay}
-	if !h.options.HasCustomRules {
-		visitor.NewScreen = func() func(detect.Event) bool { return judge.NewScreen().IsPlain }
-	}
+	visitor.WantsBriefs = !h.options.HasCustomRules
 	err := h.batch.Each(visitor)
 	h.evaluated += h.batch.LeftOut()
 	for _, on := range h.instances {
@@ -173,7 +171,7 @@ func (h *Hunt) evaluate(e *imported.Event) (judge.Judged, error) {
 
 	h.evaluated++
 	h.coverage.add(event)
-	found, err := h.judge(on, event, e.IsPlain)
+	found, err := h.judge(on, event, e.Brief)
 	return judge.Judged{Event: event, Found: found, Signals: on.Signals(), IsAside: e.IsAside}, err
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
@@ -62,9 +63,9 @@ type Event struct {
 	Shipped detect.Event
 	// Original is the event as its file has it. Its type is empty unless the file or the user has named one.
 	Original detect.Event
-	// IsPlain is what a screen of the Visitor has said.
-	IsPlain bool
-	// IsAside means that it is by none of Options.Accounts. It is then plain too.
+	// Brief is zero unless the Visitor wants those.
+	Brief judge.Brief
+	// IsAside means that it is by none of Options.Accounts. Its Brief then has nothing.
 	IsAside bool
 }
 

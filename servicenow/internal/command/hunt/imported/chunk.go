@@ -8,6 +8,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/usp"
@@ -27,8 +28,8 @@ type chunk struct {
 	parser detect.Parser
 	// nextDay is set if the rows are the last before that day.
 	nextDay time.Time
-	// isPlain is the screen of whichever goroutine has the chunk.
-	isPlain func(detect.Event) bool
+	// screen is that of whichever goroutine has the chunk.
+	screen *judge.Screen
 
 	// These are used again for each row or run.
 	scratch []byte

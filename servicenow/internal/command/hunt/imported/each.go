@@ -5,19 +5,18 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/relay"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
 )
 
-// Visitor is told of a Batch's events. Its functions are never called at the same time, but for the screens.
+// Visitor is told of a Batch's events. Its functions are never called at the same time.
 type Visitor struct {
 	Event func(*Event) error
 	// Idle is told in its stead of each that was added by File.AddIdle.
 	Idle func(eventType string)
-	// NewScreen, unless it is nil, returns a test for one goroutine. Each event passes one some time before
-	// Event is given it, and the answer becomes its IsPlain.
-	NewScreen func() func(shipped detect.Event) (isPlain bool)
+	// WantsBriefs means that each event passes a screen, some time before Event is given it.
+	WantsBriefs bool
 	// Warn is told of an event that could not be enriched, or could not be read at all.
 	Warn func(error)
 	// NewDay, unless it is nil, is called before the first event of each day, when all earlier ones have been visited
@@ -95,8 +94,8 @@ func (b *Batch) admit(c *chunk, mayHaveCopies bool) error {
 
 // finish is the stage that parses what would ship, and screens it.
 func (v Visitor) finish(c *chunk) error {
-	if c.isPlain == nil && v.NewScreen != nil {
-		c.isPlain = v.NewScreen()
+	if c.screen == nil && v.WantsBriefs {
+		c.screen = judge.NewScreen()
 	}
 	for i := range c.rows {
 		r := &c.rows[i]
@@ -109,7 +108,12 @@ func (v Visitor) finish(c *chunk) error {
 			}
 		}
 		r.event.IsAside = r.isAside
-		r.event.IsPlain = r.isAside || (r.isUsable && c.isPlain != nil && c.isPlain(r.event.Shipped))
+		switch {
+		case r.isAside:
+			r.event.Brief = judge.Nothing
+		case r.isUsable && v.WantsBriefs:
+			r.event.Brief = c.screen.Brief(r.event.Shipped)
+		}
 	}
 	return nil
 }
