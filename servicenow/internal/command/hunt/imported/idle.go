@@ -35,7 +35,9 @@ func (f *File) AddIdle(e detect.Event, clock export.Clock) error {
 	}
 
 	o := e.Object()
-	b.note(e.Type, o)
+	if !b.tables.isOfRequests[e.Type] { // A request has no whole name to learn.
+		b.note(e.Type, o)
+	}
 	item := entry{source: f.source, adapter: e.Adapter, eventType: e.Type, at: e.Time, record: e.Record, isIdle: true}
 	place := placeOf(o, item, true)
 	item.record = []byte(textOf(o, catalog.ID))
