@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -287,4 +288,27 @@ func TestARangeHidesFindingsButNotTheEventsThatLeadToThem(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, "findings and events", []int{counts.Findings, b.Evaluated()}, []int{1, 2})
 	expect.Text(t, "the output", out.String(), `"name":"late"`)
+}
+
+func TestOthersReadingIsLeftOutUnlessItMayBeTheWantedAccounts(t *testing.T) {
+	const shipped = `{"event_type":%q,"time":"2026-03-02T09:00:00Z","record":{"_instance":"a","sys_id":%q,%s}}` + "\n"
+	var lines strings.Builder
+	for _, name := range []string{"eve", "jo", "kim", "sam"} {
+		fmt.Fprintf(&lines, shipped, "transactions", name, `"url":"/a_list.do","sys_created_by":"`+name+`"`)
+	}
+	fmt.Fprintf(&lines, shipped, "privilege_events", "1", `"name":"impersonation.start","parm1":"eve","parm2":"jo"`)
+
+	for wanted, want := range map[string][]string{"EVE": {"eve", "jo"}, "jo": {"eve", "jo"}, "kim": {"kim"}} {
+		b := newBench(t, Options{Import: imported.Options{Accounts: []string{wanted}}}, map[string]string{"a.jsonl": lines.String()})
+		var got []string
+		expect.NoError(t, b.Run(t.Context(), []string{"a.jsonl"}, func(e judge.Judged) error {
+			if e.Type == "transactions" {
+				got = append(got, e.Object().Text("sys_created_by"))
+			}
+			return nil
+		}))
+		slices.Sort(got)
+		expect.Equal(t, "the requests for "+wanted, got, want)
+		expect.Equal(t, "events for "+wanted, b.Evaluated(), 5)
+	}
 }

@@ -2,6 +2,7 @@ package imported
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,7 +29,7 @@ type Options struct {
 	DateOrder DateOrder
 	// SensitiveTables are as in a config.
 	SensitiveTables []string
-	// Accounts, unless it is empty, are those that matter, with any that has had a part in an impersonation.
+	// Accounts, unless it is empty, are those that matter, with any that may have impersonated them or been impersonated.
 	// Of the events that an adapter has shipped of others, the reading is left out, and the rest is not judged.
 	Accounts []string
 	// SiteOf, unless it is nil, returns what enrichment must know of an instance's exceptions and cases.
@@ -45,9 +46,11 @@ type Batch struct {
 	importers map[string]*importer // by instance; nil until a row needs one
 
 	pile
-	calendars     []calendar // by file
-	names         username.Index
-	impersonating parties
+	calendars             []calendar // by file
+	names                 username.Index
+	wanted, impersonating parties
+	// othersReading is that of accounts which are not wanted. Most often it is never read again.
+	othersReading pile
 	lacksIDs      bool // some row has no sys_id
 	hasRawRows    bool // some row may have to be enriched
 
@@ -75,7 +78,12 @@ func NewBatch(options Options) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
+	var wanted parties
+	for _, name := range options.Accounts {
+		wanted.add(name)
+	}
 	return &Batch{
+		wanted:    wanted,
 		options:   options,
 		plan:      p,
 		tables:    tablesOf(p),
@@ -84,8 +92,8 @@ func NewBatch(options Options) (*Batch, error) {
 	}, nil
 }
 
-// Close removes the temporary file.
-func (b *Batch) Close() error { return b.sorter.Close() }
+// Close removes the temporary files.
+func (b *Batch) Close() error { return errors.Join(b.sorter.Close(), b.othersReading.sorter.Close()) }
 
 // Instances returns the names of those that the events name. That of the events which name none is "".
 func (b *Batch) Instances() []string { return slices.Sorted(maps.Keys(b.importers)) }

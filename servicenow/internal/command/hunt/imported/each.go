@@ -27,6 +27,10 @@ type Visitor struct {
 // Each gives a visitor every event. It can be called only once.
 func (b *Batch) Each(v Visitor) error {
 	defer b.Close()
+	isNeeded, err := b.settleWhoIsNeeded()
+	if err != nil {
+		return err
+	}
 	mayHaveCopies := true
 	if b.lacksSeconds {
 		if err := b.dropCopiesByMinute(); err != nil {
@@ -44,13 +48,12 @@ func (b *Batch) Each(v Visitor) error {
 		relay.AnyOrder(v.finish),
 		relay.InOrder(v.visit),
 	)
-	isNeeded := b.impersonating.with(b.options.Accounts)
 	endDay := line.Pass
 	if b.hasRawRows {
 		endDay = line.Drain
 	}
 	var today time.Time
-	err := b.sorter.Each(func(data []byte) error {
+	err = b.sorter.Each(func(data []byte) error {
 		item := decodeEntry(data)
 		isAside := item.account != "" && !isNeeded(item.account)
 		if isAside && item.isReading {

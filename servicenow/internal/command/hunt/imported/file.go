@@ -80,6 +80,9 @@ func (f *File) Add(e detect.Event, clock export.Clock) error {
 		if len(b.options.Accounts) > 0 && isAsShipped(o) {
 			item.account, item.isReading = b.tables.actorOf(item.eventType, o)
 		}
+		if item.isReading && item.account != "" && !b.isWanted(item.account) {
+			return b.othersReading.add(place, item)
+		}
 		return b.add(place, item)
 	}
 	s, err := f.observe(o, b.tables.timeColumnOf(item.eventType, o), clock)

@@ -1,6 +1,7 @@
 package imported
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -41,10 +42,18 @@ func (p *parties) add(name string) {
 	p.names[strings.Clone(keyOf(name))] = true
 }
 
-// with returns the test of whether an account is a party, or one of some others. Without others, all pass it.
-func (p *parties) with(others []string) func(account string) bool {
-	for _, name := range others {
-		p.add(name)
+func (p *parties) has(account string) bool { return p.areUnknown || p.names[keyOf(account)] }
+
+// isWanted reports whether an account is one of Options.Accounts.
+func (b *Batch) isWanted(account string) bool { return b.wanted.has(account) }
+
+// settleWhoIsNeeded returns the test of whether an account's events may bear on those of Options.Accounts.
+// Any party's may, if one of those is a party too.
+func (b *Batch) settleWhoIsNeeded() (isNeeded func(account string) bool, err error) {
+	if !slices.ContainsFunc(b.options.Accounts, b.impersonating.has) {
+		b.leftOut += b.othersReading.count
+		return b.isWanted, b.othersReading.sorter.Close()
 	}
-	return func(account string) bool { return len(others) == 0 || p.areUnknown || p.names[keyOf(account)] }
+	isWantedOrParty := func(account string) bool { return b.isWanted(account) || b.impersonating.has(account) }
+	return isWantedOrParty, b.take(&b.othersReading)
 }

@@ -6,6 +6,7 @@ import "github.com/uspadapters/usp-adapters/internal/spill"
 type pile struct {
 	sorter       spill.Sorter
 	buffer       []byte
+	count        int
 	lacksSeconds bool // some row's time has no seconds
 	// fingerprint is a hash of all rows, in any order. It keys the digests of masked values, so those are the
 	// same for the same rows, and a guess at one cannot be tested without the rows.
@@ -13,6 +14,7 @@ type pile struct {
 }
 
 func (p *pile) add(at place, e entry) error {
+	p.count++
 	p.fingerprint += at.content()
 	p.lacksSeconds = p.lacksSeconds || e.lacksSeconds
 	p.buffer = e.appendHeader(p.buffer[:0])
@@ -21,6 +23,7 @@ func (p *pile) add(at place, e entry) error {
 
 // take leaves the other one without entries.
 func (p *pile) take(other *pile) error {
+	p.count += other.count
 	p.fingerprint += other.fingerprint
 	p.lacksSeconds = p.lacksSeconds || other.lacksSeconds
 	return p.sorter.Take(&other.sorter)
