@@ -141,12 +141,19 @@ func (b *Batch) importerOf(instance string) (*importer, error) {
 
 // note takes in what must be known of all rows before the first is judged.
 func (b *Batch) note(eventType string, o detect.Object) {
+	b.noteNames(eventType, o)
+	b.hasRawRows = b.hasRawRows || (!isAsShipped(o) && !isAdaptersOwn(o))
+	b.lacksIDs = b.lacksIDs || (textOf(o, catalog.ID) == "" && !isAdaptersOwn(o))
+}
+
+func (b *Batch) noteNames(eventType string, o detect.Object) {
+	if b.tables.isOfRequests[eventType] { // It has no whole name, and tells of no impersonation.
+		return
+	}
 	activity.LearnNames(&b.names, eventType, activity.Parsed{Object: o})
 	if len(b.options.Accounts) > 0 {
 		b.impersonating.note(eventType, activity.Parsed{Object: o})
 	}
-	b.hasRawRows = b.hasRawRows || (!isAsShipped(o) && !isAdaptersOwn(o))
-	b.lacksIDs = b.lacksIDs || (textOf(o, catalog.ID) == "" && !isAdaptersOwn(o))
 }
 
 func isAdaptersOwn(o detect.Object) bool { return o.Has("adapter") && !o.Has(catalog.ID) }

@@ -35,9 +35,7 @@ func (f *File) AddIdle(e detect.Event, clock export.Clock) error {
 	}
 
 	o := e.Object()
-	if !b.tables.isOfRequests[e.Type] { // A request has no whole name to learn.
-		b.note(e.Type, o)
-	}
+	b.noteNames(e.Type, o)
 	item := entry{source: f.source, adapter: e.Adapter, eventType: e.Type, at: e.Time, record: e.Record, isIdle: true}
 	place := placeOf(o, item, true)
 	item.record = []byte(textOf(o, catalog.ID))

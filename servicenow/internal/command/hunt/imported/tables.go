@@ -73,6 +73,7 @@ func tablesOf(p *plan.Plan) presetTables {
 		t.table[f.Name] = f.Table
 		t.table[f.Table] = f.Table
 		t.isOfRequests[f.Name] = catalog.TableNamed(f.Table).RowsAre == catalog.Requests
+		t.isOfRequests[f.Table] = t.isOfRequests[f.Name]
 		t.isRead[f.Name] = true
 		t.isRead[f.Table] = true
 		if f.Settings.TimestampField != catalog.UpdatedOn && !f.Settings.Watch {
