@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 )
 
 // maxChain is how many rules on detections may follow each other. It stops rules that trigger each other in a circle.
@@ -23,11 +24,14 @@ type Evaluator struct {
 	sequences map[*Rule]*progress
 
 	// These hold the current event, so that judging it allocates little.
-	parser  parser
-	shape   []byte
-	root    value
-	members [2]value // of root: the event and its routing
-	routing [2]value
+	parser parser
+	shape  []byte
+	// timeText is eventTime in milliseconds. Many events have the time of the one before.
+	eventTime time.Time
+	timeText  string
+	root      value
+	members   [2]value // of root: the event and its routing
+	routing   [2]value
 }
 
 // occurrence is a subject with the event that it comes from.
@@ -99,9 +103,12 @@ func (e *Evaluator) occurrenceOf(event Event) (occurrence, error) {
 			return occurrence{}, fmt.Errorf("the record of a %s event: %w", event.Type, err)
 		}
 	}
+	if e.timeText == "" || !event.Time.Equal(e.eventTime) {
+		e.eventTime, e.timeText = event.Time, strconv.FormatInt(event.Time.UnixMilli(), 10)
+	}
 	e.routing = [...]value{
 		{name: "event_type", kind: stringKind, text: event.Type},
-		{name: "event_time", kind: numberKind, text: strconv.FormatInt(event.Time.UnixMilli(), 10)},
+		{name: "event_time", kind: numberKind, text: e.timeText},
 	}
 	e.members = [...]value{
 		record.named("event"),

@@ -25,54 +25,83 @@ type memoField struct {
 // memoFor returns nil for a template of which it cannot tell what it reads.
 func memoFor(t *template.Template) *templateMemo {
 	m := &templateMemo{known: map[string]string{}}
-	if !m.noteFields(t.Root, true) {
+	if !m.noteFields(t.Root, dot{}) {
 		return nil
 	}
 	return m
 }
 
+// dot is what that stands for at some place in a template.
+type dot struct {
+	// names lead to it from the template's data.
+	names []string
+	// isRead means that it is a value which has been read whole already.
+	isRead bool
+}
+
+func (m *templateMemo) noteField(from dot, names []string, isOnlyTested bool) {
+	if !from.isRead {
+		m.addField(memoField{names: slices.Concat(from.names, names), isOnlyTested: isOnlyTested})
+	}
+}
+
 // noteFields adds the fields that some nodes read of the template's data. It reports false if they may read more.
-// Inside a "with", the dot stands for what its pipeline has read already.
-func (m *templateMemo) noteFields(node parse.Node, isDotWhole bool) bool {
+func (m *templateMemo) noteFields(node parse.Node, at dot) bool {
 	switch n := node.(type) {
 	case *parse.TextNode, *parse.StringNode, *parse.NumberNode, *parse.BoolNode, *parse.IdentifierNode:
 		return true
 	case *parse.DotNode:
-		return !isDotWhole
+		m.noteField(at, nil, false)
+		return true
 	case *parse.FieldNode:
-		if isDotWhole {
-			m.addField(memoField{names: n.Ident})
-		}
+		m.noteField(at, n.Ident, false)
 		return true
 	case *parse.VariableNode:
-		m.addField(memoField{names: n.Ident[1:]})
+		m.noteField(dot{}, n.Ident[1:], false)
 		return n.Ident[0] == "$"
 	case *parse.ActionNode:
-		return m.noteFields(n.Pipe, isDotWhole)
+		return m.noteFields(n.Pipe, at)
 	case *parse.ListNode:
-		return n == nil || noteEach(m, n.Nodes, isDotWhole)
+		return n == nil || noteEach(m, n.Nodes, at)
 	case *parse.PipeNode:
-		return len(n.Decl) == 0 && noteEach(m, n.Cmds, isDotWhole)
+		return len(n.Decl) == 0 && noteEach(m, n.Cmds, at)
 	case *parse.CommandNode:
-		if tested, isField := n.Args[len(n.Args)-1].(*parse.FieldNode); isField && isDotWhole && isNegation(n) {
-			m.addField(memoField{names: tested.Ident, isOnlyTested: true})
-			return true
-		}
-		return noteEach(m, n.Args, isDotWhole)
+		return m.noteCommand(n.Args, at)
 	case *parse.IfNode:
-		return noteEach(m, []parse.Node{n.Pipe, n.List, n.ElseList}, isDotWhole)
+		return noteEach(m, []parse.Node{n.Pipe, n.List, n.ElseList}, at)
 	case *parse.WithNode:
-		return noteEach(m, []parse.Node{n.Pipe, n.ElseList}, isDotWhole) && m.noteFields(n.List, false)
+		return m.noteWith(n, at)
 	}
 	return false
 }
 
-func noteEach[N parse.Node](m *templateMemo, nodes []N, isDotWhole bool) bool {
-	return !slices.ContainsFunc(nodes, func(node N) bool { return !m.noteFields(node, isDotWhole) })
+func noteEach[N parse.Node](m *templateMemo, nodes []N, at dot) bool {
+	return !slices.ContainsFunc(nodes, func(node N) bool { return !m.noteFields(node, at) })
 }
 
-func isNegation(command *parse.CommandNode) bool {
-	return len(command.Args) == 2 && command.Args[0].String() == "not"
+// noteCommand knows two that read less than all of their arguments: not .field, and index . "name".
+func (m *templateMemo) noteCommand(words []parse.Node, at dot) bool {
+	function, last := words[0].String(), words[len(words)-1]
+	if field, isField := last.(*parse.FieldNode); isField && len(words) == 2 && function == "not" {
+		m.noteField(at, field.Ident, true)
+		return true
+	}
+	if name, isText := last.(*parse.StringNode); isText && len(words) == 3 && function == "index" && words[1].Type() == parse.NodeDot {
+		m.noteField(at, []string{name.Text}, false)
+		return true
+	}
+	return noteEach(m, words, at)
+}
+
+func (m *templateMemo) noteWith(n *parse.WithNode, at dot) bool {
+	words := n.Pipe.Cmds[0].Args
+	field, isField := words[0].(*parse.FieldNode)
+	if isOneField := isField && len(words) == 1 && len(n.Pipe.Cmds) == 1 && len(n.Pipe.Decl) == 0; !isOneField {
+		return noteEach(m, []parse.Node{n.Pipe, n.ElseList}, at) && m.noteFields(n.List, dot{isRead: true})
+	}
+	m.noteField(at, field.Ident, true)
+	inner := dot{names: slices.Concat(at.names, field.Ident), isRead: at.isRead}
+	return m.noteFields(n.List, inner) && m.noteFields(n.ElseList, at)
 }
 
 func (m *templateMemo) addField(fresh memoField) {
@@ -95,10 +124,10 @@ func (m *templateMemo) of(data *value, execute func(*value) string) string {
 	for _, read := range m.fields {
 		field, depth := deepestOn(read.names, data)
 		key = append(key, byte(depth), byte(field.kind))
+		isWhole := field.kind == objectKind || field.kind == listKind
 		if depth < len(read.names) {
 			continue
 		}
-		isWhole := field.kind == objectKind || field.kind == listKind
 		if isWhole && read.isOnlyTested {
 			key = append(key, byte(min(len(field.parts), 1)))
 			continue
@@ -125,8 +154,8 @@ func (m *templateMemo) of(data *value, execute func(*value) string) string {
 
 // partOf returns a value without the members that the template does not read. The fields lead through it, and it lies at some depth.
 func partOf(v value, fields []memoField, depth int) value {
-	endsHere := func(read memoField) bool { return len(read.names) == depth }
-	if v.kind != objectKind || slices.ContainsFunc(fields, endsHere) {
+	readsWhole := func(read memoField) bool { return len(read.names) == depth && !read.isOnlyTested }
+	if v.kind != objectKind || slices.ContainsFunc(fields, readsWhole) {
 		return v
 	}
 	members := v.parts
@@ -134,13 +163,16 @@ func partOf(v value, fields []memoField, depth int) value {
 	for _, member := range members {
 		var through []memoField
 		for _, read := range fields {
-			if read.names[depth] == member.name {
+			if len(read.names) > depth && read.names[depth] == member.name {
 				through = append(through, read)
 			}
 		}
 		if len(through) > 0 {
 			v.parts = append(v.parts, partOf(member, through, depth+1))
 		}
+	}
+	if len(v.parts) == 0 { // It must not come to seem empty.
+		v.parts = members[:min(len(members), 1)]
 	}
 	return v
 }

@@ -49,7 +49,9 @@ func TestARememberedTextIsThatOfTheWholeEvent(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	for _, source := range []string{
 		"{{ .a.b }}-{{ .b }}", "{{ if not .a }}none{{ end }}", "{{ if not .a }}{{ .a.b }}{{ else }}{{ .a.a }}{{ end }}",
-		"{{ with .a }}{{ .b }}{{ $.b.a }}{{ end }}", "{{ if .a.a }}{{ len .a }}{{ end }}", "{{ len $ }}",
+		"{{ with .a }}{{ .b }}{{ $.b.a }}{{ end }}", "{{ if .a.a }}{{ len .a }}{{ end }}", "{{ len $ }}", "{{ len . }}",
+		`{{ with .a }}{{ or .b.a (index . "a") "none" }}{{ else }}{{ .b }}{{ end }}`, "{{ with .a }}{{ with .b }}{{ . }}{{ end }}{{ end }}",
+		"{{ with or .a .b }}{{ with .a }}{{ .b }}{{ end }}{{ end }}", "{{ with .a }}some{{ end }}",
 	} {
 		parsed, err := parseTemplate(source)
 		expect.NoError(t, err)

@@ -1,7 +1,6 @@
 package activity
 
 import (
-	"net/url"
 	"regexp"
 	"strings"
 )
@@ -56,12 +55,8 @@ const knowledgeTable = "kb_knowledge"
 
 // SecretWords returns the kinds of secret that a request searches a table for. The URL must still have its values.
 func (u URL) SecretWords(table string) (found []SecretWord) {
-	text := string(u)
-	for range 2 { // The framed pages escape a list's URL once more.
-		if plain, err := url.QueryUnescape(text); err == nil {
-			text = plain
-		}
-	}
+	const layers = 2 // The framed pages escape a list's URL once more.
+	text := Unescaped(string(u), layers)
 	if firstIn(text, searchMarks) == "" {
 		return nil
 	}

@@ -2,6 +2,7 @@ package activity
 
 import (
 	"cmp"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -128,8 +129,8 @@ func VisitOf(row Row) (v Visit) {
 
 // VisitIn is VisitOf in one pass.
 func VisitIn(row Packed) (v Visit) {
-	for name, value := range record.Columns(row) {
-		v.set(msgp.UnsafeString(name), string(record.Text(value)))
+	for name, value := range record.Columns(slices.Clone(row)) { // Its texts are parts of that one copy.
+		v.set(msgp.UnsafeString(name), msgp.UnsafeString(record.Text(value)))
 	}
 	return v
 }
@@ -260,4 +261,19 @@ func (a *Activity) takeRecordAfter(marker, path string) {
 	if id, _, _ := strings.Cut(rest, "/"); sysid.HasShape(id) {
 		a.RecordID = id
 	}
+}
+
+// Unescaped undoes a query's escapes, and those that were escaped again, up to some layers. It stops at a broken one.
+func Unescaped(text string, layers int) string {
+	for range layers {
+		if strings.IndexByte(text, '%') < 0 && strings.IndexByte(text, '+') < 0 {
+			break
+		}
+		plain, err := url.QueryUnescape(text)
+		if err != nil {
+			break
+		}
+		text = plain
+	}
+	return text
 }

@@ -1,10 +1,11 @@
 package enrich
 
 import (
-	"net/url"
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 )
 
 var (
@@ -50,12 +51,7 @@ func inspectParameters(address string, isGuest bool) (note requestNote) {
 // unescape also undoes escapes that were escaped again.
 func unescape(text string) string {
 	const maxLayers = 3
-	for range maxLayers {
-		if plain, err := url.QueryUnescape(text); err == nil {
-			text = plain
-		}
-	}
-	return text
+	return activity.Unescaped(text, maxLayers)
 }
 
 // isScript reports whether a value begins with "javascript:", in any case, and whatever blanks or slashes are mixed in.

@@ -135,7 +135,14 @@ func kept(text string) string {
 
 func digestOf(parts ...string) string {
 	const length = 8 // bytes
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	joined := make([]byte, 0, 512)
+	for i, part := range parts {
+		if i > 0 {
+			joined = append(joined, 0)
+		}
+		joined = append(joined, part...)
+	}
+	sum := sha256.Sum256(joined)
 	return hex.EncodeToString(sum[:length])
 }
 

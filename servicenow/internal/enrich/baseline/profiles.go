@@ -46,11 +46,18 @@ type profile struct {
 
 // profiles keeps those that are in use in memory, and all in the state file if there is one.
 type profiles struct {
-	saved   *state.Map // or nil
-	cached  map[uint64]*profile
+	saved  *state.Map // or nil
+	cached map[uint64]*profile
+	// recent are some of the cached, by their subjects' last bits. One request asks for the same few many times.
+	recent  [16]recentProfile
 	changed []uint64
 	dropped int
 	readErr error
+}
+
+type recentProfile struct {
+	subject uint64
+	*profile
 }
 
 func newProfiles(saved *state.Map) *profiles {
@@ -62,6 +69,14 @@ func nameOf(subject uint64) string { return string(binary.LittleEndian.AppendUin
 func shardOf(subject uint64) int64 { return int64(subject % shards) }
 
 func (all *profiles) of(subject uint64) *profile {
+	recent := &all.recent[subject%uint64(len(all.recent))]
+	if recent.profile == nil || recent.subject != subject {
+		*recent = recentProfile{subject: subject, profile: all.load(subject)}
+	}
+	return recent.profile
+}
+
+func (all *profiles) load(subject uint64) *profile {
 	if p := all.cached[subject]; p != nil {
 		return p
 	}
@@ -162,6 +177,7 @@ func (all *profiles) save() error {
 	all.readErr = nil
 	if len(all.cached) > maxCached || err != nil {
 		clear(all.cached)
+		clear(all.recent[:])
 	}
 	return err
 }
@@ -238,6 +254,7 @@ func (all *profiles) readShard(shard int64) map[uint64][]entry {
 func (all *profiles) replace(subject uint64, entries []entry) {
 	if all.saved == nil && len(entries) == 0 {
 		delete(all.cached, subject)
+		clear(all.recent[:])
 		return
 	}
 	p := all.cached[subject]

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -130,20 +129,21 @@ type joinedDocuments struct {
 func (j *joinedDocuments) Read(p []byte) (int, error) {
 	n, err := j.source.Read(p)
 	for rest := p[:n]; len(rest) > 0; {
-		if j.isInString && !j.isEscaped {
-			rest = rest[endOfPlainText(rest):]
+		if j.isEscaped {
+			j.isEscaped, rest = false, rest[1:]
+			continue
 		}
-		if len(rest) == 0 {
-			break
-		}
-		switch c := rest[0]; {
-		case j.isEscaped:
-			j.isEscaped = false
-		case c == '"':
+		plain := plainStartOf(rest)
+		if bytes.Count(plain, []byte{'"'})%2 == 1 {
 			j.isInString = !j.isInString
-		case j.isInString:
-			j.isEscaped = true
-		case c >= utf8.RuneSelf && strings.IndexByte(byteOrderMark, c) >= 0:
+		}
+		if len(plain) > 0 {
+			rest = rest[len(plain):]
+			continue
+		}
+		if j.isInString {
+			j.isEscaped = rest[0] == '\\'
+		} else if rest[0] != '\\' {
 			rest[0] = ' '
 		}
 		rest = rest[1:]
@@ -151,15 +151,16 @@ func (j *joinedDocuments) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// endOfPlainText returns the place of the first quote or backslash, or else the length.
-func endOfPlainText(text []byte) int {
-	if quote := bytes.IndexByte(text, '"'); quote >= 0 {
-		text = text[:quote]
+// plainStartOf returns some of what comes before the first backslash, or byte of a byte order mark.
+func plainStartOf(text []byte) []byte {
+	const longest, special = 512, `\` + byteOrderMark
+	text = text[:min(len(text), longest)]
+	for i := range len(special) {
+		if end := bytes.IndexByte(text, special[i]); end >= 0 {
+			text = text[:end]
+		}
 	}
-	if backslash := bytes.IndexByte(text, '\\'); backslash >= 0 {
-		return backslash
-	}
-	return len(text)
+	return text
 }
 
 // readDocuments takes a series of arrays and objects.
