@@ -102,7 +102,7 @@ func TestOneActIsOneStep(t *testing.T) {
 		"a role with no cause": {[]event{given(idOf("2"), "itil", `,"inherited":"true"`)}, []string{"granted itil to sam, by inheritance"}},
 		"the columns of one save": {
 			[]event{audit("eve", "task", caseID, "state"), audit("eve", "task", caseID, "priority")},
-			[]string{"changed state, priority in task"},
+			[]string{"changed priority, state in task"},
 		},
 		"two people's saves": {
 			[]event{audit("jo", "task", caseID, "state"), audit("eve", "task", caseID, "priority")},

@@ -121,6 +121,7 @@ func (run *selecting) pass(h held) error {
 	if h.under != nil {
 		s.Doubt = cmp.Or(s.Doubt, h.under.doubt)
 	}
+	slices.SortFunc(s.Columns, func(a, b Column) int { return cmp.Compare(a.Name, b.Name) }) // A file may have them in any order.
 	isOwnStep := s.Kind != "" && !s.isRepeat
 	if !h.mayBeWanted || !run.wants(&s, s.Doubt != "") {
 		if isOwnStep && s.IsChange() {
