@@ -124,10 +124,10 @@ func (m *templateMemo) of(data *value, execute func(*value) string) string {
 	for _, read := range m.fields {
 		field, depth := deepestOn(read.names, data)
 		key = append(key, byte(depth), byte(field.kind))
-		isWhole := field.kind == objectKind || field.kind == listKind
 		if depth < len(read.names) {
 			continue
 		}
+		isWhole := field.kind == objectKind || field.kind == listKind
 		if isWhole && read.isOnlyTested {
 			key = append(key, byte(min(len(field.parts), 1)))
 			continue

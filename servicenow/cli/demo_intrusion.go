@@ -20,6 +20,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/stored"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/timeline"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules/analyst"
@@ -65,15 +66,9 @@ func (c *commands) demoIntrusionCommand() *cobra.Command {
 
 // lines returns what the cloud holds, as output=stdout would have written it.
 func (i intrusionDemo) lines() ([]byte, error) {
-	type line struct {
-		Type    string         `json:"event_type"`
-		Time    time.Time      `json:"time"`
-		Adapter string         `json:"adapter"`
-		Record  map[string]any `json:"record"`
-	}
 	var lines []byte
 	for _, event := range i.cloud.Events() {
-		saved := line{Type: event.Type, Time: event.Time.UTC(), Adapter: i.config.Name, Record: event.Record}
+		saved := stored.Line[map[string]any]{Type: event.Type, Time: event.Time.UTC(), Adapter: i.config.Name, Record: event.Record}
 		text, err := json.Marshal(saved, json.Deterministic(true))
 		if err != nil {
 			return nil, err

@@ -156,8 +156,8 @@ func (v *Visit) set(column, text string) {
 	}
 }
 
-// isTableName keeps whatever else a URL may hold out of the events that quote a table.
-func isTableName(text string) bool {
+// IsTableName keeps whatever else a URL may hold out of the events and links that quote a table.
+func IsTableName(text string) bool {
 	const longest = 80
 	isForeign := func(c rune) bool {
 		isLetter := ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z')
@@ -170,7 +170,7 @@ func isTableName(text string) bool {
 func (v Visit) TableRead() string {
 	var a Activity
 	a.describeRequest(v)
-	if a.Verb == SubmitForm || !isTableName(a.Table) {
+	if a.Verb == SubmitForm || !IsTableName(a.Table) {
 		return ""
 	}
 	return strings.ToLower(a.Table)

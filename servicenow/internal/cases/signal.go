@@ -132,9 +132,7 @@ func (s *Signal) isFaint() bool { return s.Kind == rules.Origin && s.weight() <=
 // isDailyWork reports whether it can mean nothing to any case.
 func (s *Signal) isDailyWork() bool { return s.IsRoutine && !s.IsStrong() && !s.Place.isNew() }
 
-func (s *Signal) isByAccount() bool {
-	return s.Actor != "" && s.Actor != catalog.Guest && s.Actor != catalog.System
-}
+func (s *Signal) isByAccount() bool { return catalog.IsAccount(s.Actor) }
 
 // distanceTo is the seconds between a time and the nearest of the signal's.
 func (s *Signal) distanceTo(at int64) int64 { return max(0, s.Time-at, at-s.Last) }

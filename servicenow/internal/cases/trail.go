@@ -46,9 +46,9 @@ const (
 // Trail tells the acts of one case from all others. It takes them in order of time, and grows with those that are sure.
 type Trail struct {
 	census *Census
-	// began is the time of the first signal. No act before from or after to is the case's.
-	began, from, to int64
-	signals         map[string]bool
+	// began is the time of the first signal. No act after to is the case's.
+	began, to int64
+	signals   map[string]bool
 
 	// addresses and networks are the footholds.
 	addresses, networks map[string]bool
@@ -81,7 +81,6 @@ func TrailOf(c *Case, census *Census) *Trail {
 	t := &Trail{
 		census:    census,
 		began:     c.Signals[0].Time,
-		from:      c.Signals[0].Time - TrailBegins,
 		signals:   map[string]bool{},
 		addresses: map[string]bool{},
 		networks:  map[string]bool{},
@@ -201,7 +200,7 @@ func (t *Trail) Follow(act Act) (belongs bool, doubt string) {
 		t.noteTime(act)
 		return true, ""
 	}
-	if act.Time < t.from || act.Time > t.to {
+	if act.Time < t.began-TrailBegins || act.Time > t.to {
 		return false, ""
 	}
 
@@ -220,9 +219,8 @@ func (t *Trail) Follow(act Act) (belongs bool, doubt string) {
 // isCleanUp takes an act that has one of the case's signals. A watch does not see who has removed a row,
 // so its signal joins the case that made the row, although a log shows that a colleague did it, from a usual place.
 func (t *Trail) isCleanUp(act Act) bool {
-	isByAccount := act.Actor != "" && act.Actor != catalog.Guest && act.Actor != catalog.System
 	isAtHome := act.Place.isKnown() && !t.isAway(act.Actor, act.Place) && !t.addresses[act.Place.Address]
-	return isByAccount && isAtHome && !t.HasAccount(act.Actor) && act.Account == ""
+	return catalog.IsAccount(act.Actor) && isAtHome && !t.HasAccount(act.Actor) && act.Account == ""
 }
 
 func (t *Trail) belongsAt(act Act, place Place) bool {
@@ -283,10 +281,9 @@ func (t *Trail) judgeStranger(act Act) (belongs bool, doubt string) {
 
 // grow adds what a sure act shows the intruder to hold.
 func (t *Trail) grow(act Act) {
-	isByAccount := act.Actor != catalog.Guest && act.Actor != catalog.System
 	if t.isAway(act.Actor, act.Place) {
 		t.addFoothold(act.Place)
-		if isByAccount {
+		if catalog.IsAccount(act.Actor) {
 			account := t.account(act.Actor)
 			account.takenFrom = earliest(account.takenFrom, act.Time)
 		}

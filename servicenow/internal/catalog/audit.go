@@ -99,7 +99,7 @@ func listsTable(list, table string) bool {
 // unauditedDeletes names the tables whose deletions matter most, and that a list of audited ones lacks.
 func unauditedDeletes(audited string) string {
 	var lacking []string
-	for _, table := range []string{"sys_user_has_role", "sys_security_acl", "sys_properties"} {
+	for _, table := range []string{Grants, "sys_security_acl", "sys_properties"} {
 		if !listsTable(audited, table) {
 			lacking = append(lacking, table)
 		}

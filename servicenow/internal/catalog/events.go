@@ -23,6 +23,9 @@ const (
 	Guest = "guest"
 )
 
+// IsAccount reports whether an actor is someone in particular, and not nobody, a guest or the platform.
+func IsAccount(actor string) bool { return actor != "" && actor != Guest && actor != System }
+
 // Two causes of a change are no release, and have these in place of a release's id.
 const (
 	// BulkRelease stands for many changes together that nothing explains, as after a clone.

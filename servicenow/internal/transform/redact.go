@@ -10,10 +10,10 @@ import (
 )
 
 // Redacted stands for what was taken out.
-const Redacted = redactedStart + "]"
+const Redacted = RedactedStart + "]"
 
-// redactedStart also begins a digest that stands for something.
-const redactedStart = "[redacted"
+// RedactedStart also begins a digest that stands for something.
+const RedactedStart = "[redacted"
 
 var redactedValue = msgp.AppendString(nil, Redacted)
 

@@ -219,7 +219,7 @@ func (s *scan) readJSON() {
 	known := len(s.spans)
 	for _, value := range secretsInJSON(s.text[start:]) {
 		value = value.movedBy(start)
-		isMasked := bytes.Contains(value.of(s.text), []byte(redactedStart))
+		isMasked := bytes.Contains(value.of(s.text), []byte(RedactedStart))
 		if !isMasked && !isPlaceholder(value.of(s.text)) && !s.holdsKnown(value, known) {
 			s.add(value, kindBefore(s.text, value.start))
 		}

@@ -74,7 +74,7 @@ func isOpaque(text []byte) bool {
 
 // pastBracket passes over the bracket in which Java prints the values of a header.
 func (s *scan) pastBracket(at int) int {
-	if hasAnyPrefix(s.text[at:], "[") && !hasAnyPrefix(s.text[at:], redactedStart) {
+	if hasAnyPrefix(s.text[at:], "[") && !hasAnyPrefix(s.text[at:], RedactedStart) {
 		return at + 1
 	}
 	return at

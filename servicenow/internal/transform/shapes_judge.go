@@ -150,7 +150,7 @@ var (
 // isPlaceholder reports whether a text only stands for a credential, or has been masked already.
 func isPlaceholder(text []byte) bool {
 	const longest = 100
-	return bytes.HasPrefix(text, []byte(redactedStart)) || (len(text) <= longest && placeholder.Match(text))
+	return bytes.HasPrefix(text, []byte(RedactedStart)) || (len(text) <= longest && placeholder.Match(text))
 }
 
 func isReference(text []byte) bool { return reference.Match(text) }

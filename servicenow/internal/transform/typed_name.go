@@ -91,7 +91,7 @@ func DigestOfName(key []byte, typed string) string {
 	const digestBytes = 6
 	digest := hmac.New(sha256.New, key)
 	digest.Write([]byte(strings.ToLower(typed)))
-	return fmt.Sprintf("%s:%x]", redactedStart, digest.Sum(nil)[:digestBytes])
+	return fmt.Sprintf("%s:%x]", RedactedStart, digest.Sum(nil)[:digestBytes])
 }
 
 // maskTypedName masks a row of sysevent, if it is a failed login with a name that may be a password.
@@ -102,7 +102,7 @@ func maskTypedName(row, key []byte) []byte {
 		return row
 	}
 	typed := bytes.TrimSpace(record.Text(msgp.Locate("parm1", row)))
-	if IsShapedLikeName(string(typed)) || bytes.HasPrefix(typed, []byte(redactedStart)) {
+	if IsShapedLikeName(string(typed)) || bytes.HasPrefix(typed, []byte(RedactedStart)) {
 		return row
 	}
 

@@ -13,7 +13,7 @@ const (
 	userTable       = catalog.Users
 	roleTable       = catalog.Roles
 	groupTable      = catalog.Groups
-	grantTable      = "sys_user_has_role"
+	grantTable      = catalog.Grants
 	timedGrantTable = "sys_user_has_role_time_limited"
 	memberTable     = "sys_user_grmember"
 	groupRoleTable  = "sys_group_has_role"

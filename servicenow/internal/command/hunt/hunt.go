@@ -62,9 +62,8 @@ type Hunt struct {
 	batch     *imported.Batch
 	instances map[string]*judge.Judge // by name
 	caseOf    map[string]*summary     // by signal
-	// listed are the signals in the events that an adapter has shipped of Options.Case, and shipped their likenesses.
+	// listed are the signals in the events that an adapter has shipped of Options.Case.
 	listed   map[cases.ShownSignal]bool
-	shipped  map[likeness]bool
 	coverage coverage
 
 	sources   []fs.FileInfo // the files that had events
@@ -90,7 +89,6 @@ func New(options Options) (*Hunt, error) {
 		instances: map[string]*judge.Judge{},
 		caseOf:    map[string]*summary{},
 		listed:    map[cases.ShownSignal]bool{},
-		shipped:   map[likeness]bool{},
 	}
 	options.Import.SiteOf = h.siteOf
 	if options.HasCustomRules { // They may join the events of several accounts.

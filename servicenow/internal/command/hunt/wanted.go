@@ -29,9 +29,6 @@ func likenessesOf(s cases.ShownSignal) []likeness {
 func (h *Hunt) noteIfWanted(shipped cases.Event) {
 	if shipped.IsKnownAs(h.options.Case) {
 		for _, s := range shipped.Signals {
-			for _, like := range likenessesOf(s) {
-				h.shipped[like] = true
-			}
 			h.listed[s] = true
 		}
 	}
@@ -40,31 +37,32 @@ func (h *Hunt) noteIfWanted(shipped cases.Event) {
 // WantedCase returns that case, with the name of its instance. It may be called after Run.
 func (h *Hunt) WantedCase() (_ *cases.Case, instance string, _ error) {
 	id := h.options.Case
+	byLikeness := h.listedByLikeness()
+	missing := maps.Clone(h.listed)
 	isPart := map[*summary]bool{}
-	isShown := map[likeness]bool{}
 	for s := range h.summaries() {
 		for _, signal := range s.whole.Signals {
 			if isCurrent := h.caseOf[signal.ID] == s; !isCurrent {
 				continue
 			}
-			isPart[s] = isPart[s] || s.id == id || signal.ID == id
+			var listed []cases.ShownSignal
 			for _, like := range likenessesOf(signal.Shown()) {
-				if h.shipped[like] {
-					isPart[s], isShown[like] = true, true
-				}
+				listed = append(listed, byLikeness[like]...)
+			}
+			if s.id == id || signal.ID == id || len(listed) > 0 {
+				isPart[s] = true
+			}
+			for _, one := range listed {
+				delete(missing, one)
 			}
 		}
 	}
-	maps.DeleteFunc(isPart, func(_ *summary, isOne bool) bool { return !isOne })
 	if len(isPart) == 0 {
 		return nil, "", h.whyNoCase()
 	}
 
 	byOpening := func(a, b *summary) int { return cmp.Or(cmp.Compare(a.opened, b.opened), strings.Compare(a.id, b.id)) }
 	parts := slices.SortedFunc(maps.Keys(isPart), byOpening)
-	missing := slices.DeleteFunc(slices.Collect(maps.Keys(h.listed)), func(s cases.ShownSignal) bool {
-		return slices.ContainsFunc(likenessesOf(s), func(like likeness) bool { return isShown[like] })
-	})
 	if len(missing) > 0 {
 		h.lacksSignals = true
 		h.say("these events do not show %s that the adapter has listed for the case, so steps may be missing",
@@ -77,6 +75,16 @@ func (h *Hunt) WantedCase() (_ *cases.Case, instance string, _ error) {
 	return cases.Union(id, wholes), parts[0].instance, nil
 }
 
+func (h *Hunt) listedByLikeness() map[likeness][]cases.ShownSignal {
+	byLikeness := map[likeness][]cases.ShownSignal{}
+	for s := range h.listed {
+		for _, like := range likenessesOf(s) {
+			byLikeness[like] = append(byLikeness[like], s)
+		}
+	}
+	return byLikeness
+}
+
 func (h *Hunt) summaries() map[*summary]bool {
 	all := map[*summary]bool{}
 	for _, s := range h.caseOf {
@@ -86,7 +94,7 @@ func (h *Hunt) summaries() map[*summary]bool {
 }
 
 func (h *Hunt) whyNoCase() error {
-	if len(h.shipped) > 0 {
+	if len(h.listed) > 0 {
 		return fmt.Errorf("the adapter has shipped case %s, but its signals are not among the %d events that were read: "+
 			"give the events of its whole time", h.options.Case, h.evaluated)
 	}

@@ -45,8 +45,11 @@ func isSetting(s *timeline.Step, column, value string) bool {
 		return false
 	}
 	isRedacted := slices.ContainsFunc(watch.Redact, func(r catalog.Redaction) bool {
+		if r.Field != column {
+			return false
+		}
 		matches, err := regexp.MatchString(r.Pattern, value)
-		return r.Field == column && (matches || err != nil)
+		return matches || err != nil
 	})
 	return slices.Contains(watch.Columns, column) && !isRedacted && !slices.Contains(watch.Table.Scripts, column)
 }

@@ -3,9 +3,9 @@
 package respond
 
 import (
-	"regexp"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -156,14 +156,12 @@ func (r *Response) Outcome() Outcome {
 	}
 }
 
-var tableName = regexp.MustCompile(`^\w{1,80}$`)
-
 // linkTo returns the address of a record's form, or without an id that of its table's list. A table's name may come
 // from a URL that an intruder has typed.
 func (r *Response) linkTo(instance, table, id string) string {
 	root := r.known.Root(instance)
 	switch {
-	case root == "" || !tableName.MatchString(table):
+	case root == "" || !activity.IsTableName(table):
 		return ""
 	case sysid.HasShape(id):
 		return catalog.Link(root, table, id)

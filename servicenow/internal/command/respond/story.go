@@ -93,11 +93,12 @@ func (r *Response) deeds() string {
 	var deeds []string
 	changes, open := 0, 0
 	for _, c := range r.undoing.all {
-		if status, _ := c.standing(); c.step.IsChange() {
-			changes++
-			if status != Done {
-				open++
-			}
+		if !c.step.IsChange() {
+			continue
+		}
+		changes++
+		if status, _ := c.standing(); status != Done {
+			open++
 		}
 	}
 	if changes > 0 {

@@ -197,7 +197,7 @@ func (r *Response) undoList() []Item {
 
 func (r *Response) undoItem(c *changed) Item {
 	s := &c.step
-	item := Item{What: headlineOf(s, len(r.summary.instances) > 1), Time: s.Time, Table: s.Table, Record: s.Record(), Link: s.Link}
+	item := Item{What: headlineOf(s, r.namesInstances()), Time: s.Time, Table: s.Table, Record: s.Record(), Link: s.Link}
 	isInLog := catalog.TableNamed(s.Table).Log != nil
 	isSave := s.IsChange() || s.Verb == activity.SubmitForm
 	if isSave && !s.IsRemoval() && !isInLog && s.Record() != "" { // The log of deletions can bring a record back.

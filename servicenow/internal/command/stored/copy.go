@@ -116,6 +116,14 @@ func namesOf(types []eventType) string {
 	return strings.Join(names, ", ")
 }
 
+// Line is a stored event as output=stdout would have written it.
+type Line[Record any] struct {
+	Type    string    `json:"event_type"`
+	Time    time.Time `json:"time"`
+	Adapter string    `json:"adapter,omitempty"`
+	Record  Record    `json:"record"`
+}
+
 // lineWriter writes the events of one type.
 type lineWriter struct {
 	to                 io.Writer
@@ -127,12 +135,7 @@ type lineWriter struct {
 }
 
 func (w *lineWriter) write(e history.Event) error {
-	line := struct {
-		Type    string         `json:"event_type"`
-		Time    time.Time      `json:"time"`
-		Adapter string         `json:"adapter,omitempty"`
-		Record  jsontext.Value `json:"record"`
-	}{Type: w.eventType, Time: e.Time, Adapter: w.adapter, Record: e.Record}
+	line := Line[jsontext.Value]{Type: w.eventType, Time: e.Time, Adapter: w.adapter, Record: e.Record}
 
 	// The ids of cases follow from the name that the adapter had. A hunt reports a record that does not parse.
 	if record, err := w.parser.Parse(e.Record); err == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 // kinds are those of steps, by verb.
@@ -208,7 +209,7 @@ var switches = map[string]string{"0": "false", "1": "true"}
 
 func valueOf(text string) Value {
 	const longest = 300
-	if isMasked := strings.Contains(text, "[redacted") || strings.Contains(text, "sha256:"); isMasked {
+	if isMasked := strings.Contains(text, transform.RedactedStart) || strings.Contains(text, "sha256:"); isMasked {
 		return Value{}
 	}
 	digest := xxhash.Sum64String(cmp.Or(switches[text], text))

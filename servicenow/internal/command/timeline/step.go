@@ -175,7 +175,7 @@ func (s *Step) IsRemoval() bool {
 
 // IsByAccount is false of a guest's step, of the platform's, and of one that names nobody or only a typed name.
 func (s *Step) IsByAccount() bool {
-	return s.Actor != "" && s.Actor != catalog.Guest && s.Actor != catalog.System && !s.Verb.IsFailure()
+	return catalog.IsAccount(s.Actor) && !s.Verb.IsFailure()
 }
 
 // Handover returns how it gives someone the use of the account that is its target, or "".

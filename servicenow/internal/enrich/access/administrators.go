@@ -9,7 +9,7 @@ import (
 )
 
 // grantTable lists each role that an account has, however it came by it.
-const grantTable = "sys_user_has_role"
+const grantTable = catalog.Grants
 
 // administratorsKey is the one key of the lookup of administrators.
 const administratorsKey = "all"

@@ -147,7 +147,7 @@ func (b *Batch) note(eventType string, o detect.Object) {
 }
 
 func (b *Batch) noteNames(eventType string, o detect.Object) {
-	if b.tables.isOfRequests[eventType] { // It has no whole name, and tells of no impersonation.
+	if catalog.TableOfType(eventType).RowsAre == catalog.Requests { // It has no whole name, and tells of no impersonation.
 		return
 	}
 	activity.LearnNames(&b.names, eventType, activity.Parsed{Object: o})

@@ -27,7 +27,6 @@ const (
 type File struct {
 	batch   *Batch
 	source  int
-	guess   calendar
 	waiting pile
 	rows    int            // those that the file gives no event's time for
 	idle    map[string]int // by type
@@ -45,7 +44,6 @@ func (b *Batch) Open() *File {
 	return &File{
 		batch:  b,
 		idle:   map[string]int{},
-		guess:  guess,
 		source: len(b.calendars) - 1,
 		zones:  newZoneChoice(b.options.Zone),
 	}
@@ -78,7 +76,7 @@ func (f *File) Add(e detect.Event, clock export.Clock) error {
 	place := placeOf(o, item, b.tables.isLog[item.eventType])
 	if !e.Time.IsZero() {
 		if len(b.options.Accounts) > 0 && isAsShipped(o) {
-			item.account, item.isReading = b.tables.actorOf(item.eventType, o)
+			item.account, item.isReading = actorOf(item.eventType, o)
 		}
 		if item.isReading && item.account != "" && !b.isWanted(item.account) {
 			return b.othersReading.add(place, item)
@@ -92,7 +90,7 @@ func (f *File) Add(e detect.Event, clock export.Clock) error {
 	f.dependsOnOrder = f.dependsOnOrder || s.readings != stampOf(s.readings[DayFirst]).readings
 	item.isRaw = true
 	item.lacksSeconds = s.lacksSeconds
-	item.at = f.guess.timeOfRow(o, s)
+	item.at = b.calendars[f.source].timeOfRow(o, s)
 	return f.waiting.add(place, item)
 }
 
@@ -157,9 +155,10 @@ func (f *File) Close() (notes []string, err error) {
 			"so it is probably cut short: export shorter ranges of time")
 	}
 
+	guess := b.calendars[f.source]
 	c := calendar{order: order, zone: zone}
 	b.calendars[f.source] = c
-	if f.guess.zone == zone && (f.guess.order == order || !f.dependsOnOrder) {
+	if guess.zone == zone && (guess.order == order || !f.dependsOnOrder) {
 		return notes, b.take(&f.waiting)
 	}
 	return notes, f.addAgain(c)

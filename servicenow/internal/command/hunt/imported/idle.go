@@ -19,7 +19,7 @@ func (b *Batch) IsFinal(e detect.Event) bool {
 	if !b.tables.isLog[e.Type] || e.Time.IsZero() || !isAsShipped(o) || o.Has(activity.ChangeKey) {
 		return false
 	}
-	mayBeCut := func(column string) bool { return len(textOf(o, column)) >= username.Kept }
+	mayBeCut := func(column string) bool { return username.MayBeCut(textOf(o, column)) }
 	return textOf(o, catalog.ID) != "" && !slices.ContainsFunc(cutColumns, mayBeCut)
 }
 

@@ -58,22 +58,13 @@ type presetTables struct {
 	table  map[string]string
 	isRead map[string]bool
 	isLog  map[string]bool // its rows tell of the time at which they were made
-	// isOfRequests takes only the names of feeds.
-	isOfRequests map[string]bool
 }
 
 func tablesOf(p *plan.Plan) presetTables {
-	t := presetTables{
-		table:        map[string]string{},
-		isRead:       map[string]bool{},
-		isLog:        map[string]bool{},
-		isOfRequests: map[string]bool{},
-	}
+	t := presetTables{table: map[string]string{}, isRead: map[string]bool{}, isLog: map[string]bool{}}
 	for _, f := range p.Feeds {
 		t.table[f.Name] = f.Table
 		t.table[f.Table] = f.Table
-		t.isOfRequests[f.Name] = catalog.TableNamed(f.Table).RowsAre == catalog.Requests
-		t.isOfRequests[f.Table] = t.isOfRequests[f.Name]
 		t.isRead[f.Name] = true
 		t.isRead[f.Table] = true
 		if f.Settings.TimestampField != catalog.UpdatedOn && !f.Settings.Watch {
@@ -86,12 +77,12 @@ func tablesOf(p *plan.Plan) presetTables {
 
 // actorOf takes a record that an adapter has shipped. It returns who has acted, if that is plain to see,
 // and whether that was only reading.
-func (t presetTables) actorOf(feed string, o detect.Object) (account string, isReading bool) {
-	if t.isOfRequests[feed] {
+func actorOf(feed string, o detect.Object) (account string, isReading bool) {
+	rowsAre := catalog.TableOfType(feed).RowsAre
+	if rowsAre == catalog.Requests {
 		return textOf(o, catalog.CreatedBy), true
 	}
-	isOfEvents := catalog.TableOfType(feed).RowsAre == catalog.Events
-	isReading = isOfEvents && activity.VerbOfEvent(textOf(o, "name")) == activity.ReadAttachment
+	isReading = rowsAre == catalog.Events && activity.VerbOfEvent(textOf(o, "name")) == activity.ReadAttachment
 	if account = o.Text(activity.ContextKey, string(activity.Actor)); sysid.HasShape(account) {
 		return "", false
 	}
