@@ -11,6 +11,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/uspadapters/usp-adapters/internal/recall"
 )
 
 // comparisons are the operators that test the values at a path. A path that
@@ -127,7 +129,7 @@ func compileMatches(c condition) (leaf, error) {
 	if err != nil {
 		return leaf{}, err
 	}
-	return c.onText(pattern.MatchString), nil
+	return c.onText(recall.Of(pattern.MatchString)), nil
 }
 
 // compileDistance compiles the operator "string distance", whose value is one text or a list of them.

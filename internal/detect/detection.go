@@ -119,7 +119,7 @@ func copyOfRecord(event Event, findings []Finding) jsontext.Value {
 func dataForName(input *value) *value {
 	beneath := input.named("detect")
 	if earlier := input.member("detect"); earlier != nil { // The input is itself a detection.
-		beneath.parts = slices.Concat(earlier.parts, input.parts)
+		beneath = object(slices.Concat(earlier.parts, input.parts)...).named("detect")
 	}
 	others := slices.DeleteFunc(slices.Clone(input.parts), func(part value) bool { return part.name == "detect" })
 	return object(append(others, beneath)...)

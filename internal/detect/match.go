@@ -60,8 +60,9 @@ func (m Match) Limit() Limit {
 		return Limit{}
 	}
 	limit := Limit{Count: int(s.minCount), Period: time.Duration(s.period) * time.Millisecond}
-	for _, key := range s.keys {
-		limit.Keys = append(limit.Keys, key.render(m.matched.root))
+	limit.Keys = make([]string, len(s.keys))
+	for i, key := range s.keys {
+		limit.Keys[i] = key.render(m.matched.root)
 	}
 	return limit
 }

@@ -3,6 +3,8 @@ package detect
 import (
 	"iter"
 	"strings"
+
+	"github.com/tinylib/msgp/msgp"
 )
 
 // Parser reads JSON objects. The zero value is ready for use.
@@ -34,7 +36,14 @@ func (p *Parser) Reset() { p.parser.reset() }
 // ParseValid is Parse for text that has been parsed before, or that this program has written. It is much faster,
 // and the objects that it gives all stay good until Reset or Parse is called.
 func (p *Parser) ParseValid(text []byte) (Object, error) {
-	root, err := p.parser.parseValid(text)
+	root, err := p.parser.parseValid(text, string(text))
+	return Object{value: root, source: text}, err
+}
+
+// ParseInPlace is ParseValid without a copy of the text. So even the strings that the object gives
+// are good only while the text is unchanged, and whoever keeps one must clone it.
+func (p *Parser) ParseInPlace(text []byte) (Object, error) {
+	root, err := p.parser.parseValid(text, msgp.UnsafeString(text))
 	return Object{value: root, source: text}, err
 }
 

@@ -32,7 +32,7 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 type parser struct {
 	scanner  jsonscan.Scanner
 	source   []byte
-	text     string  // a copy of the source, of which most texts are parts
+	text     string  // the same as the source, of which most texts are parts
 	pending  []value // the parts of the objects and lists that are still open
 	finished []value // the parts of those that are closed
 	// earlier is how many of the finished belong to earlier texts.
@@ -56,7 +56,7 @@ func (p *parser) parse(text []byte) (*value, error) {
 		return nil, err
 	}
 	p.reset()
-	return p.parseValid(text)
+	return p.parseValid(text, string(text))
 }
 
 // validate tells an object that is too deep even for jsontext from one that is broken.
@@ -76,13 +76,14 @@ func validate(text []byte) error {
 	return ErrTooDeep
 }
 
-// parseValid reads an object from JSON that is known to be valid. The result is good until the next reset.
-func (p *parser) parseValid(text []byte) (*value, error) {
-	p.scanner.Reset(text)
+// parseValid reads an object from JSON that is known to be valid. It is given that twice: as bytes, and as
+// the string of which its texts are to be parts. The result is good until the next reset.
+func (p *parser) parseValid(source []byte, text string) (*value, error) {
+	p.scanner.Reset(source)
 	if p.scanner.Peek() != '{' {
 		return nil, errNotObject
 	}
-	p.source, p.text = text, string(text)
+	p.source, p.text = source, text
 	p.pending = p.pending[:0]
 	p.earlier = len(p.finished)
 	if err := p.readValue("", 0); err != nil {
@@ -149,5 +150,6 @@ func (p *parser) readParts(name string, kind jsontext.Kind, depth int) error {
 	p.pending = p.pending[:first]
 	whole := p.push(name, kind, p.text[offset:p.scanner.Offset()])
 	whole.parts, whole.offset = slices.Clip(p.finished[start:]), int32(offset)
+	whole.lacks = namesLacking(whole.parts)
 	return nil
 }

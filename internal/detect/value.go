@@ -15,6 +15,25 @@ type value struct {
 	parts  []value // an object's members, or a list's items
 	offset int32   // of an object or list, in what was parsed
 	kind   jsontext.Kind
+	// lacks has the nameBit of each name that no member of a parsed object can have. Most names that are asked for are such.
+	lacks uint64
+}
+
+// nameBit is a quick hash of a name.
+func nameBit(name string) uint64 {
+	if name == "" {
+		return 1
+	}
+	return 1 << ((uint(len(name))*11 + uint(name[0]) + uint(name[len(name)-1])*5) % 64)
+}
+
+// namesLacking returns the lacks of an object.
+func namesLacking(members []value) uint64 {
+	var has uint64
+	for i := range members {
+		has |= nameBit(members[i].name)
+	}
+	return ^has
 }
 
 const (
@@ -27,7 +46,7 @@ const (
 
 // member returns an object's member, or nil. It can be called on nil.
 func (v *value) member(name string) *value {
-	if v == nil || v.kind != objectKind {
+	if v == nil || v.kind != objectKind || v.lacks&nameBit(name) != 0 {
 		return nil
 	}
 	last := len(name) - 1
@@ -86,7 +105,7 @@ func (v *value) clone() *value {
 
 // size returns about how many bytes it takes, apart from its text.
 func (v *value) size() int {
-	const bytesOfOneValue = 64
+	const bytesOfOneValue = 72
 	total := bytesOfOneValue
 	for i := range v.parts {
 		total += v.parts[i].size()

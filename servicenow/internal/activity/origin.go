@@ -3,9 +3,8 @@ package activity
 import (
 	"net/netip"
 	"strings"
-	"sync/atomic"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/uspadapters/usp-adapters/internal/recall"
 )
 
 // Standing is how a network stands with the account that comes from it.
@@ -23,17 +22,24 @@ const (
 // StandingOf returns what the adapter has noted on a request or a login.
 func StandingOf(row Row) Standing {
 	switch {
-	case row.Note(UsualKey, "new_network") == "true":
+	case row.Note(newNetworkPath...) == "true":
 		return NewNetwork
-	case row.Note(UsualKey, "unproven_network") == "true":
+	case row.Note(unprovenNetworkPath...) == "true":
 		return UnprovenNetwork
 	}
 	return UsualNetwork
 }
 
+// IsAddress reports whether a text is an IP address.
+func IsAddress(text string) bool {
+	_, err := netip.ParseAddr(text)
+	return err == nil
+}
+
 // NetworkOf returns the /24 or the /48 of an address, or "".
 func NetworkOf(text string) string {
 	const bitsOfIPv4, bitsOfIPv6 = 24, 48
+	const longest = len("1111:2222:3333::/48")
 	address, err := netip.ParseAddr(text)
 	if err != nil {
 		return ""
@@ -44,7 +50,7 @@ func NetworkOf(text string) string {
 		bits = bitsOfIPv4
 	}
 	prefix, _ := address.Prefix(bits)
-	return prefix.String()
+	return string(prefix.AppendTo(make([]byte, 0, longest)))
 }
 
 // Client is a kind of browser on a kind of system, or a tool. It has no version, as that changes with each update.
@@ -64,29 +70,10 @@ var (
 	systems  = []string{"Windows", "Macintosh", "CrOS", "Linux"}
 )
 
-// knownClients are the user agents that were read last. An instance sees the same few all day.
-var knownClients [256]atomic.Pointer[knownClient]
-
-type knownClient struct {
-	userAgent string
-	Client
-}
-
 // ClientOf reads a user agent.
-func ClientOf(userAgent string) Client {
-	const longestKept = 512
-	if len(userAgent) > longestKept {
-		return readClient(userAgent)
-	}
-	slot := &knownClients[xxhash.Sum64String(userAgent)%uint64(len(knownClients))]
-	known := slot.Load()
-	if known == nil || known.userAgent != userAgent {
-		kept := strings.Clone(userAgent)
-		known = &knownClient{userAgent: kept, Client: readClient(kept)}
-		slot.Store(known)
-	}
-	return known.Client
-}
+func ClientOf(userAgent string) Client { return knownClients(userAgent) }
+
+var knownClients = recall.Of(readClient)
 
 func readClient(userAgent string) Client {
 	phone := firstIn(userAgent, phones)

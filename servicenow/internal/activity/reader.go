@@ -158,18 +158,18 @@ func tellsOfCreation(feed *catalog.Feed) bool { return feed.FollowsInSecurity ==
 // takeContext takes the names that the adapter has worked out. They win over the row's columns,
 // because the adapter knew the row's table, which the name of a user's own feed does not tell.
 func (a *Activity) takeContext(row Row) {
-	take := func(party *Party, part Part) {
-		name := row.Note(ContextKey, string(part))
+	take := func(party *Party, path []string) {
+		name := row.Note(path...)
 		isUnresolved := sysid.HasShape(name) && party.ID != ""
 		if name != "" && !isUnresolved {
 			party.Name = name
 		}
 	}
-	take(&a.Actor, Actor)
-	take(&a.Target, Target)
-	take(&a.Role, Role)
-	take(&a.Group, Group)
-	a.Impersonated = row.Note(ContextKey, "impersonated")
+	take(&a.Actor, actorPath)
+	take(&a.Target, targetPath)
+	take(&a.Role, rolePath)
+	take(&a.Group, groupPath)
+	a.Impersonated = row.Note(impersonatedPath...)
 }
 
 // describe adds the verb, and what it was done to.

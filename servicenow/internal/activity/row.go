@@ -39,6 +39,20 @@ var Keys = []string{
 	LinkKey, ProbeKey, RequestKey, ResetKey, ScriptKey, SecretsKey, UsualKey, VersionKey,
 }
 
+// The paths of the notes that are read of most rows. One that is written out in a call of a Row costs an allocation.
+var (
+	changeKindPath      = []string{ChangeKey, "kind"}
+	backdatedPath       = []string{ChangeKey, "backdated"}
+	madePath            = []string{ChangeKey, "made"}
+	newNetworkPath      = []string{UsualKey, "new_network"}
+	unprovenNetworkPath = []string{UsualKey, "unproven_network"}
+	actorPath           = []string{ContextKey, string(Actor)}
+	targetPath          = []string{ContextKey, string(Target)}
+	rolePath            = []string{ContextKey, string(Role)}
+	groupPath           = []string{ContextKey, string(Group)}
+	impersonatedPath    = []string{ContextKey, "impersonated"}
+)
+
 // Row is a record in any encoding.
 type Row interface {
 	// Column returns a column's raw text, or "".
@@ -120,14 +134,14 @@ const (
 )
 
 // ChangeKindOf returns that of a row.
-func ChangeKindOf(row Row) ChangeKind { return ChangeKind(row.Note(ChangeKey, "kind")) }
+func ChangeKindOf(row Row) ChangeKind { return ChangeKind(row.Note(changeKindPath...)) }
 
 // IsBackdated reports whether a watch has found that a row's own dates cannot be true.
-func IsBackdated(row Row) bool { return row.Note(ChangeKey, "backdated") == "true" }
+func IsBackdated(row Row) bool { return row.Note(backdatedPath...) == "true" }
 
 // MadeAt returns the time in the id of a row that was planted, and the zero time for any other.
 func MadeAt(row Row) (made time.Time) {
-	if text := row.Note(ChangeKey, "made"); text != "" {
+	if text := row.Note(madePath...); text != "" {
 		made, _ = time.Parse(time.RFC3339, text)
 	}
 	return made

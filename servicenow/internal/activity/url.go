@@ -11,7 +11,6 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
@@ -168,20 +167,17 @@ func IsTableName(text string) bool {
 
 // TableRead returns the table whose rows a request reads or counts, in lower case, or "".
 func (v Visit) TableRead() string {
-	var a Activity
-	a.describeRequest(v)
-	if a.Verb == SubmitForm || !IsTableName(a.Table) {
+	r := v.route()
+	if r.verb == SubmitForm || !IsTableName(r.table) {
 		return ""
 	}
-	return strings.ToLower(a.Table)
+	return strings.ToLower(r.table)
 }
 
 // TableChanged returns the table in which a request may leave a row that rules read, or "".
 // The log does not say whether a request reads or writes.
 func TableChanged(row Row) string {
-	var a Activity
-	a.describeRequest(Visit{URL: URL(row.Column("url")), Table: row.Column("table")})
-	table := a.TableTouched()
+	table := Visit{URL: URL(row.Column("url")), Table: row.Column("table")}.route().tableTouched()
 	isOfPlatform := strings.HasPrefix(table, "sys") && table != "sys_attachment"
 	if isOfPlatform || len(catalog.TableNamed(table).Feeds) > 0 {
 		return catalog.BaseTable(table)
@@ -191,76 +187,14 @@ func TableChanged(row Row) string {
 
 // TableTouched returns the one in which a request leaves a row, if it writes at all.
 func (a *Activity) TableTouched() string {
-	const scriptRuns, events = "sys_script_execution_history", "sysevent"
-	switch {
-	case a.Verb == OpenScripts:
-		return scriptRuns
-	case strings.Contains(a.Subject, "impersonate"):
-		return events
-	}
-	if page, isPage := strings.CutSuffix(strings.TrimPrefix(a.Subject, "/"), ".do"); a.Table == "" && isPage {
-		return page // The form of a new row has no id.
-	}
-	return a.Table
+	return route{verb: a.Verb, path: a.Subject, table: a.Table}.tableTouched()
 }
 
-// describeRequest takes from a URL its path, and of its parameters only a record's id.
 func (a *Activity) describeRequest(visit Visit) {
 	a.Session, a.Client, a.Bytes = visit.Session, visit.Client, visit.Bytes
-	path, parameters := visit.URL.split()
-	a.Subject = path
-	a.RecordID = recordIn(parameters)
-
-	page, isPage := strings.CutSuffix(strings.TrimPrefix(path, "/"), ".do")
-	table, isList := strings.CutSuffix(page, "_list")
-	isInWorkspace := strings.HasPrefix(path, "/now/") && strings.Contains(path, "/record/")
-	switch {
-	case scriptsURL.matches(visit.URL):
-		a.Verb = OpenScripts
-	case visit.URL.CallsTableAPI():
-		a.Verb = CallTableAPI
-		a.takeRecordAfter("/table/", path)
-	case visit.URL.Counts():
-		a.Verb = Request
-		a.takeRecordAfter("/stats/", path)
-	case isInWorkspace:
-		a.Verb = ReadRecord
-		a.takeRecordAfter("/record/", path)
-	case isPage && strings.Contains(parameters, "sysparm_action="): // It may read or write.
-		a.Verb, a.Table = CallWebService, table
-	case isPage && exportURL.matches(visit.URL):
-		a.Verb, a.Table = Export, table
-	case isPage && isList:
-		a.Verb, a.Table = List, table
-	case isPage && strings.Contains(parameters, "sys_action="):
-		a.Verb, a.Table = SubmitForm, page
-	case isPage && a.RecordID != "":
-		a.Verb, a.Table = ReadRecord, page
-	default:
-		a.Verb, a.Table = Request, visit.Table
-	}
-}
-
-// recordIn returns the value of the parameter sys_id, if that is an id.
-func recordIn(parameters string) (recordID string) {
-	if !strings.Contains(parameters, "sys_id=") {
-		return ""
-	}
-	for parameter := range strings.SplitSeq(parameters, "&") {
-		if id, isSysID := strings.CutPrefix(parameter, "sys_id="); isSysID && sysid.HasShape(id) {
-			recordID = id
-		}
-	}
-	return recordID
-}
-
-// takeRecordAfter reads a path that goes on with a table, and perhaps an id, after a marker.
-func (a *Activity) takeRecordAfter(marker, path string) {
-	_, rest, _ := strings.Cut(path, marker)
-	a.Table, rest, _ = strings.Cut(rest, "/")
-	if id, _, _ := strings.Cut(rest, "/"); sysid.HasShape(id) {
-		a.RecordID = id
-	}
+	r := visit.route()
+	a.Verb, a.Subject = r.verb, r.path
+	a.Table, a.RecordID = r.table, r.recordID
 }
 
 // Unescaped undoes a query's escapes, and those that were escaped again, up to some layers. It stops at a broken one.

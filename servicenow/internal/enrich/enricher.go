@@ -57,6 +57,8 @@ type Enricher struct {
 
 	policyGroups *lookup.Lookup[map[string]bool]
 
+	sensitivityOf func(table string) baseline.Sensitivity
+
 	baseline *baseline.Baseline
 	releases *releases
 	waiting  *waitingRoom
@@ -86,6 +88,8 @@ func New(p *plan.Plan, instance *reader.Source, store *state.Store) (*Enricher, 
 		aclRoles:      newACLRoles(source),
 		oddNames:      newOddNames(source),
 		policyGroups:  newPolicyGroups(source),
+
+		sensitivityOf: sensitivities(p.SensitiveTables),
 
 		releases: newReleases(memoOf(p, store, releasesMemo)),
 		waiting:  newWaitingRoom(memoOf(p, store, waitingMemo)),

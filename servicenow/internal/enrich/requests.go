@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/uspadapters/usp-adapters/internal/recall"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -106,18 +107,21 @@ func (e *Enricher) noteReading(ctx context.Context, r request) {
 	r.setUsual(note)
 }
 
-func (e *Enricher) sensitivityOf(table string) baseline.Sensitivity {
-	switch {
-	case table == "":
+// sensitivities takes the tables that the site has marked, and returns the function that tells what any table holds.
+func sensitivities(marked []string) func(table string) baseline.Sensitivity {
+	return recall.Of(func(table string) baseline.Sensitivity {
+		switch {
+		case table == "":
+			return baseline.Plain
+		case catalog.IsOf(table, catalog.Credentials):
+			return baseline.Credentials
+		case catalog.IsAmong(table, marked):
+			return baseline.Marked
+		case catalog.IsOf(table, catalog.Personal):
+			return baseline.Personal
+		}
 		return baseline.Plain
-	case catalog.IsOf(table, catalog.Credentials):
-		return baseline.Credentials
-	case catalog.IsAmong(table, e.plan.SensitiveTables):
-		return baseline.Marked
-	case catalog.IsOf(table, catalog.Personal):
-		return baseline.Personal
-	}
-	return baseline.Plain
+	})
 }
 
 // isExpectedReading reports whether one of the site's exceptions covers what a request reads.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"hash/crc32"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -107,7 +107,7 @@ func (s *sighting) place() cases.Place {
 
 func (s *sighting) findPlace() cases.Place {
 	a := s.activity()
-	if (!s.isRequest() && !a.Verb.IsSignIn()) || activity.NetworkOf(a.Address) == "" {
+	if (!s.isRequest() && !a.Verb.IsSignIn()) || !activity.IsAddress(a.Address) {
 		return cases.Place{}
 	}
 	client := activity.ClientOf(a.Client)
@@ -153,7 +153,9 @@ func (s *sighting) seriesOf(limit detect.Limit) string {
 	if limit.Period == 0 {
 		return ""
 	}
-	return digestOf(append(limit.Keys, limit.Period.String())...)
+	const usualParts = 8
+	parts := append(make([]string, 0, usualParts), limit.Keys...)
+	return digestOf(append(parts, limit.Period.String())...)
 }
 
 // signalID is the same for the rows of a series that one actor makes from one place, in one period.
@@ -164,7 +166,7 @@ func (s *sighting) signalID(rule, series string, period time.Duration) string {
 		return digestOf(s.instance, rule, s.id, s.row.Column("to"), s.row.Column("count"))
 	}
 	if series == "" {
-		return digestOf(s.instance, rule, s.event.Type, s.id, fmt.Sprint(at), s.row.Column(catalog.ModCount))
+		return digestOf(s.instance, rule, s.event.Type, s.id, strconv.FormatInt(at, 10), s.row.Column(catalog.ModCount))
 	}
 
 	place, actor, length := s.place(), s.actor(), when.Seconds(period)
@@ -175,8 +177,9 @@ func (s *sighting) signalID(rule, series string, period time.Duration) string {
 	if s.handsOver(rule) != "" {
 		account = cases.AccountKey(s.activity().Target.String())
 	}
-	parts := []string{s.instance, rule, series, fmt.Sprint(at / length), cases.AccountKey(actor), account, s.release()}
-	return digestOf(append(parts, place.Address, string(place.Standing))...)
+	slot := strconv.FormatInt(at/length, 10)
+	return digestOf(s.instance, rule, series, slot, cases.AccountKey(actor), account, s.release(),
+		place.Address, string(place.Standing))
 }
 
 func (s *sighting) handsOver(rule string) rules.Handover {

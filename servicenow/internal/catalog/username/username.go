@@ -76,7 +76,7 @@ func (x *Index) Learn(name string) {
 	if x.byCut == nil {
 		x.byCut = map[string]entry{}
 	}
-	x.byCut[cut] = known
+	x.byCut[strings.Clone(cut)] = known
 }
 
 // Whole returns the one longer name of which a name is the start. It reports false if no account fits, or several.

@@ -19,33 +19,33 @@ type coverage struct {
 	rules     []*detect.Rule
 	columnsOf func(feed string) []string
 
-	counts         map[string]int      // by event type
-	missingColumns map[string][]string // by event type, those that rules test and that no event has had
+	byType map[string]*typeSeen
+}
+
+// typeSeen is what has been seen of one type of event.
+type typeSeen struct {
+	count          int
+	missingColumns []string // that rules test, and that no event has had
 }
 
 func newCoverage(rules []*detect.Rule, columnsOf func(feed string) []string) coverage {
-	return coverage{
-		rules:          rules,
-		columnsOf:      columnsOf,
-		counts:         map[string]int{},
-		missingColumns: map[string][]string{},
-	}
+	return coverage{rules: rules, columnsOf: columnsOf, byType: map[string]*typeSeen{}}
 }
 
 // add counts an event, and strikes its columns off those that are missing.
 func (c *coverage) add(e detect.Event) {
-	if isNewType := c.counts[e.Type] == 0; isNewType {
-		if len(c.counts) == maxEventTypes {
+	seen := c.byType[e.Type]
+	if seen == nil {
+		if len(c.byType) == maxEventTypes {
 			return
 		}
-		c.missingColumns[e.Type] = c.testedColumns(e.Type)
+		seen = &typeSeen{missingColumns: c.testedColumns(e.Type)}
+		c.byType[e.Type] = seen
 	}
-	c.counts[e.Type]++
+	seen.count++
 
-	if missing := c.missingColumns[e.Type]; len(missing) > 0 {
-		isInEvent := func(column string) bool { return e.Object().Has(column) }
-		c.missingColumns[e.Type] = slices.DeleteFunc(missing, isInEvent)
-	}
+	isInEvent := func(column string) bool { return e.Object().Has(column) }
+	seen.missingColumns = slices.DeleteFunc(seen.missingColumns, isInEvent)
 }
 
 // testedColumns returns the columns of a feed that some rule tests.
@@ -61,7 +61,7 @@ func (c *coverage) testedColumns(feed string) (tested []string) {
 
 // eventTypes returns those that have been seen, in order.
 func (c *coverage) eventTypes() []string {
-	return slices.Sorted(maps.Keys(c.counts))
+	return slices.Sorted(maps.Keys(c.byType))
 }
 
 func (c *coverage) hasRuleFor(eventType string) bool {
@@ -72,7 +72,7 @@ func (c *coverage) hasRuleFor(eventType string) bool {
 func (c *coverage) unreadTypes() (unread []string) {
 	for _, eventType := range c.eventTypes() {
 		if !c.hasRuleFor(eventType) && eventType != catalog.CaseEvent { // A hunt works the cases out again.
-			unread = append(unread, fmt.Sprintf("%s (%d)", eventType, c.counts[eventType]))
+			unread = append(unread, fmt.Sprintf("%s (%d)", eventType, c.byType[eventType].count))
 		}
 	}
 	return unread
@@ -100,7 +100,7 @@ func (h *Hunt) SayRepeats() {
 func (h *Hunt) sayWhatWasMissed() {
 	eventTypes := h.coverage.eventTypes()
 	for _, eventType := range eventTypes {
-		if missing := h.coverage.missingColumns[eventType]; len(missing) > 0 {
+		if missing := h.coverage.byType[eventType].missingColumns; len(missing) > 0 {
 			h.say("no event of %s has these columns, which rules test, so export them too: %s",
 				eventType, strings.Join(missing, ", "))
 		}
@@ -129,7 +129,7 @@ func (h *Hunt) sayWhatWasMissed() {
 
 	table := h.options.Import.Table
 	isAnyTypeRead := slices.ContainsFunc(eventTypes, h.coverage.hasRuleFor)
-	if h.coverage.counts[table] > 0 && !isAnyTypeRead {
+	if h.coverage.byType[table] != nil && !isAnyTypeRead {
 		h.reportIncomplete(fmt.Errorf("no rule has looked at any row: see whether --table %s is spelt right", table))
 	}
 }

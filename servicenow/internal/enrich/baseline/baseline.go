@@ -42,7 +42,7 @@ func (b *Baseline) isInOpenCase(networkOrAccount string, at time.Time) bool {
 
 // usageOf returns the zero value for what has never been noted. It needs the lock.
 func (b *Baseline) usageOf(k key) usage {
-	if stored, isKnown := b.profiles.get(k); isKnown {
+	if stored := b.profiles.get(k); stored != nil {
 		return usageIn(stored)
 	}
 	return b.former[k.hash]
@@ -55,7 +55,9 @@ func (b *Baseline) put(k key, u usage) { b.profiles.put(k, u.words(), u.LastHour
 func (b *Baseline) add(at time.Time, amount uint32, k key) (was, now usage) {
 	was = b.usageOf(k)
 	now = was.with(at, amount)
-	b.put(k, now)
+	if mayHaveToMove := len(b.former) > 0; now != was || mayHaveToMove {
+		b.put(k, now)
+	}
 	return was, now
 }
 

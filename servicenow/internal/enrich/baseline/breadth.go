@@ -59,10 +59,10 @@ const (
 
 // addHabit notes an amount of something that the account does, by the day. Done from elsewhere, it earns nothing.
 func (b *Baseline) addHabit(r *reading, amount uint32, what ...string) (today uint32, isUsual bool) {
-	k := keyOf(append([]string{r.User}, what...)...)
+	k := keyOf(r.User).followedBy(what)
 	isUsual = b.usageOf(k).isUsual(r.at)
 	if r.isAway() || r.origin.isBorrowed {
-		k = keyOf(append([]string{r.User, "away"}, what...)...).brief()
+		k = keyOf(r.User, "away").followedBy(what).brief()
 	}
 	return b.addToDay(r.at, amount, k), isUsual
 }

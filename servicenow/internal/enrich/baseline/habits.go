@@ -24,7 +24,7 @@ func (b *Baseline) LearnDestination(at, from time.Time, name string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if known := b.usageOf(k); known.Days == 0 || hourOf(from) < known.FirstHour {
-		b.put(k, usage{FirstHour: hourOf(from), LastHour: hourOf(at), Days: 1})
+		b.put(k, usage{times: times{FirstHour: hourOf(from), LastHour: hourOf(at), Days: 1}})
 	}
 }
 

@@ -20,6 +20,12 @@ func keyOf(words ...string) key {
 	return key{hash: extended(subject, words[1:]), subject: subject, life: ordinary}
 }
 
+// followedBy returns the key that has further words.
+func (k key) followedBy(words []string) key {
+	k.hash = extended(k.hash, words)
+	return k
+}
+
 // inProfile is enough of its hash to tell it from the other keys of its subject.
 func (k key) inProfile() uint32 { return uint32(k.hash>>32) ^ uint32(k.hash) }
 

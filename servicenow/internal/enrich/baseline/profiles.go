@@ -99,12 +99,13 @@ func (p *profile) find(hash uint32) int {
 	return -1
 }
 
-func (all *profiles) get(k key) (value words, isKnown bool) {
+// get returns nil for what is not known. The value is good until the next put.
+func (all *profiles) get(k key) *words {
 	p := all.of(k.subject)
 	if i := p.find(k.inProfile()); i >= 0 {
-		return p.entries[i].value, true
+		return &p.entries[i].value
 	}
-	return value, false
+	return nil
 }
 
 func (all *profiles) put(k key, value words, until uint32) {
@@ -187,9 +188,9 @@ var sweptKey = keyOf("the baseline", "was swept").lasting()
 
 func (all *profiles) sweep(now time.Time) (dropped int) {
 	minute := now.Unix() / 60
-	last, wasSwept := all.get(sweptKey)
-	next := int64(last[1])
-	if wasSwept {
+	var next int64
+	if last := all.get(sweptKey); last != nil {
+		next = int64(last[1])
 		for range min(minute-int64(last[0]), maxShardsInSweep) {
 			all.sweepShard(next, hourOf(now))
 			next = (next + 1) % shards

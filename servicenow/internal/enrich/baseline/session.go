@@ -40,7 +40,7 @@ func (s session) words() words {
 	return stored
 }
 
-func sessionIn(w words) session {
+func sessionIn(w *words) session {
 	return session{client: w[0], network: w[1], beganAtHome: w[2] == 1, lastAway: w[3], returned: w[4]}
 }
 
@@ -54,14 +54,16 @@ func (b *Baseline) lenderOf(v activity.Visit, network string) (_ activity.Standi
 	if v.SessionEnd() == "" {
 		return "", false
 	}
-	if _, isOwn := b.profiles.get(sessionKey(v.User, v)); isOwn {
+	if isOwn := b.profiles.get(sessionKey(v.User, v)) != nil; isOwn {
 		return "", false
 	}
-	lent, isBorrowed := b.profiles.get(sessionKey(network, v))
-	if sessionIn(lent).beganAtHome {
-		return activity.UsualNetwork, isBorrowed
+	switch lent := b.profiles.get(sessionKey(network, v)); {
+	case lent == nil:
+		return "", false
+	case sessionIn(lent).beganAtHome:
+		return activity.UsualNetwork, true
 	}
-	return activity.NewNetwork, isBorrowed
+	return activity.NewNetwork, true
 }
 
 // followSession needs the lock.
@@ -77,8 +79,8 @@ func (b *Baseline) followSession(
 		network:     uint32(hashOf(network)),
 		beganAtHome: standing == activity.UsualNetwork,
 	}
-	stored, isKnown := b.profiles.get(k)
-	if !isKnown {
+	stored := b.profiles.get(k)
+	if stored == nil {
 		if client.IsBrowser { // A tool may begin a session with each request.
 			b.profiles.put(k, here.words(), until)
 			if !b.isCompanys(at, requests, network) {

@@ -16,7 +16,7 @@ func (b *Baseline) SetMachine(at time.Time, user string, isMachine bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.usageOf(k).Days > 0 {
-		b.put(k, usage{LastHour: hourOf(at)})
+		b.put(k, usage{times: times{LastHour: hourOf(at)}})
 	}
 }
 

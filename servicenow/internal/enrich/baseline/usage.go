@@ -13,12 +13,22 @@ const (
 	peakFadesBy = 30
 )
 
-// usage is what is remembered of one thing that is done. Hours are counted from 1970.
-// Its fields are stored in this order.
+// usage is what is remembered of one thing that is done. Its fields are stored in this order.
+// The compiler keeps a struct in registers only if it has at most four, and each request takes a dozen usages.
 type usage struct {
+	times
+	amounts
+}
+
+// times are those of a usage. Hours are counted from 1970.
+type times struct {
 	FirstHour, LastHour uint32
 	// Days is on how many it was seen.
 	Days uint32
+}
+
+// amounts are those of a usage.
+type amounts struct {
 	// Amount is how much of it there was in LastHour.
 	Amount uint32
 	// Peak is the amount of its busiest hour before the last day, and PeakToday that of the last day.
@@ -29,8 +39,8 @@ func (u usage) words() words {
 	return words{u.FirstHour, u.LastHour, u.Days, u.Amount, u.Peak, u.PeakToday}
 }
 
-func usageIn(w words) usage {
-	return usage{FirstHour: w[0], LastHour: w[1], Days: w[2], Amount: w[3], Peak: w[4], PeakToday: w[5]}
+func usageIn(w *words) usage {
+	return usage{times{FirstHour: w[0], LastHour: w[1], Days: w[2]}, amounts{Amount: w[3], Peak: w[4], PeakToday: w[5]}}
 }
 
 func hourOf(at time.Time) uint32 { return uint32(max(0, at.Unix()/when.Seconds(time.Hour))) }
@@ -72,10 +82,11 @@ func (u usage) with(at time.Time, amount uint32) usage {
 	hour := hourOf(at)
 	switch {
 	case u.Days == 0:
-		u = usage{FirstHour: hour, LastHour: hour, Days: 1}
+		u = usage{times: times{FirstHour: hour, LastHour: hour, Days: 1}}
 	case u.isUnseenOn(at):
 		fadedPeak := u.Peak - u.Peak/peakFadesBy
-		u = usage{FirstHour: u.FirstHour, LastHour: hour, Days: u.Days + 1, Peak: max(fadedPeak, u.PeakToday)}
+		u.times = times{FirstHour: u.FirstHour, LastHour: hour, Days: u.Days + 1}
+		u.amounts = amounts{Peak: max(fadedPeak, u.PeakToday)}
 	case hour > u.LastHour:
 		u.LastHour = hour
 		u.Amount = 0

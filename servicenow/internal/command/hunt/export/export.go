@@ -16,8 +16,8 @@ import (
 
 // Reader reads files. Set its fields before the first call.
 type Reader struct {
-	// Visit is given each event, which is good only during the call. Its type is
-	// empty, and its time zero, where the file does not give them.
+	// Visit is given each event, which is good only during the call, and so are all of its strings.
+	// Its type is empty, and its time zero, where the file does not give them.
 	Visit func(detect.Event) error
 	// Skip is told of each line or record that gives no event, by its number. The cause is an Unusable if a row is lost.
 	Skip func(number int, cause error)

@@ -45,7 +45,7 @@ func (r *unwrapper) take(next item, text []byte) {
 		return
 	}
 
-	root, err := r.parser.ParseValid(text)
+	root, err := r.parser.ParseInPlace(text)
 	if err != nil {
 		r.skipUnparsed(err)
 		return

@@ -70,6 +70,7 @@ func (r *Reader) handOn(q *queue) error {
 
 func (q *queue) reset() {
 	clear(q.found)
+	clear(q.texts) // A string that was kept without a copy then fails in the smallest test, and not only in large files.
 	q.items, q.texts, q.found, q.incomplete = q.items[:0], q.texts[:0], q.found[:0], nil
 	q.parser.Reset()
 }

@@ -1,9 +1,8 @@
 package export
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/jsonscan"
 )
 
 // rowBuilder builds the JSON of a record, one column at a time. The zero value is ready for use.
@@ -42,7 +41,7 @@ func (b *rowBuilder) addName(name string) {
 func (b *rowBuilder) addText(text string) {
 	b.isTooLong = b.isTooLong || len(b.members)+quotedLength(text) > MaxItem
 	if !b.isTooLong {
-		b.members, _ = jsontext.AppendQuote(b.members, text) // Its one complaint is of invalid UTF-8, which it replaces.
+		b.members = jsonscan.AppendQuoted(b.members, text)
 	}
 }
 

@@ -4,13 +4,14 @@
 package imported
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"slices"
 	"time"
+
+	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/when"
@@ -82,7 +83,7 @@ func feedChoiceOf(p *plan.Plan) feedChoice {
 func (choice feedChoice) of(name string, row activity.Packed) *plan.Feed {
 	valueOf := func(column string) (string, bool) {
 		value := row.Value(column)
-		return string(record.Text(value)), len(value) > 0
+		return msgp.UnsafeString(record.Text(value)), len(value) > 0
 	}
 	for _, c := range choice[name] {
 		if c.sieve.Admits(valueOf) {
@@ -149,8 +150,8 @@ func appendFeedsColumns(buffer []byte, f *plan.Feed, row []byte) []byte {
 	}
 	kept := record.Build(buffer)
 	for name, value := range record.Columns(row) {
-		isNote := bytes.HasPrefix(name, []byte("_")) && slices.Contains(activity.Keys, string(name))
-		if isNote || slices.Contains(f.Fields, string(name)) {
+		column := msgp.UnsafeString(name)
+		if slices.Contains(f.Fields, column) || slices.Contains(activity.Keys, column) {
 			kept.Add(name, value)
 		}
 	}

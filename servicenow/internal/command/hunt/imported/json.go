@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/uspadapters/usp-adapters/internal/jsonscan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
 )
@@ -30,12 +30,12 @@ func appendJSON(text, row []byte, longest int) ([]byte, error) {
 		if len(text) > start+1 {
 			text = append(text, ',')
 		}
-		text, _ = jsontext.AppendQuote(text, name) // Its one complaint is of invalid UTF-8, which it replaces.
+		text = jsonscan.AppendQuoted(text, msgp.UnsafeString(name))
 		text = append(text, ':')
 
 		var err error
 		if plain, isText := record.PlainText(value); isText {
-			text, _ = jsontext.AppendQuote(text, plain[:min(len(plain), longest)])
+			text = jsonscan.AppendQuoted(text, msgp.UnsafeString(plain[:min(len(plain), longest)]))
 		} else if msgp.NextType(value) == msgp.MapType {
 			text, err = appendJSON(text, value, longest)
 		} else {

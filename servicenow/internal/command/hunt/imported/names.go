@@ -3,9 +3,8 @@ package imported
 import (
 	"bytes"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/jsonscan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog/username"
 )
@@ -20,14 +19,9 @@ func withWholeNames(names *username.Index, e detect.Event) (record []byte, isCha
 	for _, column := range cutColumns {
 		cut := textOf(e.Object(), column)
 		if whole, isKnown := names.Whole(cut); isKnown {
-			record = bytes.ReplaceAll(record, jsonString(cut), jsonString(whole))
+			record = bytes.ReplaceAll(record, jsonscan.AppendQuoted(nil, cut), jsonscan.AppendQuoted(nil, whole))
 			isChanged = true
 		}
 	}
 	return record, isChanged
-}
-
-func jsonString(text string) []byte {
-	quoted, _ := jsontext.AppendQuote(nil, text) // Its one complaint is of invalid UTF-8, which it replaces.
-	return quoted
 }

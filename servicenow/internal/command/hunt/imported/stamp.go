@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
 )
 
@@ -101,7 +102,7 @@ func parseStamp(text string) (s stamp, isTime bool) {
 	if text == "" || len(text) > longest {
 		return s, false
 	}
-	if at, err := time.Parse(time.DateTime, text); err == nil {
+	if at := record.Time(text); !at.IsZero() {
 		s = stampOf(at)
 		s.isStored = true
 		return s, true

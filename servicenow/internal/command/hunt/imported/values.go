@@ -45,7 +45,7 @@ func appendWithRawValues(buffer, row []byte, id string, times calendar) []byte {
 		switch {
 		case string(name) == "output_length" && !isDigits(raw):
 			raw = msgp.AppendString(nil, wholeNumber(string(record.Text(raw))))
-		case slices.Contains(export.TimeColumns, string(name)):
+		case slices.Contains(export.TimeColumns, msgp.UnsafeString(name)):
 			raw = storedTime(raw, id, times)
 		}
 		plain.Add(name, raw)
