@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sort"
 )
 
 const (
@@ -22,7 +23,14 @@ const (
 // Key is an item's place. Keys are compared number by number, and the lowest comes first.
 type Key [6]int64
 
-func (k *Key) compare(other *Key) int { return slices.Compare(k[:], other[:]) }
+func (k *Key) compare(other *Key) int {
+	for i := range k {
+		if k[i] != other[i] {
+			return cmp.Compare(k[i], other[i])
+		}
+	}
+	return 0
+}
 
 // Sorter collects items, and gives them back in the order of their keys. Items with equal keys keep the order
 // in which they were added. The zero value is ready for use.
@@ -62,7 +70,8 @@ func (s *Sorter) Add(key Key, parts ...[]byte) error {
 func grown(data []byte, room int) []byte {
 	const small = 1 << 20
 	if needed := len(data) + room; needed > cap(data) && needed > small {
-		return slices.Grow(data, max(room, runSize-len(data)))
+		larger := make([]byte, 0, max(needed, runSize)) // Unlike append, this touches no page before it is used.
+		return append(larger, data...)
 	}
 	return data
 }
@@ -130,13 +139,20 @@ func (s *Sorter) Close() (err error) {
 	return err
 }
 
-func (r *run) sort() {
-	slices.SortFunc(r.items, func(a, b item) int {
-		if order := a.key.compare(&b.key); order != 0 {
-			return order
-		}
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
-	})
+func (r *run) sort() { sort.Sort(inOrder(r.items)) }
+
+// inOrder compares items where they lie. slices.SortFunc would copy both each time.
+type inOrder []item
+
+func (all inOrder) Len() int      { return len(all) }
+func (all inOrder) Swap(i, j int) { all[i], all[j] = all[j], all[i] }
+
+func (all inOrder) Less(i, j int) bool {
+	a, b := &all[i], &all[j]
+	if order := a.key.compare(&b.key); order != 0 {
+		return order < 0
+	}
+	return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) < 0
 }
 
 func (s *Sorter) writeRun() (err error) {

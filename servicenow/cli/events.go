@@ -108,6 +108,7 @@ func (c *commands) huntOptions(command *cobra.Command, flags eventFlags) (*hunt.
 	if err != nil {
 		return nil, err
 	}
+	tuneCollector() // Compiling the rules is much of a small hunt.
 	rules, err := loadRules(flags.rulesPaths...)
 	if err != nil {
 		return nil, err
@@ -142,7 +143,6 @@ type search struct {
 func (c *commands) newSearch(
 	ctx context.Context, flags eventFlags, words []string, options *hunt.Options, needs func(string) bool,
 ) (s search, err error) {
-	tuneCollector()
 	if flags.cloud.config == "" {
 		s.files = words
 	} else if s.download, err = c.download(ctx, flags, words, options, needs); err != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/tinylib/msgp/msgp"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
@@ -161,7 +162,7 @@ func isAdaptersOwn(o detect.Object) bool { return o.Has("adapter") && !o.Has(cat
 func (b *Batch) sightingOf(row *row) sighting {
 	if row.isIdle {
 		feed := identity{feed: row.eventType, instance: row.adapter}
-		return sighting{identity: feed, moment: row.moment(), id: string(row.record), row: row}
+		return sighting{identity: feed, moment: row.moment(), id: msgp.UnsafeString(row.record), row: row}
 	}
 	o := row.event.Original.Object()
 	isLog := b.tables.isLog[row.eventType]

@@ -34,15 +34,15 @@ func mayBeSameInstance(a, b string) bool { return a == b || a == "" || b == "" }
 // idRepeats finds the copies among events with ids. Sorting has put those of one id together.
 type idRepeats struct {
 	moment int64
-	id     string
+	id     []byte
 	seen   []identity
 }
 
 func (r *idRepeats) isRepeat(moment int64, id string, event identity) bool {
 	const maxSeen = 500 // more than there can be instances
-	if moment != r.moment || id != r.id {
+	if moment != r.moment || id != string(r.id) {
 		r.moment = moment
-		r.id = id
+		r.id = append(r.id[:0], id...)
 		r.seen = r.seen[:0]
 	}
 	for _, earlier := range slices.Backward(r.seen) {
