@@ -5,11 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/relay"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
 
-// Listener is told of steps in order of time. It must copy a step that it keeps.
+// Listener is told of steps in order of time, one at a time. It must copy a step that it keeps.
 type Listener struct {
 	// Step is told of each that is selected, and then Run of each run of like ones.
 	Step func(*Step)
@@ -38,16 +39,35 @@ func (all *Steps) Select(sel Selection, to Listener) error {
 	all.edges = nil
 
 	first := newEchoes(newEffects(newPlacing(last)))
+	if err := all.each(first.add); err != nil {
+		return err
+	}
+	return first.flush()
+}
+
+// each gives visit the steps in order of time. It decodes the next ones meanwhile.
+func (all *Steps) each(visit func(*Step) error) error {
+	const batchSize = 64
+	line := relay.Start(relay.InOrder(func(batch *[]*Step) error {
+		for _, s := range *batch {
+			if err := visit(s); err != nil {
+				return err
+			}
+		}
+		*batch = (*batch)[:0]
+		return nil
+	}))
 	err := all.sorter.Each(func(data []byte) error {
 		s := decode(data)
 		all.Known.complete(s)
 		s.Instance = cmp.Or(s.Instance, all.onlyInstance())
-		return first.add(s)
+		*line.Current = append(*line.Current, s)
+		if len(*line.Current) < batchSize {
+			return nil
+		}
+		return line.Pass()
 	})
-	if err != nil {
-		return err
-	}
-	return first.flush()
+	return cmp.Or(line.Close(), err)
 }
 
 // selecting is the last stage. It credits the steps, and passes on those that are wanted.

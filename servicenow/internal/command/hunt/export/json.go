@@ -53,23 +53,14 @@ func hasRecordLines(head []byte) bool {
 
 // readLines takes one record, or one answer, from each line. A bad line costs only itself.
 func (r *Reader) readLines(input *bufio.Reader) error {
-	var line []byte
-	length := 0
 	for {
-		part, err := input.ReadSlice('\n')
-		length += len(part)
-		if length <= MaxItem {
-			line = append(line, part...)
-		}
-		if errors.Is(err, bufio.ErrBufferFull) {
-			continue
-		}
+		line, isTooLong, err := nextLine(input)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 
 		r.number++
-		if length > MaxItem {
+		if isTooLong {
 			r.skip(Unusable{Cause: errTooLong})
 		} else if err := r.takeLine(line); err != nil {
 			return err
@@ -77,9 +68,24 @@ func (r *Reader) readLines(input *bufio.Reader) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		line = line[:0]
-		length = 0
 	}
+}
+
+// nextLine returns one that is good until the next read. It copies only one that is longer than the input's buffer.
+func nextLine(input *bufio.Reader) (line []byte, isTooLong bool, err error) {
+	line, err = input.ReadSlice('\n')
+	if errors.Is(err, bufio.ErrBufferFull) {
+		line = slices.Clone(line)
+	}
+	for errors.Is(err, bufio.ErrBufferFull) {
+		var part []byte
+		part, err = input.ReadSlice('\n')
+		isTooLong = isTooLong || len(line)+len(part) > MaxItem
+		if !isTooLong {
+			line = append(line, part...)
+		}
+	}
+	return line, isTooLong, err
 }
 
 func (r *Reader) takeLine(line []byte) error {
