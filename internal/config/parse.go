@@ -25,9 +25,10 @@ const (
 var errTooLarge = errors.New("it is over the limit of 1 MiB for a config")
 
 // TextReader reads UTF-8, or the UTF-8 or UTF-16 that follows a byte order mark.
-func TextReader(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-}
+func TextReader(r io.Reader) io.Reader { return transform.NewReader(r, TextDecoder()) }
+
+// TextDecoder returns the decoder of a TextReader, for a caller that chains it with another.
+func TextDecoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
 
 // ReadFile returns the documents in a YAML or JSON file.
 func ReadFile(path string) ([]*Tree, error) {

@@ -72,6 +72,8 @@ func BenchmarkInvestigating(b *testing.B) {
 		{"timeline-day", input{name: "day.jsonl"}, timeline},
 		{"hunt-own", ownLines(day, rows), hunt},
 		{"timeline-own", ownLines(day, rows), timeline},
+		{"hunt-ordinary", requestsAsShipped(rows), hunt},
+		{"timeline-ordinary", requestsAsShipped(rows), timeline},
 		{"hunt-csv", requestsAsCSV(rows), hunt},
 		{"hunt-json", requestsAsJSON(rows), hunt},
 		{"timeline-impersonations", endlessImpersonations(50_000), timeline},

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -122,6 +123,26 @@ func requestsAsJSON(rows int) input {
 		}
 		_, err := out.WriteString("}]}")
 		return err
+	}}
+}
+
+// requestsAsShipped are lines of output=stdout in which no rule finds anything. One of the people is emil.
+func requestsAsShipped(rows int) input {
+	return input{name: "requests.jsonl", write: func(out *bufio.Writer) error {
+		const start = `{"event_type":"transactions","time":"%sZ","adapter":"acme",` +
+			`"record":{"_context":{"actor":%q,"ip":%q},"_instance":"acme"`
+		const createdOn, user, address = 1, 2, 6 // among requestColumns
+		for row := range requests(rows) {
+			if row[user] == "person.7" {
+				row[user] = "emil"
+			}
+			fmt.Fprintf(out, start, strings.Replace(row[createdOn], " ", "T", 1), row[user], row[address])
+			for i, column := range requestColumns {
+				fmt.Fprintf(out, ",%q:%q", column, row[i])
+			}
+			fmt.Fprintln(out, "}}")
+		}
+		return nil
 	}}
 }
 

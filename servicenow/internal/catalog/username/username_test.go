@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tinylib/msgp/msgp"
+
 	"github.com/uspadapters/usp-adapters/internal/expect"
 )
 
@@ -41,4 +43,14 @@ func TestANameThatJustFillsTheColumnIsNotTakenForALongerOne(t *testing.T) {
 		expect.Equal(t, "restored", isRestored, false)
 		expect.Equal(t, "shared", names.IsShared(start), len(learned) > 1)
 	}
+}
+
+func TestAnIndexOutlastsTheBufferOfANameThatItHasLearnt(t *testing.T) {
+	start := strings.Repeat("a", Kept)
+	buffer := []byte(start)
+	var index Index
+	index.Learn(start + "@example.com")
+	index.Learn(msgp.UnsafeString(buffer))
+	clear(buffer)
+	expect.Equal(t, "two accounts share the start", index.IsShared(start), true)
 }

@@ -16,7 +16,7 @@ import (
 
 // textOf returns a file as UTF-8, with lines that end in a line feed.
 func textOf(file io.Reader) *bufio.Reader {
-	decoded := transform.NewReader(config.TextReader(file), &lineDecoder{})
+	decoded := transform.NewReader(file, transform.Chain(config.TextDecoder(), &lineDecoder{}))
 	text := bufio.NewReaderSize(decoded, bufferSize)
 
 	start, _ := text.Peek(bufferSize) // A failure shows again at the next read.
