@@ -148,6 +148,9 @@ func TargetsAccounts(eventType string) bool {
 	if feed := catalog.FeedNamed(eventType); feed == nil || r.table.Name == catalog.Users {
 		return feed != nil
 	}
+	if len(r.target) == 0 {
+		return false
+	}
 	first := r.target[0]
 	return first.table == catalog.Users && catalog.FeedNamed(eventType).Ships(first.name)
 }

@@ -53,6 +53,9 @@ type world struct {
 func newWorld(tb testing.TB, instance *sim.Instance, preset string) *world {
 	w := &world{TB: tb, cloud: cloud.New()}
 	w.analyst = analyst.New(w.cloud, allRules())
+	tb.Cleanup(func() { // The adapter survives a fault of its judge, and a rule's test must not.
+		expect.Equal(tb, "faults of the judge", regexp.MustCompile(`.*could not be judged.*`).FindString(w.log.String()), "")
+	})
 	w.config = servicenow.Config{
 		BaseURL: memnet.Serve(tb, instance), Username: sim.Username, Password: sim.Password, Preset: preset, StateDir: tb.TempDir(),
 		ClientOptions: usp.Options{

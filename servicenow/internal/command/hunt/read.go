@@ -17,6 +17,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/export"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/imported"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 // standardInput is the name that stands for Options.Stdin.
@@ -168,7 +169,11 @@ func (h *Hunt) readFile(ctx context.Context, name string, source io.Reader) erro
 // newIdleScreen returns the test for the events that can matter to no case, which most are.
 func (h *Hunt) newIdleScreen() func(detect.Event) bool {
 	screen := judge.NewScreen()
-	return func(e detect.Event) bool { return h.batch.IsFinal(e) && screen.IsIdle(e) }
+	return func(e detect.Event) (isIdle bool) {
+		// After a fault the event is kept, so the judge meets that again, and tells of it.
+		_ = transform.Guard(func() { isIdle = h.batch.IsFinal(e) && screen.IsIdle(e) })
+		return isIdle
+	}
 }
 
 // skip counts a line that gave no event, and names it. Until a file has given an event, it may be no export at all,

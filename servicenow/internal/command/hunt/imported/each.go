@@ -8,6 +8,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/relay"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases/judge"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
 // Visitor is told of a Batch's events. Its functions are never called at the same time.
@@ -17,7 +18,7 @@ type Visitor struct {
 	Idle func(eventType string)
 	// WantsBriefs means that each event passes a screen, some time before Event is given it.
 	WantsBriefs bool
-	// Warn is told of an event that could not be enriched, or could not be read at all.
+	// Warn is told of an event that could not be read, enriched or judged.
 	Warn func(error)
 	// NewDay, unless it is nil, is called before the first event of each day, when all earlier ones have been visited
 	// and no later one has been enriched. Only then may what a Site answers change, or the result would depend on timing.
@@ -115,7 +116,8 @@ func (v Visitor) finish(c *chunk) error {
 		case r.isAside:
 			r.event.Brief = judge.Nothing
 		case r.isUsable && v.WantsBriefs:
-			r.event.Brief = c.screen.Brief(r.event.Shipped)
+			// After a fault it is zero, so the judge meets that again, and tells of it.
+			_ = transform.Guard(func() { r.event.Brief = c.screen.Brief(r.event.Shipped) })
 		}
 	}
 	return nil
@@ -126,10 +128,7 @@ func (v Visitor) visit(c *chunk) error {
 	defer c.reset()
 	for i := range c.rows {
 		row := &c.rows[i]
-		if row.err != nil {
-			at := row.at.Format(time.RFC3339)
-			v.Warn(fmt.Errorf("the row of %s at %s was not fully judged: %w", row.eventType, at, row.err))
-		}
+		v.warnOf(row, row.err)
 		if !row.isUsable {
 			continue
 		}
@@ -137,7 +136,9 @@ func (v Visitor) visit(c *chunk) error {
 			v.Idle(row.eventType)
 			continue
 		}
-		if err := v.Event(&row.event); err != nil {
+		var err error
+		v.warnOf(row, transform.Guard(func() { err = v.Event(&row.event) })) // No row may hide all others.
+		if err != nil {
 			return err
 		}
 	}
@@ -145,4 +146,11 @@ func (v Visitor) visit(c *chunk) error {
 		v.NewDay(c.nextDay)
 	}
 	return nil
+}
+
+// warnOf does nothing if the cause is nil.
+func (v Visitor) warnOf(r *row, cause error) {
+	if cause != nil {
+		v.Warn(fmt.Errorf("the row of %s at %s was not fully judged: %w", r.eventType, r.at.Format(time.RFC3339), cause))
+	}
 }

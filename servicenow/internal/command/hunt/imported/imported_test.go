@@ -84,3 +84,26 @@ func TestARowThatEnrichmentTakesPastTheLimitIsStillJudged(t *testing.T) {
 	expect.Equal(t, "its actor shows", strings.Contains(events[0], `"actor":"eve"`), true)
 	expect.Equal(t, "it is within the limit", len(events[0]) < export.MaxItem, true)
 }
+
+func TestAFaultOnOneRowHidesNoOther(t *testing.T) {
+	batch, err := NewBatch(Options{Table: "incident"})
+	expect.NoError(t, err)
+	file := batch.Open()
+	reader := &export.Reader{}
+	reader.Visit = func(e detect.Event) error { return file.Add(e, reader.Clock()) }
+	expect.NoError(t, reader.Read(strings.NewReader("sys_created_on,number\n2026-03-02 09:00:00,bad\n2026-03-02 10:00:00,good\n")))
+	_, err = file.Close()
+	expect.NoError(t, err)
+
+	var told []string
+	visit := func(e *Event) error {
+		number := e.Shipped.Object().Text("number")
+		if number == "bad" {
+			panic("a fault")
+		}
+		told = append(told, number)
+		return nil
+	}
+	expect.NoError(t, batch.Each(Visitor{Event: visit, Warn: func(cause error) { told = append(told, cause.Error()) }}))
+	expect.Text(t, "all that was told", strings.Join(told, "; "), `^the row of incident at 2026-03-02T09:00:00Z was not fully judged: .*; good$`)
+}
