@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/klauspost/compress/gzip"
 )
@@ -33,7 +32,7 @@ func newEventFile(saveAs string) (*eventFile, error) {
 		return nil, fmt.Errorf("the events need a file, so give --save or TMPDIR a folder with room: %w", err)
 	}
 	f := &eventFile{File: file, lines: bufio.NewWriter(file), saveAs: saveAs}
-	if saveAs == "" || filepath.Ext(saveAs) == ".gz" {
+	if saveAs == "" || isPacked(saveAs) {
 		f.packer, _ = gzip.NewWriterLevel(file, gzip.BestSpeed) // It refuses only an unknown level.
 		f.lines.Reset(f.packer)
 	}
@@ -74,7 +73,7 @@ func (f *eventFile) Close() error {
 
 // holdsOtherThanEvents reports whether something has a name that an eventFile must not take, such as a config.
 func holdsOtherThanEvents(name string) bool {
-	const startOfEvents, startOfGzip = `{"event_type"`, "\x1f\x8b"
+	const startOfEvents = `{"event_type"`
 	existing, err := os.Stat(name)
 	if err != nil || (existing.Mode().IsRegular() && existing.Size() == 0) {
 		return false
@@ -87,7 +86,14 @@ func holdsOtherThanEvents(name string) bool {
 		return true
 	}
 	defer file.Close()
-	start, _ := bufio.NewReader(file).Peek(len(startOfEvents)) // A shorter one has no event.
-	isPacked := filepath.Ext(name) == ".gz" && strings.HasPrefix(string(start), startOfGzip)
-	return string(start) != startOfEvents && !isPacked
+	var text io.Reader = file
+	if isPacked(name) {
+		if text, err = gzip.NewReader(file); err != nil {
+			return true
+		}
+	}
+	start, err := io.ReadAll(io.LimitReader(text, int64(len(startOfEvents))))
+	return err != nil || (len(start) > 0 && string(start) != startOfEvents)
 }
+
+func isPacked(name string) bool { return filepath.Ext(name) == ".gz" }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -167,7 +166,7 @@ func (c *commands) respond(
 	case err == nil && subject.Case != nil && flags.asJSON:
 		err = out.print(response.Outcome())
 	}
-	return response, errors.Join(err, out.Flush())
+	return response, cmp.Or(err, out.Flush())
 }
 
 // jsonLines prints nothing unless it is on.
