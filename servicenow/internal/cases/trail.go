@@ -27,7 +27,7 @@ type Act struct {
 	Place, Rival Place
 	Signals      []string
 
-	IsChange, RunsCode bool
+	IsChange, IsRemoval, RunsCode bool
 	// Account is the one that it hands over.
 	Account  string
 	Handover rules.Handover
@@ -40,6 +40,7 @@ const (
 	doubtOfNetwork  = "it came from another unfamiliar network, which may be the owner's"
 	doubtOfStranger = "it came from another address of the same network"
 	doubtOfSession  = "it is of the same session, and may be ordinary work"
+	doubtOfCleanUp  = "the account has no other part in the case, so this may be the clean-up"
 	doubtOfUnsigned = "it names nobody, and a script ran at the time"
 )
 
@@ -197,6 +198,9 @@ func (t *Trail) IsFoothold(address string) bool { return t.addresses[address] }
 // Follow reports whether an act is the case's. If it only may be, it says why it may not.
 func (t *Trail) Follow(act Act) (belongs bool, doubt string) {
 	if slices.ContainsFunc(act.Signals, t.HasSignal) && !t.isCleanUp(act) {
+		if act.IsRemoval && t.isByOutsider(act) {
+			return true, doubtOfCleanUp
+		}
 		t.noteTime(act)
 		return true, ""
 	}
@@ -219,8 +223,13 @@ func (t *Trail) Follow(act Act) (belongs bool, doubt string) {
 // isCleanUp takes an act that has one of the case's signals. A watch does not see who has removed a row,
 // so its signal joins the case that made the row, although a log shows that a colleague did it, from a usual place.
 func (t *Trail) isCleanUp(act Act) bool {
-	isAtHome := act.Place.isKnown() && !t.isAway(act.Actor, act.Place) && !t.addresses[act.Place.Address]
-	return catalog.IsAccount(act.Actor) && isAtHome && !t.HasAccount(act.Actor) && act.Account == ""
+	isAtHome := act.Place.isKnown() && !t.isAway(act.Actor, act.Place)
+	return isAtHome && t.isByOutsider(act)
+}
+
+// isByOutsider reports whether the case has neither an act's account nor its address, and gains no account by it.
+func (t *Trail) isByOutsider(act Act) bool {
+	return catalog.IsAccount(act.Actor) && !t.HasAccount(act.Actor) && !t.addresses[act.Place.Address] && act.Account == ""
 }
 
 func (t *Trail) belongsAt(act Act, place Place) bool {

@@ -44,7 +44,7 @@ func TestATrailHasTheIntrudersActsAndNotTheOwners(t *testing.T) {
 
 	removal := func(actor string, from Place) Act {
 		signed := act(actor, from, Hour)
-		signed.Signals = []string{"script"}
+		signed.Signals, signed.IsRemoval = []string{"script"}, true
 		return signed
 	}
 
@@ -65,7 +65,9 @@ func TestATrailHasTheIntrudersActsAndNotTheOwners(t *testing.T) {
 		"with no request, just after":         {[]Act{act("dana", nowhere, Minute)}, doubtOfPlace},
 		"with no request, a day after":        {[]Act{act("dana", nowhere, Day)}, "not ours"},
 		"a colleague cleans up":               {[]Act{removal("sam", office)}, "not ours"},
-		"a stranger has its signal":           {[]Act{removal("sam", hotel)}, "ours"},
+		"someone does so from elsewhere":      {[]Act{removal("sam", hotel)}, doubtOfCleanUp},
+		"someone does so with no request":     {[]Act{removal("sam", nowhere)}, doubtOfCleanUp},
+		"someone does so from the foothold":   {[]Act{removal("sam", hideout)}, "ours"},
 		"in two places":                       {[]Act{contested}, doubtOfRival},
 		"an account that it has made":         {[]Act{create, act("svc", office, Day)}, "ours"},
 		"a guest from where that account was": {[]Act{create, act("svc", hotel, Day), act("guest", hotel, 2*Day)}, "ours"},

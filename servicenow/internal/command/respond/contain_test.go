@@ -35,6 +35,10 @@ func TestAnAccountThatIsUnlockedOrUsedAgainIsToBeLockedAgain(t *testing.T) {
 	for name, last := range map[string]act{
 		"unlocked": edit("kim", "sys_user", idOf("1"), "locked_out", "1", "0"),
 		"used":     ask("svc", hideout, "/incident_list.do"),
+		"locked by itself": append(
+			edit("kim", "sys_user", idOf("1"), "locked_out", "1", "0"), edit("svc", "sys_user", idOf("1"), "locked_out", "0", "1")...),
+		"locked by nobody": append(
+			edit("kim", "sys_user", idOf("1"), "locked_out", "1", "0"), edit("", "sys_user", idOf("1"), "locked_out", "0", "1")...),
 		"locked only by failed logins": append(
 			edit("kim", "sys_user", idOf("1"), "locked_out", "1", "0"), edit("guest", "sys_user", idOf("1"), "locked_out", "0", "1")...),
 	} {

@@ -215,7 +215,7 @@ func (r *Response) undoItem(c *changed) Item {
 	if item.Status == Done {
 		return item
 	}
-	if !c.isSure {
+	if isRemovalInDoubt := s.IsRemoval() && s.Doubt != ""; isRemovalInDoubt || !c.isSure {
 		item.Status = ToCheck
 		note("Uncertain: " + s.Doubt + ".")
 	}

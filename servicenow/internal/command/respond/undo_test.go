@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/timeline"
 )
 
 func TestAChangeIsFollowedToTheEndOfTheEvents(t *testing.T) {
@@ -57,4 +59,33 @@ func TestNoFloodOfTicketsPushesAGrantOffTheList(t *testing.T) {
 		"check: This list has no room for 2 more changes. The steps have them.",
 		"to do: eve granted admin to sam",
 	})
+}
+
+func TestAChoiceOrAPropertyIsShownOnlyWhereItTellsNothingPrivate(t *testing.T) {
+	for _, tt := range []struct {
+		table, name, column, value string
+		isShown                    bool
+	}{
+		{"task", "", "u_is_urgent", "true", true},
+		{"sn_hr_core_profile", "", "u_is_on_leave", "true", false},
+		{"sys_user", "jo", "u_age", "57", false},
+		{"sys_user", "jo", "locked_out", "true", true},
+		{"sys_properties", "glide.ui.session_timeout", "value", "120", true},
+		{"sys_properties", "glide.email.test.user", "value", "testers@acme.test", true},
+		{"sys_properties", "sn_chat.webhook", "value", "https://hooks.acme.test/T1/B2", false},
+		{"sys_properties", "acme.door", "value", "4711", false},
+	} {
+		step := &timeline.Step{Table: tt.table, Target: tt.name}
+		expect.Equal(t, tt.column+" of "+tt.table+" "+tt.name, isHarmless(step, tt.column, tt.value), tt.isShown)
+	}
+}
+
+func TestARemovalThatMayBeTheCleanUpIsOnlyToBeChecked(t *testing.T) {
+	r := respondTo(t, edit("eve", "sys_script", idOf("1"), "active", "0", "1"))
+	removal := r.undoing.all[0].step
+	removal.Verb, removal.Actor, removal.Doubt = activity.Delete, "sam", "it may be the clean-up"
+	r.undoing.add(&removal)
+	items := r.undoList()
+	expect.Equal(t, "the items", len(items), 1)
+	expect.Equal(t, "its status", items[0].Status, ToCheck)
 }

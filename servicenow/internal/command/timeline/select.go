@@ -72,14 +72,15 @@ func (sel Selection) follow(s *Step) (belongs bool, doubt string) {
 		return false, ""
 	}
 	act := cases.Act{
-		Time:     s.Time.Unix(),
-		Actor:    s.Actor,
-		As:       s.As,
-		Place:    s.place(),
-		Rival:    s.rival,
-		Signals:  s.signals,
-		IsChange: s.IsChange(),
-		RunsCode: s.RunsCode,
+		Time:      s.Time.Unix(),
+		Actor:     s.Actor,
+		As:        s.As,
+		Place:     s.place(),
+		Rival:     s.rival,
+		Signals:   s.signals,
+		IsChange:  s.IsChange(),
+		IsRemoval: s.IsRemoval(),
+		RunsCode:  s.RunsCode,
 	}
 	if s.Verb.IsFailure() {
 		act.Actor = catalog.Guest
