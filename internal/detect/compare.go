@@ -116,6 +116,9 @@ func compileContains(c condition) (leaf, error) {
 	return textOperator(func(got, want string) bool { return strings.Count(got, want) >= times })(c)
 }
 
+// knownMatches serves all regular expressions, as a file of rules may have thousands.
+var knownMatches recall.Table[bool]
+
 // compileMatches compiles the operator "matches". Unlike every other operator, it ignores case by default.
 func compileMatches(c condition) (leaf, error) {
 	if c.Re == nil {
@@ -129,7 +132,7 @@ func compileMatches(c condition) (leaf, error) {
 	if err != nil {
 		return leaf{}, err
 	}
-	return c.onText(recall.Of(pattern.MatchString)), nil
+	return c.onText(knownMatches.Of(pattern.MatchString)), nil
 }
 
 // compileDistance compiles the operator "string distance", whose value is one text or a list of them.

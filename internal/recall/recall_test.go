@@ -54,3 +54,13 @@ func TestWhatIsKeptOutlastsTheCallersBuffer(t *testing.T) {
 	expect.Equal(t, "the result", firstWord("one two"), "one")
 	expect.Equal(t, "the calls", calls, 2)
 }
+
+func TestFunctionsThatShareATableKeepTheirOwnResults(t *testing.T) {
+	var table Table[int]
+	for number := range 2*slots + 1 { // So some come to the slot of an earlier one.
+		numberOf := table.Of(func(string) int { return number })
+		for range 3 {
+			expect.Equal(t, "the result", numberOf("one text"), number)
+		}
+	}
+}
