@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"net/netip"
 	"strings"
 
 	"github.com/tinylib/msgp/msgp"
@@ -29,10 +28,8 @@ type subject struct {
 
 // subjectOf takes the activity of a row that has been redacted.
 func subjectOf(a activity.Activity, at int64) subject {
-	if a.Verb.IsSignIn() {
-		if _, err := netip.ParseAddr(a.Address); err != nil { // A failed login may have its reason there.
-			a.Address = ""
-		}
+	if a.Verb.IsSignIn() && !activity.IsAddress(a.Address) { // A failed login may have its reason there.
+		a.Address = ""
 	}
 	return subject{
 		actor:     shownParty(a.Actor),

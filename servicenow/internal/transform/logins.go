@@ -3,12 +3,12 @@ package transform
 import (
 	"cmp"
 	"context"
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
@@ -190,7 +190,7 @@ func (d *Directory) noteLogins(rows []map[string]string) (last int64) {
 			continue
 		}
 		l := login{at: at.Unix()}
-		if _, err := netip.ParseAddr(row["parm2"]); err == nil {
+		if activity.IsAddress(row["parm2"]) {
 			l.address = row["parm2"]
 		}
 		d.loginsOf(row["parm1"]).add(l)

@@ -139,7 +139,7 @@ func (b *Builder) Finish() []byte {
 
 // Time returns that in a column's text, or the zero time if it holds none.
 func Time(text string) time.Time {
-	// The library reads RFC 3339 three times as fast as any other layout.
+	// The library has a quick way for RFC 3339, and for no other layout.
 	if date, clock, _ := strings.Cut(text, " "); len(date) == len(time.DateOnly) && len(clock) == len(time.TimeOnly) {
 		if at, err := time.Parse(time.RFC3339, date+"T"+clock+"Z"); err == nil {
 			return at

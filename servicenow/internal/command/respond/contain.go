@@ -122,8 +122,8 @@ func (h *holdings) addOther(s *timeline.Step) {
 			a.closed = touch{}
 		}
 	}
-	isByColleague := catalog.IsAccount(s.Actor) && h.byKey[cases.AccountKey(s.Actor)] != a
-	if closes && isByColleague && a.closed.at.IsZero() {
+	isByAnother := catalog.IsAccount(s.Actor) && h.byKey[cases.AccountKey(s.Actor)] != a
+	if closes && isByAnother && a.closed.at.IsZero() {
 		a.closed = touch{at: s.Time, by: s.Actor}
 	}
 }
