@@ -25,8 +25,8 @@ type Config struct {
 	// Name: names this adapter in logs and metrics (default: the instance).
 	Name string `json:"name"`
 
-	// Auth: basic, oauth_password, oauth_client_credentials, api_key or none (default: what the credentials
-	// imply).
+	// Auth: basic, oauth_password, oauth_client_credentials, oauth_jwt, api_key or none (default: what the
+	// credentials imply).
 	Auth string `json:"auth" group:"Signing in"`
 	// Username: the service account.
 	Username string `json:"username" first:"true"`
@@ -36,6 +36,12 @@ type Config struct {
 	ClientID string `json:"client_id"`
 	// ClientSecret: its secret.
 	ClientSecret usp.Secret `json:"client_secret"`
+	// JWTKey: the private key that signs for username, as PEM or a reference such as file://key.pem.
+	JWTKey usp.Secret `json:"jwt_key"`
+	// JWTKeyID: the Kid of that key in the OAuth client's verifier map.
+	JWTKeyID string `json:"jwt_key_id"`
+	// JWTAudience: the claim aud (default: client_id).
+	JWTAudience string `json:"jwt_audience"`
 	// OAuthTokenURL: where to ask for tokens, if another provider such as Entra or Okta gives them (default: the
 	// instance).
 	OAuthTokenURL string `json:"oauth_token_url" guard:"true,token_url" secret:"url"`

@@ -60,13 +60,14 @@ func (c *adapterConfig) Destinations() []adapter.Destination {
 	instance := adapter.Destination{
 		Name: "servicenow",
 		CredentialKeys: []string{
-			"password", "client_secret", "api_key", "oauth_params", "oauth_headers", "headers",
+			"password", "client_secret", "jwt_key", "api_key", "oauth_params", "oauth_headers", "headers",
 			"tls.cert_file", "tls.key_file",
 		},
 		AddressKeys: []string{"instance", "base_url"},
 		// A gateway may route by a header, and a provider may make a token out to whomever a parameter names.
 		DetourKeys: []string{
 			"oauth_token_url", "proxy", "tls.insecure_skip_verify", "headers", "oauth_headers", "oauth_params",
+			"jwt_audience",
 		},
 		OtherOwners: map[string]string{"oauth_token_url": "client_secret"},
 	}

@@ -67,6 +67,9 @@ func (p *Plan) adviseOnConnection() {
 	if p.written.Auth == "" && method == tableapi.AuthAPIKey && p.Password != "" {
 		p.warn("api_key", "is used, so username and password are ignored", "")
 	}
+	if method != tableapi.AuthJWT && p.JWTKey != "" {
+		p.warn("jwt_key", "is ignored with auth="+method, "set auth=oauth_jwt")
+	}
 	ownParams := []string{"grant_type", "client_id", "client_secret"}
 	if method == tableapi.AuthPassword {
 		ownParams = append(ownParams, "username", "password")

@@ -61,6 +61,8 @@ func (p *Plan) authMethod() string {
 		return strings.ToLower(p.Auth)
 	case p.APIKey != "":
 		return tableapi.AuthAPIKey
+	case p.JWTKey != "" || p.JWTKeyID != "":
+		return tableapi.AuthJWT
 	case oauth && (p.Username != "" || p.Password != ""):
 		return tableapi.AuthPassword
 	case oauth:

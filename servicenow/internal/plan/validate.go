@@ -87,6 +87,7 @@ var requiredKeys = map[string][]string{
 	tableapi.AuthBasic:             {"username", "password"},
 	tableapi.AuthPassword:          {"username", "password", "client_id", "client_secret"},
 	tableapi.AuthClientCredentials: {"client_id", "client_secret"},
+	tableapi.AuthJWT:               {"username", "client_id", "jwt_key", "jwt_key_id"},
 	tableapi.AuthAPIKey:            {"api_key"},
 }
 
@@ -97,10 +98,12 @@ func (p *Plan) validateAuth(problems *problem.List) {
 		"api_key":       p.APIKey != "",
 		"client_id":     p.ClientID != "",
 		"client_secret": p.ClientSecret != "",
+		"jwt_key":       p.JWTKey != "",
+		"jwt_key_id":    p.JWTKeyID != "",
 	}
 	method := p.authMethod()
 	checkChoice(problems, "auth", method, tableapi.AuthBasic, tableapi.AuthPassword, tableapi.AuthClientCredentials,
-		tableapi.AuthAPIKey, tableapi.AuthNone)
+		tableapi.AuthJWT, tableapi.AuthAPIKey, tableapi.AuthNone)
 	for _, key := range requiredKeys[method] {
 		if !given[key] && p.options.Purpose != ToDescribe {
 			problems.Addf(key, "is required for auth=%s", method)
@@ -114,6 +117,9 @@ func (p *Plan) validateAuth(problems *problem.List) {
 	}
 	if strings.ContainsFunc(string(p.APIKey), unicode.IsControl) {
 		problems.Addf("api_key", "must be one line of text")
+	}
+	if method == tableapi.AuthJWT && given["jwt_key"] {
+		problems.Merge("jwt_key", tableapi.CheckSigningKey(string(p.JWTKey)))
 	}
 	if p.OAuthTokenURL != "" {
 		problems.Merge("oauth_token_url", checkTokenURL(p.OAuthTokenURL, method))

@@ -5,6 +5,7 @@
 package instance
 
 import (
+	"crypto"
 	"math/rand/v2"
 	"net/http"
 	"sync"
@@ -102,6 +103,10 @@ type Options struct {
 	// ExpiresInIsLifespan makes a token that is handed out again claim its
 	// whole life rather than the time it has left.
 	ExpiresInIsLifespan bool
+	// JWTKeys are the OAuth client's verifier map: the public keys for the JWT bearer grant, by kid.
+	JWTKeys map[string]crypto.PublicKey
+	// JWTAudience is the aud that an assertion must have; empty means ClientID.
+	JWTAudience string
 	// AllowAnonymous accepts requests that carry no credentials at all.
 	AllowAnonymous bool
 
@@ -159,6 +164,7 @@ func New() *Instance {
 		threads:      newGate(apiThreads, apiQueue),
 		random:       rand.New(rand.NewPCG(1, 2)),
 		tables:       map[string]table{},
+		tokens:       tokens{usedAssertions: map[string]bool{}},
 		sessions:     map[int]*gate{},
 		sessionRoles: map[int]roles{},
 		references:   map[string]string{},

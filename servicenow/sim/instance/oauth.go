@@ -18,6 +18,7 @@ type tokens struct {
 	access, refresh token
 	lastForm        url.Values
 	lastHeader      http.Header
+	usedAssertions  map[string]bool // by jti
 }
 
 type token struct {
@@ -73,7 +74,9 @@ func (in *Instance) grant(form url.Values, header http.Header) (grant, bool) {
 	defer in.mu.Unlock()
 	in.stats.TokenRequests++
 	in.tokens.lastForm, in.tokens.lastHeader = form, header.Clone()
-	if form.Get("client_id") != ClientID || form.Get("client_secret") != ClientSecret {
+	isPublicClient := form.Get("grant_type") == jwtGrant && !form.Has("client_id") && !form.Has("client_secret")
+	knowsSecret := form.Get("client_id") == ClientID && form.Get("client_secret") == ClientSecret
+	if !isPublicClient && !knowsSecret {
 		return grant{}, false
 	}
 
@@ -86,6 +89,10 @@ func (in *Instance) grant(form url.Values, header http.Header) (grant, bool) {
 		g.RefreshToken = in.issueLocked(&in.tokens.refresh, refreshTokenLife)
 	case "refresh_token":
 		if !in.tokens.refresh.is(form.Get("refresh_token")) || in.account.locked() {
+			return grant{}, false
+		}
+	case jwtGrant:
+		if !in.acceptsAssertionLocked(form.Get("assertion")) {
 			return grant{}, false
 		}
 	case "client_credentials":

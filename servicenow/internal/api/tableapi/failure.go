@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Kind says what to do about a failure.
@@ -34,6 +35,7 @@ type Failure struct {
 	Total  int // the count in the headers, if they came
 	Rows   int // the whole rows that came first, as far as they were kept
 	text   string
+	date   time.Time // of the answer, if it had one
 }
 
 func (f *Failure) Error() string { return f.text }
@@ -73,6 +75,7 @@ func classify(response *http.Response, retries func(status int) bool, secrets ma
 	said := describeBody(readSome(response.Body), secrets)
 	f := failuref(Failed, "HTTP %d: %s", status, said)
 	f.Status = status
+	f.date, _ = http.ParseTime(response.Header.Get("Date"))
 	switch {
 	case status == http.StatusUnauthorized:
 		f.Kind = Unauthorized

@@ -23,7 +23,7 @@ const (
 func accountOf(root, method string, credentials Credentials) string {
 	name := method
 	switch method {
-	case AuthBasic, AuthPassword:
+	case AuthBasic, AuthPassword, AuthJWT:
 		name = strings.ToLower(credentials.Username)
 	case AuthClientCredentials:
 		name = credentials.ClientID

@@ -21,16 +21,18 @@ const (
 	AuthBasic             = "basic"
 	AuthPassword          = "oauth_password"
 	AuthClientCredentials = "oauth_client_credentials"
+	AuthJWT               = "oauth_jwt"
 	AuthAPIKey            = "api_key"
 	AuthNone              = "none"
 )
 
 // Credentials are all the secrets that go with requests.
 type Credentials struct {
-	Username, Password, APIKey string
-	ClientID, ClientSecret     string
-	OAuthParams, OAuthHeaders  map[string]string // for token requests
-	Headers                    map[string]string // for every request
+	Username, Password, APIKey    string
+	ClientID, ClientSecret        string
+	JWTKey, JWTKeyID, JWTAudience string
+	OAuthParams, OAuthHeaders     map[string]string // for token requests
+	Headers                       map[string]string // for every request
 }
 
 func (c Credentials) secrets() masker {
@@ -117,7 +119,7 @@ func (c *Client) sign(
 		request.SetBasicAuth(l.current.Username, l.current.Password)
 	case AuthAPIKey:
 		request.Header.Set("x-sn-apikey", l.current.APIKey)
-	case AuthPassword, AuthClientCredentials:
+	case AuthPassword, AuthClientCredentials, AuthJWT:
 		accessToken, err = c.accessToken(ctx, session)
 		request.Header.Set("Authorization", "Bearer "+accessToken)
 	}
@@ -261,6 +263,10 @@ var likelyCauses = map[string]string{
 		"so use client credentials",
 	AuthClientCredentials: "the client_id or client_secret is wrong; the client has no OAuth Application User; " +
 		"or glide.oauth.inbound.client.credential.grant_type.enabled is not true",
+	AuthJWT: "jwt_key does not fit the certificate in the client's verifier map, or jwt_key_id is not that map's Kid; " +
+		"the client_id or client_secret is wrong; username is not what the client's User field holds, " +
+		"which may be the mail address; the account is locked or inactive; " +
+		"or the instance wants its token endpoint as jwt_audience",
 	AuthAPIKey: "the api_key is wrong or has expired; or no authentication profile admits it to the Table API",
 	AuthNone:   "the instance needs credentials, or does not map the client certificate to a user",
 }

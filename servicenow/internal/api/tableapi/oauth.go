@@ -47,11 +47,14 @@ func (c *Client) accessToken(ctx context.Context, session *http.Client) (string,
 		}
 		l.refreshToken = ""
 	}
-	if l.method == AuthPassword {
+	switch l.method {
+	case AuthPassword:
 		return c.grant(ctx, session, "password", url.Values{
 			"username": {l.current.Username},
 			"password": {l.current.Password},
 		})
+	case AuthJWT:
+		return c.grantByAssertion(ctx, session)
 	}
 	return c.grant(ctx, session, "client_credentials", url.Values{})
 }
@@ -60,8 +63,10 @@ func (c *Client) accessToken(ctx context.Context, session *http.Client) (string,
 func (c *Client) grant(ctx context.Context, session *http.Client, grantType string, form url.Values) (string, error) {
 	l := c.login
 	form.Set("grant_type", grantType)
-	form.Set("client_id", l.current.ClientID)
-	form.Set("client_secret", l.current.ClientSecret)
+	if isPublicClient := l.current.ClientSecret == ""; !isPublicClient {
+		form.Set("client_id", l.current.ClientID)
+		form.Set("client_secret", l.current.ClientSecret)
+	}
 	for name, value := range l.current.OAuthParams {
 		if !form.Has(name) {
 			form.Set(name, value)
@@ -104,7 +109,7 @@ func (c *Client) requestToken(
 	setHeaders(request, credentials.OAuthHeaders)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 
-	secrets := append(credentials.secrets(), form.Get("refresh_token"))
+	secrets := append(credentials.secrets(), form.Get("refresh_token"), form.Get("assertion"))
 	err = c.send(session, request, "", secrets, func(_ http.Header, body io.Reader) error {
 		text := bytes.TrimSpace(readSome(body))
 		switch {

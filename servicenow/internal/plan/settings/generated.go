@@ -20,7 +20,7 @@ type Config struct {
 
 	Name string `json:"name" help:"names this adapter in logs and metrics (default: the instance)"`
 
-	Auth string `json:"auth" group:"Signing in" help:"basic, oauth_password, oauth_client_credentials, api_key or none (default: what the credentials imply)"`
+	Auth string `json:"auth" group:"Signing in" help:"basic, oauth_password, oauth_client_credentials, oauth_jwt, api_key or none (default: what the credentials imply)"`
 
 	Username string `json:"username" first:"true" help:"the service account"`
 
@@ -29,6 +29,12 @@ type Config struct {
 	ClientID string `json:"client_id" help:"the OAuth client"`
 
 	ClientSecret usp.Secret `json:"client_secret" help:"its secret"`
+
+	JWTKey usp.Secret `json:"jwt_key" help:"the private key that signs for username, as PEM or a reference such as file://key.pem"`
+
+	JWTKeyID string `json:"jwt_key_id" help:"the Kid of that key in the OAuth client's verifier map"`
+
+	JWTAudience string `json:"jwt_audience" help:"the claim aud (default: client_id)"`
 
 	OAuthTokenURL string `json:"oauth_token_url" guard:"true,token_url" secret:"url" help:"where to ask for tokens, if another provider such as Entra or Okta gives them (default: the instance)"`
 
