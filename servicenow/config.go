@@ -63,6 +63,8 @@ type Config struct {
 
 	// Preset: security_full or security: a set of feeds for detection, which feeds adds to or overrides.
 	Preset string `json:"preset" guard:"true" group:"Feeds" first:"true"`
+	// Tier: 1, 2 or 3: the preset reads only the tables of the tiers up to this one, which setup lists (default 3).
+	Tier int `json:"tier" guard:"true"`
 	// Feeds are the tables to read. One that has the name of a preset's feed changes that feed.
 	Feeds []Feed `json:"feeds" guard:"true" first:"table" merge:"name,table"`
 	// Context: add _context to each record: actor, target, role, group and ip, as names (default: true with

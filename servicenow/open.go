@@ -85,6 +85,7 @@ func (c *collector) buildFeeds(sink Sink) error {
 		return adapter.Mark(ErrConfig, err)
 	}
 	c.enricher.OnGap = c.countGap
+	c.monitor.Enricher, c.monitor.HasPreset = c.enricher, c.Preset != ""
 	if err := c.openCasework(); err != nil {
 		return adapter.Mark(ErrConfig, err)
 	}

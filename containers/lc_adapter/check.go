@@ -14,22 +14,45 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/report"
 )
 
+type checkFlags struct {
+	asJSON, isVerbose, triesAssumptions bool
+	reportFile                          string
+}
+
 func (p *program) checkCommand() *cobra.Command {
-	var asJSON, verbose bool
+	var flags checkFlags
 	command := &cobra.Command{
 		Use:   "check [TYPE] [FILE] [key=value ...]",
 		Short: "Try a config against both services, and ship nothing",
 		Long: `Try a config against both services. Nothing is shipped and no position moves.
-What needs action comes first, and then a line for each healthy feed.
-The exit code is 1 if collection would be wrong, and 78 if the config cannot be used.`,
-		Example:           "  lc_adapter check config.yaml",
+What needs action comes first, with the rules that it leaves without input.
+The exit code is 1 if collection or its verdicts would be wrong, and 78 if the config cannot be used.
+
+--assumptions tries instead what the adapter takes for granted about the source, by reading alone.
+Each assumption is confirmed, refuted or unknown. That needs no LimaCharlie keys, and a refutation does not fail it.`,
+		Example: `  lc_adapter check config.yaml
+  lc_adapter check config.yaml --assumptions --report assumptions.md`,
 		ValidArgsFunction: p.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {
-			return p.check(command.Context(), words, asJSON, verbose)
+			if command.Flags().Changed("report") {
+				if !flags.triesAssumptions {
+					return host.Usagef("--report writes the result of --assumptions: give both")
+				}
+				if err := checkReportFile(flags.reportFile); err != nil {
+					return err
+				}
+			}
+			if flags.triesAssumptions {
+				return p.checkAssumptions(command.Context(), words, flags)
+			}
+			return p.check(command.Context(), words, flags.asJSON, flags.isVerbose)
 		},
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
-	command.Flags().BoolVar(&verbose, "verbose", false, "print every finding, in the order in which they were made")
+	set := command.Flags()
+	set.BoolVar(&flags.asJSON, "json", false, "print the findings as JSON")
+	set.BoolVar(&flags.isVerbose, "verbose", false, "print every finding, in full")
+	set.BoolVar(&flags.triesAssumptions, "assumptions", false, "try on the source what the adapter takes for granted")
+	set.StringVar(&flags.reportFile, "report", "", "with --assumptions, also write `FILE`, which is safe to attach to a bug report")
 	return command
 }
 

@@ -38,17 +38,21 @@ func briefFindings(findings []adapter.Finding, namesAdapters bool) (d report.Doc
 
 	var healthy report.Lines
 	feeds, healthyFeeds := 0, 0
-	for _, own := range groupBy(findings, ownerOf) {
-		if own[0].Feed == "" {
-			if summary, hasPassed := sumUpAdapter(own); hasPassed {
-				healthy = append(healthy, lineOfFinding(summary, namesAdapters))
+	for _, ofAdapter := range groupBy(findings, func(f adapter.Finding) string { return f.Adapter }) {
+		var summaries, ofFeeds []adapter.Finding
+		for _, own := range groupBy(ofAdapter, func(f adapter.Finding) string { return f.Feed }) {
+			if own[0].Feed == "" {
+				summaries = sumUpAdapter(own)
+				continue
 			}
-			continue
+			feeds++
+			if isHealthyFeed(own) {
+				ofFeeds = append(ofFeeds, sumUpFeed(own))
+			}
 		}
-		feeds++
-		if isHealthyFeed(own) {
-			healthyFeeds++
-			healthy = append(healthy, lineOfFinding(sumUpFeed(own), namesAdapters))
+		healthyFeeds += len(ofFeeds)
+		for _, summary := range slices.Concat(summaries, foldIfMany(ofFeeds)) {
+			healthy = append(healthy, lineOfFinding(summary, namesAdapters))
 		}
 	}
 
@@ -60,23 +64,35 @@ func briefFindings(findings []adapter.Finding, namesAdapters bool) (d report.Doc
 	return d
 }
 
-// owner is what a finding is about: a feed, or without one an adapter.
-type owner struct{ adapter, feed string }
+// maxFeedsListed is the most feeds that need no action, and are still named one by one.
+const maxFeedsListed = 5
 
-func ownerOf(f adapter.Finding) owner { return owner{adapter: f.Adapter, feed: f.Feed} }
+// foldIfMany takes the lines of an adapter's healthy feeds.
+func foldIfMany(feeds []adapter.Finding) []adapter.Finding {
+	if len(feeds) <= maxFeedsListed {
+		return feeds
+	}
+	detail := fmt.Sprintf("%d feeds can be read", len(feeds))
+	return []adapter.Finding{{Status: adapter.Pass, Adapter: feeds[0].Adapter, Detail: detail}}
+}
 
 // isHealthyFeed reports whether a feed has passed some check, and has no failure or warning.
 func isHealthyFeed(own []adapter.Finding) bool {
 	return len(checksWith(own, adapter.Pass)) > 0 && len(checksWith(own, adapter.Warn, adapter.Fail)) == 0
 }
 
-// sumUpAdapter returns one finding that names the checks that an adapter has wholly passed, if there are any.
-func sumUpAdapter(own []adapter.Finding) (summary adapter.Finding, hasPassed bool) {
-	doubtful := checksWith(own, adapter.Warn, adapter.Fail, adapter.Unknown)
-	isDoubtful := func(check string) bool { return slices.Contains(doubtful, check) }
-	passed := slices.DeleteFunc(checksWith(own, adapter.Pass), isDoubtful)
-	summary = adapter.Finding{Status: adapter.Pass, Adapter: own[0].Adapter, Detail: strings.Join(passed, ", ")}
-	return summary, len(passed) > 0
+// sumUpAdapter returns a finding that names the checks that an adapter has wholly passed, and then its headlines.
+func sumUpAdapter(own []adapter.Finding) []adapter.Finding {
+	headlines := slices.DeleteFunc(slices.Clone(own), func(f adapter.Finding) bool {
+		return !f.Brief.IsHeadline || f.Status != adapter.Pass
+	})
+	told := append(checksWith(own, adapter.Warn, adapter.Fail, adapter.Unknown), checksWith(headlines, adapter.Pass)...)
+	passed := slices.DeleteFunc(checksWith(own, adapter.Pass), func(check string) bool { return slices.Contains(told, check) })
+	if len(passed) == 0 {
+		return headlines
+	}
+	summary := adapter.Finding{Status: adapter.Pass, Adapter: own[0].Adapter, Detail: strings.Join(passed, ", ")}
+	return append([]adapter.Finding{summary}, headlines...)
 }
 
 func lineOfFinding(f adapter.Finding, namesAdapters bool) report.Line {
@@ -119,6 +135,8 @@ func mergeFindings(shared []adapter.Finding) adapter.Finding {
 	}
 	merged := causeOf(shared[0])
 	switch {
+	case len(feeds) > 1 && merged.Status == adapter.Unknown:
+		merged.Detail += fmt.Sprintf(". %d feeds: %s", len(feeds), report.Some(names, maxFeedsListed-1))
 	case len(feeds) > 1:
 		merged.Detail += fmt.Sprintf(". %d feeds: %s", len(feeds), strings.Join(names, ", "))
 	case len(shared) > 1 && shared[0].Brief.Subject != "":

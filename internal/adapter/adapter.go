@@ -146,6 +146,6 @@ type Brief struct {
 	// Cause and Fix, if set, are one wording for all the findings that have the same
 	// Cause. Subject is what remains to be said of this one.
 	Cause, Fix, Subject string
-	// IsHeadline marks the finding that a healthy feed's line quotes.
+	// IsHeadline marks a finding that is quoted although it has passed: that of a feed, in the feed's line.
 	IsHeadline bool
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	"go.yaml.in/yaml/v4"
 )
 
@@ -26,6 +27,19 @@ func WriteSyncFile(w io.Writer, rules []*Rule) error {
 		return err
 	}
 	return errors.Join(dumper.Dump(file), dumper.Close())
+}
+
+// RecordJSON returns a rule as a hive stores it: an object with data and usr_mtd.
+func (r *Rule) RecordJSON() ([]byte, error) {
+	hive := &yaml.Node{Kind: yaml.MappingNode}
+	if err := addRecord(hive, r.Name, r.source); err != nil {
+		return nil, err
+	}
+	var records map[string]any // A rule may have any shape that LimaCharlie takes.
+	if err := hive.Decode(&records); err != nil {
+		return nil, err
+	}
+	return json.Marshal(records[r.Name], json.Deterministic(true))
 }
 
 // addRecord adds a record to a hive. The record is either a node that was read from a file, or a struct.

@@ -25,6 +25,10 @@ func WriteMarkdown(w io.Writer, d Document) error {
 				lead = "**" + escapeMarkdown(b.Lead) + "**"
 			}
 			text += wrap("", "", lead+escapeMarkdown(b.Text))
+		case Steps:
+			for i, step := range b {
+				text += wrap(fmt.Sprintf("%d. ", i+1), "   ", escapeMarkdown(step))
+			}
 		case Table:
 			text += markdownTable(b)
 		default:
@@ -39,10 +43,14 @@ func WriteMarkdown(w io.Writer, d Document) error {
 
 // markup matches what Markdown gives a meaning to: some signs anywhere, an
 // underscore that is not inside a word, and a word that could begin a block.
-var markup = regexp.MustCompile("[\\\\`*<\\[|~&]|\\b_|(^| )[#>+-]")
+// It first tries the start of a flag, such as --json, which begins none.
+var markup = regexp.MustCompile(" --[a-z]|[\\\\`*<\\[|~&]|\\b_|(^| )[#>+-]")
 
 func escapeMarkdown(text string) string {
 	return markup.ReplaceAllStringFunc(printable.Line(text), func(sign string) string {
+		if isFlag := strings.HasPrefix(sign, " --"); isFlag {
+			return sign
+		}
 		return sign[:len(sign)-1] + `\` + sign[len(sign)-1:]
 	})
 }

@@ -50,6 +50,9 @@ func Textf(format string, args ...any) Paragraph {
 // List is items without an order.
 type List []string
 
+// Steps are items to be done in order.
+type Steps []string
+
 // Lines are results, one to a line, whose labels form a column.
 type Lines []Line
 
@@ -148,6 +151,7 @@ func (g Grid) isEmpty() bool      { return len(g.Rows) == 0 }
 func (h Heading) isEmpty() bool   { return h == "" }
 func (p Paragraph) isEmpty() bool { return p == Paragraph{} }
 func (l List) isEmpty() bool      { return len(l) == 0 }
+func (s Steps) isEmpty() bool     { return len(s) == 0 }
 func (l Lines) isEmpty() bool     { return len(l) == 0 }
 func (f Facts) isEmpty() bool     { return len(f) == 0 }
 func (t Table) isEmpty() bool     { return len(t.Rows) == 0 }
@@ -175,4 +179,12 @@ func Columns(titles string) (columns []Column) {
 		columns = append(columns, Column{Title: title})
 	}
 	return columns
+}
+
+// Some names the first few of some things, and counts the others, as in "a, b, c and 4 more".
+func Some(names []string, maxNamed int) string {
+	if len(names) <= maxNamed+1 { // One more name is no longer than its count.
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %s more", strings.Join(names[:maxNamed], ", "), Number(int64(len(names)-maxNamed)))
 }

@@ -35,6 +35,10 @@ func textLines(block Block) (lines []string) {
 		lines = []string{b.Word + ": " + b.Text}
 	case List:
 		lines = slices.Clone(b)
+	case Steps:
+		for i, step := range b {
+			lines = append(lines, fmt.Sprintf("%d. %s", i+1, step))
+		}
 	case Lines:
 		for _, line := range b {
 			lines = append(lines, fmt.Sprintf("%-8s %s", line.Label, line.Text))

@@ -92,8 +92,8 @@ func (c *commands) download(
 	return file, nil
 }
 
-// openSources finds the sensors of each adapter in a config, and has the hunt judge as those adapters do.
-func (c *commands) openSources(ctx context.Context, words []string, options *hunt.Options) (sources []*stored.Source, _ error) {
+// cloudPlans compiles each adapter of a config, for a command that asks only LimaCharlie.
+func (c *commands) cloudPlans(ctx context.Context, words []string, command string) (plans []*plan.Plan, _ error) {
 	loader := c.Loader()
 	loader.SkipValidation = true // The instance's credentials are not needed.
 	all, err := host.CurrentPlan(ctx, loader, words)
@@ -101,7 +101,7 @@ func (c *commands) openSources(ctx context.Context, words []string, options *hun
 		return nil, err
 	}
 	for _, job := range all.Jobs {
-		ours, err := configOf(job, "--cloud")
+		ours, err := configOf(job, command)
 		if err != nil {
 			return nil, err
 		}
@@ -109,6 +109,18 @@ func (c *commands) openSources(ctx context.Context, words []string, options *hun
 		if err != nil {
 			return nil, err
 		}
+		plans = append(plans, p)
+	}
+	return plans, nil
+}
+
+// openSources finds the sensors of each adapter in a config, and has the hunt judge as those adapters do.
+func (c *commands) openSources(ctx context.Context, words []string, options *hunt.Options) (sources []*stored.Source, _ error) {
+	plans, err := c.cloudPlans(ctx, words, "--cloud")
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range plans {
 		exceptions, err := check.Exceptions(p)
 		if err != nil {
 			return nil, fmt.Errorf("%w; to do without them, add exceptions= to the command", err)

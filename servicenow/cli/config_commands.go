@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
-	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/assess"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/assume"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/check"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/setup"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/verify"
@@ -33,6 +33,16 @@ func (c *adapterConfig) Check(ctx context.Context) []adapter.Finding {
 	return check.All(ctx, session)
 }
 
+// CheckAssumptions tries what no source confirms on the instance, within the config's budget.
+func (c *adapterConfig) CheckAssumptions(ctx context.Context) ([]adapter.Assumption, error) {
+	session, err := c.connect(ctx, plan.ToRead, plan.Use{})
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	return assume.Check(ctx, session)
+}
+
 // Volume estimates how much each feed would ship.
 func (c *adapterConfig) Volume(ctx context.Context) (volume.Volume, error) {
 	session, err := c.connect(ctx, plan.ToRead, plan.Use{FailsFast: true})
@@ -53,13 +63,10 @@ func (c *adapterConfig) Prove(ctx context.Context, options verify.Options) (veri
 	return verify.Range(ctx, session, options)
 }
 
-// Setup returns the page for the instance's administrator. It makes no request.
-func (c *adapterConfig) Setup() (report.Document, error) {
+// describe compiles the config for a command that resolves no reference, and needs no credentials.
+func (c *adapterConfig) describe() (*plan.Plan, error) {
 	p, errCompile := c.compile(plan.ToDescribe)
-	if err := cmp.Or(setup.CheckReferences(p), errCompile); err != nil {
-		return report.Document{}, err
-	}
-	return setup.Page(p, assess.Needs()), nil
+	return p, cmp.Or(setup.CheckReferences(p), errCompile)
 }
 
 // Assess runs the checks of assess on the instance.

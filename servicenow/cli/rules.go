@@ -16,13 +16,15 @@ func (c *commands) rulesCommand() *cobra.Command {
 	var enablesSignals bool
 	command := &cobra.Command{
 		Use:   "rules",
-		Short: "Print the rules that report cases in LimaCharlie, or test your own",
+		Short: "Push or print the rules that report cases in LimaCharlie, or test your own",
 		Long: `Print the rules that report the adapter's cases, as one file for "limacharlie sync push".
+"rules push" sets them without that tool.
 It also has the single rules, which the adapter runs itself. They are disabled, unless --signals is given.
 
 --exceptions writes those into the conditions of the single rules. To keep an act from opening a case,
 give the same file to the adapter, as its key exceptions.`,
-		Example: `  lc_adapter rules > servicenow-rules.yaml
+		Example: `  lc_adapter rules push config.yaml --test
+  lc_adapter rules > servicenow-rules.yaml
   limacharlie sync push --config-file servicenow-rules.yaml --hive-dr-general`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -43,7 +45,7 @@ give the same file to the adapter, as its key exceptions.`,
 	}
 	flag.declare(command)
 	command.Flags().BoolVar(&enablesSignals, "signals", false, "enable the single rules, so that each finding is a detection")
-	command.AddCommand(c.rulesTestCommand())
+	command.AddCommand(c.rulesPushCommand(), c.rulesTestCommand())
 	return command
 }
 

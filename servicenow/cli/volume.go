@@ -14,7 +14,7 @@ import (
 )
 
 func (c *commands) volumeCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, isVerbose bool
 	command := &cobra.Command{
 		Use:   "volume [TYPE] [FILE] [key=value ...]",
 		Short: "Estimate each feed's rows and GB a month, and ship nothing",
@@ -25,10 +25,11 @@ The exit code is 1 if a feed could not be read.`,
 		Example:           "  lc_adapter volume config.yaml",
 		ValidArgsFunction: c.CompleteConfig,
 		RunE: func(command *cobra.Command, words []string) error {
-			return c.volume(command.Context(), words, asJSON)
+			return c.volume(command.Context(), words, asJSON, isVerbose)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the estimates as JSON, with the sources of every feed")
+	command.Flags().BoolVar(&isVerbose, "verbose", false, "print every feed and source, and the method")
 	return command
 }
 
@@ -39,7 +40,7 @@ type volumeReport struct {
 	Error    string          `json:"error,omitempty"`
 }
 
-func (c *commands) volume(ctx context.Context, words []string, asJSON bool) error {
+func (c *commands) volume(ctx context.Context, words []string, asJSON, isVerbose bool) error {
 	volumes, errEstimate := c.estimate(ctx, words)
 	hasFailure := slices.ContainsFunc(volumes, hasFailedFeed)
 
@@ -53,7 +54,7 @@ func (c *commands) volume(ctx context.Context, words []string, asJSON bool) erro
 	} else {
 		var pages []report.Document
 		for _, v := range volumes {
-			pages = append(pages, volume.Text(v))
+			pages = append(pages, volume.Text(v, isVerbose))
 		}
 		errPrint = c.Print(report.WriteText, pages...)
 	}

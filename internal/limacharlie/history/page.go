@@ -43,7 +43,7 @@ func (p page) events() iter.Seq2[Event, error] {
 
 // decode calls visit for each event, until it returns false.
 func (p page) decode(visit func(Event) bool) error {
-	list, err := p.list()
+	list, err := unpack(p.Events)
 	if err != nil {
 		return err
 	}
@@ -75,16 +75,16 @@ func (p page) decode(visit func(Event) bool) error {
 	return err
 }
 
-// list returns the JSON text of the page's events.
-func (p page) list() (io.Reader, error) {
-	if len(p.Events) == 0 {
+// unpack returns the JSON text of a list, which may have come as the base64 of its gzip.
+func unpack(list jsontext.Value) (io.Reader, error) {
+	if len(list) == 0 {
 		return nil, lcapi.ErrForeignAnswer
 	}
-	if p.Events.Kind() != '"' {
-		return bytes.NewReader(p.Events), nil
+	if list.Kind() != '"' {
+		return bytes.NewReader(list), nil
 	}
 	var packed []byte
-	if err := json.Unmarshal(p.Events, &packed); err != nil {
+	if err := json.Unmarshal(list, &packed); err != nil {
 		return nil, err
 	}
 	if len(packed) == 0 {

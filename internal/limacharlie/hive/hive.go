@@ -1,5 +1,6 @@
 // Package hive reads secrets and adapter configs from LimaCharlie's hives. It
 // takes a secret's name or a config's GUID, and gives the record's data.
+// It also lists and sets the records of other hives, such as rules.
 package hive
 
 import (

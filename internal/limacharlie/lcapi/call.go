@@ -25,6 +25,9 @@ const rateLimitPause = 10 * time.Second
 // ErrForeignAnswer means that a 200 held something other than what the route gives.
 var ErrForeignAnswer = errors.New("the answer is not LimaCharlie's; is a proxy in the way?")
 
+// ErrBadRequest means that LimaCharlie has refused what one call holds, and may take others.
+var ErrBadRequest = errors.New("the call was refused")
+
 // request is a GET, or a POST if it has a form.
 type request struct {
 	address string
@@ -119,6 +122,8 @@ func (r request) failure(status int, body []byte) error {
 		return adapter.Mark(adapter.ErrConfig, errors.New("the organization has no such record (RECORD_NOT_FOUND)"))
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return adapter.Mark(adapter.ErrCredentials, err)
+	case status == http.StatusBadRequest:
+		return adapter.Mark(ErrBadRequest, err)
 	}
 	return err
 }

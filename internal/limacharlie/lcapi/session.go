@@ -49,6 +49,15 @@ type Route struct {
 // Get calls a route with the session's token, and decodes its JSON into the
 // struct that answer points to. An empty body leaves that as it was.
 func (s *Session) Get(ctx context.Context, route Route, answer any) error {
+	return s.callSignedIn(ctx, route, nil, answer)
+}
+
+// Post is Get for a route that takes a form. The call may be repeated, so it must be safe to make twice.
+func (s *Session) Post(ctx context.Context, route Route, form url.Values, answer any) error {
+	return s.callSignedIn(ctx, route, form, answer)
+}
+
+func (s *Session) callSignedIn(ctx context.Context, route Route, form url.Values, answer any) error {
 	var err error
 	for range 2 { // A 401 means either an expired token or a missing permission.
 		if s.token == "" {
@@ -56,7 +65,7 @@ func (s *Session) Get(ctx context.Context, route Route, answer any) error {
 				return err
 			}
 		}
-		err = s.call(ctx, request{address: route.address(), token: s.token, secret: route.Secret}, answer)
+		err = s.call(ctx, request{address: route.address(), form: form, token: s.token, secret: route.Secret}, answer)
 		if !errors.Is(err, adapter.ErrCredentials) || errors.Is(err, network.ErrProxyLogin) {
 			return err
 		}

@@ -58,6 +58,15 @@ type Options struct {
 	// MissingPermission is one that the API keys lack, such as sensor.list.
 	MissingPermission string
 
+	// ListsOmitData leaves the data out of a hive's list. Whether LimaCharlie does so for rules is unconfirmed.
+	ListsOmitData bool
+	// InvalidRecord is the name of one that cannot be saved.
+	InvalidRecord string
+	// Detect stands for the rule engine. It takes the rules, by name, and an event that is kept.
+	Detect func(rules map[string]Record, e Event) []Detection
+	// DetectionDelay is how long it takes until a detection can be read.
+	DetectionDelay time.Duration
+
 	// Sink receives events instead of Events and the history. Connections call
 	// it concurrently.
 	Sink func(Event)
@@ -106,6 +115,7 @@ type Cloud struct {
 	history     history
 	calls       callMeter
 	events      []Event
+	detections  []Detection
 	handshakes  []Handshake
 	violations  []string
 	judged      int
@@ -128,6 +138,10 @@ func New() *Cloud {
 	c.routes.HandleFunc("POST /v1/hive-public/external_adapter/{oid}", c.serveAdapterConfig)
 	c.routes.HandleFunc("GET /v1/sensors/{oid}", c.serveSensors)
 	c.routes.HandleFunc("GET /v1/insight/{oid}/{sid}", c.serveHistory)
+	c.routes.HandleFunc("GET /v1/insight/{oid}/detections", c.serveDetections)
+	c.routes.HandleFunc("GET /v1/hive/{hive}/{oid}", c.serveRecords)
+	c.routes.HandleFunc("GET /v1/hive/{hive}/{oid}/{name}/data", c.serveRecord)
+	c.routes.HandleFunc("POST /v1/hive/{hive}/{oid}/{name}/data", c.serveSetRecord)
 	return c
 }
 

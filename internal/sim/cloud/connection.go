@@ -189,6 +189,7 @@ func (c *Cloud) judge(e Event, o Options) Verdict {
 }
 
 func (c *Cloud) keep(from sensor, e Event, o Options) {
+	c.runRules(e, o)
 	if o.Sink != nil && !o.Discard {
 		o.Sink(e)
 	}

@@ -122,15 +122,18 @@ func (c *Cloud) serveHistory(w http.ResponseWriter, r *http.Request) {
 			"routing": map[string]any{"oid": OID, "sid": e.sensorID, "event_type": e.Type, "event_time": e.Time.UnixMilli()},
 		}
 	}
-	list := marshal(items)
-	if params.Get("is_compressed") == "true" {
-		var packed bytes.Buffer
-		z := gzip.NewWriter(&packed)
-		_, _ = z.Write(list) // Writing to a buffer cannot fail.
-		_ = z.Close()
-		list = marshal(packed.Bytes())
+	respond(w, http.StatusOK, fmt.Sprintf(`{"events":%s,"next_cursor":%q}`, packedIfAsked(marshal(items), params), next))
+}
+
+func packedIfAsked(list []byte, params url.Values) string {
+	if params.Get("is_compressed") != "true" {
+		return string(list)
 	}
-	respond(w, http.StatusOK, fmt.Sprintf(`{"events":%s,"next_cursor":%q}`, list, next))
+	var packed bytes.Buffer
+	z := gzip.NewWriter(&packed)
+	_, _ = z.Write(list) // Writing to a buffer cannot fail.
+	_ = z.Close()
+	return string(marshal(packed.Bytes()))
 }
 
 func (o Options) historyFilter(sensorID string, params url.Values) func(storedEvent) bool {

@@ -12,9 +12,10 @@ const jwtLife = time.Hour
 
 // hive holds the records that the REST calls serve, and the tokens to read them.
 type hive struct {
-	secrets  map[string]hiveRecord // by name
-	adapters map[string]hiveRecord // by GUID
-	jwts     map[string]time.Time  // to their expiry
+	secrets  map[string]hiveRecord        // by name
+	adapters map[string]hiveRecord        // by GUID
+	jwts     map[string]time.Time         // to their expiry
+	records  map[string]map[string]Record // of the other hives, by hive and name
 	writes   int
 }
 
@@ -24,7 +25,12 @@ type hiveRecord struct {
 }
 
 func newHive() hive {
-	return hive{secrets: map[string]hiveRecord{}, adapters: map[string]hiveRecord{}, jwts: map[string]time.Time{}}
+	return hive{
+		secrets:  map[string]hiveRecord{},
+		adapters: map[string]hiveRecord{},
+		jwts:     map[string]time.Time{},
+		records:  map[string]map[string]Record{},
+	}
 }
 
 func (h *hive) newETag() string {

@@ -90,6 +90,15 @@ func TableOfType(eventType string) *Table {
 // Ships reports whether the feed's records can have a column.
 func (f *Feed) Ships(column string) bool { return f.Fields == nil || slices.Contains(f.Fields, column) }
 
+// Properties returns the names of those that a feed on a table of properties asks for.
+func (f *Feed) Properties() []string {
+	names, isByName := strings.CutPrefix(f.Query, "nameIN")
+	if !isByName {
+		return nil
+	}
+	return strings.Split(names, ",")
+}
+
 func (f *Feed) validate() error {
 	switch {
 	case f.Name == "":

@@ -87,6 +87,8 @@ func (t *Table) validate() error {
 	switch {
 	case !slices.Contains(rowKinds, t.RowsAre):
 		return fmt.Errorf("rows_are is %q, and must be one of %q", t.RowsAre, rowKinds)
+	case t.Tier < 0 || t.Tier > len(Tiers):
+		return fmt.Errorf("tier must be from 1 to %d", len(Tiers))
 	case t.Is(Code) && t.Noun == "":
 		return errors.New("a table of code needs a noun")
 	case len(t.Feeds) > 0 && t.Why == "":

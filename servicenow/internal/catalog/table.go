@@ -17,6 +17,8 @@ type Table struct {
 	Name string `yaml:"name"`
 	// Why is what the presets learn from it.
 	Why string `yaml:"why"`
+	// Tier is the first of the Tiers in which the presets read it. Without the key, that is the last.
+	Tier int `yaml:"tier"`
 	// Noun is what one row is called. An assessment looks for back-dated rows in each table that has one.
 	Noun    string  `yaml:"noun"`
 	RowsAre RowKind `yaml:"rows_are"`
@@ -183,6 +185,15 @@ const (
 
 // Grants is the table whose rows give roles to accounts.
 const Grants = "sys_user_has_role"
+
+// PropertyTable holds the system properties, and TableOfTables a row for each table.
+const (
+	PropertyTable = "sys_properties"
+	TableOfTables = "sys_db_object"
+)
+
+// WebServiceAccess is the column of TableOfTables that is false of a table which the API does not serve.
+const WebServiceAccess = "ws_access"
 
 // Tables returns every entry, in the order of the file. Nothing may change them.
 func Tables() []*Table { return builtIn().tables }

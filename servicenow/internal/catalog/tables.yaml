@@ -12,6 +12,7 @@
 
 - name: sys_audit
   why: the old and new values of audited columns
+  tier: 1
   rows_are: audits
   is_core: true
   log: {read_role: audit_viewer, is_hunted: true}
@@ -54,6 +55,7 @@
 
 - name: sys_audit_role
   why: each role that is granted or revoked
+  tier: 1
   log: {is_hunted: true}
   signature: [operation, role, user]
   references: {changed_by: sys_user}
@@ -68,6 +70,7 @@
 
 - name: sys_security_table_level_audit
   why: changes to accounts, groups, roles and ACLs
+  tier: 2
   rows_are: echoes
   log: {drops_old_rows: true, read_role: identity_access_audit_viewer}
   feeds:
@@ -85,6 +88,7 @@
 
 - name: protected_table_log
   why: attempts to change a log
+  tier: 2
   log: {drops_old_rows: true}
   rotates: true
   feeds:
@@ -94,6 +98,7 @@
 
 - name: sys_audit_delete
   why: who deleted what, and grants that lasted only minutes
+  tier: 2
   rows_are: deletions
   log: {is_hunted: true}
   signature: [tablename, documentkey]
@@ -107,6 +112,7 @@
 
 - name: sys_update_xml
   why: who changed configuration, and what an update set has brought
+  tier: 2
   rows_are: echoes
   is_core: true
   sources: [type]
@@ -123,6 +129,7 @@
 
 - name: sys_update_version
   why: changes that were undone within minutes, and code in tables that have no watch
+  tier: 2
   rows_are: versions
   is_core: true
   # A version's state changes when the next one is saved.
@@ -138,6 +145,7 @@
 
 - name: sysevent
   why: logins, elevation, impersonation, downloads and exports
+  tier: 1
   rows_are: events
   is_core: true
   log: {is_hunted: true}
@@ -176,6 +184,7 @@
 
 - name: syslog_transaction
   why: each request, with its address and its size
+  tier: 1
   rows_are: requests
   is_core: true
   log: {is_hunted: true}
@@ -228,6 +237,7 @@
 
 - name: sys_user_login_history
   why: how each login was made, and logins that an intruder later removes
+  tier: 2
   rows_are: echoes
   log: {read_role: user_login_history_viewer, is_hunted: true}
   keeps_days: 30
@@ -242,6 +252,7 @@
 
 - name: sys_script_execution_history
   why: who ran a background script
+  tier: 2
   rows_are: script runs
   log: {is_hunted: true}
   keeps_days: 7
@@ -297,6 +308,7 @@
 
 - name: sys_user
   why: accounts that are made, revived, reset or opened up
+  tier: 1
   noun: account
   classes: [access]
   is_core: true
@@ -342,6 +354,7 @@
 
 - name: sys_user_has_role
   why: roles that are granted to accounts
+  tier: 1
   noun: grant
   classes: [access]
   is_core: true
@@ -358,6 +371,7 @@
 
 - name: sys_user_has_role_time_limited
   why: roles that are granted for a time
+  tier: 2
   noun: time-limited grant
   signature: [user, role, end_time]
   confers: {holder: user, held: role, until: end_time}
@@ -372,6 +386,7 @@
 
 - name: sys_user_group
   why: groups that come to give a role through a parent
+  tier: 1
   noun: group
   classes: [access]
   is_core: true
@@ -389,6 +404,7 @@
 
 - name: sys_user_grmember
   why: accounts that join groups
+  tier: 1
   noun: membership
   classes: [access]
   is_core: true
@@ -403,6 +419,7 @@
 
 - name: sys_group_has_role
   why: roles that are granted to groups
+  tier: 1
   noun: group's role
   classes: [access]
   is_core: true
@@ -418,6 +435,7 @@
 
 - name: sys_user_role_contains
   why: roles that are put inside other roles
+  tier: 1
   noun: nested role
   classes: [access]
   is_core: true
@@ -434,6 +452,7 @@
 
 - name: sys_security_acl
   why: who may read and write each table
+  tier: 2
   noun: ACL
   classes: [access]
   is_core: true
@@ -455,6 +474,7 @@
 
 - name: sys_security_acl_role
   why: the roles that each ACL asks for
+  tier: 2
   noun: ACL's role
   classes: [access]
   is_core: true
@@ -481,6 +501,7 @@
 - name: sys_properties
   keeps: the passwords and keys in properties
   why: settings of sign-in, auditing and hardening
+  tier: 2
   rows_are: properties
   is_core: true
   is_matched_by_name: true
@@ -607,7 +628,7 @@
       columns: [name, active, server_url]
 
 - name: ldap_server_url
-  why: the servers of those directories
+  why: the servers of directories that check passwords
   classes: [trust]
   destinations: [url]
   activity: {target: [url]}
@@ -650,7 +671,7 @@
       is_watch: true
 
 - name: sys_auth_policy_condition
-  why: the conditions of those policies
+  why: the conditions of authentication policies
   classes: [trust]
   feeds:
     - name: auth_policy_conditions
@@ -658,7 +679,7 @@
       is_watch: true
 
 - name: sys_authentication_policy_criteria_m2m
-  why: the criteria of those policies
+  why: the criteria of authentication policies
   classes: [trust]
   feeds:
     - name: auth_policy_criteria
@@ -666,7 +687,7 @@
       is_watch: true
 
 - name: sys_group_filter_criteria
-  why: the criteria that name groups
+  why: the criteria of authentication policies that name groups
   classes: [trust]
   feeds:
     - name: auth_group_filters
@@ -674,7 +695,7 @@
       is_watch: true
 
 - name: sys_auth_policy_criteria_group
-  why: the groups that those criteria name
+  why: the groups that authentication policies name
   classes: [trust]
   feeds:
     - name: auth_filter_groups
@@ -727,16 +748,19 @@
 
 # Saves of these are tracked, so their versions tell of them.
 - name: sys_rest_message
+  why: the hosts that outbound REST messages already name
   keeps: the passwords of outbound REST calls
   classes: [egress]
   family: [sys_soap_message*, sys_hub_*, sys_data_source, sysevent_in_email_action]
   destinations: [rest_endpoint]
 
 - name: sys_rest_message_fn
+  why: the hosts that outbound REST methods already name
   classes: [egress]
   destinations: [rest_endpoint]
 
 - name: sysevent_email_action
+  why: the addresses that notifications already go to
   classes: [egress]
   destinations: [recipient_users]
 
@@ -756,6 +780,7 @@
 
 - name: sys_script
   why: code that runs when a row is read or written
+  tier: 2
   noun: business rule
   is_core: true
   is_tracked: true
@@ -769,6 +794,7 @@
 
 - name: sys_script_include
   why: code that other scripts call
+  tier: 2
   noun: script include
   is_core: true
   is_tracked: true
@@ -782,6 +808,7 @@
 
 - name: sys_installation_exit
   why: code that runs at each login
+  tier: 2
   noun: login script
   classes: [trust]
   is_tracked: true
@@ -795,6 +822,7 @@
 
 - name: sysauto_script
   why: code that runs on a schedule
+  tier: 2
   noun: scheduled job
   is_core: true
   scripts: [script, condition]
@@ -806,6 +834,7 @@
 
 - name: sys_ws_operation
   why: code that a REST call runs
+  tier: 2
   noun: REST endpoint
   classes: [unattended]
   is_tracked: true
@@ -819,6 +848,7 @@
 
 - name: sp_widget
   why: code that a portal runs, and who may call it
+  tier: 2
   noun: widget
   classes: [unattended]
   is_tracked: true
@@ -832,6 +862,7 @@
 
 - name: user_criteria
   why: code that decides who may see an item
+  tier: 2
   noun: user criteria
   classes: [delegated]
   is_tracked: true
@@ -845,6 +876,7 @@
 
 - name: sys_transform_map
   why: code that runs during an import
+  tier: 2
   noun: transform map
   classes: [delegated]
   is_tracked: true
@@ -857,6 +889,7 @@
 
 - name: sysauto_ms_report_builder
   why: code that a scheduled report runs
+  tier: 2
   noun: report job
   classes: [delegated]
   scripts: [script, condition]
@@ -877,6 +910,7 @@
 
 - name: sys_trigger
   why: code that the scheduler runs without any job
+  tier: 2
   noun: trigger
   classes: [unattended]
   is_core: true
@@ -890,6 +924,7 @@
 
 - name: sys_processor
   why: code that a URL runs
+  tier: 2
   noun: processor
   classes: [unattended]
   is_tracked: true
@@ -902,6 +937,7 @@
 
 - name: sn_aia_tool
   why: code that AI agents may run
+  tier: 2
   noun: AI agent's tool
   classes: [unattended]
   scripts: [script]
@@ -916,6 +952,7 @@
 
 - name: sys_public
   why: pages that guests may open
+  tier: 2
   activity: {target: [page]}
   feeds:
     - name: public_pages
@@ -925,6 +962,7 @@
 
 - name: sys_dictionary
   why: whether each table is audited
+  tier: 2
   is_matched_by_name: true
   feeds:
     # Each table's own row in the dictionary, which says whether it is audited.
@@ -934,9 +972,57 @@
       query: internal_type=collection
       columns: [name, audit, attributes]
 
-# ---- Tables that no preset collects ----
+# ---- Tables that are only looked up ----
+
+- name: sys_audit_identity
+  why: who really made a change, while impersonating
+  tier: 1
+  is_often_absent: true
+
+- name: sys_update_set
+  why: which update set has brought a change
+  tier: 2
+
+- name: sys_remote_update_set
+  why: update sets that are backed out
+  tier: 2
+
+- name: sys_upgrade_history
+  why: which upgrade, patch or installation has brought a change
+  tier: 2
+
+- name: sys_upgrade_history_log
+  why: the rows that each upgrade has changed
+  tier: 2
+
+- name: sys_store_app
+  why: which store application has brought a change
+  tier: 2
+
+- name: sys_table_rotation
+  why: when your own rotations empty a log
+  tier: 2
+
+- name: sys_auto_flush
+  why: when your own table cleaners empty a log
+  tier: 2
+
+- name: sys_db_object
+  why: which tables are closed to web services
+  tier: 2
+
+- name: sys_security_attribute
+  why: the names of ACLs' security attributes
+  tier: 2
+  referenced_by: [security_attribute]
+
+- name: kb_knowledge_base
+  why: the titles of knowledge bases
+  referenced_by: [kb_knowledge_base]
 
 - name: sys_user_role
+  why: the names of roles
+  tier: 1
   noun: role
   classes: [access]
   is_core: true
@@ -944,6 +1030,8 @@
   referenced_by: [role, sys_user_role]
   activity: {role: [name]}
   is_matched_by_name: true
+
+# ---- Tables that no preset reads ----
 
 - name: sysevent_script_action
   noun: script action
@@ -954,12 +1042,6 @@
   noun: UI action
   is_tracked: true
   scripts: [script]
-
-- name: sys_security_attribute
-  referenced_by: [security_attribute]
-
-- name: kb_knowledge_base
-  referenced_by: [kb_knowledge_base]
 
 - name: syslog
   log: {read_role: syslog_viewer}

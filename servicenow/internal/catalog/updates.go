@@ -10,11 +10,17 @@ const UpdateName = "sys_update_name"
 var (
 	writingDispositions  = []string{"1", "2", "101", "102", "201", "202", "5", "105"}
 	deletingDispositions = []string{"3", "103", "203"}
+	skippingDispositions = []string{"4", "9", "10", "11", "12", "104"}
 )
 
 // WasApplied reports whether an upgrade added, updated or deleted a file with this disposition.
 func WasApplied(disposition string) bool {
 	return slices.Contains(writingDispositions, disposition) || WasDeleted(disposition)
+}
+
+// IsKnownDisposition reports whether the vendor's own scripts name a disposition.
+func IsKnownDisposition(disposition string) bool {
+	return WasApplied(disposition) || slices.Contains(skippingDispositions, disposition)
 }
 
 // WasDeleted reports whether an upgrade deleted a file with this disposition.

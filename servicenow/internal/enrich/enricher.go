@@ -6,7 +6,6 @@ package enrich
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -70,6 +69,7 @@ func New(p *plan.Plan, instance *reader.Source, store *state.Store) (*Enricher, 
 	source := lookup.NewSource(lookup.Options{
 		Instance:   instance,
 		AllDomains: p.LooksUpAllDomains(),
+		MayRead:    p.MayLookUp,
 		FirstRest:  p.RetryBaseDelay,
 		IsRationed: p.MaxRequestsPerHour > 0,
 		Log:        p.Log(),
@@ -123,20 +123,8 @@ func (e *Enricher) SweepBaseline(now time.Time) (dropped int) {
 // DaysToLearn returns how many more days of history it takes before novelty counts for every account.
 func (e *Enricher) DaysToLearn() int { return e.baseline.DaysToLearn() }
 
-// Needs returns the columns that the lookups of a plan read, by table.
-func Needs(p *plan.Plan) map[string][]string {
-	needs := access.Columns()
-	needs[deletionTable] = []string{"payload"}
-	needs[aclTable] = aclColumns
-	needs[aclRoleTable] = aclRoleColumns
-	if p.Preset == catalog.SecurityFull {
-		maps.Copy(needs, cause.Columns)
-		for _, table := range tablesToStudy() {
-			needs[table.Name] = slices.Concat(needs[table.Name], table.Destinations, []string{catalog.UpdatedOn})
-		}
-	}
-	return needs
-}
+// RefusedTables returns those in which the instance refuses lookups.
+func (e *Enricher) RefusedTables() []string { return e.source.RefusedTables() }
 
 // masked takes a text that ships outside any column, and so passes no feed's masking.
 func (e *Enricher) masked(text string) string {

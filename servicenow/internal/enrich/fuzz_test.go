@@ -95,7 +95,12 @@ func (m rowMaker) event(tb testing.TB, e *enrich.Enricher, f *plan.Feed) usp.Eve
 
 // furnish fills the tables that lookups read.
 func (m rowMaker) furnish(instance *sim.Instance, p *plan.Plan) {
-	needs := enrich.Needs(p)
+	needs := map[string][]string{}
+	for _, need := range enrich.Needs(p) {
+		for table, columns := range need.Columns {
+			needs[table] = append(needs[table], columns...)
+		}
+	}
 	for _, table := range slices.Sorted(maps.Keys(needs)) {
 		for i := range 12 {
 			row := m.row(needs[table])

@@ -172,7 +172,9 @@ func ResolveCloud(ctx context.Context, written settings.Config) (*Plan, error) {
 		Instance:      written.Instance,
 		BaseURL:       written.BaseURL,
 		Preset:        written.Preset,
+		Tier:          written.Tier,
 		Exceptions:    written.Exceptions,
+		Heartbeat:     written.Heartbeat,
 		ClientOptions: written.ClientOptions,
 	}
 	needed, err := secret.Resolve(ctx, needed, organizationOf(written))

@@ -161,6 +161,9 @@ func (p *Plan) entries(problems *problem.List) (entries []entry) {
 func (p *Plan) fitPreset(f *settings.Feed) {
 	c := p.written
 	f.Query = p.WithOwnAccount(f.Query)
+	if !p.IsWithinTier(f.Table) {
+		f.Enabled = new(false)
+	}
 	if c.PollInterval != 0 || c.Schedule != "" {
 		f.IdleInterval = 0
 	}
@@ -173,6 +176,14 @@ func (p *Plan) fitPreset(f *settings.Feed) {
 	if c.RecheckWindow != nil && f.RecheckWindow != nil {
 		f.RecheckWindow = new(min(*f.RecheckWindow, *c.RecheckWindow))
 	}
+}
+
+// IsWithinTier reports whether the key tier lets the preset read a table.
+func (p *Plan) IsWithinTier(table string) bool { return p.Tier == 0 || catalog.TierOf(table) <= p.Tier }
+
+// MayLookUp reports whether the account is meant to have access to a table that a lookup needs.
+func (p *Plan) MayLookUp(table string) bool {
+	return p.IsWithinTier(table) || slices.ContainsFunc(p.Feeds, func(f *Feed) bool { return f.Table == table })
 }
 
 // notOwnAccount matches the conditions in a preset's query that name the adapter's own account.

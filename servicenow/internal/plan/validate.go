@@ -19,6 +19,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/usp"
 )
 
@@ -233,6 +234,10 @@ func (p *Plan) validateCases(problems *problem.List) {
 	if p.Preset == "" && len(p.SensitiveTables) > 0 {
 		problems.Addf("sensitive_tables", needsPreset)
 	}
+	if p.Preset == "" && p.Tier != 0 {
+		problems.Addf("tier", "only a preset has tiers: set preset, or leave this out")
+	}
+	checkRange(problems, "tier", p.Tier, len(catalog.Tiers))
 	for _, name := range p.SensitiveTables {
 		if name == "" || !tableFamily.MatchString(name) {
 			problems.Addf("sensitive_tables", "%q is no table's name, such as u_payroll or x_bank_*", name)

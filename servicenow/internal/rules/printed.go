@@ -23,8 +23,12 @@ func Printed(enablesSignals bool, exceptions []exception.Exception) ([]*detect.R
 		printed = append(printed, excepted)
 	}
 
-	for _, id := range slices.Sorted(maps.Keys(all.retired)) {
-		rule, err := detect.NewRule(idPrefix+id, retiredRecord(all.retired[id].Now))
+	successors := maps.Clone(all.withdrawn)
+	for id, retired := range all.retired {
+		successors[id] = retired.Now
+	}
+	for _, id := range slices.Sorted(maps.Keys(successors)) {
+		rule, err := detect.NewRule(idPrefix+id, retiredRecord(successors[id]))
 		if err != nil {
 			return nil, err
 		}
@@ -96,7 +100,7 @@ func retiredRecord(successor string) detect.Record {
 	return detect.Record{
 		Detect:     detect.Test{Event: "retired", Op: "exists", Path: "event"},
 		Reports:    []detect.Action{{Name: "__retired"}},
-		Tags:       []string{"servicenow"},
+		Tags:       []string{Tag},
 		Comment:    comment,
 		IsDisabled: true,
 	}

@@ -40,7 +40,7 @@ func (w *writer) record(s *source) (detect.Record, error) {
 	record := detect.Record{
 		Detect:  d.condition(),
 		Tests:   w.samples[idPrefix+s.ID],
-		Tags:    []string{"servicenow"},
+		Tags:    []string{Tag},
 		Comment: s.Summary,
 	}
 	if s.Unconfirmed != "" {

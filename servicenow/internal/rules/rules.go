@@ -20,6 +20,9 @@ import (
 // AlertPriority is the lowest that is meant for a person to look at.
 const AlertPriority = 5
 
+// Tag is on every record that any release has had for LimaCharlie.
+const Tag = "servicenow"
+
 // Joined stands for a rule in the finding with which weak signals open a case.
 const Joined = idPrefix + "signals-joined"
 
@@ -38,6 +41,7 @@ type library struct {
 	// rules are the single ones, which find signals. ofCases report the cases that the adapter makes of those.
 	rules, ofCases []*detect.Rule
 	retired        map[string]retirement
+	withdrawn      map[string]string
 }
 
 var builtIn = sync.OnceValue(func() *library {

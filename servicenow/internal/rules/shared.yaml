@@ -132,3 +132,10 @@ retired:
   user-mfa-disabled: {now: account-opened}
   user-unlocked: {now: account-reset, in: [new_users, sys_audit]}
   widget-public: {now: opened-to-guests, in: [portal_widgets]}
+
+# A push switches these off too, but an exception must name their successors.
+withdrawn:
+  admin-group-joined: privileged-role-granted
+  background-script-recorded: background-script
+  privileged-role-audited: privileged-role-granted
+  privileged-role-came-and-went: privileged-role-granted

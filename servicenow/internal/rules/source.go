@@ -77,6 +77,8 @@ type shared struct {
 	References map[string]string    `yaml:"references"`
 	// Retired are the rules of earlier releases.
 	Retired map[string]retirement `yaml:"retired"`
+	// Withdrawn are more of those, with their successors. No exception may name one.
+	Withdrawn map[string]string `yaml:"withdrawn"`
 }
 
 // retirement names the rule that now reports an act, if one does. In are the act's feeds, if that rule reads more.
@@ -96,7 +98,12 @@ func load(folder fs.FS) (*library, error) {
 		return nil, err
 	}
 
-	all := &library{sources: map[string]*source{}, records: map[string]detect.Record{}, retired: w.shared.Retired}
+	all := &library{
+		sources:   map[string]*source{},
+		records:   map[string]detect.Record{},
+		retired:   w.shared.Retired,
+		withdrawn: w.shared.Withdrawn,
+	}
 	for _, name := range names {
 		var sources []*source
 		if err := readYAML(folder, name, &sources); err != nil {

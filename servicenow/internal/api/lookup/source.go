@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -49,6 +50,8 @@ func IsOutage(err error) bool { return errors.Is(err, ErrOutage) }
 type Options struct {
 	Instance   *reader.Source // nil if there is none, so that every lookup is refused
 	AllDomains bool
+	// MayRead, unless it is nil, tells the tables to ask about. A lookup in any other is refused without a request.
+	MayRead func(table string) bool
 	// FirstRest is how long a table is left alone after its first failure.
 	FirstRest time.Duration
 	// IsRationed means that a budget holds requests back, so that a lookup must wait for longer.
@@ -82,7 +85,8 @@ func (q Question) explain(err error) error {
 // rest is a time in which no request is made.
 type rest struct {
 	until    time.Time
-	failures int // in a row
+	failures int  // in a row
+	isDenied bool // the refusal is believed, and its cause is not that the table is absent
 }
 
 // NewSource returns one that has made no request.
@@ -188,7 +192,8 @@ func (s *Source) untilStalled(ctx context.Context) (_ context.Context, stop func
 }
 
 func (s *Source) mayAsk(q Question) error {
-	if s.IsOffline() {
+	isLeftOut := s.options.MayRead != nil && !s.options.MayRead(q.Table)
+	if s.IsOffline() || isLeftOut {
 		return ErrRefused
 	}
 	s.mu.Lock()
@@ -207,6 +212,19 @@ func (s *Source) hasFailed(q Question) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.refusals[q].failures > 0 || s.outages[q.Table].failures > 0
+}
+
+// RefusedTables returns those about which the latest lookup of some kind was refused, in order.
+func (s *Source) RefusedTables() (tables []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for q, refusal := range s.refusals {
+		if refusal.isDenied {
+			tables = append(tables, q.Table)
+		}
+	}
+	slices.Sort(tables)
+	return slices.Compact(tables)
 }
 
 // EndRests lets each table that has had an outage be asked at once.
@@ -237,6 +255,7 @@ func (s *Source) noteFailure(q Question, err error, took time.Duration) error {
 		refusal := rest{failures: s.refusals[q].failures + 1}
 		if believed := refusal.failures - s.doubtedRefusals(q, err); believed > 0 {
 			refusal.until = time.Now().Add(restAfterRefusal(err, believed))
+			refusal.isDenied = !tableapi.Is(err, tableapi.NoTable)
 			s.refusals[q] = refusal
 			s.warnOfRefusal(q, err)
 			return ErrRefused

@@ -17,10 +17,28 @@ func IsRefusal(err error) bool {
 
 // Explain returns a failure to read the table, with what to do about it if that is known.
 func (s Spec) Explain(err error) error {
+	failure := fmt.Errorf("read %s: %w", s.Table, err)
 	if remedy := s.Remedy(err); remedy != "" {
-		return fmt.Errorf("read %s: %w: %s", s.Table, err, remedy)
+		return explained{failure: failure, remedy: remedy}
 	}
-	return fmt.Errorf("read %s: %w", s.Table, err)
+	return failure
+}
+
+type explained struct {
+	failure error
+	remedy  string
+}
+
+func (e explained) Error() string { return e.failure.Error() + ": " + e.remedy }
+func (e explained) Unwrap() error { return e.failure }
+
+// Brief returns the text of a failure, for a place that has room for one line.
+// A refusal has many possible causes, so its remedy is left to the log and to the command check.
+func Brief(err error) string {
+	if e, isExplained := errors.AsType[explained](err); isExplained && IsRefusal(err) {
+		return e.failure.Error() + "; lc_adapter check gives the fix"
+	}
+	return err.Error()
 }
 
 // Remedy returns what to do about a failure, or "" if that is not known.

@@ -28,12 +28,13 @@ type Feed struct {
 const FailedPollsAllowed = 3
 
 type feedState struct {
-	err          error // of the last poll
-	failures     int   // polls in a row that failed without progress
-	failingSince time.Time
-	hasPolled    bool  // some poll has succeeded
-	isAbsent     bool  // the instance lacks the table, and that is allowed
-	recheckErr   error // of the last recheck
+	err           error // of the last poll
+	failures      int   // polls in a row that failed without progress
+	failingSince  time.Time
+	hasPolled     bool     // some poll has succeeded
+	isAbsent      bool     // the instance lacks the table, and that is allowed
+	recheckErr    error    // of the last recheck
+	unreadColumns []string // that a watch lists, and that its rows come without
 
 	restsUntil time.Time
 	run        when.Range // of a tail, once the instance's clock is known; To is 0 if the run has no end
@@ -121,6 +122,11 @@ func (f *Feed) SetAbsent() {
 
 // SetRecheckError notes the outcome of a recheck.
 func (f *Feed) SetRecheckError(err error) { f.change(func(s *feedState) { s.recheckErr = err }) }
+
+// SetUnreadColumns notes those that a watch lists, and that its rows come without.
+func (f *Feed) SetUnreadColumns(columns []string) {
+	f.change(func(s *feedState) { s.unreadColumns = columns })
+}
 
 // Succeed notes that a poll succeeded. It returns when polls began to fail, or zero if they were not failing.
 func (f *Feed) Succeed() (since time.Time) {

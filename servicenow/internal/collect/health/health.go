@@ -3,14 +3,17 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/clock"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/coverage"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/metrics"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/usp"
@@ -18,11 +21,39 @@ import (
 
 // Monitor looks at the feeds of one running adapter.
 type Monitor struct {
-	Adapter string
-	Feeds   []*Feed
-	Clock   *clock.Clock
-	Budget  *tableapi.Budget
-	Cloud   *usp.Client // nil unless that is the sink
+	Adapter   string
+	Feeds     []*Feed
+	Clock     *clock.Clock
+	Budget    *tableapi.Budget
+	Cloud     *usp.Client // nil unless that is the sink
+	Enricher  Enricher
+	HasPreset bool
+}
+
+// Enricher is what a Monitor asks about lookups and the baseline.
+type Enricher interface {
+	RefusedTables() []string
+	DaysToLearn() int
+}
+
+// coverage is what the adapter can see now. A feed that waits for its first poll counts as read.
+func (m *Monitor) coverage() coverage.Coverage {
+	c := coverage.Coverage{HasPreset: m.HasPreset, RefusedLookups: m.Enricher.RefusedTables()}
+	if m.HasPreset {
+		c.DaysToLearn = m.Enricher.DaysToLearn()
+	}
+	for _, f := range m.Feeds {
+		s := f.read()
+		if s.isAbsent || reader.IsRefusal(s.err) || s.failures >= FailedPollsAllowed {
+			c.Unread = append(c.Unread, f.Name)
+		} else {
+			c.Read = append(c.Read, f.Name)
+		}
+		for _, column := range s.unreadColumns {
+			c.UnreadColumns = append(c.UnreadColumns, f.Table+"."+column)
+		}
+	}
+	return c
 }
 
 // AllAbsent reports whether the instance has none of the feeds' tables.
@@ -39,12 +70,17 @@ func (m *Monitor) Report(h *adapter.Health) {
 	if m.AllAbsent() {
 		trouble(plan.NoTables)
 	}
+	if refused := m.describeRefusals(); refused != "" {
+		trouble("%s", refused)
+	}
+	if c := m.coverage(); !c.IsWhole() {
+		h.Notes = append(h.Notes, "coverage: "+c.String())
+	}
 	for _, f := range m.Feeds {
 		s := f.read()
 		d, isBehind := m.delayOf(f)
 		switch {
-		case reader.IsRefusal(s.err):
-			trouble("feed %q is refused: %v", f.Name, s.err)
+		case reader.IsRefusal(s.err): // It has been told.
 		case s.failures >= FailedPollsAllowed:
 			trouble("feed %q has failed %d polls in a row: %v", f.Name, s.failures, s.err)
 		case isBehind && s.losing >= losingSamples:
@@ -53,9 +89,29 @@ func (m *Monitor) Report(h *adapter.Health) {
 			h.Notes = append(h.Notes, fmt.Sprintf("feed %q %s", f.Name, d))
 		}
 		if s.recheckErr != nil {
-			h.Notes = append(h.Notes, fmt.Sprintf("feed %q: %v", f.Name, s.recheckErr))
+			h.Notes = append(h.Notes, fmt.Sprintf("feed %q: %s", f.Name, reader.Brief(s.recheckErr)))
 		}
 	}
+}
+
+// describeRefusals gives one line to all the feeds that the instance refuses, or "" if there are none.
+func (m *Monitor) describeRefusals() string {
+	const maxNamed = 3
+	var names []string
+	var first error
+	for _, f := range m.Feeds {
+		if err := f.read().err; reader.IsRefusal(err) {
+			names = append(names, f.Name)
+			first = cmp.Or(first, err)
+		}
+	}
+	switch len(names) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf("feed %q is refused: %s", names[0], reader.Brief(first))
+	}
+	return fmt.Sprintf("%d feeds are refused: %s; lc_adapter check gives the fixes", len(names), report.Some(names, maxNamed))
 }
 
 // Progress is the share of a run's time range that has been acknowledged. It is nil if no feed has one.

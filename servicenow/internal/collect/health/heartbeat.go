@@ -3,9 +3,11 @@ package health
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/usp"
@@ -18,6 +20,10 @@ type statusBody struct {
 	Table   string `json:"table"`
 	State   string `json:"state"` // ok, waiting (for its first poll), failing, behind or absent
 	Error   string `json:"error,omitempty"`
+
+	// Coverage is the whole adapter's. BlindRules are those that have no input because this feed is not read.
+	Coverage   string   `json:"coverage"`
+	BlindRules []string `json:"blind_rules,omitempty"`
 
 	RecheckError string     `json:"recheck_error,omitempty"`
 	Bottleneck   bottleneck `json:"bottleneck,omitempty"`
@@ -63,9 +69,17 @@ func (m *Monitor) marks() (marks []delivery.Mark) {
 func (h *Heartbeat) Send(ctx context.Context, stopErr error) {
 	m := h.monitor
 	marks := m.marks()
+	seen := m.coverage()
+	line, blind := seen.String(), seen.BlindRules()
 	var events []usp.Event
 	for i, f := range m.Feeds {
 		body := m.statusOf(f, stopErr)
+		body.Coverage = line
+		for _, rule := range blind {
+			if slices.Contains(rule.Feeds, f.Name) {
+				body.BlindRules = append(body.BlindRules, rule.ID)
+			}
+		}
 		if f.TimeField != "" {
 			body.tailProgress = f.progressBetween(h.reported[i], marks[i], m.Clock.Now())
 		}
@@ -86,14 +100,14 @@ func (m *Monitor) statusOf(f *Feed, stopErr error) statusBody {
 		return body
 	case err != nil:
 		body.State = "failing"
-		body.Error = err.Error()
+		body.Error = reader.Brief(err)
 	case s.losing >= losingSamples:
 		body.State = "behind"
 	case !s.hasPolled:
 		body.State = "waiting"
 	}
 	if s.recheckErr != nil {
-		body.RecheckError = s.recheckErr.Error()
+		body.RecheckError = reader.Brief(s.recheckErr)
 	}
 	if d, isBehind := m.delayOf(f); isBehind {
 		body.Bottleneck = d.cause

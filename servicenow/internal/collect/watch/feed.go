@@ -9,6 +9,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/health"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/kind"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/upgrade"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
@@ -26,6 +27,7 @@ type watcher struct {
 	takesTurns      bool
 	owesComparison  bool // whatever the interval says, as in a run with once=true
 	lastCompared    prometheus.Gauge
+	status          *health.Feed
 
 	wasRead     bool   // in an earlier run
 	watch       *Watch // nil until the first poll
@@ -73,6 +75,7 @@ func New(p kind.Parts) (kind.Kind, error) {
 		compareInterval: f.Settings.CompareInterval,
 		owesComparison:  p.Session.Once,
 		lastCompared:    p.Metrics.LastRecheck(f.Name),
+		status:          p.Status,
 		wasRead:         saved != nil && saved.Polled != 0,
 	}
 	w.phase, w.takesTurns = p.Session.ComparisonPhase(f)
@@ -141,6 +144,7 @@ func (w *watcher) compare(ctx context.Context) kind.Result {
 
 	w.owesComparison = false
 	w.lastCompared.SetToCurrentTime()
+	w.noteUnreadColumns()
 	if !wasLearnt { // One more poll is due, as a count just after learning finds the rows that are hidden.
 		return kind.Result{LookedBack: true, HasMore: true}
 	}
@@ -157,5 +161,12 @@ func (w *watcher) open() error {
 		return err
 	}
 	w.watch = opened
+	w.noteUnreadColumns()
 	return nil
+}
+
+func (w *watcher) noteUnreadColumns() {
+	if columns, err := w.watch.UnreadColumns(); err == nil { // A poll reports a store that cannot be read.
+		w.status.SetUnreadColumns(columns)
+	}
 }

@@ -44,6 +44,17 @@ func (c *collector) readProperties(ctx context.Context) {
 	}
 }
 
+// Properties returns the names of the system properties that an assessment reads. A * stands for any scope.
+func Properties() []string {
+	names := propertyNames()[propertyTable]
+	for _, s := range catalog.Hardening() {
+		if s.IsPerScope() {
+			names = append(names, strings.Replace(s.Name, catalog.AnyScope, "*", 1))
+		}
+	}
+	return sortedSet(names)
+}
+
 // propertyNames returns, by table, the properties whose whole name is known.
 func propertyNames() map[string][]string {
 	names := map[string][]string{

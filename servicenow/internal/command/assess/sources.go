@@ -20,12 +20,12 @@ const (
 	nestedRoleTable = "sys_user_role_contains"
 	aclTable        = "sys_security_acl"
 	aclRoleTable    = "sys_security_acl_role"
-	propertyTable   = "sys_properties"
+	propertyTable   = catalog.PropertyTable
 	versionTable    = "sys_update_version"
 	updateTable     = "sys_update_xml"
 	upgradeTable    = "sys_upgrade_history"
 	upgradeLogTable = "sys_upgrade_history_log"
-	tableOfTables   = "sys_db_object"
+	tableOfTables   = catalog.TableOfTables
 )
 
 type row = map[string]string

@@ -14,7 +14,7 @@ import (
 
 const (
 	blindSpot       = "blind spot"
-	grantProperties = "grant the account read access to sys_properties, or look it up by hand"
+	grantProperties = "grant the account read access to these rows of sys_properties, or look them up by hand"
 )
 
 // checkBlindSpots reads the settings that leave changes out of the logs. None
@@ -57,8 +57,7 @@ func (p *preflight) readAuditSettings(ctx context.Context) (properties, error) {
 	for _, setting := range catalog.AuditSettings {
 		names = append(names, setting.Property)
 	}
-	spec := reader.Spec{Table: "sys_properties", IDField: catalog.ID, AllDomains: p.LooksUpAllDomains()}
-	sample, err := p.Source.Reader(spec).Sample(ctx, reader.Question{
+	sample, err := p.Source.Reader(p.specOf(catalog.PropertyTable)).Sample(ctx, reader.Question{
 		Query:   query.In("name", names),
 		Columns: []string{"name", "value"},
 		Limit:   2 * len(names),

@@ -57,6 +57,7 @@ func (p *preflight) checkHistory(store *state.Store) {
 		return
 	}
 	if days := enricher.DaysToLearn(); days > 0 {
+		p.coverage.DaysToLearn = days
 		p.note(adapter.Unknown, "history", "let the adapter run, with a state_dir",
 			"with so little history, novelty proves nothing: a new network, client or table counts only for accounts "+
 				"that have been seen on three days, until the adapter has seen %d more", days)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/coverage"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/usp"
@@ -38,7 +39,7 @@ type RunningFeed struct{ IsUnchanged, IsFailing bool }
 // BeforeSwap returns why an adapter must not replace a running one, if it must not.
 // The error wraps ErrConfig or ErrCredentials where a restart would not cure it.
 func BeforeSwap(ctx context.Context, s *plan.Session, store *state.Store, running map[*plan.Feed]RunningFeed) error {
-	p := &preflight{Session: s, depth: forSwap, running: running}
+	p := &preflight{Session: s, depth: forSwap, running: running, refusedTables: map[string]error{}}
 	p.checkAdvice()
 	p.checkState(store)
 	if p.checkCloud(ctx) {
@@ -49,7 +50,7 @@ func BeforeSwap(ctx context.Context, s *plan.Session, store *state.Store, runnin
 
 // All makes every check, and reads the state from a copy of its file.
 func All(ctx context.Context, s *plan.Session) []adapter.Finding {
-	p := &preflight{Session: s, depth: forCheck, provenRanges: map[string]bool{}}
+	p := &preflight{Session: s, depth: forCheck, provenRanges: map[string]bool{}, refusedTables: map[string]error{}}
 	p.note(adapter.Pass, "config", "", "valid")
 	if references := len(s.References()); references > 0 {
 		p.note(adapter.Pass, "secrets", "", "every reference was resolved (%d)", references)
@@ -61,7 +62,9 @@ func All(ctx context.Context, s *plan.Session) []adapter.Finding {
 	if p.checkFeeds(ctx) {
 		p.checkClock()
 		p.checkLookups(ctx)
+		p.checkAssessment(ctx)
 		p.checkBlindSpots(ctx)
+		p.noteCoverage()
 	}
 	return p.findings
 }
@@ -95,10 +98,14 @@ type preflight struct {
 
 	feed         *plan.Feed      // the one being checked, or nil
 	isBlank      bool            // its table has shown no row
+	isBlind      bool            // it would deliver nothing
 	isSignedIn   bool            // the instance has let the account in
 	readable     int             // feeds
 	unreadable   error           // the last read error
 	provenRanges map[string]bool // the tables and columns whose ranges have been seen to work
+
+	refusedTables map[string]error
+	coverage      coverage.Coverage
 }
 
 // checkAdvice reports the plan's own doubts. A doubtful config may start, but may not replace one that works.

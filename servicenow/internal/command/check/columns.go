@@ -29,7 +29,9 @@ func (p *preflight) checkColumns(sample reader.Sample) (isUsable bool) {
 
 	findingsBefore := len(p.findings)
 	hasKeys := p.checkKeyColumns(sample)
+	p.isBlind = !hasKeys
 	if hasKeys && !holdsOnlyTimes(sample, f.TimeField) {
+		p.isBlind = true
 		p.failConfig(p.stopsSwap(), "columns", "set timestamp_field to a date-time column",
 			"%s is not a date and time", f.TimeField)
 		return false
@@ -111,6 +113,14 @@ func (p *preflight) checkListedColumns(sample reader.Sample) {
 		status, fix = adapter.Warn, "grant the account read access, unless this release has no such column"
 	}
 	names := strings.Join(missing, ", ")
+	if f.Settings.Watch {
+		for _, column := range missing {
+			p.coverage.UnreadColumns = append(p.coverage.UnreadColumns, f.Table+"."+column)
+		}
+		p.note(status, "columns", fix, "the rows of %s come without %s, so the watch cannot see a change there", f.Table, names)
+		p.share(names, "", "rows come without these watched columns, so a change there goes unseen")
+		return
+	}
 	p.note(status, "columns", fix, "fields names %s, which rows do not have", names)
 	p.share(names, "", "fields names columns that their rows do not have")
 }

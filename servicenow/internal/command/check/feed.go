@@ -28,8 +28,9 @@ func (p *preflight) checkFeeds(ctx context.Context) bool {
 		if p.depth == forSwap && p.running[f].IsUnchanged && p.readable > 0 {
 			continue
 		}
-		p.feed = f
+		p.feed, p.isBlind = f, false
 		err := p.checkFeed(ctx)
+		p.countFeed(f, !p.isBlind)
 		p.feed = nil
 		if err != nil {
 			p.note(adapter.Fail, "sign-in", "mend this and check again", "%v", err)
@@ -65,7 +66,9 @@ func (p *preflight) checkFeed(ctx context.Context) error {
 	if p.endsAllFeeds(err) {
 		return err
 	}
+	p.noteOutcome(f.Table, err)
 	if isReadable := p.judgeAccess(err); !isReadable {
+		p.isBlind = !wasCancelledByInstance(err)
 		return nil
 	}
 	if p.depth == forSwap {
@@ -111,6 +114,7 @@ func (p *preflight) checkRows(ctx context.Context, r *reader.Reader, sample read
 	if err != nil {
 		p.note(adapter.Fail, "query", f.Remedy(err), "the feed's own query fails: %v", err)
 		p.shareFailure("their own queries fail", err)
+		p.isBlind = true
 		return
 	}
 	sample.Rows = append(sample.Rows, recent.Rows...)
@@ -180,13 +184,13 @@ func (p *preflight) judgeAccess(err error) (isReadable bool) {
 	isAbsent := tableapi.Is(err, tableapi.NoTable)
 	if isAbsent && f.IsPreset {
 		p.note(adapter.Warn, "table", "nothing, unless you need it",
-			"this instance has no table %s, so the preset goes without it", f.Table)
+			"this instance has no table %s, so the preset goes without it", withCost(f.Table))
 		p.share(f.Table, "nothing, unless you need them; a table that is closed to web services may look the same",
 			"this instance has no table for them, so the preset goes without them")
 		return false
 	}
 	// Only an absent table stops a swap. Any other may be waiting for a grant.
-	p.failConfig(isAbsent && p.stopsSwap(), "table", f.Remedy(err), "%s cannot be read: %v", f.Table, err)
+	p.failConfig(isAbsent && p.stopsSwap(), "table", f.Remedy(err), "%s cannot be read: %v", withCost(f.Table), err)
 	p.shareFailure("their tables cannot be read", err)
 	return false
 }

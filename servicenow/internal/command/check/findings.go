@@ -46,14 +46,13 @@ func (p *preflight) shareNoRows() {
 func (p *preflight) shareFailure(what string, err error) {
 	fix := "--verbose gives the fix for each"
 	if tableapi.Is(err, tableapi.Forbidden) {
-		fix = "grant the access that lc_adapter setup lists, and its ACLs for conditional_table_query_range too; " +
-			"if the account has it, " + tableapi.AccessRules +
+		fix = grantByScript + ", and give the account its role; if that was done, " + tableapi.AccessRules +
 			"; or an OAuth scope or a machine identity access control may leave the tables out"
 	}
 	p.share(p.feed.Table, fix, "%s: %v", what, err)
 }
 
-// headline makes the last finding the one that a healthy feed's line quotes.
+// headline gives the last finding a line of its own in the short form, though it needs no action.
 func (p *preflight) headline() { p.lastFinding().Brief.IsHeadline = true }
 
 // refuse makes the last finding stop the adapter, for the given reason.

@@ -37,11 +37,13 @@ func (p *preflight) checkRanges(ctx context.Context, r *reader.Reader, sample re
 		}
 		return
 	}
-	if p.checkZone(ctx, r, row) && p.rangesRuleOut(ctx, r, row) {
-		p.provenRanges[subject] = true
-		p.checkSeason(ctx, r)
-		p.note(adapter.Pass, "ranges", "", "ranges on %s and %s work", f.TimeField, f.IDField)
+	if !p.checkZone(ctx, r, row) || !p.rangesRuleOut(ctx, r, row) {
+		p.isBlind = true
+		return
 	}
+	p.provenRanges[subject] = true
+	p.checkSeason(ctx, r)
+	p.note(adapter.Pass, "ranges", "", "ranges on %s and %s work", f.TimeField, f.IDField)
 }
 
 // firstKeyIn returns the time and id of the first row for which both can go into a query.

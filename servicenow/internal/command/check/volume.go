@@ -34,7 +34,7 @@ func (p *preflight) checkVolume(recent reader.Sample) {
 			"%d %s; above %d a watch follows only their timestamps", recent.Total, unit, catalog.MaxWatchedRows)
 	default:
 		p.note(adapter.Pass, "volume", "", "%d %s", recent.Total, unit)
-		p.headline()
+		p.lastFinding().Brief.IsHeadline = recent.Total > 0
 	}
 }
 
@@ -55,6 +55,7 @@ func (p *preflight) checkHiddenRows(recent reader.Sample) {
 	case hidden == recent.Total || isFullSampleHidden:
 		p.note(adapter.Fail, "hidden rows", grant, "ACLs hide all of %d rows (100%%)", asked)
 		p.share("", "", "ACLs hide all of their rows (100%%)")
+		p.isBlind = true
 	default:
 		percent := 100 * hidden / asked
 		p.note(adapter.Warn, "hidden rows", grant, "ACLs hide %d of %d rows (%d%%)", hidden, asked, percent)

@@ -53,10 +53,7 @@ func isHarmless(s *timeline.Step, column, value string) bool {
 
 // isPlainProperty reports whether the presets watch it by name, or it is one of the platform's and holds a short word.
 func isPlainProperty(table, name, value string) bool {
-	isWatchedBy := func(feed *catalog.Feed) bool {
-		names, isByName := strings.CutPrefix(feed.Query, "nameIN")
-		return isByName && slices.Contains(strings.Split(names, ","), name)
-	}
+	isWatchedBy := func(feed *catalog.Feed) bool { return slices.Contains(feed.Properties(), name) }
 	isVendors := slices.ContainsFunc(vendorsPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	return slices.ContainsFunc(catalog.TableNamed(table).Feeds, isWatchedBy) || (isVendors && shortWord.MatchString(value))
 }

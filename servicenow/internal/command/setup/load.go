@@ -10,9 +10,21 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
-// This file writes the section on the requests that the adapter will make.
+// This file writes the sections on the requests that the adapter will make.
 
 func (p *setupPage) writeLoad() {
+	p.heading("The load")
+	p.list(
+		fmt.Sprintf("About %s requests an hour while nothing happens, and %s if every feed finds new rows at every poll. "+
+			"A backlog and the first start add a request for each page. At most %d run at a time.",
+			roundUp(p.load.IdlePolls+p.load.Background()),
+			roundUp(p.load.BusyPolls+p.load.Background()),
+			p.MaxConcurrentRequests),
+		p.describeLimits(),
+	)
+}
+
+func (p *setupPage) writeLoadInDetail() {
 	p.heading("Expected requests an hour")
 	p.page.Add(tableOfLoad(p.load))
 
@@ -33,7 +45,6 @@ func (p *setupPage) writeLoad() {
 		notes = append(notes, "This config catches up and exits, so the figures hold only while it runs.")
 	}
 	notes = append(notes,
-		p.describeLimits(),
 		"It obeys a rate-limit rule's Retry-After. A rule that allows less than the busy figure can delay records.",
 	)
 	p.list(notes...)
@@ -63,13 +74,13 @@ func (p *setupPage) describeComparisons() string {
 	var intervals []string
 	for _, f := range p.Feeds {
 		if f.Settings.CompareInterval > 0 {
-			addOnce(&intervals, when.Short(f.Settings.CompareInterval))
+			intervals = append(intervals, when.Short(f.Settings.CompareInterval))
 		}
 	}
 	return fmt.Sprintf("A comparison reads a watched table whole, every %s. The figure is for one page of each: "+
 		"add a request for each further %s rows, or as few as a feed's page_size. "+
 		"lc_adapter volume counts the rows, and gives the values that comparisons read in a day.",
-		strings.Join(intervals, " or "), report.Number(int64(p.PageSize)))
+		strings.Join(sortedSet(intervals), " or "), report.Number(int64(p.PageSize)))
 }
 
 func (p *setupPage) describeLimits() string {

@@ -1,4 +1,4 @@
-// Package setup takes a plan, and gives the page for the instance's administrator. It makes no request.
+// Package setup takes a plan, and gives the page and the script for the instance's administrator. It makes no request.
 package setup
 
 import (
@@ -9,6 +9,8 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/assess"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/reads"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
@@ -29,29 +31,36 @@ func CheckReferences(p *plan.Plan) error {
 }
 
 // Page returns the page for a plan. It quotes no secret, and no value from a query.
-// toAssess has the columns that assess reads, by table.
-func Page(adapterPlan *plan.Plan, toAssess map[string][]string) report.Document {
+// Its first two screens are all that most administrators need. A verbose one also says how to grant access by hand.
+func Page(adapterPlan *plan.Plan, isVerbose bool) report.Document {
 	p := &setupPage{
 		Plan:  adapterPlan,
-		needs: accessOf(adapterPlan),
+		needs: reads.Of(adapterPlan),
 		load:  adapterPlan.Load(),
 	}
 	p.writeIntroduction()
-	p.writeAccount()
-	p.writeRoles()
-	p.writeTables()
+	p.writeReading()
+	p.writeWhatLeaves()
+	p.writeLoad()
+	p.writeSteps()
+
+	p.writeTiers()
 	p.writeProperties()
 	p.writeIndexes()
-	p.writeLoad()
-	p.writeAssessment(toAssess)
-	p.writeLastStep()
+	p.writeObstacles()
+	if isVerbose {
+		p.writeGrantingByHand()
+		p.writeColumns()
+		p.writeLoadInDetail()
+		p.writeAssessment()
+	}
 	return p.page
 }
 
 // setupPage is a page that is being written.
 type setupPage struct {
 	*plan.Plan
-	needs access
+	needs reads.Tables
 	load  plan.Load
 	page  report.Document
 }
@@ -62,14 +71,44 @@ func (p *setupPage) writeIntroduction() {
 		instance = p.Root.String()
 	}
 	p.page.Title = "Preparing " + instance + " for lc_adapter"
-
-	idleRequests := roundUp(p.load.IdlePolls + p.load.Background())
-	p.paragraph("lc_adapter sends ServiceNow records to a security team's LimaCharlie organization. "+
-		"It only reads, through the Table API, and nothing is installed on the instance. "+
-		"While nothing happens, it makes about %s requests an hour.", idleRequests)
+	p.paragraph("lc_adapter sends ServiceNow records to a security team's LimaCharlie organization. " +
+		"It only reads, through the Table API. Nothing is installed on the instance, and it needs no role that can write.")
 }
 
-func (p *setupPage) writeAssessment(toAssess map[string][]string) {
+func (p *setupPage) writeReading() {
+	p.heading("What the account can read, and why")
+	var items []string
+	for _, group := range p.tableGroups() {
+		items = append(items, group.title+", "+report.Count(len(group.tables), "table")+": "+group.shows+".")
+	}
+	p.list(items...)
+	if p.Preset != "" && p.Tier != 1 {
+		p.paragraph("Tier 1 is useful alone. To begin with that, ask the operator to set tier: 1, and for a new page.")
+	}
+	p.paragraph("The account can also read those columns of these tables that no ACL guards.")
+}
+
+func (p *setupPage) writeWhatLeaves() {
+	p.heading("What leaves the instance")
+	items := []string{
+		"The new and changed rows of these tables. They can hold names, addresses, URLs, " +
+			"and the old and new values of audited columns, such as a ticket's text.",
+	}
+	if *p.RedactSecrets {
+		items = append(items, "Passwords, tokens and keys that the adapter recognises are masked on its host, "+
+			"before anything is sent. One that someone has typed into free text may be missed.")
+	} else {
+		items = append(items, "This config turns the masking of passwords, tokens and keys off.")
+	}
+	if p.Preset != "" {
+		items = append(items, "In the preset's feeds, a script leaves without its strings and comments. "+
+			"The payloads of updates and deletions are read on that host, and are not sent.")
+	}
+	p.list(items...)
+}
+
+func (p *setupPage) writeAssessment() {
+	toAssess := assess.Needs()
 	table := report.Table{Columns: []report.Column{{Title: "Table"}, {Title: "Columns"}}}
 	for _, name := range slices.Sorted(maps.Keys(toAssess)) {
 		table.Rows = append(table.Rows, []string{name, strings.Join(toAssess[name], ", ")})
@@ -77,12 +116,6 @@ func (p *setupPage) writeAssessment(toAssess map[string][]string) {
 	introduction := report.Textf(`"lc_adapter assess" reads these once, and ships nothing. ` +
 		"It can have an account of its own. What it may not read, it reports as unknown.")
 	p.page.Section("For an assessment", introduction, table)
-}
-
-func (p *setupPage) writeLastStep() {
-	p.heading("When it is done")
-	p.paragraph(`Hand the credentials to the adapter's operator, ` +
-		`whose "lc_adapter check" tries each table and names what is still missing.`)
 }
 
 func (p *setupPage) heading(title string) { p.page.Add(report.Heading(title)) }

@@ -2,7 +2,7 @@ package setup
 
 import (
 	"cmp"
-	"maps"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,48 +10,102 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/proof"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/reads"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
 // This file writes the sections on tables, columns, properties and indexes.
 
-func (p *setupPage) writeTables() {
+// tableGroup is a tier of the preset, or the tables of the config's own feeds.
+type tableGroup struct {
+	title, shows string
+	tables       []*reads.Table
+}
+
+func (p *setupPage) tableGroups() []tableGroup {
+	var groups []tableGroup
+	for i, shows := range catalog.Tiers {
+		groups = append(groups, tableGroup{title: fmt.Sprint("Tier ", i+1), shows: shows})
+	}
+	own := tableGroup{title: "This config's own feeds"}
+	var ownNames []string
+	for _, table := range p.needs.Sorted() {
+		isOfPreset := p.Preset != "" && catalog.TableNamed(table.Name).Why != "" && p.IsWithinTier(table.Name)
+		if isOfPreset {
+			tier := &groups[catalog.TierOf(table.Name)-1]
+			tier.tables = append(tier.tables, table)
+		} else {
+			own.tables = append(own.tables, table)
+			ownNames = append(ownNames, table.Name)
+		}
+	}
+	const maxNamed = 6
+	own.shows = report.Some(ownNames, maxNamed)
+	return slices.DeleteFunc(append(groups, own), func(g tableGroup) bool { return len(g.tables) == 0 })
+}
+
+func (p *setupPage) writeTiers() {
+	p.heading("The tables")
+	if p.Preset != "" {
+		p.paragraph("Tables vary by release and plugin. The script passes over those that this instance lacks.")
+	}
+	for _, group := range p.tableGroups() {
+		table := report.Table{Columns: []report.Column{{Title: "Table"}, {Title: "What it lets us see"}}}
+		for _, need := range group.tables {
+			table.Rows = append(table.Rows, []string{need.Name, whyOf(need)})
+		}
+		p.page.Add(report.Paragraph{Lead: group.title}, table)
+	}
+	p.writeFurtherTables()
+}
+
+func whyOf(need *reads.Table) string {
+	switch why := catalog.TableNamed(need.Name).Why; {
+	case why != "":
+		return why
+	case len(need.Feeds) > 0:
+		return "the rows of the feed " + strings.Join(need.Feeds, ", ")
+	}
+	return "what " + strings.Join(need.References, ", ") + " refers to"
+}
+
+func (p *setupPage) writeColumns() {
 	p.heading("Tables and columns")
 	p.paragraph(`Each table must allow access by web services. ` +
 		`"By range" needs the operation query_range, which covers sorting too, and "by value" needs query_match. ` +
 		"A column that is only queried needs read access too, though its values never leave the instance.")
-	if p.Preset != "" {
-		p.paragraph("Tables and columns vary by release and plugin. Pass over those that this instance lacks.")
+	for _, table := range p.needs.Sorted() {
+		p.writeTable(table)
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.needs)) {
-		p.writeTable(name, p.needs[name])
-	}
-	p.writeFurtherTables()
 	p.writeOptionalTables()
 }
 
-func (p *setupPage) writeTable(name string, need *tableAccess) {
-	users := need.feeds
-	if need.isLookedUp {
+func (p *setupPage) writeTable(need *reads.Table) {
+	users := need.Feeds
+	if len(need.Lookups) > 0 {
 		users = append(users, "lookups")
 	}
-	heading := report.Paragraph{Lead: name}
+	heading := report.Paragraph{Lead: need.Name}
 	if len(users) > 0 {
 		heading.Text = ", for " + strings.Join(users, ", ")
 	}
 	p.page.Add(heading)
 
-	read := need.read
-	if need.readsAll {
+	read := need.Read
+	if need.ReadsAll {
 		read = []string{"all columns"}
 	}
-	isRanged := func(column string) bool { return slices.Contains(need.ranged, column) }
-	onlyMatched := slices.DeleteFunc(need.matched, isRanged)
+	var rows []string
+	if !need.ReadsAnyRow {
+		rows = need.Properties
+	}
+	isRanged := func(column string) bool { return slices.Contains(need.Ranged, column) }
 	p.list(
-		columns("reached through", need.references),
+		columns("reached through", need.References),
 		columns("read", read),
-		columns("by range", need.ranged),
-		columns("by value", onlyMatched),
+		columns("by range", need.Ranged),
+		columns("by value", slices.DeleteFunc(slices.Clone(need.Matched), isRanged)),
+		columns("other rows hold secrets, so narrow the ACL's condition to these names", rows),
 	)
 }
 
@@ -70,18 +124,16 @@ func (p *setupPage) writeFurtherTables() {
 }
 
 func (p *setupPage) writeOptionalTables() {
-	p.paragraph("Optional: with %s of sys_table_rotation, and %s of sys_auto_flush, "+
-		"rows that your own settings remove are not reported as vanished.",
-		strings.Join(proof.SettingsColumns["sys_table_rotation"], ", "),
-		strings.Join(proof.SettingsColumns["sys_auto_flush"], ", "))
-	if p.needs["sys_properties"] == nil {
+	if p.needs["sys_table_rotation"] == nil {
+		p.paragraph("Optional: with %s of sys_table_rotation, and %s of sys_auto_flush, "+
+			"rows that your own settings remove are not reported as vanished.",
+			strings.Join(proof.SettingsColumns["sys_table_rotation"], ", "),
+			strings.Join(proof.SettingsColumns["sys_auto_flush"], ", "))
+	}
+	if p.needs[catalog.PropertyTable] == nil {
 		p.paragraph("Optional: with name and value of sys_properties, " +
 			"\"lc_adapter check\" can confirm the audit settings. " +
 			"Other properties hold secrets, so this may well be left out.")
-	} else {
-		p.paragraph("Some rows of sys_properties hold secrets. " +
-			"The operator's \"lc_adapter config\" prints the feed's query, " +
-			"to which the ACL's condition can be narrowed.")
 	}
 }
 
@@ -122,13 +174,13 @@ func (p *setupPage) writeIndexes() {
 		switch {
 		case column == "": // It is read in order of id.
 		case growsLarge:
-			addOnce(&logs, f.Table+"."+column)
-		default:
-			addOnce(&others, f.Table+"."+column)
+			logs = append(logs, f.Table+"."+column)
+		case !f.IsPreset: // The presets' other tables are small on most instances.
+			others = append(others, f.Table+"."+column)
 		}
 	}
 	if len(logs)+len(others) == 0 {
-		p.paragraph("None: these feeds read their tables in order of id.")
+		p.paragraph("None, unless \"lc_adapter check\" finds a table slow.")
 		return
 	}
 	p.paragraph("Each poll queries or sorts by one of these columns. " +
@@ -136,7 +188,10 @@ func (p *setupPage) writeIndexes() {
 		"No stock index is certain, so look under Database Indexes. Building one on a large table is heavy work: " +
 		"plan it, or ask ServiceNow's support.")
 	p.list(
-		columns("before the first run, as these tables grow large", logs),
-		columns(`where the table is large, or "lc_adapter check" finds it slow`, others),
+		columns("before the first run, as these tables grow large", sortedSet(logs)),
+		columns(`where the table is large, or "lc_adapter check" finds it slow`, sortedSet(others)),
 	)
 }
+
+// sortedSet returns the values in order, each once.
+func sortedSet(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/url"
 	"os"
 	"slices"
 
@@ -17,8 +18,13 @@ import (
 
 // NewClient returns one for the adapter's organization.
 func NewClient(options *usp.Options) (*history.Client, error) {
-	proxy, err := network.ParseProxyLogin(options.Proxy.URL, options.Proxy.Username, string(options.Proxy.Password))
+	proxy, err := ProxyOf(options)
 	return history.New(options.Identity.OID, proxy), err
+}
+
+// ProxyOf returns the one through which the adapter reaches LimaCharlie, or nil for what the proxy variables say.
+func ProxyOf(options *usp.Options) (*url.URL, error) {
+	return network.ParseProxyLogin(options.Proxy.URL, options.Proxy.Username, string(options.Proxy.Password))
 }
 
 // Hostname returns the name by which the adapter's sensor is found. Without one, every sensor of the key is read.
@@ -70,3 +76,6 @@ func Open(ctx context.Context, p *plan.Plan) (*Source, error) {
 	}
 	return &Source{plan: p, client: client, sensors: sensors}, err
 }
+
+// Sensors returns those that hold the adapter's events.
+func (s *Source) Sensors() []history.Sensor { return s.sensors }

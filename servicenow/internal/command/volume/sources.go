@@ -16,6 +16,8 @@ import (
 const (
 	maxSources = 5 // listed for one feed
 	minPercent = 1 // of a feed's bytes; a smaller source is not listed
+	// Fewer sampled rows than minSample say too little about a feed's sources to advise dropping one.
+	minSample = 100
 )
 
 // sourceChoices returns the sets of columns by which the feed's rows could be told
@@ -51,6 +53,9 @@ func (s *survey) sourceColumns() []string {
 // largestSources groups the sampled rows by source, and returns the largest groups. totalBytes is the weighted size
 // of the whole sample. It returns nil for a feed with only one source, which has none to drop.
 func (s *survey) largestSources(totalBytes float64) []Source {
+	if len(s.sample) < minSample {
+		return nil
+	}
 	columns := s.sourceColumns()
 	if columns == nil {
 		s.note("no sources are listed, because its records lack the columns that would name them, or redact them")

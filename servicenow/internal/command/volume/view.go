@@ -9,35 +9,92 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/report"
 )
 
-// Text lays out an estimate as a report: the feeds, largest first, and then the sources of the largest few.
-func Text(v Volume) report.Document {
-	const feedsWithSources = 5
-	bytesOf := func(f FeedVolume) int64 {
-		if f.BytesPerMonth == nil {
-			return -1 // A feed of unknown size comes last.
-		}
-		return *f.BytesPerMonth
-	}
+// The short form fits one screen.
+const (
+	maxFeedsListed   = 8
+	maxFeedsNamed    = 3
+	maxSourcesListed = 3
+)
+
+// Text lays out an estimate as a report: the largest feeds, and then the sources of the one that has most.
+// A verbose one has every feed, and all their sources.
+func Text(v Volume, isVerbose bool) report.Document {
 	feeds := slices.Clone(v.Feeds)
-	slices.SortStableFunc(feeds, func(a, b FeedVolume) int { return cmp.Compare(bytesOf(b), bytesOf(a)) })
+	slices.SortStableFunc(feeds, func(a, b FeedVolume) int { return cmp.Compare(sizeOf(b), sizeOf(a)) })
+	withSources := slices.DeleteFunc(slices.Clone(feeds), func(f FeedVolume) bool { return len(f.Sources) == 0 })
+	listed, maxNamed := feeds, len(feeds)
+	if !isVerbose {
+		listed, maxNamed = worthListing(feeds), maxFeedsNamed
+		withSources = withSources[:min(len(withSources), 1)]
+	}
 
 	d := report.Document{Title: "Estimates for " + v.Adapter + ", for a month of 30 days"}
-	d.Add(estimatesOf(feeds))
-	withSources := slices.DeleteFunc(slices.Clone(feeds), func(f FeedVolume) bool { return len(f.Sources) == 0 })
-	for _, f := range withSources[:min(len(withSources), feedsWithSources)] {
+	d.Add(estimatesOf(feeds, listed), describeUnlisted(feeds, listed))
+	for _, f := range withSources {
+		if !isVerbose {
+			f.Sources = f.Sources[:min(len(f.Sources), maxSourcesListed)]
+		}
 		sample := report.Count(f.SampledRows, "row")
 		heading := fmt.Sprintf("Largest sources of %s, by share of its bytes in a sample of %s:", f.Feed, sample)
 		d.Add(report.Heading(heading), sourcesOf(f))
 	}
-	if len(withSources) > feedsWithSources {
-		d.Add(report.Textf("--json gives the sources of the smaller feeds too."))
+	d.Add(notesOn(feeds, maxNamed))
+	if isVerbose {
+		d.Add(report.List(v.Notes))
+	} else {
+		d.Add(report.Textf("These are estimates, from the last week. --verbose gives every feed and source, and the method."))
 	}
-	d.Add(notesOn(feeds)...)
-	d.Add(report.List(v.Notes))
 	return d
 }
 
-func estimatesOf(feeds []FeedVolume) report.Table {
+// sizeOf puts a feed of unknown size last.
+func sizeOf(f FeedVolume) int64 {
+	if f.BytesPerMonth == nil {
+		return -1
+	}
+	return *f.BytesPerMonth
+}
+
+// worthListing returns the largest feeds that have rows, and those whose size is unknown. The feeds must be sorted.
+func worthListing(feeds []FeedVolume) (listed []FeedVolume) {
+	for i, f := range feeds {
+		isLarge := sizeOf(f) > 0 && i < maxFeedsListed
+		isUnknown := sizeOf(f) < 0 && f.Basis != Absent
+		if isLarge || isUnknown {
+			listed = append(listed, f)
+		}
+	}
+	return listed
+}
+
+func isAmong(feeds []FeedVolume, f FeedVolume) bool {
+	return slices.ContainsFunc(feeds, func(other FeedVolume) bool { return other.Feed == f.Feed })
+}
+
+// describeUnlisted counts the feeds that have no row of their own. A note tells of those without a table.
+func describeUnlisted(feeds, listed []FeedVolume) report.Paragraph {
+	smaller, idle := 0, 0
+	for _, f := range feeds {
+		switch {
+		case isAmong(listed, f):
+		case sizeOf(f) > 0:
+			smaller++
+		case sizeOf(f) == 0:
+			idle++
+		}
+	}
+	var sentences []string
+	if smaller > 0 {
+		sentences = append(sentences, "The total includes "+report.Count(smaller, "smaller feed")+".")
+	}
+	if idle > 0 {
+		sentences = append(sentences, report.Count(idle, "feed")+" had nothing to ship in the last week.")
+	}
+	return report.Paragraph{Text: strings.Join(sentences, " ")}
+}
+
+// estimatesOf gives a row to each listed feed, and the total of all.
+func estimatesOf(feeds, listed []FeedVolume) report.Table {
 	table := report.Table{Columns: []report.Column{
 		{Title: "FEED"},
 		{Title: "ROWS A MONTH", IsNumber: true},
@@ -49,6 +106,12 @@ func estimatesOf(feeds []FeedVolume) report.Table {
 	var rows, bytes int64
 	missing := 0
 	for _, f := range feeds {
+		if sizeOf(f) > 0 {
+			rows += *f.RowsPerMonth
+			bytes += *f.BytesPerMonth
+		}
+	}
+	for _, f := range listed {
 		perRow := "-"
 		if f.BytesPerRow > 0 {
 			perRow = report.Number(f.BytesPerRow)
@@ -60,13 +123,11 @@ func estimatesOf(feeds []FeedVolume) report.Table {
 			missing++
 			row(f.Feed, "?", "?", perRow, string(f.Basis))
 		default:
-			rows += *f.RowsPerMonth
-			bytes += *f.BytesPerMonth
 			row(f.Feed, report.Number(*f.RowsPerMonth), gigabytes(*f.BytesPerMonth), perRow, string(f.Basis))
 		}
 	}
 	switch {
-	case missing == len(feeds): // There is nothing to add up.
+	case missing == len(listed): // There is nothing to add up.
 	case missing > 0:
 		row("total", report.Number(rows), gigabytes(bytes), "",
 			"without "+report.Count(missing, "feed")+" of unknown size")
@@ -99,7 +160,7 @@ func sourcesOf(f FeedVolume) (lines report.Lines) {
 }
 
 // notesOn gives each failure and note once, with the feeds that have it.
-func notesOn(feeds []FeedVolume) (paragraphs []report.Block) {
+func notesOn(feeds []FeedVolume, maxNamed int) (notes report.List) {
 	var feedsByNote report.Grouping
 	for _, f := range feeds {
 		own := f.Notes
@@ -112,13 +173,13 @@ func notesOn(feeds []FeedVolume) (paragraphs []report.Block) {
 	}
 	for _, note := range feedsByNote.Keys {
 		names := feedsByNote.Members[note]
-		paragraph := report.Textf("%s: %s", names[0], note)
-		if len(names) > 1 {
-			paragraph = report.Textf("%d feeds: %s (%s)", len(names), note, strings.Join(names, ", "))
+		if len(names) == 1 {
+			notes = append(notes, names[0]+": "+note)
+		} else {
+			notes = append(notes, fmt.Sprintf("%d feeds: %s (%s)", len(names), note, report.Some(names, maxNamed)))
 		}
-		paragraphs = append(paragraphs, paragraph)
 	}
-	return paragraphs
+	return notes
 }
 
 func gigabytes(bytes int64) string {

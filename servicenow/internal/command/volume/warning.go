@@ -1,9 +1,7 @@
 package volume
 
 import (
-	"fmt"
-	"strings"
-
+	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
 )
@@ -30,12 +28,8 @@ func warningOn(feed string, source Source) string {
 func someOf(ids []string) string {
 	const maxNamed = 3
 	var names []string
-	for _, id := range ids[:min(len(ids), maxNamed)] {
+	for _, id := range ids {
 		names = append(names, rules.ShortID(id))
 	}
-	text := strings.Join(names, ", ")
-	if others := len(ids) - len(names); others > 0 {
-		text += fmt.Sprintf(" and %d more", others)
-	}
-	return text
+	return report.Some(names, maxNamed)
 }

@@ -33,8 +33,8 @@ var Columns = map[string][]string{
 	requestLog:       {catalog.ID, "url", catalog.CreatedOn, catalog.CreatedBy},
 }
 
-// DatedBy are the columns on which a Finder asks for a range of time.
-var DatedBy = map[string]string{
+// datedBy are the columns on which a Finder asks for a range of time.
+var datedBy = map[string]string{
 	Updates:    catalog.UpdatedOn,
 	UpgradeLog: catalog.CreatedOn,
 	Versions:   catalog.CreatedOn,

@@ -100,7 +100,7 @@ func (f *Finder) findListings(ctx context.Context, inquiries []*inquiry, table l
 		Columns:   Columns[table.name],
 		By:        table.nameColumn,
 		Values:    slices.Collect(maps.Keys(byName)),
-		Condition: DatedBy[table.name] + ">=" + query.Stamp(since),
+		Condition: datedBy[table.name] + ">=" + query.Stamp(since),
 	}
 
 	return f.source.Each(ctx, "the causes of changes", rows, func(row lookup.Row) {

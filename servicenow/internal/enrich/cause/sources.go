@@ -127,13 +127,13 @@ func (f *Finder) causeOfApplication(ctx context.Context, id string, row lookup.R
 	return Answer{Cause: application, IsOwed: run.IsOwed}
 }
 
-// platformPrefix begins the versions of the platform itself, such as glide-australia-patch3.zip.
-const platformPrefix = "glide-"
+// PlatformPrefix begins the versions of the platform itself, such as glide-australia-patch3.zip.
+const PlatformPrefix = "glide-"
 
 // kindOfUpgrade tells from its two versions whether a run is an application's, a patch or an upgrade.
 func kindOfUpgrade(from, to string) string {
 	switch {
-	case !strings.HasPrefix(to, platformPrefix):
+	case !strings.HasPrefix(to, PlatformPrefix):
 		return Application
 	case familyOf(from) == familyOf(to):
 		return Patch
@@ -143,6 +143,6 @@ func kindOfUpgrade(from, to string) string {
 
 // familyOf returns the name of a version's release, such as australia.
 func familyOf(version string) string {
-	family, _, _ := strings.Cut(strings.TrimPrefix(version, platformPrefix), "-")
+	family, _, _ := strings.Cut(strings.TrimPrefix(version, PlatformPrefix), "-")
 	return family
 }

@@ -54,6 +54,8 @@ type Config struct {
 	Headers map[string]usp.Secret `json:"headers" help:"further headers for every request, such as a gateway's key"`
 
 	Preset string `json:"preset" guard:"true" group:"Feeds" first:"true" help:"security_full or security: a set of feeds for detection, which feeds adds to or overrides"`
+
+	Tier int `json:"tier" guard:"true" help:"1, 2 or 3: the preset reads only the tables of the tiers up to this one, which setup lists (default 3)"`
 	// Feeds are the tables to read. One that has the name of a preset's feed changes that feed.
 	Feeds []Feed `json:"feeds" guard:"true" first:"table" merge:"name,table"`
 

@@ -1,0 +1,76 @@
+// Package coverage takes what an adapter can read, and gives what it is blind to.
+// The command check, the status event and the readiness probe all say it in these words.
+package coverage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
+)
+
+// Coverage is what one adapter can see at some moment.
+type Coverage struct {
+	// HasPreset means that the adapter runs the rules itself.
+	HasPreset bool
+	// Read are the feeds that deliver, and Unread those that are refused, failing or without a table.
+	Read, Unread []string
+	// RefusedLookups are tables, and UnreadColumns are watched columns, as table.column.
+	RefusedLookups, UnreadColumns []string
+	// DaysToLearn is how long it takes until novelty counts for every account.
+	DaysToLearn int
+}
+
+// hasInput reports whether a rule reads one of some feeds, or events that the adapter makes without any.
+func hasInput(rule *detect.Rule, feeds []string) bool {
+	return slices.ContainsFunc(feeds, rule.Reads) || !slices.ContainsFunc(rule.EventTypes, isOfSomeTable)
+}
+
+func isOfSomeTable(eventType string) bool { return !slices.Contains(catalog.OwnEvents, eventType) }
+
+// BlindRule is one that would have input, if its unread feeds were read.
+type BlindRule struct {
+	ID    string
+	Feeds []string
+}
+
+// BlindRules returns them in the order of the rules.
+func (c Coverage) BlindRules() (blind []BlindRule) {
+	for _, rule := range rules.BuiltIn() {
+		missed := slices.DeleteFunc(slices.Clone(c.Unread), func(feed string) bool { return !rule.Reads(feed) })
+		if len(missed) > 0 && !hasInput(rule, c.Read) {
+			blind = append(blind, BlindRule{ID: rule.Name, Feeds: missed})
+		}
+	}
+	return blind
+}
+
+// IsWhole reports whether the adapter sees all that its config asks for.
+func (c Coverage) IsWhole() bool {
+	return len(c.Unread)+len(c.RefusedLookups)+len(c.UnreadColumns)+c.DaysToLearn == 0
+}
+
+// String is one line, as in "50 of 55 feeds read; 71 of 80 rules have input".
+func (c Coverage) String() string {
+	const maxNamed = 2
+	parts := []string{fmt.Sprintf("%d of %d feeds read", len(c.Read), len(c.Read)+len(c.Unread))}
+	if c.HasPreset {
+		all := rules.BuiltIn()
+		withInput := slices.DeleteFunc(slices.Clone(all), func(rule *detect.Rule) bool { return !hasInput(rule, c.Read) })
+		parts = append(parts, fmt.Sprintf("%d of %d rules have input", len(withInput), len(all)))
+	}
+	if len(c.RefusedLookups) > 0 {
+		parts = append(parts, "lookups refused in "+report.Some(c.RefusedLookups, maxNamed))
+	}
+	if len(c.UnreadColumns) > 0 {
+		parts = append(parts, "cannot watch "+report.Some(c.UnreadColumns, maxNamed))
+	}
+	if c.DaysToLearn > 0 {
+		parts = append(parts, "novelty needs "+report.Count(c.DaysToLearn, "more day")+" of history")
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,282 @@
+package setup
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dop251/goja"
+
+	"github.com/uspadapters/usp-adapters/internal/expect"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/reads"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
+)
+
+// instance is the model in testdata, in a JavaScript engine.
+type instance struct {
+	*testing.T
+	engine *goja.Runtime
+}
+
+func newInstance(t *testing.T, furnishing string) instance {
+	model, err := os.ReadFile("testdata/model.js")
+	expect.NoError(t, err)
+	in := instance{T: t, engine: goja.New()}
+	in.do(string(model))
+	in.do(furnishing)
+	return in
+}
+
+func (in instance) do(code string) goja.Value {
+	in.Helper()
+	value, err := in.engine.RunString(code)
+	expect.NoError(in, err)
+	return value
+}
+
+func (in instance) lines(expression string) (lines []string) {
+	in.Helper()
+	expect.NoError(in, in.engine.ExportTo(in.do(expression), &lines))
+	return lines
+}
+
+// run returns what a script prints, with the given flags set.
+func (in instance) run(script string, flags ...string) string {
+	in.Helper()
+	for _, flag := range flags {
+		script = strings.Replace(script, "var "+flag+" = false;", "var "+flag+" = true;", 1)
+	}
+	in.do("(function () {\n" + script + "\n})()")
+	return strings.Join(in.lines("printed.splice(0)"), "\n")
+}
+
+func (in instance) collectorMay(operation, path, rowName string) bool {
+	return in.do(fmt.Sprintf("collectorMay(%q, %q, %q)", operation, path, rowName)).ToBoolean()
+}
+
+func compile(t *testing.T, c settings.Config) *plan.Plan {
+	p, err := plan.Compile(c, plan.Options{Purpose: plan.ToDescribe})
+	expect.NoError(t, err)
+	return p
+}
+
+func scriptOf(t *testing.T, feeds ...settings.Feed) string {
+	return Script([]*plan.Plan{compile(t, settings.Config{Feeds: feeds})}, false)
+}
+
+var jobFeed = settings.Feed{Table: "job", Fields: "sys_id,sys_created_on,name"}
+
+const jobTables = `
+	table('base', 'sys_id sys_created_on name');
+	table('job', 'script note user_password', {super_class: 'base'});
+	table('child', 'extra', {super_class: 'job'});
+	table('grandchild', '', {super_class: 'child'});
+	table('sibling', 'note', {super_class: 'base'});
+	acl('*', 'admin');
+	acl('*.*', 'public');`
+
+// randomACLs puts some on the names that can decide for jobTables. Only a hard instance has those that need a person.
+func randomACLs(random *rand.Rand, isHard bool) (code string) {
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	for range 4 + random.IntN(20) {
+		name := pick("*", "base", "job", "child", "grandchild") + pick("", "", ".*", ".name", ".sys_id", ".note")
+		operation := pick("read", "read", "read", "query_range", "query_match", "conditional_table_query_range")
+		more := []string{
+			"", "", "active: false", "admin_overrides: true", "script: 'agent customer'", "condition: 'recruiter'",
+			"security_attribute: 'attribute NetworkCriteria'", "security_attribute: 'attribute UserIsAuthenticated'",
+		}
+		if isHard {
+			more = append(more, "decision_type: 'deny'", "sys_scope: 'x_app'", "u_later: 'agent'")
+		}
+		roles := pick("", "itil", "hr", "itil hr", "admin", "snc_internal", "public")
+		code += fmt.Sprintf("acl(%q, %q, {operation: %q, %s});\n", name, roles, operation, pick(more...))
+	}
+	return code
+}
+
+func TestTheScriptChangesNobodyElsesAccessAndItsTwinUndoesIt(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(60) {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			random := rand.New(rand.NewPCG(seed, 0))
+			isHard := seed%2 == 1
+			in := newInstance(t, jobTables+randomACLs(random, isHard)+fmt.Sprint("model.explicitRoles = ", seed%5 > 0))
+			feeds := [][]settings.Feed{
+				{jobFeed},
+				{{Table: "job"}},
+				{{Table: "base", Fields: jobFeed.Fields}, {Table: "child"}},
+			}[seed%3]
+			script := scriptOf(t, feeds...)
+			rows, others := in.lines("contents()"), in.lines("accessOfOthers()")
+
+			expect.Text(t, "the plan", in.run(script), "NOTHING WAS CHANGED")
+			expect.Equal(t, "writes for a plan", in.do("model.writes").ToInteger(), 0)
+
+			expect.Text(t, "the first run", in.run(script, "APPLY"), "Done.$")
+			expect.Equal(t, "the access of others", in.lines("accessOfOthers()"), others)
+			if !isHard {
+				for _, table := range []string{"job", "child", "grandchild"} {
+					expectGranted(in, table, "sys_id", "sys_created_on", "name")
+				}
+			}
+
+			expect.Text(t, "the second run", in.run(script, "APPLY"), "nothing to change")
+			expect.Text(t, "the twin's plan", in.run(UndoScript()), "NOTHING WAS CHANGED")
+			expect.Text(t, "the twin", in.run(UndoScript(), "APPLY"), "Done.$")
+			expect.Equal(t, "the rows after the twin", in.lines("contents()"), rows)
+		})
+	}
+}
+
+func expectGranted(in instance, table string, columns ...string) {
+	in.Helper()
+	for _, operation := range []string{"read", "query_range", "query_match", "conditional_table_query_range"} {
+		expect.Equal(in, operation+" on "+table, in.collectorMay(operation, table, ""), true)
+	}
+	for _, column := range columns {
+		expect.Equal(in, "read on "+table+"."+column, in.collectorMay("read", table+"."+column, ""), true)
+	}
+	expect.Equal(in, "ranges on its id", in.collectorMay("query_range", table+".sys_id", ""), true)
+}
+
+func TestTheRoleGetsNoOtherTableOrGuardedColumn(t *testing.T) {
+	in := newInstance(t, jobTables+"acl('job.*', 'itil'); acl('job.user_password', 'admin'); acl('base', 'itil')")
+	in.run(scriptOf(t, jobFeed), "APPLY")
+	expectGranted(in, "job", "name")
+	for _, path := range []string{"base", "sibling", "job.note", "job.user_password", "child.extra"} {
+		expect.Equal(t, path, in.collectorMay("read", path, ""), false)
+	}
+
+	in.run(scriptOf(t, settings.Feed{Table: "job"}), "APPLY")
+	expect.Equal(t, "a column, if all are read", in.collectorMay("read", "job.note", ""), true)
+	expect.Equal(t, "a password, if all are read", in.collectorMay("read", "job.user_password", ""), false)
+
+	expect.Text(t, "the first config again", in.run(scriptOf(t, jobFeed), "APPLY"), `Remove read on job\.\*`)
+	expect.Equal(t, "a column that is no longer read", in.collectorMay("read", "job.note", ""), false)
+}
+
+func TestThePresetGetsAllItsColumnsAndOnlyItsProperties(t *testing.T) {
+	t.Parallel()
+	p := compile(t, settings.Config{Preset: catalog.SecurityFull})
+	furnishing := "acl('*', 'admin'); acl('*.*', 'public'); acl('sys_user.*', 'itil'); model.explicitRoles = true;"
+	needs := slices.DeleteFunc(reads.Of(p).Sorted(), func(need *reads.Table) bool { return need.Name == "sn_aia_tool" })
+	for _, need := range needs {
+		furnishing += fmt.Sprintf("table(%q, %q);", need.Name, strings.Join(need.Columns(), " ")+" u_other")
+	}
+	in := newInstance(t, furnishing)
+
+	expect.Text(t, "the run", in.run(Script([]*plan.Plan{p}, false), "APPLY"), "(?s)lacks these tables.*sn_aia_tool.*Done.$")
+	for _, need := range needs {
+		expect.Equal(t, need.Name, in.collectorMay("read", need.Name, "glide.security.use_csrf_token"), true)
+	}
+	expectGranted(in, "sys_user", reads.Of(p)["sys_user"].Columns()...)
+	expect.Equal(t, "another column", in.collectorMay("read", "sys_user.u_other", ""), false)
+	for _, name := range []string{"x_billing.api_token", "glide.jquery.legacy", "sn_hr.impersonateCheck"} {
+		expect.Equal(t, name, in.collectorMay("read", catalog.PropertyTable, name), false)
+	}
+
+	in.run(Script([]*plan.Plan{p}, true), "APPLY")
+	for name, want := range map[string]bool{
+		"x_billing.api_token": false, "glide.jquery.legacy": true, "sn_hr.impersonateCheck": true,
+	} {
+		expect.Equal(t, name+", with assess", in.collectorMay("read", catalog.PropertyTable, name), want)
+	}
+}
+
+func TestAFailureAtAnyWriteHarmsNobodyAndASecondRunFinishes(t *testing.T) {
+	t.Parallel()
+	const furnishing = jobTables + "acl('*', 'itil'); acl('base.*', 'hr'); acl('base.*', '', {script: 'customer'});"
+	script := scriptOf(t, settings.Feed{Table: "job", Fields: "sys_id,sys_created_on"})
+	whole := newInstance(t, furnishing)
+	rows, others := whole.lines("contents()"), whole.lines("accessOfOthers()")
+	whole.run(script, "APPLY")
+
+	for write := range whole.do("model.writes").ToInteger() {
+		in := newInstance(t, fmt.Sprint(furnishing, "model.failAtWrite = ", write+1))
+		expect.Text(t, "the first run", in.run(script, "APPLY"), "STOPPED: the database")
+		expect.Equal(t, "the access of others", in.lines("accessOfOthers()"), others)
+		expect.Text(t, "the second run", in.run(script, "APPLY"), "Done.$")
+		expectGranted(in, "job", "sys_id")
+		in.run(UndoScript(), "APPLY")
+		expect.Equal(t, "the rows after the twin", in.lines("contents()"), rows)
+	}
+}
+
+func TestAWriteThatIsRefusedInSilenceStopsTheScript(t *testing.T) {
+	for _, table := range []string{"sys_user_role", "sys_security_acl", "sys_security_acl_role"} {
+		in := newInstance(t, fmt.Sprintf("%s model.refusedTable = %q", jobTables, table))
+		others := in.lines("accessOfOthers()")
+		expect.Text(t, table, in.run(scriptOf(t, jobFeed), "APPLY"), "STOPPED: .*security_admin")
+		expect.Equal(t, "the access of others", in.lines("accessOfOthers()"), others)
+	}
+}
+
+func TestDroppedConditionsMakeTheTwinRemoveNothingElse(t *testing.T) {
+	in := newInstance(t, jobTables+"put('sys_user_has_role', {user: 'ann', role: 'itil'}); model.dropsConditions = true")
+	rows := in.lines("contents()")
+	in.run(scriptOf(t, jobFeed), "APPLY")
+	in.do("put('sys_user_has_role', {user: 'collector', role: all('sys_user_role').pop().sys_id})")
+	expect.Text(t, "the twin", in.run(UndoScript(), "APPLY"), "(?s)from the 1 account.*Done.$")
+	expect.Equal(t, "the rows", in.lines("contents()"), rows)
+	expect.Equal(t, "resets of the cache", in.do("model.cacheResets").ToInteger(), 2)
+}
+
+func TestACopyFollowsItsOriginalAtTheNextRun(t *testing.T) {
+	const furnishing = jobTables + "var general = acl('*', 'itil hr');"
+	const tighten = "rowsOf('sys_security_acl_role').delete(all('sys_security_acl_role').find((r) => r.sys_user_role === 'hr').sys_id)"
+	in, untouched := newInstance(t, furnishing), newInstance(t, furnishing+tighten)
+	in.run(scriptOf(t, jobFeed), "APPLY")
+	in.do(tighten)
+	expect.Text(t, "the second run", in.run(scriptOf(t, jobFeed), "APPLY"), "1 to add, 1 to remove")
+	expect.Equal(t, "the access of others", in.lines("accessOfOthers()"), untouched.lines("accessOfOthers()"))
+}
+
+func TestTheTwinLeavesWhatOthersHaveComeToRelyOn(t *testing.T) {
+	in := newInstance(t, jobTables+"acl('*', 'itil')")
+	in.run(scriptOf(t, jobFeed), "APPLY")
+	in.do("acl('job', 'hr'); acl('sibling', all('sys_user_role').pop().sys_id)")
+	others := in.lines("accessOfOthers()")
+	expect.Text(t, "the twin", in.run(UndoScript(), "APPLY"), "(?s)BY HAND: another ACL.*BY HAND: the role .* stays.*sibling")
+	expect.Equal(t, "the access of others", in.lines("accessOfOthers()"), others)
+	expect.Equal(t, "the collector", in.collectorMay("read", "job", ""), false)
+}
+
+func TestTheScriptSaysWhatItLeavesToAPerson(t *testing.T) {
+	for furnishing, want := range map[string]string{
+		"put('sys_user_role', {name: 'u_lc_adapter'})":                     "^STOPPED: a role named u_lc_adapter exists",
+		"acl('job', 'itil'); acl('job', 'hr', {decision_type: 'deny'})":    "BY HAND: a Deny-Unless ACL on job",
+		"table('job', '', {super_class: 'base', sys_scope: 'x_app'})":      "BY HAND: grant read on job yourself",
+		"table('job', '', {super_class: 'base', ws_access: false})":        "BY HAND: job does not allow access by web services",
+		"acl('job.*', 'itil'); acl('child.*', 'hr', {sys_scope: 'x_app'})": "would change a table that extends it",
+	} {
+		expect.Text(t, furnishing, newInstance(t, jobTables+furnishing).run(scriptOf(t, jobFeed)), want)
+	}
+	walked := settings.Feed{Table: "job", Fields: "sys_id,sys_created_on,u_site.city"}
+	expect.Text(t, "a reference", newInstance(t, jobTables).run(scriptOf(t, walked)), `BY HAND: .*job\.u_site \(city\)`)
+}
+
+func TestRangeACLsComeOnlyOnRequest(t *testing.T) {
+	in := newInstance(t, jobTables)
+	expect.Equal(t, "by default", strings.Contains(in.run(scriptOf(t, jobFeed), "APPLY"), "query_range"), false)
+	expect.Text(t, "on request", in.run(scriptOf(t, jobFeed), "APPLY", "ADD_RANGE_ACLS"),
+		`(?s)Add query_range on job: whoever may read.*Add query_range on job\.\*.*2 to add, 0 to remove.*Done`)
+}
+
+func TestTheScriptsWarnAtTheirTopAndHoldNoSecretOrLaterSyntax(t *testing.T) {
+	config := settings.Config{
+		Password: "hunter2",
+		Feeds:    []settings.Feed{{Table: catalog.PropertyTable, Query: "value=hunter2"}},
+	}
+	laterSyntax := regexp.MustCompile("(?m)=>|`|^\\s*(let|const|class) |\\.\\.\\.|\\.(includes|find|startsWith)\\(|\\$[A-Z]")
+	for _, script := range []string{Script([]*plan.Plan{compile(t, config)}, true), UndoScript()} {
+		expect.Text(t, "its top", script[:400], "(?s)ONLY AGAINST A MODEL.*SUB-PRODUCTION INSTANCE FIRST")
+		expect.Equal(t, "a secret", strings.Contains(script, "hunter2"), false)
+		expect.Equal(t, "what older releases cannot run", laterSyntax.FindString(script), "")
+	}
+}
