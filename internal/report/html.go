@@ -21,7 +21,8 @@ var (
 
 var page = template.Must(template.New("page").Funcs(template.FuncMap{
 	"kind":          func(b Block) string { return reflect.TypeOf(b).Name() },
-	"tagClasses":    tagClasses,
+	"runsOfCards":   Cards.runs,
+	"runOfChains":   Chains.run,
 	"layOutDrawing": Drawing.layout,
 	"layOutAxis":    Axis.layout,
 	"rounded":       func(n float64) string { return strconv.FormatFloat(n, 'f', 1, 64) },

@@ -132,6 +132,8 @@ type Card struct {
 	Notes                     []string // further lines
 	Next                      Line
 	Tags                      []string
+	// Series, if it is set, says what the card is one of. A page folds most of a long run of one series away.
+	Series string
 }
 
 // Chains are paths, drawn step by step.

@@ -43,6 +43,8 @@ type Setting struct {
 	// AnyOf names a set of settings, of which one secure setting is enough.
 	AnyOf string
 
+	// Risk is a sentence on what can go wrong while it is not secure. These are model-written, from the vendor's pages.
+	Risk string
 	// Caveat notes what is unclear or unusual in the vendor's pages.
 	Caveat string
 	// DocPages are the names of its pages in the vendor's documentation.
@@ -110,6 +112,7 @@ func parseSetting(titles, line []string) Setting {
 		Plugin:         cell("plugin"),
 		OnlyIf:         SettingCondition{Property: property, Value: value},
 		AnyOf:          cell("any_of"),
+		Risk:           cell("risk"),
 		Caveat:         cell("flag"),
 		DocPages:       cell("slug"),
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/expect"
-	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow"
 	"github.com/uspadapters/usp-adapters/servicenow/cli"
@@ -38,7 +37,7 @@ type commands interface {
 	adapter.Adviser
 	adapter.Checker
 	adapter.Expander
-	Setup() (report.Document, error)
+	adapter.AssumptionChecker
 	Prove(context.Context, verify.Options) (verify.Proof, error)
 	Volume(context.Context) (volume.Volume, error)
 }

@@ -13,17 +13,21 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/internal/when"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/setup"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
 // setupPage returns the page with its wrapped lines joined.
 func setupPage(t testing.TB, c Config) string {
 	t.Helper()
-	page, err := commandsOf(c).Setup()
+	p, err := plan.Compile(settings.Convert[settings.Config](c), plan.Options{Purpose: plan.ToDescribe})
 	expect.NoError(t, err)
+	page := setup.Page(p, true)
 	var text strings.Builder
 	expect.NoError(t, report.WriteMarkdown(&text, page))
-	return regexp.MustCompile(`([^\n])\n(  )?([^-|\n])`).ReplaceAllString(text.String(), "$1 $3")
+	return regexp.MustCompile(`([^\n])\n(   ?)?([^-|\n])`).ReplaceAllString(text.String(), "$1 $3")
 }
 
 // listedFor returns the columns that the page lists for a table, under any of some labels.

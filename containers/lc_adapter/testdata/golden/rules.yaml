@@ -5182,6 +5182,20 @@ hives:
         expiry: 0
         tags: [servicenow]
         comment: 'Retired: see servicenow-acl-loosened.'
+    servicenow-admin-group-joined:
+      data:
+        detect:
+          event: retired
+          op: exists
+          path: event
+        respond:
+          - action: report
+            name: __retired
+      usr_mtd:
+        enabled: false
+        expiry: 0
+        tags: [servicenow]
+        comment: 'Retired: see servicenow-privileged-role-granted.'
     servicenow-auth-policy-changed:
       data:
         detect:
@@ -5196,6 +5210,20 @@ hives:
         expiry: 0
         tags: [servicenow]
         comment: 'Retired: see servicenow-trust-changed.'
+    servicenow-background-script-recorded:
+      data:
+        detect:
+          event: retired
+          op: exists
+          path: event
+        respond:
+          - action: report
+            name: __retired
+      usr_mtd:
+        enabled: false
+        expiry: 0
+        tags: [servicenow]
+        comment: 'Retired: see servicenow-background-script.'
     servicenow-basic-auth-exemption-changed:
       data:
         detect:
@@ -5309,6 +5337,34 @@ hives:
         tags: [servicenow]
         comment: 'Retired: see servicenow-privileged-role-granted.'
     servicenow-privileged-nested-role:
+      data:
+        detect:
+          event: retired
+          op: exists
+          path: event
+        respond:
+          - action: report
+            name: __retired
+      usr_mtd:
+        enabled: false
+        expiry: 0
+        tags: [servicenow]
+        comment: 'Retired: see servicenow-privileged-role-granted.'
+    servicenow-privileged-role-audited:
+      data:
+        detect:
+          event: retired
+          op: exists
+          path: event
+        respond:
+          - action: report
+            name: __retired
+      usr_mtd:
+        enabled: false
+        expiry: 0
+        tags: [servicenow]
+        comment: 'Retired: see servicenow-privileged-role-granted.'
+    servicenow-privileged-role-came-and-went:
       data:
         detect:
           event: retired

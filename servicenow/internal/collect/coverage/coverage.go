@@ -49,10 +49,8 @@ func (c Coverage) BlindRules() (blind []BlindRule) {
 	return blind
 }
 
-// IsWhole reports whether the adapter sees all that its config asks for.
-func (c Coverage) IsWhole() bool {
-	return len(c.Unread)+len(c.RefusedLookups)+len(c.UnreadColumns)+c.DaysToLearn == 0
-}
+// HasGaps reports whether something that the config asks for cannot be read.
+func (c Coverage) HasGaps() bool { return len(c.Unread)+len(c.RefusedLookups)+len(c.UnreadColumns) > 0 }
 
 // String is one line, as in "50 of 55 feeds read; 71 of 80 rules have input".
 func (c Coverage) String() string {

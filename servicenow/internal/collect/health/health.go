@@ -73,7 +73,7 @@ func (m *Monitor) Report(h *adapter.Health) {
 	if refused := m.describeRefusals(); refused != "" {
 		trouble("%s", refused)
 	}
-	if c := m.coverage(); !c.IsWhole() {
+	if c := m.coverage(); c.HasPreset || c.HasGaps() {
 		h.Notes = append(h.Notes, "coverage: "+c.String())
 	}
 	for _, f := range m.Feeds {

@@ -1,9 +1,6 @@
 package watch
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // columnSample is how many remembered rows tell which columns can be read. Ids are random, so the first will do.
 const columnSample = 50
@@ -25,9 +22,8 @@ func (w *Watch) UnreadColumns() (unread []string, err error) {
 	}
 
 	for _, column := range w.Spec.Fields {
-		isWalked := strings.Contains(column, ".") // An empty reference may leave its dot-walk out.
 		hasIt := func(m *memory) bool { return m.cell(column) != nil }
-		if w.isCompared(column) && !isWalked && !slices.ContainsFunc(memories, hasIt) {
+		if w.isCompared(column) && !slices.ContainsFunc(memories, hasIt) {
 			unread = append(unread, column)
 		}
 	}

@@ -16,6 +16,7 @@ func aclChecks() family {
 		kind:     Exposure,
 		severity: High,
 		about:    "ACLs that a guest may pass",
+		action:   "Close the ACL to guests",
 		needs:    exposureNeeds(aclTable, aclRoleTable, roleTable),
 		fix:      "Give it a role that guests lack.",
 		find:     findPublicACLs,

@@ -21,6 +21,7 @@ func auditingChecks() family {
 			kind:     Logging,
 			severity: Medium,
 			about:    "audit settings",
+			action:   "Correct the audit setting",
 			// It has no needs, because each setting says by itself if it could not be read.
 			find: findAuditSettings,
 		}, {
@@ -28,6 +29,7 @@ func auditingChecks() family {
 			kind:     Logging,
 			severity: Medium,
 			about:    "tables of access that are not audited",
+			action:   "Turn on auditing for the table",
 			needs:    allOf(catalog.Dictionary),
 			fix: "Tick Audit on the table's own row in the dictionary, " +
 				"and take no_audit_delete out of its attributes.",

@@ -40,6 +40,7 @@ func knowledgeChecks() family {
 			kind:     Exposure,
 			severity: High,
 			about:    "knowledge bases that a guest may read",
+			action:   "Close the knowledge base to guests",
 			needs: append(
 				allOf(knowledgeBaseTable, canReadTable, cannotReadTable, criteriaTable),
 				need{topic: userTable, columns: []string{"user_name"}},

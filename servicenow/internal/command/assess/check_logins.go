@@ -17,6 +17,7 @@ func loginChecks() family {
 		severity: Low,
 		strength: Weak,
 		about:    "administrators' logins that the history lacks",
+		action:   "Ask the administrator about a login that the history lacks",
 		needs:    holderNeeds(loginTable),
 		fix:      "A call of an API can move the time of the last login. Ask the account's owner.",
 		find:     findLoginsWithoutRecords,

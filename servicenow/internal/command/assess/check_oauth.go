@@ -40,6 +40,7 @@ func oauthChecks() family {
 			severity: High,
 			strength: Moderate,
 			about:    "tokens that outlive their client's lifespan",
+			action:   "Revoke the token that lasts too long",
 			needs:    allOf(clientTable, tokenTable),
 			fix:      "Revoke the token, unless the lifespan was longer when it was issued.",
 			find:     findTokensThatOutliveTheirClients,
@@ -48,6 +49,7 @@ func oauthChecks() family {
 			kind:     Exposure,
 			severity: High,
 			about:    "OAuth clients and tokens that lead to admin",
+			action:   "Cut the OAuth client's or token's path to admin",
 			needs:    holderNeeds(clientTable, tokenTable),
 			fix: "Have it act as an account with only the roles that it needs, " +
 				"and revoke the tokens that are not in use.",

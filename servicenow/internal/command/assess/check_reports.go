@@ -26,6 +26,7 @@ func reportChecks() family {
 			kind:     Exposure,
 			severity: Medium,
 			about:    "published reports",
+			action:   "Unpublish the report",
 			needs:    allOf(reportTable),
 			fix:      "Unpublish it, or set " + reportProperty + " to false.",
 			find:     findPublishedReports,

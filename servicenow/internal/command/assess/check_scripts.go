@@ -25,6 +25,7 @@ func scriptChecks() family {
 			severity: High,
 			strength: Strong,
 			about:    "scripts that differ from their versions",
+			action:   "Find out why the script differs from its saved version",
 			needs:    slices.Concat(scriptNeeds(isTrackedCode), allOf(versionTable)),
 			fix:      "Compare the script with its current version. " + investigate,
 			find:     findScriptsUnlikeTheirVersions,
@@ -35,6 +36,7 @@ func scriptChecks() family {
 			severity: Medium,
 			strength: Moderate,
 			about:    "scripts that do what backdoors do",
+			action:   "Read the script that does what backdoors do",
 			needs:    slices.Concat(scriptNeeds(isCode), originNeeds()),
 			fix:      "Read the script. If it is meant, record an exception.",
 			find:     findDangerousScripts,
@@ -45,6 +47,7 @@ func scriptChecks() family {
 			severity: Medium,
 			strength: Weak,
 			about:    "dangerous scripts that were made here and left no update",
+			action:   "Ask who made the script that left no update",
 			needs: slices.Concat(
 				scriptNeeds(isTrackedCode),
 				originNeeds(),

@@ -35,6 +35,7 @@ func settingChecks() family {
 			kind:     Setting,
 			severity: High,
 			about:    "hardening settings",
+			action:   "Correct the hardening setting",
 			// It has no needs, because each setting says by itself if it could not be read.
 			find: findSettings,
 		}},
@@ -44,30 +45,34 @@ func settingChecks() family {
 // findSettings gives a result for every hardening setting that applies, the secure ones too.
 func findSettings(f *facts) []result {
 	var results []result
-	var setOf []string            // for each result, the set of alternatives to which its setting belongs
-	isSetMet := map[string]bool{} // one secure setting of a set is enough
+	var settings []catalog.Setting // of each result
+	isSetMet := map[string]bool{}  // one secure setting of a set is enough
 	for _, s := range catalog.Hardening() {
 		for _, one := range f.judgeSetting(s) {
-			results = append(results, withAdvice(one, s))
-			setOf = append(setOf, s.AnyOf)
+			results = append(results, one)
+			settings = append(settings, s)
 			if s.AnyOf != "" && one.status == Pass {
 				isSetMet[s.AnyOf] = true
 			}
 		}
 	}
-	for i := range results {
-		if isSetMet[setOf[i]] && results[i].status != Pass {
+	for i, s := range settings {
+		if isSetMet[s.AnyOf] && results[i].status != Pass {
 			results[i].status = Pass
 			results[i].evidence += " Another setting serves the same end, and is secure."
 		}
+		results[i] = withAdvice(results[i], s)
 	}
 	return results
 }
 
-// withAdvice adds a setting's severity and fix to a result. Where the vendor's pages are in doubt, nothing fails.
+// withAdvice adds a setting's severity, risk and fix to a result. Where the vendor's pages are in doubt, nothing fails.
 func withAdvice(one result, s catalog.Setting) result {
 	one.severity = severityOf(s.Score)
-	one.fix = cmp.Or(one.fix, fixOf(s))
+	one.fix = cmp.Or(one.fix, fixOf(s, one.subject))
+	if one.status == Fail {
+		one.evidence = s.Risk + " " + one.evidence
+	}
 	if s.IsInDoubt() && one.status == Fail {
 		one.status = Unknown
 		one.cause = Undocumented
@@ -86,17 +91,20 @@ func severityOf(score float64) Severity {
 	return Low
 }
 
-func fixOf(s catalog.Setting) string {
+func fixOf(s catalog.Setting, subject string) string {
 	var fix string
 	switch s.Type {
 	case catalog.PluginSetting:
-		fix = "Activate the plugin."
+		fix = "Activate the plugin " + subject + "."
 	case catalog.ActiveRowSetting:
-		fix = "Make the row's active " + s.SecureValue + "."
+		fix = "Set active to " + s.SecureValue + " on that row of " + s.Table + "."
 	case catalog.RowCountSetting:
 		fix = "Have " + s.Wanted() + " such rows."
 	default:
-		fix = "Make it " + s.Wanted() + "."
+		fix = "Set " + subject + " so that it is " + s.Wanted() + "."
+		if s.Op == "eq" {
+			fix = "Set " + subject + " to " + s.Wanted() + "."
+		}
 	}
 	if s.IsIrreversible {
 		fix = "This change cannot be undone, so try it on a clone first. " + fix
@@ -263,11 +271,11 @@ func judgeAbsence(s catalog.Setting, subject string) result {
 	if s.WhenAbsent == catalog.UnknownWhenAbsent {
 		one.status = Unknown
 		one.cause = Undocumented
-		one.evidence = "It is absent, and ServiceNow does not say what holds then."
+		one.evidence = "It is not set, and ServiceNow does not say what holds then."
 		return one
 	}
 	one.status = statusOf(s.WhenAbsent == catalog.SecureWhenAbsent)
-	one.evidence = "It is absent, so it is " + cmp.Or(s.Fallback, "empty") + "."
+	one.evidence = "It is not set, so its default holds: " + cmp.Or(s.Fallback, "empty") + "."
 	return one
 }
 
@@ -283,13 +291,13 @@ func judgeValue(s catalog.Setting, subject string, stored property) result {
 	}
 	switch {
 	case quotable.MatchString(stored.value):
-		one.evidence = "It is " + stored.value + "."
+		one.evidence = "Its value is " + stored.value + "."
 	case stored.value == "":
-		one.evidence = "It is empty."
+		one.evidence = "Its value is empty."
 	case one.status == Pass:
-		one.evidence = "It is " + s.Wanted() + "."
+		one.evidence = "Its value is " + s.Wanted() + "."
 	default:
-		one.evidence = "It is not " + s.Wanted() + "."
+		one.evidence = "Its value is not " + s.Wanted() + "."
 	}
 	return one
 }

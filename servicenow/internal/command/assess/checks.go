@@ -42,6 +42,8 @@ type check struct {
 	strength Strength
 	// about says what it looks for. That is the subject of its finding if it passes, or cannot be made.
 	about string
+	// action is what to do about one failure, in a few words for a manager. fix tells the administrator how.
+	action string
 	// needs is everything that, if it cannot be read, could hide a finding or make one look less severe.
 	needs []need
 	fix   string
@@ -89,4 +91,13 @@ func CheckIDs() []string {
 		ids = append(ids, c.id)
 	}
 	return ids
+}
+
+// actionsByCheck returns what to do about a failure of each.
+func actionsByCheck() map[string]string {
+	actions := map[string]string{}
+	for _, c := range checks() {
+		actions[c.id] = c.action
+	}
+	return actions
 }

@@ -18,12 +18,12 @@ func Text(a Assessment, isVerbose bool) report.Document {
 	if isVerbose {
 		d.Add(countsOf(a), report.Paragraph{Text: differenceOf(a)})
 		d.Section("Findings", cardsOf(a, a.Findings))
-		d.Section("Fixed", cardsOf(a, a.Fixed))
-		d.Section("Paths to admin", chainsOf(a.Admins))
+		d.Section("Fixed", fixedCardsOf(a))
+		d.Section("Paths to admin", chainsOf(a, a.Admins))
 		return d
 	}
 
-	const width = 100
+	const width = 110
 	first := firstThings(a)
 	for i := range first {
 		first[i].Text = printable.Shortened(first[i].Text, width)
@@ -40,13 +40,13 @@ func Page(a Assessment, version string) report.Document {
 	d.Section("What to do first", firstThings(a))
 
 	isCommon := func(admin Admin) bool { return admin.hasReach(catalog.Common) }
-	d.Section("Paths to admin", chainsOf(slices.DeleteFunc(slices.Clone(a.Admins), isCommon)))
+	d.Section("Paths to admin", chainsOf(a, slices.DeleteFunc(slices.Clone(a.Admins), isCommon)))
 	if common := count(a.Admins, isCommon); common > 0 {
 		d.Add(report.Textf("%s more have only a path that most fulfillers have. The JSON lists them.",
 			report.Count(common, "account")))
 	}
 
-	d.Section("Fixed", cardsOf(a, a.Fixed))
+	d.Section("Fixed", fixedCardsOf(a))
 	findings := cardsOf(a, a.Findings)
 	findings.Filters = filters()
 	d.Section("Findings", findings)
@@ -106,6 +106,14 @@ func Lines(a Assessment) report.Table {
 
 func titleOf(a Assessment) string {
 	return "Assessment of " + strings.Join(a.Instances, " and ") + ", " + a.Time.Format(time.DateOnly)
+}
+
+// nameIfSeveral returns an instance's short name, or "" if the assessment has only one.
+func (a *Assessment) nameIfSeveral(instance string) string {
+	if len(a.Instances) < 2 {
+		return ""
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(instance, "https://"), ".service-now.com")
 }
 
 // count returns how many of some items pass a test.

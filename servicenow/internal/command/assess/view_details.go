@@ -11,13 +11,33 @@ import (
 func cardsOf(a Assessment, findings []Finding) report.Cards {
 	var cards report.Cards
 	for _, f := range findings {
-		card := cardOf(f)
-		if len(a.Instances) > 1 {
-			card.Aside += ", " + f.Instance
-		}
-		cards.Cards = append(cards.Cards, card)
+		cards.Cards = append(cards.Cards, onItsInstance(a, f, cardOf(f)))
 	}
 	return cards
+}
+
+// fixedCardsOf tells each failure that has gone as a thing of the past.
+func fixedCardsOf(a Assessment) report.Cards {
+	var cards report.Cards
+	for _, f := range a.Fixed {
+		cards.Cards = append(cards.Cards, onItsInstance(a, f, report.Card{
+			Tone:   report.Good,
+			Label:  "fixed",
+			Title:  f.Subject,
+			Link:   f.Link,
+			Aside:  string(f.Kind) + ", " + f.Check,
+			Text:   "It has been fixed since " + day(a.Earlier) + ", when its severity was " + string(f.Severity) + ".",
+			Series: "fixed findings of " + f.Check,
+		}))
+	}
+	return cards
+}
+
+func onItsInstance(a Assessment, f Finding, card report.Card) report.Card {
+	if name := a.nameIfSeveral(f.Instance); name != "" {
+		card.Title += " (on " + name + ")"
+	}
+	return card
 }
 
 func cardOf(f Finding) report.Card {
@@ -29,6 +49,9 @@ func cardOf(f Finding) report.Card {
 		Tags:  []string{string(f.Status), string(f.Severity), string(f.Kind)},
 		Aside: string(f.Kind) + ", " + f.Check,
 		Text:  f.Evidence,
+	}
+	if f.Kind != Setting { // Each setting is a matter of its own.
+		card.Series = "findings of " + f.Check
 	}
 	if f.Status == Fail {
 		card.Label = string(f.Severity)
@@ -61,11 +84,15 @@ func toneOf(f Finding) report.Tone {
 }
 
 // chainsOf draws each path of some accounts.
-func chainsOf(admins []Admin) report.Chains {
+func chainsOf(a Assessment, admins []Admin) report.Chains {
 	var chains report.Chains
 	for _, admin := range admins {
 		for _, path := range admin.Paths {
-			chains = append(chains, chainOf(admin, path))
+			chain := chainOf(admin, path)
+			if name := a.nameIfSeveral(admin.Instance); name != "" {
+				chain.Steps[0].Label = "account on " + name
+			}
+			chains = append(chains, chain)
 		}
 	}
 	return chains

@@ -12,27 +12,39 @@ import (
 
 // verdictOf returns the answer with which a report begins.
 func verdictOf(a Assessment) report.Verdict {
-	signs := countFindings(a, Intrusion, Fail)
+	weakSigns := count(a.Findings, isWeakSign)
+	signs := countFindings(a, Intrusion, Fail) - weakSigns
 	mayHideSigns := slices.ContainsFunc(a.Findings, func(f Finding) bool {
 		return f.Kind == Intrusion && f.Cause == Unread
 	})
 
-	verdict := report.Verdict{Text: describeAdmins(a)}
+	none := "No sign of intrusion"
+	verdict := report.Verdict{Tone: report.Caution, Text: describeAdmins(a)}
+	if weakSigns > 0 {
+		none = "No clear sign of intrusion"
+		verdict.Text += " The findings also have " + report.Count(weakSigns, "weak sign") + ", of a kind that often has an honest cause."
+	}
 	switch {
 	case signs > 0:
 		verdict.Tone = report.Bad
 		verdict.Word = report.Count(signs, "sign") + " of intrusion"
 	case mayHideSigns:
-		verdict.Tone = report.Caution
-		verdict.Word = "No sign of intrusion in what could be read"
-	case a.HasFailure(High):
-		verdict.Tone = report.Caution
-		verdict.Word = "No sign of intrusion, but serious weaknesses"
+		verdict.Word = none + " in what could be read"
+	case slices.ContainsFunc(a.Findings, isSeriousWeakness):
+		verdict.Word = none + ", but serious weaknesses"
+	case weakSigns > 0:
+		verdict.Word = none
 	default:
 		verdict.Tone = report.Good
-		verdict.Word = "No sign of intrusion"
+		verdict.Word = none
 	}
 	return verdict
+}
+
+func isWeakSign(f Finding) bool { return f.Status == Fail && f.Strength == Weak }
+
+func isSeriousWeakness(f Finding) bool {
+	return f.Status == Fail && f.Severity.IsAtLeast(High) && !isWeakSign(f)
 }
 
 // describeAdmins counts the accounts that may sign in and have a path to admin, and says if there may be more.
@@ -64,61 +76,71 @@ func unreadTables(a Assessment) []string {
 
 // failureGroup is the failures of one check that share a line.
 type failureGroup struct {
+	instance string // empty if there is only one
 	check    string
 	severity Severity
 	isNew    bool
 }
 
-// firstThings gives a line to each of the checks with the worst failures. What is new comes first.
+// firstThings gives an action for each of the checks with the worst failures. What is new comes first, and weak signs last.
 // The findings must be sorted, as Add leaves them.
 func firstThings(a Assessment) report.Lines {
 	const maxLines = 10
 
-	var newGroups, oldGroups []failureGroup
+	var newGroups, oldGroups, weakGroups []failureGroup
 	subjects := map[failureGroup][]string{}
 	for _, f := range a.Findings {
 		if f.Status != Fail {
 			continue
 		}
 		group := failureGroup{
+			instance: a.nameIfSeveral(f.Instance),
 			check:    f.Check,
 			severity: f.Severity,
 			isNew:    f.IsNew,
 		}
 		if subjects[group] == nil {
-			if f.IsNew {
+			switch {
+			case isWeakSign(f):
+				weakGroups = append(weakGroups, group)
+			case f.IsNew:
 				newGroups = append(newGroups, group)
-			} else {
+			default:
 				oldGroups = append(oldGroups, group)
 			}
 		}
 		subjects[group] = append(subjects[group], f.Subject)
 	}
 
-	groups := slices.Concat(newGroups, oldGroups)
+	groups := slices.Concat(newGroups, oldGroups, weakGroups)
+	actions := actionsByCheck()
 	var lines report.Lines
 	for _, group := range groups[:min(len(groups), maxLines)] {
-		lines = append(lines, group.line(subjects[group]))
+		lines = append(lines, group.line(actions[group.check], subjects[group]))
 	}
 	return lines
 }
 
-// line spells a group, as in "new: dormant admin (4): ann, bob, eve, …".
-func (g failureGroup) line(subjects []string) report.Line {
+// line spells a group, as in "New, on prod: Lock the dormant account (4 of them): ann, bob, eve, …".
+func (g failureGroup) line(action string, subjects []string) report.Line {
 	const maxNamed = 3
 
-	what := strings.ReplaceAll(g.check, "-", " ")
-	if g.isNew {
-		what = "new: " + what
+	switch {
+	case g.isNew && g.instance != "":
+		action = "New, on " + g.instance + ": " + action
+	case g.isNew:
+		action = "New: " + action
+	case g.instance != "":
+		action = "On " + g.instance + ": " + action
 	}
 	if len(subjects) > 1 {
-		what += " (" + report.Number(int64(len(subjects))) + ")"
+		action += " (" + report.Number(int64(len(subjects))) + " of them)"
 	}
-	names := strings.Join(subjects, ", ")
+	names := strings.Join(subjects[:min(len(subjects), maxNamed)], ", ")
 	if len(subjects) > maxNamed {
-		names = strings.Join(subjects[:maxNamed], ", ") + ", …"
+		names += ", …"
 	}
-	return report.Line{Label: string(g.severity), Text: what + ": " + names}
+	return report.Line{Label: string(g.severity), Text: action + ": " + names}
 }
 
 // countsOf returns a table of how many findings there are of each kind and status.

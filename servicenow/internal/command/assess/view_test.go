@@ -8,6 +8,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
 // blocksOf returns a document's blocks of one type.
@@ -56,7 +57,7 @@ func TestTheShortReportGivesWhatToDoFirstAndTheCounts(t *testing.T) {
 	d := Text(sample(), false)
 	expect.Equal(t, "title", d.Title, "Assessment of one, 2026-06-01")
 	expect.Equal(t, "sections", blocksOf[report.Heading](d), nil)
-	expect.Equal(t, "the width of a line", utf8.RuneCountInString(blocksOf[report.Lines](d)[0][0].Text), 100)
+	expect.Equal(t, "the width of a line", utf8.RuneCountInString(blocksOf[report.Lines](d)[0][0].Text), 110)
 	expect.Equal(t, "counts", blocksOf[report.Table](d)[0].Rows, [][]string{
 		{"intrusion", "0", "0", "0", "1"},
 		{"access", "0", "0", "1", "0"},
@@ -127,6 +128,7 @@ func TestTheVerdictIsGoodOnlyIfAllWasReadAndNothingIsSerious(t *testing.T) {
 	sign := Finding{Kind: Intrusion, Status: Fail, Severity: Low}
 	unread := Finding{Kind: Intrusion, Status: Unknown, Cause: Unread}
 	serious := Finding{Kind: Access, Status: Fail, Severity: High}
+	weak := Finding{Kind: Intrusion, Status: Fail, Severity: High, Strength: Weak}
 	lesser := []Finding{
 		{Kind: Access, Status: Fail, Severity: Medium},
 		{Kind: Access, Status: Unknown, Cause: Unread},
@@ -134,10 +136,12 @@ func TestTheVerdictIsGoodOnlyIfAllWasReadAndNothingIsSerious(t *testing.T) {
 		{Kind: Intrusion, Status: Accepted, Severity: Critical},
 	}
 	for want, findings := range map[string][]Finding{
-		"bad: 1 sign of intrusion":                              {sign, unread, serious},
-		"caution: No sign of intrusion in what could be read":   {unread, serious},
-		"caution: No sign of intrusion, but serious weaknesses": {serious},
-		"good: No sign of intrusion":                            lesser,
+		"bad: 1 sign of intrusion":                                    {sign, weak, unread, serious},
+		"caution: No clear sign of intrusion":                         {weak},
+		"caution: No clear sign of intrusion, but serious weaknesses": {weak, serious},
+		"caution: No sign of intrusion in what could be read":         {unread, serious},
+		"caution: No sign of intrusion, but serious weaknesses":       {serious},
+		"good: No sign of intrusion":                                  lesser,
 	} {
 		verdict := blocksOf[report.Verdict](Text(Assessment{Findings: findings}, false))[0]
 		expect.Equal(t, "verdict", string(verdict.Tone)+": "+verdict.Word, want)
@@ -182,16 +186,16 @@ func TestWhatToDoFirstHasALineForEachCheckWithTheNewOnesOnTop(t *testing.T) {
 	fail("dormant-admin", High, false, "a", "b", "c", "d")
 	fail("dormant-admin", Medium, false, "e", "f", "g")
 	fail("dormant-admin", Medium, true, "h", "i")
-	for i := range 10 {
-		fail(fmt.Sprint("check-", i), Low, false, "j")
+	for _, id := range CheckIDs()[:10] {
+		fail(id, Low, false, "j")
 	}
 	lines := firstThings(a)
 	expect.Equal(t, "lines", len(lines), 10)
 	expect.Equal(t, "the first", lines[:4], report.Lines{
-		{Label: "medium", Text: "new: dormant admin (2): h, i"},
-		{Label: "high", Text: "dormant admin (4): a, b, c, …"},
-		{Label: "medium", Text: "dormant admin (3): e, f, g"},
-		{Label: "low", Text: "check 0: j"},
+		{Label: "medium", Text: "New: Lock the dormant account that leads to admin (2 of them): h, i"},
+		{Label: "high", Text: "Lock the dormant account that leads to admin (4 of them): a, b, c, …"},
+		{Label: "medium", Text: "Lock the dormant account that leads to admin (3 of them): e, f, g"},
+		{Label: "low", Text: "Find out who made the back-dated row: j"},
 	})
 }
 
@@ -211,14 +215,15 @@ func TestACardShowsHowBadAFindingIsAndWhatComesNext(t *testing.T) {
 	}
 	twoInstances := Assessment{Instances: []string{"one", "two"}}
 	expect.Equal(t, "a failure", cardsOf(twoInstances, []Finding{f}).Cards, []report.Card{{
-		Tone:  report.Bad,
-		Label: "high",
-		Title: "ann",
-		Aside: "intrusion, backdated-row, a strong sign, new, two",
-		Text:  "It is young.",
-		Link:  "two/ann",
-		Next:  report.Line{Label: "Fix", Text: "Ask."},
-		Tags:  []string{"fail", "high", "intrusion"},
+		Tone:   report.Bad,
+		Label:  "high",
+		Title:  "ann (on two)",
+		Series: "findings of backdated-row",
+		Aside:  "intrusion, backdated-row, a strong sign, new",
+		Text:   "It is young.",
+		Link:   "two/ann",
+		Next:   report.Line{Label: "Fix", Text: "Ask."},
+		Tags:   []string{"fail", "high", "intrusion"},
 	}})
 
 	for want, f := range map[string]Finding{
@@ -254,7 +259,7 @@ func TestAPathIsDrawnWithAllThatIsKnownOfItsAccount(t *testing.T) {
 			}},
 		},
 	}
-	chains := chainsOf(admins)
+	chains := chainsOf(Assessment{}, admins)
 	expect.Equal(t, "a plain one", chains[0], report.Chain{
 		Link:  "one/ann",
 		Steps: []report.Line{{Label: "account", Text: "ann"}, {Label: "role", Text: "security_admin"}},
@@ -265,4 +270,37 @@ func TestAPathIsDrawnWithAllThatIsKnownOfItsAccount(t *testing.T) {
 	expect.Equal(t, "every note", chains[2].Note,
 		"which does much; new; cannot sign in; a machine; dormant; exempt from MFA; may write scripts; "+
 			"until 2026-06-01; by a grant in the state odd; inherited from nothing that could be read")
+}
+
+func TestEveryCheckHasAnActionAndEverySettingARisk(t *testing.T) {
+	for id, action := range actionsByCheck() {
+		expect.Text(t, id, action, "^[A-Z].{10,60}[a-zA-Z]$")
+	}
+	for _, s := range catalog.Hardening() {
+		expect.Text(t, s.Name, s.Risk, `^\S.{20,}\.$`)
+	}
+}
+
+func TestAFixedItemReadsAsFixed(t *testing.T) {
+	a := sample()
+	a.Fixed = []Finding{{Check: "c", Kind: Setting, Status: Fail, Severity: High, Subject: "x", Evidence: "Bad.", Fix: "Do."}}
+	for _, d := range []report.Document{Text(a, true), Page(a, "")} {
+		expect.Text(t, "the card", textOf(t, d),
+			`Fixed\n\nfixed +x  \[setting, c\]\n +It has been fixed since 2026-05-25, when its severity was high\.\n\n`)
+	}
+}
+
+func TestWithSeveralInstancesEachLineNamesItsOwnAndWeakSignsComeLast(t *testing.T) {
+	const prod, dev = "https://prod.service-now.com", "https://sn.example.com"
+	a := Assessment{
+		Instances: []string{prod, dev},
+		Findings: []Finding{
+			{Check: "login-without-record", Status: Fail, Severity: High, Strength: Weak, Subject: "eve", Instance: prod},
+			{Check: "published-report", Status: Fail, Severity: Low, Subject: "Pay", Instance: prod},
+			{Check: "published-report", Status: Fail, Severity: Low, Subject: "Pay", Instance: dev},
+		},
+		Admins: []Admin{{User: "ann", Instance: dev, Paths: pathTo("admin")}},
+	}
+	expect.Text(t, "the page", textOf(t, Page(a, "")), "(?s)On prod: Unpublish the report: Pay\nlow +On sn.example.com: Unpublish"+
+		`.*On prod: Ask the administrator.*account on sn.example.com ann.*Pay \(on prod\)`)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
 // This file holds the columns that a feed names against a sample of its rows.
@@ -115,7 +116,9 @@ func (p *preflight) checkListedColumns(sample reader.Sample) {
 	names := strings.Join(missing, ", ")
 	if f.Settings.Watch {
 		for _, column := range missing {
-			p.coverage.UnreadColumns = append(p.coverage.UnreadColumns, f.Table+"."+column)
+			if catalog.CanMakeChange(column) {
+				p.coverage.UnreadColumns = append(p.coverage.UnreadColumns, f.Table+"."+column)
+			}
 		}
 		p.note(status, "columns", fix, "the rows of %s come without %s, so the watch cannot see a change there", f.Table, names)
 		p.share(names, "", "rows come without these watched columns, so a change there goes unseen")

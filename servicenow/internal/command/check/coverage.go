@@ -25,11 +25,12 @@ func (p *preflight) noteCoverage() {
 			tables, report.Count(len(ids), "rule"), strings.Join(ids, ", "))
 	}
 
-	p.note(adapter.Pass, "coverage", "", "%s", p.coverage)
-	p.headline()
-	if !p.coverage.IsWhole() {
-		p.lastFinding().Status = adapter.Unknown
+	status := adapter.Pass
+	if p.coverage.HasGaps() {
+		status = adapter.Warn
 	}
+	p.note(status, "coverage", "", "%s", p.coverage)
+	p.headline()
 }
 
 func (p *preflight) tablesOf(feeds []string) (tables []string) {

@@ -18,6 +18,8 @@ const (
 	minPercent = 1 // of a feed's bytes; a smaller source is not listed
 	// Fewer sampled rows than minSample say too little about a feed's sources to advise dropping one.
 	minSample = 100
+	// A source that has fewer than minSourceRows of those may be there by chance.
+	minSourceRows = 6
 )
 
 // sourceChoices returns the sets of columns by which the feed's rows could be told
@@ -85,7 +87,7 @@ func (s *survey) largestSources(totalBytes float64) []Source {
 	})
 	sources = sources[:min(len(sources), maxSources)]
 	sources = slices.DeleteFunc(sources, func(source Source) bool {
-		return source.BytesPercent < minPercent
+		return source.BytesPercent < minPercent || source.SampledRows < minSourceRows
 	})
 	for i := range sources {
 		sources[i].BytesPercent = math.Round(10*sources[i].BytesPercent) / 10
