@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -42,32 +43,30 @@ func (b *bubble) stockTables(words []string, absent, empty []string) int {
 	return len(config.Feeds)
 }
 
-func TestCheckGivesEachCauseAndEachHealthyFeedOneLine(t *testing.T) {
+func TestCheckGivesEachCauseOneLineAndSaysWhatItCosts(t *testing.T) {
 	for _, preset := range []string{"security", "security_full"} {
 		inBubble(t, func(t *testing.T, b *bubble) {
 			words := b.words("preset="+preset, "state_dir="+t.TempDir())
 			feeds := b.stockTables(words,
 				[]string{"protected_table_log", "sys_security_table_level_audit"},
 				[]string{"sys_audit_role", "sys_audit_delete"})
-			b.instance.Configure(func(o *instance.Options) {
-				o.Forbidden = map[string]bool{"oauth_entity": true, "sys_security_acl": true, "sys_security_acl_role": true}
-			})
-			var out strings.Builder
-			b.program.Stdout = &out
-			expect.Equal(t, "exit code", b.program.main(t.Context(), append([]string{"check"}, words...)), 1)
-			t.Log("\n" + out.String())
+			b.forbid("oauth_entity", "sys_security_acl", "sys_security_acl_role")
+			out, code := b.outcomeOf(append([]string{"check"}, words...)...)
+			expect.Equal(t, "exit code", code, 1)
 
-			expect.Text(t, "the order", out.String(),
-				`\Afail .*\n(warn .*\n)+(unknown .*\n)+\n(ok .*\n)+\n\d+ of \d+ feeds ok, \d+ warnings, \d unknown, 1 failed; .*\n\z`)
+			expect.Text(t, "the order", out,
+				`\A(fail .*\n)+(warn .*\n)+(unknown .*\n)+\n(ok .*\n)+\n\d+ of \d+ feeds ok, \d+ warnings, \d unknown, 2 failed; .*\n\z`)
 			for _, cause := range []string{
-				`fail +table: .*HTTP 403.* 3 feeds: acl_changes \(sys_security_acl\).* Fix: grant`,
+				`fail +table: .*HTTP 403.* 3 feeds: acl_changes \(sys_security_acl\).* Fix: have the administrator`,
+				`fail +lookups: a change that opens an ACL .*: sys_security_acl, sys_security_acl_role\.`,
 				`warn +table: .*no table.* 2 feeds: .*log_tampering \(protected_table_log\)`,
+				`warn +no input: without sys_security_acl, sys_security_acl_role, .*servicenow-acl-public$`,
+				fmt.Sprintf(`warn +coverage: %d of %d feeds read; \d+ of \d+ rules have input; lookups refused in `, feeds-5, feeds),
 				`unknown +columns, hidden rows, time zone, retention: .* 2 feeds: role_audit, deletions\.`,
-				`ok +feed role_audit: 0 rows an hour \(unconfirmed: columns`,
+				fmt.Sprintf(`ok +%d feeds can be read`, feeds-5),
 			} {
-				expect.Text(t, "a line", out.String(), "(?m)^"+cause)
+				expect.Text(t, "a line", out, "(?m)^"+cause)
 			}
-			expect.Equal(t, "lines of healthy feeds", strings.Count(out.String(), "\nok       feed "), feeds-5)
 		})
 	}
 }

@@ -71,7 +71,7 @@ func TestGoldenSetup(t *testing.T) {
 // This is the company of "demo assess", on fake time.
 func TestGoldenAssessment(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
-		time.Sleep(time.Until(time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC))) // Only ids of recent years hold a time.
+		b.passToRecentYear()
 		story.New(b.instance).AddHistory()
 		expectGolden(t, "assessment.json", b.stdoutOf(append([]string{"assess"}, b.words("--json")...)...))
 	})

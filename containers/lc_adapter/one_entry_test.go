@@ -66,7 +66,7 @@ func TestOneEntryInTheCatalogTeachesEveryCommandATableOfCode(t *testing.T) {
 	s.instance.CreateTable("u_hook", "sys_updated_on", "sys_mod_count")
 	config := s.words("preset=security_full", "output=stdout", "once=true", "state_dir="+t.TempDir())
 
-	expect.Text(t, "setup", run("", append([]string{"setup"}, config...)...), "(?s)u_hook.*u_code")
+	expect.Text(t, "setup", run("", append([]string{"setup", "--script"}, config...)...), "(?s)u_hook.*u_code")
 
 	run("", config...) // The watches learn their tables.
 	hook := s.instance.Insert("u_hook", s.instance.Now(), instance.Row{

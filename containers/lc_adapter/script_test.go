@@ -51,6 +51,12 @@ func TestCommandLine(t *testing.T) {
 					ts.Fatalf("%d requests and %d handshakes", s.instance.Stats().Requests, len(s.cloud.Handshakes()))
 				}
 			},
+			// insert N adds that many rows to sys_audit.
+			"insert": func(ts *testscript.TestScript, _ bool, args []string) {
+				n, err := strconv.Atoi(args[0])
+				ts.Check(err)
+				servicesOf(ts).insert(n, 10*time.Minute, time.Minute)
+			},
 			// probe has a guest attack the login page.
 			"probe": func(ts *testscript.TestScript, _ bool, _ []string) {
 				story.Intrusion[0].Play(story.New(servicesOf(ts).instance))

@@ -23,6 +23,7 @@ var groups = []string{
 	"containers/",
 	"servicenow/internal/bench/",
 	"servicenow/internal/e2e/",
+	"servicenow/internal/live/",
 	"servicenow/cli/",
 	"servicenow",
 	"servicenow/internal/command/",

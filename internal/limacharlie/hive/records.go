@@ -39,7 +39,7 @@ type Metadata struct {
 	Comment string   `json:"comment"`
 	Expiry  int64    `json:"expiry"`
 	// Others are the members that are not known here, so that they can be written back.
-	Others jsontext.Value `json:",inline"`
+	Others jsontext.Value `json:",embed"`
 }
 
 // HasData reports whether the record has come whole. A list may give only the metadata.

@@ -46,6 +46,7 @@ func TestEachColumnOfTheBaselineIsRead(t *testing.T) {
 	expect.Equal(t, "a property", settingNamed("glide.stax.allow_entity_resolution"), Setting{
 		Table:          "sys_properties",
 		Name:           "glide.stax.allow_entity_resolution",
+		Risk:           "Crafted XML may read system files or cause an outage, because the streaming parser expands the references in it.",
 		Type:           "bool",
 		Op:             "eq",
 		SecureValue:    "false",

@@ -78,7 +78,7 @@ func TestEachTroubleMakesTheAdapterUnreadyUntilItIsMended(t *testing.T) {
 				w.spoil(func(sim.Request) sim.Fault { return sim.Status(http.StatusInternalServerError) })
 			}
 		}, 2 * time.Minute, 90 * time.Second},
-		{"refused", `^feed "sys_audit" is refused: .*HTTP 403.*audit_viewer`, func(w *world, broken bool) {
+		{"refused", `^feed "sys_audit" is refused: .*HTTP 403.*lc_adapter check gives the fix$`, func(w *world, broken bool) {
 			w.now.Configure(func(o *sim.Options) { o.Forbidden["sys_audit"] = broken })
 		}, 0, time.Minute},
 		{"behind", `^feed "sys_audit" is \d+m\w* behind and not gaining: the ServiceNow instance`, func(w *world, broken bool) {

@@ -193,16 +193,17 @@ func TestSetupAsksOnlyForWhatTheConfigNeeds(t *testing.T) {
 		config      Config
 		want, never string
 	}{
-		{Config{}, `snc_basic_auth_api_access.*audit_viewer.*track_impersonation.*sys_audit\.sys_created_on.*No cap`, `audit_roles|OAuth client|query_no_domain|sys_user\*\*`},
+		{Config{}, `No cap.*snc_basic_auth_api_access.*track_impersonation.*sys_audit\.sys_created_on.*audit_viewer`, `audit_roles|OAuth client|query_no_domain|sys_user\*\*`},
 		{Config{Instance: "acme", Username: "svc.lc", Password: "hunter2"}, `https://acme\.service-now\.com.*"svc\.lc"`, `hunter2`},
 		{Config{Instance: "env://UNSET", Username: "env://UNSET", Password: "file:///absent"}, `Preparing ServiceNow.*such as lc\.collector`, `UNSET|absent|invalid`},
 		{Config{ClientID: "id"}, `OAuth Application User.*client\.credential\.grant_type\.enabled = true`, `snc_basic_auth`},
 		{Config{ClientID: "id", Username: "u"}, `password grant.*ropc.*leave it so`, `snc_basic_auth`},
+		{Config{Auth: "oauth_jwt"}, `JWT bearer.*verifier map`, `snc_basic_auth`},
 		{Config{Auth: "api_key"}, `tokenbased_auth`, `snc_basic_auth`},
 		{Config{Auth: "none"}, `auth\.mutual`, `snc_basic_auth`},
 		{Config{MaxRequestsPerHour: 500, MaxLoadPercent: 2.5}, `500 requests an hour and 2\.5% of one`, `No cap`},
 		{Config{Feeds: []Feed{{Table: "incident", QueryNoDomain: true}}}, `query_no_domain_table_api.*need none`, `audit_viewer|Rechecks`},
-		{Config{Preset: "security", Feeds: []Feed{{Name: "role_audit", Enabled: new(false)}}}, `sys_user_has_role`, `\*\*sys_audit_role|audit_roles`},
+		{Config{Preset: "security", Feeds: []Feed{{Name: "role_audit", Enabled: new(false)}}}, `sys_user_has_role`, `\*\*sys_audit_role|audit_roles =`},
 	} {
 		page := setupPage(t, tt.config)
 		if !regexp.MustCompile("(?s)" + tt.want).MatchString(page) {

@@ -163,7 +163,7 @@ func TestEachSuggestedQueryDropsItsSourceAndNoOther(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
 				var rows []sim.Row
-				for _, own := range tt.rows {
+				for _, own := range slices.Repeat(tt.rows, 15) { // Fewer are too few for advice.
 					row := sim.Row{"user": "a", "reason": "work"}
 					maps.Copy(row, own)
 					rows = append(rows, w.now.Insert(tt.feed.Table, w.now.Now().Add(-2*when.Day), row))
@@ -206,7 +206,7 @@ func TestVolumeWarnsOfTheSourcesThatTheRulesNeed(t *testing.T) {
 			"sysevent":           {{"name": "login"}, {"name": "login.failed"}},
 			"sys_audit":          {{"tablename": "sys_user", "fieldname": "locked_out"}, {"tablename": "incident", "fieldname": "state"}},
 		} {
-			for _, row := range rows {
+			for _, row := range slices.Repeat(rows, 30) {
 				w.now.Insert(table, w.now.Now().Add(-2*when.Day), row)
 			}
 		}
@@ -357,5 +357,22 @@ func TestVolumeStopsAtOnceIfNoFeedCanWork(t *testing.T) {
 		w.config.Password = "mistaken"
 		_, err = commandsOf(w.config).Volume(w.Context())
 		expect.Equal(w, "a refusal is an error, after one login", fmt.Sprint(errors.Is(err, servicenow.ErrCredentials), w.now.Stats().FailedLogins), "true 1")
+	})
+}
+
+func TestVolumeDrawsNoAdviceFromAFewRows(t *testing.T) {
+	t.Parallel()
+	inWorld(t, func(w *world) {
+		add := func(n int, user string) {
+			for range n {
+				w.now.Insert("u_log", w.now.Now().Add(-2*when.Day), sim.Row{"sys_created_by": user})
+			}
+		}
+		w.config.Feeds = []Feed{{Table: "u_log"}}
+		add(20, "ann")
+		add(5, "bob")
+		expect.Equal(w, "the sources of a small sample", len(estimate(w)[0].Sources), 0)
+		add(30, "eve")
+		expect.Equal(w, "the sources without the rare one", len(estimate(w)[0].Sources), 2)
 	})
 }

@@ -26,7 +26,7 @@ type Monitor struct {
 	Clock     *clock.Clock
 	Budget    *tableapi.Budget
 	Cloud     *usp.Client // nil unless that is the sink
-	Enricher  Enricher
+	Enricher  Enricher    // nil if nothing is looked up
 	HasPreset bool
 }
 
@@ -38,7 +38,10 @@ type Enricher interface {
 
 // coverage is what the adapter can see now. A feed that waits for its first poll counts as read.
 func (m *Monitor) coverage() coverage.Coverage {
-	c := coverage.Coverage{HasPreset: m.HasPreset, RefusedLookups: m.Enricher.RefusedTables()}
+	c := coverage.Coverage{HasPreset: m.HasPreset}
+	if m.Enricher != nil {
+		c.RefusedLookups = m.Enricher.RefusedTables()
+	}
 	if m.HasPreset {
 		c.DaysToLearn = m.Enricher.DaysToLearn()
 	}

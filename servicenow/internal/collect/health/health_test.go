@@ -12,6 +12,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/clock"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 )
@@ -59,4 +60,17 @@ func TestOneRefusalIsTroubleButOneFailureIsNot(t *testing.T) {
 	expect.Equal(t, "is a new sort", f.Fail(&tableapi.Failure{Kind: tableapi.Forbidden}, 2), true)
 	troubles, _ = reportOf(m)
 	expect.Text(t, "after a refusal", troubles, `"audit" is refused`)
+}
+
+func TestRefusedFeedsShareOneShortLineBesideTheCoverage(t *testing.T) {
+	m, _ := monitorOf(0)
+	for _, name := range strings.Fields("a b c d e") {
+		_, f := monitorOf(0)
+		f.Name = name
+		f.Fail(reader.Spec{Table: name}.Explain(&tableapi.Failure{Kind: tableapi.Forbidden}), 1)
+		m.Feeds = append(m.Feeds, f)
+	}
+	troubles, notes := reportOf(m)
+	expect.Equal(t, "troubles", troubles, "5 feeds are refused: a, b, c and 2 more; lc_adapter check gives the fixes")
+	expect.Equal(t, "notes", notes, "coverage: 1 of 6 feeds read")
 }

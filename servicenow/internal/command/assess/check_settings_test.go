@@ -37,29 +37,29 @@ var propertyCases = casesOf("hardening-setting", []checkCase{{
 	given:    withProperty(scoredNine, "false"),
 	only:     scoredNine,
 	want:     scoredNine + ": fail high",
-	evidence: `^It is false\. Fix: This change cannot be undone, .* Make it true\. See .* sc-enable-jelly`,
+	evidence: `^A crafted link may run code .*\. Its value is false\. Fix: This change cannot be undone, .* Set glide\S+ to true\. See .* sc-enable-jelly`,
 }, {
 	name:     "secure, under a name in other letters",
 	given:    withProperty(strings.ToUpper(scoredNine), "true"),
 	only:     scoredNine,
-	evidence: `^It is true\.`,
+	evidence: `^Its value is true\.`,
 }, {
 	name:     "absent, and insecure by default",
 	given:    withoutRows,
 	only:     scoredNine,
 	want:     scoredNine + ": fail high",
-	evidence: "^It is absent, so it is false",
+	evidence: "^A crafted link .* It is not set, so its default holds: false",
 }, {
 	name:     "absent, and secure by default",
 	given:    withoutRows,
 	only:     secureIfAbsent,
-	evidence: "^It is absent, so it is 3",
+	evidence: "^It is not set, so its default holds: 3",
 }, {
 	name:     "over its limit",
 	given:    withProperty(secureIfAbsent, "4"),
 	only:     secureIfAbsent,
 	want:     secureIfAbsent + ": fail medium",
-	evidence: `^It is 4\. Fix: Make it at most 3\.`,
+	evidence: `\. Its value is 4\. Fix: Set \S+ so that it is at most 3\.`,
 }, {
 	name:     "absent, with no documented default and a score of 8.8",
 	given:    withoutRows,
@@ -96,34 +96,34 @@ var propertyCases = casesOf("hardening-setting", []checkCase{{
 	name:     "secure, by pages that disagree",
 	given:    withProperty(inDoubt, "true"),
 	only:     inDoubt,
-	evidence: `^It is true\. Fix`,
+	evidence: `^Its value is true\. Fix`,
 }, {
 	name:     "an insecure text is not quoted",
 	given:    withProperty(soapGuest, "hunter2"),
 	only:     soapGuest,
 	want:     soapGuest + ": fail medium",
-	evidence: `^It is not soap\.guest\. Fix`,
+	evidence: `\. Its value is not soap\.guest\. Fix`,
 }, {
 	name:     "a long number is not quoted",
 	given:    withProperty(secureIfAbsent, "12345678901"),
 	only:     secureIfAbsent,
 	want:     secureIfAbsent + ": fail medium",
-	evidence: `^It is not at most 3\. Fix`,
+	evidence: `\. Its value is not at most 3\. Fix`,
 }, {
 	name:     "a secure text is not quoted",
 	given:    withProperty(urlAllowlist, "hunter2"),
 	only:     urlAllowlist,
-	evidence: `^It is not empty\. Fix`,
+	evidence: `^Its value is not empty\. Fix`,
 }, {
 	name:     "empty",
 	given:    withProperty(xmlAllowlist, ""),
 	only:     xmlAllowlist,
-	evidence: `^It is empty\.`,
+	evidence: `^Its value is empty\.`,
 }, {
 	name:     "insecure, beside a secure alternative",
 	given:    withoutRows,
 	only:     urlAllowlist,
-	evidence: "^It is absent, so it is empty. Another setting serves the same end",
+	evidence: "^It is not set, so its default holds: empty. Another setting serves the same end",
 }, {
 	name:  "insecure, and so is its alternative",
 	given: withProperty(urlAllowlist+".strict_check", "false"),
@@ -230,7 +230,7 @@ var applicabilityCases = casesOf("hardening-setting", []checkCase{{
 	name:     "its application is installed",
 	given:    func(b *bench) { add(b, scopeTable, sim.Row{"scope": "sn_hr_core"}) },
 	only:     ofHR,
-	evidence: "^It is absent, so it is true",
+	evidence: "^It is not set, so its default holds: true",
 }, {
 	name:     "only another application is installed",
 	given:    func(b *bench) { add(b, scopeTable, sim.Row{"scope": "sn_fsm"}) },
@@ -240,7 +240,7 @@ var applicabilityCases = casesOf("hardening-setting", []checkCase{{
 	name:     "it is secure by default, and the applications are refused",
 	given:    func(b *bench) { refuseTable(b, scopeTable) },
 	only:     ofHR,
-	evidence: "^It is absent, so it is true",
+	evidence: "^It is not set, so its default holds: true",
 }, {
 	name:  "the MID Servers' table exists",
 	given: withoutRows,
@@ -289,18 +289,18 @@ var pluginAndRowCases = casesOf("hardening-setting", []checkCase{{
 	given:    withPlugin(highSecurity, "", "inactive"),
 	only:     highSecurity,
 	want:     highSecurity + ": fail high",
-	evidence: `^It is inactive\. Fix: Activate the plugin`,
+	evidence: `\. Its value is inactive\. Fix: Activate the plugin`,
 }, {
 	name:     "an active plugin",
 	given:    withPlugin(highSecurity, "", "active"),
 	only:     highSecurity,
-	evidence: `^It is active\.`,
+	evidence: `^Its value is active\.`,
 }, {
 	name:     "an absent plugin",
 	given:    withPlugin("com.snc.other", "", "active"),
 	only:     highSecurity,
 	want:     highSecurity + ": fail high",
-	evidence: "^It is absent",
+	evidence: "\\. It is not set",
 }, {
 	name: "a plugin whose state is hidden",
 	given: func(b *bench) {
@@ -314,18 +314,18 @@ var pluginAndRowCases = casesOf("hardening-setting", []checkCase{{
 	given:    withMFACriterion("false"),
 	only:     mfaCriterion,
 	want:     mfaCriterion + ": fail low",
-	evidence: `^It is false\. Fix: Make the row's active true`,
+	evidence: `\. Its value is false\. Fix: Set active to true on that row`,
 }, {
 	name:     "an active row",
 	given:    withMFACriterion("true"),
 	only:     mfaCriterion,
-	evidence: `^It is true\.`,
+	evidence: `^Its value is true\.`,
 }, {
 	name:     "an absent row",
 	given:    withoutRows,
 	only:     mfaCriterion,
 	want:     mfaCriterion + ": fail low",
-	evidence: "^It is absent",
+	evidence: "\\. It is not set",
 }, {
 	name: "a hidden row",
 	given: func(b *bench) {
@@ -344,12 +344,12 @@ var pluginAndRowCases = casesOf("hardening-setting", []checkCase{{
 	given:    withBadPasswords(4999),
 	only:     badPasswords,
 	want:     badPasswords + ": fail low",
-	evidence: `^It is 4999\. Fix: Have at least 5000 such rows`,
+	evidence: `\. Its value is 4999\. Fix: Have at least 5000 such rows`,
 }, {
 	name:     "enough rows",
 	given:    withBadPasswords(5000),
 	only:     badPasswords,
-	evidence: `^It is 5000\.`,
+	evidence: `^Its value is 5000\.`,
 }, {
 	name: "rows that the instance does not count",
 	given: func(b *bench) {

@@ -81,12 +81,13 @@ var statusOfWeight = map[reads.Weight]adapter.Status{
 
 func (p *preflight) judgeFailedLookup(table string, lookup reads.Lookup, err error) {
 	known := catalog.TableNamed(table)
-	isAbsent := tableapi.Is(err, tableapi.NoTable) && !known.IsCore
+	isAbsent := tableapi.Is(err, tableapi.NoTable)
+	hasNothingToTell := !known.IsCore && (known.IsOftenAbsent || len(known.Destinations) > 0)
 	switch {
-	case isAbsent && (known.IsOftenAbsent || len(known.Destinations) > 0): // It has nothing to tell, then.
+	case isAbsent && hasNothingToTell:
 	case isAbsent:
 		p.noteLookup(milder(statusOfWeight[lookup.Weight]), table, lookup,
-			"nothing, if this release has no such table; one that is closed to web services may look the same")
+			"the instance says that it has no such table; if it has, let that allow access by web services")
 	default:
 		p.noteLookup(statusOfWeight[lookup.Weight], table, lookup, grantByScript)
 		p.lastFinding().Detail += ": " + err.Error()

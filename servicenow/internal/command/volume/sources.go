@@ -17,7 +17,7 @@ const (
 	maxSources = 5 // listed for one feed
 	minPercent = 1 // of a feed's bytes; a smaller source is not listed
 	// Fewer sampled rows than minSample say too little about a feed's sources to advise dropping one.
-	minSample = 100
+	minSample = 50
 	// A source that has fewer than minSourceRows of those may be there by chance.
 	minSourceRows = 6
 )
