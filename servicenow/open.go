@@ -111,6 +111,7 @@ func (c *collector) buildFeeds(sink Sink) error {
 		}
 		f.outlet = c.newOutlet(f, sink, stage, planned.FollowsTime())
 		f.status = &health.Feed{Name: f.Name, Table: f.Table, TimeField: f.TimeField, Ledger: f.outlet.Ledger, Log: f.log}
+		f.outlet.Observe = f.status.ColumnObserver(planned) // A watch ships in another way, and goes by its saved rows.
 		parts := kind.Parts{
 			Session:     c.Session,
 			Feed:        planned,

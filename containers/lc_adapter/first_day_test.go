@@ -73,7 +73,8 @@ func (b *bubble) watchRequests(grants map[string]grant) func() []string {
 		g := grants[r.Table]
 		need := func(granted []string, path, how string) {
 			column, _, _ := strings.Cut(path, ".")
-			if column != "" && !slices.Contains(granted, column) && !(g.readsAll && how == "read") {
+			isGranted := slices.Contains(granted, column) || (g.readsAll && how == "read")
+			if column != "" && !isGranted {
 				beyond[how+" "+r.Table+"."+column] = true
 			}
 		}
@@ -238,11 +239,29 @@ func TestCheckAndTheStatusEventHaveTheSameCoverage(t *testing.T) {
 			expect.Text(t, "the error", fmt.Sprint(status["error"]), `^read ecc_queue: HTTP 403.{0,70}; lc_adapter check gives the fix$`)
 			expect.Text(t, "the blind rules", fmt.Sprint(status["blind_rules"]), "servicenow-mid-")
 		}
-		expect.Text(t, "the line", lines[0], `^63 of 64 feeds read; .*; cannot watch sys_script\.script; novelty needs \d more days`)
+		expect.Text(t, "the line", lines[0], `^63 of 64 feeds read; .*; cannot read sys_script\.script; novelty needs \d more days`)
 		expect.Equal(t, "after a restart", lines[1], lines[0])
 
 		out, _ := b.outcomeOf(append([]string{"check"}, words...)...)
 		expect.Text(t, "check", out, "(?m)^warn +coverage: "+regexp.QuoteMeta(lines[0])+"$")
 		expect.Text(t, "the column", out, "(?m)^warn +feed business_rules: columns: the rows of sys_script come without script")
+	})
+}
+
+func TestAHiddenColumnOfALogIsInBothCoverages(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		words := b.words("preset=security_full", "state_dir="+t.TempDir())
+		b.furnishHealthily(words)
+		b.instance.Insert("sysevent", b.instance.Now().Add(-time.Minute), instance.Row{"name": "login"})
+		b.instance.Configure(func(o *instance.Options) {
+			o.HiddenFields = map[string]bool{"sys_audit.newvalue": true, "sysevent.parm1": true, "sys_user_login_history.ip": true}
+		})
+		const want = "; cannot read sys_audit.newvalue, sysevent.parm1;" // The login history has ip_address too.
+		expect.Text(t, "check", b.stdoutOf(append([]string{"check"}, words...)...), "(?ms)^warn +feed sys_audit: .*newvalue.*^warn +coverage: .*"+want)
+		b.stdoutOf(append(words, "once=true")...)
+		expect.Text(t, "the status", fmt.Sprint(lastStatusOf(b.cloud.Events(), "sys_audit")["coverage"]), want)
+
+		verbose := b.stdoutOf(slices.Concat([]string{"check", "--verbose"}, words, []string{"tier=1"})...)
+		expect.Text(t, "at tier 1", verbose, `the config has no feed for \d+ rules: .*servicenow-acl-public`)
 	})
 }

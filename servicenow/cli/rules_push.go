@@ -133,6 +133,9 @@ func (o *organization) push(ctx context.Context) error {
 		return adapter.Mark(adapter.ErrConfig, err)
 	}
 	o.pusher = push.Pusher{Client: hive.NewClient(options.Identity.OID, proxy), IsDryRun: o.flags.isDryRun}
+	for _, p := range o.plans {
+		o.pusher.OwnTags = append(o.pusher.OwnTags, push.NeedTag(p))
+	}
 
 	wanted, err := o.wantedRules(ctx)
 	if err == nil && o.flags.silenceSecret != "" { // It comes before the rules that run it.
@@ -141,6 +144,7 @@ func (o *organization) push(ctx context.Context) error {
 	if err == nil {
 		err = o.pushTo(ctx, hive.Rules, wanted...)
 	}
+	hasTrouble := push.HasTrouble(o.changes) // No alert depends on the procedure.
 	if err == nil {
 		err = o.pushProcedure(ctx)
 	}
@@ -149,7 +153,7 @@ func (o *organization) push(ctx context.Context) error {
 	}
 
 	o.tell("%s", push.SumUp(o.changes, o.flags.isDryRun))
-	if push.HasTrouble(o.changes) {
+	if hasTrouble {
 		return errors.New("not every record could be set; if a rule is among them, no old rule was disabled")
 	}
 	if o.flags.sendsTest {
@@ -159,8 +163,13 @@ func (o *organization) push(ctx context.Context) error {
 }
 
 func (o *organization) wantedRules(ctx context.Context) ([]push.Wanted, error) {
-	hasNoPreset := func(p *plan.Plan) bool { return p.Preset == "" }
-	enablesSignals := o.flags.enablesSignals || slices.ContainsFunc(o.plans, hasNoPreset)
+	var needTags []string
+	for _, p := range o.plans {
+		if p.Preset == "" {
+			needTags = append(needTags, push.NeedTag(p))
+		}
+	}
+	enablesSignals := o.flags.enablesSignals || len(needTags) > 0
 	if len(o.exceptions) > 0 && !enablesSignals {
 		return nil, host.Usagef("with a preset the adapter runs the single rules itself, so --exceptions would do nothing: " +
 			"set its key exceptions")
@@ -172,7 +181,7 @@ func (o *organization) wantedRules(ctx context.Context) ([]push.Wanted, error) {
 		}
 		o.exceptions = append(o.exceptions, own...)
 	}
-	wanted, err := push.Rules(enablesSignals, o.exceptions)
+	wanted, err := push.Rules(enablesSignals, needTags, o.exceptions)
 	if err != nil || o.flags.silenceSecret == "" {
 		return wanted, err
 	}
@@ -198,7 +207,7 @@ func (o *organization) pushTo(ctx context.Context, h hive.Hive, wanted ...push.W
 	return cmp.Or(err, report.WriteText(o.Stdout, done))
 }
 
-// pushProcedure does without if the key may not set one, as no alert depends on it.
+// pushProcedure does without if the key may not set one.
 func (o *organization) pushProcedure(ctx context.Context) error {
 	err := o.pushTo(ctx, hive.Procedures, push.Procedure())
 	if errors.Is(err, adapter.ErrCredentials) {

@@ -43,7 +43,7 @@ func inOrganization(t *testing.T, test func(o *organizationBench)) {
 		t.Setenv("LC_API_URL", address)
 		t.Setenv("LC_JWT_URL", address+"/jwt")
 		test(&organizationBench{T: t, Cloud: c, words: []string{
-			"servicenow", "instance=prod", "password=env://UNSET",
+			"servicenow", "password=env://UNSET",
 			"client_options.identity.oid=" + cloud.OID, "client_options.identity.installation_key=" + cloud.InstallationKey,
 			"client_options.platform=json", "client_options.sensor_seed_key=test",
 			"client_options.dest_url=ws" + strings.TrimPrefix(address, "http") + "/usp",
@@ -57,7 +57,11 @@ func (o *organizationBench) push(more ...string) (string, error) {
 	h := &host.Host{Stdout: &out, Stderr: &out, Types: map[string]func() adapter.Config{"servicenow": NewConfig}}
 	root := &cobra.Command{SilenceErrors: true, SilenceUsage: true}
 	root.AddCommand(Commands(h)...)
-	root.SetArgs(slices.Concat([]string{"rules", "push"}, o.words, more))
+	words := slices.Concat([]string{"rules", "push"}, o.words, more)
+	if !slices.Contains(words, "instance=dev") {
+		words = append(words, "instance=prod")
+	}
+	root.SetArgs(words)
 	err := root.ExecuteContext(o.Context())
 	return out.String(), err
 }
@@ -215,5 +219,26 @@ func TestTheSilenceAlertNeedsASensorAndAHeartbeat(t *testing.T) {
 		name := slices.Max(slices.Collect(maps.Keys(o.Records(ruleHive))))
 		expect.Text(o, "the rule, after a push without the flag", fmt.Sprint(o.Records(ruleHive)[name]),
 			`30m_per_org.*credentials:{{ "hive://secret/key" }}.*seconds:3600.*enabled:true`)
+	})
+}
+
+func TestAPushKeepsWhatAnotherConfigAndTheSiteRelyOn(t *testing.T) {
+	inOrganization(t, func(o *organizationBench) {
+		all := len(caseRules) + len(rules.BuiltIn())
+		o.mustPush("instance=dev")
+		rule := o.Records(ruleHive)["servicenow-case-5"]
+		actions, _ := rule.Data["respond"].([]any)
+		rule.Data["respond"] = append(actions, map[string]any{"action": "output", "name": "pager"})
+		rule.Data["detect"] = "outdated"
+		o.SetRecord(ruleHive, "servicenow-case-5", rule)
+		o.SetRecord("sop", "servicenow-cases", cloud.Record{Data: map[string]any{"text": "the site's own"}})
+
+		expect.Text(o, "the push", o.mustPush(withPreset, "--test"), `(?s)^updated .*foreign +sop/.*keeps \d+ single rules enabled.*path works`)
+		expect.Equal(o, "enabled", len(o.enabled()), all)
+		expect.Text(o, "the site's action", fmt.Sprint(o.Records(ruleHive)["servicenow-case-5"].Data["respond"]), "action:report.*name:pager")
+		expect.Text(o, "again", o.mustPush(withPreset), "0 records changed")
+
+		o.mustPush("instance=dev", withPreset)
+		expect.Equal(o, "once that adapter has a preset too", o.enabled(), caseRules)
 	})
 }

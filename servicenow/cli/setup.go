@@ -24,7 +24,7 @@ func (c *commands) setupCommand() *cobra.Command {
 		Long: `Print the page to hand to the source's administrator: what the account can read and why,
 what leaves the instance, the load, and the steps. --script prints the background script that grants that access.
 It makes no request, prints no secret, and needs no password or LimaCharlie keys.`,
-		Example: `  lc_adapter setup config.yaml > for-the-administrator.md
+		Example: `  lc_adapter setup config.yaml --assess > for-the-administrator.md
   lc_adapter setup config.yaml --script --assess > grant.js
   lc_adapter setup --script --undo > undo.js`,
 		ValidArgsFunction: c.CompleteConfig,
@@ -38,15 +38,15 @@ It makes no request, prints no secret, and needs no password or LimaCharlie keys
 	set := command.Flags()
 	set.BoolVar(&flags.isVerbose, "verbose", false, "add each column, and how to grant access by hand")
 	set.BoolVar(&flags.isScript, "script", false, "print the script that creates the role and its read access")
-	set.BoolVar(&flags.servesAssessment, "assess", false, "with --script, also grant what lc_adapter assess reads")
+	set.BoolVar(&flags.servesAssessment, "assess", false, "also ask for what lc_adapter assess reads")
 	set.BoolVar(&flags.isUndo, "undo", false, "with --script, print the script that removes all of that again")
 	return command
 }
 
 func (f setupFlags) check() error {
 	switch {
-	case !f.isScript && (f.isUndo || f.servesAssessment):
-		return host.Usagef("--undo and --assess shape the script: add --script")
+	case f.isUndo && !f.isScript:
+		return host.Usagef("--undo prints the script's twin: add --script")
 	case f.isScript && f.isVerbose:
 		return host.Usagef("--verbose lengthens the page, and --script prints no page: give one of them")
 	}
@@ -71,7 +71,7 @@ func (c *commands) setup(ctx context.Context, words []string, flags setupFlags) 
 	}
 	var pages []report.Document
 	for _, p := range plans {
-		pages = append(pages, setup.Page(p, flags.isVerbose))
+		pages = append(pages, setup.Page(p, setup.Options{IsVerbose: flags.isVerbose, ServesAssessment: flags.servesAssessment}))
 	}
 	return c.Print(report.WriteMarkdown, pages...)
 }

@@ -35,6 +35,8 @@ type Table struct {
 	Subclasses []string `yaml:"subclasses"`
 	// Signature is some columns that no other table has all of. They tell the table of an export.
 	Signature []string `yaml:"signature"`
+	// EssentialColumns are those that the rules need, in a table of which the presets read all columns.
+	EssentialColumns []string `yaml:"essential_columns"`
 	// HidesInactiveRows means that a stock query rule may keep its inactive rows from the collector.
 	HidesInactiveRows bool `yaml:"hides_inactive_rows"`
 

@@ -17,6 +17,7 @@
   is_core: true
   log: {read_role: audit_viewer, is_hunted: true}
   signature: [tablename, fieldname]
+  essential_columns: [tablename, fieldname, documentkey, oldvalue, newvalue, user]
   sources: [tablename, fieldname]
   # With glide.audit.track_impersonation, user has the id of whoever really acted.
   references: {user: sys_user}

@@ -24,7 +24,7 @@ func setupPage(t testing.TB, c Config) string {
 	t.Helper()
 	p, err := plan.Compile(settings.Convert[settings.Config](c), plan.Options{Purpose: plan.ToDescribe})
 	expect.NoError(t, err)
-	page := setup.Page(p, true)
+	page := setup.Page(p, setup.Options{IsVerbose: true})
 	var text strings.Builder
 	expect.NoError(t, report.WriteMarkdown(&text, page))
 	return regexp.MustCompile(`([^\n])\n(   ?)?([^-|\n])`).ReplaceAllString(text.String(), "$1 $3")

@@ -19,7 +19,7 @@ type Coverage struct {
 	HasPreset bool
 	// Read are the feeds that deliver, and Unread those that are refused, failing or without a table.
 	Read, Unread []string
-	// RefusedLookups are tables, and UnreadColumns are watched columns, as table.column.
+	// RefusedLookups are tables, and UnreadColumns are table.column.
 	RefusedLookups, UnreadColumns []string
 	// DaysToLearn is how long it takes until novelty counts for every account.
 	DaysToLearn int
@@ -31,6 +31,26 @@ func hasInput(rule *detect.Rule, feeds []string) bool {
 }
 
 func isOfSomeTable(eventType string) bool { return !slices.Contains(catalog.OwnEvents, eventType) }
+
+// AddUnreadColumns notes some of a table, each once.
+func (c *Coverage) AddUnreadColumns(table string, columns []string) {
+	for _, column := range columns {
+		if name := table + "." + column; !slices.Contains(c.UnreadColumns, name) {
+			c.UnreadColumns = append(c.UnreadColumns, name)
+		}
+	}
+}
+
+// RulesLeftOut returns the ids of those that read none of the config's feeds.
+func (c Coverage) RulesLeftOut() (ids []string) {
+	feeds := slices.Concat(c.Read, c.Unread)
+	for _, rule := range rules.BuiltIn() {
+		if !hasInput(rule, feeds) {
+			ids = append(ids, rule.Name)
+		}
+	}
+	return ids
+}
 
 // BlindRule is one that would have input, if its unread feeds were read.
 type BlindRule struct {
@@ -65,7 +85,7 @@ func (c Coverage) String() string {
 		parts = append(parts, "lookups refused in "+report.Some(c.RefusedLookups, maxNamed))
 	}
 	if len(c.UnreadColumns) > 0 {
-		parts = append(parts, "cannot watch "+report.Some(c.UnreadColumns, maxNamed))
+		parts = append(parts, "cannot read "+report.Some(c.UnreadColumns, maxNamed))
 	}
 	if c.DaysToLearn > 0 {
 		parts = append(parts, "novelty needs "+report.Count(c.DaysToLearn, "more day")+" of history")

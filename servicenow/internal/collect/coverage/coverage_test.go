@@ -37,5 +37,5 @@ func TestTheLineCountsAndStaysShort(t *testing.T) {
 	c := without("transactions")
 	c.RefusedLookups, c.UnreadColumns, c.DaysToLearn = []string{"a", "b", "c", "d"}, []string{"t.script"}, 1
 	expect.Text(t, "a poor one", c.String(),
-		"; lookups refused in a, b and 2 more; cannot watch t.script; novelty needs 1 more day of history$")
+		"; lookups refused in a, b and 2 more; cannot read t.script; novelty needs 1 more day of history$")
 }

@@ -7,10 +7,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tinylib/msgp/msgp"
+
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/coverage"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
 // Feed is what other goroutines may know about a running feed. Set the exported fields before the first call.
@@ -34,7 +38,7 @@ type feedState struct {
 	hasPolled     bool     // some poll has succeeded
 	isAbsent      bool     // the instance lacks the table, and that is allowed
 	recheckErr    error    // of the last recheck
-	unreadColumns []string // that a watch lists, and that its rows come without
+	unreadColumns []string // that its rows should come with, and do not
 
 	restsUntil time.Time
 	run        when.Range // of a tail, once the instance's clock is known; To is 0 if the run has no end
@@ -123,7 +127,7 @@ func (f *Feed) SetAbsent() {
 // SetRecheckError notes the outcome of a recheck.
 func (f *Feed) SetRecheckError(err error) { f.change(func(s *feedState) { s.recheckErr = err }) }
 
-// SetUnreadColumns notes those that a watch lists, and that its rows come without.
+// SetUnreadColumns notes those that its rows should come with, and do not.
 func (f *Feed) SetUnreadColumns(columns []string) {
 	f.change(func(s *feedState) { s.unreadColumns = columns })
 }
@@ -166,4 +170,21 @@ func (f *Feed) lag(now time.Time) time.Duration {
 func (f *Feed) sampleLag(now time.Time) {
 	sample := lagSample{taken: time.Now(), lag: f.lag(now)}
 	f.change(func(s *feedState) { s.addSample(sample) })
+}
+
+// ColumnObserver returns a function to be given a row of the feed now and then. It notes the columns that none has had.
+func (f *Feed) ColumnObserver(planned *plan.Feed) func(row []byte) {
+	seen := map[string]bool{}
+	expected := coverage.ExpectedColumns(planned)
+	return func(row []byte) {
+		f.change(func(s *feedState) {
+			if hasAll := len(seen) > 0 && len(s.unreadColumns) == 0; hasAll {
+				return
+			}
+			for _, column := range expected {
+				seen[column] = seen[column] || len(msgp.Locate(column, row)) > 0
+			}
+			s.unreadColumns = coverage.UnreadColumns(planned, func(column string) bool { return seen[column] })
+		})
+	}
 }

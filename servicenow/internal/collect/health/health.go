@@ -52,9 +52,7 @@ func (m *Monitor) coverage() coverage.Coverage {
 		} else {
 			c.Read = append(c.Read, f.Name)
 		}
-		for _, column := range s.unreadColumns {
-			c.UnreadColumns = append(c.UnreadColumns, f.Table+"."+column)
-		}
+		c.AddUnreadColumns(f.Table, s.unreadColumns)
 	}
 	return c
 }

@@ -35,6 +35,8 @@ type Outlet struct {
 	Log                  *slog.Logger
 	// Annotate, unless it is nil, may give events new payloads before they pass the Stage.
 	Annotate func(context.Context, []usp.Event) enrich.Annotation
+	// Observe, unless it is nil, is given the first row of each shipment, as it came.
+	Observe func(row []byte)
 	// KeepLosses records lost rows, which the feed's receipts would otherwise count as delivered and still there.
 	KeepLosses func(...state.Loss)
 
@@ -80,6 +82,9 @@ func (o *Outlet) Ship(ctx context.Context, s Shipment) error {
 	}
 	if s.Piece.Oversized {
 		return o.reportOversized(ctx, s)
+	}
+	if o.Observe != nil {
+		o.Observe(page.Record(s.Rows[0]))
 	}
 	l := spareLists.Get().(*lists) //nolint:forcetypeassert // The pool holds nothing else.
 	for _, row := range s.Rows {

@@ -5,9 +5,9 @@ import "slices"
 // columnSample is how many remembered rows tell which columns can be read. Ids are random, so the first will do.
 const columnSample = 50
 
-// UnreadColumns returns the compared columns that no remembered row has ever come with. It makes no request.
-// A column that is lost later has a gap event instead.
-func (w *Watch) UnreadColumns() (unread []string, err error) {
+// rememberedColumns returns a test of whether any remembered row has ever come with a column, or nil if there is no row.
+// A column that is lost later stays remembered, and has a gap event instead.
+func (w *Watch) rememberedColumns() (has func(column string) bool, err error) {
 	var keys []string
 	err = w.Store.EachWatchedID(w.Key, bucketStarts[0], func(key string) bool {
 		keys = append(keys, key)
@@ -17,15 +17,7 @@ func (w *Watch) UnreadColumns() (unread []string, err error) {
 		return nil, err
 	}
 	memories, err := w.recall(keys)
-	if err != nil {
-		return nil, err
-	}
-
-	for _, column := range w.Spec.Fields {
-		hasIt := func(m *memory) bool { return m.cell(column) != nil }
-		if w.isCompared(column) && !slices.ContainsFunc(memories, hasIt) {
-			unread = append(unread, column)
-		}
-	}
-	return unread, nil
+	return func(column string) bool {
+		return slices.ContainsFunc(memories, func(m *memory) bool { return m.cell(column) != nil })
+	}, err
 }

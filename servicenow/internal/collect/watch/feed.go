@@ -9,11 +9,13 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/coverage"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/health"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/kind"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/upgrade"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/access"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/transform"
 )
 
@@ -28,6 +30,7 @@ type watcher struct {
 	owesComparison  bool // whatever the interval says, as in a run with once=true
 	lastCompared    prometheus.Gauge
 	status          *health.Feed
+	planned         *plan.Feed
 
 	wasRead     bool   // in an earlier run
 	watch       *Watch // nil until the first poll
@@ -76,6 +79,7 @@ func New(p kind.Parts) (kind.Kind, error) {
 		owesComparison:  p.Session.Once,
 		lastCompared:    p.Metrics.LastRecheck(f.Name),
 		status:          p.Status,
+		planned:         f,
 		wasRead:         saved != nil && saved.Polled != 0,
 	}
 	w.phase, w.takesTurns = p.Session.ComparisonPhase(f)
@@ -166,7 +170,7 @@ func (w *watcher) open() error {
 }
 
 func (w *watcher) noteUnreadColumns() {
-	if columns, err := w.watch.UnreadColumns(); err == nil { // A poll reports a store that cannot be read.
-		w.status.SetUnreadColumns(columns)
+	if has, err := w.watch.rememberedColumns(); has != nil && err == nil { // A poll reports a store that cannot be read.
+		w.status.SetUnreadColumns(coverage.UnreadColumns(w.planned, has))
 	}
 }

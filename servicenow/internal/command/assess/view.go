@@ -16,7 +16,7 @@ func Text(a Assessment, isVerbose bool) report.Document {
 	d := report.Document{Title: titleOf(a)}
 	d.Add(verdictOf(a))
 	if isVerbose {
-		d.Add(countsOf(a), report.Paragraph{Text: differenceOf(a)})
+		d.Add(countsOf(a), weakSignsOf(a), report.Paragraph{Text: differenceOf(a)})
 		d.Section("Findings", cardsOf(a, a.Findings))
 		d.Section("Fixed", fixedCardsOf(a))
 		d.Section("Paths to admin", chainsOf(a, a.Admins))
@@ -29,14 +29,14 @@ func Text(a Assessment, isVerbose bool) report.Document {
 		first[i].Text = printable.Shortened(first[i].Text, width)
 	}
 	const hint = "--verbose gives each finding with its evidence and fix, and --html FILE a page."
-	d.Add(first, countsOf(a), report.Paragraph{Text: differenceOf(a) + hint})
+	d.Add(first, countsOf(a), weakSignsOf(a), report.Paragraph{Text: differenceOf(a) + hint})
 	return d
 }
 
 // Page is the report to hand over, to management and to the instance's administrator.
 func Page(a Assessment, version string) report.Document {
 	d := report.Document{Title: titleOf(a)}
-	d.Add(verdictOf(a), countsOf(a), report.Paragraph{Text: differenceOf(a)})
+	d.Add(verdictOf(a), countsOf(a), weakSignsOf(a), report.Paragraph{Text: differenceOf(a)})
 	d.Section("What to do first", firstThings(a))
 
 	isCommon := func(admin Admin) bool { return admin.hasReach(catalog.Common) }

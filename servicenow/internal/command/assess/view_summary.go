@@ -22,7 +22,6 @@ func verdictOf(a Assessment) report.Verdict {
 	verdict := report.Verdict{Tone: report.Caution, Text: describeAdmins(a)}
 	if weakSigns > 0 {
 		none = "No clear sign of intrusion"
-		verdict.Text += " The findings also have " + report.Count(weakSigns, "weak sign") + ", of a kind that often has an honest cause."
 	}
 	switch {
 	case signs > 0:
@@ -161,6 +160,15 @@ func countsOf(a Assessment) report.Table {
 
 func countFindings(a Assessment, kind Kind, status Status) int {
 	return count(a.Findings, func(f Finding) bool { return f.Kind == kind && f.Status == status })
+}
+
+// weakSignsOf explains why the counts have more signs than the headline. It is empty if they do not.
+func weakSignsOf(a Assessment) report.Paragraph {
+	weakSigns := count(a.Findings, isWeakSign)
+	if weakSigns == 0 {
+		return report.Paragraph{}
+	}
+	return report.Textf("The headline leaves out %s, of a kind that often has an honest cause.", report.Count(weakSigns, "weak sign"))
 }
 
 // differenceOf says what has changed since the earlier assessment, or returns "" if there is none.

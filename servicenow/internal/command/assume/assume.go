@@ -54,8 +54,11 @@ func Check(ctx context.Context, s *plan.Session) (results []adapter.Assumption, 
 	for _, a := range assumptions() {
 		found, err := a.try(ctx, p)
 		isAway := !p.hasAnswered && tableapi.Is(err, tableapi.Transient, tableapi.Failed)
+		if ctx.Err() != nil {
+			return nil, fmt.Errorf("interrupted after %d assumptions; a low max_requests_per_hour makes this slow", len(results))
+		}
 		if stopsRun(ctx, err) || isAway {
-			return nil, errors.Join(err, ctx.Err())
+			return nil, err
 		}
 		if err != nil {
 			found, _ = unknown("%s", describeFailure(err))

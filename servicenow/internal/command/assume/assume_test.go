@@ -86,10 +86,12 @@ func hidden(table string, columns sim.Row) furnish {
 
 func auditBy(identityTable string) furnish {
 	return func(b bench) {
-		id := strings.Repeat("a", 32)
 		b.Instance.CreateTable(catalog.Users)
-		b.add(1, identityTable, time.Hour, sim.Row{"sys_id": id, "user": private})
-		b.add(3, "sys_audit", time.Hour, sim.Row{"user": id})
+		for _, digit := range []string{"a", "b", "c"} {
+			id := strings.Repeat(digit, 32)
+			b.add(1, identityTable, time.Hour, sim.Row{"sys_id": id, "user": private})
+			b.add(1, "sys_audit", time.Hour, sim.Row{"user": id})
+		}
 	}
 }
 
@@ -116,14 +118,18 @@ var (
 
 // trials have, for each probe, an instance that confirms it and one that refutes it. Some can only be confirmed.
 var trials = map[string]struct{ confirms, refutes furnish }{
-	"dates-in-utc": {roles, both(roles, func(o *sim.Options) { o.Zone = time.FixedZone("", 7200) })},
+	"dates-in-utc": {rows("sys_audit", nil), both(rows("sys_audit", nil), func(o *sim.Options) { o.Zone = time.FixedZone("", 7200) })},
 	"order-of-ids": {roles, both(roles, func(o *sim.Options) {
 		o.NoRange[catalog.Roles+".sys_id"], o.DropDeniedTerms = true, true
 	})},
 	"counts":                     {roles, both(roles, func(o *sim.Options) { o.CountCoversPage = true })},
 	"counts-include-hidden-rows": {confirms: hidden(catalog.Roles, sim.Row{"sys_id": catalog.SecurityAdminID})},
 	"web-services": {
-		rows("sys_db_object", sim.Row{"name": "sysevent", "ws_access": "true"}),
+		func(b bench) {
+			for _, table := range catalog.Tables() {
+				b.add(1, "sys_db_object", time.Hour, sim.Row{"name": table.Name, "ws_access": "true"})
+			}
+		},
 		rows("sys_db_object", sim.Row{"name": "sysevent", "ws_access": "false"}),
 	},
 	"audit-index": {rows("sys_audit", nil), both(rows("sys_audit", nil), func(o *sim.Options) {
@@ -159,6 +165,16 @@ var trials = map[string]struct{ confirms, refutes furnish }{
 			b.add(1, "sys_audit", time.Minute, sim.Row{"sys_id": fmt.Sprintf("%032x", i)})
 		}
 	}},
+	"login-statuses": {
+		rows("sys_user_login_history", sim.Row{"login_status": "SUCCESS"}),
+		rows("sys_user_login_history", sim.Row{"login_status": private}),
+	},
+	"local-logins":   {confirms: rows("sys_user_login_history", sim.Row{"authentication_method_used": "DB"})},
+	"rotation-types": {rows("sys_table_rotation", sim.Row{"type": "rotate"}), rows("sys_table_rotation", sim.Row{"type": private})},
+	"protected-scripts": {
+		rows("sys_script_include", sim.Row{"sys_policy": "protected"}),
+		rows("sys_script_include", sim.Row{"sys_policy": "protected", "script": private}),
+	},
 	"time-in-stock-ids": {scripts(0), scripts(5)},
 	"update-names": {
 		rows(catalog.Dictionary, sim.Row{"internal_type": "collection", "name": private, "sys_update_name": "sys_dictionary_" + private + "_null"}),
@@ -220,11 +236,29 @@ func TestWhatCannotBeReadIsUnknownAndItsErrorIsNotQuoted(t *testing.T) {
 	}
 }
 
-func TestADroppedConditionRefutesNoClaimOnValues(t *testing.T) {
-	onInstance(t, func(b bench) {
-		rows("sysevent", sim.Row{"parm2": private})(b) // The instance drops a condition on name, which no row has.
-		expect.Equal(b, "the verdict", b.check()["failed-login-address"].Verdict, adapter.Undecided)
-	})
+func TestTooLittleEvidenceDecidesNothing(t *testing.T) {
+	hiding := func(column string) func(*sim.Options) { return func(o *sim.Options) { o.HiddenFields[column] = true } }
+	for id, furnishings := range map[string][]furnish{
+		"failed-login-address": {
+			rows("sysevent", sim.Row{"parm2": private}), // The instance drops a condition on name, which no row has.
+			both(event("login.failed", "parm2", "192.0.2.1"), hiding("sysevent.parm2")),
+		},
+		"time-in-ids":       {both(rows("sys_audit", nil), hiding("sys_audit.sys_created_on"))},
+		"time-in-stock-ids": {scripts(1)},
+		"web-services":      {rows("sys_db_object", sim.Row{"name": "sysevent", "ws_access": "true"})},
+		"local-logins":      {rows("sys_user_login_history", sim.Row{"authentication_method_used": private})},
+		"audit-identity": {func(b bench) {
+			b.Instance.CreateTable(catalog.Users)
+			rows("sys_audit", sim.Row{"user": strings.Repeat("a", 32)})(b)
+		}},
+	} {
+		for _, furnish := range furnishings {
+			onInstance(t, func(b bench) {
+				furnish(b)
+				expect.Equal(b, id, b.check()[id].Verdict, adapter.Undecided)
+			})
+		}
+	}
 }
 
 func TestItKeepsToTheTierAndTheBudgetAndAsksLittle(t *testing.T) {

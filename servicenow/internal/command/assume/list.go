@@ -96,6 +96,27 @@ func ofLogs() []assumption {
 			fits: func(value string) bool { return !sysid.HasShape(strings.ToLower(value)) },
 		}.probe,
 	}, {
+		id:        "login-statuses",
+		claim:     "The login history calls a login that has worked SUCCESS.",
+		ifRefuted: "A local login by someone who uses single sign-on goes unseen.",
+		probe:     values{table: "sys_user_login_history", column: "login_status", fits: among("success"), needsOneFit: true}.probe,
+	}, {
+		id:        "local-logins",
+		claim:     "The login history calls a login with a local password DB.",
+		ifRefuted: "A local login by someone who uses single sign-on goes unseen.",
+		probe: values{
+			table: "sys_user_login_history", column: "authentication_method_used",
+			fits: among("db"), canOnlyConfirm: true,
+		}.probe,
+	}, {
+		id:        "rotation-types",
+		claim:     "The type of a table's rotation is rotate or extend.",
+		ifRefuted: "assess may miss a rotation that cuts a log short.",
+		probe: values{
+			table: "sys_table_rotation", column: "type",
+			fits: func(value string) bool { return value == "rotate" || strings.HasPrefix(value, "exten") },
+		}.probe,
+	}, {
 		id:        "attachment-reader",
 		claim:     "The event attachment.read is credited to the reader.",
 		ifRefuted: "Mass downloads of attachments are not counted for their account.",
@@ -161,6 +182,11 @@ func ofReleases() []assumption {
 		ifRefuted: "assess may report honest rows as back-dated. Look at a few before you trust that check.",
 		probe:     probeStockIDs,
 	}, {
+		id:        "protected-scripts",
+		claim:     "The instance withholds the script of a protected row.",
+		ifRefuted: "Nothing is lost: such scripts are then watched like any other.",
+		probe:     probeProtectedScripts,
+	}, {
 		id:        "update-names",
 		claim:     "An update is named for its row's class and id, and in the dictionary for its table and column.",
 		ifRefuted: "A release may not explain the rows that it has removed, which may then open cases.",
@@ -201,6 +227,7 @@ func ofColumns() []assumption {
 			"user", "source_table", "source_id"),
 		hasColumns("sys_user_has_role_time_limited", "A grant of admin for a few days may go unseen."),
 		hasColumns(cause.Upgrades, "A patch is called an upgrade, and assess cannot date upgrades.", "from_version", "upgrade_started"),
+		hasColumns("sys_table_rotation", "assess cannot tell whether a rotation cuts a log short.", "duration", "rotations", "initialized"),
 		hasColumns("sys_audit_retention", "assess cannot tell whether the audit is purged.", "tablename", "audit_retention"),
 		hasColumns("oauth_credential", "assess cannot tell whose tokens lead to admin.", "peer", "user", "type", "expires"),
 		hasColumns("sys_installation_exit", unwatched, "overrides"),
@@ -239,9 +266,19 @@ func notByReading() []assumption {
 		ifRefuted: "Such an honest act opens a case.",
 		howToTry:  "Do each on a sub-production instance that the adapter reads.",
 	}, {
+		id:        "audit-retention-values",
+		claim:     "A rule in sys_audit_retention that purges nothing has a word such as never or forever in its value.",
+		ifRefuted: "assess reports a purge where there is none.",
+		howToTry:  "Hold what assess quotes against the rule's form.",
+	}, {
+		id:        "ids-of-acls",
+		claim:     "A background script can create an ACL with an id of its choice.",
+		ifRefuted: "The script of lc_adapter setup stops before it changes anyone's access. Grant access by hand.",
+		howToTry:  "Run it on a sub-production instance.",
+	}, {
 		id:        "order-of-acls",
 		claim:     "Of the names under which the platform looks for ACLs, the first that has any decides.",
-		ifRefuted: "The script of lc_adapter setup makes copies that are not needed. Nobody's access changes.",
+		ifRefuted: "The script of lc_adapter setup may change what others can read. Run its twin.",
 		howToTry:  "Compare some users in Access Analyzer, before and after the script.",
 	}, {
 		id:        "rule-templates",

@@ -17,10 +17,11 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
 
-// This file holds the probes of how the API behaves. They use the table of roles, which is small and never empty.
+// This file holds the probes of how the API behaves. Most use the table of roles, which is small and never empty.
 
 func probeDates(ctx context.Context, p *prober) (outcome, error) {
-	rows, err := p.sample(ctx, catalog.Roles, "", 5, catalog.ID, catalog.CreatedOn)
+	const table = "sys_audit" // Nearly every config may read its dates.
+	rows, err := p.sample(ctx, table, "", 5, catalog.ID, catalog.CreatedOn)
 	isUsable := func(r row) bool { return !record.Time(r[catalog.CreatedOn]).IsZero() && query.IsSafe(r[catalog.ID]) }
 	i := slices.IndexFunc(rows, isUsable)
 	if err != nil || i < 0 {
@@ -30,7 +31,9 @@ func probeDates(ctx context.Context, p *prober) (outcome, error) {
 	at := record.Time(rows[i][catalog.CreatedOn]).Unix()
 	sameRow := catalog.ID + "=" + rows[i][catalog.ID]
 	inSecond := func(second int64) ([]row, error) {
-		return p.sample(ctx, catalog.Roles, query.Join(query.Between(catalog.CreatedOn, when.Second(second)), sameRow), 1, catalog.ID)
+		condition := query.Join(query.Between(catalog.CreatedOn, when.Second(second)), sameRow)
+		found, err := p.ask(ctx, table, reader.Question{Query: condition, Columns: []string{catalog.ID}, Limit: 1, NoCount: true})
+		return found.Rows, err
 	}
 	inOwn, errOwn := inSecond(at)
 	inNext, errNext := inSecond(at + 1)
@@ -114,7 +117,7 @@ func probeHiddenRows(ctx context.Context, p *prober) (outcome, error) {
 func probeWebServices(ctx context.Context, p *prober) (outcome, error) {
 	ours := catalog.NamesOf(func(t *catalog.Table) bool { return t.Why != "" })
 	rows, err := p.sample(ctx, catalog.TableOfTables, query.In("name", ours), sampleRows, "name", catalog.WebServiceAccess)
-	var open, closed []string
+	var open, closed, hidden []string
 	for _, name := range ours {
 		has := func(value string) bool {
 			return slices.ContainsFunc(rows, func(r row) bool { return r["name"] == name && r[catalog.WebServiceAccess] == value })
@@ -123,6 +126,8 @@ func probeWebServices(ctx context.Context, p *prober) (outcome, error) {
 			closed = append(closed, name)
 		} else if has("true") {
 			open = append(open, name)
+		} else if catalog.TableNamed(name).IsCore {
+			hidden = append(hidden, name)
 		}
 	}
 	switch {
@@ -130,8 +135,10 @@ func probeWebServices(ctx context.Context, p *prober) (outcome, error) {
 		return refuted("These are closed: %s.", strings.Join(closed, ", "))
 	case len(open) == 0:
 		return noRowOr(err)
+	case len(hidden) > 0:
+		return unknown("Some tables that every instance has are not listed. They include %s.", hidden[0])
 	}
-	return confirmed("Of %d tables, %d are listed as open, and none as closed.", len(ours), len(open))
+	return confirmed("Of %d tables, %d are listed as open, and the others are not listed.", len(ours), len(open))
 }
 
 // probeAuditIndex asks for a range that is empty. Without an index, only a reading of the whole table can tell that.

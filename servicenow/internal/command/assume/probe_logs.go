@@ -73,7 +73,11 @@ func probeAuditIdentity(ctx context.Context, p *prober) (outcome, error) {
 			break
 		}
 	}
-	if len(ids) == asked { // Some may have been deleted since.
+	const enoughToRefute = 3 // One or two may have been deleted since.
+	switch hasFoundNone := len(ids) == asked; {
+	case hasFoundNone && asked < enoughToRefute:
+		return tooFewOr(nil)
+	case hasFoundNone:
 		return refuted("None of %s is in either table.", report.Count(asked, "id"))
 	}
 	return confirmed("It holds for %d of %s.", asked-len(ids), report.Count(asked, "id"))

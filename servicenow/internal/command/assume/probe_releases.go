@@ -37,6 +37,7 @@ func (p *prober) sampleOfEach(ctx context.Context, tables []string, columns ...s
 
 func probeTimeInIDs(ctx context.Context, p *prober) (outcome, error) {
 	rows, err := p.sample(ctx, "sys_audit", catalog.ID+"ISNOTEMPTY", sampleRows, catalog.ID, catalog.CreatedOn)
+	rows = slices.DeleteFunc(rows, func(r row) bool { return r[catalog.ID] == "" || r[catalog.CreatedOn] == "" })
 	if err != nil || len(rows) < enoughIDs {
 		return tooFewOr(err)
 	}
@@ -142,4 +143,17 @@ func probeUpgradeVersions(ctx context.Context, p *prober) (outcome, error) {
 		return unknown("None of %s has such a version, but all may be applications'.", report.Count(len(rows), "run"))
 	}
 	return confirmed("An upgrade has such a version.")
+}
+
+func probeProtectedScripts(ctx context.Context, p *prober) (outcome, error) {
+	const table, policy, protected = "sys_script_include", "sys_policy", "protected"
+	rows, err := p.sample(ctx, table, policy+"="+protected, 5, policy, "script")
+	rows = slices.DeleteFunc(rows, func(r row) bool { return r[policy] != protected })
+	if err != nil || len(rows) == 0 {
+		return noRowOr(err)
+	}
+	if slices.ContainsFunc(rows, func(r row) bool { return r["script"] != "" }) {
+		return refuted("A protected row has come with its script.")
+	}
+	return confirmed("%s came without a script.", report.Count(len(rows), "protected row"))
 }

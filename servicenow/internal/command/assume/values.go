@@ -51,7 +51,10 @@ func describeColumns(columns []string) string {
 	return strings.Join(own, ", ") + ", and the usual dates and authors"
 }
 
-const noRow = "There is no row to tell by."
+const (
+	noRow    = "There is no row to tell by."
+	noColumn = "The rows come without a column that it takes."
+)
 
 // values is a claim on what one column holds.
 type values struct {
@@ -65,6 +68,8 @@ type values struct {
 	isEmptyAMisfit bool
 	// needsOneFit is for a claim that has honest exceptions.
 	needsOneFit bool
+	// canOnlyConfirm is for a value that an instance may never have had cause to store.
+	canOnlyConfirm bool
 }
 
 func among(known ...string) func(string) bool {
@@ -79,6 +84,11 @@ func (v values) probe(ctx context.Context, p *prober) (outcome, error) {
 	rows, err := p.sample(ctx, v.table, condition, sampleRows, strings.Fields(catalog.ID+" "+v.column+" "+v.where)...)
 	if err != nil {
 		return outcome{}, err
+	}
+
+	isWalked := strings.Contains(v.column, ".")
+	if isHidden := len(rows) > 0 && !(reader.Sample{Rows: rows}).Has(v.column); isHidden && !isWalked {
+		return unknown(noColumn)
 	}
 
 	judged, misfits := 0, 0
@@ -96,7 +106,9 @@ func (v values) probe(ctx context.Context, p *prober) (outcome, error) {
 	switch {
 	case judged == 0:
 		return unknown(noRow)
-	case misfits == 0, v.needsOneFit && misfits < judged:
+	case v.canOnlyConfirm && misfits == judged:
+		return unknown("No row has such a value. Of %d, all have another.", judged)
+	case misfits == 0, (v.needsOneFit || v.canOnlyConfirm) && misfits < judged:
 		return confirmed("It holds for %d of %s.", judged-misfits, report.Count(judged, "row"))
 	}
 	return refuted("It fails for %d of %s.", misfits, report.Count(judged, "row"))

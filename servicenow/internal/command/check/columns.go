@@ -7,7 +7,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/coverage"
 )
 
 // This file holds the columns that a feed names against a sample of its rows.
@@ -39,6 +39,7 @@ func (p *preflight) checkColumns(sample reader.Sample) (isUsable bool) {
 	}
 	p.checkQueriedColumns(sample)
 	p.checkListedColumns(sample)
+	p.checkEssentialColumns(sample)
 	p.checkRedactedColumns(sample)
 	p.checkChangeColumn(sample)
 	if len(p.findings) == findingsBefore {
@@ -94,7 +95,7 @@ func (p *preflight) checkListedColumns(sample reader.Sample) {
 	var missing []string
 	for _, column := range f.Fields {
 		switch {
-		case sample.Has(column):
+		case sample.Has(column), coverage.HasStandIn(f, column, sample.Has):
 		case slices.Contains(f.KeyColumns(), column): // It has been reported already.
 		case leadsNowhere(sample, column):
 			p.note(adapter.Unknown, "columns", "",
@@ -115,17 +116,23 @@ func (p *preflight) checkListedColumns(sample reader.Sample) {
 	}
 	names := strings.Join(missing, ", ")
 	if f.Settings.Watch {
-		for _, column := range missing {
-			if catalog.CanMakeChange(column) {
-				p.coverage.UnreadColumns = append(p.coverage.UnreadColumns, f.Table+"."+column)
-			}
-		}
 		p.note(status, "columns", fix, "the rows of %s come without %s, so the watch cannot see a change there", f.Table, names)
 		p.share(names, "", "rows come without these watched columns, so a change there goes unseen")
 		return
 	}
 	p.note(status, "columns", fix, "fields names %s, which rows do not have", names)
 	p.share(names, "", "fields names columns that their rows do not have")
+}
+
+// checkEssentialColumns notes what the coverage lacks. Only a feed that lists no fields has not been warned of it yet.
+func (p *preflight) checkEssentialColumns(sample reader.Sample) {
+	f := p.feed
+	unread := coverage.UnreadColumns(f, sample.Has)
+	p.coverage.AddUnreadColumns(f.Table, unread)
+	if len(f.Fields) == 0 && len(unread) > 0 {
+		p.note(adapter.Warn, "columns", "grant the account read access to them",
+			"the rows of %s come without %s, which rules read", f.Table, strings.Join(unread, ", "))
+	}
 }
 
 // leadsNowhere reports whether a column is a dot-walk whose reference is empty in each row.

@@ -25,6 +25,11 @@ func (p *preflight) noteCoverage() {
 			tables, report.Count(len(ids), "rule"), strings.Join(ids, ", "))
 	}
 
+	if ids := p.coverage.RulesLeftOut(); p.Preset != "" && len(ids) > 0 {
+		p.note(adapter.Pass, "coverage", "", "the config has no feed for %s: %s",
+			report.Count(len(ids), "rule"), strings.Join(ids, ", "))
+	}
+
 	status := adapter.Pass
 	if p.coverage.HasGaps() {
 		status = adapter.Warn

@@ -11,6 +11,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/coverage"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
@@ -85,6 +86,7 @@ func columnsToTry(f *plan.Feed) []string {
 		f.KeyColumns(),
 		f.Filter.Columns(),
 		f.Fields,
+		coverage.ExpectedColumns(f),
 		strings.Fields(f.SortBy),
 		f.Transforms.Fields(),
 		strings.Fields(f.Kind.Traits(f).ChangeColumn),

@@ -32,6 +32,8 @@ const (
 	Enable  Action = "enable"
 	Disable Action = "disable"
 	Keep    Action = "keep"
+	// Shared means that it would be disabled, but an adapter of another config needs it.
+	Shared Action = "shared"
 	// Foreign means that someone else's record has the name of one that should be enabled.
 	Foreign Action = "foreign"
 	Failed  Action = "failed"
@@ -48,6 +50,8 @@ type Change struct {
 type Pusher struct {
 	Client   *hive.Client
 	IsDryRun bool
+	// OwnTags are the NeedTags of the config's adapters.
+	OwnTags []string
 }
 
 // Push makes one hive agree. It switches nothing off unless all that should be on is on, so that no event goes unjudged.
@@ -91,9 +95,10 @@ func HasTrouble(changes []Change) bool {
 func (p Pusher) pushOne(ctx context.Context, h hive.Hive, w Wanted, stored map[string]hive.Record) (Action, error) {
 	old, exists := stored[w.Name]
 	isOurs := slices.Contains(old.Metadata.Tags, rules.Tag)
+	isOursAndRuns := isOurs && old.Metadata.Enabled
 	shouldRun := w.Record.Metadata.Enabled
 	switch {
-	case !shouldRun && !(isOurs && old.Metadata.Enabled):
+	case !shouldRun && !isOursAndRuns:
 		return "", nil
 	case !exists:
 		return p.set(ctx, h, w.Name, w.Record, Add)
@@ -107,17 +112,27 @@ func (p Pusher) pushOne(ctx context.Context, h hive.Hive, w Wanted, stored map[s
 			return Failed, err
 		}
 	}
-	next := old // It keeps its etag, and any tags that the site has added.
-	next.Metadata.Enabled = shouldRun
-	if !shouldRun { // It keeps its data too, which the site may have edited.
-		return p.set(ctx, h, w.Name, next, Disable)
+	next := old // It keeps its etag, and whatever else the site has added.
+	next.Metadata.Tags = p.tagsAfter(old.Metadata.Tags, w.Record.Metadata.Tags)
+	hasNewTags := !slices.Equal(next.Metadata.Tags, old.Metadata.Tags)
+	if !shouldRun { // It keeps its data, which the site may have edited.
+		next.Metadata.Enabled = slices.ContainsFunc(next.Metadata.Tags, isNeedTag)
+		switch {
+		case !next.Metadata.Enabled:
+			return p.set(ctx, h, w.Name, next, Disable)
+		case hasNewTags:
+			return p.set(ctx, h, w.Name, next, Shared)
+		}
+		return Shared, nil
 	}
-	next.Data = w.Record.Data
+
+	next.Data = withSitesActions(w.Record.Data, old.Data)
+	next.Metadata.Enabled = true
 	next.Metadata.Comment = w.Record.Metadata.Comment
 	switch {
 	case !old.Metadata.Enabled:
 		return p.set(ctx, h, w.Name, next, Enable)
-	case !isSameJSON(old.Data, next.Data) || old.Metadata.Comment != next.Metadata.Comment:
+	case hasNewTags || !isSameJSON(old.Data, next.Data) || old.Metadata.Comment != next.Metadata.Comment:
 		return p.set(ctx, h, w.Name, next, Update)
 	}
 	return Keep, nil

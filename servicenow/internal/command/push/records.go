@@ -33,7 +33,8 @@ const (
 )
 
 // Rules returns every rule that any release has had. Only those that report cases are enabled, and the single rules if asked.
-func Rules(enablesSignals bool, exceptions []exception.Exception) (wanted []Wanted, _ error) {
+// Those get the needTags.
+func Rules(enablesSignals bool, needTags []string, exceptions []exception.Exception) (wanted []Wanted, _ error) {
 	all, err := rules.Printed(enablesSignals, exceptions)
 	if err != nil {
 		return nil, err
@@ -43,6 +44,9 @@ func Rules(enablesSignals bool, exceptions []exception.Exception) (wanted []Want
 		w := Wanted{Name: rule.Name}
 		if err := errors.Join(err, json.Unmarshal(text, &w.Record)); err != nil {
 			return nil, fmt.Errorf("%s: %w", rule.Name, err)
+		}
+		if rules.IsSingle(rule.Name) {
+			w.Record.Metadata.Tags = append(w.Record.Metadata.Tags, needTags...)
 		}
 		wanted = append(wanted, w)
 	}

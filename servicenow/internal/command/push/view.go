@@ -16,7 +16,7 @@ func Describe(h hive.Hive, changes []Change, isDryRun bool) (lines report.Lines)
 	for _, change := range changes {
 		line := report.Line{Label: string(change.Action), Text: h.Name + "/" + change.Name}
 		switch {
-		case change.Action == Keep:
+		case change.Action == Keep, change.Action == Shared:
 			continue
 		case change.Action == Failed:
 			line.Text = change.Err.Error()
@@ -31,18 +31,26 @@ func Describe(h hive.Hive, changes []Change, isDryRun bool) (lines report.Lines)
 	return lines
 }
 
-// SumUp counts the changes in a sentence.
+// SumUp counts the changes.
 func SumUp(changes []Change, isDryRun bool) string {
-	changed, kept := 0, 0
+	changed, kept, shared := 0, 0, 0
 	for _, change := range changes {
-		if change.Action == Keep {
+		switch {
+		case change.Action == Keep:
 			kept++
-		} else if pastOf[change.Action] != "" {
+		case change.Action == Shared:
+			shared++
+		case pastOf[change.Action] != "":
 			changed++
 		}
 	}
+	text := fmt.Sprintf("%s changed, and %d already up to date.", report.Count(changed, "record"), kept)
 	if isDryRun {
-		return fmt.Sprintf("A dry run: %s would change, and %d would stay.", report.Count(changed, "record"), kept)
+		text = fmt.Sprintf("A dry run: %s would change, and %d would stay.", report.Count(changed, "record"), kept)
 	}
-	return fmt.Sprintf("%s changed, and %d already up to date.", report.Count(changed, "record"), kept)
+	if shared > 0 {
+		text += fmt.Sprintf(" An adapter without a preset keeps %s enabled, by a tag that begins with %s.",
+			report.Count(shared, "single rule"), needTagPrefix)
+	}
+	return text
 }

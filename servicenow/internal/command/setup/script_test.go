@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -74,12 +75,14 @@ var jobFeed = settings.Feed{Table: "job", Fields: "sys_id,sys_created_on,name"}
 
 const jobTables = `
 	table('base', 'sys_id sys_created_on name');
-	table('job', 'script note user_password', {super_class: 'base'});
+	table('job', 'script note', {super_class: 'base'});
 	table('child', 'extra', {super_class: 'job'});
 	table('grandchild', '', {super_class: 'child'});
 	table('sibling', 'note', {super_class: 'base'});
 	acl('*', 'admin');
 	acl('*.*', 'public');`
+
+const withPassword = "table('job', 'script note user_password', {super_class: 'base'});"
 
 // randomACLs puts some on the names that can decide for jobTables. Only a hard instance has those that need a person.
 func randomACLs(random *rand.Rand, isHard bool) (code string) {
@@ -92,21 +95,30 @@ func randomACLs(random *rand.Rand, isHard bool) (code string) {
 			"security_attribute: 'attribute NetworkCriteria'", "security_attribute: 'attribute UserIsAuthenticated'",
 		}
 		if isHard {
-			more = append(more, "decision_type: 'deny'", "sys_scope: 'x_app'", "u_later: 'agent'")
+			more = append(more, "decision_type: 'deny'", "sys_scope: 'x_app'", "u_later: 'agent admin'", "applies_to: 'a=1'")
+			if random.IntN(10) == 0 {
+				name = "*.[text]"
+			}
 		}
-		roles := pick("", "itil", "hr", "itil hr", "admin", "snc_internal", "public")
+		roles := pick("", "itil", "hr", "itil hr", "admin", "nobody", "snc_internal", "public")
 		code += fmt.Sprintf("acl(%q, %q, {operation: %q, %s});\n", name, roles, operation, pick(more...))
 	}
 	return code
 }
 
+// seedsOfACLs is how many random instances are tried. The variable SEEDS asks for more.
+func seedsOfACLs() int {
+	seeds, _ := strconv.Atoi(os.Getenv("SEEDS"))
+	return max(seeds, 60)
+}
+
 func TestTheScriptChangesNobodyElsesAccessAndItsTwinUndoesIt(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(60) {
+	for seed := range uint64(seedsOfACLs()) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			isHard := seed%2 == 1
-			in := newInstance(t, jobTables+randomACLs(random, isHard)+fmt.Sprint("model.explicitRoles = ", seed%5 > 0))
+			in := newInstance(t, jobTables+strings.Repeat(withPassword, random.IntN(2))+randomACLs(random, isHard)+fmt.Sprint("model.explicitRoles = ", seed%5 > 0))
 			feeds := [][]settings.Feed{
 				{jobFeed},
 				{{Table: "job"}},
@@ -146,7 +158,7 @@ func expectGranted(in instance, table string, columns ...string) {
 }
 
 func TestTheRoleGetsNoOtherTableOrGuardedColumn(t *testing.T) {
-	in := newInstance(t, jobTables+"acl('job.*', 'itil'); acl('job.user_password', 'admin'); acl('base', 'itil')")
+	in := newInstance(t, jobTables+withPassword+"acl('job.*', 'itil'); acl('job.user_password', 'admin'); acl('base', 'itil')")
 	in.run(scriptOf(t, jobFeed), "APPLY")
 	expectGranted(in, "job", "name")
 	for _, path := range []string{"base", "sibling", "job.note", "job.user_password", "child.extra"} {
@@ -221,8 +233,8 @@ func TestDroppedConditionsMakeTheTwinRemoveNothingElse(t *testing.T) {
 	in := newInstance(t, jobTables+"put('sys_user_has_role', {user: 'ann', role: 'itil'}); model.dropsConditions = true")
 	rows := in.lines("contents()")
 	in.run(scriptOf(t, jobFeed), "APPLY")
-	in.do("put('sys_user_has_role', {user: 'collector', role: all('sys_user_role').pop().sys_id})")
-	expect.Text(t, "the twin", in.run(UndoScript(), "APPLY"), "(?s)from the 1 account.*Done.$")
+	in.do("for (const t of ['sys_user_has_role', 'sys_group_has_role']) put(t, {role: all('sys_user_role').pop().sys_id})")
+	expect.Text(t, "the twin", in.run(UndoScript(), "APPLY"), "(?s)the 2 grant.*Done.$")
 	expect.Equal(t, "the rows", in.lines("contents()"), rows)
 	expect.Equal(t, "resets of the cache", in.do("model.cacheResets").ToInteger(), 2)
 }
@@ -233,7 +245,7 @@ func TestACopyFollowsItsOriginalAtTheNextRun(t *testing.T) {
 	in, untouched := newInstance(t, furnishing), newInstance(t, furnishing+tighten)
 	in.run(scriptOf(t, jobFeed), "APPLY")
 	in.do(tighten)
-	expect.Text(t, "the second run", in.run(scriptOf(t, jobFeed), "APPLY"), "1 to add, 1 to remove")
+	expect.Text(t, "the second run", in.run(scriptOf(t, jobFeed), "APPLY"), `1 to add \(1 of them copies\), 1 to remove`)
 	expect.Equal(t, "the access of others", in.lines("accessOfOthers()"), untouched.lines("accessOfOthers()"))
 }
 
@@ -250,7 +262,7 @@ func TestTheTwinLeavesWhatOthersHaveComeToRelyOn(t *testing.T) {
 func TestTheScriptSaysWhatItLeavesToAPerson(t *testing.T) {
 	for furnishing, want := range map[string]string{
 		"put('sys_user_role', {name: 'u_lc_adapter'})":                     "^STOPPED: a role named u_lc_adapter exists",
-		"acl('job', 'itil'); acl('job', 'hr', {decision_type: 'deny'})":    "BY HAND: a Deny-Unless ACL on job",
+		"acl('job', 'itil'); acl('job', 'hr', {decision_type: 'deny'})":    "BY HAND: a Deny-Unless or Applies-To ACL on job",
 		"table('job', '', {super_class: 'base', sys_scope: 'x_app'})":      "BY HAND: grant read on job yourself",
 		"table('job', '', {super_class: 'base', ws_access: false})":        "BY HAND: job does not allow access by web services",
 		"acl('job.*', 'itil'); acl('child.*', 'hr', {sys_scope: 'x_app'})": "would change a table that extends it",
@@ -261,11 +273,35 @@ func TestTheScriptSaysWhatItLeavesToAPerson(t *testing.T) {
 	expect.Text(t, "a reference", newInstance(t, jobTables).run(scriptOf(t, walked)), `BY HAND: .*job\.u_site \(city\)`)
 }
 
-func TestRangeACLsComeOnlyOnRequest(t *testing.T) {
-	in := newInstance(t, jobTables)
-	expect.Equal(t, "by default", strings.Contains(in.run(scriptOf(t, jobFeed), "APPLY"), "query_range"), false)
-	expect.Text(t, "on request", in.run(scriptOf(t, jobFeed), "APPLY", "ADD_RANGE_ACLS"),
-		`(?s)Add query_range on job: whoever may read.*Add query_range on job\.\*.*2 to add, 0 to remove.*Done`)
+func TestRangeACLsComeOnlyOnRequestAndThenStay(t *testing.T) {
+	const stock = "acl('*.*', 'public', {operation: 'query_range', security_attribute: 'attribute UserIsAuthenticatedAndHasRightsToRead'})"
+	in := newInstance(t, jobTables+stock)
+	rows, script := in.lines("contents()"), scriptOf(t, jobFeed)
+	expect.Equal(t, "by default", strings.Contains(in.run(script, "APPLY"), "query_range"), false)
+	expect.Text(t, "on request", in.run(script, "APPLY", "ADD_RANGE_ACLS"),
+		`(?s)Add query_range on job, for whoever may read.*Add query_range on job\.\*.*2 to add.*Done`)
+	expect.Text(t, "without the flag again", in.run(script, "APPLY"), "nothing to change")
+	in.run(UndoScript(), "APPLY")
+	expect.Equal(t, "the rows after the twin", in.lines("contents()"), rows)
+}
+
+func TestARowThatIsNotStoredAsMeantNeverBecomesActive(t *testing.T) {
+	for _, fault := range []string{"model.droppedColumn = 'script'", "model.droppedColumn = 'u_later'", "model.choosesIDs = true"} {
+		in := newInstance(t, jobTables+"acl('*', 'public', {script: 'agent customer', u_later: 'agent admin'});"+fault)
+		rows, others := in.lines("contents()"), in.lines("accessOfOthers()")
+		expect.Text(t, fault, in.run(scriptOf(t, jobFeed), "APPLY"), "STOPPED: the instance did not")
+		expect.Equal(t, "the access of others", in.lines("accessOfOthers()"), others)
+		in.run(UndoScript(), "APPLY")
+		expect.Equal(t, "the rows after the twin", in.lines("contents()"), rows)
+	}
+}
+
+func TestATableWithAPasswordNeverGetsAGrantOnAllColumnsThatItDoesNotRead(t *testing.T) {
+	const guardAll = "all('sys_security_acl').pop().script = 'agent';" // That is the ACL on *.*.
+	in := newInstance(t, jobTables+guardAll+withPassword)
+	in.run(scriptOf(t, jobFeed), "APPLY")
+	expectGranted(in, "job", "name")
+	expect.Equal(t, "the password", in.collectorMay("read", "job.user_password", ""), false)
 }
 
 func TestTheScriptsWarnAtTheirTopAndHoldNoSecretOrLaterSyntax(t *testing.T) {

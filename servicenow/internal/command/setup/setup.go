@@ -30,13 +30,21 @@ func CheckReferences(p *plan.Plan) error {
 	return problems.Err()
 }
 
+// Options shape the page.
+type Options struct {
+	IsVerbose bool
+	// ServesAssessment means that the account is also to read what assess does.
+	ServesAssessment bool
+}
+
 // Page returns the page for a plan. It quotes no secret, and no value from a query.
 // Its first two screens are all that most administrators need. A verbose one also says how to grant access by hand.
-func Page(adapterPlan *plan.Plan, isVerbose bool) report.Document {
+func Page(adapterPlan *plan.Plan, options Options) report.Document {
 	p := &setupPage{
-		Plan:  adapterPlan,
-		needs: reads.Of(adapterPlan),
-		load:  adapterPlan.Load(),
+		Plan:    adapterPlan,
+		options: options,
+		needs:   reads.Of(adapterPlan),
+		load:    adapterPlan.Load(),
 	}
 	p.writeIntroduction()
 	p.writeReading()
@@ -48,7 +56,7 @@ func Page(adapterPlan *plan.Plan, isVerbose bool) report.Document {
 	p.writeProperties()
 	p.writeIndexes()
 	p.writeObstacles()
-	if isVerbose {
+	if options.IsVerbose {
 		p.writeGrantingByHand()
 		p.writeColumns()
 		p.writeLoadInDetail()
@@ -60,9 +68,10 @@ func Page(adapterPlan *plan.Plan, isVerbose bool) report.Document {
 // setupPage is a page that is being written.
 type setupPage struct {
 	*plan.Plan
-	needs reads.Tables
-	load  plan.Load
-	page  report.Document
+	options Options
+	needs   reads.Tables
+	load    plan.Load
+	page    report.Document
 }
 
 func (p *setupPage) writeIntroduction() {
@@ -81,11 +90,15 @@ func (p *setupPage) writeReading() {
 	for _, group := range p.tableGroups() {
 		items = append(items, group.title+", "+report.Count(len(group.tables), "table")+": "+group.shows+".")
 	}
+	if further := p.tablesOfAssessmentAlone(); len(further) > 0 {
+		items = append(items, "For an assessment, "+report.Count(len(further), "more table")+
+			": signs of an earlier intrusion, public pages, tokens' owners and hardening settings. Their rows are not sent.")
+	}
 	p.list(items...)
 	if p.Preset != "" && p.Tier != 1 {
 		p.paragraph("Tier 1 is useful alone. To begin with that, ask the operator to set tier: 1, and for a new page.")
 	}
-	p.paragraph("The account can also read those columns of these tables that no ACL guards.")
+	p.paragraph("The account can also read the rows of tables that extend these, and the columns that have no ACL of their own.")
 }
 
 func (p *setupPage) writeWhatLeaves() {
@@ -105,6 +118,14 @@ func (p *setupPage) writeWhatLeaves() {
 			"The payloads of updates and deletions are read on that host, and are not sent.")
 	}
 	p.list(items...)
+}
+
+// tablesOfAssessmentAlone returns those that the account gets only for the sake of assess.
+func (p *setupPage) tablesOfAssessmentAlone() []string {
+	if !p.options.ServesAssessment {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(assess.Needs())), func(name string) bool { return p.needs[name] != nil })
 }
 
 func (p *setupPage) writeAssessment() {

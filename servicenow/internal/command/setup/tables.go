@@ -56,6 +56,10 @@ func (p *setupPage) writeTiers() {
 		}
 		p.page.Add(report.Paragraph{Lead: group.title}, table)
 	}
+	if further := p.tablesOfAssessmentAlone(); len(further) > 0 {
+		p.page.Add(report.Paragraph{Lead: "For an assessment", Text: ": " + strings.Join(further, ", ") +
+			". It also reads further columns of the tables above, and the hardening settings among the properties."})
+	}
 	p.writeFurtherTables()
 }
 

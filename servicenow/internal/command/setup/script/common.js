@@ -4,8 +4,10 @@ var ACLS = 'sys_security_acl';
 var ACL_ROLES = 'sys_security_acl_role';
 var ROLES = 'sys_user_role';
 
-// The description of each row that the script makes begins with this.
-var MARK = 'Made by lc_adapter for ' + ROLE + ': ';
+// The script knows its own rows by their ids, as the platform rewrites the description of an ACL.
+// Each id is this prefix, one digit for the kind of row, and a digest of all that goes into the row.
+var ID_PREFIX = '1cada97e' + digestOf(ROLE).slice(0, 4);
+var KINDS = {grant: '1', copy: '2', range: '3', role: '4'};
 
 // The operations, with the values that an ACL stores for them.
 var OPERATIONS = {
@@ -14,6 +16,21 @@ var OPERATIONS = {
   query_match: '521c7497b7300210240b06dd1e11a979',
   conditional_table_query_range: '7aad4c50b7f4621062b62181ce11a918'
 };
+
+// Returns 19 hexadecimal digits. It only has to tell the script's own rows apart.
+function digestOf(text) {
+  return [31, 8191, 524287].map(function (factor) {
+    var sum = 0;
+    for (var i = 0; i < text.length; i++) {
+      sum = (sum * factor + text.charCodeAt(i)) % 2147483647;
+    }
+    return ('0000000' + sum.toString(16)).slice(-7);
+  }).join('').slice(0, 19);
+}
+
+function idFor(kind, contents) {
+  return ID_PREFIX + kind + digestOf(contents);
+}
 
 function say(text) {
   gs.print(text);
@@ -113,27 +130,28 @@ function aclOf(row) {
     id: textOf(row, 'sys_id'),
     name: textOf(row, 'name'),
     operation: textOf(row, 'operation'),
-    description: textOf(row, 'description'),
     version: textOf(row, 'sys_mod_count'),
     attribute: textOf(row, 'security_attribute'),
     isActive: isTrue(row, 'active'),
     isDenial: textOf(row, 'decision_type') === 'deny',
     isGlobal: isGlobal(row),
+    adminOverrides: isTrue(row, 'admin_overrides'),
+    isForSomeRows: textOf(row, 'applies_to') !== '',
     hasTest: textOf(row, 'condition') + textOf(row, 'script').trim() + textOf(row, 'applies_to') !== ''
   };
 }
 
 function isOurs(acl) {
-  return acl.description.indexOf(MARK) === 0;
+  return acl.id.indexOf(ID_PREFIX) === 0;
 }
 
-function isCopy(acl) {
-  return acl.description.indexOf(MARK + 'a copy') === 0;
+function kindOf(acl) {
+  return acl.id.charAt(ID_PREFIX.length);
 }
 
 function ourACLs() {
   var acls = [];
-  eachRow(ACLS, 'description', 'STARTSWITH', MARK, function (row) {
+  eachRow(ACLS, 'sys_id', 'STARTSWITH', ID_PREFIX, function (row) {
     acls.push(aclOf(row));
   });
   return acls;
@@ -141,9 +159,8 @@ function ourACLs() {
 
 var aclsByTable = {};
 
-// Returns the active ACLs of one name and operation that the script has not made.
-function theirACLs(name, operation) {
-  var table = name.split('.')[0];
+// Returns the active ACLs on a table and its columns that the script has not made.
+function theirACLsOn(table) {
   if (!aclsByTable.hasOwnProperty(table)) {
     var acls = aclsByTable[table] = [];
     var keep = function (row) {
@@ -155,7 +172,11 @@ function theirACLs(name, operation) {
     eachRow(ACLS, 'name', '=', table, keep);
     eachRow(ACLS, 'name', 'STARTSWITH', table + '.', keep);
   }
-  return aclsByTable[table].filter(function (acl) {
+  return aclsByTable[table];
+}
+
+function theirACLs(name, operation) {
+  return theirACLsOn(name.split('.')[0]).filter(function (acl) {
     return acl.name === name && acl.operation === operation;
   });
 }
@@ -172,7 +193,11 @@ function labelOf(acl) {
   var operation = Object.keys(OPERATIONS).filter(function (name) {
     return OPERATIONS[name] === acl.operation;
   })[0];
-  return operation + ' on ' + acl.name + ': ' + acl.description.slice(MARK.length);
+  var purposes = {};
+  purposes[KINDS.grant] = 'for the role';
+  purposes[KINDS.copy] = 'a copy that keeps the access of others';
+  purposes[KINDS.range] = 'for whoever may read';
+  return operation + ' on ' + acl.name + ', ' + purposes[kindOf(acl)] + (acl.detail || '');
 }
 
 // Orders our ACLs so that, as they go one by one, none is left to hide a general one from others.
@@ -181,7 +206,7 @@ function inOrderOfRemoval(acls) {
   function rankOf(acl) {
     var parts = acl.name.split('.');
     var depth = lineOf(parts[0]).length;
-    return 4 * depth + (parts[1] === '*' ? 0 : 2) + (isCopy(acl) ? 1 : 0);
+    return 4 * depth + (parts[1] === '*' ? 0 : 2) + (kindOf(acl) === KINDS.copy ? 1 : 0);
   }
   return acls.slice().sort(function (a, b) {
     return rankOf(a) - rankOf(b) || (a.name < b.name ? -1 : Number(a.name > b.name));
@@ -190,8 +215,7 @@ function inOrderOfRemoval(acls) {
 
 // A copy stays if someone has since put an ACL beside it. Without the copy, that one alone would decide.
 function isStillNeeded(acl) {
-  var isOurRolesAlone = acl.description.indexOf(MARK + 'the role') === 0;
-  return acl.isActive && !isOurRolesAlone && theirACLs(acl.name, acl.operation).length > 0;
+  return acl.isActive && kindOf(acl) !== KINDS.grant && theirACLs(acl.name, acl.operation).length > 0;
 }
 
 // Says what becomes of some of our ACLs, and returns those that are to go.
@@ -222,13 +246,16 @@ function removeACL(acl) {
   deleteRow(ACLS, acl.id);
 }
 
-// Returns the id of the role, or '' if there is none yet.
-function ourRoleID() {
-  var id = idsOf(ROLES, 'name', ROLE)[0] || '';
-  if (id && textOf(rowOf(ROLES, id), 'description').indexOf(MARK) !== 0) {
-    throw new Error('a role named ' + ROLE + ' exists, and was not made for lc_adapter. Set ROLE to another name');
+var ROLE_ID = idFor(KINDS.role, ROLE);
+
+function roleExists() {
+  var isSomeoneElses = idsOf(ROLES, 'name', ROLE).some(function (id) {
+    return id !== ROLE_ID;
+  });
+  if (isSomeoneElses) {
+    throw new Error('a role named ' + ROLE + ' exists, and was not made by this script. Set ROLE to another name');
   }
-  return id;
+  return rowOf(ROLES, ROLE_ID) !== null;
 }
 
 // plan says what would be done, and returns the function that does it, or null if there is nothing to do.

@@ -47,13 +47,65 @@ function isOpen(acl) {
   return acl.isOpen;
 }
 
+// An administrator passes the test for any role but these, and those that need elevation.
+var ROLES_ABOVE_ADMIN = ['nobody', 'maint'];
+
+// Tells whether administrators surely pass an ACL.
+function admitsAdmins(acl) {
+  var roles = roleIDsOf(acl.id);
+  var isAboveAdmin = function (id) {
+    var role = rowOf(ROLES, id);
+    return !role || has(ROLES_ABOVE_ADMIN, textOf(role, 'name')) || isTrue(role, 'elevated_privilege');
+  };
+  var overrides = acl.adminOverrides && !roles.some(isAboveAdmin);
+  var asksOnlyForRole = !acl.hasTest && acl.attribute === '' && !roles.every(isAboveAdmin);
+  return overrides || asksOnlyForRole;
+}
+
 function mayDeny(acl) {
   return acl.isDenial && !isOpen(acl);
 }
 
+// Returns the Allow-If ACLs that hold for every row. What decides at a name that has none is not documented.
 function allowsOf(acls) {
   return acls.filter(function (acl) {
-    return !acl.isDenial;
+    return !acl.isDenial && !acl.isForSomeRows;
+  });
+}
+
+// Returns the type of each column of a table, by name.
+function columnsOf(table) {
+  var known = tableNamed(table);
+  if (!known.columns) {
+    known.columns = {};
+    var inherited = known.parent ? columnsOf(known.parent) : {};
+    Object.keys(inherited).forEach(function (column) {
+      known.columns[column] = inherited[column];
+    });
+    eachRow('sys_dictionary', 'name', '=', table, function (row) {
+      if (textOf(row, 'element') !== '') {
+        known.columns[textOf(row, 'element')] = textOf(row, 'internal_type');
+      }
+    });
+  }
+  return known.columns;
+}
+
+function isPassword(table, column) {
+  return has(['password', 'password2'], columnsOf(table)[column]);
+}
+
+// Tells whether an ACL on a type, such as *.[script], covers a column. Its place in the order is not documented.
+function hasACLOnType(table, column, operation) {
+  return theirACLs('*.[' + columnsOf(table)[column] + ']', operation).length > 0;
+}
+
+// Tells whether some column of a table, or of one that extends it, passes a test.
+function hasColumn(table, test) {
+  return familyOf(table).some(function (member) {
+    return Object.keys(columnsOf(member)).some(function (column) {
+      return test(member, column);
+    });
   });
 }
 
@@ -102,21 +154,28 @@ function planAccess(need, operationName, column) {
     }
 
     var acls = theirACLs(original, operation);
-    var hasOnlyDenials = allowsOf(acls).length === 0;
-    if (hasOnlyDenials || acls.some(mayDeny)) {
-      note('a Deny-Unless ACL on ' + original + ' may still refuse the account. "lc_adapter check" will tell');
+    var isUnclear = allowsOf(acls).length === 0;
+    if (isUnclear || acls.some(mayDeny)) {
+      note('a Deny-Unless or Applies-To ACL on ' + original + ' may still refuse the account. "lc_adapter check" will tell');
     }
-    var needsNoGrant = hasOnlyDenials || allowsOf(acls).some(isOpen);
+    var needsNoGrant = isUnclear || allowsOf(acls).some(isOpen);
     if (needsNoGrant && !planned) {
       return true;
     }
 
-    var name = nameToGrant(need, table, column, original, planned);
-    if (name !== original && !canCopy(table, acls)) {
+    var name = nameToGrant(need, table, column, operation, original, planned);
+    var mayHideType = column !== '' && hasACLOnType(table, column, operation);
+    if (name !== original && (mayHideType || !canCopy(table, acls))) {
       note('grant ' + operationName + ' on ' + table + ' yourself. The ACLs on ' + original + ' cannot be copied safely');
       return !planned; // Otherwise a parent's new ACL would hide them.
     }
-    added[operation + ' ' + name] = {name: name, operation: operation, original: original, conditions: conditions};
+    added[operation + ' ' + name] = {
+      name: name,
+      operation: operation,
+      original: original,
+      conditions: conditions,
+      detail: table === need.table ? '' : ', as its rows are rows of ' + need.table
+    };
     return true;
   });
 
@@ -129,40 +188,37 @@ function planAccess(need, operationName, column) {
   });
 }
 
-// The role gets single columns. It gets table.* only if it reads them all, or if no ACL guards them but that of
-// all tables. planned is the name of a parent's new ACL, if that would otherwise decide.
-function nameToGrant(need, table, column, original, planned) {
+// The role gets single columns. It gets table.* only if it reads them all, or if the table holds no secret and no
+// ACL guards its columns but that of all tables. planned is the name of a parent's new ACL, if that would decide.
+function nameToGrant(need, table, column, operation, original, planned) {
   if (column === '') {
     return table;
   }
   var isForAnyColumn = function (name) {
     return name.slice(-2) === '.*';
   };
-  var isUnguarded = original === '*.*' && !need.keepsSecrets;
+  var hasACLOnItsType = function (member, other) {
+    return hasACLOnType(member, other, operation);
+  };
+  var isUnguarded = original === '*.*' && !need.keepsSecrets && !hasColumn(table, isPassword);
   var mayBeForAll = isUnguarded || (need.readsAllColumns && isForAnyColumn(original));
-  return mayBeForAll && (!planned || isForAnyColumn(planned)) ? table + '.*' : table + '.' + column;
+  var wouldDecide = !planned || isForAnyColumn(planned);
+  return mayBeForAll && wouldDecide && !hasColumn(table, hasACLOnItsType) ? table + '.*' : table + '.' + column;
 }
 
-// A script runs differently in another scope. And what a Deny-Unless ACL decides on its own is not documented.
+// A script runs differently in another scope. And a local security attribute belongs to one ACL, and goes with it.
 function canCopy(table, acls) {
-  var areGlobal = acls.every(function (acl) {
-    return acl.isGlobal;
-  });
-  return tableNamed(table).isGlobal && areGlobal && allowsOf(acls).length > 0;
+  var standsAlone = function (acl) {
+    var attribute = rowOf('sys_security_attribute', acl.attribute);
+    return acl.isGlobal && !(attribute && isTrue(attribute, 'is_localized'));
+  };
+  return tableNamed(table).isGlobal && acls.every(standsAlone) && allowsOf(acls).length > 0;
 }
 
-// Returns all columns of a table but those that hold passwords.
-function allColumnsOf(table) {
-  var columns = [];
-  lineOf(table).forEach(function (name) {
-    eachRow('sys_dictionary', 'name', '=', name, function (row) {
-      var isPassword = has(['password', 'password2'], textOf(row, 'internal_type'));
-      if (textOf(row, 'element') !== '' && !isPassword) {
-        columns.push(textOf(row, 'element'));
-      }
-    });
+function allColumnsButPasswords(table) {
+  return Object.keys(columnsOf(table)).filter(function (column) {
+    return !isPassword(table, column);
   });
-  return columns;
 }
 
 function planTable(need) {
@@ -176,7 +232,7 @@ function planTable(need) {
     note(need.table + ' does not allow access by web services, so no ACL opens it to the adapter');
   }
 
-  var read = existing(need.read).concat(need.readsAllColumns ? allColumnsOf(need.table) : []);
+  var read = existing(need.read).concat(need.readsAllColumns ? allColumnsButPasswords(need.table) : []);
   var columns = {
     read: read,
     query_range: existing(need.query_range),
@@ -190,13 +246,16 @@ function planTable(need) {
   });
 }
 
-// Returns the ACLs of a table that no query_range ACL covers. They follow read access.
+// Returns the pair of ACLs that lets ranges follow read access, for a table that has no query_range ACL of its own.
 function rangeACLsOf(need) {
   var operation = OPERATIONS.query_range;
-  var isCovered = familyOf(need.table).some(function (table) {
-    return decidingName(namesFor(table, '').concat(namesFor(table, 'sys_id')), operation) !== '';
+  var isForRanges = function (acl) {
+    return acl.operation === operation;
+  };
+  var hasOwn = lineOf(need.table).concat(familyOf(need.table)).some(function (table) {
+    return theirACLsOn(table).some(isForRanges);
   });
-  if (ADD_RANGE_ACLS !== true || isCovered) {
+  if (ADD_RANGE_ACLS !== true || hasOwn) {
     return [];
   }
   var attribute = idsOf('sys_security_attribute', 'name', HAS_RIGHTS_TO_READ)[0];
@@ -206,88 +265,109 @@ function rangeACLsOf(need) {
     return [];
   }
   return [need.table, need.table + '.*'].map(function (name) {
-    return {
-      name: name,
-      operation: operation,
-      description: MARK + 'whoever may read',
-      attribute: attribute,
-      roleIDs: idsOf(ROLES, 'name', 'public')
-    };
+    return plannedACL(KINDS.range, {name: name, operation: operation}, idsOf(ROLES, 'name', 'public'), {
+      security_attribute: attribute
+    });
   });
 }
 
-// Returns the ACLs of one name. A description tells all that goes into its ACL, so a changed one is made anew.
+// values are the row's columns. Its id follows from them, so an ACL that should change is made anew.
+function plannedACL(kind, place, roleIDs, values) {
+  values.type = 'record';
+  values.name = place.name;
+  values.operation = place.operation;
+  var contents = Object.keys(values).sort().map(function (column) {
+    return column + '=' + values[column];
+  });
+  return {
+    id: idFor(kind, contents.concat(roleIDs).join('\n')),
+    name: place.name,
+    operation: place.operation,
+    detail: place.detail,
+    roleIDs: roleIDs,
+    values: values
+  };
+}
+
+// These decide who passes an ACL. A copy also takes any other column that this release has.
+var TESTS = ['condition', 'script', 'security_attribute', 'applies_to'];
+var SWITCHES = ['decision_type', 'admin_overrides', 'advanced'];
+
+function copyOf(original, entry) {
+  var row = rowOf(ACLS, original.id);
+  var values = {};
+  TESTS.concat(SWITCHES, Object.keys(columnsOf(ACLS))).forEach(function (column) {
+    var isRowsOwn = column.indexOf('sys_') === 0 || has(['active', 'description'], column);
+    if (!isRowsOwn && textOf(row, column) !== '') {
+      values[column] = textOf(row, column);
+    }
+  });
+  var copy = plannedACL(KINDS.copy, entry, roleIDsOf(original.id), values);
+  copy.detail = ': that of ' + original.name + ' (' + original.id + ')';
+  return copy;
+}
+
+// Administrators pass the test for any role. Where they may have been kept out, a script keeps them out of this too.
+function grantOf(entry, condition) {
+  var admitsThem = allowsOf(theirACLs(entry.original, entry.operation)).some(admitsAdmins);
+  var values = {decision_type: 'allow', admin_overrides: admitsThem ? '1' : '0', condition: condition};
+  if (!admitsThem) {
+    values.advanced = '1';
+    values.script = "answer = !gs.hasRole('admin');";
+  }
+  var grant = plannedACL(KINDS.grant, entry, [ROLE_ID], values);
+  grant.detail += condition ? ', only where ' + condition : '';
+  return grant;
+}
+
 function aclsOf(entry) {
   var originals = entry.name === entry.original ? [] : theirACLs(entry.original, entry.operation);
   var copies = originals.map(function (original) {
-    var roleIDs = roleIDsOf(original.id);
-    return {
-      name: entry.name,
-      operation: entry.operation,
-      description: MARK + 'a copy of ' + original.name + ' ' + original.id + ', version ' + original.version +
-        ', roles ' + digestOf(roleIDs.join()),
-      copyOf: original.id,
-      roleIDs: roleIDs
-    };
+    return copyOf(original, entry);
   });
   return copies.concat(entry.conditions.map(function (condition) {
-    return {
-      name: entry.name,
-      operation: entry.operation,
-      description: MARK + 'the role' + (condition ? ', for the named rows ' + digestOf(condition) : ''),
-      condition: condition
-    };
+    return grantOf(entry, condition);
   }));
-}
-
-function digestOf(text) {
-  var sum = 0;
-  for (var i = 0; i < text.length; i++) {
-    sum = (sum * 31 + text.charCodeAt(i)) % 2147483647;
-  }
-  return sum.toString(16);
 }
 
 // ---- Carrying it out ----
 
+function insert(table, id, values) {
+  var row = new GlideRecord(table);
+  row.initialize();
+  row.setNewGuidValue(id);
+  Object.keys(values).forEach(function (column) {
+    if (row.isValidField(column)) {
+      row.setValue(column, values[column]);
+    }
+  });
+  var madeID = String(row.insert() || '');
+  if (madeID !== '' && madeID !== id) { // The script could never find it again.
+    deleteRow(table, madeID);
+  }
+  expect(rowOf(table, id), 'create a row of ' + table + ' with a given id');
+}
+
 function createRole() {
-  var role = new GlideRecord(ROLES);
-  role.initialize();
-  role.setValue('name', ROLE);
-  role.setValue('description', MARK + 'it reads logs and security settings through the Table API');
-  role.insert();
-  expect(ourRoleID(), 'create the role');
-  return ourRoleID();
+  insert(ROLES, ROLE_ID, {name: ROLE, description: 'Lets lc_adapter read logs and security settings.'});
 }
 
 // The ACL is inactive, so it decides nothing yet.
-function createACL(acl, roleID) {
-  var row = rowOf(ACLS, acl.copyOf);
-  if (row) { // Inserting a row that was read makes a copy, with every column that this release has.
-    row.setValue('sys_update_name', '');
-    row.setValue('sys_policy', '');
-    row.setValue('sys_package', 'global');
-  } else {
-    row = new GlideRecord(ACLS);
-    row.initialize();
-    row.setValue('type', 'record');
-    row.setValue('operation', acl.operation);
-    row.setValue('decision_type', 'allow');
-    row.setValue('admin_overrides', false);
-    row.setValue('condition', acl.condition || '');
-    row.setValue('security_attribute', acl.attribute || '');
-  }
-  row.setValue('name', acl.name);
-  row.setValue('description', acl.description);
-  row.setValue('active', false);
-  acl.id = String(row.insert() || '');
+function createACL(acl) {
+  var values = {active: '0', description: 'Made by the script of lc_adapter: ' + labelOf(acl)};
+  Object.keys(acl.values).forEach(function (column) {
+    values[column] = acl.values[column];
+  });
+  insert(ACLS, acl.id, values);
 
   var stored = rowOf(ACLS, acl.id);
-  var isAsMeant = stored && acl.id !== acl.copyOf && !isTrue(stored, 'active') &&
-    textOf(stored, 'description') === acl.description && textOf(stored, 'name') === acl.name &&
-    (acl.copyOf || textOf(stored, 'condition') === (acl.condition || ''));
-  expect(isAsMeant, 'create ' + labelOf(acl));
-  setRoles(acl, acl.roleIDs || [roleID]);
+  var isAsMeant = TESTS.concat(Object.keys(acl.values)).every(function (column) {
+    var meant = acl.values[column] || '';
+    var isSwitchAsMeant = has(['0', '1'], meant) && isTrue(stored, column) === (meant === '1');
+    return !stored.isValidField(column) || isSwitchAsMeant || textOf(stored, column) === meant;
+  });
+  expect(isAsMeant && !isTrue(stored, 'active'), 'store every column of ' + labelOf(acl));
+  setRoles(acl, acl.roleIDs);
 }
 
 // Where Explicit Roles is on, a new ACL gets snc_internal, which every employee has. That must go again.
@@ -317,13 +397,13 @@ function hasRoles(acl, roleIDs) {
 }
 
 // Saving an ACL may give it snc_internal again. After a failure, all that were switched on go off.
-function activateAll(acls, roleID) {
+function activateAll(acls) {
   var active = [];
   try {
     inOrderOfRemoval(acls).reverse().forEach(function (acl) {
       active.unshift(acl);
       setActive(acl, true);
-      setRoles(acl, acl.roleIDs || [roleID]);
+      setRoles(acl, acl.roleIDs);
     });
   } catch (error) {
     active.forEach(function (acl) {
@@ -333,8 +413,16 @@ function activateAll(acls, roleID) {
   }
 }
 
-function keyOf(acl) {
-  return acl.operation + ' ' + acl.name + ' ' + acl.description;
+function idOf(acl) {
+  return acl.id;
+}
+
+function isActive(acl) {
+  return acl.isActive;
+}
+
+function isInactive(acl) {
+  return !acl.isActive;
 }
 
 function planAll() {
@@ -357,46 +445,54 @@ function planAll() {
   Object.keys(wanted).forEach(function (key) {
     acls = acls.concat(aclsOf(wanted[key]));
   });
-  return acls;
+  var ids = acls.map(idOf);
+  return acls.filter(function (acl, place) { // Two originals may be alike, and one copy serves both.
+    return ids.indexOf(acl.id) === place;
+  });
 }
 
 run(function () {
-  var roleID = ourRoleID();
+  var hasRole = roleExists();
   var acls = planAll();
-  var wantedKeys = acls.map(keyOf);
-  var isUpToDate = function (acl) {
-    return acl.isActive && has(wantedKeys, keyOf(acl));
+  var wantedIDs = acls.map(idOf);
+  var isToStay = function (acl) { // A pair for ranges stays until the twin removes it.
+    return acl.isActive && (has(wantedIDs, acl.id) || kindOf(acl) === KINDS.range);
   };
   var existing = ourACLs();
-  var existingKeys = existing.filter(isUpToDate).map(keyOf);
+  var stayingIDs = existing.filter(isToStay).map(idOf);
   var missing = acls.filter(function (acl) {
-    return !has(existingKeys, keyOf(acl));
+    return !has(stayingIDs, acl.id);
+  });
+  var copies = missing.filter(function (acl) {
+    return kindOf(acl) === KINDS.copy;
   });
 
-  if (!roleID) {
+  if (!hasRole) {
     say('Create the role ' + ROLE + '.');
   }
   missing.forEach(function (acl) {
     say('Add ' + labelOf(acl));
   });
   var outdated = planRemoval(existing.filter(function (acl) {
-    return !isUpToDate(acl);
+    return !isToStay(acl);
   }));
   notes.forEach(function (text) {
     say('BY HAND: ' + text + '.');
   });
-  say('ACLs: ' + missing.length + ' to add, ' + outdated.length + ' to remove, ' + existingKeys.length + ' up to date.');
-  if (roleID && missing.length + outdated.length === 0) {
+  say('ACLs: ' + missing.length + ' to add (' + copies.length + ' of them copies), ' +
+    outdated.length + ' to remove, ' + stayingIDs.length + ' up to date.');
+  if (hasRole && missing.length + outdated.length === 0) {
     return null;
   }
 
   return function () {
-    roleID = roleID || createRole();
-    missing.forEach(function (acl) {
-      createACL(acl, roleID);
-    });
-    activateAll(missing, roleID);
-    outdated.forEach(removeACL);
+    if (!hasRole) {
+      createRole();
+    }
+    outdated.filter(isInactive).forEach(removeACL); // A run that has failed leaves these, and they may be needed anew.
+    missing.forEach(createACL);
+    activateAll(missing);
+    outdated.filter(isActive).forEach(removeACL);
     say('Now give the roles ' + ROLE + ' and snc_read_only to the adapter\'s account.');
   };
 });

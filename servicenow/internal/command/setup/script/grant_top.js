@@ -13,9 +13,11 @@ var APPLY = false;
 // - Where a more general ACL decides, a new one would take its place for everyone. So it also copies the
 //   general one. A copy does not follow later changes of its original: run the script again after those.
 // A second run brings its own ACLs up to date, and "lc_adapter setup --script --undo" prints its twin.
+// The ids of its rows begin with 1cada97e. They land in your current update set. Do not move that set to another
+// instance, whose ACLs may differ: run the script there.
 
-// Set this too only if "lc_adapter check" says that the instance ignores ranges. Tables that no query_range ACL
-// covers then get the pair that ServiceNow's support advises. That pair holds for every reader of the table.
+// Set this too only if "lc_adapter check" says that the instance ignores ranges. Tables without a query_range ACL of
+// their own then get the pair that ServiceNow's support advises. That pair holds for every reader of the table.
 var ADD_RANGE_ACLS = false;
 
 var ROLE = '$ROLE';

@@ -1,9 +1,9 @@
 // ---- Undoing ----
 
 // Returns the names of the ACLs that someone else has given the role to.
-function otherUsesOf(roleID) {
+function otherUsesOfRole() {
   var names = [];
-  eachRow(ACL_ROLES, 'sys_user_role', '=', roleID, function (row) {
+  eachRow(ACL_ROLES, 'sys_user_role', '=', ROLE_ID, function (row) {
     var acl = rowOf(ACLS, textOf(row, 'sys_security_acl'));
     if (acl && !isOurs(aclOf(acl))) {
       names.push(textOf(acl, 'name'));
@@ -12,19 +12,31 @@ function otherUsesOf(roleID) {
   return names;
 }
 
+// Returns the rows that give the role to groups, other roles and accounts. The last may follow from the first two.
+function grantsOfRole() {
+  var columns = {sys_group_has_role: 'role', sys_user_role_contains: 'contains', sys_user_has_role: 'role'};
+  var grants = [];
+  Object.keys(columns).forEach(function (table) {
+    idsOf(table, columns[table], ROLE_ID).forEach(function (id) {
+      grants.push({table: table, id: id});
+    });
+  });
+  return grants;
+}
+
 run(function () {
-  var roleID = ourRoleID();
+  var hasRole = roleExists();
   var acls = planRemoval(ourACLs());
-  var grants = roleID ? idsOf('sys_user_has_role', 'role', roleID) : [];
-  var otherUses = roleID ? otherUsesOf(roleID) : [];
-  var removesRole = roleID !== '' && otherUses.length === 0;
+  var grants = grantsOfRole();
+  var otherUses = otherUsesOfRole();
+  var removesRole = hasRole && otherUses.length === 0;
 
   if (grants.length > 0) {
-    say('Take the role ' + ROLE + ' from the ' + grants.length + ' account(s) that have it.');
+    say('Remove the ' + grants.length + ' grant(s) of the role ' + ROLE + '.');
   }
   if (removesRole) {
     say('Remove the role ' + ROLE + '.');
-  } else if (roleID) {
+  } else if (hasRole) {
     say('BY HAND: the role ' + ROLE + ' stays, as these ACLs of yours name it: ' + otherUses.join(', '));
   }
   if (acls.length + grants.length === 0 && !removesRole) {
@@ -33,11 +45,11 @@ run(function () {
 
   return function () {
     acls.forEach(removeACL); // They go before the role, as an ACL whose roles are missing may deny everyone.
-    grants.forEach(function (id) {
-      deleteRow('sys_user_has_role', id);
+    grants.forEach(function (grant) {
+      deleteRow(grant.table, grant.id);
     });
     if (removesRole) {
-      deleteRow(ROLES, roleID);
+      deleteRow(ROLES, ROLE_ID);
     }
   };
 });

@@ -6,6 +6,8 @@ const printed = [];
 const model = {
   explicitRoles: true, // an ACL that is saved without a role gets snc_internal
   dropsConditions: false, // every query returns the whole table
+  droppedColumn: '', // an insert leaves it out, and gives no error
+  choosesIDs: false, // an insert ignores the id that it is given
   refusedTable: '', // writes to it do nothing, and give no error
   failAtWrite: 0, // the write of this number throws
   writes: 0,
@@ -38,14 +40,23 @@ function mayWrite(table) {
   return table !== model.refusedTable;
 }
 
+// Stock business rules rewrite an ACL's description when it is active, and when its roles change.
+function rewriteDescription(id) {
+  const rule = rowsOf('sys_security_acl').get(id);
+  if (rule) rule.description = 'Allow read for records in ' + rule.name;
+}
+
 function afterSave(table, id) {
+  const row = rowsOf(table).get(id);
+  if (table === 'sys_security_acl_role') rewriteDescription(row.sys_security_acl);
+  if (table === 'sys_security_acl' && row.active === '1') rewriteDescription(id);
   const hasRole = () => all('sys_security_acl_role').some((link) => link.sys_security_acl === id);
   if (table === 'sys_security_acl' && model.explicitRoles && !hasRole()) {
     put('sys_security_acl_role', {sys_security_acl: id, sys_user_role: 'snc_internal'});
   }
 }
 
-const tablesOfTheModel = /^(sys_security_acl|sys_security_acl_role|sys_user_role|sys_user_has_role|sys_db_object|sys_dictionary|sys_security_attribute)$/;
+const tablesOfTheModel = /^(sys_security_acl|sys_security_acl_role|sys_user_role|sys_user_has_role|sys_group_has_role|sys_user_role_contains|sys_db_object|sys_dictionary|sys_security_attribute)$/;
 
 class GlideRecord {
   constructor(table) {
@@ -71,9 +82,11 @@ class GlideRecord {
   }
   getValue(column) { return this.row[column] || null; }
   setValue(column, value) { this.row[column] = value; }
+  setNewGuidValue(id) { this.newID = id; }
   insert() {
     if (!mayWrite(this.table)) return null;
-    const id = put(this.table, {...this.row, sys_id: ''});
+    if (rowsOf(this.table).has(this.newID)) return null;
+    const id = put(this.table, {...this.row, [model.droppedColumn]: '', sys_id: model.choosesIDs ? '' : this.newID});
     afterSave(this.table, id);
     return id;
   }
@@ -90,21 +103,26 @@ const GlideSecurityManager = {get: () => ({reset: () => model.cacheResets++})};
 
 // ---- Furnishing ----
 
-for (const name of ['public', 'snc_internal', 'admin', 'itil', 'hr']) {
+for (const name of ['public', 'snc_internal', 'admin', 'itil', 'hr', 'nobody']) {
   put('sys_user_role', {sys_id: name, name});
 }
 for (const name of ['UserIsAuthenticated', 'UserIsAuthenticatedAndHasRightsToRead', 'NetworkCriteria']) {
   put('sys_security_attribute', {sys_id: 'attribute ' + name, name});
 }
 
+const typeOf = (column) => (column.includes('password') ? 'password2' : column === 'name' ? 'text' : 'string');
+
 // A table's id is its name.
 function table(name, columns, more = {}) {
   put('sys_db_object', {sys_id: name, name, sys_scope: 'global', ws_access: true, ...more});
   columnsByTable[name] = columns.split(' ').filter(Boolean);
   for (const element of columnsByTable[name]) {
-    put('sys_dictionary', {name, element, internal_type: element.includes('password') ? 'password2' : 'string'});
+    put('sys_dictionary', {name, element, internal_type: typeOf(element)});
   }
 }
+
+put('sys_db_object', {sys_id: 'sys_security_acl', name: 'sys_security_acl', ws_access: true});
+put('sys_dictionary', {name: 'sys_security_acl', element: 'u_later'});
 
 function acl(name, roles, more = {}) {
   const id = put('sys_security_acl', {
@@ -139,12 +157,14 @@ function passes(rule, user, roles, rowName) {
     if (test.startsWith('nameIN')) return test.slice('nameIN'.length).split(',').includes(rowName);
     if (test.startsWith('nameSTARTSWITH')) return rowName.startsWith(test.slice('nameSTARTSWITH'.length));
     if (test.startsWith('nameENDSWITH')) return rowName.endsWith(test.slice('nameENDSWITH'.length));
+    if (test === "answer = !gs.hasRole('admin');") return user !== 'admin';
     return test.includes(user);
   };
   const tests = [rule.script, rule.condition, rule.u_later].filter(Boolean);
-  if (rule.admin_overrides === '1' && user === 'admin') return true;
+  if (rule.admin_overrides === '1' && user === 'admin' && !rule.roles.includes('nobody')) return true;
   if (rule.roles.length + tests.length === 0 && !rule.security_attribute) return false;
-  const hasRole = rule.roles.length === 0 || rule.roles.some((role) => role === 'public' || roles.includes(role));
+  const holds = (role) => role === 'public' || roles.includes(role) || (user === 'admin' && role !== 'nobody');
+  const hasRole = rule.roles.length === 0 || rule.roles.some(holds);
   const hasAttribute = rule.security_attribute !== 'attribute NetworkCriteria' || user === 'agent';
   return hasRole && hasAttribute && tests.every(meets);
 }
@@ -167,7 +187,7 @@ const readings = {
 function judge() {
   const byID = new Map();
   const byName = {};
-  for (const row of all('sys_security_acl').filter((row) => row.active === '1')) {
+  for (const row of all('sys_security_acl').filter((row) => row.active === '1' && !row.applies_to)) { // Its row is another.
     byID.set(row.sys_id, {...row, roles: []});
     (byName[row.operation + row.name] ??= []).push(byID.get(row.sys_id));
   }
@@ -178,7 +198,8 @@ function judge() {
 
   return (user, operation, name, column, rowName = '') => {
     const tables = [...lineage(name), '*'];
-    const names = column ? [...tables.map((t) => `${t}.${column}`), ...tables.map((t) => `${t}.*`)] : tables;
+    const names = column ?
+      [...tables.map((t) => `${t}.${column}`), `*.[${typeOf(column)}]`, ...tables.map((t) => `${t}.*`)] : tables;
     const levels = names.map((one) => byName[operationIDs[operation] + one] ?? []);
     const roles = people[user] ?? ['snc_internal', ownRole];
     return Object.values(readings).map((reading) => reading(levels, (rule) => passes(rule, user, roles, rowName)));
@@ -207,6 +228,6 @@ function collectorMay(operation, path, rowName) {
 }
 
 function contents() {
-  return ['sys_security_acl', 'sys_security_acl_role', 'sys_user_role', 'sys_user_has_role']
+  return ['sys_security_acl', 'sys_security_acl_role', 'sys_user_role', 'sys_user_has_role', 'sys_group_has_role']
     .flatMap((name) => all(name).map((row) => name + JSON.stringify(row)));
 }
