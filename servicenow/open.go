@@ -85,7 +85,9 @@ func (c *collector) buildFeeds(sink Sink) error {
 		return adapter.Mark(ErrConfig, err)
 	}
 	c.enricher.OnGap = c.countGap
-	c.monitor.Enricher, c.monitor.HasPreset = c.enricher, c.Preset != ""
+	c.monitor.Enricher = c.enricher
+	c.monitor.HasPreset = c.Preset != ""
+	c.monitor.Tier = c.Tier
 	if err := c.openCasework(); err != nil {
 		return adapter.Mark(ErrConfig, err)
 	}

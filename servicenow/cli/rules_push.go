@@ -156,6 +156,10 @@ func (o *organization) push(ctx context.Context) error {
 	if hasTrouble {
 		return errors.New("not every record could be set; if a rule is among them, no old rule was disabled")
 	}
+	if o.flags.silenceSecret != "" {
+		o.tell("The alert for silence is untried. It needs the extension ext-playbook, and an enabled secret named %s: "+
+			"neither has been checked. Stop the adapter for two hours to try it.", o.flags.silenceSecret)
+	}
 	if o.flags.sendsTest {
 		return o.test(ctx)
 	}

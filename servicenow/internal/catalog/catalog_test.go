@@ -26,3 +26,11 @@ func TestOnlyOneAuditSettingLeavesNothingUnseenByDefault(t *testing.T) {
 	}
 	expect.Equal(t, "settings", sound, []string{"glide.identity.security.audit.enabled"})
 }
+
+func TestTheFirstTierKnowsEveryWayToHoldARole(t *testing.T) {
+	for _, table := range Tables() {
+		if table.Confers != nil {
+			expect.Equal(t, "the tier of "+table.Name, TierOf(table.Name), 1)
+		}
+	}
+}

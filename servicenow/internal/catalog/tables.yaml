@@ -372,7 +372,7 @@
 
 - name: sys_user_has_role_time_limited
   why: roles that are granted for a time
-  tier: 2
+  tier: 1
   noun: time-limited grant
   signature: [user, role, end_time]
   confers: {holder: user, held: role, until: end_time}

@@ -17,6 +17,8 @@ import (
 type Coverage struct {
 	// HasPreset means that the adapter runs the rules itself.
 	HasPreset bool
+	// Tier is the last that it reads, or 0 if the config sets none.
+	Tier int
 	// Read are the feeds that deliver, and Unread those that are refused, failing or without a table.
 	Read, Unread []string
 	// RefusedLookups are tables, and UnreadColumns are table.column.
@@ -79,7 +81,11 @@ func (c Coverage) String() string {
 	if c.HasPreset {
 		all := rules.BuiltIn()
 		withInput := slices.DeleteFunc(slices.Clone(all), func(rule *detect.Rule) bool { return !hasInput(rule, c.Read) })
-		parts = append(parts, fmt.Sprintf("%d of %d rules have input", len(withInput), len(all)))
+		text := fmt.Sprintf("%d of %d rules have input", len(withInput), len(all))
+		if leavesTiersOut := c.Tier > 0 && c.Tier < len(catalog.Tiers); leavesTiersOut {
+			text += fmt.Sprintf(", with tier: %d", c.Tier)
+		}
+		parts = append(parts, text)
 	}
 	if len(c.RefusedLookups) > 0 {
 		parts = append(parts, "lookups refused in "+report.Some(c.RefusedLookups, maxNamed))

@@ -35,10 +35,10 @@ type feedState struct {
 	err           error // of the last poll
 	failures      int   // polls in a row that failed without progress
 	failingSince  time.Time
-	hasPolled     bool     // some poll has succeeded
-	isAbsent      bool     // the instance lacks the table, and that is allowed
-	recheckErr    error    // of the last recheck
-	unreadColumns []string // that its rows should come with, and do not
+	succeededAt   time.Time // zero until some poll has
+	isAbsent      bool      // the instance lacks the table, and that is allowed
+	recheckErr    error     // of the last recheck
+	unreadColumns []string  // that its rows should come with, and do not
 
 	restsUntil time.Time
 	run        when.Range // of a tail, once the instance's clock is known; To is 0 if the run has no end
@@ -136,7 +136,7 @@ func (f *Feed) SetUnreadColumns(columns []string) {
 func (f *Feed) Succeed() (since time.Time) {
 	f.change(func(s *feedState) {
 		since = s.failingSince
-		s.hasPolled = true
+		s.succeededAt = time.Now()
 		s.isAbsent = false
 		s.err = nil
 		s.failures = 0

@@ -28,6 +28,7 @@ type Monitor struct {
 	Cloud     *usp.Client // nil unless that is the sink
 	Enricher  Enricher    // nil if nothing is looked up
 	HasPreset bool
+	Tier      int
 }
 
 // Enricher is what a Monitor asks about lookups and the baseline.
@@ -38,7 +39,7 @@ type Enricher interface {
 
 // coverage is what the adapter can see now. A feed that waits for its first poll counts as read.
 func (m *Monitor) coverage() coverage.Coverage {
-	c := coverage.Coverage{HasPreset: m.HasPreset}
+	c := coverage.Coverage{HasPreset: m.HasPreset, Tier: m.Tier}
 	if m.Enricher != nil {
 		c.RefusedLookups = m.Enricher.RefusedTables()
 	}
@@ -47,7 +48,7 @@ func (m *Monitor) coverage() coverage.Coverage {
 	}
 	for _, f := range m.Feeds {
 		s := f.read()
-		if s.isAbsent || reader.IsRefusal(s.err) || s.failures >= FailedPollsAllowed {
+		if s.isAbsent || reader.IsRefusal(s.err) || s.failures >= FailedPollsAllowed || m.isTableRefusedSincePoll(f) {
 			c.Unread = append(c.Unread, f.Name)
 		} else {
 			c.Read = append(c.Read, f.Name)
@@ -55,6 +56,15 @@ func (m *Monitor) coverage() coverage.Coverage {
 		c.AddUnreadColumns(f.Table, s.unreadColumns)
 	}
 	return c
+}
+
+// isTableRefusedSincePoll reports whether another feed has lost access to f's table, and f has not polled since.
+func (m *Monitor) isTableRefusedSincePoll(f *Feed) bool {
+	succeededAt := f.read().succeededAt
+	return slices.ContainsFunc(m.Feeds, func(other *Feed) bool {
+		s := other.read()
+		return other.Table == f.Table && tableapi.Is(s.err, tableapi.Forbidden) && s.failingSince.After(succeededAt)
+	})
 }
 
 // AllAbsent reports whether the instance has none of the feeds' tables.
@@ -98,11 +108,12 @@ func (m *Monitor) Report(h *adapter.Health) {
 // describeRefusals gives one line to all the feeds that the instance refuses, or "" if there are none.
 func (m *Monitor) describeRefusals() string {
 	const maxNamed = 3
-	var names []string
+	var names, tables []string
 	var first error
 	for _, f := range m.Feeds {
 		if err := f.read().err; reader.IsRefusal(err) {
 			names = append(names, f.Name)
+			tables = append(tables, f.Table)
 			first = cmp.Or(first, err)
 		}
 	}
@@ -112,7 +123,9 @@ func (m *Monitor) describeRefusals() string {
 	case 1:
 		return fmt.Sprintf("feed %q is refused: %s", names[0], reader.Brief(first))
 	}
-	return fmt.Sprintf("%d feeds are refused: %s; lc_adapter check gives the fixes", len(names), report.Some(names, maxNamed))
+	slices.Sort(tables)
+	return fmt.Sprintf("%d feeds are refused, which read %s; lc_adapter check gives the fixes",
+		len(names), report.Some(slices.Compact(tables), maxNamed))
 }
 
 // Progress is the share of a run's time range that has been acknowledged. It is nil if no feed has one.

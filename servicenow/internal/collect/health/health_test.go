@@ -67,10 +67,30 @@ func TestRefusedFeedsShareOneShortLineBesideTheCoverage(t *testing.T) {
 	for _, name := range strings.Fields("a b c d e") {
 		_, f := monitorOf(0)
 		f.Name = name
+		f.Table = "u_" + name
 		f.Fail(reader.Spec{Table: name}.Explain(&tableapi.Failure{Kind: tableapi.Forbidden}), 1)
 		m.Feeds = append(m.Feeds, f)
 	}
 	troubles, notes := reportOf(m)
-	expect.Equal(t, "troubles", troubles, "5 feeds are refused: a, b, c and 2 more; lc_adapter check gives the fixes")
+	expect.Equal(t, "troubles", troubles, "5 feeds are refused, which read u_a, u_b, u_c and 2 more; lc_adapter check gives the fixes")
 	expect.Equal(t, "notes", notes, "coverage: 1 of 6 feeds read")
+}
+
+func TestARefusedTableBlindsItsOtherFeedsUntilTheyReadIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, often := monitorOf(0)
+		_, seldom := monitorOf(0)
+		m.Feeds = append(m.Feeds, seldom)
+		seldom.Succeed()
+
+		time.Sleep(time.Minute)
+		often.Fail(&tableapi.Failure{Kind: tableapi.Forbidden}, 1)
+		_, notes := reportOf(m)
+		expect.Equal(t, "before the other polls", notes, "coverage: 0 of 2 feeds read")
+
+		time.Sleep(time.Minute)
+		seldom.Succeed()
+		_, notes = reportOf(m)
+		expect.Equal(t, "once it has", notes, "coverage: 1 of 2 feeds read")
+	})
 }

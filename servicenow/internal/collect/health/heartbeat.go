@@ -103,7 +103,7 @@ func (m *Monitor) statusOf(f *Feed, stopErr error) statusBody {
 		body.Error = reader.Brief(err)
 	case s.losing >= losingSamples:
 		body.State = "behind"
-	case !s.hasPolled:
+	case s.succeededAt.IsZero():
 		body.State = "waiting"
 	}
 	if s.recheckErr != nil {

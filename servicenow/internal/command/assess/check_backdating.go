@@ -16,7 +16,7 @@ func backdatingChecks() family {
 		severity: Critical,
 		strength: Strong,
 		about:    "back-dated rows",
-		action:   "Find out who made the back-dated row",
+		action:   "Find out who forged the record's date",
 		needs:    dateNeeds(),
 		fix:      investigate,
 		find:     findBackdatedRows,

@@ -18,7 +18,7 @@ func pathChecks() family {
 		about:    "roles that contain admin",
 		action:   "Take admin out of the role",
 		needs:    allOf(nestedRoleTable, roleTable),
-		fix:      "Take admin out of the role, and grant it openly where it is due.",
+		fix:      "Export the row as evidence. Then take admin out of the role, and grant it openly where it is due.",
 		find:     findRolesThatContainAdmin,
 	}, {
 		id:       "path-to-admin",

@@ -27,6 +27,7 @@ func verdictOf(a Assessment) report.Verdict {
 	case signs > 0:
 		verdict.Tone = report.Bad
 		verdict.Word = report.Count(signs, "sign") + " of intrusion"
+		verdict.Text = "A sign is a reason to look, and no proof. " + verdict.Text
 	case mayHideSigns:
 		verdict.Word = none + " in what could be read"
 	case slices.ContainsFunc(a.Findings, isSeriousWeakness):

@@ -142,9 +142,9 @@ func (p *prober) probeVisibility(ctx context.Context, table, column, value strin
 	case err != nil:
 		return outcome{}, err
 	case slices.ContainsFunc(sample.Rows, func(r row) bool { return r[column] == value }):
-		return confirmed("It sees one.")
+		return confirmed("The account sees such a row.")
 	case len(sample.Rows) == 0 && sample.Total > 0:
 		return refuted("The instance counts some, and shows none.")
 	}
-	return unknown("It sees none. Either there is none, or a query rule keeps them out of the count too.")
+	return unknown("The account sees no such row. Either there is none, or a query rule keeps them out of the count too.")
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/assess"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
@@ -59,7 +60,7 @@ func (p *preflight) checkHistory(store *state.Store) {
 	if days := enricher.DaysToLearn(); days > 0 {
 		p.coverage.DaysToLearn = days
 		p.note(adapter.Unknown, "history", "let the adapter run, with a state_dir",
-			"with so little history, novelty proves nothing: a new network, client or table counts only for accounts "+
-				"that have been seen on three days, until the adapter has seen %d more", days)
+			"with so little history, novelty proves nothing: for %s, a new network, client or table counts only "+
+				"for an account that has been seen on three days", report.Count(days, "more day"))
 	}
 }

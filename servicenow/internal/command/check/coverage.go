@@ -15,6 +15,7 @@ import (
 // noteCoverage names the rules that have no input, by the tables that they lack, and then sums up.
 func (p *preflight) noteCoverage() {
 	p.coverage.HasPreset = p.Preset != ""
+	p.coverage.Tier = p.Tier
 	var rulesByTables report.Grouping
 	for _, rule := range p.coverage.BlindRules() {
 		rulesByTables.Add(strings.Join(p.tablesOf(rule.Feeds), ", "), rule.ID)

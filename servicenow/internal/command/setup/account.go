@@ -49,12 +49,17 @@ func (p *setupPage) writeSteps() {
 	if p.hasFeed(func(f *plan.Feed) bool { return f.AllDomains }) {
 		roles += " Add query_no_domain_table_api, to read the rows of all domains."
 	}
+	scriptCommand := "lc_adapter setup --script"
+	if p.options.ServesAssessment {
+		scriptCommand += " --assess"
+	}
 	p.page.Section("Steps", report.Steps{
-		`Ask the operator for the script, which "lc_adapter setup --script" prints. ` +
+		`The operator has a script for you, from "` + scriptCommand + `". ` +
 			"Elevate to security_admin, and run it as a background script, on a sub-production instance first. " +
-			"It prints its plan and changes nothing.",
+			"It lists and counts the ACLs that it would add, and changes nothing.",
 		"If you agree, set APPLY to true in it, and run it again. It creates the role " + roleName +
-			" and its ACLs, and takes no access from anyone. A second script undoes it.",
+			" and its ACLs, and takes no access from anyone. Some are copies of yours, so run it again after an upgrade. " +
+			`The script of "lc_adapter setup --script --undo" removes them all.`,
 		create + ` Set its time zone to UTC, and clear "Password needs reset".`,
 		p.signInStep(),
 		roles,

@@ -67,8 +67,8 @@ func entryOf(table *reads.Table) string {
 	if table.ReadsAll {
 		lines = append(lines, "readsAllColumns: true")
 	}
-	if keepsSecrets(table.Name, known) {
-		lines = append(lines, "keepsSecrets: true")
+	if hasSecretColumns(table.Name, known) {
+		lines = append(lines, "hasSecretColumns: true")
 	}
 	lines = append(lines,
 		"read: "+quoted(strings.Join(table.Columns(), " ")),
@@ -81,7 +81,7 @@ func entryOf(table *reads.Table) string {
 	return "  {\n    " + strings.Join(lines, ",\n    ") + "\n  }"
 }
 
-func keepsSecrets(name string, known *catalog.Table) bool {
+func hasSecretColumns(name string, known *catalog.Table) bool {
 	return known.Keeps != "" || known.SecretColumn.Name != "" || catalog.IsOf(name, catalog.Credentials)
 }
 

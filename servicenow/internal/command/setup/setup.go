@@ -81,7 +81,7 @@ func (p *setupPage) writeIntroduction() {
 	}
 	p.page.Title = "Preparing " + instance + " for lc_adapter"
 	p.paragraph("lc_adapter sends ServiceNow records to a security team's LimaCharlie organization. " +
-		"It only reads, through the Table API. Nothing is installed on the instance, and it needs no role that can write.")
+		"It only reads, through the Table API. It needs no application or plugin on the instance, and no role that can write.")
 }
 
 func (p *setupPage) writeReading() {
@@ -98,7 +98,7 @@ func (p *setupPage) writeReading() {
 	if p.Preset != "" && p.Tier != 1 {
 		p.paragraph("Tier 1 is useful alone. To begin with that, ask the operator to set tier: 1, and for a new page.")
 	}
-	p.paragraph("The account can also read the rows of tables that extend these, and the columns that have no ACL of their own.")
+	p.paragraph("Access to a table also opens the tables that extend it, and any of its columns that has no ACL of its own.")
 }
 
 func (p *setupPage) writeWhatLeaves() {
@@ -114,7 +114,7 @@ func (p *setupPage) writeWhatLeaves() {
 		items = append(items, "This config turns the masking of passwords, tokens and keys off.")
 	}
 	if p.Preset != "" {
-		items = append(items, "In the preset's feeds, a script leaves without its strings and comments. "+
+		items = append(items, "The preset's feeds send a script's code with its strings and comments removed. "+
 			"The payloads of updates and deletions are read on that host, and are not sent.")
 	}
 	p.list(items...)

@@ -200,7 +200,7 @@ function nameToGrant(need, table, column, operation, original, planned) {
   var hasACLOnItsType = function (member, other) {
     return hasACLOnType(member, other, operation);
   };
-  var isUnguarded = original === '*.*' && !need.keepsSecrets && !hasColumn(table, isPassword);
+  var isUnguarded = original === '*.*' && !need.hasSecretColumns && !hasColumn(table, isPassword);
   var mayBeForAll = isUnguarded || (need.readsAllColumns && isForAnyColumn(original));
   var wouldDecide = !planned || isForAnyColumn(planned);
   return mayBeForAll && wouldDecide && !hasColumn(table, hasACLOnItsType) ? table + '.*' : table + '.' + column;

@@ -23,6 +23,7 @@ var ADD_RANGE_ACLS = false;
 var ROLE = '$ROLE';
 
 // The tables, with the columns that are read, those that are sorted or searched, and those that are compared.
+// hasSecretColumns means that columns are granted one by one, and never as table.*, unless all are read.
 // onlyRows limits the role to the rows that meet one of some conditions.
 var NEEDS = $NEEDS;
 
