@@ -16,7 +16,7 @@ func backdatingChecks() family {
 		severity: Critical,
 		strength: Strong,
 		about:    "back-dated rows",
-		action:   "Find out who forged the record's date",
+		action:   "Find out who back-dated the record",
 		needs:    dateNeeds(),
 		fix:      investigate,
 		find:     findBackdatedRows,

@@ -195,7 +195,7 @@ func TestWhatToDoFirstHasALineForEachCheckWithTheNewOnesOnTop(t *testing.T) {
 		{Label: "medium", Text: "New: Lock the dormant account that leads to admin (2 of them): h, i"},
 		{Label: "high", Text: "Lock the dormant account that leads to admin (4 of them): a, b, c, …"},
 		{Label: "medium", Text: "Lock the dormant account that leads to admin (3 of them): e, f, g"},
-		{Label: "low", Text: "Find out who forged the record's date: j"},
+		{Label: "low", Text: "Find out who back-dated the record: j"},
 	})
 }
 
