@@ -265,3 +265,14 @@ func TestAHiddenColumnOfALogIsInBothCoverages(t *testing.T) {
 		expect.Text(t, "at tier 1", verbose, `the config has no feed for \d+ rules: .*servicenow-acl-public`)
 	})
 }
+
+func TestAHiddenColumnOfALookupIsInTheCoverageOfCheck(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		words := b.words("preset=security_full", "tier=1", "state_dir="+t.TempDir())
+		b.furnishHealthily(words)
+		b.instance.Insert("sys_user_role", b.instance.Now().Add(-time.Minute), instance.Row{"name": "admin"})
+		b.instance.Configure(func(o *instance.Options) { o.HiddenFields["sys_user_role.name"] = true })
+		expect.Text(t, "check", b.stdoutOf(append([]string{"check"}, words...)...),
+			`(?m)^warn +coverage: .* rules have input, with tier: 1; cannot read .*sys_user_role\.name`)
+	})
+}

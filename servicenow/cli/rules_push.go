@@ -169,11 +169,11 @@ func (o *organization) push(ctx context.Context) error {
 func (o *organization) wantedRules(ctx context.Context) ([]push.Wanted, error) {
 	var needTags []string
 	for _, p := range o.plans {
-		if p.Preset == "" {
+		if p.Preset == "" || o.flags.enablesSignals {
 			needTags = append(needTags, push.NeedTag(p))
 		}
 	}
-	enablesSignals := o.flags.enablesSignals || len(needTags) > 0
+	enablesSignals := len(needTags) > 0
 	if len(o.exceptions) > 0 && !enablesSignals {
 		return nil, host.Usagef("with a preset the adapter runs the single rules itself, so --exceptions would do nothing: " +
 			"set its key exceptions")
@@ -185,7 +185,7 @@ func (o *organization) wantedRules(ctx context.Context) ([]push.Wanted, error) {
 		}
 		o.exceptions = append(o.exceptions, own...)
 	}
-	wanted, err := push.Rules(enablesSignals, needTags, o.exceptions)
+	wanted, err := push.Rules(needTags, o.exceptions)
 	if err != nil || o.flags.silenceSecret == "" {
 		return wanted, err
 	}

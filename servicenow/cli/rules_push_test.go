@@ -242,3 +242,17 @@ func TestAPushKeepsWhatAnotherConfigAndTheSiteRelyOn(t *testing.T) {
 		expect.Equal(o, "once that adapter has a preset too", o.enabled(), caseRules)
 	})
 }
+
+func TestSignalsStayOnForAnotherConfigWhichSaysWhatItOverwrites(t *testing.T) {
+	inOrganization(t, func(o *organizationBench) {
+		o.mustPush("instance=dev", withPreset, "--signals")
+		o.mustPush(withPreset)
+		expect.Equal(o, "enabled", len(o.enabled()), len(caseRules)+len(rules.BuiltIn()))
+
+		name := rules.BuiltIn()[0].Name
+		rule := o.Records(ruleHive)[name]
+		rule.Data["detect"] = "with the other config's exception"
+		o.SetRecord(ruleHive, name, rule)
+		expect.Text(o, "the push", o.mustPush(), `(?s)overwrote +dr-general/`+name+`\n.*the same file`)
+	})
+}

@@ -101,12 +101,16 @@ func (p *preflight) judgeLookupRows(table string, lookup reads.Lookup, sample re
 	if len(sample.Rows) == 0 {
 		if areAllHidden := sample.Scanned > 0; areAllHidden {
 			p.noteLookup(status, "the rows of "+table, lookup, grantByScript)
+			p.coverage.RefusedLookups = appendOnce(p.coverage.RefusedLookups, table)
 		}
 		return
 	}
 	for _, column := range lookup.Columns {
 		if !sample.Has(column) && !strings.Contains(column, ".") {
 			p.noteLookup(status, table+"."+column, lookup, grantByScript+", unless this release has no such column")
+			if lookup.Weight != reads.Optional {
+				p.coverage.AddUnreadColumns(table, []string{column})
+			}
 		}
 	}
 }

@@ -32,6 +32,8 @@ const (
 	Enable  Action = "enable"
 	Disable Action = "disable"
 	Keep    Action = "keep"
+	// Overwrite is an Update of what a rule does, where an adapter of another config needs that rule.
+	Overwrite Action = "overwrite"
 	// Shared means that it would be disabled, but an adapter of another config needs it.
 	Shared Action = "shared"
 	// Foreign means that someone else's record has the name of one that should be enabled.
@@ -129,10 +131,13 @@ func (p Pusher) pushOne(ctx context.Context, h hive.Hive, w Wanted, stored map[s
 	next.Data = withSitesActions(w.Record.Data, old.Data)
 	next.Metadata.Enabled = true
 	next.Metadata.Comment = w.Record.Metadata.Comment
+	hasNewData := !isSameJSON(old.Data, next.Data)
 	switch {
 	case !old.Metadata.Enabled:
 		return p.set(ctx, h, w.Name, next, Enable)
-	case hasNewTags || !isSameJSON(old.Data, next.Data) || old.Metadata.Comment != next.Metadata.Comment:
+	case hasNewData && slices.ContainsFunc(old.Metadata.Tags, p.isOthersNeedTag):
+		return p.set(ctx, h, w.Name, next, Overwrite)
+	case hasNewTags || hasNewData || old.Metadata.Comment != next.Metadata.Comment:
 		return p.set(ctx, h, w.Name, next, Update)
 	}
 	return Keep, nil

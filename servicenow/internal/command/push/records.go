@@ -32,10 +32,10 @@ const (
 	playbookName  = "servicenow-silence"
 )
 
-// Rules returns every rule that any release has had. Only those that report cases are enabled, and the single rules if asked.
-// Those get the needTags.
-func Rules(enablesSignals bool, needTags []string, exceptions []exception.Exception) (wanted []Wanted, _ error) {
-	all, err := rules.Printed(enablesSignals, exceptions)
+// Rules returns every rule that any release has had. Only those that report cases are enabled, and the single rules
+// if there are needTags for them.
+func Rules(needTags []string, exceptions []exception.Exception) (wanted []Wanted, _ error) {
+	all, err := rules.Printed(len(needTags) > 0, exceptions)
 	if err != nil {
 		return nil, err
 	}

@@ -16,13 +16,18 @@ import (
 
 const needTagPrefix = "servicenow-needed-by-"
 
-// NeedTag marks the single rules that an adapter without a preset relies on. It has a digest, as a name may be any text.
+// NeedTag marks the single rules that an adapter relies on. It has a digest, as a name may be any text.
 func NeedTag(p *plan.Plan) string {
 	digest := sha256.Sum256([]byte(p.Name + "\x00" + p.ClientOptions.SensorSeedKey))
 	return fmt.Sprintf("%s%x", needTagPrefix, digest[:4])
 }
 
 func isNeedTag(tag string) bool { return strings.HasPrefix(tag, needTagPrefix) }
+
+// isOthersNeedTag reports whether a tag is that of another config's adapter.
+func (p Pusher) isOthersNeedTag(tag string) bool {
+	return isNeedTag(tag) && !slices.Contains(p.OwnTags, tag)
+}
 
 // tagsAfter adds the wanted tags, and drops those of this config's adapters that no longer need the rule.
 func (p Pusher) tagsAfter(old, wanted []string) []string {

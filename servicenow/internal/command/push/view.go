@@ -2,6 +2,7 @@ package push
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/limacharlie/hive"
 	"github.com/uspadapters/usp-adapters/internal/report"
@@ -9,7 +10,7 @@ import (
 )
 
 // pastOf words an action that has been done.
-var pastOf = map[Action]string{Add: "added", Update: "updated", Enable: "enabled", Disable: "disabled"}
+var pastOf = map[Action]string{Add: "added", Update: "updated", Overwrite: "overwrote", Enable: "enabled", Disable: "disabled"}
 
 // Describe gives a line to each record that has changed or is in trouble.
 func Describe(h hive.Hive, changes []Change, isDryRun bool) (lines report.Lines) {
@@ -49,8 +50,12 @@ func SumUp(changes []Change, isDryRun bool) string {
 		text = fmt.Sprintf("A dry run: %s would change, and %d would stay.", report.Count(changed, "record"), kept)
 	}
 	if shared > 0 {
-		text += fmt.Sprintf(" An adapter without a preset keeps %s enabled, by a tag that begins with %s.",
+		text += fmt.Sprintf(" Another config keeps %s enabled, by a tag that begins with %s.",
 			report.Count(shared, "single rule"), needTagPrefix)
+	}
+	if slices.ContainsFunc(changes, func(c Change) bool { return c.Action == Overwrite }) {
+		text += " Another config relies on the overwritten rules, which have only this push's exceptions: " +
+			"give all of an organization's pushes the same file."
 	}
 	return text
 }

@@ -316,3 +316,75 @@ func TestTheScriptsWarnAtTheirTopAndHoldNoSecretOrLaterSyntax(t *testing.T) {
 		expect.Equal(t, "what older releases cannot run", laterSyntax.FindString(script), "")
 	}
 }
+
+func TestANewACLNeverHidesOneBehindANameThatOnlyDenies(t *testing.T) {
+	in := newInstance(t, jobTables+"acl('job.*', 'itil'); acl('child.*', 'hr'); acl('child.name', 'public', {decision_type: 'deny'})")
+	others := in.lines("accessOfOthers()")
+	expect.Text(t, "the run", in.run(scriptOf(t, jobFeed), "APPLY"), "would change a table that extends it")
+	expect.Equal(t, "the access of others", in.lines("accessOfOthers()"), others)
+}
+
+// severalGeneralACLs need several copies at one name, and one of those has no role.
+const severalGeneralACLs = jobTables + "acl('*', 'itil'); acl('*', 'hr'); acl('*', '', {script: 'customer'});"
+
+func TestAFailureAtAnyWriteOfTheTwinHarmsNobody(t *testing.T) {
+	t.Parallel()
+	for write := 1; ; write++ {
+		in := newInstance(t, severalGeneralACLs)
+		rows, others := in.lines("contents()"), in.lines("accessOfOthers()")
+		in.run(scriptOf(t, jobFeed), "APPLY")
+		in.do(fmt.Sprint("model.failAtWrite = model.writes + ", write))
+		if strings.HasSuffix(in.run(UndoScript(), "APPLY"), "Done.") {
+			expect.Equal(t, "some run has failed", write > 1, true)
+			return
+		}
+		expect.Equal(t, "the access of others", in.lines("accessOfOthers()"), others)
+		in.run(UndoScript(), "APPLY")
+		expect.Equal(t, "the rows after a second run", in.lines("contents()"), rows)
+	}
+}
+
+func TestASecondRunMendsWhatACutOffRunHasLeft(t *testing.T) {
+	t.Parallel()
+	for write := 1; ; write++ {
+		in := newInstance(t, fmt.Sprint(severalGeneralACLs, "model.cutOffAtWrite = ", write))
+		others := in.lines("accessOfOthers()")
+		said := in.run(scriptOf(t, jobFeed), "APPLY")
+		if strings.HasSuffix(said, "Done.") {
+			expect.Equal(t, "some run was cut off", write > 1, true)
+			return
+		}
+		if !slices.Equal(in.lines("accessOfOthers()"), others) {
+			expect.Text(t, "a run that has changed their access", said, "URGENT")
+		}
+		in.do("model.cutOffAtWrite = Infinity")
+		in.run(scriptOf(t, jobFeed), "APPLY")
+		expect.Equal(t, "the access of others", in.lines("accessOfOthers()"), others)
+	}
+}
+
+func TestBothScriptsLeaveAnACLThatTheSiteHasEditedAndSaySo(t *testing.T) {
+	const addRole = "put('sys_security_acl_role', {sys_security_acl: ours.sys_id, sys_user_role: 'hr'})"
+	const findOurs = "var ours = all('sys_security_acl').find((a) => a.name === 'job' && /^1cada97e....%s/.test(a.sys_id));"
+	const grant, copied = "1", "2"
+	for _, edit := range []string{
+		fmt.Sprintf(findOurs, copied) + addRole,
+		fmt.Sprintf(findOurs, grant) + addRole,
+		fmt.Sprintf(findOurs, copied) + "ours.script = 'nobody'",
+	} {
+		in := newInstance(t, jobTables+"acl('*', 'itil')")
+		in.run(scriptOf(t, jobFeed), "APPLY")
+		in.do(edit)
+		others := in.lines("accessOfOthers()")
+		for _, script := range []string{scriptOf(t, jobFeed), UndoScript()} {
+			expect.Text(t, edit, in.run(script, "APPLY"), "BY HAND: this ACL has been edited")
+			expect.Equal(t, "the access of others", in.lines("accessOfOthers()"), others)
+		}
+	}
+}
+
+func TestTheTwinNamesARoleThatWasMadeUnderAnotherName(t *testing.T) {
+	in := newInstance(t, jobTables)
+	in.run(strings.Replace(scriptOf(t, jobFeed), `ROLE = "u_lc_adapter"`, `ROLE = "u_other"`, 1), "APPLY")
+	expect.Text(t, "the twin", in.run(UndoScript(), "APPLY"), "BY HAND: the script has also made the role u_other")
+}

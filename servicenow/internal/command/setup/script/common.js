@@ -5,8 +5,10 @@ var ACL_ROLES = 'sys_security_acl_role';
 var ROLES = 'sys_user_role';
 
 // The script knows its own rows by their ids, as the platform rewrites the description of an ACL.
-// Each id is this prefix, one digit for the kind of row, and a digest of all that goes into the row.
-var ID_PREFIX = '1cada97e' + digestOf(ROLE).slice(0, 4);
+// Each id is this prefix, one digit for the kind of row, a digest of all that goes into the row, and a seal.
+var MARK = '1cada97e';
+var ID_PREFIX = MARK + digestOf(ROLE).slice(0, 4);
+var SEAL_DIGITS = 6;
 var KINDS = {grant: '1', copy: '2', range: '3', role: '4'};
 
 // The operations, with the values that an ACL stores for them.
@@ -28,8 +30,8 @@ function digestOf(text) {
   }).join('').slice(0, 19);
 }
 
-function idFor(kind, contents) {
-  return ID_PREFIX + kind + digestOf(contents);
+function idFor(kind, contents, seal) {
+  return ID_PREFIX + kind + digestOf(contents).slice(seal.length) + seal;
 }
 
 function say(text) {
@@ -64,6 +66,11 @@ function eachRow(table, column, operator, value, visit) {
 function rowOf(table, id) {
   var row = new GlideRecord(table);
   return id && row.get(id) ? row : null;
+}
+
+function nameOf(table, id) {
+  var row = rowOf(table, id);
+  return row ? textOf(row, 'name') : '';
 }
 
 // A refused write gives no error, so each is read back.
@@ -149,12 +156,49 @@ function kindOf(acl) {
   return acl.id.charAt(ID_PREFIX.length);
 }
 
+// With its roles, these decide who passes an ACL.
+var TESTS = ['condition', 'script', 'security_attribute', 'applies_to'];
+
+// The seal in an id shows whether the ACL has been edited since it was made.
+function sealOf(values, roleIDs) {
+  var tests = TESTS.map(function (column) {
+    return values[column] || '';
+  });
+  var roles = roleIDs.filter(function (id, place) {
+    return roleIDs.indexOf(id) === place;
+  });
+  return digestOf(tests.concat(roles.sort()).join('\n')).slice(-SEAL_DIGITS);
+}
+
+// A stray role is the snc_internal that the platform gives to an ACL without roles, if a run was cut off just then.
+function ourACLOf(row) {
+  var acl = aclOf(row);
+  var values = {};
+  TESTS.forEach(function (column) {
+    values[column] = textOf(row, column);
+  });
+  var seal = acl.id.slice(-SEAL_DIGITS);
+  acl.roleIDs = roleIDsOf(acl.id);
+  var hasOnlyInternal = acl.roleIDs.length === 1 && nameOf(ROLES, acl.roleIDs[0]) === 'snc_internal';
+  acl.hasStrayRole = hasOnlyInternal && sealOf(values, []) === seal;
+  acl.isEdited = acl.isActive && !acl.hasStrayRole && sealOf(values, acl.roleIDs) !== seal;
+  return acl;
+}
+
 function ourACLs() {
   var acls = [];
   eachRow(ACLS, 'sys_id', 'STARTSWITH', ID_PREFIX, function (row) {
-    acls.push(aclOf(row));
+    acls.push(ourACLOf(row));
   });
   return acls;
+}
+
+function isActive(acl) {
+  return acl.isActive;
+}
+
+function isInactive(acl) {
+  return !acl.isActive;
 }
 
 var aclsByTable = {};
@@ -213,20 +257,62 @@ function inOrderOfRemoval(acls) {
   });
 }
 
-// A copy stays if someone has since put an ACL beside it. Without the copy, that one alone would decide.
-function isStillNeeded(acl) {
-  return acl.isActive && kindOf(acl) !== KINDS.grant && theirACLs(acl.name, acl.operation).length > 0;
+// ---- Switching and removing ACLs ----
+
+// Someone relies on an ACL of ours if they have edited it, or have put their own beside a copy.
+function isAdopted(acl) {
+  var hasNeighbour = kindOf(acl) !== KINDS.grant && theirACLs(acl.name, acl.operation).length > 0;
+  return acl.isActive && (acl.isEdited || hasNeighbour);
 }
 
-// Says what becomes of some of our ACLs, and returns those that are to go.
-function planRemoval(acls) {
-  return inOrderOfRemoval(acls).filter(function (acl) {
-    if (isStillNeeded(acl)) {
-      say('BY HAND: another ACL has been put beside this one, so it stays. Remove it if it is not wanted: ' + labelOf(acl));
+// Tells whether an adopted ACL would decide alone without a copy, which is beside it or on a table that extends its own.
+function isNeededBy(adopted, copy) {
+  var own = copy.name.split('.');
+  var other = adopted.name.split('.');
+  var isBehind = adopted.operation === copy.operation && own[1] === other[1] && has(lineOf(own[0]), other[0]);
+  return copy.isActive && kindOf(copy) !== KINDS.grant && isBehind;
+}
+
+// Says what becomes of those of our ACLs that are not wanted, and returns those that are to go.
+function planRemoval(unwanted, all) {
+  var adopted = all.filter(isAdopted);
+  return inOrderOfRemoval(unwanted).filter(function (acl) {
+    var isNeeded = has(adopted, acl) || adopted.some(function (other) {
+      return isNeededBy(other, acl);
+    });
+    if (isNeeded) {
+      var why = acl.isEdited ? 'this ACL has been edited' : 'another ACL has come to rely on this one';
+      say('BY HAND: ' + why + ', so it stays. Remove it if it is not wanted: ' + labelOf(acl));
       return false;
     }
     say('Remove ' + labelOf(acl));
     return true;
+  });
+}
+
+// Where Explicit Roles is on, a new ACL gets snc_internal, which every employee has. That must go again.
+function setRoles(acl, roleIDs) {
+  roleIDs.forEach(function (id) {
+    if (!has(roleIDsOf(acl.id), id)) {
+      var row = new GlideRecord(ACL_ROLES);
+      row.initialize();
+      row.setValue('sys_security_acl', acl.id);
+      row.setValue('sys_user_role', id);
+      row.insert();
+    }
+  });
+  idsOf(ACL_ROLES, 'sys_security_acl', acl.id).forEach(function (id) {
+    if (!has(roleIDs, textOf(rowOf(ACL_ROLES, id), 'sys_user_role'))) {
+      deleteRow(ACL_ROLES, id);
+    }
+  });
+  expect(hasRoles(acl, roleIDs), 'set the roles of ' + labelOf(acl));
+}
+
+function hasRoles(acl, roleIDs) {
+  var stored = roleIDsOf(acl.id);
+  return stored.concat(roleIDs).every(function (id) {
+    return has(stored, id) && has(roleIDs, id);
   });
 }
 
@@ -235,18 +321,50 @@ function setActive(acl, isActive) {
   row.setValue('active', isActive);
   row.update();
   expect(isTrue(rowOf(ACLS, acl.id), 'active') === isActive, 'switch ' + labelOf(acl));
+  if (isActive) {
+    setRoles(acl, acl.roleIDs); // Saving it may have given it snc_internal again.
+  }
 }
 
-// It is switched off first, as an ACL that has lost its roles may let everyone in, or nobody.
-function removeACL(acl) {
-  setActive(acl, false);
-  idsOf(ACL_ROLES, 'sys_security_acl', acl.id).forEach(function (id) {
-    deleteRow(ACL_ROLES, id);
+// Switches all or none, as the copies at one name stand for their originals only together.
+function switchAll(acls, isActive) {
+  var ordered = isActive ? inOrderOfRemoval(acls).reverse() : inOrderOfRemoval(acls);
+  var switched = [];
+  try {
+    ordered.forEach(function (acl) {
+      switched.unshift(acl);
+      setActive(acl, isActive);
+    });
+  } catch (error) {
+    switchBack(switched, !isActive);
+    throw error;
+  }
+}
+
+function switchBack(acls, isActive) {
+  try {
+    acls.forEach(function (acl) {
+      setActive(acl, isActive);
+    });
+  } catch (error) {
+    say('URGENT: some ACLs could not be switched back, so the access of others may have changed until the next run.');
+  }
+}
+
+// They are switched off first, as an ACL that has lost its roles may let everyone in, or nobody.
+function removeAll(acls) {
+  switchAll(acls.filter(isActive), false);
+  acls.forEach(function (acl) {
+    idsOf(ACL_ROLES, 'sys_security_acl', acl.id).forEach(function (id) {
+      deleteRow(ACL_ROLES, id);
+    });
+    deleteRow(ACLS, acl.id);
   });
-  deleteRow(ACLS, acl.id);
 }
 
-var ROLE_ID = idFor(KINDS.role, ROLE);
+// ---- Running ----
+
+var ROLE_ID = idFor(KINDS.role, ROLE, '');
 
 function roleExists() {
   var isSomeoneElses = idsOf(ROLES, 'name', ROLE).some(function (id) {

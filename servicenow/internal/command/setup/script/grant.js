@@ -24,11 +24,6 @@ function decidingName(names, operation) {
   })[0] || '';
 }
 
-function nameOf(table, id) {
-  var row = rowOf(table, id);
-  return row ? textOf(row, 'name') : '';
-}
-
 // Tells whether the adapter's account surely passes an ACL without the role.
 function isOpen(acl) {
   if (acl.isOpen === undefined) {
@@ -145,6 +140,15 @@ function planAccess(need, operationName, column) {
     return added[operation + ' ' + name] || wanted[operation + ' ' + name];
   }
 
+  // The platform may pass over a name that has no Allow-If ACL. A new ACL behind that name could then hide the next.
+  function hidesNextAllow(names) {
+    var next = names.filter(function (name) {
+      return allowsOf(theirACLs(name, operation)).length > 0;
+    })[0];
+    var planned = names.slice(0, names.indexOf(next) + 1).filter(plannedAt)[0];
+    return planned !== undefined && plannedAt(planned).original !== next;
+  }
+
   var isSafe = familyOf(need.table).every(function (table) {
     var names = namesFor(table, column);
     var original = decidingName(names, operation);
@@ -160,7 +164,7 @@ function planAccess(need, operationName, column) {
     }
     var needsNoGrant = isUnclear || allowsOf(acls).some(isOpen);
     if (needsNoGrant && !planned) {
-      return true;
+      return !hidesNextAllow(names);
     }
 
     var name = nameToGrant(need, table, column, operation, original, planned);
@@ -180,7 +184,8 @@ function planAccess(need, operationName, column) {
   });
 
   if (!isSafe) {
-    note('grant ' + operationName + ' on ' + need.table + ' yourself. A new ACL there would change a table that extends it');
+    var path = column === '' ? need.table : need.table + '.' + column;
+    note('grant ' + operationName + ' on ' + path + ' yourself. A new ACL there would change a table that extends it');
     return;
   }
   Object.keys(added).forEach(function (key) {
@@ -280,7 +285,7 @@ function plannedACL(kind, place, roleIDs, values) {
     return column + '=' + values[column];
   });
   return {
-    id: idFor(kind, contents.concat(roleIDs).join('\n')),
+    id: idFor(kind, contents.concat(roleIDs).join('\n'), sealOf(values, roleIDs)),
     name: place.name,
     operation: place.operation,
     detail: place.detail,
@@ -289,8 +294,7 @@ function plannedACL(kind, place, roleIDs, values) {
   };
 }
 
-// These decide who passes an ACL. A copy also takes any other column that this release has.
-var TESTS = ['condition', 'script', 'security_attribute', 'applies_to'];
+// A copy takes these, the TESTS, and any other column that this release has.
 var SWITCHES = ['decision_type', 'admin_overrides', 'advanced'];
 
 function copyOf(original, entry) {
@@ -370,59 +374,8 @@ function createACL(acl) {
   setRoles(acl, acl.roleIDs);
 }
 
-// Where Explicit Roles is on, a new ACL gets snc_internal, which every employee has. That must go again.
-function setRoles(acl, roleIDs) {
-  roleIDs.forEach(function (id) {
-    if (!has(roleIDsOf(acl.id), id)) {
-      var row = new GlideRecord(ACL_ROLES);
-      row.initialize();
-      row.setValue('sys_security_acl', acl.id);
-      row.setValue('sys_user_role', id);
-      row.insert();
-    }
-  });
-  idsOf(ACL_ROLES, 'sys_security_acl', acl.id).forEach(function (id) {
-    if (!has(roleIDs, textOf(rowOf(ACL_ROLES, id), 'sys_user_role'))) {
-      deleteRow(ACL_ROLES, id);
-    }
-  });
-  expect(hasRoles(acl, roleIDs), 'set the roles of ' + labelOf(acl));
-}
-
-function hasRoles(acl, roleIDs) {
-  var stored = roleIDsOf(acl.id);
-  return stored.concat(roleIDs).every(function (id) {
-    return has(stored, id) && has(roleIDs, id);
-  });
-}
-
-// Saving an ACL may give it snc_internal again. After a failure, all that were switched on go off.
-function activateAll(acls) {
-  var active = [];
-  try {
-    inOrderOfRemoval(acls).reverse().forEach(function (acl) {
-      active.unshift(acl);
-      setActive(acl, true);
-      setRoles(acl, acl.roleIDs);
-    });
-  } catch (error) {
-    active.forEach(function (acl) {
-      setActive(acl, false);
-    });
-    throw error;
-  }
-}
-
 function idOf(acl) {
   return acl.id;
-}
-
-function isActive(acl) {
-  return acl.isActive;
-}
-
-function isInactive(acl) {
-  return !acl.isActive;
 }
 
 function planAll() {
@@ -459,7 +412,11 @@ run(function () {
     return acl.isActive && (has(wantedIDs, acl.id) || kindOf(acl) === KINDS.range);
   };
   var existing = ourACLs();
-  var stayingIDs = existing.filter(isToStay).map(idOf);
+  var staying = existing.filter(isToStay);
+  var stayingIDs = staying.map(idOf);
+  var toRepair = staying.filter(function (acl) {
+    return acl.hasStrayRole;
+  });
   var missing = acls.filter(function (acl) {
     return !has(stayingIDs, acl.id);
   });
@@ -475,13 +432,21 @@ run(function () {
   });
   var outdated = planRemoval(existing.filter(function (acl) {
     return !isToStay(acl);
-  }));
+  }), existing);
+  toRepair.forEach(function (acl) {
+    say('Take snc_internal from ' + labelOf(acl));
+  });
+  staying.forEach(function (acl) {
+    if (acl.isEdited) {
+      note('this ACL has been edited, and is left so. To have it made anew, deactivate it and run this again: ' + labelOf(acl));
+    }
+  });
   notes.forEach(function (text) {
     say('BY HAND: ' + text + '.');
   });
   say('ACLs: ' + missing.length + ' to add (' + copies.length + ' of them copies), ' +
-    outdated.length + ' to remove, ' + stayingIDs.length + ' up to date.');
-  if (hasRole && missing.length + outdated.length === 0) {
+    outdated.length + ' to remove, ' + stayingIDs.length + ' to keep.');
+  if (hasRole && missing.length + outdated.length + toRepair.length === 0) {
     return null;
   }
 
@@ -489,10 +454,13 @@ run(function () {
     if (!hasRole) {
       createRole();
     }
-    outdated.filter(isInactive).forEach(removeACL); // A run that has failed leaves these, and they may be needed anew.
+    toRepair.forEach(function (acl) {
+      setRoles(acl, []);
+    });
+    removeAll(outdated.filter(isInactive)); // A run that has failed leaves these, and they may be needed anew.
     missing.forEach(createACL);
-    activateAll(missing);
-    outdated.filter(isActive).forEach(removeACL);
+    switchAll(missing, true);
+    removeAll(outdated.filter(isActive));
     say('Now give the roles ' + ROLE + ' and snc_read_only to the adapter\'s account.');
   };
 });

@@ -5,7 +5,7 @@ function otherUsesOfRole() {
   var names = [];
   eachRow(ACL_ROLES, 'sys_user_role', '=', ROLE_ID, function (row) {
     var acl = rowOf(ACLS, textOf(row, 'sys_security_acl'));
-    if (acl && !isOurs(aclOf(acl))) {
+    if (acl && (!isOurs(aclOf(acl)) || ourACLOf(acl).isEdited)) {
       names.push(textOf(acl, 'name'));
     }
   });
@@ -26,7 +26,8 @@ function grantsOfRole() {
 
 run(function () {
   var hasRole = roleExists();
-  var acls = planRemoval(ourACLs());
+  var existing = ourACLs();
+  var acls = planRemoval(existing, existing);
   var grants = grantsOfRole();
   var otherUses = otherUsesOfRole();
   var removesRole = hasRole && otherUses.length === 0;
@@ -39,12 +40,17 @@ run(function () {
   } else if (hasRole) {
     say('BY HAND: the role ' + ROLE + ' stays, as these ACLs of yours name it: ' + otherUses.join(', '));
   }
+  eachRow(ROLES, 'sys_id', 'STARTSWITH', MARK, function (row) {
+    if (textOf(row, 'sys_id') !== ROLE_ID) {
+      say('BY HAND: the script has also made the role ' + textOf(row, 'name') + '. To undo that, set ROLE to its name.');
+    }
+  });
   if (acls.length + grants.length === 0 && !removesRole) {
     return null;
   }
 
   return function () {
-    acls.forEach(removeACL); // They go before the role, as an ACL whose roles are missing may deny everyone.
+    removeAll(acls); // They go before the role, as an ACL whose roles are missing may deny everyone.
     grants.forEach(function (grant) {
       deleteRow(grant.table, grant.id);
     });

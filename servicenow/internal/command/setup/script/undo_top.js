@@ -7,4 +7,5 @@
 // As it stands, it prints its plan and changes nothing. To carry the plan out, set this to true:
 var APPLY = false;
 
+// If you have changed this in the first script, change it here too.
 var ROLE = '$ROLE';

@@ -10,6 +10,7 @@ const model = {
   choosesIDs: false, // an insert ignores the id that it is given
   refusedTable: '', // writes to it do nothing, and give no error
   failAtWrite: 0, // the write of this number throws
+  cutOffAtWrite: Infinity, // the write of this number throws, and so does each later one
   writes: 0,
   cacheResets: 0,
 };
@@ -34,7 +35,7 @@ function put(table, row) {
 }
 
 function mayWrite(table) {
-  if (++model.writes === model.failAtWrite) {
+  if (++model.writes === model.failAtWrite || model.writes >= model.cutOffAtWrite) {
     throw new Error('the database has gone away');
   }
   return table !== model.refusedTable;
