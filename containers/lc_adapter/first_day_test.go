@@ -138,7 +138,7 @@ func TestTheFirstTierAloneOpensOneCaseForAnIntrusionAndNoneForADay(t *testing.T)
 		company := story.New(b.instance)
 		words := b.words("preset=security_full", "tier=1", "name=demo", "once=true", "backfill=9h", "state_dir="+t.TempDir())
 		grants := b.grantsOf(words)
-		expect.Equal(t, "tables", len(grants), 12)
+		expect.Equal(t, "tables", len(grants), 13)
 		beyond := b.watchRequests(grants)
 
 		company.WorkUntilNow()
