@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 )
 
 // maxChain is how many rules on detections may follow each other. It stops rules that trigger each other in a circle.
@@ -59,7 +61,7 @@ func NewEvaluator(rules []*Rule) *Evaluator {
 		case rule.sequence != nil || len(rule.EventTypes) == 0:
 			e.anyType = append(e.anyType, rule)
 		default:
-			distinctTypes := slices.Compact(slices.Sorted(slices.Values(rule.EventTypes)))
+			distinctTypes := distinct.Sorted(rule.EventTypes)
 			for _, eventType := range distinctTypes {
 				e.byType[eventType] = append(e.byType[eventType], rule)
 			}

@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/uspadapters/usp-adapters/internal/config"
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 )
 
 // MaxRuleFile is the size in bytes above which a rule file is refused.
@@ -51,7 +52,7 @@ func Load(path string) ([]*Rule, error) {
 // LoadAll reads the rules in several files or folders. No two rules may have one name.
 func LoadAll(paths []string) ([]*Rule, error) {
 	var all []*Rule
-	distinctPaths := slices.Compact(slices.Sorted(slices.Values(paths)))
+	distinctPaths := distinct.Sorted(paths)
 	for _, path := range distinctPaths {
 		rules, err := Load(path)
 		if err != nil {

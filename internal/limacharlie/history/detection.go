@@ -32,18 +32,13 @@ func (c *Client) Detections(ctx context.Context, from, to time.Time, visit func(
 		},
 		Permission: "insight.det.get",
 	}
-	for {
+	return eachPage(route, "cursor", func() (string, error) {
 		next, err := c.pageOfDetections(ctx, route, visit)
-		switch {
-		case err != nil:
-			return fmt.Errorf("read LimaCharlie's detections: %w", err)
-		case next == "":
-			return nil
-		case next == route.Query.Get("cursor"):
-			return errStuck
+		if err != nil {
+			return "", fmt.Errorf("read LimaCharlie's detections: %w", err)
 		}
-		route.Query.Set("cursor", next)
-	}
+		return next, nil
+	})
 }
 
 func (c *Client) pageOfDetections(ctx context.Context, route lcapi.Route, visit func(Detection)) (next string, _ error) {

@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"strconv"
@@ -46,31 +47,29 @@ func (c *Client) eventsOf(ctx context.Context, sensor Sensor, query Query, visit
 		return fmt.Errorf("read the events that LimaCharlie stores for the sensor %q: %w", sensor.Hostname, err)
 	}
 	route := c.route(sensor, query)
-	for {
+	err := eachPage(route, "cursor", func() (string, error) {
 		var page page
 		if err := c.session.Get(ctx, route, &page); err != nil {
-			return failed(err)
+			return "", failed(err)
 		}
 		for event, err := range page.events() {
 			if err != nil {
-				return failed(err)
+				return "", failed(err)
 			}
 			if !query.selects(event) {
 				continue
 			}
 			event.SensorID = sensor.ID
 			if err := visit(event); err != nil {
-				return err
+				return "", err
 			}
 		}
-		switch page.Next {
-		case "":
-			return nil
-		case route.Query.Get("cursor"):
-			return failed(errStuck)
-		}
-		route.Query.Set("cursor", page.Next)
+		return page.Next, nil
+	})
+	if errors.Is(err, errStuck) {
+		return failed(err)
 	}
+	return err
 }
 
 // route asks for the first page. Whether LimaCharlie includes the ends of a

@@ -111,3 +111,17 @@ func (b *boundedList) Read(p []byte) (int, error) {
 	b.read += n
 	return n, err
 }
+
+// eachPage calls read until that names no next page. In between, it puts that name into a parameter of the route.
+func eachPage(route lcapi.Route, parameter string, read func() (next string, _ error)) error {
+	for {
+		next, err := read()
+		switch {
+		case err != nil || next == "":
+			return err
+		case next == route.Query.Get(parameter):
+			return errStuck
+		}
+		route.Query.Set(parameter, next)
+	}
+}

@@ -61,21 +61,17 @@ func (c *Client) sensorsWithKey(ctx context.Context, installationKey string) ([]
 		Secret:     key.String(),
 	}
 	var sensors []Sensor
-	for {
+	err = eachPage(route, "continuation_token", func() (string, error) {
 		var page struct {
 			Sensors []Sensor `json:"sensors"`
 			Next    string   `json:"continuation_token"`
 		}
-		if err := c.session.Get(ctx, route, &page); err != nil {
-			return nil, err
-		}
+		err := c.session.Get(ctx, route, &page)
 		sensors = append(sensors, page.Sensors...)
-		switch page.Next {
-		case "":
-			return sensors, nil
-		case route.Query.Get("continuation_token"):
-			return nil, errStuck
-		}
-		route.Query.Set("continuation_token", page.Next)
+		return page.Next, err
+	})
+	if err != nil {
+		return nil, err
 	}
+	return sensors, nil
 }

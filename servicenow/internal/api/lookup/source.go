@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
@@ -223,8 +223,7 @@ func (s *Source) RefusedTables() (tables []string) {
 			tables = append(tables, q.Table)
 		}
 	}
-	slices.Sort(tables)
-	return slices.Compact(tables)
+	return distinct.Sorted(tables)
 }
 
 // EndRests lets each table that has had an outage be asked at once.

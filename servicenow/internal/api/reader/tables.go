@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -87,7 +88,7 @@ func (t *Tables) EachMatching(
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	strays := 0
-	values := slices.Compact(slices.Sorted(slices.Values(l.Values)))
+	values := distinct.Sorted(l.Values)
 	err = t.Reader(l.Table, l.Columns).InBatchesOf(l.By, values, func(batch []string, condition string) error {
 		unseen, err := t.Each(ctx, l.Table, l.Columns, query.Join(condition, l.Condition), func(row map[string]string) {
 			if slices.ContainsFunc(batch, func(value string) bool { return strings.EqualFold(value, row[l.By]) }) {

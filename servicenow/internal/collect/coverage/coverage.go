@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/detect"
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/rules"
@@ -37,14 +38,15 @@ func isOfSomeTable(eventType string) bool { return !slices.Contains(catalog.OwnE
 // AddUnreadColumns notes some of a table, each once.
 func (c *Coverage) AddUnreadColumns(table string, columns []string) {
 	for _, column := range columns {
-		if name := table + "." + column; !slices.Contains(c.UnreadColumns, name) {
-			c.UnreadColumns = append(c.UnreadColumns, name)
-		}
+		distinct.Add(&c.UnreadColumns, table+"."+column)
 	}
 }
 
-// RulesLeftOut returns the ids of those that read none of the config's feeds.
+// RulesLeftOut returns the ids of those that read none of the config's feeds. Without a preset the adapter runs none.
 func (c Coverage) RulesLeftOut() (ids []string) {
+	if !c.HasPreset {
+		return nil
+	}
 	feeds := slices.Concat(c.Read, c.Unread)
 	for _, rule := range rules.BuiltIn() {
 		if !hasInput(rule, feeds) {
@@ -62,6 +64,9 @@ type BlindRule struct {
 
 // BlindRules returns them in the order of the rules.
 func (c Coverage) BlindRules() (blind []BlindRule) {
+	if len(c.Unread) == 0 { // An adapter without a preset then never has to compile the rules.
+		return nil
+	}
 	for _, rule := range rules.BuiltIn() {
 		missed := slices.DeleteFunc(slices.Clone(c.Unread), func(feed string) bool { return !rule.Reads(feed) })
 		if len(missed) > 0 && !hasInput(rule, c.Read) {

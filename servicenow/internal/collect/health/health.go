@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/clock"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
@@ -62,8 +63,11 @@ func (m *Monitor) coverage() coverage.Coverage {
 func (m *Monitor) isTableRefusedSincePoll(f *Feed) bool {
 	succeededAt := f.read().succeededAt
 	return slices.ContainsFunc(m.Feeds, func(other *Feed) bool {
+		if other.Table != f.Table {
+			return false
+		}
 		s := other.read()
-		return other.Table == f.Table && tableapi.Is(s.err, tableapi.Forbidden) && s.failingSince.After(succeededAt)
+		return tableapi.Is(s.err, tableapi.Forbidden) && s.failingSince.After(succeededAt)
 	})
 }
 
@@ -123,9 +127,8 @@ func (m *Monitor) describeRefusals() string {
 	case 1:
 		return fmt.Sprintf("feed %q is refused: %s", names[0], reader.Brief(first))
 	}
-	slices.Sort(tables)
 	return fmt.Sprintf("%d feeds are refused, which read %s; lc_adapter check gives the fixes",
-		len(names), report.Some(slices.Compact(tables), maxNamed))
+		len(names), report.Some(distinct.Sorted(tables), maxNamed))
 }
 
 // Progress is the share of a run's time range that has been acknowledged. It is nil if no feed has one.

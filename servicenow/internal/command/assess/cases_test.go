@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	sim "github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
@@ -101,7 +102,7 @@ func TestEachCheckHasACaseThatFailsAndANearMiss(t *testing.T) {
 			t.Errorf("%s has no near miss", id)
 		}
 	}
-	expect.Equal(t, "the checks that have cases", slices.Sorted(maps.Keys(casesByCheck)), sortedSet(CheckIDs()))
+	expect.Equal(t, "the checks that have cases", slices.Sorted(maps.Keys(casesByCheck)), distinct.Sorted(CheckIDs()))
 }
 
 func TestEachCheckIsAsSevereAsItsWorstCase(t *testing.T) {

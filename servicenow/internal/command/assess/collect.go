@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
@@ -109,7 +110,7 @@ func (c *collector) readWith(ctx context.Context, s source, column string, value
 		return
 	}
 	table := c.tables.Reader(s.table, s.allColumns())
-	err := table.InBatchesOf(column, sortedSet(values), func(_ []string, condition string) error {
+	err := table.InBatchesOf(column, distinct.Sorted(values), func(_ []string, condition string) error {
 		return c.scan(ctx, s.where(condition))
 	})
 	c.note(ctx, s.table, err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
@@ -40,7 +41,7 @@ func (c *collector) readProperties(ctx context.Context) {
 	}
 	names := propertyNames()
 	for _, table := range slices.Sorted(maps.Keys(names)) {
-		c.readNamedProperties(ctx, table, sortedSet(names[table]))
+		c.readNamedProperties(ctx, table, distinct.Sorted(names[table]))
 	}
 }
 
@@ -52,7 +53,7 @@ func Properties() []string {
 			names = append(names, strings.Replace(s.Name, catalog.AnyScope, "*", 1))
 		}
 	}
-	return sortedSet(names)
+	return distinct.Sorted(names)
 }
 
 // propertyNames returns, by table, the properties whose whole name is known.

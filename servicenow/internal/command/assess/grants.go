@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/access"
@@ -203,5 +204,5 @@ func (f *facts) unseenAccounts() []string {
 			ids = append(ids, g.user)
 		}
 	})
-	return sortedSet(ids)
+	return distinct.Sorted(ids)
 }

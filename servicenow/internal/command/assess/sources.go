@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/query"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 )
@@ -105,7 +106,7 @@ func Needs() map[string][]string {
 	needs := map[string][]string{}
 	add := func(table string, columns ...string) {
 		all := slices.Concat(needs[table], columns, []string{catalog.ID})
-		needs[table] = sortedSet(all)
+		needs[table] = distinct.Sorted(all)
 	}
 	for _, s := range slices.Concat(sources(), laterSources()) {
 		add(s.table, s.allColumns()...)
@@ -124,9 +125,4 @@ func Needs() map[string][]string {
 	add(loginTable, "user")
 	add(tableOfTables, "name")
 	return needs
-}
-
-// sortedSet returns the values in order, each once.
-func sortedSet(values []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(values)))
 }

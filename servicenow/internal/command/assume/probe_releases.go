@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/payload"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
@@ -125,9 +126,8 @@ func probeUpdateNames(ctx context.Context, p *prober) (outcome, error) {
 	case named == 0:
 		return unknown(noRow)
 	case misfits > 0:
-		slices.Sort(otherwise)
 		return refuted("It fails for %d of %s, in %s.",
-			misfits, report.Count(named, "row"), strings.Join(slices.Compact(otherwise), ", "))
+			misfits, report.Count(named, "row"), strings.Join(distinct.Sorted(otherwise), ", "))
 	}
 	return confirmed("It holds for %s.", report.Count(named, "row"))
 }

@@ -22,11 +22,8 @@ func hasColumns(table, ifRefuted string, columns ...string) assumption {
 	const enoughRows = 10
 	probe := func(ctx context.Context, p *prober) (outcome, error) {
 		rows, err := p.sample(ctx, table, "", enoughRows, append([]string{catalog.ID}, columns...)...)
-		if err != nil {
-			return outcome{}, err
-		}
-		if len(rows) == 0 {
-			return unknown(noRow)
+		if err != nil || len(rows) == 0 {
+			return noRowOr(err)
 		}
 		missing := slices.DeleteFunc(slices.Clone(columns), reader.Sample{Rows: rows}.Has)
 		if len(missing) > 0 {

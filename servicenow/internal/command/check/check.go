@@ -11,6 +11,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/coverage"
+	"github.com/uspadapters/usp-adapters/servicenow/internal/command/reads"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/delivery"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 	"github.com/uspadapters/usp-adapters/usp"
@@ -61,8 +62,9 @@ func All(ctx context.Context, s *plan.Session) []adapter.Finding {
 	p.checkCloud(ctx)
 	if p.checkFeeds(ctx) {
 		p.checkClock()
-		p.checkLookups(ctx)
-		p.checkAssessment(ctx)
+		collected := reads.Of(p.Plan)
+		p.checkLookups(ctx, collected)
+		p.checkAssessment(ctx, collected)
 		p.checkBlindSpots(ctx)
 		p.noteCoverage()
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
@@ -26,7 +27,7 @@ func (p *preflight) noteCoverage() {
 			tables, report.Count(len(ids), "rule"), strings.Join(ids, ", "))
 	}
 
-	if ids := p.coverage.RulesLeftOut(); p.Preset != "" && len(ids) > 0 {
+	if ids := p.coverage.RulesLeftOut(); len(ids) > 0 {
 		p.note(adapter.Pass, "coverage", "", "the config has no feed for %s: %s",
 			report.Count(len(ids), "rule"), strings.Join(ids, ", "))
 	}
@@ -42,7 +43,7 @@ func (p *preflight) noteCoverage() {
 func (p *preflight) tablesOf(feeds []string) (tables []string) {
 	for _, f := range p.Feeds {
 		if slices.Contains(feeds, f.Name) {
-			tables = appendOnce(tables, f.Table)
+			distinct.Add(&tables, f.Table)
 		}
 	}
 	return tables

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
@@ -94,8 +95,7 @@ func columnsToTry(f *plan.Feed) []string {
 	if mayMissUpdates(f) {
 		columns = append(columns, catalog.UpdatedOn)
 	}
-	slices.Sort(columns)
-	return slices.Compact(columns)
+	return distinct.Sorted(columns)
 }
 
 // mayMissUpdates reports whether a feed ships each row once, although its rows may change.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
@@ -20,10 +21,10 @@ import (
 const grantByScript = "have the administrator run the script of lc_adapter setup --script"
 
 // checkLookups tries each table that is looked up, or that a dot-walk reaches.
-func (p *preflight) checkLookups(ctx context.Context) {
+func (p *preflight) checkLookups(ctx context.Context, collected reads.Tables) {
 	findingsBefore := len(p.findings)
 	tried := 0
-	for _, table := range reads.Of(p.Plan).Sorted() {
+	for _, table := range collected.Sorted() {
 		if isOnlyWalkedTo := len(table.Feeds)+len(table.Lookups) == 0 && !table.IsUnknown; isOnlyWalkedTo {
 			const without = "records lack the columns that their references lead to"
 			table.Lookups = []reads.Lookup{{Columns: table.Read, Without: without, Weight: reads.AddsToEvents}}
@@ -62,7 +63,7 @@ func (p *preflight) peek(ctx context.Context, table string, columns []string) (r
 	if err := p.refusedTables[table]; err != nil {
 		return reader.Sample{}, err
 	}
-	sample, err := p.Source.Reader(p.specOf(table)).Peek(ctx, slices.Compact(slices.Sorted(slices.Values(columns)))...)
+	sample, err := p.Source.Reader(p.specOf(table)).Peek(ctx, distinct.Sorted(columns)...)
 	p.noteOutcome(table, err)
 	return sample, err
 }
@@ -91,7 +92,7 @@ func (p *preflight) judgeFailedLookup(table string, lookup reads.Lookup, err err
 	default:
 		p.noteLookup(statusOfWeight[lookup.Weight], table, lookup, grantByScript)
 		p.lastFinding().Detail += ": " + err.Error()
-		p.coverage.RefusedLookups = appendOnce(p.coverage.RefusedLookups, table)
+		distinct.Add(&p.coverage.RefusedLookups, table)
 	}
 }
 
@@ -101,7 +102,7 @@ func (p *preflight) judgeLookupRows(table string, lookup reads.Lookup, sample re
 	if len(sample.Rows) == 0 {
 		if areAllHidden := sample.Scanned > 0; areAllHidden {
 			p.noteLookup(status, "the rows of "+table, lookup, grantByScript)
-			p.coverage.RefusedLookups = appendOnce(p.coverage.RefusedLookups, table)
+			distinct.Add(&p.coverage.RefusedLookups, table)
 		}
 		return
 	}
@@ -128,20 +129,12 @@ func (p *preflight) noteLookup(status adapter.Status, what string, lookup reads.
 	p.share(what, "", "%s, as these cannot be read", lookup.Without)
 }
 
-func appendOnce(names []string, name string) []string {
-	if slices.Contains(names, name) {
-		return names
-	}
-	return append(names, name)
-}
-
 // checkAssessment tries the tables that only assess reads. Collection does not depend on them.
-func (p *preflight) checkAssessment(ctx context.Context) {
+func (p *preflight) checkAssessment(ctx context.Context, collected reads.Tables) {
 	const maxNamed = 3
 	if p.Preset == "" {
 		return
 	}
-	collected := reads.Of(p.Plan)
 	var refused []string
 	for _, table := range slices.Sorted(maps.Keys(assess.Needs())) {
 		if collected[table] != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
@@ -34,11 +35,7 @@ func (p Pusher) tagsAfter(old, wanted []string) []string {
 	tags := slices.DeleteFunc(slices.Clone(old), func(tag string) bool {
 		return slices.Contains(p.OwnTags, tag) && !slices.Contains(wanted, tag)
 	})
-	for _, tag := range wanted {
-		if !slices.Contains(tags, tag) {
-			tags = append(tags, tag)
-		}
-	}
+	distinct.Add(&tags, wanted...)
 	return tags
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/collect/proof"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich"
@@ -55,7 +56,7 @@ const (
 
 // Columns returns all that are read or queried. Either takes read access.
 func (t *Table) Columns() (all []string) {
-	addOnce(&all, slices.Concat(t.Read, t.Ranged, t.Matched)...)
+	distinct.Add(&all, slices.Concat(t.Read, t.Ranged, t.Matched)...)
 	return all
 }
 
@@ -87,15 +88,6 @@ func (needs Tables) Sorted() (tables []*Table) {
 	return tables
 }
 
-// addOnce appends the names that a list does not have yet.
-func addOnce(list *[]string, names ...string) {
-	for _, name := range names {
-		if !slices.Contains(*list, name) {
-			*list = append(*list, name)
-		}
-	}
-}
-
 // table returns the entry of a table, which it makes if there is none.
 func (needs Tables) table(name string) *Table {
 	if needs[name] == nil {
@@ -106,10 +98,10 @@ func (needs Tables) table(name string) *Table {
 
 func (needs Tables) addFeed(f *plan.Feed) {
 	own := needs.table(f.Table)
-	addOnce(&own.Feeds, f.Name)
+	distinct.Add(&own.Feeds, f.Name)
 	own.ReadsAll = own.ReadsAll || len(f.Fields) == 0
 	if f.HasPresetQuery && f.Table == catalog.PropertyTable {
-		addOnce(&own.Properties, catalog.FeedNamed(f.Name).Properties()...)
+		distinct.Add(&own.Properties, catalog.FeedNamed(f.Name).Properties()...)
 	} else {
 		own.ReadsAnyRow = true
 	}
@@ -128,15 +120,15 @@ func (needs Tables) addFeed(f *plan.Feed) {
 
 	for _, path := range read {
 		reached, column := needs.follow(f.Table, path)
-		addOnce(&reached.Read, column)
+		distinct.Add(&reached.Read, column)
 	}
 	for _, path := range ranged {
 		reached, column := needs.follow(f.Table, path)
-		addOnce(&reached.Ranged, column)
+		distinct.Add(&reached.Ranged, column)
 	}
 	for _, path := range f.Filter.Columns() {
 		reached, column := needs.follow(f.Table, path)
-		addOnce(&reached.Matched, column)
+		distinct.Add(&reached.Matched, column)
 	}
 }
 
@@ -147,13 +139,13 @@ func (needs Tables) follow(table, path string) (reached *Table, column string) {
 	if !isWalked {
 		return needs[table], column
 	}
-	addOnce(&needs[table].Read, column)
+	distinct.Add(&needs[table].Read, column)
 
 	reference := table + "." + column
 	known := catalog.TableNamed(table).Referenced(column)
 	target := needs.table(cmp.Or(known, "the table behind "+reference))
 	target.IsUnknown = known == ""
-	addOnce(&target.References, reference)
+	distinct.Add(&target.References, reference)
 	return needs.follow(target.Name, rest)
 }
 
@@ -174,14 +166,14 @@ var rangedByLookups = []string{catalog.CreatedOn, catalog.UpdatedOn, "name", "us
 func (needs Tables) addLookup(table string, lookup Lookup) {
 	own := needs.table(table)
 	own.Lookups = append(own.Lookups, lookup)
-	addOnce(&own.Read, catalog.ID)
-	addOnce(&own.Ranged, catalog.ID)
+	distinct.Add(&own.Read, catalog.ID)
+	distinct.Add(&own.Ranged, catalog.ID)
 	for _, path := range lookup.Columns {
 		reached, column := needs.follow(table, path)
-		addOnce(&reached.Read, column)
-		addOnce(&reached.Matched, column)
+		distinct.Add(&reached.Read, column)
+		distinct.Add(&reached.Matched, column)
 		if slices.Contains(rangedByLookups, column) {
-			addOnce(&reached.Ranged, column)
+			distinct.Add(&reached.Ranged, column)
 		}
 	}
 }
@@ -200,10 +192,10 @@ func (needs Tables) addOptional() {
 	})
 
 	properties := needs.table(catalog.PropertyTable)
-	addOnce(&properties.Read, "name", "value")
-	addOnce(&properties.Matched, "name")
+	distinct.Add(&properties.Read, "name", "value")
+	distinct.Add(&properties.Matched, "name")
 	for _, setting := range catalog.AuditSettings {
-		addOnce(&properties.Properties, setting.Property)
+		distinct.Add(&properties.Properties, setting.Property)
 	}
 }
 
@@ -212,5 +204,5 @@ func (needs Tables) AddAssessment(columns map[string][]string, properties []stri
 	for _, table := range slices.Sorted(maps.Keys(columns)) {
 		needs.addLookup(table, Lookup{Columns: columns[table], Without: "assess reports some checks as unknown"})
 	}
-	addOnce(&needs.table(catalog.PropertyTable).Properties, properties...)
+	distinct.Add(&needs.table(catalog.PropertyTable).Properties, properties...)
 }

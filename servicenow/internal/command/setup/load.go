@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
@@ -80,7 +81,7 @@ func (p *setupPage) describeComparisons() string {
 	return fmt.Sprintf("A comparison reads a watched table whole, every %s. The figure is for one page of each: "+
 		"add a request for each further %s rows, or as few as a feed's page_size. "+
 		"lc_adapter volume counts the rows, and gives the values that comparisons read in a day.",
-		strings.Join(sortedSet(intervals), " or "), report.Number(int64(p.PageSize)))
+		strings.Join(distinct.Sorted(intervals), " or "), report.Number(int64(p.PageSize)))
 }
 
 func (p *setupPage) describeLimits() string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/assess"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/reads"
@@ -73,7 +74,7 @@ func entryOf(table *reads.Table) string {
 	lines = append(lines,
 		"read: "+quoted(strings.Join(table.Columns(), " ")),
 		"query_range: "+quoted(strings.Join(table.Ranged, " ")),
-		"query_match: "+quoted(strings.Join(sortedSet(slices.Concat(table.Ranged, table.Matched)), " ")),
+		"query_match: "+quoted(strings.Join(distinct.Sorted(slices.Concat(table.Ranged, table.Matched)), " ")),
 	)
 	if table.Name == catalog.PropertyTable && !table.ReadsAnyRow {
 		lines = append(lines, "onlyRows: "+listOf(conditionsOf(table.Properties)))
@@ -90,7 +91,7 @@ func hasSecretColumns(name string, known *catalog.Table) bool {
 func conditionsOf(names []string) (conditions []string) {
 	const namesInOne = 10
 	var whole []string
-	for _, name := range sortedSet(names) {
+	for _, name := range distinct.Sorted(names) {
 		if end, startsWithStar := strings.CutPrefix(name, "*"); startsWithStar {
 			conditions = append(conditions, "nameENDSWITH"+end)
 		} else if start, endsWithStar := strings.CutSuffix(name, "*"); endsWithStar {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/tableapi"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -192,10 +193,7 @@ func (p *setupPage) writeIndexes() {
 		"No stock index is certain, so look under Database Indexes. Building one on a large table is heavy work: " +
 		"plan it, or ask ServiceNow's support.")
 	p.list(
-		columns("before the first run, as these tables grow large", sortedSet(logs)),
-		columns(`where the table is large, or "lc_adapter check" finds it slow`, sortedSet(others)),
+		columns("before the first run, as these tables grow large", distinct.Sorted(logs)),
+		columns(`where the table is large, or "lc_adapter check" finds it slow`, distinct.Sorted(others)),
 	)
 }
-
-// sortedSet returns the values in order, each once.
-func sortedSet(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }

@@ -2,8 +2,8 @@ package verify
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 )
@@ -21,13 +21,7 @@ type comparison struct {
 	needsRepair bool         // the receipts lack some rows
 }
 
-func (c *comparison) note(text string) { addOnce(&c.Notes, text) }
-
-func addOnce(list *[]string, text string) {
-	if !slices.Contains(*list, text) {
-		*list = append(*list, text)
-	}
-}
+func (c *comparison) note(text string) { distinct.Add(&c.Notes, text) }
 
 // markUnknown marks some time as not compared, for a reason. It returns c.
 func (c *comparison) markUnknown(times when.Range, why string) *comparison {
@@ -75,7 +69,7 @@ func (c *comparison) add(other *comparison) {
 		c.note(text)
 	}
 	for _, text := range other.Queries {
-		addOnce(&c.Queries, text)
+		distinct.Add(&c.Queries, text)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
@@ -40,7 +41,7 @@ func (e *receipts) compareRun(
 		return err
 	}
 	found.Hidden += hidden
-	addOnce(&found.Queries, r.Spec().Filter.String())
+	distinct.Add(&found.Queries, r.Spec().Filter.String())
 
 	shortfalls, err := e.takeExpired(ctx, r, run, listed, found)
 	if err != nil {

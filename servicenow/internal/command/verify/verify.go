@@ -10,6 +10,7 @@ import (
 	"log/slog"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/state"
 	"github.com/uspadapters/usp-adapters/internal/when"
@@ -106,7 +107,7 @@ func (v *verifier) verifyFeeds(ctx context.Context, proof *Proof) error {
 		for _, d := range days {
 			for _, query := range d.Queries {
 				if query != f.Filter.String() {
-					addOnce(&proof.EarlierQueries, query)
+					distinct.Add(&proof.EarlierQueries, query)
 				}
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/internal/report"
 	"github.com/uspadapters/usp-adapters/internal/when"
 )
@@ -198,7 +199,7 @@ func queriesOf(proof Proof, isWanted func([]querySpan) bool) (lines report.List)
 	var feeds []string
 	spans := map[string][]querySpan{}
 	for _, d := range proof.Days {
-		addOnce(&feeds, d.Feed)
+		distinct.Add(&feeds, d.Feed)
 		for _, query := range d.Queries {
 			spans[d.Feed] = withDay(spans[d.Feed], query, d.Day)
 		}

@@ -2,10 +2,10 @@ package access
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/distinct"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/lookup"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/record"
@@ -75,7 +75,7 @@ func newHoldingLookup(source *lookup.Source, table conferringTable) *lookup.Look
 // Holdings returns what some accounts have, by their ids, which may repeat.
 // The answer was read after the time of an event, so it has what they were given until then.
 func (l *Lookup) Holdings(ctx context.Context, eventTime time.Time, ids []string) map[string]Held {
-	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	ids = distinct.Sorted(ids)
 	all := map[string]Held{}
 	for _, table := range holdingTables {
 		answers := l.holdings[table.Name].FindAfter(ctx, eventTime, ids...)

@@ -137,7 +137,6 @@ function aclOf(row) {
     id: textOf(row, 'sys_id'),
     name: textOf(row, 'name'),
     operation: textOf(row, 'operation'),
-    version: textOf(row, 'sys_mod_count'),
     attribute: textOf(row, 'security_attribute'),
     isActive: isTrue(row, 'active'),
     isDenial: textOf(row, 'decision_type') === 'deny',
