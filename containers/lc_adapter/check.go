@@ -12,6 +12,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/host/load"
 	"github.com/uspadapters/usp-adapters/internal/problem"
 	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/internal/version"
 )
 
 type checkFlags struct {
@@ -76,11 +77,11 @@ func (p *program) check(ctx context.Context, words []string, asJSON, verbose boo
 	var errPrint error
 	switch {
 	case asJSON:
-		errPrint = p.PrintJSON(checkReport{OK: passed, Findings: findings})
+		errPrint = p.PrintJSON(checkReport{Version: version.String(), OK: passed, Findings: findings})
 	case verbose:
-		errPrint = report.WriteText(p.Stdout, everyFinding(findings, namesAdapters))
+		errPrint = p.Print(report.WriteText, everyFinding(findings, namesAdapters))
 	default:
-		errPrint = report.WriteText(p.Stdout, briefFindings(findings, namesAdapters))
+		errPrint = p.Print(report.WriteText, briefFindings(findings, namesAdapters))
 	}
 	switch {
 	case len(plan.Problems) > 0:
@@ -93,6 +94,7 @@ func (p *program) check(ctx context.Context, words []string, asJSON, verbose boo
 
 // checkReport is what check --json prints.
 type checkReport struct {
+	Version  string            `json:"version"`
 	OK       bool              `json:"ok"`
 	Findings []adapter.Finding `json:"findings"`
 }

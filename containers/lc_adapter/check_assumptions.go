@@ -14,6 +14,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/internal/version"
 )
 
 // assumptionsTitle begins a report, and so tells an earlier one from any other file.
@@ -36,7 +37,7 @@ func (p *program) checkAssumptions(ctx context.Context, words []string, flags ch
 	if err != nil {
 		return err
 	}
-	all := assumptionsReport{Version: versionString()}
+	all := assumptionsReport{Version: version.String()}
 	for _, job := range plan.Jobs {
 		checker, canCheck := job.Config.(adapter.AssumptionChecker)
 		if !canCheck {
@@ -59,7 +60,7 @@ func (p *program) checkAssumptions(ctx context.Context, words []string, flags ch
 		return errPrint
 	}
 	var page bytes.Buffer
-	errPage := report.WriteMarkdown(&page, all.page())
+	errPage := report.WriteMarkdown(&page, all.page().Signed())
 	return errors.Join(errPrint, errPage, os.WriteFile(flags.reportFile, page.Bytes(), 0o600))
 }
 
@@ -150,7 +151,7 @@ func namesOfAssumptions(assumptions []adapter.Assumption) (lines report.Lines) {
 
 func (r assumptionsReport) page() report.Document {
 	d := report.Document{Title: assumptionsTitle + ", tried on an instance"}
-	d.Add(report.Textf("Made by lc_adapter %s. It holds no name, id, address or value from the instance or the config.", r.Version))
+	d.Add(report.Textf("This page holds no name, id, address or value from the instance or the config."))
 	for i, a := range r.Adapters {
 		d.Add(report.Heading(fmt.Sprintf("Adapter %d: %s", i+1, a.tally())))
 		for _, verdict := range verdictsInOrder {

@@ -55,7 +55,7 @@ func TestCheckGivesEachCauseOneLineAndSaysWhatItCosts(t *testing.T) {
 			expect.Equal(t, "exit code", code, 1)
 
 			expect.Text(t, "the order", out,
-				`\A(fail .*\n)+(warn .*\n)+(unknown .*\n)+\n(ok .*\n)+\n\d+ of \d+ feeds ok, \d+ warnings, \d unknown, 2 failed; .*\n\z`)
+				`\A(fail .*\n)+(warn .*\n)+(unknown .*\n)+\n(ok .*\n)+\n\d+ of \d+ feeds ok, \d+ warnings, \d unknown, 2 failed; .*\n\nMade by .*\n\z`)
 			for _, cause := range []string{
 				`fail +table: .*HTTP 403.* 3 feeds: acl_changes \(sys_security_acl\).* Fix: have the administrator`,
 				`fail +lookups: a change that opens an ACL .*: sys_security_acl, sys_security_acl_role\.`,

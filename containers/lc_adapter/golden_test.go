@@ -16,6 +16,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
+	"github.com/uspadapters/usp-adapters/internal/version"
 	"github.com/uspadapters/usp-adapters/servicenow/sim/story"
 )
 
@@ -28,7 +29,10 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 // a digest, whose key is random, and the id of a batch, which is that of any of its rows.
 var unsteady = regexp.MustCompile(`sim-\d+|\[redacted:[0-9a-f]+\]|[0-9a-f]{32}-\d{9,}`)
 
-func steady(text string) string { return unsteady.ReplaceAllString(text, "*") }
+func steady(text string) string {
+	text = strings.ReplaceAll(text, version.String(), "VERSION")
+	return unsteady.ReplaceAllString(text, "*")
+}
 
 func expectGolden(t *testing.T, name, got string) {
 	t.Helper()

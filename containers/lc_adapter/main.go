@@ -13,11 +13,13 @@ import (
 	_ "time/tzdata" // For CRON_TZ, on hosts and in images that have no zone files.
 
 	"github.com/adrg/xdg"
+	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/spf13/cobra"
 
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/service"
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/host"
+	"github.com/uspadapters/usp-adapters/internal/host/systemd"
 	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/servicenow/cli"
 )
@@ -34,7 +36,6 @@ var adapterTypes = []struct {
 // newProgram returns a program that has every type of adapter, and their commands.
 func newProgram(h host.Host) *program {
 	p := &program{Host: &h}
-	p.Version = versionString()
 	p.Types = map[string]func() adapter.Config{}
 	for _, t := range adapterTypes {
 		p.Types[t.name] = t.newConfig
@@ -69,10 +70,12 @@ func main() {
 		Environ:   os.Environ(),
 		StateDir:  os.Getenv("LC_DEFAULT_STATE_DIR"),
 		StateHome: filepath.Join(xdg.StateHome, "lc_adapter"),
+		Service:   systemd.System(),
 		Stdout:    printable.NewWriter(os.Stdout),
 		Stderr:    printable.NewWriter(os.Stderr),
 	})
 	p.services = service.System()
+	p.onStarted = func() { _, _ = daemon.SdNotify(false, daemon.SdNotifyReady) } // Only systemd listens.
 	p.notifyReloads = func(reloads chan<- os.Signal) { signal.Notify(reloads, syscall.SIGHUP) }
 	os.Exit(p.main(ctx, os.Args[1:]))
 }

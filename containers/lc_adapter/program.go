@@ -22,6 +22,12 @@ const (
 	exitConfig      = 78
 )
 
+// errorsByExitCode are the causes that have a code of their own.
+var errorsByExitCode = map[int]error{
+	exitCredentials: adapter.ErrCredentials,
+	exitConfig:      adapter.ErrConfig,
+}
+
 // program is the command line, apart from the process that it runs in.
 type program struct {
 	*host.Host
@@ -29,6 +35,8 @@ type program struct {
 	mounts        []func(*host.Host) []*cobra.Command
 	services      service.Manager        // nil but on Windows
 	notifyReloads func(chan<- os.Signal) // nil where nothing asks for a reload
+	// onStarted, unless it is nil, tells a service manager that the config has been accepted and the state opened.
+	onStarted func()
 }
 
 // main runs a command until it ends or ctx does, and returns the exit code.

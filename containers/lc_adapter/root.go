@@ -13,6 +13,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/config"
 	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/host/cmdline"
+	"github.com/uspadapters/usp-adapters/internal/version"
 )
 
 // commands returns the commands that serve any type of adapter, and then those that the types bring.
@@ -63,7 +64,7 @@ func mayBeMeantAsFile(command *cobra.Command, args []string) bool {
 func (p *program) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:               "lc_adapter",
-		Version:           versionString(),
+		Version:           version.String(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		Args:              cobra.ArbitraryArgs,

@@ -15,6 +15,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/host/load"
 	"github.com/uspadapters/usp-adapters/internal/host/terminal"
+	"github.com/uspadapters/usp-adapters/internal/version"
 )
 
 // runCommand returns the command that collects with the adapters of one type.
@@ -52,10 +53,13 @@ func (p *program) collect(ctx context.Context, words []string) error {
 	if p.notifyReloads != nil {
 		p.notifyReloads(reloads)
 	}
-	plan, err := p.Loader().Read(words)
+	loader := p.Loader()
+	loader.Collects = true
+	plan, err := loader.Read(words)
 	if err != nil {
 		return err
 	}
+	plan.Logger().Info("lc_adapter is starting", "version", version.String())
 	adapters, err := supervisor.Open(ctx, plan, p.Stderr)
 	if err != nil {
 		return err
@@ -65,6 +69,9 @@ func (p *program) collect(ctx context.Context, words []string) error {
 		return errors.Join(err, adapters.Close(ctx))
 	}
 	defer health.Close()
+	if p.onStarted != nil {
+		p.onStarted()
+	}
 	removeBar := terminal.ShowProgress(p.Stderr, "collecting", health.Progress)
 	defer removeBar()
 

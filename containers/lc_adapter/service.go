@@ -5,15 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/uspadapters/usp-adapters/containers/lc_adapter/internal/service"
-	"github.com/uspadapters/usp-adapters/internal/adapter"
-	"github.com/uspadapters/usp-adapters/internal/config"
 	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/host/cmdline"
-	"github.com/uspadapters/usp-adapters/internal/host/load"
 )
 
 // asksForService reports whether args start with -install:NAME, -remove:NAME or
@@ -33,14 +31,16 @@ func (p *program) manageService(ctx context.Context, args []string) error {
 	switch {
 	case p.services == nil:
 		return host.Usagef("%s:NAME is for Windows services; "+
-			"on Linux use containers/systemd/lc_adapter.service, as docs/install.md shows", verb)
+			"on Linux use the systemd service, as docs/install.md shows", verb)
 	case !service.ValidName(name):
 		return host.Usagef("write %s:NAME, "+
 			"with a name of up to 80 letters, digits, spaces, dots, dashes and underscores", verb)
 	case verb == "-install":
 		return p.installService(ctx, name, words)
 	case verb == "-run":
-		return p.services.Run(name, func(ctx context.Context) int { return p.runService(ctx, name, words) })
+		return p.services.Run(name, func(ctx context.Context, started func()) int {
+			return p.runService(ctx, name, words, started)
+		})
 	}
 	if err := p.services.Remove(name); err != nil {
 		return err
@@ -49,96 +49,42 @@ func (p *program) manageService(ctx context.Context, args []string) error {
 	return nil
 }
 
-// installService checks the config that the words give, and has the system run them at each boot.
-func (p *program) installService(ctx context.Context, name string, words []string) error {
-	words, err := absolutePaths(words, p.Loader().FileIndex(words))
-	if err != nil {
-		return err
-	}
-	dir, err := p.services.Folder(name)
-	if err != nil {
-		return err
-	}
-	// A fault is better shown now than in the log. The service will not have this shell's variables.
-	loader := load.Loader{Types: p.Types, StateDir: dir, Stderr: p.Stderr}
-	plan, err := loader.Read(words)
-	if err != nil {
-		return err
-	}
-	if err := plan.Report(); err != nil {
-		return err
-	}
-	if err := settleDoubts(ctx, plan.Managed); err != nil {
-		return err
-	}
-	if err := p.services.Install(name, append([]string{"-run:" + name}, words...)); err != nil {
-		return err
-	}
-	logFile := filepath.Join(dir, service.LogName)
-	fmt.Fprintf(p.Stdout, "Installed and started the service %s. Its log is %s.\n", name, logFile)
-	return nil
-}
-
-// settleDoubts refuses host settings that are invalid on their own, unless the managed record makes them valid.
-func settleDoubts(ctx context.Context, managed *load.Managed) error {
-	if managed == nil || len(managed.Doubts) == 0 {
-		return nil
-	}
-	fetched, _, err := managed.Fetch(ctx, "")
-	if err != nil {
-		return adapter.Mark(adapter.ErrConfig, fmt.Errorf("%w\n%w", managed.Doubts, err))
-	}
-	return fetched.Report()
-}
-
 // runService runs the words with the service's own folder and log. It supplies that folder at each start,
 // and not once at installation, so that a state_dir that is later written into the config file wins.
-func (p *program) runService(ctx context.Context, name string, words []string) int {
-	dir, err := p.services.Folder(name)
+func (p *program) runService(ctx context.Context, name string, words []string, started func()) int {
+	log, err := p.openServiceLog(name)
 	if err != nil {
-		return p.exitCode(err)
-	}
-	log, err := service.OpenLog(filepath.Join(dir, service.LogName))
-	if err != nil {
-		return p.exitCode(err)
+		p.services.Tell(name, err.Error())
+		return exitFailure
 	}
 	defer log.Close()
-	// Adapters make their loggers write to standard error.
+	// Adapters make their loggers write to standard error, and the runtime writes a crash there.
 	stderr := os.Stderr
 	os.Stderr = log
-	defer func() { os.Stderr = stderr }()
+	_ = debug.SetCrashOutput(log, debug.CrashOptions{})
+	defer func() {
+		os.Stderr = stderr
+		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
+	}()
 
-	asService := &program{Host: &host.Host{
-		Types:    p.Types,
-		Environ:  p.Environ,
-		StateDir: dir,
-		Stdout:   log,
-		Stderr:   log,
-	}}
+	asService := &program{
+		Host: &host.Host{
+			Types:    p.Types,
+			Environ:  p.Environ,
+			StateDir: filepath.Dir(log.Name()),
+			Stdout:   log,
+			Stderr:   log,
+		},
+		onStarted: started,
+	}
 	return asService.main(ctx, words)
 }
 
-// absolutePaths returns the words with full paths for state_dir and for the config file, which is at fileIndex.
-// A service does not start in the folder in which it was installed.
-func absolutePaths(words []string, fileIndex int) ([]string, error) {
-	words = slices.Clone(words)
-	for i, word := range words {
-		setting, _ := cmdline.ParseSetting(word)
-		isStateDir := setting.Key == "state_dir" && setting.Value != "" && !config.IsReference(setting.Value)
-		var prefix, path string
-		switch {
-		case i == fileIndex:
-			path = word
-		case isStateDir:
-			prefix, path = "state_dir=", setting.Value
-		default:
-			continue
-		}
-		absolute, err := filepath.Abs(path)
-		if err != nil {
-			return nil, err
-		}
-		words[i] = prefix + absolute
+// openServiceLog opens the log in a service's folder.
+func (p *program) openServiceLog(name string) (*os.File, error) {
+	dir, err := p.services.Folder(name)
+	if err != nil {
+		return nil, err
 	}
-	return words, nil
+	return service.OpenLog(filepath.Join(dir, service.LogName))
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -39,7 +40,7 @@ func (c choice) matches(key state.Key) bool {
 }
 
 const choosingAFeed = `
-Without DIR it looks in LC_DEFAULT_STATE_DIR, or else in the user's state folder.
+Without DIR it takes the first of LC_DEFAULT_STATE_DIR, the systemd service's folder, and the user's state folder.
 Where several feeds have one name, pick one with instance=, oid= or sensor_seed_key=.
 Add output=stdout for the positions of a preview.`
 
@@ -72,13 +73,16 @@ func (p *program) stateSubcommand(use, short string, run func(c choice, operands
 		Long:  short + ".\n" + choosingAFeed,
 		RunE: func(_ *cobra.Command, words []string) (err error) {
 			c, operands := readChoice(words)
-			dir := p.StateDir
+			var dir string
 			if len(operands) == required+1 {
 				dir, operands = operands[0], operands[1:]
 			}
 			if len(operands) != required {
 				return host.Usagef("use one of: state show [DIR] [--json]; state set [DIR] FEED TIME; " +
 					"state reset [DIR] FEED")
+			}
+			if dir == "" {
+				dir = p.defaultStateDir()
 			}
 			c.files, err = p.stateFiles(dir, c.output == "stdout")
 			if err != nil {
@@ -91,6 +95,15 @@ func (p *program) stateSubcommand(use, short string, run func(c choice, operands
 			return err
 		},
 	}
+}
+
+// defaultStateDir returns the folder that is meant without DIR, or nothing for those in the user's state folder.
+func (p *program) defaultStateDir() string {
+	if p.StateDir == "" && p.Service.HasState() {
+		fmt.Fprintln(p.Stderr, "lc_adapter: using the service's state, in", p.Service.StateDir)
+		return p.Service.StateDir
+	}
+	return p.StateDir
 }
 
 // stateFiles returns the file in dir, or without one those in the user's state folder.
@@ -110,6 +123,9 @@ func (p *program) stateFiles(dir string, isPreview bool) (files []string, err er
 		if !isAbsent {
 			files = append(files, file)
 		}
+	}
+	if len(files) == 0 && dir == "" && p.Service.HidesState() {
+		return nil, host.Usagef("use sudo to read the service's state, in %s", p.Service.StateDir)
 	}
 	if len(files) == 0 {
 		return nil, host.Usagef("there is no state at %s: give the state_dir of an adapter that has run, "+

@@ -10,6 +10,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/host/load"
+	"github.com/uspadapters/usp-adapters/internal/host/systemd"
 )
 
 // Host is the process that a command runs in.
@@ -21,9 +22,10 @@ type Host struct {
 	StateDir string
 	// StateHome is where an adapter without either picks its own folder.
 	StateHome string
-	Stdout    io.Writer
-	Stderr    io.Writer
-	Version   string
+	// Service is where the system's service keeps its files.
+	Service systemd.Service
+	Stdout  io.Writer
+	Stderr  io.Writer
 }
 
 // ErrReported marks an error that the user has been told of already.
@@ -36,6 +38,7 @@ func (h *Host) Loader() load.Loader {
 		Environ:   h.Environ,
 		StateDir:  h.StateDir,
 		StateHome: h.StateHome,
+		Service:   h.Service,
 		Stderr:    h.Stderr,
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/uspadapters/usp-adapters/internal/version"
 )
 
 // Document is what a command has to say.
@@ -34,6 +36,21 @@ func (d *Document) Section(heading string, blocks ...Block) {
 		d.Add(Heading(heading))
 		d.Add(blocks...)
 	}
+}
+
+// Signed returns the document with a last line that says which build has made it.
+func (d Document) Signed() Document {
+	d.Blocks = append(slices.Clip(d.Blocks), Textf("Made by %s.", version.Product()))
+	return d
+}
+
+// Signed returns the table with a last column that says the same, as a spreadsheet has no place for a last line.
+func (t Table) Signed() Table {
+	signed := Table{Columns: append(slices.Clip(t.Columns), Column{Title: "version"})}
+	for _, row := range t.Rows {
+		signed.Rows = append(signed.Rows, append(slices.Clip(row), version.String()))
+	}
+	return signed
 }
 
 // Heading begins a section.

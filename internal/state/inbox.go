@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
@@ -61,8 +60,13 @@ func post[T any](file string, key Key, suffix string, content T) error {
 		return err
 	}
 	name := fmt.Sprintf("%s%020d-%s", inboxPrefix(file, key), time.Now().UnixNano(), rand.Text())
-	err = os.WriteFile(name, text, 0o600)
-	return cmp.Or(err, os.Rename(name, name+suffix))
+	if err := os.WriteFile(name, text, 0o600); err != nil {
+		return err
+	}
+	if err := giveToOwnerOf(file, filepath.Dir(name), name); err != nil {
+		return err
+	}
+	return os.Rename(name, name+suffix)
 }
 
 // readInbox returns what was posted for a feed, oldest first, and a way to remove that.

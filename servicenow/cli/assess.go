@@ -17,6 +17,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/host/terminal"
 	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/internal/version"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/assess"
 )
 
@@ -101,15 +102,21 @@ func (c *commands) assess(command *cobra.Command, flags assessFlags, run assessF
 	return c.failOn(result, failOn)
 }
 
+// assessReport is what assess --json prints.
+type assessReport struct {
+	Version string `json:"version"`
+	assess.Assessment
+}
+
 // printAssessment writes the assessment in each form that the flags ask for.
 func (c *commands) printAssessment(a assess.Assessment, flags assessFlags) error {
 	var errPrint error
 	if flags.asJSON {
-		errPrint = c.PrintJSON(a)
+		errPrint = c.PrintJSON(assessReport{Version: version.String(), Assessment: a})
 	} else {
 		errPrint = c.Print(report.WriteText, assess.Text(a, flags.isVerbose))
 	}
-	page := func() report.Document { return assess.Page(a, c.Version) }
+	page := func() report.Document { return assess.Page(a) }
 	lines := func() report.Table { return assess.Lines(a) }
 	return errors.Join(errPrint, flags.write(page, lines))
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/uspadapters/usp-adapters/internal/version"
 )
 
 func (c *commands) huntCommand() *cobra.Command {
@@ -40,6 +42,7 @@ func (c *commands) hunt(command *cobra.Command, words []string, flags eventFlags
 		return err
 	}
 	needsNoMore := func(string) bool { return false }
+	c.say("version " + version.String()) // Standard output holds nothing but findings.
 	search, err := c.newSearch(command.Context(), flags, words, options, needsNoMore)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/host/terminal"
 	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/internal/version"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/verify"
 )
 
@@ -49,6 +50,7 @@ The exit code is 0 only if the whole range is proven. Time that no receipt cover
 
 // verifyReport is what verify --json prints.
 type verifyReport struct {
+	Version  string         `json:"version"`
 	Proven   bool           `json:"proven"`
 	Adapters []verify.Proof `json:"adapters"`
 	Days     []verify.Day   `json:"days"`
@@ -65,7 +67,7 @@ func (c *commands) verify(ctx context.Context, words []string, flags verifyFlags
 	if !flags.asJSON {
 		options.Stdout = c.Stdout
 	}
-	all := verifyReport{Proven: true}
+	all := verifyReport{Version: version.String(), Proven: true}
 	var pages []report.Document
 	for _, job := range plan.Jobs {
 		proof, err := c.prove(ctx, job, options)
@@ -84,7 +86,7 @@ func (c *commands) verify(ctx context.Context, words []string, flags verifyFlags
 	} else {
 		errPrint = c.Print(report.WriteText, pages...)
 	}
-	page := func() report.Document { return verify.Page(all.Adapters, c.Version) }
+	page := func() report.Document { return verify.Page(all.Adapters) }
 	lines := func() report.Table { return verify.Lines(all.Adapters) }
 	if err := errors.Join(errPrint, flags.files.write(page, lines)); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/internal/version"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/volume"
 )
 
@@ -35,6 +36,7 @@ The exit code is 1 if a feed could not be read.`,
 
 // volumeReport is what volume --json prints.
 type volumeReport struct {
+	Version  string          `json:"version"`
 	OK       bool            `json:"ok"`
 	Adapters []volume.Volume `json:"adapters"`
 	Error    string          `json:"error,omitempty"`
@@ -46,7 +48,7 @@ func (c *commands) volume(ctx context.Context, words []string, asJSON, isVerbose
 
 	var errPrint error
 	if asJSON {
-		all := volumeReport{OK: errEstimate == nil && !hasFailure, Adapters: volumes}
+		all := volumeReport{Version: version.String(), OK: errEstimate == nil && !hasFailure, Adapters: volumes}
 		if errEstimate != nil {
 			all.Error = errEstimate.Error()
 		}

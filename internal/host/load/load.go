@@ -21,6 +21,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/config"
 	"github.com/uspadapters/usp-adapters/internal/host/cmdline"
+	"github.com/uspadapters/usp-adapters/internal/host/systemd"
 )
 
 // Cloud stands in place of a type of adapter when LimaCharlie holds the config.
@@ -34,6 +35,10 @@ type Loader struct {
 	StateDir string
 	// StateHome is where such an adapter may pick a folder, if StateDir is empty.
 	StateHome string
+	// Service lends its config, variables and state to a command that is about it.
+	Service systemd.Service
+	// Collects is true of the command that runs the adapters.
+	Collects bool
 	// SkipValidation leaves out the problems that Config.Validate would find,
 	// for a command that needs only a part of the settings.
 	SkipValidation bool
@@ -54,7 +59,10 @@ func (l Loader) Read(words []string) (*Plan, error) {
 }
 
 func (l Loader) read(words []string) (*Plan, error) {
+	words, err := l.asService(words)
 	switch {
+	case err != nil:
+		return nil, err
 	case len(words) == 0:
 		return nil, fmt.Errorf("name a config file, or a type of adapter: %s", l.typesAsText())
 	case l.isType(words[0]):

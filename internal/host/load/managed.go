@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
@@ -29,6 +30,7 @@ type Managed struct {
 	loader    Loader
 	document  *config.Tree // the host's file, if any
 	overrides settings
+	log       *slog.Logger // as the host's settings ask for
 	warned    problem.List // of the host's settings, so that no fetch repeats it
 
 	firstAddresses state.Destinations // those that this process has used
@@ -92,6 +94,7 @@ func (p *Plan) judgeHostSettings() {
 			job, m.warned, problems = candidate, warnings, faults
 		}
 	}
+	m.log = job.Logger()
 	// What the host leaves out, such as a password or the feeds before feeds[2], is for the record to give.
 	leftToRecord := func(found problem.Problem) bool {
 		given := m.overrides.has(found.Key)

@@ -39,10 +39,13 @@ func (p *Plan) Report() error {
 	return adapter.Mark(adapter.ErrConfig, p.Problems.Err())
 }
 
-// Logger writes as the first adapter does.
+// Logger writes as the first adapter does. Until a managed one has been fetched, it goes by the host's settings.
 func (p *Plan) Logger() *slog.Logger {
-	if len(p.Jobs) > 0 {
+	switch {
+	case len(p.Jobs) > 0:
 		return p.Jobs[0].Logger()
+	case p.Managed != nil:
+		return p.Managed.log
 	}
 	return p.loader.logger()
 }

@@ -63,7 +63,7 @@ func TestAnHonestMonthOfTheFullPresetIsProven(t *testing.T) {
 		expect.Equal(w, "events of its own", len(w.events(mismatchEvent))+len(w.events(gapEvent)), 0)
 		if name := os.Getenv("PROOF_PAGE"); name != "" { // To look at it in a browser.
 			file, err := os.Create(name)
-			expect.NoError(w, errors.Join(err, report.WriteHTML(file, verify.Page([]verify.Proof{proof}, "test")), file.Close()))
+			expect.NoError(w, errors.Join(err, report.WriteHTML(file, verify.Page([]verify.Proof{proof})), file.Close()))
 		}
 	})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
+	"github.com/uspadapters/usp-adapters/internal/version"
 )
 
 // Monitor knows how the adapters of a process are doing.
@@ -153,7 +154,13 @@ func (m *Monitor) serveMetrics(w http.ResponseWriter, r *http.Request) {
 		if len(a.Health().Troubles) == 0 {
 			ready.Set(1)
 		}
-		if err := errors.Join(named.Register(a.Metrics()), named.Register(ready)); err != nil {
+		build := prometheus.NewGauge(prometheus.GaugeOpts{
+			Name:        "lc_adapter_build_info",
+			Help:        "Always 1. The label version is that of the binary.",
+			ConstLabels: prometheus.Labels{"version": version.String()},
+		})
+		build.Set(1)
+		if err := errors.Join(named.Register(a.Metrics()), named.Register(ready), named.Register(build)); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}

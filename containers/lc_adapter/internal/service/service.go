@@ -15,12 +15,35 @@ type Manager interface {
 	Folder(name string) (string, error)
 	// Install registers this binary to be run with args at each boot, and starts it.
 	Install(name string, args []string) error
+	// Status says how a service is doing.
+	Status(name string) (Status, error)
 	// Remove stops a service and unregisters it.
 	Remove(name string) error
-	// Run calls work as the service, with a context that ends when it is told to
-	// stop. work returns an exit code, of which only 1 leads to a restart.
-	Run(name string, work func(context.Context) int) error
+	// Run does the work as the service.
+	Run(name string, work Work) error
+	// Tell puts a message into the system's own log, for a service that cannot write to its log.
+	Tell(name, message string)
 }
+
+// Work is what a service does. Its context ends when the service is told to stop, and it calls
+// started once it is at work. It returns an exit code, of which only 1 leads to a restart.
+type Work func(ctx context.Context, started func()) int
+
+// Status is how a service is doing.
+type Status struct {
+	Phase    Phase
+	ExitCode int // if it has stopped
+}
+
+// Phase is a part of a service's life.
+type Phase int
+
+// The phases, in order.
+const (
+	Starting Phase = iota
+	Running
+	Stopped
+)
 
 const (
 	// LogName is the name of the log in a service's folder.

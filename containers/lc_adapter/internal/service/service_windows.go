@@ -1,18 +1,14 @@
 package service
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"path/filepath"
-	"syscall"
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/svc"
+	"golang.org/x/sys/windows/svc/eventlog"
 	"golang.org/x/sys/windows/svc/mgr"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
@@ -26,63 +22,12 @@ const (
 	restartDelay   = 10 * time.Second
 	exitAndRestart = 1
 
-	// Administrators own the folder, and only they and SYSTEM may enter.
-	folderAccess = "O:BAD:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)"
+	// eventSource is the name under which all our services write to the Application log.
+	eventSource = "lc_adapter"
 )
 
 // windowsServices is the Service Control Manager.
 type windowsServices struct{}
-
-func (windowsServices) Folder(name string) (string, error) {
-	dir, err := windows.KnownFolderPath(windows.FOLDERID_ProgramData, 0)
-	if err != nil {
-		return "", fmt.Errorf("find ProgramData: %w", err)
-	}
-	for _, part := range []string{"lc_adapter", name} {
-		dir = filepath.Join(dir, part)
-		if err := makePrivate(dir); err != nil {
-			return "", explain("prepare "+dir, err)
-		}
-	}
-	return dir, nil
-}
-
-// makePrivate creates a folder that is closed to users. Any of them may create
-// one in ProgramData, and a service must not write where they have left links.
-func makePrivate(dir string) error {
-	access, err := windows.SecurityDescriptorFromString(folderAccess)
-	if err != nil {
-		return err
-	}
-	path, err := windows.UTF16PtrFromString(dir)
-	if err != nil {
-		return err
-	}
-	attributes := &windows.SecurityAttributes{SecurityDescriptor: access}
-	attributes.Length = uint32(unsafe.Sizeof(*attributes))
-	if err := windows.CreateDirectory(path, attributes); !errors.Is(err, windows.ERROR_ALREADY_EXISTS) {
-		return err
-	}
-	found, err := windows.GetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, windows.OWNER_SECURITY_INFORMATION)
-	if err != nil {
-		return err
-	}
-	owner, _, err := found.Owner()
-	if err != nil {
-		return err
-	}
-	if !isAdministratorsOrSystem(owner) {
-		return errors.New("it belongs to neither Administrators nor SYSTEM: move it away")
-	}
-	return nil
-}
-
-func isAdministratorsOrSystem(owner *windows.SID) bool {
-	if owner == nil {
-		return false
-	}
-	return owner.IsWellKnown(windows.WinBuiltinAdministratorsSid) || owner.IsWellKnown(windows.WinLocalSystemSid)
-}
 
 func (windowsServices) Install(name string, args []string) error {
 	binary, err := os.Executable()
@@ -103,6 +48,8 @@ func (windowsServices) Install(name string, args []string) error {
 		return explain("install the service "+name, err)
 	}
 	defer service.Close()
+	// This fails if the source is known already. An unknown one's messages are shown too, if less neatly.
+	_ = eventlog.InstallAsEventCreate(eventSource, eventlog.Error)
 	// The last action stands for every later failure too.
 	err = service.SetRecoveryActions([]mgr.RecoveryAction{{Type: mgr.ServiceRestart, Delay: restartDelay}}, 0)
 	if err == nil {
@@ -114,7 +61,36 @@ func (windowsServices) Install(name string, args []string) error {
 	return nil
 }
 
+func (windowsServices) Status(name string) (status Status, err error) {
+	err = withService(name, func(service *mgr.Service) error {
+		status, err = statusOf(service)
+		return explain("ask after the service "+name, err)
+	})
+	return status, err
+}
+
 func (windowsServices) Remove(name string) error {
+	return withService(name, func(service *mgr.Service) error {
+		deadline := time.Now().Add(stopLimit)
+		for {
+			status, err := statusOf(service)
+			switch {
+			case err != nil:
+				return explain("stop the service "+name, err)
+			case status.Phase == Stopped:
+				return explain("remove the service "+name, service.Delete())
+			case time.Now().After(deadline):
+				return fmt.Errorf("the service %s has not stopped in %s: see its log, and try again", name, stopLimit)
+			case status.Phase == Running:
+				_, _ = service.Control(svc.Stop) // The next query tells whether it took.
+			}
+			time.Sleep(pollInterval)
+		}
+	})
+}
+
+// withService lends an installed service to use.
+func withService(name string, use func(*mgr.Service) error) error {
 	manager, err := mgr.Connect()
 	if err != nil {
 		return explain("reach the service manager", err)
@@ -125,59 +101,47 @@ func (windowsServices) Remove(name string) error {
 		return explain("open the service "+name, err)
 	}
 	defer service.Close()
-	deadline := time.Now().Add(stopLimit)
-	for {
-		status, err := service.Query()
-		switch {
-		case err != nil:
-			return explain("stop the service "+name, err)
-		case status.State == svc.Stopped:
-			return explain("remove the service "+name, service.Delete())
-		case time.Now().After(deadline):
-			return fmt.Errorf("the service %s has not stopped in %s: see its log, and try again", name, stopLimit)
-		case status.State == svc.Running:
-			_, _ = service.Control(svc.Stop) // The next query tells whether it took.
-		}
-		time.Sleep(300 * time.Millisecond)
-	}
+	return use(service)
 }
 
-func (windowsServices) Run(name string, work func(context.Context) int) error {
-	return explain("run as the service "+name, svc.Run(name, serviceHandler(work)))
+func statusOf(service *mgr.Service) (Status, error) {
+	status, err := service.Query()
+	switch {
+	case err != nil:
+		return Status{}, err
+	case status.State == svc.Stopped:
+		return Status{Phase: Stopped, ExitCode: exitCodeOf(status)}, nil
+	case hasEnded(status.ProcessId): // The manager is yet to notice.
+		return Status{Phase: Stopped, ExitCode: exitAndRestart}, nil
+	case status.State == svc.StartPending:
+		return Status{Phase: Starting}, nil
+	}
+	return Status{Phase: Running}, nil
 }
 
-// serviceHandler works until its context ends, and returns an exit code.
-type serviceHandler func(context.Context) int
-
-func (h serviceHandler) Execute(
-	_ []string, requests <-chan svc.ChangeRequest, changes chan<- svc.Status,
-) (bool, uint32) {
-	// Go turns a user's logging off into SIGTERM, so no signal ends a service, or the process.
-	signal.Reset()
-	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM)
-	ctx, stop := context.WithCancel(context.Background())
-	defer stop()
-	exited := make(chan int)
-	go func() { exited <- h(ctx) }()
-	// Shutdown allows a few seconds only; the notice before it leaves time to drain.
-	status := svc.Status{State: svc.Running, Accepts: svc.AcceptStop | svc.AcceptPreShutdown}
-	for {
-		changes <- status
-		select {
-		case request := <-requests:
-			asksToStop := request.Cmd == svc.Stop || request.Cmd == svc.PreShutdown
-			if asksToStop && status.State == svc.Running {
-				status = svc.Status{State: svc.StopPending, WaitHint: uint32(stopLimit.Milliseconds())}
-				stop()
-			}
-		case code := <-exited:
-			if code == exitAndRestart && status.State == svc.Running {
-				// Windows restarts a service that ends without a word, and leaves one that reports its code.
-				os.Exit(code)
-			}
-			return code != 0, uint32(code)
-		}
+// exitCodeOf returns the code of a service that has stopped.
+func exitCodeOf(status svc.Status) int {
+	switch windows.Errno(status.Win32ExitCode) {
+	case windows.ERROR_SUCCESS:
+		return 0
+	case windows.ERROR_SERVICE_SPECIFIC_ERROR:
+		return int(status.ServiceSpecificExitCode)
 	}
+	return exitAndRestart // It has ended without a word.
+}
+
+// hasEnded reports whether a process is known to be over. A service that is starting may have none yet.
+func hasEnded(processID uint32) bool {
+	if processID == 0 {
+		return false
+	}
+	process, err := windows.OpenProcess(windows.SYNCHRONIZE, false, processID)
+	if err != nil {
+		return errors.Is(err, windows.ERROR_INVALID_PARAMETER) // No process has that id.
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	outcome, _ := windows.WaitForSingleObject(process, 0)
+	return outcome == windows.WAIT_OBJECT_0
 }
 
 // explain adds what was being done to an error, and the fix if one is known.

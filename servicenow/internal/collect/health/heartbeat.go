@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/version"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/reader"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/catalog"
@@ -16,6 +17,7 @@ import (
 // statusBody is the event that says how one feed is doing.
 type statusBody struct {
 	Adapter string `json:"adapter"`
+	Version string `json:"version"`
 	Feed    string `json:"feed"`
 	Table   string `json:"table"`
 	State   string `json:"state"` // ok, waiting (for its first poll), failing, behind or absent
@@ -92,7 +94,7 @@ func (h *Heartbeat) Send(ctx context.Context, stopErr error) {
 
 func (m *Monitor) statusOf(f *Feed, stopErr error) statusBody {
 	s := f.read()
-	body := statusBody{Adapter: m.Adapter, Feed: f.Name, Table: f.Table, State: "ok"}
+	body := statusBody{Adapter: m.Adapter, Version: version.String(), Feed: f.Name, Table: f.Table, State: "ok"}
 	err := cmp.Or(stopErr, s.err)
 	switch {
 	case s.isAbsent:

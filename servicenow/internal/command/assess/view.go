@@ -34,7 +34,7 @@ func Text(a Assessment, isVerbose bool) report.Document {
 }
 
 // Page is the report to hand over, to management and to the instance's administrator.
-func Page(a Assessment, version string) report.Document {
+func Page(a Assessment) report.Document {
 	d := report.Document{Title: titleOf(a)}
 	d.Add(verdictOf(a), countsOf(a), weakSignsOf(a), report.Paragraph{Text: differenceOf(a)})
 	d.Section("What to do first", firstThings(a))
@@ -56,8 +56,7 @@ func Page(a Assessment, version string) report.Document {
 			"Finding none does not show that nobody was here: an intruder who knows how can choose an id.",
 		"Unknown means that the account could not read what a check needs, " +
 			"or that ServiceNow's pages leave the answer open. It is no pass.",
-		"Made by lc_adapter " + version + ", which only read from the instance. " +
-			"The settings follow ServiceNow's hardening baseline 8.0.",
+		"The assessment only read from the instance. The settings follow ServiceNow's hardening baseline 8.0.",
 	})
 	return d
 }

@@ -81,12 +81,12 @@ func TestTheVerboseReportGivesEveryFindingAndPath(t *testing.T) {
 
 func TestThePageCountsCommonPathsAndAtFirstShowsWhatIsOpen(t *testing.T) {
 	a := sample()
-	d := Page(a, "v1.2.3")
+	d := Page(a)
 	sections := []report.Heading{"What to do first", "Paths to admin", "Fixed", "Findings", "How to read this"}
 	expect.Equal(t, "sections", blocksOf[report.Heading](d), sections)
 	expect.Equal(t, "paths", len(blocksOf[report.Chains](d)[0]), 1)
 	expect.Text(t, "the summary", textOf(t, d), "(?s)No sign of intrusion.*KIND.*Since 2026-05-25")
-	expect.Text(t, "the rest", textOf(t, d), `(?s)1 account more .*lc_adapter v1\.2\.3`)
+	expect.Text(t, "the rest", textOf(t, d), `(?s)1 account more .*only read from the instance`)
 
 	var ticked []string
 	for _, filter := range blocksOf[report.Cards](d)[1].Filters {
@@ -98,7 +98,7 @@ func TestThePageCountsCommonPathsAndAtFirstShowsWhatIsOpen(t *testing.T) {
 	expect.Equal(t, "ticked", ticked, strings.Fields(want))
 
 	a.Admins = a.Admins[:1]
-	expect.Equal(t, "a count without common paths", strings.Contains(textOf(t, Page(a, "")), "fulfillers"), false)
+	expect.Equal(t, "a count without common paths", strings.Contains(textOf(t, Page(a)), "fulfillers"), false)
 }
 
 func TestEachCellOfTheSpreadsheetIsUnderItsTitle(t *testing.T) {
@@ -284,7 +284,7 @@ func TestEveryCheckHasAnActionAndEverySettingARisk(t *testing.T) {
 func TestAFixedItemReadsAsFixed(t *testing.T) {
 	a := sample()
 	a.Fixed = []Finding{{Check: "c", Kind: Setting, Status: Fail, Severity: High, Subject: "x", Evidence: "Bad.", Fix: "Do."}}
-	for _, d := range []report.Document{Text(a, true), Page(a, "")} {
+	for _, d := range []report.Document{Text(a, true), Page(a)} {
 		expect.Text(t, "the card", textOf(t, d),
 			`Fixed\n\nfixed +x  \[setting, c\]\n +It has been fixed since 2026-05-25, when its severity was high\.\n\n`)
 	}
@@ -301,6 +301,6 @@ func TestWithSeveralInstancesEachLineNamesItsOwnAndWeakSignsComeLast(t *testing.
 		},
 		Admins: []Admin{{User: "ann", Instance: dev, Paths: pathTo("admin")}},
 	}
-	expect.Text(t, "the page", textOf(t, Page(a, "")), "(?s)On prod: Unpublish the report: Pay\nlow +On sn.example.com: Unpublish"+
+	expect.Text(t, "the page", textOf(t, Page(a)), "(?s)On prod: Unpublish the report: Pay\nlow +On sn.example.com: Unpublish"+
 		`.*On prod: Ask the administrator.*account on sn.example.com ann.*Pay \(on prod\)`)
 }

@@ -5,6 +5,7 @@ package respond
 import (
 	"time"
 
+	"github.com/uspadapters/usp-adapters/internal/version"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/activity"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
@@ -136,6 +137,7 @@ type Outcome struct {
 	Contain   []Item    `json:"contain"`
 	Undo      []Item    `json:"undo"`
 	Rotate    []Item    `json:"rotate"`
+	Version   string    `json:"version"`
 }
 
 // Outcome is only for a case.
@@ -144,6 +146,7 @@ func (r *Response) Outcome() Outcome {
 		Time:      r.summary.last,
 		Instance:  r.Instance,
 		Kind:      "case",
+		Version:   version.String(),
 		Case:      r.Case.ID,
 		Priority:  r.Case.Priority(),
 		What:      r.worst(),

@@ -138,7 +138,11 @@ func (v *verifier) openState() (err error) {
 		return nil
 	}
 	v.store, err = state.OpenCopy(v.StateFile)
-	if errors.Is(err, fs.ErrNotExist) { // Then no time has a receipt.
+	if errors.Is(err, fs.ErrNotExist) {
+		if !v.options.Cloud {
+			v.Log().Warn("there is no state file, so no time has a receipt; "+
+				"run verify as the adapter's user or with sudo, or give the adapter's state_dir", "file", v.StateFile)
+		}
 		return nil
 	}
 	return adapter.Mark(adapter.ErrConfig, err)

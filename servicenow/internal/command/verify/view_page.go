@@ -10,11 +10,11 @@ import (
 )
 
 // Page is the page that an auditor can file.
-func Page(proofs []Proof, version string) report.Document {
+func Page(proofs []Proof) report.Document {
 	d := report.Document{Title: "Proof of log collection"}
 	for _, proof := range proofs {
 		unproven := unprovenDays(proof)
-		d.Add(verdictOn(proof), append(factsOf(proof), report.Line{Label: "Version", Text: "lc_adapter " + version}))
+		d.Add(verdictOn(proof), factsOf(proof))
 		d.Section("Feeds by day, in UTC", gridOf(proof))
 		d.Section("What is not proven", proofTable(unproven, proof.Against), remarksOn(unproven), adviceOn(unproven))
 		d.Section("Days that the platform has since emptied", emptiedDays(proof))
