@@ -4,12 +4,16 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
+# Without VERSION, Go takes the version from .git, which is why that is copied too.
 ARG TARGETOS TARGETARCH VERSION
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /out/lc_adapter ./containers/lc_adapter \
+    go build -trimpath -o /out/lc_adapter \
+    -ldflags "-s -w -X github.com/uspadapters/usp-adapters/internal/version.stamped=$VERSION" \
+    ./containers/lc_adapter \
     && mkdir /out/empty
 
 FROM scratch
+LABEL org.opencontainers.image.source=https://github.com/uspadapters/usp-adapters
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/lc_adapter /lc_adapter
 # A new volume takes its owner from the folder that it covers. Nothing needs /tmp but a large hunt or timeline.
