@@ -41,10 +41,9 @@ nfpms:
       - src: containers/systemd/lc_adapter.service
         dst: /usr/lib/systemd/system/lc_adapter.service
         file_info: {mode: 0644}
-      # It is closed to others, because an editor would leave a new config open to all.
       - dst: /etc/lc_adapter
         type: dir
-        file_info: {mode: 0700}
+        file_info: {mode: 0755}
       - src: examples/security.yaml
         dst: /usr/share/lc_adapter/config.yaml
         file_info: {mode: 0644}

@@ -1,4 +1,4 @@
-# sys_audit, with positions in memory.
+# The least that works: it collects sys_audit.
 #   lc_adapter minimal.yaml
 servicenow:
   instance: example

@@ -79,7 +79,7 @@ func (c *collector) reportNewBaseline() {
 	}
 	event := delivery.OwnEvent(catalog.BaselineEvent, c.began, baseline{
 		Adapter: c.Name,
-		Detail: "the adapter has started without saved state, so its watches take what they find for true; " +
+		Detail: "the adapter has started without saved state, so it treats whatever exists now as normal; " +
 			"if this is not its first start, run lc_adapter assess",
 	})
 	c.sendBatch(c.draining, delivery.Batch{

@@ -17,6 +17,8 @@ finish() {
 	exit "$code"
 }
 trap finish EXIT
+set -o errtrace
+trap 'echo "FAILED: $BASH_COMMAND, in ${FUNCNAME[*]}" >&2' ERR
 
 step() { echo "== $1 (at ${SECONDS}s)"; }
 fail() { echo "FAILED: $*" >&2 && exit 1; }

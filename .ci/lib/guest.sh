@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # A small Debian 12 under QEMU, with a real systemd. It reaches no network, and its disk is as new at each boot.
 
-guest_packages=systemd,systemd-sysv,dbus,udev,kmod,procps,iproute2,curl,ca-certificates,sudo,dropbear-bin,rpm
+guest_packages=systemd,systemd-sysv,dbus,udev,kmod,procps,iproute2,curl,ca-certificates,sudo,openssh-server,rpm
 guest_packages+=,containerd,runc,containernetworking-plugins,socat
 
 need_guest() {
@@ -26,13 +26,12 @@ make_guest() {
 	install -D -m 600 "$guest/key.pub" "$root/root/.ssh/authorized_keys"
 	echo guest >"$root/etc/hostname"
 	echo '127.0.0.1 localhost guest' >"$root/etc/hosts"
-	mkdir -p "$root/etc/dropbear"
 	cat >"$root/etc/systemd/system/way-in.service" <<-END
 		[Service]
-		ExecStartPre=modprobe -a virtio_pci virtio_net
-		ExecStartPre=ip address add 10.0.2.15/24 dev eth0
-		ExecStartPre=ip link set eth0 up
-		ExecStart=dropbear -F -R -s
+		Type=oneshot
+		ExecStart=modprobe -a virtio_pci virtio_net
+		ExecStart=ip address add 10.0.2.15/24 dev eth0
+		ExecStart=ip link set eth0 up
 		[Install]
 		WantedBy=multi-user.target
 	END

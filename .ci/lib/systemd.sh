@@ -23,7 +23,7 @@ try_systemd() {
 	put_in_guest 644 /root/package.deb <"$(echo "$dist"/*_amd64.deb)"
 	put_in_guest 644 /root/package.rpm <"$(echo "$dist"/*.x86_64.rpm)"
 
-	expect 0 "write $service_config" in_guest dpkg -i /root/package.deb
+	expect 0 "write a config" in_guest dpkg -i /root/package.deb
 	try_starts_that_fail
 	try_a_running_service
 	try_package "dpkg -i /root/package.deb" "dpkg -r lc-adapter"

@@ -15,10 +15,11 @@ make_wine_prefix() {
 	ld -m i386pep --shared -e 0 -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" "$work/forward.def"
 }
 
-# boot_wine starts the services. Wine prints there what they write to the event log.
+# boot_wine starts the services, as Wine's first program does. A wineboot of ours would start a second service manager.
+# What a service writes to the event log goes to this program's output.
 boot_wine() {
 	wineserver -p
-	wine wineboot -i >>"$work/wine.log" 2>&1 </dev/null
+	wine cmd /c exit >>"$work/wine.log" 2>&1 </dev/null
 }
 
 # build_for_wine makes the one change that Wine needs. It calls its user the owner of every folder, which the release refuses.

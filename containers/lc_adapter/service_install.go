@@ -47,13 +47,16 @@ func (p *program) installService(ctx context.Context, name string, words []strin
 	if err := p.services.Install(name, append([]string{"-run:" + name}, words...)); err != nil {
 		return err
 	}
-	return p.watchNewService(ctx, name, log.Name(), earlierBytes)
+	return p.startNewService(ctx, name, log.Name(), earlierBytes)
 }
 
-// watchNewService says what has become of a service that was just installed. It removes one that has failed,
-// so that the same command can be given again. The first earlierBytes of the log are of other runs.
-func (p *program) watchNewService(ctx context.Context, name, logFile string, earlierBytes int64) error {
+// startNewService starts a service that was just installed, and says what has become of it.
+// The first earlierBytes of its log are of other runs.
+func (p *program) startNewService(ctx context.Context, name, logFile string, earlierBytes int64) error {
 	fmt.Fprintf(p.Stdout, "Starting the service %s, and watching it for %s.\n", name, service.TrialTime)
+	if err := p.services.Start(name); err != nil {
+		return p.removeFailedService(name, err.Error(), p.causeOfStop(name, logFile, earlierBytes))
+	}
 	status, err := service.AwaitStart(ctx, p.services, name)
 	switch {
 	case err != nil:
@@ -66,13 +69,20 @@ func (p *program) watchNewService(ctx context.Context, name, logFile string, ear
 		return nil
 	}
 
-	fmt.Fprintf(p.Stderr, "lc_adapter: the service %s has stopped, with the exit code %d.\n", name, status.ExitCode)
-	fmt.Fprintln(p.Stderr, p.causeOfStop(name, logFile, earlierBytes))
+	failure := fmt.Sprintf("the service %s has stopped, with the exit code %d", name, status.ExitCode)
+	err = p.removeFailedService(name, failure, p.causeOfStop(name, logFile, earlierBytes))
+	return errors.Join(err, errorsByExitCode[status.ExitCode])
+}
+
+// removeFailedService tells of a failure, and removes the service so that the same command can be given again.
+func (p *program) removeFailedService(name, failure, cause string) error {
+	fmt.Fprintln(p.Stderr, "lc_adapter:", failure)
+	fmt.Fprintln(p.Stderr, cause)
 	if err := p.services.Remove(name); err != nil {
 		return err
 	}
-	fmt.Fprintln(p.Stderr, "lc_adapter: it is not installed. Mend the cause, and give the same command again.")
-	return errors.Join(host.ErrReported, errorsByExitCode[status.ExitCode])
+	fmt.Fprintln(p.Stderr, "lc_adapter: the service was removed. Mend the cause, and give the same command again.")
+	return host.ErrReported
 }
 
 // causeOfStop returns the last words of a service, or else why it may have had none.

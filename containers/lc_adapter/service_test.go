@@ -24,6 +24,7 @@ type fakeServices struct {
 	code      int // of the last run
 
 	folderErr error
+	startErr  error
 	told      []string
 	// life, unless it is nil, takes the place of a service that runs from the moment it is installed.
 	life        func(age time.Duration) service.Status
@@ -34,6 +35,8 @@ func (f *fakeServices) Folder(name string) (string, error) {
 	dir := filepath.Join(f.root, name)
 	return dir, errors.Join(os.MkdirAll(dir, 0o700), f.folderErr)
 }
+
+func (f *fakeServices) Start(string) error { return f.startErr }
 
 func (f *fakeServices) Tell(name, message string) { f.told = append(f.told, name+": "+message) }
 
@@ -239,6 +242,13 @@ func TestInstallTellsAFinishedRunAndAHangingStartFromAService(t *testing.T) {
 		services.life = func(time.Duration) service.Status { return service.Status{Phase: service.Starting} }
 		serviceLaunch(t, services, exitFailure, "still starting after 5m", "-install:b", "plain.yaml")
 	})
+}
+
+func TestServiceThatTheSystemCannotStartIsRemoved(t *testing.T) {
+	services := serviceSetup(t)
+	services.startErr = errors.New("it did not respond")
+	serviceLaunch(t, services, exitFailure, "it did not respond\nIt wrote nothing", "-install:a", "plain.yaml")
+	expectEqual(t, "services left installed", len(services.installed), 0)
 }
 
 func TestServiceThatCannotOpenItsFolderTellsTheSystem(t *testing.T) {

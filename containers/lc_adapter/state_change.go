@@ -72,7 +72,7 @@ func resetWatch(store *state.Store, f savedFeed) (effect string, err error) {
 		return "", err
 	}
 	const reason = "an operator reset it, so a row that was planted, removed or silently edited " +
-		"before it learnt the table anew is taken for true"
+		"before it learnt the table anew is treated as normal"
 	store.RecordWatch(state.WatchUpdate{Key: f.Key, Watch: saved.Relearning(reason), Replace: true})
 	return fmt.Sprintf("has forgotten its %d rows, and will learn its table anew: rows updated since %s will ship, "+
 		"and one that was removed or edited in silence meanwhile will go unseen", *f.WatchedRows, f.Position), nil

@@ -1,4 +1,4 @@
-// Package layout_test holds the module to the groups that docs/architecture.md shows.
+// Package layout_test holds the module to the groups that docs/maintainers/architecture.md shows.
 package layout_test
 
 import (
@@ -123,7 +123,7 @@ func goFiles(t *testing.T) (files []string) {
 func TestEachPackageImportsOnlyFromItsOwnGroupAndThoseBelow(t *testing.T) {
 	for _, file := range goFiles(t) {
 		if groupOf(path.Dir(file)) < 0 {
-			t.Errorf("%s is in no group: move it, or add a group here and to docs/architecture.md", file)
+			t.Errorf("%s is in no group: move it, or add a group here and to docs/maintainers/architecture.md", file)
 			continue
 		}
 		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)

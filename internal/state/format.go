@@ -11,7 +11,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// The layout is described in docs/state.md. A file that a release has written
+// The layout is described in docs/maintainers/state-file.md. A file that a release has written
 // must open in every later one: a change needs a new format and a migration.
 const format = 4
 

@@ -28,7 +28,7 @@ func (c *commands) demoCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return c.demo(command.Context()) },
 	}
-	command.AddCommand(c.demoAssessCommand(), c.demoIntrusionCommand())
+	command.AddCommand(c.demoAssessCommand(), c.demoIntrusionCommand(), c.demoVerifyCommand())
 	return command
 }
 

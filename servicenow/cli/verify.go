@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uspadapters/usp-adapters/internal/host"
-	"github.com/uspadapters/usp-adapters/internal/host/load"
 	"github.com/uspadapters/usp-adapters/internal/host/terminal"
 	"github.com/uspadapters/usp-adapters/internal/printable"
 	"github.com/uspadapters/usp-adapters/internal/report"
@@ -63,14 +62,27 @@ func (c *commands) verify(ctx context.Context, words []string, flags verifyFlags
 	if err != nil {
 		return err
 	}
+	var configs []*adapterConfig
+	for _, job := range plan.Jobs {
+		config, err := configOf(job, "verify")
+		if err != nil {
+			return err
+		}
+		configs = append(configs, config)
+	}
+	return c.verifyAll(ctx, configs, flags)
+}
+
+// verifyAll writes one report on all of the adapters. It fails with host.ErrReported unless all is proven.
+func (c *commands) verifyAll(ctx context.Context, configs []*adapterConfig, flags verifyFlags) error {
 	options := flags.options
 	if !flags.asJSON {
 		options.Stdout = c.Stdout
 	}
 	all := verifyReport{Version: version.String(), Proven: true}
 	var pages []report.Document
-	for _, job := range plan.Jobs {
-		proof, err := c.prove(ctx, job, options)
+	for _, config := range configs {
+		proof, err := c.prove(ctx, config, options)
 		if err != nil {
 			return err
 		}
@@ -98,13 +110,9 @@ func (c *commands) verify(ctx context.Context, words []string, flags verifyFlags
 }
 
 // prove verifies one adapter's range, with a progress bar.
-func (c *commands) prove(ctx context.Context, job load.Job, options verify.Options) (verify.Proof, error) {
-	ours, err := configOf(job, "verify")
-	if err != nil {
-		return verify.Proof{}, err
-	}
-	setProgress, removeBar := terminal.NewBar(c.Stderr, "verifying "+printable.Line(job.Name()))
+func (c *commands) prove(ctx context.Context, config *adapterConfig, options verify.Options) (verify.Proof, error) {
+	setProgress, removeBar := terminal.NewBar(c.Stderr, "verifying "+printable.Line(config.uncheckedPlan().Name))
 	defer removeBar()
 	options.Progress = setProgress
-	return ours.Prove(ctx, options)
+	return config.Prove(ctx, options)
 }

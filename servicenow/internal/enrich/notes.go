@@ -7,7 +7,7 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/enrich/baseline"
 )
 
-// These are the keys that the steps add, as they ship. docs/detections.md explains them to users.
+// These are the keys that the steps add, as they ship. docs/events.md explains them to users.
 
 // accessNote is the _access of an event.
 type accessNote struct {

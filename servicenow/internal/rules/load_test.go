@@ -57,7 +57,7 @@ func TestAMistakeInASourceIsNamed(t *testing.T) {
 }
 
 func TestTheManualsExampleLoads(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/writing-rules.md")
+	page, err := os.ReadFile("../../../docs/maintainers/writing-rules.md")
 	expect.NoError(t, err)
 	_, example, _ := strings.Cut(string(page), "```yaml")
 	example, _, _ = strings.Cut(example, "```")

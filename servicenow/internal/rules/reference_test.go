@@ -14,12 +14,22 @@ import (
 
 const reference = "../../../docs/rules.md"
 
+const referenceHead = `# Rules and feeds
+
+<!-- This page is made by go generate ./servicenow/... -->
+
+To read a rule in full, with its triage steps, its ATT&CK tags and its likely false positives, run:
+
+` + "```sh\nlc_adapter rules --signals\n```" + `
+
+What a rule finds is a **signal**. One of priority 5 or more opens a [case](cases.md) by itself.
+`
+
 var update = flag.Bool("update", false, "rewrite the files that are made from the rules")
 
 func TestReferenceIsMadeFromTheRulesAndThePreset(t *testing.T) {
 	var page strings.Builder
-	page.WriteString("# Rules and feeds\n\nThis page is made by `go generate ./servicenow/...`. [Detections](detections.md) explains it.\n" +
-		"`lc_adapter rules` prints the rules in full, each with its triage steps, its ATT&CK tags, its likely false positives, and what is unconfirmed about it.\n")
+	page.WriteString(referenceHead)
 	texts, file := writtenRules(t), ""
 	for _, rule := range allRules() {
 		if rule.File != file {

@@ -1,7 +1,7 @@
 // Package rules gives the built-in detection rules. Each is written in short, in a file of source/.
 // This package adds what all rules have in common, and gives them as LimaCharlie takes them.
 //
-// docs/writing-rules.md explains the source.
+// docs/maintainers/writing-rules.md explains the source.
 package rules
 
 import (

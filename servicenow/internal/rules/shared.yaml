@@ -1,4 +1,4 @@
-# What several rules share. docs/writing-rules.md explains the syntax.
+# What several rules share. docs/maintainers/writing-rules.md explains the syntax.
 
 # A rule names one of these as an item of its "when".
 #

@@ -13,8 +13,10 @@ import (
 type Manager interface {
 	// Folder returns where a service keeps its state and log, and creates it if need be.
 	Folder(name string) (string, error)
-	// Install registers this binary to be run with args at each boot, and starts it.
+	// Install registers this binary to be run with args at each boot.
 	Install(name string, args []string) error
+	// Start starts a service. It may fail because the service has ended at once.
+	Start(name string) error
 	// Status says how a service is doing.
 	Status(name string) (Status, error)
 	// Remove stops a service and unregisters it.

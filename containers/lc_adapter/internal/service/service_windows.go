@@ -52,13 +52,16 @@ func (windowsServices) Install(name string, args []string) error {
 	_ = eventlog.InstallAsEventCreate(eventSource, eventlog.Error)
 	// The last action stands for every later failure too.
 	err = service.SetRecoveryActions([]mgr.RecoveryAction{{Type: mgr.ServiceRestart, Delay: restartDelay}}, 0)
-	if err == nil {
-		err = service.Start()
-	}
 	if err != nil {
-		return errors.Join(explain("start the service "+name, err), service.Delete())
+		return errors.Join(explain("install the service "+name, err), service.Delete())
 	}
 	return nil
+}
+
+func (windowsServices) Start(name string) error {
+	return withService(name, func(service *mgr.Service) error {
+		return explain("start the service "+name, service.Start())
+	})
 }
 
 func (windowsServices) Status(name string) (status Status, err error) {

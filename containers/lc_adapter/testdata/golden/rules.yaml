@@ -989,7 +989,7 @@ hives:
           path: event/detail
         respond:
           - action: report
-            name: 'ServiceNow: {{ with or .event .detect.event }}the adapter has started without saved state, so its watches take what they find for true{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
+            name: 'ServiceNow: {{ with or .event .detect.event }}the adapter has started without saved state, so it treats whatever exists now as normal{{ with or ._instance .adapter }} (on {{ . }}){{ end }}{{ end }}'
             priority: 5
             detect_data:
               actor: '{{ with .detect.event }}{{ or .by "" }}{{ end }}'
@@ -1010,7 +1010,7 @@ hives:
                 - What was planted or edited while it had no state now counts as normal. Run lc_adapter assess to look for it.
         tests:
           match:
-            - - {event: {detail: 'the adapter has started without saved state, so its watches take what they find for true; if this is not its first start, run lc_adapter assess'}, routing: {event_type: servicenow_adapter_baseline}}
+            - - {event: {detail: 'the adapter has started without saved state, so it treats whatever exists now as normal; if this is not its first start, run lc_adapter assess'}, routing: {event_type: servicenow_adapter_baseline}}
       usr_mtd:
         enabled: false
         expiry: 0

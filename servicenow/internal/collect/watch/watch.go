@@ -115,7 +115,7 @@ func (w *Watch) startAfresh(former *state.Watch) {
 func (w *Watch) resume(saved state.Watch) error {
 	if saved.Filter != w.Identity {
 		saved = saved.Relearning("its query, id_field or domains changed, " +
-			"so a row that was planted before it learnt the table anew is taken for true")
+			"so a row that was planted before it learnt the table anew is treated as normal")
 		saved.Filter = w.Identity
 	}
 	w.saved = saved

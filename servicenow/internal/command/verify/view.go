@@ -53,7 +53,10 @@ func whatIsNotProven(proof Proof) string {
 	if len(proof.Days) == 0 {
 		return "no feed has a past that can be compared."
 	}
-	text := fmt.Sprintf("%d of %d lines differ or are unknown.", len(unprovenDays(proof)), len(proof.Days))
+	text := fmt.Sprintf("%d of %d days differ or are unknown.", len(unprovenDays(proof)), len(proof.Days))
+	if proof.Days[0].Feed != proof.Days[len(proof.Days)-1].Feed {
+		text += " Each feed's days are counted apart."
+	}
 	if proof.Resent > 0 {
 		text += fmt.Sprintf(" %s have now been sent again.", report.Count(proof.Resent, "row"))
 	}

@@ -40,12 +40,12 @@ func TestTextSaysWhatIsNotProvenAndNothingElse(t *testing.T) {
 			has:   `vanished: delivered rows were deleted`,
 			lacks: `as of|sent again|missing|appeared|altered|hidden`,
 		},
-		"no days": {has: `^NOT PROVEN.* no feed has a past`, lacks: `lines differ`},
+		"no days": {has: `^NOT PROVEN.* no feed has a past`, lacks: `days differ`},
 		"receipts": {
 			proof: Proof{Against: againstReceipts, IsOfStdout: true, Resent: 2, Days: []Day{proven, {
 				Feed: "logs", Day: "03-02", Rows: 9, Missing: 1, Appeared: 2, Vanished: 3, Hidden: 4, UnknownSeconds: 60,
 			}}},
-			has:   `1 of 2 lines differ.* 2 rows have now been sent again.* logs 03-02 9 1 2 3 - 4 1m .*standard output`,
+			has:   `1 of 2 days differ.* 2 rows have now been sent again.* logs 03-02 9 1 2 3 - 4 1m .*standard output`,
 			lacks: `03-01|altered`,
 		},
 		"the cloud": {

@@ -550,7 +550,7 @@
 - id: new-baseline
   summary: preset=security_full starts with no saved state. Expect it once, at the first start.
   priority: 5
-  title: the adapter has started without saved state, so its watches take what they find for true
+  title: the adapter has started without saved state, so it treats whatever exists now as normal
   feeds: [servicenow_adapter_baseline]
   when: {detail|exists: true}
   triage:
@@ -562,7 +562,7 @@
   tests:
     - name: the first start
       first_start: true
-      reports: ['the adapter has started without saved state, so its watches take what they find for true']
+      reports: ['the adapter has started without saved state, so it treats whatever exists now as normal']
     - name: the state is lost
       steps:
         - {stop: true}
