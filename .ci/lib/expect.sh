@@ -61,15 +61,15 @@ tally() { "${fetch[@]}" "http://127.0.0.1:$port/tally"; }
 
 has_arrived() {
 	local arrived
-	read -r _ arrived _ < <(tally) && ((arrived >= $1))
+	read -r _ arrived _ <<<"$(tally)" && ((arrived >= $1))
 }
 
 # expect_no_loss waits until every row that exists by now has arrived. It sets repeated.
 expect_no_loss() {
 	local written
-	read -r written _ < <(tally)
+	read -r written _ <<<"$(tally)"
 	eventually has_arrived "$written"
-	read -r _ _ repeated < <(tally)
+	read -r _ _ repeated <<<"$(tally)"
 	echo "   $1: all $written rows arrived, $repeated of them twice"
 }
 
