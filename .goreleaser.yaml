@@ -29,7 +29,8 @@ archives:
 
 nfpms:
   - package_name: lc-adapter
-    file_name_template: "{{ .ConventionalFileName }}"
+    # GitHub would rename the ~ of a prerelease, and the checksums would then name no file.
+    file_name_template: '{{ replace .ConventionalFileName "~" "." }}'
     formats: [deb, rpm]
     description: Ships ServiceNow's audit and system logs to LimaCharlie.
     homepage: https://github.com/uspadapters/usp-adapters

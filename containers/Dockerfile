@@ -23,4 +23,6 @@ USER 65532:65532
 # Unlike a variable named state_dir, this also holds with a config file and in cloud mode.
 ENV LC_DEFAULT_STATE_DIR=/var/lib/lc_adapter
 VOLUME /var/lib/lc_adapter
+# Without this, Docker takes the SIGHUP of a reload for a stop, and no longer restarts the container.
+STOPSIGNAL SIGTERM
 ENTRYPOINT ["/lc_adapter"]

@@ -1,5 +1,5 @@
 # A hosted sensor, which LimaCharlie runs with its own code. lc_adapter refuses
-# this file; docs/limacharlie.md lists the keys that a record may have.
+# this file; docs/from-vendor.md lists the keys that a record may have.
 #   limacharlie extension subscribe --name ext-infrastructure
 #   limacharlie sync push --config-file cloud-sensor.yaml --hive-cloud-sensor
 version: 3

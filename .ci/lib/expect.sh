@@ -66,10 +66,12 @@ has_arrived() {
 
 # expect_no_loss waits until every row that exists by now has arrived. It sets repeated.
 expect_no_loss() {
-	local written
-	read -r written _ <<<"$(tally)"
+	local counts written
+	counts=$(tally)
+	read -r written _ <<<"$counts"
 	eventually has_arrived "$written"
-	read -r _ _ repeated <<<"$(tally)"
+	counts=$(tally)
+	read -r _ _ repeated <<<"$counts"
 	echo "   $1: all $written rows arrived, $repeated of them twice"
 }
 

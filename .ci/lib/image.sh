@@ -28,16 +28,23 @@ build_image() {
 	buildah commit --quiet --rm "$builder" golang:1.26 >/dev/null
 
 	go mod download
-	buildah build --pull-never --network host --isolation chroot -f containers/Dockerfile -t lc_adapter \
+	build_dockerfile --tag lc_adapter
+}
+
+build_dockerfile() {
+	buildah build --pull-never --network host --isolation chroot -f containers/Dockerfile "$@" \
 		-v /usr:/usr:ro -v "$(go env GOROOT):/goroot:ro" -v "$(go env GOMODCACHE):/go/pkg/mod" -v "$(go env GOCACHE):/gocache" \
 		"$source_copy" >"$work/buildah.log" 2>&1
 }
 
+# Podman's default limits may be more than a sandbox allows.
+sandbox_flags=(--pull never --network host --ulimit nofile=1024:1024 --ulimit nproc=1024:1024)
+
 # run_container has the arguments of docs/install.md. Without --read-only-tmpfs=false podman would add a /tmp, as Docker does not.
 run_container() {
-	podman run --pull never --network host --ulimit nofile=1024:1024 --ulimit nproc=1024:1024 --read-only-tmpfs=false \
+	podman run "${sandbox_flags[@]}" --read-only-tmpfs=false \
 		-e LC_API_URL -e LC_JWT_URL -e "SERVICENOW_PASSWORD=$password" \
-		-d --name lc_adapter --read-only --stop-timeout 40 \
+		-d --name lc_adapter --restart always --read-only --stop-timeout 40 \
 		-v lc_adapter:/var/lib/lc_adapter -v "$work/config:/etc/lc_adapter:ro" \
 		lc_adapter /etc/lc_adapter/config.yaml >/dev/null
 }
@@ -73,4 +80,7 @@ try_image() {
 	podman rm lc_adapter >/dev/null
 	run_container
 	expect_each_once "a new container on the same volume"
+
+	build_dockerfile --tag as_released --build-arg VERSION=1.2.3
+	expect 0 '^lc_adapter 1\.2\.3$' podman run --rm "${sandbox_flags[@]}" as_released version
 }

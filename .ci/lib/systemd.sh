@@ -32,10 +32,13 @@ try_systemd() {
 	in_guest systemctl -q enable --now lc_adapter
 	try_package "rpm -U --force --nodeps /root/package.rpm" "rpm -e lc-adapter"
 
+	# As on a new host, root has copied the state's files.
+	in_guest sh -ec 'cp -r /var/lib/lc_adapter/. /root/state; rm -r /var/lib/lc_adapter /var/lib/private/lc_adapter'
+	in_guest cp -r /root/state /var/lib/lc_adapter
 	put_in_guest 755 /usr/local/bin/lc_adapter <"$unpacked/lc_adapter"
 	put_in_guest 644 /etc/systemd/system/lc_adapter.service <"$unpacked/containers/systemd/lc_adapter.service"
 	in_guest systemctl -q enable --now lc_adapter
-	expect_each_once "the archive's binary and unit"
+	expect_each_once "the archive's binary and unit, on a copy of the state"
 
 	in_guest systemctl kill -s KILL lc_adapter
 	eventually prints '^1$' unit_says NRestarts
@@ -72,6 +75,7 @@ try_a_running_service() {
 	expect 0 "lc_adapter is starting.* version=$version" journal
 	expect_commands_work "$service_config" in_guest sudo lc_adapter
 	expect 0 '^PROVEN' in_guest sudo lc_adapter verify "${past_range[@]}"
+	expect 0 ' 0 failed' in_guest sudo lc_adapter check
 	expect 78 'use sudo' in_guest sudo -u nobody lc_adapter state show
 	expect 1 'Permission denied' in_guest sudo -u nobody cat /run/lc_adapter/config.yaml
 

@@ -60,7 +60,7 @@ func (p *program) checkAssumptions(ctx context.Context, words []string, flags ch
 		return errPrint
 	}
 	var page bytes.Buffer
-	errPage := report.WriteMarkdown(&page, all.page().Signed())
+	errPage := report.WriteMarkdown(&page, all.page().WithVersion())
 	return errors.Join(errPrint, errPage, os.WriteFile(flags.reportFile, page.Bytes(), 0o600))
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/expect"
 	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/internal/state"
+	"github.com/uspadapters/usp-adapters/internal/version"
 	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
 
@@ -225,5 +226,20 @@ func TestTheInstancesErrorsCannotDriveTheTerminal(t *testing.T) {
 		if said := p.log.String(); strings.ContainsAny(said, "\x1b\u009b\u202e") || !strings.Contains(said, " entry") {
 			t.Errorf("%v said %q", lead, said)
 		}
+	}
+}
+
+func TestTheVersionIsInTheFirstLogLine(t *testing.T) {
+	s := newServices(onLoopback(t.Cleanup))
+	s.cloud.SetAdapterConfig("guid", "{}")
+	t.Setenv("LC_API_URL", s.cloudURL)
+	for _, words := range [][]string{
+		s.words("earliest=-2h", "latest=-1h"),
+		{"cloud", "oid=" + cloud.OID, "conf_guid=guid"},
+	} {
+		p := s.command(t, "lc_adapter", append(words, "log_format=json", "unknown_key=1")...)
+		p.start().awaitLog("unknown_key")
+		first, _, _ := strings.Cut(p.log.String(), "\n")
+		expectIn(t, first, `"version":"`+version.String()+`"`)
 	}
 }

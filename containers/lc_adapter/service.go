@@ -54,7 +54,7 @@ func (p *program) manageService(ctx context.Context, args []string) error {
 func (p *program) runService(ctx context.Context, name string, words []string, started func()) int {
 	log, err := p.openServiceLog(name)
 	if err != nil {
-		p.services.Tell(name, err.Error())
+		p.services.ReportEvent(name, err.Error())
 		return exitFailure
 	}
 	defer log.Close()

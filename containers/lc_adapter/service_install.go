@@ -71,7 +71,7 @@ func (p *program) startNewService(ctx context.Context, name, logFile string, ear
 
 	failure := fmt.Sprintf("the service %s has stopped, with the exit code %d", name, status.ExitCode)
 	err = p.removeFailedService(name, failure, p.causeOfStop(name, logFile, earlierBytes))
-	return errors.Join(err, errorsByExitCode[status.ExitCode])
+	return errors.Join(err, errorsByExitCode[status.ExitCode]) // The command exits as the service did.
 }
 
 // removeFailedService tells of a failure, and removes the service so that the same command can be given again.

@@ -38,7 +38,7 @@ func (f *fakeServices) Folder(name string) (string, error) {
 
 func (f *fakeServices) Start(string) error { return f.startErr }
 
-func (f *fakeServices) Tell(name, message string) { f.told = append(f.told, name+": "+message) }
+func (f *fakeServices) ReportEvent(name, message string) { f.told = append(f.told, name+": "+message) }
 
 func (f *fakeServices) Status(string) (service.Status, error) {
 	if f.life == nil {

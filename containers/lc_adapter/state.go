@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -73,7 +72,7 @@ func (p *program) stateSubcommand(use, short string, run func(c choice, operands
 		Long:  short + ".\n" + choosingAFeed,
 		RunE: func(_ *cobra.Command, words []string) (err error) {
 			c, operands := readChoice(words)
-			var dir string
+			dir := p.StateDir
 			if len(operands) == required+1 {
 				dir, operands = operands[0], operands[1:]
 			}
@@ -82,7 +81,7 @@ func (p *program) stateSubcommand(use, short string, run func(c choice, operands
 					"state reset [DIR] FEED")
 			}
 			if dir == "" {
-				dir = p.defaultStateDir()
+				dir = p.Service.OfferState(p.Stderr)
 			}
 			c.files, err = p.stateFiles(dir, c.output == "stdout")
 			if err != nil {
@@ -95,15 +94,6 @@ func (p *program) stateSubcommand(use, short string, run func(c choice, operands
 			return err
 		},
 	}
-}
-
-// defaultStateDir returns the folder that is meant without DIR, or nothing for those in the user's state folder.
-func (p *program) defaultStateDir() string {
-	if p.StateDir == "" && p.Service.HasState() {
-		fmt.Fprintln(p.Stderr, "lc_adapter: using the service's state, in", p.Service.StateDir)
-		return p.Service.StateDir
-	}
-	return p.StateDir
 }
 
 // stateFiles returns the file in dir, or without one those in the user's state folder.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -43,6 +42,7 @@ func TestCommandsFindTheServicesConfigVariablesAndState(t *testing.T) {
 			expect.Text(t, "the verdict", verdict, `^PROVEN`)
 		}
 		expectIn(t, b.stdoutOf("state", "show"), "sys_audit", cloud.OID)
+		expectIn(t, &b.output, "using the service's state, in "+b.program.Service.StateDir)
 	})
 }
 
@@ -56,10 +56,19 @@ func TestOnlyTheServicesOwnConfigGetsItsVariablesAndState(t *testing.T) {
 		expectIn(t, &b.output, "cannot resolve", passwordVariable)
 		expectEqual(t, "settings without a config", exitOf("check", "base_url=http://127.0.0.1:1"), exitConfig)
 
+		expectEqual(t, "a second adapter", exitOf(b.program.Service.Config, "once=true"), exitConfig)
+		expectEqual(t, "a past range", exitOf(b.program.Service.Config, "earliest=-2h", "latest=-1h"), 0)
 		expectEqual(t, "another state_dir", exitOf("verify", b.program.Service.Config, "earliest=-130m", "state_dir=x"), 1)
-		b.stdoutOf(b.program.Service.Config, "once=true")
-		_, err := os.Stat(filepath.Join("overridden-by-the-unit", "state.db"))
-		expect.NoError(t, err) // An adapter that is run by hand goes by its config.
+		expectIn(t, &b.output, "there is no state file")
+	})
+}
+
+func TestAFolderWithoutStateIsNotTakenForTheServices(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		b.program.StateHome = t.TempDir()
+		b.program.Service.StateDir = t.TempDir()
+		b.stdoutOf(b.words("once=true")...)
+		expectIn(t, b.stdoutOf("state", "show"), "sys_audit")
 	})
 }
 

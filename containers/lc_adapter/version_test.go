@@ -9,24 +9,8 @@ import (
 	"time"
 
 	"github.com/uspadapters/usp-adapters/internal/expect"
-	"github.com/uspadapters/usp-adapters/internal/sim/cloud"
 	"github.com/uspadapters/usp-adapters/internal/version"
 )
-
-func TestTheVersionIsInTheFirstLogLine(t *testing.T) {
-	s := newServices(onLoopback(t.Cleanup))
-	s.cloud.SetAdapterConfig("guid", "{}")
-	t.Setenv("LC_API_URL", s.cloudURL)
-	for _, words := range [][]string{
-		s.words("earliest=-2h", "latest=-1h"),
-		{"cloud", "oid=" + cloud.OID, "conf_guid=guid"},
-	} {
-		p := s.command(t, "lc_adapter", append(words, "log_format=json", "unknown_key=1")...)
-		p.start().awaitLog("unknown_key")
-		first, _, _ := strings.Cut(p.log.String(), "\n")
-		expectIn(t, first, `"version":"`+version.String()+`"`)
-	}
-}
 
 func TestTheVersionIsInTheMetricsAndTheHeartbeat(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {

@@ -20,14 +20,14 @@ func (h *Host) PrintJSON(value any) error {
 	return err
 }
 
-// Print writes a report's documents in one format, with an empty line between them. The last is signed.
+// Print writes a report's documents in one format, with an empty line between them. The last ends with the version.
 func (h *Host) Print(write func(io.Writer, report.Document) error, documents ...report.Document) error {
 	for i, d := range documents {
 		if i > 0 {
 			fmt.Fprintln(h.Stdout)
 		}
 		if i == len(documents)-1 {
-			d = d.Signed()
+			d = d.WithVersion()
 		}
 		if err := write(h.Stdout, d); err != nil {
 			return err

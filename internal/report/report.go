@@ -38,19 +38,19 @@ func (d *Document) Section(heading string, blocks ...Block) {
 	}
 }
 
-// Signed returns the document with a last line that says which build has made it.
-func (d Document) Signed() Document {
+// WithVersion returns the document with a last line that says which build has made it.
+func (d Document) WithVersion() Document {
 	d.Blocks = append(slices.Clip(d.Blocks), Textf("Made by %s.", version.Product()))
 	return d
 }
 
-// Signed returns the table with a last column that says the same, as a spreadsheet has no place for a last line.
-func (t Table) Signed() Table {
-	signed := Table{Columns: append(slices.Clip(t.Columns), Column{Title: "version"})}
+// WithVersion returns the table with a last column that says the same, as a spreadsheet has no place for a last line.
+func (t Table) WithVersion() Table {
+	extended := Table{Columns: append(slices.Clip(t.Columns), Column{Title: "version"})}
 	for _, row := range t.Rows {
-		signed.Rows = append(signed.Rows, append(slices.Clip(row), version.String()))
+		extended.Rows = append(extended.Rows, append(slices.Clip(row), version.String()))
 	}
-	return signed
+	return extended
 }
 
 // Heading begins a section.

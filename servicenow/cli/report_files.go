@@ -57,8 +57,8 @@ func checkFolderOf(flag, name string) error {
 
 // write makes the files that were asked for.
 func (f *reportFiles) write(page func() report.Document, lines func() report.Table) error {
-	errHTML := writeReport(f.html, func(w io.Writer) error { return report.WriteHTML(w, page().Signed()) })
-	errCSV := writeReport(f.csv, func(w io.Writer) error { return report.WriteCSV(w, lines().Signed()) })
+	errHTML := writeReport(f.html, func(w io.Writer) error { return report.WriteHTML(w, page().WithVersion()) })
+	errCSV := writeReport(f.csv, func(w io.Writer) error { return report.WriteCSV(w, lines().WithVersion()) })
 	return errors.Join(errHTML, errCSV)
 }
 

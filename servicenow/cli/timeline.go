@@ -14,6 +14,7 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/report"
+	"github.com/uspadapters/usp-adapters/internal/version"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
@@ -191,7 +192,9 @@ func (c *commands) printTimeline(response *respond.Response, flags timelineFlags
 		c.say(response.Title())
 	}
 	var errPrint error
-	if !flags.asJSON {
+	if flags.asJSON {
+		c.say("version " + version.String()) // Standard output holds nothing but steps.
+	} else {
 		errPrint = c.Print(report.WriteText, response.Text())
 	}
 	return cmp.Or(errPrint, flags.files.write(response.Page, response.Lines))

@@ -10,8 +10,8 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/host/cmdline"
 )
 
-// asService returns the words that have a command work as the system's service does, if they are
-// about its config. It also takes on the service's variables. Any other words come back as they are.
+// asService lets a command work on the systemd service. If the words name the service's config, or leave it out,
+// the process gets the service's variables. The words that come back then name its config and its state.
 func (l Loader) asService(words []string) ([]string, error) {
 	if l.Service.Config != "" && !l.Collects && givesOnlyARange(words) {
 		if err := l.findServiceConfig(); err != nil {
@@ -20,19 +20,27 @@ func (l Loader) asService(words []string) ([]string, error) {
 		words = append([]string{l.Service.Config}, words...)
 	}
 	file := l.FileIndex(words)
-	if file < 0 || !l.Service.Runs(words[file]) {
+	// A second adapter would ship everything twice, so it gets no help. A run over a past range does.
+	isSecondAdapter := l.Collects && !slices.ContainsFunc(words, isSettingOf("latest"))
+	if file < 0 || isSecondAdapter || !l.Service.IsItsConfig(words[file]) {
 		return words, nil
 	}
 	if err := l.Service.LendVariables(); err != nil {
 		return nil, err
 	}
+	return l.withServiceState(words), nil
+}
 
-	// The unit overrides the config's state_dir. An adapter that is run by hand keeps its own state.
-	takesState := !l.Collects && l.StateDir == "" && l.Service.HasState()
-	if takesState && !slices.ContainsFunc(words, isSettingOf("state_dir")) {
-		words = append(slices.Clip(words), "state_dir="+l.Service.StateDir)
+// withServiceState overrides the config's state_dir, as the unit does, unless the user has chosen a folder.
+func (l Loader) withServiceState(words []string) []string {
+	hasFolder := l.StateDir != "" || slices.ContainsFunc(words, isSettingOf("state_dir"))
+	if l.Collects || hasFolder {
+		return words
 	}
-	return words, nil
+	if dir := l.Service.OfferState(l.Stderr); dir != "" {
+		return append(slices.Clip(words), "state_dir="+dir)
+	}
+	return words
 }
 
 // givesOnlyARange reports whether the words leave the config to the service. With any other setting

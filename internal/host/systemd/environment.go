@@ -9,9 +9,10 @@ import (
 // cut a value at #, which would spoil a password, and a few wrong passwords lock the account.
 
 const (
-	blanks       = `[ \t]*`
-	singleQuoted = `'[^']*'`
-	doubleQuoted = `"(?:[^"\\]|\\.)*"`
+	blanks = `[ \t]*`
+	// A quote that is never closed takes the rest of the file.
+	singleQuoted = `'[^']*(?:'|\z)`
+	doubleQuoted = `"(?:[^"\\]|\\.)*(?:"|\z)`
 	quotedParts  = `(?:` + blanks + `(?:` + singleQuoted + `|` + doubleQuoted + `))*`
 	// Once a value has had a bare character, a quote is a character like any other. Blanks at its end do not count.
 	barePart = `(?:` + blanks + `(?:[^\\\r\n \t]|\\.))*`
@@ -35,8 +36,9 @@ func parseEnvironment(text string) map[string]string {
 		name, quoted, bare := match[1], match[2], match[3]
 		var value strings.Builder
 		for _, part := range quotedPart.FindAllString(quoted, -1) {
-			inner := part[1 : len(part)-1]
-			if part[0] == '"' {
+			quote := part[:1]
+			inner := strings.TrimSuffix(part[1:], quote)
+			if quote == `"` {
 				inner = unescapeQuoted.Replace(inner)
 			}
 			value.WriteString(inner)

@@ -6,9 +6,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"runtime"
+
+	"github.com/uspadapters/usp-adapters/internal/state"
 )
 
 // Service is the paths that the unit uses. The zero value is for a system that has no such service.
@@ -30,8 +33,8 @@ func System() Service {
 	}
 }
 
-// Runs reports whether a file is the service's config, or an exact copy of it.
-func (s Service) Runs(file string) bool {
+// IsItsConfig reports whether a file is the service's config, or an exact copy of it.
+func (s Service) IsItsConfig(file string) bool {
 	ours, errOurs := os.Stat(s.Config)
 	given, errGiven := os.Stat(file)
 	if errOurs != nil || errGiven != nil {
@@ -46,16 +49,27 @@ func (s Service) Runs(file string) bool {
 	return errOurs == nil && errGiven == nil && bytes.Equal(ourText, givenText)
 }
 
-// HasState reports whether the service has a state folder that this user can reach.
-func (s Service) HasState() bool {
-	_, err := os.Stat(s.StateDir)
-	return err == nil
+// OfferState returns the service's state folder, and tells the user that it is being used.
+// It returns nothing unless that folder has a state file that this user can read.
+func (s Service) OfferState(stderr io.Writer) string {
+	if s.StateDir == "" || s.tryState() != nil {
+		return ""
+	}
+	fmt.Fprintf(stderr, "lc_adapter: using the service's state, in %s; to use another, add state_dir=FOLDER\n", s.StateDir)
+	return s.StateDir
 }
 
-// HidesState reports whether the service has a state folder that is closed to this user.
+// HidesState reports whether the service's state is closed to this user.
 func (s Service) HidesState() bool {
-	_, err := os.Stat(s.StateDir)
-	return errors.Is(err, fs.ErrPermission)
+	return s.StateDir != "" && errors.Is(s.tryState(), fs.ErrPermission)
+}
+
+func (s Service) tryState() error {
+	file, err := os.Open(state.File(s.StateDir, false))
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // LendVariables gives this process each of the service's variables that it lacks.

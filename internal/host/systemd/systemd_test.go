@@ -39,6 +39,10 @@ EMPTY=
 	})
 }
 
+func TestAnOpenQuoteTakesTheRestOfTheFile(t *testing.T) {
+	expect.Equal(t, "the variables", parseEnvironment("A='abc\nB=2\n"), map[string]string{"A": "abc\nB=2\n"})
+}
+
 func TestThePathsAreThoseOfTheUnit(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux has the service")

@@ -2,7 +2,7 @@
 //
 // The cases are a function of the signals, whatever their order. So the adapter, which meets feeds minutes apart,
 // finds the same ones as hunt does, and a row that is sent again after a kill changes nothing.
-// Times are Unix seconds on the instance's clock. docs/cases.md explains the joining to users.
+// Times are Unix seconds on the instance's clock. docs/cases.md and docs/maintainers/design.md explain the joining.
 package cases
 
 import (

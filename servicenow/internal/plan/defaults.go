@@ -11,6 +11,8 @@ import (
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 )
 
+const defaultPollInterval = time.Minute
+
 const (
 	defaultBackfill = 15 * time.Minute
 	// defaultVerifyEnd leaves the slowest preset feed the time to poll, and LimaCharlie the time to store.
@@ -25,7 +27,7 @@ func (p *Plan) fillDefaults() {
 	p.Preset = strings.ToLower(p.Preset)
 	p.RedactSecrets = cmp.Or(p.RedactSecrets, new(true))
 	p.PageSize = cmp.Or(p.PageSize, 1000)
-	p.PollInterval = cmp.Or(p.PollInterval, time.Minute)
+	p.PollInterval = cmp.Or(p.PollInterval, defaultPollInterval)
 	p.Backfill = cmp.Or(p.Backfill, defaultBackfill)
 	p.CheckpointLag = cmp.Or(p.CheckpointLag, 5*time.Minute)
 	p.DedupeTTL = cmp.Or(p.DedupeTTL, 7*when.Day)

@@ -164,7 +164,9 @@ func (p *Plan) fitPreset(f *settings.Feed) {
 	if !p.IsWithinTier(f.Table) {
 		f.Enabled = new(false)
 	}
-	if c.PollInterval != 0 || c.Schedule != "" {
+	// Whoever lengthens the interval wants fewer requests, so idle feeds must not speed up to it.
+	asksForSpeed := c.PollInterval != 0 && c.PollInterval <= defaultPollInterval
+	if asksForSpeed || c.Schedule != "" {
 		f.IdleInterval = 0
 	}
 	if c.CompareInterval != 0 {

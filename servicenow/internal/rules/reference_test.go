@@ -23,6 +23,7 @@ To read a rule in full, with its triage steps, its ATT&CK tags and its likely fa
 ` + "```sh\nlc_adapter rules --signals\n```" + `
 
 What a rule finds is a **signal**. One of priority 5 or more opens a [case](cases.md) by itself.
+The tables leave out the prefix servicenow- of each id. An exception needs the whole id.
 `
 
 var update = flag.Bool("update", false, "rewrite the files that are made from the rules")
@@ -40,7 +41,7 @@ func TestReferenceIsMadeFromTheRulesAndThePreset(t *testing.T) {
 			fmt.Fprintf(&page, "| `%s` | %d | %s |\n", rules.ShortID(rule.Name), about.Priority, strings.TrimSuffix(about.Metadata.Description, "."))
 		}
 	}
-	page.WriteString("\n## The feeds of `security_full`\n\n| Feed | Table | Read for | Kind | Urgency | In `security` |\n|---|---|---|---|---|---|\n")
+	page.WriteString("\n## The feeds of `security_full`\n\n| Feed | Table | Read for | Kind | Tier | Urgency | In `security` |\n|---|---|---|---|---|---|---|\n")
 	for _, feed := range catalog.Feeds() {
 		kind, isInSmall := "log", ""
 		if feed.IsWatch {
@@ -49,7 +50,8 @@ func TestReferenceIsMadeFromTheRulesAndThePreset(t *testing.T) {
 		if feed.InSecurity {
 			isInSmall = "yes"
 		}
-		fmt.Fprintf(&page, "| `%s` | `%s` | %s | %s | %s | %s |\n", feed.Name, feed.Table.Name, feed.Table.Why, kind, feed.Urgency, isInSmall)
+		fmt.Fprintf(&page, "| `%s` | `%s` | %s | %s | %d | %s | %s |\n",
+			feed.Name, feed.Table.Name, feed.Table.Why, kind, catalog.TierOf(feed.Table.Name), feed.Urgency, isInSmall)
 	}
 	expectFile(t, reference, page.String())
 }

@@ -21,7 +21,7 @@ type row = instance.Row
 
 // Step is something that is done on the instance.
 type Step struct {
-	Technique int // as numbered in docs/detections.md; 0 for honest work
+	Technique int // which of the known attacks it plays, from 1; 0 for honest work
 	What      string
 	Play      func(*Company)
 	// Alerts list its findings of priority 5 or more, each by the start of its name.

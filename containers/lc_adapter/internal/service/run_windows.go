@@ -15,7 +15,7 @@ func (windowsServices) Run(name string, work Work) error {
 	return explain("run as the service "+name, svc.Run(name, serviceHandler(work)))
 }
 
-func (windowsServices) Tell(name, message string) {
+func (windowsServices) ReportEvent(name, message string) {
 	const eventID = 1
 	log, err := eventlog.Open(eventSource)
 	if err == nil {
@@ -53,10 +53,17 @@ func (work serviceHandler) Execute(
 			}
 		case code := <-exited:
 			if code == exitAndRestart && status.State != svc.StopPending {
-				// Windows restarts a service that ends without a word, and leaves one that reports its code.
-				os.Exit(code)
+				exitForRestart(changes)
 			}
 			return code != 0, uint32(code)
 		}
 	}
+}
+
+// exitForRestart ends the process. Windows restarts a running service that ends without a word, and leaves one
+// that reports its code. A start that fails, as at a boot without a network, must be tried again too.
+func exitForRestart(changes chan<- svc.Status) {
+	changes <- svc.Status{State: svc.Running}
+	changes <- svc.Status{State: svc.Running} // The channel takes this once Windows has the first.
+	os.Exit(exitAndRestart)
 }

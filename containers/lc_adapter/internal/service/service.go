@@ -23,8 +23,8 @@ type Manager interface {
 	Remove(name string) error
 	// Run does the work as the service.
 	Run(name string, work Work) error
-	// Tell puts a message into the system's own log, for a service that cannot write to its log.
-	Tell(name, message string)
+	// ReportEvent puts a message into the system's event log, for a service that cannot write to its log.
+	ReportEvent(name, message string)
 }
 
 // Work is what a service does. Its context ends when the service is told to stop, and it calls

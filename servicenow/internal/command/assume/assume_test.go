@@ -303,7 +303,7 @@ func TestTheManualHasTheList(t *testing.T) {
 			byHand += fmt.Sprintf("| `%s` | %s | %s | %s |\n", a.id, a.claim, a.ifRefuted, a.howToTry)
 		}
 	}
-	want += "\nReading cannot tell the next ones, so they are always unknown.\n\n" +
+	want += "\nA check that only reads cannot try these, so they are always unknown.\n\n" +
 		"| Id | We assume | If that is false | To find out |\n|---|---|---|---|\n" + byHand
 	if *update {
 		expect.NoError(t, os.WriteFile(path, []byte(want), 0o600))
