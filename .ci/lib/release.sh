@@ -50,7 +50,7 @@ expect_no_dead_link() {
 		while read -r link; do
 			[[ -e $(dirname "$page")/$link ]] || fail "$page links to $link, which the archive lacks"
 			links=$((links + 1))
-		done < <(grep -oP '(\]\(|(href|src)=")(?!https?:)\K[^)"#]+' "$page")
+		done < <(grep -oP '(\]\(|(href|src)=")(?!https?:)\K[^)"#]+' "$page" || true) # A page may have no link.
 	done < <(find "$1" -name '*.md')
 	((links > 0)) || fail "the archive has no manual"
 	echo "   all $links links lead to a file"
