@@ -49,12 +49,18 @@ run_container() {
 		lc_adapter /etc/lc_adapter/config.yaml >/dev/null
 }
 
+# remove_containers also removes the cgroups that podman leaves behind. rmdir spares any that is in use.
+remove_containers() {
+	podman rm --all --force --time 0
+	find /sys/fs/cgroup -depth -type d -path '*/libpod_parent*' -exec rmdir {} +
+}
+
 try_image() {
 	build_image
 	start_simulators
 	mkdir "$work/config"
 	config env://SERVICENOW_PASSWORD >"$work/config/config.yaml"
-	cleanups+=("podman rm --all --force --time 0")
+	cleanups+=(remove_containers)
 	run_container
 	expect_each_once "a first run"
 

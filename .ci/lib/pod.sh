@@ -96,6 +96,16 @@ install_chart() {
 	helm upgrade --install logs containers/helm --values "$work/values.yaml" >/dev/null
 }
 
+# replace_pod runs a command, and waits until a new pod has taken the old one's place.
+replace_pod() {
+	local old
+	old=$(adapter_container)
+	is_replaced() { local now && now=$(adapter_container) && [[ $now != "$old" ]]; }
+	"$@"
+	eventually is_replaced
+	connect_pod
+}
+
 try_pod() {
 	build_image
 	start_guest
@@ -110,13 +120,10 @@ try_pod() {
 	expect_each_once "a first pod"
 	expect_commands_work /config/config.yaml in_pod /lc_adapter
 
-	local first
-	first=$(adapter_container)
-	is_replaced() { local now && now=$(adapter_container) && [[ $now != "$first" ]]; }
-	install_chart "name: edited"
-	eventually is_replaced
-	connect_pod
+	replace_pod install_chart "name: edited"
 	expect_each_once "an upgrade"
+	replace_pod kubectl rollout restart statefulset/logs-prod
+	expect_each_once "a restart"
 
 	helm uninstall logs >/dev/null
 	eventually kubectl wait --for=delete pod/logs-prod-0

@@ -10,9 +10,8 @@ defaults:
   type: servicenow
   # What goes beneath servicenow: or cloud: in a config file. It is stored in a Secret.
   config:
-    # 4 MiB, to fit the memory below; a larger record becomes a gap event. One record of
-    # this size takes the process to about 50 MiB, and a backlog of nothing else to about
-    # 155 MiB. Raise the two together.
+    # 4 MiB, to fit the memory below; a larger record becomes a gap event. Raise the two together,
+    # as docs/performance.md says.
     max_record_bytes: 4194304
   # A Secret of your own. Each of its keys can be used as file:///secrets/KEY.
   existingSecret: ""
