@@ -83,7 +83,7 @@ connect_pod() {
 	eventually kubectl wait --for=condition=Ready pod/logs-prod-0
 }
 
-# install_chart takes further lines of the config.
+# install_chart takes the adapter's name.
 install_chart() {
 	{
 		echo "image: localhost/lc_adapter:test"
@@ -91,7 +91,7 @@ install_chart() {
 		echo "  prod:"
 		echo "    existingSecret: servicenow"
 		echo "    env: [{name: LC_API_URL, value: '$LC_API_URL'}, {name: LC_JWT_URL, value: '$LC_JWT_URL'}]"
-		config file:///secrets/password "$@" | sed 's/^servicenow:/config:/; s/^/    /'
+		config file:///secrets/password "name: $1" | sed 's/^servicenow:/config:/; s/^/    /'
 	} >"$work/values.yaml"
 	helm upgrade --install logs containers/helm --values "$work/values.yaml" >/dev/null
 }
@@ -115,19 +115,19 @@ try_pod() {
 	start_node
 
 	kubectl create secret generic servicenow "--from-literal=password=$password"
-	install_chart
+	install_chart first
 	connect_pod
 	expect_each_once "a first pod"
 	expect_commands_work /config/config.yaml in_pod /lc_adapter
 
-	replace_pod install_chart "name: edited"
+	replace_pod install_chart edited
 	expect_each_once "an upgrade"
 	replace_pod kubectl rollout restart statefulset/logs-prod
 	expect_each_once "a restart"
 
 	helm uninstall logs >/dev/null
 	eventually kubectl wait --for=delete pod/logs-prod-0
-	install_chart
+	install_chart first
 	connect_pod
 	expect_each_once "a second installation, on the same volume"
 }

@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	assignment = regexp.MustCompile(`(?ms)^` + blanks + `([A-Za-z_]\w*)` + blanks + `=` +
+	assignment = regexp.MustCompile(`(?ms)(?:^|\r)` + blanks + `([A-Za-z_]\w*)` + blanks + `=` +
 		`(` + quotedParts + `)` + blanks + `(` + barePart + `)`)
 	quotedPart = regexp.MustCompile(`(?s)` + singleQuoted + `|` + doubleQuoted)
 

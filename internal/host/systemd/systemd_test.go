@@ -43,6 +43,10 @@ func TestAnOpenQuoteTakesTheRestOfTheFile(t *testing.T) {
 	expect.Equal(t, "the variables", parseEnvironment("A='abc\nB=2\n"), map[string]string{"A": "abc\nB=2\n"})
 }
 
+func TestACarriageReturnAloneEndsALine(t *testing.T) {
+	expect.Equal(t, "the variables", parseEnvironment("# no\rA=1\rB=2\r"), map[string]string{"A": "1", "B": "2"})
+}
+
 func TestThePathsAreThoseOfTheUnit(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux has the service")
