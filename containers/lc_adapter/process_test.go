@@ -232,7 +232,6 @@ func TestTheInstancesErrorsCannotDriveTheTerminal(t *testing.T) {
 func TestTheVersionIsInTheFirstLogLine(t *testing.T) {
 	s := newServices(onLoopback(t.Cleanup))
 	s.cloud.SetAdapterConfig("guid", "{}")
-	t.Setenv("LC_API_URL", s.cloudURL)
 	for _, words := range [][]string{
 		s.words("earliest=-2h", "latest=-1h"),
 		{"cloud", "oid=" + cloud.OID, "conf_guid=guid"},

@@ -33,7 +33,7 @@ func (p *program) installService(ctx context.Context, name string, words []strin
 		return err
 	}
 	// A fault is better shown now than in the log. The service will not have this shell's variables.
-	loader := load.Loader{Types: p.Types, StateDir: filepath.Dir(log.Name()), Collects: true, Stderr: p.Stderr}
+	loader := load.Loader{Types: p.Types, StateDir: filepath.Dir(log.Name()), Stderr: p.Stderr}
 	plan, err := loader.Read(words)
 	if err != nil {
 		return err
@@ -47,59 +47,65 @@ func (p *program) installService(ctx context.Context, name string, words []strin
 	if err := p.services.Install(name, append([]string{"-run:" + name}, words...)); err != nil {
 		return err
 	}
-	return p.startNewService(ctx, name, log.Name(), earlierBytes)
+	return newService{program: p, name: name, logFile: log.Name(), earlierBytes: earlierBytes}.start(ctx)
 }
 
-// startNewService starts a service that was just installed, and says what has become of it.
-// The first earlierBytes of its log are of other runs.
-func (p *program) startNewService(ctx context.Context, name, logFile string, earlierBytes int64) error {
-	fmt.Fprintf(p.Stdout, "Starting the service %s, and watching it for %s.\n", name, service.TrialTime)
-	if err := p.services.Start(name); err != nil {
-		return p.removeFailedService(name, err.Error(), p.causeOfStop(name, logFile, earlierBytes))
+// newService is one that has just been installed.
+type newService struct {
+	*program
+	name         string
+	logFile      string
+	earlierBytes int64 // of the log, which other runs have written
+}
+
+// start starts the service, and says what has become of it.
+func (s newService) start(ctx context.Context) error {
+	fmt.Fprintf(s.Stdout, "Starting the service %s, and watching it for %s.\n", s.name, service.TrialTime)
+	if err := s.services.Start(s.name); err != nil {
+		return s.removeAfter(err.Error())
 	}
-	status, err := service.AwaitStart(ctx, p.services, name)
+	status, err := service.AwaitStart(ctx, s.services, s.name)
 	switch {
 	case err != nil:
-		return fmt.Errorf("the service %s is installed, but is not known to work (%w): see %s", name, err, logFile)
+		return fmt.Errorf("the service %s is installed, but is not known to work (%w): see %s", s.name, err, s.logFile)
 	case status.Phase == service.Running:
-		fmt.Fprintf(p.Stdout, "Installed and started the service %s. Its log is %s.\n", name, logFile)
+		fmt.Fprintf(s.Stdout, "Installed and started the service %s. Its log is %s.\n", s.name, s.logFile)
 		return nil
 	case status.ExitCode == 0:
-		fmt.Fprintf(p.Stdout, "Installed the service %s, which has finished its run. Its log is %s.\n", name, logFile)
+		fmt.Fprintf(s.Stdout, "Installed the service %s, which has finished its run. Its log is %s.\n", s.name, s.logFile)
 		return nil
 	}
 
-	failure := fmt.Sprintf("the service %s has stopped, with the exit code %d", name, status.ExitCode)
-	err = p.removeFailedService(name, failure, p.causeOfStop(name, logFile, earlierBytes))
+	err = s.removeAfter(fmt.Sprintf("the service %s has stopped, with the exit code %d", s.name, status.ExitCode))
 	return errors.Join(err, errorsByExitCode[status.ExitCode]) // The command exits as the service did.
 }
 
-// removeFailedService tells of a failure, and removes the service so that the same command can be given again.
-func (p *program) removeFailedService(name, failure, cause string) error {
-	fmt.Fprintln(p.Stderr, "lc_adapter:", failure)
-	fmt.Fprintln(p.Stderr, cause)
-	if err := p.services.Remove(name); err != nil {
+// removeAfter tells of a failure and its cause, and removes the service so that the same command can be given again.
+func (s newService) removeAfter(failure string) error {
+	fmt.Fprintln(s.Stderr, "lc_adapter:", failure)
+	fmt.Fprintln(s.Stderr, s.causeOfStop())
+	if err := s.services.Remove(s.name); err != nil {
 		return err
 	}
-	fmt.Fprintln(p.Stderr, "lc_adapter: the service was removed. Mend the cause, and give the same command again.")
+	fmt.Fprintln(s.Stderr, "lc_adapter: the service was removed. Mend the cause, and give the same command again.")
 	return host.ErrReported
 }
 
-// causeOfStop returns the last words of a service, or else why it may have had none.
-func (p *program) causeOfStop(name, logFile string, earlierBytes int64) string {
+// causeOfStop returns the service's last words, or else why it may have had none.
+func (s newService) causeOfStop() string {
 	const maxLines = 10
-	text, _ := os.ReadFile(logFile) // A log that cannot be read says nothing.
-	if written := text[min(earlierBytes, int64(len(text))):]; len(written) > 0 {
+	text, _ := os.ReadFile(s.logFile) // A log that cannot be read says nothing.
+	if written := text[min(s.earlierBytes, int64(len(text))):]; len(written) > 0 {
 		lines := strings.Split(strings.TrimSpace(string(written)), "\n")
 		last := lines[max(len(lines)-maxLines, 0):]
-		return "Its log, " + logFile + ", ends with:\n  " + strings.Join(last, "\n  ")
+		return "Its log, " + s.logFile + ", ends with:\n  " + strings.Join(last, "\n  ")
 	}
-	log, err := p.openServiceLog(name)
+	log, err := s.openServiceLog(s.name)
 	if err != nil {
 		return "It could not open its log: " + err.Error()
 	}
 	_ = log.Close()
-	return "It wrote nothing to " + logFile + ". Look for the source lc_adapter in Windows' Application event log."
+	return "It wrote nothing to " + s.logFile + ". Look for the source lc_adapter in Windows' Application event log."
 }
 
 // settleDoubts refuses host settings that are invalid on their own, unless the managed record makes them valid.

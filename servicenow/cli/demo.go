@@ -174,6 +174,18 @@ func (d *demo) collect(ctx context.Context, steps ...func()) error {
 	return errors.Join(err, a.Shutdown(ctx))
 }
 
+// collectOnce runs the adapter until it has caught up. The config must have Once.
+func (d *demo) collectOnce(ctx context.Context) error {
+	a, err := servicenow.Start(ctx, d.config)
+	if err != nil {
+		return err
+	}
+	stop := context.AfterFunc(ctx, func() { _ = a.Shutdown(ctx) }) // Wait returns the same error.
+	defer stop()
+	err = a.Wait()
+	return cmp.Or(context.Cause(ctx), err)
+}
+
 // awaitAll waits until the cloud holds every row, and says so.
 func (d *demo) awaitAll(ctx context.Context) error {
 	for {

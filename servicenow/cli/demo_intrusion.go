@@ -17,7 +17,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uspadapters/usp-adapters/internal/printable"
-	"github.com/uspadapters/usp-adapters/servicenow"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/stored"
@@ -200,16 +199,4 @@ func (i intrusionDemo) casesOf(ctx context.Context) (opened []cases.Event, err e
 		}
 	}
 	return opened, err
-}
-
-// collectOnce runs the adapter until it has caught up.
-func (i intrusionDemo) collectOnce(ctx context.Context) error {
-	a, err := servicenow.Start(ctx, i.config)
-	if err != nil {
-		return err
-	}
-	stop := context.AfterFunc(ctx, func() { _ = a.Shutdown(ctx) }) // Wait returns the same error.
-	defer stop()
-	err = a.Wait()
-	return cmp.Or(context.Cause(ctx), err)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/when"
-	"github.com/uspadapters/usp-adapters/servicenow"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/plan/settings"
 	"github.com/uspadapters/usp-adapters/servicenow/sim/instance"
 )
@@ -49,11 +48,7 @@ func (d *demo) playDeletion(ctx context.Context, flags verifyFlags) error {
 	d.config.Logger = slog.New(slog.DiscardHandler)
 	d.config.Earliest = when.Format(start.Unix())
 	d.config.Once = true
-	collector, err := servicenow.Start(ctx, d.config)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(collector.Wait(), collector.Close()); err != nil {
+	if err := d.collectOnce(ctx); err != nil {
 		return err
 	}
 	d.say("The adapter has delivered %d rows of %d days. Then someone deletes two of them.\n", d.cloud.Count(), days)
@@ -62,7 +57,7 @@ func (d *demo) playDeletion(ctx context.Context, flags verifyFlags) error {
 	d.config.Once = false
 	d.config.Latest = when.Format(end.Unix())
 	config := &adapterConfig{written: settings.Convert[settings.Config](d.config)}
-	err = d.verifyAll(ctx, []*adapterConfig{config}, flags)
+	err := d.verifyAll(ctx, []*adapterConfig{config}, flags)
 	switch {
 	case errors.Is(err, host.ErrReported):
 		return nil

@@ -16,6 +16,7 @@ import (
 	"github.com/uspadapters/usp-adapters/internal/detect"
 	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/printable"
+	"github.com/uspadapters/usp-adapters/internal/version"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/command/hunt/imported"
@@ -177,6 +178,9 @@ func tuneCollector() {
 func (c *commands) say(text string) {
 	fmt.Fprintln(c.Stderr, "lc_adapter:", printable.Line(text))
 }
+
+// sayVersion is for a command whose standard output holds nothing but findings or steps.
+func (c *commands) sayVersion() { c.say("version " + version.String()) }
 
 // outcome returns the error that a command ends with. It marks as reported what the hunt has told the user.
 func (s search) outcome(err error) error {

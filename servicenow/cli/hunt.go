@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-
-	"github.com/uspadapters/usp-adapters/internal/version"
 )
 
 func (c *commands) huntCommand() *cobra.Command {
@@ -42,7 +40,7 @@ func (c *commands) hunt(command *cobra.Command, words []string, flags eventFlags
 		return err
 	}
 	needsNoMore := func(string) bool { return false }
-	c.say("version " + version.String()) // Standard output holds nothing but findings.
+	c.sayVersion()
 	search, err := c.newSearch(command.Context(), flags, words, options, needsNoMore)
 	if err != nil {
 		return err

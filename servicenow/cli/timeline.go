@@ -14,7 +14,6 @@ import (
 
 	"github.com/uspadapters/usp-adapters/internal/host"
 	"github.com/uspadapters/usp-adapters/internal/report"
-	"github.com/uspadapters/usp-adapters/internal/version"
 	"github.com/uspadapters/usp-adapters/internal/when"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/api/sysid"
 	"github.com/uspadapters/usp-adapters/servicenow/internal/cases"
@@ -193,7 +192,7 @@ func (c *commands) printTimeline(response *respond.Response, flags timelineFlags
 	}
 	var errPrint error
 	if flags.asJSON {
-		c.say("version " + version.String()) // Standard output holds nothing but steps.
+		c.sayVersion()
 	} else {
 		errPrint = c.Print(report.WriteText, response.Text())
 	}

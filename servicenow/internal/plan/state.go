@@ -21,8 +21,7 @@ func (p *Plan) compileState(problems *problem.List) {
 			p.StateDir = state.FolderIn(p.options.StateHome, p.stateKey(""))
 		}
 	}
-	keepsState := slices.ContainsFunc(p.Feeds, func(f *Feed) bool { return f.Kind.KeepsState() })
-	if p.StateDir != "" && keepsState && !p.IsPastRange() {
+	if p.StateDir != "" && p.KeepsState() && !p.IsPastRange() {
 		p.StateFile = state.File(p.StateDir, p.IsPreview())
 	}
 	if hasFolder || p.options.Purpose == ToVerify {
@@ -34,6 +33,11 @@ func (p *Plan) compileState(problems *problem.List) {
 			break
 		}
 	}
+}
+
+// KeepsState reports whether some feed has anything to save.
+func (p *Plan) KeepsState() bool {
+	return slices.ContainsFunc(p.Feeds, func(f *Feed) bool { return f.Kind.KeepsState() })
 }
 
 // HasDefaultStateDir reports whether the config names no state_dir, and gets the user's state folder.

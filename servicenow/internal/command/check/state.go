@@ -4,17 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/uspadapters/usp-adapters/internal/adapter"
 	"github.com/uspadapters/usp-adapters/internal/state"
-	"github.com/uspadapters/usp-adapters/servicenow/internal/plan"
 )
 
 // checkState finds what would stop the adapter from going on from its saved positions.
 func (p *preflight) checkState(store *state.Store) {
-	hasPositions := slices.ContainsFunc(p.Feeds, func(f *plan.Feed) bool { return f.Kind.KeepsState() })
-	if hasPositions && p.StateFile == "" && !p.HasEnd() && p.depth == forCheck {
+	if p.KeepsState() && p.StateFile == "" && !p.HasEnd() && p.depth == forCheck {
 		p.note(adapter.Warn, "state", "set state_dir",
 			"positions are kept in memory, so a restart repeats records, and an outage longer than backfill loses some")
 	}
