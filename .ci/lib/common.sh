@@ -58,18 +58,27 @@ free_port() {
 	echo "$port"
 }
 
+# with_retries gives a download three tries.
+with_retries() {
+	for _ in 1 2 3; do
+		"$@" && return
+		sleep 5
+	done
+	return 1
+}
+
 # from_conda puts packages of conda-forge on the PATH, and installs them first if need be.
 from_conda() {
 	local tools
 	tools=$cache/tools-$(echo "$*" | cksum | cut -d' ' -f1)
-	for _ in 1 2 3; do
-		[[ ! -e $tools/complete ]] || break
-		rm -rf "$tools"
-		if micromamba create -q -y -p "$tools" --override-channels -c conda-forge "$@"; then
-			touch "$tools/complete"
-		fi
-	done
-	[[ -e $tools/complete ]] && PATH=$tools/bin:$PATH
+	[[ -e $tools/complete ]] || with_retries create_environment "$tools" "$@" || return
+	PATH=$tools/bin:$PATH
+}
+
+# create_environment FOLDER PACKAGE... starts afresh, and marks the folder once it has all of them.
+create_environment() {
+	rm -rf "$1"
+	micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" && touch "$1/complete"
 }
 
 # from_debian installs those of some packages that are missing, which needs root.
